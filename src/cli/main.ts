@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { messageOf, SpoolhouseError } from "../errors.js";
+import { createProgram } from "./program.js";
+
+// `spoolhouse select … | head` closes the pipe early, which is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") console.error(`spoolhouse: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    console.error(process.env.SPOOLHOUSE_DEBUG ? error : `spoolhouse: ${messageOf(error)}`);
+    process.exitCode = error instanceof SpoolhouseError && error.code === "invalid-input" ? 2 : 1;
+  }
+}

@@ -1,0 +1,100 @@
+/** Nanoseconds: since 1970-01-01T00:00:00Z for a time, or the length of a duration. */
+export type Nanoseconds = bigint;
+
+export type Attr =
+  | string
+  | boolean
+  | { kind: "int"; value: bigint }
+  | { kind: "float"; value: number }
+  | { kind: "time"; value: Nanoseconds }
+  | { kind: "duration"; value: Nanoseconds }
+  | { kind: "unit"; value: string }
+  | { kind: "quantity"; value: number; units: string };
+
+export type AttrKind = "str" | "bool" | Extract<Attr, object>["kind"];
+
+interface CoordOf<Kind, Value, Step> {
+  kind: Kind;
+  dtype?: string;
+  dims?: string[];
+  count?: number;
+  min?: Value;
+  max?: Value;
+  /** Null for uneven sampling, negative for a descending axis. */
+  step?: Step | null;
+  units?: string;
+  is_monotonic?: boolean;
+  hash?: string;
+}
+
+export type Coord =
+  | CoordOf<"time", Nanoseconds, Nanoseconds>
+  | CoordOf<"duration", Nanoseconds, Nanoseconds>
+  | CoordOf<"numeric", number, number>
+  | CoordOf<"str", string, never>;
+
+export type CoordKind = Coord["kind"];
+
+/** The summary of one array in one source. */
+export interface PatchRecord {
+  base_uri?: string;
+  source_path: string;
+  source_format?: string;
+  format_version?: string;
+  source_patch_id: string;
+  mtime_ns?: Nanoseconds;
+  size_bytes?: number;
+  set?: string;
+  condition?: string;
+  dims?: string[];
+  shape?: number[];
+  attrs: Record<string, Attr>;
+  coords: Record<string, Coord>;
+}
+
+type Scalar = string | number | bigint;
+
+/** A bare number is an int if whole, else a float. Null means that the patch lacks the attr. */
+export type AttrInput =
+  Attr | number | bigint | null | { kind: AttrKind; value: Scalar | boolean; units?: string };
+
+/** A patch record, typed as `PatchRecord` is or in its JSON form. */
+export interface RecordInput {
+  base_uri?: string | null;
+  source_path: string;
+  source_format?: string | null;
+  format_version?: string | null;
+  source_patch_id?: string | null;
+  mtime_ns?: Scalar | null;
+  size_bytes?: Scalar | null;
+  set?: string | null;
+  condition?: string | null;
+  dims?: string[] | null;
+  shape?: number[] | null;
+  attrs?: Record<string, AttrInput | undefined>;
+  coords?: Record<string, CoordOf<CoordKind, Scalar | null, Scalar>>;
+}
+
+/** Why a source has no patches. */
+export type SourceStatus = "empty" | "failed" | "unknown";
+
+/**
+ * A row as a scan writes it. One with a `source_status` stands for a source with no patches.
+ * `path_attrs` are kept apart from `attrs`, over which they win, so that a rename can change them.
+ */
+export interface StoredRecord extends Partial<PatchRecord> {
+  source_path: string;
+  path_attrs?: Record<string, string>;
+  source_status?: SourceStatus;
+  source_error?: string;
+}
+
+/** Always selectable, and always columns of `patches`. */
+export const PROMOTED_ATTRS = [
+  "network",
+  "station",
+  "channel",
+  "tag",
+  "data_type",
+  "data_category",
+] as const;

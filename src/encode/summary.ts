@@ -1,0 +1,37 @@
+/** What the log says of one column. Parts with equal lists of these can share one list. */
+export interface PartColumn {
+  /** The stored name, with its version suffix. */
+  name: string;
+  /** The type's tag, such as `sh.time.1`. */
+  type: string;
+  /** For a column of units: each distinct value. */
+  units?: string[];
+  /** The values are in the part's overflow column. */
+  overflow?: true;
+}
+
+/** What the log says of a part's content. `counts`, `min` and `max` run parallel to `columns`. */
+export interface PartSummary {
+  rows: number;
+  columns: readonly PartColumn[];
+  /** Values that are not null. */
+  counts: number[];
+  /** Bounds as text. Null where none is kept. */
+  min: (string | null)[];
+  max: (string | null)[];
+  /** Sorted, disjoint, closed ranges, in UTF-8 byte order, that cover every `source_path`. */
+  paths: [first: string, last: string][];
+}
+
+export interface EncodedPart {
+  bytes: Uint8Array;
+  summary: PartSummary;
+}
+
+/** A part as the log lists it. A file of retractions is a part too. */
+export interface PartEntry extends PartSummary {
+  /** Its key in the index's store. */
+  file: string;
+  bytes: number;
+  sha256: string;
+}

@@ -1,0 +1,17 @@
+/** `1 patch`, `1,200 patches`. */
+export function counted(count: number, noun: string): string {
+  const plural = count === 1 ? "" : noun.endsWith("ch") ? "es" : "s";
+  return `${count.toLocaleString("en-US")} ${noun}${plural}`;
+}
+
+/** A user's text, quoted and cut to a length that suits a message. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return power === 0
+    ? `${bytes} B`
+    : `${(bytes / 1024 ** power).toFixed(1)} ${"KMGT"[power - 1]}iB`;
+}

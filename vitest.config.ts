@@ -1,0 +1,25 @@
+import { defineConfig } from "vitest/config";
+
+const shared = {
+  setupFiles: ["test/support/setup.ts"],
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  env: { AWS_EC2_METADATA_DISABLED: "true", SPOOLHOUSE_OFFLINE: "1" },
+};
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: "core",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/peers/**", "test/browser/**"],
+        },
+      },
+      { test: { ...shared, name: "peers", include: ["test/peers/**/*.test.ts"] } },
+      { test: { ...shared, name: "browser", include: ["test/browser/**/*.test.ts"] } },
+    ],
+  },
+});
