@@ -1,0 +1,40 @@
+import type { Attr, Coord, Nanoseconds } from "../../encode/record.js";
+import { parseTime } from "../../encode/time.js";
+import { quoted } from "../../wording.js";
+import { secondsToNs, storedTimeAxis, type TemporalCoord } from "../axis.js";
+import type { ScannedPatch, ScannedSource } from "../scanner.js";
+import { type Dataset, type Group, required } from "./node.js";
+
+/** Given a file's root group. Undefined for a file of another format. */
+export type Hdf5Format = (root: Group) => ScannedSource | undefined;
+
+/** A patch whose shape is the lengths of the coordinates named by `dims`. */
+export function patchOf(
+  dims: string[],
+  coords: Record<string, Coord>,
+  attrs: Record<string, Attr>,
+): ScannedPatch {
+  const shape = dims.map((dim) => required(coords[dim]?.count, `the axis ${quoted(dim)}`));
+  return { dims, shape, attrs, coords };
+}
+
+/** The shape of a dataset that must have exactly these dimensions. */
+export function lengthsOf<Dim extends string>(data: Dataset, ...dims: Dim[]): Record<Dim, number> {
+  const { shape } = data;
+  if (shape.length !== dims.length) {
+    throw new Error(`${data.path} has shape (${shape.join(", ")}), not (${dims.join(", ")})`);
+  }
+  return Object.fromEntries(dims.map((dim, axis) => [dim, shape[axis]])) as Record<Dim, number>;
+}
+
+export function requiredTime(text: string | undefined, what: string): Nanoseconds {
+  const time = parseTime(required(text, what).trim());
+  if (time === undefined) throw new Error(`${what} is not a time: ${quoted(text!)}`);
+  return time;
+}
+
+/** The axis `time`, from a dataset of seconds since 1970. */
+export function storedSecondsAxis(seconds: Dataset): TemporalCoord {
+  const times = Array.from<number | bigint>(seconds.numbers()).map((s) => secondsToNs(Number(s)));
+  return storedTimeAxis("time", times);
+}
