@@ -25,7 +25,7 @@ export function roundHalfEven(value: number): number {
 /** Multiplies as a 64-bit float, as NumPy does, so present-day times are multiples of 256 ns. */
 export function secondsToNs(seconds: number): Nanoseconds {
   const nanoseconds = seconds * 1e9;
-  if (!(Math.abs(nanoseconds) < 2 ** 63)) throw new Error(`${seconds} s is not a possible time.`);
+  if (!(Math.abs(nanoseconds) < 2 ** 63)) throw new Error(`${seconds} s is not a possible time`);
   return BigInt(roundHalfEven(nanoseconds));
 }
 
@@ -38,7 +38,7 @@ export function regularNumericAxis(
   if (count === 0) return coord;
   const last = first + (count - 1) * step;
   if (!Number.isFinite(last)) {
-    throw new Error(`The ${dims} axis cannot start at ${first} with a step of ${step}.`);
+    throw new Error(`the ${dims} axis cannot start at ${first} with a step of ${step}`);
   }
   return { ...coord, ...ends(first, last), step: step || null };
 }
@@ -60,7 +60,7 @@ export function regularTimeAxis(
     return { ...coord, ...ends(first, first + gaps * axis.step), step: axis.step || null };
   }
   if (!(axis.rate > 0 && axis.rate < Infinity)) {
-    throw new Error(`${axis.rate} Hz is not a possible sampling rate.`);
+    throw new Error(`${axis.rate} Hz is not a possible sampling rate`);
   }
   const last = first + secondsToNs((count - 1) / axis.rate);
   return { ...coord, ...ends(first, last), step: secondsToNs(1 / axis.rate) || null };
@@ -107,7 +107,7 @@ export function stringAxis(dims: Dims, values: readonly string[]): Coord {
 
 function extent(dims: Dims, count: number) {
   if (!Number.isSafeInteger(count) || count < 0) {
-    throw new Error(`The ${dims} axis cannot have ${count} values.`);
+    throw new Error(`the ${dims} axis cannot have ${count} values`);
   }
   return { dims: [dims].flat(), count };
 }
@@ -129,10 +129,12 @@ function ends<T extends number | bigint>(first: T, last: T) {
 
 function extremes<T extends number | bigint>(values: T[]): { min?: T; max?: T } {
   if (values.length === 0) return {};
-  return {
-    min: values.reduce((least, value) => (value < least ? value : least)),
-    max: values.reduce((greatest, value) => (value > greatest ? value : greatest)),
-  };
+  let [min, max]: [T, T] = [values[0]!, values[0]!];
+  for (const value of values) {
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return { min, max };
 }
 
 /** Only a line of several values, with none missing, can have a step. */

@@ -5,8 +5,9 @@ export type Factors = Map<NamedUnit, number>;
 
 /** Longer text is not parsed, which also bounds the depth of brackets. */
 export const MAX_UNIT_LENGTH = 200;
+const MAX_EXPONENT = 12;
 
-const POWER = /^(?:\*\*|\^) *\(?([+-]?\d+(?:\.\d+)?)\)?$/;
+const POWER = /^(?:\*\*|\^) *\(?([+-]?\d+(?:\.\d\d?)?)\)?$/;
 const TOKEN = /(?:\*\*|\^) *(?:\([+-]?[\d.]+\)|[+-]?[\d.]+)|[\p{L}_°℃℉%]+|[\d.]+|\S/gu;
 
 /** Reads pint's expressions, such as `(nm/m)/s * Hz`. Undefined if any part is unknown. */
@@ -34,6 +35,7 @@ function takeProduct(tokens: string[]): Factors | undefined {
     if (power) tokens.shift();
     for (const [unit, exponent] of term) {
       const total = (product.get(unit) ?? 0) + sign * exponent * Number(power?.[1] ?? 1);
+      if (Math.abs(total) > MAX_EXPONENT) return undefined;
       if (total === 0) product.delete(unit);
       else product.set(unit, total);
     }

@@ -1,9 +1,19 @@
 import type { FileScanner, FolderScanner } from "../scanner.js";
+import { xmlBinaryScanner } from "./xml-binary.js";
 
 /** Every built-in file format, in the order to try them: strong signatures first. */
 export async function loadFileScanners(): Promise<FileScanner[]> {
-  const { loadHdf5Scanner } = await import("./hdf5.js");
-  return [await loadHdf5Scanner()];
+  return Promise.all([
+    import("./hdf5.js").then((module) => module.loadHdf5Scanner()),
+    import("./tdms.js").then((module) => module.scanTdms),
+    import("./sintela-protobuf.js").then((module) => module.scanSintelaProtobuf),
+    import("./sintela-binary.js").then((module) => module.scanSintelaBinary),
+    import("./sor.js").then((module) => module.scanSor),
+    import("./miniseed.js").then((module) => module.scanMiniseed),
+    import("./segy.js").then((module) => module.scanSegy),
+    import("./febus-g1-text.js").then((module) => module.scanFebusG1Text),
+    import("./sentek.js").then((module) => module.scanSentek),
+  ]);
 }
 
-export const FOLDER_SCANNERS: FolderScanner[] = [];
+export const FOLDER_SCANNERS: FolderScanner[] = [xmlBinaryScanner];
