@@ -4,7 +4,7 @@ export interface PartColumn {
   name: string;
   /** The type's tag, such as `sh.time.1`. */
   type: string;
-  /** For a column of units: each distinct value. */
+  /** For a column of units, and for `set`: each distinct value. */
   units?: string[];
   /** The values are in the part's overflow column. */
   overflow?: true;
@@ -21,6 +21,8 @@ export interface PartSummary {
   max: (string | null)[];
   /** Sorted, disjoint, closed ranges, in UTF-8 byte order, that cover every `source_path`. */
   paths: [first: string, last: string][];
+  /** The writer cut the part here because it was as large as a part should be. */
+  full?: true;
 }
 
 export interface EncodedPart {

@@ -1,0 +1,121 @@
+/** A key names a logical column. The stored name adds the version of its type. */
+import { SpoolhouseError } from "../errors.js";
+import { quoted } from "../wording.js";
+import type { AttrKind, CoordKind } from "./record.js";
+import type { TypeName } from "./types.js";
+
+export const FIXED_COLUMNS = {
+  base_uri: "str",
+  source_path: "str",
+  source_format: "str",
+  format_version: "str",
+  source_patch_id: "str",
+  mtime_ns: "time",
+  size_bytes: "int",
+  set: "str",
+  condition: "str",
+  dims: "json",
+  shape: "json",
+  source_status: "str",
+  source_error: "str",
+  batch: "int",
+  indexed_ns: "time",
+  overflow: "json",
+  time_min: "timestamp",
+  time_max: "timestamp",
+} as const satisfies Record<string, TypeName>;
+
+export type FixedKey = keyof typeof FIXED_COLUMNS;
+
+export const ATTR_TYPES: Record<AttrKind, TypeName> = {
+  str: "str",
+  bool: "bool",
+  int: "int",
+  float: "float",
+  time: "time",
+  duration: "duration",
+  unit: "str",
+  quantity: "float",
+};
+
+const coordFields = (bound: TypeName, step?: TypeName) =>
+  ({
+    dtype: "str",
+    dims: "json",
+    count: "int",
+    min: bound,
+    max: bound,
+    ...(step && { step }),
+    units: "str",
+    is_monotonic: "bool",
+    hash: "str",
+  }) as const;
+
+export type CoordField = keyof ReturnType<typeof coordFields>;
+
+export const COORD_TYPES: Record<CoordKind, Partial<Record<CoordField, TypeName>>> = {
+  time: coordFields("time", "duration"),
+  duration: coordFields("duration", "duration"),
+  numeric: coordFields("float", "float"),
+  str: coordFields("str"),
+};
+
+export type ColumnRole = { key: string; type: TypeName } & (
+  | { scope: "fixed"; name: FixedKey }
+  | { scope: "attr" | "path"; name: string; kind: AttrKind; field?: "units" }
+  | { scope: "coord"; name: string; kind: CoordKind; field: CoordField }
+);
+
+/** SQL engines fold letter case, so all but lower-case letters, digits and `_` is escaped. */
+function escapeName(name: string): string {
+  return name.replace(/[^a-z0-9_]+/g, (run) =>
+    Buffer.from(run).toString("hex").replace(/../g, "%$&"),
+  );
+}
+
+export const attrKey = (name: string, kind: AttrKind): string => `attr:${escapeName(name)}:${kind}`;
+
+export const quantityUnitsKey = (name: string): string => `${attrKey(name, "quantity")}:units`;
+
+export const pathAttrKey = (name: string): string => `path:${escapeName(name)}:str`;
+
+export const coordKey = (name: string, kind: CoordKind, field: CoordField): string =>
+  `coord:${escapeName(name)}:${kind}:${field}`;
+
+export const TIME_MIN_KEY = coordKey("time", "time", "min");
+export const TIME_MAX_KEY = coordKey("time", "time", "max");
+
+/** Native timestamp copies, by the key they copy, so that hand-written SQL prunes. */
+export const TWINS: ReadonlyMap<string, FixedKey> = new Map([
+  [TIME_MIN_KEY, "time_min"],
+  [TIME_MAX_KEY, "time_max"],
+]);
+
+/** Rows sort by these; a null time comes last, and null text first. */
+export const SORT_KEYS = [TIME_MIN_KEY, "base_uri", "source_path", "source_patch_id"] as const;
+
+export const storedName = (key: string, version: number): string =>
+  version === 0 ? key : `${key}@${version}`;
+
+export const keyOf = (stored: string): string => stored.replace(/@\d+$/, "");
+
+const KEY = /^(attr|path|coord):((?:[a-z0-9_]|%[0-9a-f]{2})*):([a-z]+)(?::([a-z_]+))?$/;
+
+const own = <T>(table: Partial<Record<string, T>> | undefined, name: string): T | undefined =>
+  table && Object.hasOwn(table, name) ? table[name] : undefined;
+
+export function roleOf(key: string): ColumnRole {
+  const fixed = own(FIXED_COLUMNS, key);
+  if (fixed) return { key, type: fixed, scope: "fixed", name: key as FixedKey };
+  const [, scope, name = "", kind = "", field] = KEY.exec(key) ?? [];
+  let type: TypeName | undefined;
+  if (scope === "coord") type = own(own(COORD_TYPES, kind), field ?? "");
+  else if (field === undefined) type = own(ATTR_TYPES, kind);
+  else if (field === "units" && kind === "quantity") type = "str";
+  if (type) return { key, type, scope, name: decodeURIComponent(name), kind, field } as ColumnRole;
+  throw new SpoolhouseError(
+    "unsupported",
+    `The index holds a column named ${quoted(key)}, which this release does not know. ` +
+      "Upgrade Spoolhouse to read it.",
+  );
+}

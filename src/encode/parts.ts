@@ -1,0 +1,141 @@
+/** Cuts a stream of records or rows into parts, in bounded memory. */
+import type { Tinypool } from "tinypool";
+import { invalidInput } from "../errors.js";
+import { type Draft, DraftBuilder } from "./draft.js";
+import { IdentityCheck } from "./identities.js";
+import { PART_ROWS } from "./limits.js";
+import type { RecordInput, StoredRecord } from "./record.js";
+import { type BatchStamp, RecordWriter } from "./record-writer.js";
+import type { RowBatch } from "./rows.js";
+import type { EncodedPart } from "./summary.js";
+import { checkEncodings, type Encodings } from "./types.js";
+import { ValueError } from "./values.js";
+
+type Stream<T> = Iterable<T> | AsyncIterable<T>;
+
+/** A stream may yield arrays of records, which is quicker than awaiting each. */
+export type Records<R = RecordInput | StoredRecord> = Stream<R | readonly R[]>;
+
+export interface EncodeOptions extends BatchStamp {
+  encodings?: Encodings | undefined;
+  /** Names the record at this position, from 0, in an error. */
+  locate?: ((position: number) => string) | undefined;
+}
+
+const WORKERS = 2;
+/** Below this, starting a thread takes longer than encoding. */
+const WORKER_ROWS = 20_000;
+
+async function startWorkers(): Promise<Tinypool> {
+  const { Tinypool } = await import("tinypool");
+  const filename = new URL("../../dist/encode/part-worker.js", import.meta.url).href;
+  return new Tinypool({ filename, minThreads: WORKERS, maxThreads: WORKERS, execArgv: [] });
+}
+
+/** Large drafts are encoded on other threads while the next is gathered. */
+async function* encodeDrafts(
+  drafts: AsyncIterable<Draft>,
+  encodings: Encodings | undefined,
+): AsyncIterable<EncodedPart> {
+  checkEncodings(encodings);
+  let workers: Tinypool | undefined;
+  const pending: Promise<EncodedPart>[] = [];
+  try {
+    for await (const draft of drafts) {
+      if (!workers && (!draft.full || draft.rows < WORKER_ROWS)) {
+        const { encodePart } = await import("./part.js");
+        yield encodePart(draft, encodings);
+        continue;
+      }
+      workers ??= await startWorkers();
+      const done = pending.length === WORKERS ? await pending.shift() : undefined;
+      const part = workers.run({ draft, encodings });
+      // It is awaited in its turn, and must not count as unhandled before then.
+      part.catch(() => {});
+      pending.push(part);
+      if (done) yield done;
+    }
+    yield* pending;
+  } finally {
+    await workers?.destroy();
+  }
+}
+
+function addRecord(writer: RecordWriter, record: unknown, place: () => string): void {
+  try {
+    writer.add(record);
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    throw invalidInput(`${place()}: ${error.field ? `${error.field}: ` : ""}${error.message}.`);
+  }
+}
+
+async function* recordDrafts(records: Records, options: EncodeOptions): AsyncIterable<Draft> {
+  const { locate = (at: number): string => `record ${at + 1}` } = options;
+  const draft = new DraftBuilder(PART_ROWS);
+  const writer = new RecordWriter(draft, options);
+  const identities = new IdentityCheck();
+  let position = 0;
+  const place = (): string => locate(position);
+  function* add(items: Iterable<unknown>): Iterable<Draft> {
+    for (const item of items) {
+      for (const record of (Array.isArray(item) ? item : [item]) as RecordInput[]) {
+        addRecord(writer, record, place);
+        identities.add(record.base_uri ?? "", record.source_path, record.source_patch_id ?? "0");
+        position++;
+        if (draft.isFull) yield draft.take();
+      }
+    }
+  }
+  if (Symbol.iterator in records) yield* add(records);
+  else for await (const item of records) for (const full of add([item])) yield full;
+
+  const repeat = identities.firstRepeat();
+  if (repeat) {
+    throw invalidInput(
+      `${locate(repeat[1])}: source_patch_id: the same source and patch as ${locate(repeat[0])}. ` +
+        "Give each patch of a source its own id.",
+    );
+  }
+  if (draft.rows > 0) yield draft.take();
+}
+
+/** Throws for a bad record, perhaps after some parts, which the caller must then not publish. */
+export function encodeRecords(
+  records: Records,
+  options: EncodeOptions,
+): AsyncIterable<EncodedPart> {
+  return encodeDrafts(recordDrafts(records, options), options.encodings);
+}
+
+async function* rowDrafts(batches: Stream<RowBatch>, partRows: number): AsyncIterable<Draft> {
+  const draft = new DraftBuilder(partRows);
+  for await (const batch of batches) {
+    for (let row = 0; row < batch.rows; ) {
+      row = draft.addRows(batch, row);
+      if (draft.isFull) yield draft.take();
+    }
+  }
+  if (draft.rows > 0) yield draft.take();
+}
+
+export function encodeRows(
+  batches: Stream<RowBatch>,
+  options: { encodings?: Encodings | undefined; partRows?: number | undefined } = {},
+): AsyncIterable<EncodedPart> {
+  return encodeDrafts(rowDrafts(batches, options.partRows ?? PART_ROWS), options.encodings);
+}
+
+let checker: { draft: DraftBuilder; writer: RecordWriter } | undefined;
+
+/** Throws what `encodeRecords` would for this record alone. */
+export function checkRecord(record: StoredRecord): void {
+  // A writer is dear to set up, so one serves many checks, until it fails or grows.
+  const used = checker && checker.draft.rows < 1000 && checker.draft.columns.size < 1000 && checker;
+  const draft = used ? used.draft : new DraftBuilder(PART_ROWS);
+  const stamp = { batch: 0n, indexedNs: 0n, stored: true };
+  const writer = used ? used.writer : new RecordWriter(draft, stamp);
+  checker = undefined;
+  addRecord(writer, record, () => `patch ${record.source_patch_id ?? "0"}`);
+  checker = { draft, writer };
+}

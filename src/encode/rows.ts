@@ -1,0 +1,92 @@
+import type { Layout, Value } from "./types.js";
+
+/** Row i holds `dictionary[codes[i]]`, or null if its code is -1. Entries may repeat. */
+export interface TextVector {
+  layout: "text";
+  codes: Int32Array;
+  dictionary: string[];
+}
+
+interface FixedVector<L extends Layout, Values> {
+  layout: L;
+  values: Values;
+  /** One byte a row, 0 for null. Absent if no row is null. */
+  valid?: Uint8Array | undefined;
+}
+
+export type Vector =
+  | TextVector
+  | FixedVector<"int64", BigInt64Array>
+  | FixedVector<"float", Float64Array>
+  | FixedVector<"bool", Uint8Array>;
+
+/** Decoded columns of equal length. A column that is absent is null in every row. */
+export interface RowBatch {
+  rows: number;
+  columns: Map<string, Vector>;
+}
+
+export function nullVector(layout: Layout, rows: number): Vector {
+  if (layout === "text") return { layout, codes: new Int32Array(rows).fill(-1), dictionary: [] };
+  const valid = new Uint8Array(rows);
+  if (layout === "int64") return { layout, values: new BigInt64Array(rows), valid };
+  if (layout === "float") return { layout, values: new Float64Array(rows), valid };
+  return { layout, values: new Uint8Array(rows), valid };
+}
+
+export const lengthOf = (vector: Vector): number =>
+  (vector.layout === "text" ? vector.codes : vector.values).length;
+
+export function valueAt(vector: Vector | undefined, row: number): Value | null {
+  if (!vector) return null;
+  if (vector.layout === "text") {
+    const code = vector.codes[row]!;
+    return code < 0 ? null : vector.dictionary[code]!;
+  }
+  if (vector.valid?.[row] === 0) return null;
+  return vector.layout === "bool" ? vector.values[row] === 1 : vector.values[row]!;
+}
+
+export function setValue(vector: Vector, row: number, value: Value): void {
+  if (vector.layout === "text") {
+    vector.codes[row] = vector.dictionary.push(value as string) - 1;
+    return;
+  }
+  if (vector.valid) vector.valid[row] = 1;
+  if (vector.layout === "int64") vector.values[row] = value as bigint;
+  else vector.values[row] = Number(value);
+}
+
+/** Row i of the result is row `rows[i]` of `vector`, or null where that is -1. */
+export function takeRows(vector: Vector, rows: Int32Array): Vector {
+  const length = rows.length;
+  if (vector.layout === "text") {
+    const codes = new Int32Array(length);
+    for (let i = 0; i < length; i++) codes[i] = rows[i]! < 0 ? -1 : vector.codes[rows[i]!]!;
+    return { layout: "text", codes, dictionary: vector.dictionary };
+  }
+  const taken = nullVector(vector.layout, length) as typeof vector;
+  const { values: from, valid: fromValid } = vector;
+  const { values: to, valid } = taken;
+  let present = 0;
+  for (let i = 0; i < length; i++) {
+    const row = rows[i]!;
+    if (row < 0 || fromValid?.[row] === 0) continue;
+    to[i] = from[row]!;
+    valid![i] = 1;
+    present++;
+  }
+  if (present === length) taken.valid = undefined;
+  return taken;
+}
+
+export function takeBatch(batch: RowBatch, rows: Int32Array): RowBatch {
+  const columns = new Map([...batch.columns].map(([key, vector]) => [key, takeRows(vector, rows)]));
+  return { rows: rows.length, columns };
+}
+
+export function rowRange(from: number, to: number): Int32Array {
+  const rows = new Int32Array(to - from);
+  for (let i = 0; i < rows.length; i++) rows[i] = from + i;
+  return rows;
+}

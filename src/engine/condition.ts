@@ -1,0 +1,100 @@
+/** Tests on rows, as data: the same tree prunes parts and becomes SQL. */
+import type { PartSummary } from "../encode/summary.js";
+import { compareValues } from "../encode/text-order.js";
+import type { Value } from "../encode/types.js";
+import { boundsOf, type Schema, schemaOf } from "./schema.js";
+
+/** A test on a column is false where the column is null. */
+export type Condition =
+  | boolean
+  | { op: "and" | "or"; terms: readonly Condition[] }
+  | { op: "not"; term: Condition }
+  | { op: "present"; key: string }
+  /** Both ends count, and NaN is in no range. */
+  | { op: "range"; key: string; min?: Value | undefined; max?: Value | undefined }
+  | { op: "in"; key: string; values: readonly Value[] }
+  /** Anything else. `column` gives the SQL of a key's decoded value. It prunes nothing. */
+  | { op: "sql"; key?: string; sql(column: (key: string) => string): string };
+
+function join(op: "and" | "or", given: readonly Condition[]): Condition {
+  const neutral = op === "and";
+  const terms = given
+    .flatMap((term) => (typeof term === "object" && term.op === op ? term.terms : [term]))
+    .filter((term) => term !== neutral);
+  if (terms.includes(!neutral)) return !neutral;
+  return terms.length > 1 ? { op, terms } : (terms[0] ?? neutral);
+}
+
+export const allOf = (terms: readonly Condition[]): Condition => join("and", terms);
+
+export const anyOf = (terms: readonly Condition[]): Condition => join("or", terms);
+
+export const not = (term: Condition): Condition =>
+  typeof term === "boolean" ? !term : { op: "not", term };
+
+export const present = (key: string): Condition => ({ op: "present", key });
+
+export const within = (key: string, min?: Value, max?: Value): Condition => ({
+  op: "range",
+  key,
+  min,
+  max,
+});
+
+export const oneOf = (key: string, values: readonly Value[]): Condition =>
+  values.length > 0 && { op: "in", key, values };
+
+/** The condition with all that a part's list of columns decides taken out. */
+export function simplify(condition: Condition, schema: Schema): Condition {
+  if (typeof condition === "boolean") return condition;
+  if ("terms" in condition) {
+    return join(
+      condition.op,
+      condition.terms.map((term) => simplify(term, schema)),
+    );
+  }
+  if (condition.op === "not") return not(simplify(condition.term, schema));
+  if (condition.key === undefined) return condition;
+  const column = schema.get(condition.key);
+  if (!column) return false;
+  const listed = column.stored.units;
+  if (condition.op !== "in" || !listed) return condition;
+  const wanted = new Set(condition.values);
+  const values = listed.filter((value) => wanted.has(value));
+  return values.length === listed.length ? present(condition.key) : oneOf(condition.key, values);
+}
+
+function overlaps([low, high]: readonly [Value, Value], min?: Value, max?: Value): boolean {
+  return (
+    (min === undefined || compareValues(high, min) >= 0) &&
+    (max === undefined || compareValues(low, max) <= 0)
+  );
+}
+
+/** False only if the log shows that no row of the part meets the condition. */
+export function mayMatch(condition: Condition, part: PartSummary): boolean {
+  if (typeof condition === "boolean") return condition;
+  if (condition.op === "and") return condition.terms.every((term) => mayMatch(term, part));
+  if (condition.op === "or") return condition.terms.some((term) => mayMatch(term, part));
+  if (condition.op !== "range" && condition.op !== "in") return true;
+  const column = schemaOf(part).get(condition.key);
+  if (!column) return false;
+  const bounds = boundsOf(part, column);
+  const ranges = condition.key === "source_path" ? part.paths : bounds && [bounds];
+  if (!ranges) return true;
+  return ranges.some((range) =>
+    condition.op === "range"
+      ? overlaps(range, condition.min, condition.max)
+      : condition.values.some((value) => overlaps(range, value, value)),
+  );
+}
+
+/** The parts that may hold a row that meets the condition. */
+export function prune<Part extends PartSummary>(parts: readonly Part[], where: Condition): Part[] {
+  const simplified = new Map<Schema, Condition>();
+  return parts.filter((part) => {
+    const schema = schemaOf(part);
+    if (!simplified.has(schema)) simplified.set(schema, simplify(where, schema));
+    return mayMatch(simplified.get(schema)!, part);
+  });
+}

@@ -1,0 +1,180 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { randomUUID } from "node:crypto";
+import { createRequire } from "node:module";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import type * as DuckDB from "@duckdb/node-api";
+import type { RowBatch } from "../encode/rows.js";
+import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import type { Store } from "../store/store.js";
+import { loadHttpfs, secretSql } from "./httpfs.js";
+
+/** The stores that a query reads. */
+export type Stores = Store | readonly Store[];
+
+/** Loaded on first use, and by `require`, which takes a fifth of the time that `import` does. */
+export const duckdbApi = (): typeof DuckDB => createRequire(import.meta.url)("@duckdb/node-api");
+
+/** One DuckDB. Sorts and joins that outgrow its memory spill to a temporary folder. */
+export class Database {
+  readonly #instance: Promise<DuckDB.DuckDBInstance>;
+  readonly #secrets = new Map<string, string>();
+  #setUp: Promise<unknown> = Promise.resolve();
+
+  constructor(settings: Record<string, string> = {}) {
+    this.#instance = duckdbApi().DuckDBInstance.create(":memory:", {
+      autoinstall_known_extensions: String(!process.env.SPOOLHOUSE_OFFLINE),
+      allow_unsigned_extensions: String(Boolean(process.env.SPOOLHOUSE_HTTPFS)),
+      temp_directory: join(tmpdir(), `spoolhouse-${randomUUID()}`),
+      ...settings,
+    });
+  }
+
+  /** The caller closes it. A connection runs one query at a time. */
+  async connect(stores: Stores): Promise<DuckDB.DuckDBConnection> {
+    const connection = await (await this.#instance).connect();
+    try {
+      for (const store of [stores].flat()) {
+        if (!store.s3Access) continue;
+        const secret = secretSql(store.location, await store.s3Access());
+        // In turn, because two changes to one secret would conflict.
+        const grant = () => this.#grant(connection, store.location, secret);
+        this.#setUp = this.#setUp.then(grant, grant);
+        await this.#setUp;
+      }
+      return connection;
+    } catch (error) {
+      connection.closeSync();
+      throw error;
+    }
+  }
+
+  async #grant(connection: DuckDB.DuckDBConnection, location: string, sql: string): Promise<void> {
+    if (this.#secrets.get(location) === sql) return;
+    if (this.#secrets.size === 0) await loadHttpfs(connection);
+    await connection.run(sql).catch(() => {
+      // DuckDB's own message may quote the statement, credentials and all.
+      throw new SpoolhouseError("unavailable", `DuckDB refused the S3 settings for ${location}.`);
+    });
+    this.#secrets.set(location, sql);
+  }
+
+  async close(): Promise<void> {
+    (await this.#instance).closeSync();
+  }
+}
+
+let shared: Database | undefined;
+
+function sharedDatabase(): Database {
+  const limit = `${Math.max(384, availableParallelism() * 128)}MiB`;
+  shared ??= new Database({ memory_limit: process.env.SPOOLHOUSE_MEMORY_LIMIT ?? limit });
+  return shared;
+}
+
+const signals = new AsyncLocalStorage<AbortSignal>();
+
+/** Every query that `work` starts is interrupted when the signal aborts. */
+export function cancellable<T>(signal: AbortSignal, work: () => T): T {
+  return signals.run(signal, work);
+}
+
+function queryFailure(error: unknown): unknown {
+  if (error instanceof SpoolhouseError) return error;
+  const message = messageOf(error).split("\n")[0]!;
+  if (
+    /invalid (perl operator|escape sequence|repetition|named capture|character class)/.test(message)
+  ) {
+    return invalidInput(`DuckDB cannot run this regular expression: ${message}`);
+  }
+  if (/No files found|HTTP 404|magic bytes|too small|TProtocol|ZSTD|[Cc]orrupt/.test(message)) {
+    const advice = "Run `spoolhouse verify` to list the damage.";
+    return new SpoolhouseError("damaged", `A part cannot be read: ${message} ${advice}`);
+  }
+  return new SpoolhouseError("unavailable", `The query failed: ${message}`);
+}
+
+interface Lease {
+  connection: DuckDB.DuckDBConnection;
+  failure(error: unknown): unknown;
+  release(): void;
+}
+
+async function lease(stores: Stores): Promise<Lease> {
+  const signal = signals.getStore();
+  signal?.throwIfAborted();
+  const connection = await sharedDatabase().connect(stores);
+  const interrupt = (): void => connection.interrupt();
+  signal?.addEventListener("abort", interrupt);
+  return {
+    connection,
+    failure: (error) => (signal?.aborted ? signal.reason : queryFailure(error)),
+    release() {
+      signal?.removeEventListener("abort", interrupt);
+      connection.closeSync();
+    },
+  };
+}
+
+export async function withConnection<T>(
+  stores: Stores,
+  work: (connection: DuckDB.DuckDBConnection) => Promise<T>,
+): Promise<T> {
+  const { connection, failure, release } = await lease(stores);
+  try {
+    return await work(connection);
+  } catch (error) {
+    throw failure(error);
+  } finally {
+    release();
+  }
+}
+
+/** For small results. BIGINT comes as `bigint`. */
+export function queryRows<Row = Record<string, unknown>>(
+  stores: Stores,
+  sql: string,
+): Promise<Row[]> {
+  return withConnection(
+    stores,
+    async (connection) => (await connection.runAndReadAll(sql)).getRowObjectsJS() as Row[],
+  );
+}
+
+/** The chunks of a result. Unlike DuckDB's own iterator, it throws if the query fails midway. */
+export async function* streamChunks(
+  connection: DuckDB.DuckDBConnection,
+  result: DuckDB.DuckDBResult,
+  sql: string,
+): AsyncIterable<DuckDB.DuckDBDataChunk> {
+  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+    yield chunk;
+  }
+  if (result.returnType !== duckdbApi().ResultReturnType.INVALID) return;
+  // A stream's error cannot be read, so provoke it again, keeping no rows.
+  await connection.run(`SELECT bit_xor(hash(COLUMNS(*))) FROM (\n${sql}\n)`);
+  throw new Error("it broke off before its last row. Try again.");
+}
+
+/** Streams a result whose columns are VARCHAR, BIGINT, TIMESTAMP_NS, DOUBLE or BOOLEAN. */
+export async function* queryBatches(stores: Stores, sql: string): AsyncGenerator<RowBatch> {
+  const { connection, failure, release } = await lease(stores);
+  try {
+    const [result, { readChunk }] = await Promise.all([
+      connection.stream(sql),
+      import("./chunks.js"),
+    ]);
+    const names = result.columnNames();
+    const types = names.map((_, i) => result.columnTypeId(i));
+    for await (const chunk of streamChunks(connection, result, sql)) {
+      const batch = readChunk(chunk.chunk, names, types);
+      // Frees its strings now rather than at some later garbage collection.
+      chunk.reset();
+      yield batch;
+    }
+  } catch (error) {
+    throw failure(error);
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,67 @@
+/** SQL for columns and conditions, in terms of one part's stored columns. */
+import { roleOf } from "../encode/keys.js";
+import type { TypeName, Value } from "../encode/types.js";
+import type { Condition } from "./condition.js";
+import type { Schema, SchemaColumn } from "./schema.js";
+import { sqlName, sqlText } from "./sql.js";
+
+const SQL_TYPES: Record<TypeName, string> = {
+  str: "VARCHAR",
+  json: "VARCHAR",
+  bool: "BOOLEAN",
+  float: "DOUBLE",
+  int: "BIGINT",
+  time: "BIGINT",
+  duration: "BIGINT",
+  timestamp: "TIMESTAMP_NS",
+};
+
+function storedSql({ stored, role }: SchemaColumn): string {
+  if (!stored.overflow) return sqlName(stored.name);
+  return `json_extract_string(overflow, ${sqlText(`/${role.key}`)})::${SQL_TYPES[role.type]}`;
+}
+
+/** A column's value, whatever its version, and null if the part lacks it. */
+export function columnSql(schema: Schema, key: string): string {
+  const column = schema.get(key);
+  if (!column) return `NULL::${SQL_TYPES[roleOf(key).type]}`;
+  return column.type.codec?.decodeSql(storedSql(column)) ?? storedSql(column);
+}
+
+function literalSql(value: Value, { type }: SchemaColumn): string {
+  if (typeof value === "string") return sqlText(value);
+  if (typeof value === "bigint") return type.codec!.literalSql(value);
+  return typeof value === "number" ? `'${value}'::DOUBLE` : String(value);
+}
+
+/** For a condition already simplified for this schema. It compares stored values, undecoded. */
+export function conditionSql(condition: Condition, schema: Schema): string {
+  if (typeof condition === "boolean") return String(condition);
+  if ("terms" in condition) {
+    const isCostly = (term: Condition): number => +(typeof term === "object" && term.op === "sql");
+    const terms = condition.terms.toSorted((a, b) => isCostly(a) - isCostly(b));
+    const operator = ` ${condition.op.toUpperCase()} `;
+    return `(${terms.map((term) => conditionSql(term, schema)).join(operator)})`;
+  }
+  if (condition.op === "not") {
+    const { term } = condition;
+    if (typeof term === "object" && term.op === "present") {
+      return `${storedSql(schema.get(term.key)!)} IS NULL`;
+    }
+    return `NOT coalesce(${conditionSql(term, schema)}, false)`;
+  }
+  if (condition.op === "sql") return `(${condition.sql((key) => columnSql(schema, key))})`;
+  const column = schema.get(condition.key)!;
+  const stored = storedSql(column);
+  if (condition.op === "present") return `${stored} IS NOT NULL`;
+  if (condition.op === "in") {
+    return `${stored} IN (${condition.values.map((value) => literalSql(value, column)).join(", ")})`;
+  }
+  const tests = [
+    condition.min !== undefined && `${stored} >= ${literalSql(condition.min, column)}`,
+    condition.max !== undefined && `${stored} <= ${literalSql(condition.max, column)}`,
+    // DuckDB puts NaN above infinity, while Parquet's statistics leave it out.
+    column.type.layout === "float" && `NOT isnan(${stored})`,
+  ].filter(Boolean);
+  return `(${tests.join(" AND ") || `${stored} IS NOT NULL`})`;
+}

@@ -1,0 +1,97 @@
+import { pathsOverlap } from "../encode/paths.js";
+import type { PartEntry } from "../encode/summary.js";
+import type { Store } from "../store/store.js";
+import { type Condition, prune, simplify } from "./condition.js";
+import { columnSql, conditionSql } from "./expressions.js";
+import { type Schema, schemaOf } from "./schema.js";
+import { readParquetSql, sqlName, sqlText } from "./sql.js";
+
+/** Parts, less the rows that the retractions cancel. */
+export interface LiveRows {
+  parts: readonly PartEntry[];
+  retractions: readonly PartEntry[];
+}
+
+export interface RelationOptions {
+  /** Keys. */
+  columns: readonly string[];
+  where?: Condition | undefined;
+  /** `overflow` also takes each stored column that is not in `columns`. */
+  foldRest?: boolean | undefined;
+}
+
+const RETRACTION_KEYS = ["base_uri", "source_path", "batch"];
+
+function overflowSql(schema: Schema, kept: ReadonlySet<string>): string {
+  const members = [...schema.values()]
+    .filter(({ role, stored }) => role.scope !== "fixed" && !stored.overflow && !kept.has(role.key))
+    .map(({ role }) => `${sqlText(role.key)}, ${columnSql(schema, role.key)}::VARCHAR`);
+  const own = columnSql(schema, "overflow");
+  if (members.length === 0) return own;
+  // Merging also drops the members that are null.
+  return `json_merge_patch(coalesce(${own}, '{}'), json_object(${members.join(", ")}))::VARCHAR`;
+}
+
+/** One SELECT for each way in which the parts store these columns. */
+function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): string {
+  const { columns, where = true, foldRest } = options;
+  const clauses = (schema: Schema): [select: string, where: string] => [
+    columns
+      .map((key) => {
+        const folded = foldRest && key === "overflow";
+        const value = folded ? overflowSql(schema, new Set(columns)) : columnSql(schema, key);
+        return `${value} AS ${sqlName(key)}`;
+      })
+      .join(", ") || "1",
+    conditionSql(simplify(where, schema), schema),
+  ];
+  if (parts.length === 0) return `SELECT ${clauses(new Map())[0]} WHERE false`;
+
+  type Group = { select: string; filter: string; files: string[] };
+  const bySchema = new Map<Schema, Group>();
+  const bySql = new Map<string, Group>();
+  for (const part of parts) {
+    const schema = schemaOf(part);
+    if (!bySchema.has(schema)) {
+      const [select, filter] = clauses(schema);
+      const group = bySql.get(select + filter) ?? { select, filter, files: [] };
+      bySql.set(select + filter, group);
+      bySchema.set(schema, group);
+    }
+    bySchema.get(schema)!.files.push(part.file);
+  }
+  return unionAll(
+    [...bySql.values()].map(
+      ({ select, filter, files }) =>
+        `SELECT ${select} FROM ${readParquetSql(store, files)} WHERE ${filter}`,
+    ),
+  );
+}
+
+/** As a balanced tree, because a long chain would pass DuckDB's limit on depth. */
+export function unionAll(selects: readonly string[]): string {
+  if (selects.length === 1) return selects[0]!;
+  const half = selects.length >> 1;
+  return `(${unionAll(selects.slice(0, half))})\nUNION ALL (${unionAll(selects.slice(half))})`;
+}
+
+/** The parts that may match, and the retractions that may cancel their rows. */
+export function relevantRows(rows: LiveRows, where: Condition = true): LiveRows {
+  const parts = prune(rows.parts, where);
+  const retractions = rows.retractions.filter((retraction) =>
+    parts.some((part) => pathsOverlap(part.paths, retraction.paths)),
+  );
+  return { parts, retractions };
+}
+
+/** A SELECT of the live rows that match, in no order. Times and durations are BIGINT. */
+export function relationSql(store: Store, rows: LiveRows, options: RelationOptions): string {
+  const { parts, retractions } = relevantRows(rows, options.where);
+  if (retractions.length === 0) return unionSql(store, parts, options);
+  const columns = [...new Set([...options.columns, ...RETRACTION_KEYS])];
+  const select = options.columns.map((key) => `written.${sqlName(key)}`).join(", ") || "1";
+  return `SELECT ${select} FROM (${unionSql(store, parts, { ...options, columns })}) written
+    ANTI JOIN (${unionSql(store, retractions, { columns: RETRACTION_KEYS })}) cancelled
+    ON written.batch = cancelled.batch AND written.source_path = cancelled.source_path
+    AND written.base_uri IS NOT DISTINCT FROM cancelled.base_uri`;
+}

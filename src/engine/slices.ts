@@ -1,0 +1,86 @@
+/** Plans a read in time order as a run of small sorts, rather than one sort of everything. */
+import { TIME_MIN_KEY } from "../encode/keys.js";
+import type { PartSummary } from "../encode/summary.js";
+import { compareValues } from "../encode/text-order.js";
+import { type Condition, not, present, within } from "./condition.js";
+import { boundsOf, schemaOf } from "./schema.js";
+
+export interface Slice<Part> {
+  parts: Part[];
+  /** Picks the slice's rows from those parts. */
+  where: Condition;
+}
+
+interface Span<Part> {
+  part: Part;
+  from: bigint;
+  /** Exclusive. */
+  to: bigint;
+  rows: number;
+}
+
+/** A part that stands alone for this many rows is read as it is, with no sort. */
+const SOLO_ROWS = 16_384;
+
+function spanOf<Part extends PartSummary>(part: Part): Span<Part> | undefined {
+  const column = schemaOf(part).get(TIME_MIN_KEY);
+  if (!column) return undefined;
+  const [from, last] = (boundsOf(part, column) ?? [-(2n ** 63n), 2n ** 63n - 1n]) as bigint[];
+  return { part, from: from!, to: last! + 1n, rows: part.counts[column.position]! };
+}
+
+/** Times at which to cut, taking each part's rows to be spread evenly over its span. */
+function cutPoints(spans: readonly Span<unknown>[], sliceRows: number): bigint[] {
+  const edges = spans
+    .flatMap((span) => [
+      { at: span.from, span },
+      { at: span.to, span },
+    ])
+    .sort((a, b) => compareValues(a.at, b.at));
+  const cuts = [edges[0]!.at];
+  const open = new Set<Span<unknown>>();
+  let gathered = 0;
+  const cut = (at: bigint): void => {
+    if (at > cuts.at(-1)!) cuts.push(at);
+    gathered = 0;
+  };
+  edges.forEach(({ at, span }, i) => {
+    if (!open.delete(span)) open.add(span);
+    const length = (edges[i + 1]?.at ?? at) - at;
+    if (length === 0n) return;
+    let rows = 0;
+    for (const { from, to, rows: all } of open) rows += (all * Number(length)) / Number(to - from);
+    const solo = open.size === 1 && rows >= SOLO_ROWS;
+    if (solo || gathered + rows > sliceRows) cut(at);
+    const pieces = solo ? 1 : Math.ceil(rows / sliceRows);
+    for (let piece = 1; piece < pieces; piece++)
+      cut(at + (length * BigInt(piece)) / BigInt(pieces));
+    gathered += rows / Math.max(pieces, 1);
+    if (solo) cut(at + length);
+  });
+  cut(edges.at(-1)!.at);
+  return cuts;
+}
+
+/** Slices of about `sliceRows` rows, in order. Rows with no absolute time come last, as one. */
+export function planSlices<Part extends PartSummary>(
+  parts: readonly Part[],
+  sliceRows: number,
+): Slice<Part>[] {
+  if (parts.length <= 1) return parts.map((part) => ({ parts: [part], where: true }));
+  const all = parts.map(spanOf);
+  const spans = all.filter((span) => span !== undefined);
+  const cuts = spans.length > 0 ? cutPoints(spans, sliceRows) : [];
+  const slices = cuts.slice(1).map((to, i): Slice<Part> => {
+    const from = cuts[i]!;
+    const inside = spans.filter((span) => span.from < to && span.to > from);
+    const whole = inside.every(
+      (span) => span.from >= from && span.to <= to && span.rows === span.part.rows,
+    );
+    const where = whole || within(TIME_MIN_KEY, from, to - 1n);
+    return { parts: inside.map((span) => span.part), where };
+  });
+  const untimed = parts.filter((part, i) => all[i]?.rows !== part.rows);
+  slices.push({ parts: untimed, where: not(present(TIME_MIN_KEY)) });
+  return slices.filter((slice) => slice.parts.length > 0);
+}

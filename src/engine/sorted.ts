@@ -1,0 +1,105 @@
+import { SORT_KEYS, TIME_MIN_KEY } from "../encode/keys.js";
+import { MAX_OWN_COLUMNS } from "../encode/limits.js";
+import { expandOverflow, rarestKeys } from "../encode/overflow.js";
+import { type RowBatch, rowRange, takeBatch } from "../encode/rows.js";
+import type { PartEntry } from "../encode/summary.js";
+import type { Store } from "../store/store.js";
+import { allOf, type Condition, prune } from "./condition.js";
+import { queryBatches } from "./duckdb.js";
+import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
+import { schemaOf } from "./schema.js";
+import { planSlices, type Slice } from "./slices.js";
+import { sqlName } from "./sql.js";
+
+/** The rows of one index that meet a condition. */
+export interface Scan extends LiveRows {
+  store: Store;
+  where: Condition;
+}
+
+export interface SortedOptions {
+  /** Keys; by default all. Batches may hold more columns, and leave out any that is all null. */
+  columns?: readonly string[] | undefined;
+  limit?: number | undefined;
+}
+
+/** With several scans, the column that gives each row's scan by its position. */
+export const ORIGIN = "origin";
+
+/** Rows times columns that one sort holds. */
+const SLICE_CELLS = 4_000_000;
+
+/** The keys to select. Past a limit, the rarest travel in `overflow`, as they do in a part. */
+function projection(parts: readonly PartEntry[], wanted: readonly string[] | undefined) {
+  if (wanted && wanted.length <= MAX_OWN_COLUMNS) return { columns: wanted, foldRest: false };
+  const counts = new Map<string, number>();
+  for (const part of parts) {
+    for (const [key, { stored, role, position }] of schemaOf(part)) {
+      if (stored.overflow || role.type === "timestamp") continue;
+      counts.set(key, (counts.get(key) ?? 0) + part.counts[position]!);
+    }
+  }
+  const rare = rarestKeys(counts);
+  for (const key of rare) counts.delete(key);
+  if (rare.length > 0) counts.set("overflow", 0);
+  return { columns: [...counts.keys()], foldRest: rare.length > 0 };
+}
+
+const ORDER = SORT_KEYS.map(
+  (key) => `${sqlName(key)} NULLS ${key === TIME_MIN_KEY ? "LAST" : "FIRST"}`,
+).join(", ");
+
+function sliceSql(scans: readonly Scan[], slice: Slice<PartEntry>, options: SortedOptions): string {
+  const inSlice = new Set(slice.parts);
+  const sources = scans.map((scan) => ({
+    ...scan,
+    ...relevantRows({ ...scan, parts: scan.parts.filter((part) => inSlice.has(part)) }),
+  }));
+  // DuckDB keeps the order of a file, which is sorted already, but a join may not.
+  const sorts = slice.parts.length > 1 || sources.some((source) => source.retractions.length > 0);
+  const { columns, foldRest } = projection(slice.parts, options.columns);
+  const keys = sorts ? [...new Set([...columns, ...SORT_KEYS])] : columns;
+  const selects = sources.flatMap((source, origin) => {
+    if (source.parts.length === 0) return [];
+    const where = allOf([source.where, slice.where]);
+    const sql = relationSql(source.store, source, { columns: keys, where, foldRest });
+    return [scans.length > 1 ? `SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql];
+  });
+  const order = sorts ? ` ORDER BY ${ORDER}${scans.length > 1 ? `, ${ORIGIN}` : ""}` : "";
+  const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;
+  return `SELECT * FROM (${unionAll(selects)})${order}${limit}`;
+}
+
+/** The queries that give the scans' rows in order. */
+export function sortedQueries(scans: readonly Scan[], options: SortedOptions = {}): string[] {
+  const pruned = scans.map((scan) => ({ ...scan, parts: prune(scan.parts, scan.where) }));
+  const parts = pruned.flatMap((scan) => scan.parts);
+  const width = projection(parts, options.columns).columns.length + SORT_KEYS.length;
+  return planSlices(parts, SLICE_CELLS / width).map((slice) => sliceSql(pruned, slice, options));
+}
+
+/** The rows of several scans, merged in the sort order, in bounded memory. */
+export async function* mergedBatches(
+  scans: readonly Scan[],
+  options: SortedOptions = {},
+): AsyncIterable<RowBatch> {
+  const stores = scans.map((scan) => scan.store);
+  let wanted = options.limit ?? Number.POSITIVE_INFINITY;
+  if (wanted === 0) return;
+  for (const sql of sortedQueries(scans, options)) {
+    for await (const batch of queryBatches(stores, sql)) {
+      yield* expandOverflow(batch.rows > wanted ? takeBatch(batch, rowRange(0, wanted)) : batch);
+      wanted -= batch.rows;
+      if (wanted <= 0) return;
+    }
+  }
+}
+
+/** The live rows in the sort order, in bounded memory. */
+export function sortedBatches(
+  store: Store,
+  { parts, retractions }: LiveRows,
+  options: SortedOptions & { where?: Condition } = {},
+): AsyncIterable<RowBatch> {
+  return mergedBatches([{ store, parts, retractions, where: options.where ?? true }], options);
+}
