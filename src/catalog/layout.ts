@@ -1,0 +1,46 @@
+/** The names of an index's objects. See spec/log.md. */
+import type { Nanoseconds } from "../encode/record.js";
+
+/** Where an archive keeps its own index. */
+export const INDEX_FOLDER = ".spoolhouse";
+
+const LAST_VERSION = 999_999_999_999;
+const padded = (version: number) => String(version).padStart(12, "0");
+
+export const commitKey = (version: number) =>
+  `log/${padded(version).slice(0, 9)}/${padded(version)}.json`;
+
+/** Undefined for a file that is not ours. */
+export function commitVersion(key: string): number | undefined {
+  const version = Number(/(\d{12})\.json$/.exec(key)?.[1]);
+  return key === commitKey(version) ? version : undefined;
+}
+
+/** A digest saves replaying the log: a checkpoint for readers, a ledger for keys and sets. */
+export type DigestFolder = "checkpoints" | "ledgers";
+
+/** Names count down, because stores list in ascending order only and we want the newest first. */
+export const digestKey = (folder: DigestFolder, version: number) =>
+  `${folder}/${padded(LAST_VERSION - version)}.json.gz`;
+
+export function digestVersion(folder: DigestFolder, key: string): number | undefined {
+  const version = LAST_VERSION - Number(/(\d{12})\.json\.gz$/.exec(key)?.[1]);
+  return key === digestKey(folder, version) ? version : undefined;
+}
+
+export const PART_FOLDERS = ["parts", "retractions"] as const;
+export type PartFolder = (typeof PART_FOLDERS)[number];
+
+export const partKey = (folder: PartFolder, createdNs: Nanoseconds, id: string) =>
+  `${folder}/${String(createdNs).padStart(19, "0")}-${id}.parquet`;
+
+export const PART_KEY = /^(?:parts|retractions)\/(\d{19})-[\da-f]{32}\.parquet$/;
+
+export function partCreatedNs(key: string): Nanoseconds | undefined {
+  const digits = PART_KEY.exec(key)?.[1];
+  return digits === undefined ? undefined : BigInt(digits);
+}
+
+export const probeKey = (id: string) => `tmp/${id}.probe`;
+
+export const PROBE_KEY = /^tmp\/[\da-f]{32}\.probe$/;

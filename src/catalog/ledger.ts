@@ -1,0 +1,148 @@
+/** What writers and provenance need, but queries do not: append keys, and the record of each set. */
+import type { Nanoseconds } from "../encode/record.js";
+import { NS_PER_SECOND } from "../encode/time.js";
+import { type Commit, changesLedger } from "./commit.js";
+import { newestDigest, readDigest, writeDigest } from "./digest.js";
+import { digestKey } from "./layout.js";
+import { type Log, readCommits, versionRange } from "./log.js";
+import { type SetDefinition, setFromJson, setShape, setToJson } from "./set-definition.js";
+import { digits, fields, listOf, nullable, type Shaped, text, whole } from "./shape.js";
+import { LEDGER_VERSIONS_KEPT, type Snapshot } from "./snapshot.js";
+
+/** The commit in which something happened. */
+export interface Moment {
+  version: number;
+  timeNs: Nanoseconds;
+}
+
+export interface SetRecord extends SetDefinition {
+  created: Moment;
+  /** `cause` is the set that the user invalidated: this one, or one that it derives from. */
+  invalidated?: Moment & { cause: string; reason?: string };
+}
+
+export interface Ledger {
+  /** The last commit that changed it. */
+  version: number;
+  /** How many commits have changed it. */
+  changes: number;
+  keys: ReadonlyMap<string, Moment>;
+  /** In order of creation, so a set comes after its inputs. */
+  sets: ReadonlyMap<string, SetRecord>;
+}
+
+export const EMPTY_LEDGER: Ledger = { version: -1, changes: 0, keys: new Map(), sets: new Map() };
+
+export const LEDGER_INTERVAL = 10;
+
+/** We promise 30 days. The rest allows for clocks that disagree. */
+const KEY_LIFE_NS = 35n * 86_400n * NS_PER_SECOND;
+
+/** The ledger as of `snapshot`, reading only what `known` lacks. */
+export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): Promise<Ledger> {
+  const atMost = snapshot.ledgerVersions.at(-1) ?? -1;
+  let base = known.version <= atMost ? known : EMPTY_LEDGER;
+  if (versionsAfter(base, snapshot).length > LEDGER_INTERVAL) {
+    const read = (version: number) => readLedger(log, version);
+    base =
+      (await newestDigest(log.store, "ledgers", { after: base.version, atMost }, read)) ?? base;
+  }
+  const versions = versionsAfter(base, snapshot);
+  if (versions.length === 0) return base;
+
+  const keys = new Map(base.keys);
+  const sets = new Map(base.sets);
+  let changes = base.changes;
+  for await (const commit of readCommits(log, versions)) {
+    if (!changesLedger(commit)) continue;
+    record(commit, keys, sets);
+    changes++;
+  }
+  return { version: atMost, changes, keys, sets };
+}
+
+/** The commits that may have changed the ledger since `base`. */
+function versionsAfter(base: Ledger, { ledgerVersions }: Snapshot): number[] {
+  const complete = ledgerVersions.length < LEDGER_VERSIONS_KEPT;
+  const unlisted = complete ? [] : versionRange(base.version + 1, ledgerVersions[0]! - 1);
+  return [...unlisted, ...ledgerVersions.filter((version) => version > base.version)];
+}
+
+function record(commit: Commit, keys: Map<string, Moment>, sets: Map<string, SetRecord>): void {
+  const moment = { version: commit.version, timeNs: commit.timeNs };
+  if (commit.key !== undefined) keys.set(commit.key, moment);
+  for (const set of commit.createSets) sets.set(set.name, { ...set, created: moment });
+  for (const name of commit.invalidateSets) {
+    const invalidated = { ...moment, cause: commit.invalidateSets[0]!, reason: commit.reason };
+    sets.set(name, { ...sets.get(name)!, invalidated });
+  }
+}
+
+const momentFields = { version: whole, time_ns: digits };
+const momentShape = fields(momentFields);
+
+const ledgerShape = fields({
+  changes: whole,
+  keys: listOf(fields({ key: text, ...momentFields })),
+  sets: listOf(
+    fields({
+      set: setShape,
+      created: momentShape,
+      invalidated: nullable(fields({ ...momentFields, cause: text, reason: nullable(text) })),
+    }),
+  ),
+});
+
+const momentToJson = ({ version, timeNs }: Moment) => ({ version, time_ns: String(timeNs) });
+
+const momentFromJson = (json: Shaped<typeof momentShape>): Moment => ({
+  version: json.version,
+  timeNs: BigInt(json.time_ns),
+});
+
+/** Leaves out the keys that have expired by `nowNs`. */
+export function writeLedger(log: Log, ledger: Ledger, nowNs: Nanoseconds): Promise<void> {
+  return writeDigest(log.store, digestKey("ledgers", ledger.version), {
+    version: ledger.version,
+    changes: ledger.changes,
+    keys: [...ledger.keys]
+      .filter(([, moment]) => nowNs - moment.timeNs < KEY_LIFE_NS)
+      .map(([key, moment]) => ({ key, ...momentToJson(moment) })),
+    sets: [...ledger.sets.values()].map(({ created, invalidated, ...set }) => ({
+      set: setToJson(set),
+      created: momentToJson(created),
+      invalidated: invalidated
+        ? {
+            ...momentToJson(invalidated),
+            cause: invalidated.cause,
+            reason: invalidated.reason ?? null,
+          }
+        : null,
+    })),
+  });
+}
+
+/** Undefined if there is none at that version. Throws if it is damaged. */
+export async function readLedger(log: Log, version: number): Promise<Ledger | undefined> {
+  const json = await readDigest(log.store, digestKey("ledgers", version), version, ledgerShape);
+  if (!json) return undefined;
+  const sets = json.sets.map(
+    ({ set, created, invalidated }): SetRecord => ({
+      ...setFromJson(set),
+      created: momentFromJson(created),
+      ...(invalidated && {
+        invalidated: {
+          ...momentFromJson(invalidated),
+          cause: invalidated.cause,
+          reason: invalidated.reason ?? undefined,
+        },
+      }),
+    }),
+  );
+  return {
+    version,
+    changes: json.changes,
+    keys: new Map(json.keys.map((entry) => [entry.key, momentFromJson(entry)])),
+    sets: new Map(sets.map((set) => [set.name, set])),
+  };
+}

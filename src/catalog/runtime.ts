@@ -1,0 +1,27 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import type { Nanoseconds } from "../encode/record.js";
+import { NS_PER_MS } from "../encode/time.js";
+
+/** All that the protocol takes from the outside world, so that a simulation can supply it. */
+export interface Runtime {
+  now(): Nanoseconds;
+  randomBytes(count: number): Buffer;
+  sleep(ms: number): Promise<void>;
+}
+
+export const systemRuntime: Runtime = {
+  now: () => BigInt(Date.now()) * NS_PER_MS,
+  randomBytes,
+  sleep: (ms) => setTimeout(ms),
+};
+
+export const randomId = (runtime: Runtime) => runtime.randomBytes(16).toString("hex");
+
+export const latestOf = (...times: Nanoseconds[]) => BigInt64Array.from(times).sort().at(-1)!;
+
+/** Waits for a random time, so that racers fall out of step, below a cap that doubles. */
+export function backOff(runtime: Runtime, attempt: number, longestMs: number): Promise<void> {
+  const jitter = runtime.randomBytes(2).readUInt16BE() / 2 ** 16;
+  return runtime.sleep(jitter * Math.min(longestMs, 10 * 2 ** attempt));
+}

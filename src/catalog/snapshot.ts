@@ -1,0 +1,100 @@
+import type { Nanoseconds } from "../encode/record.js";
+import type { PartEntry } from "../encode/summary.js";
+import { addedFiles, type Commit, changesLedger } from "./commit.js";
+import { partCreatedNs } from "./layout.js";
+
+/** The index as of one commit. */
+export interface Snapshot {
+  version: number;
+  /** The id, time and writer are that commit's. */
+  id?: string;
+  timeNs: Nanoseconds;
+  writer: string;
+  parts: readonly PartEntry[];
+  retractions: readonly PartEntry[];
+  archiveRoot?: string;
+  invalidSets: ReadonlySet<string>;
+  /** The version that each tag pins. */
+  tags: ReadonlyMap<string, number>;
+  /** Vacuum has given up earlier snapshots, unless they are tagged. */
+  oldestVersion: number;
+  /** Vacuum may have deleted any unpublished part that was created at or before this time. */
+  cutoffNs: Nanoseconds;
+  /** The last few commits that changed the ledger, ascending, so that the rest need not be read. */
+  ledgerVersions: readonly number[];
+}
+
+export const LEDGER_VERSIONS_KEPT = 32;
+
+export const BEFORE_CREATION: Snapshot = {
+  version: -1,
+  timeNs: 0n,
+  writer: "",
+  parts: [],
+  retractions: [],
+  invalidSets: new Set(),
+  tags: new Map(),
+  oldestVersion: 0,
+  cutoffNs: 0n,
+  ledgerVersions: [],
+};
+
+export function applyCommit(snapshot: Snapshot, commit: Commit): Snapshot {
+  const tags = new Map(snapshot.tags);
+  for (const name of commit.removeTags) tags.delete(name);
+  for (const { name, version } of commit.addTags) tags.set(name, version);
+  return {
+    version: commit.version,
+    id: commit.id,
+    timeNs: commit.timeNs,
+    writer: commit.writer,
+    parts: without(snapshot.parts, commit.removeParts).concat(commit.addParts),
+    retractions: without(snapshot.retractions, commit.removeRetractions).concat(
+      commit.addRetractions,
+    ),
+    archiveRoot: commit.archiveRoot ?? snapshot.archiveRoot,
+    invalidSets:
+      commit.invalidateSets.length > 0
+        ? new Set([...snapshot.invalidSets, ...commit.invalidateSets])
+        : snapshot.invalidSets,
+    tags,
+    oldestVersion: commit.oldestVersion ?? snapshot.oldestVersion,
+    cutoffNs: commit.cutoffNs ?? snapshot.cutoffNs,
+    ledgerVersions: changesLedger(commit)
+      ? [...snapshot.ledgerVersions, commit.version].slice(-LEDGER_VERSIONS_KEPT)
+      : snapshot.ledgerVersions,
+  };
+}
+
+/** Why the commit may not follow the snapshot, if it may not. Writers and readers both ask. */
+export function objectionTo(commit: Commit, snapshot: Snapshot): string | undefined {
+  if (commit.parentId !== snapshot.id) return `does not follow version ${snapshot.version}`;
+  if (commit.timeNs <= snapshot.timeNs) return "is no later than the commit before it";
+  const gone =
+    firstAbsent(commit.removeParts, snapshot.parts) ??
+    firstAbsent(commit.removeRetractions, snapshot.retractions);
+  if (gone) return `removes ${gone}, which another commit has removed`;
+  const late = addedFiles(commit).find((file) => isCutOff(file, snapshot));
+  if (late) return `adds ${late}, which is older than the last vacuum allows`;
+  return undefined;
+}
+
+export const isCutOff = (file: string, snapshot: Snapshot) =>
+  partCreatedNs(file)! <= snapshot.cutoffNs;
+
+export const isRetained = (version: number, latest: Snapshot) =>
+  version >= latest.oldestVersion || [...latest.tags.values()].includes(version);
+
+export const filesOf = (snapshot: Snapshot) =>
+  [...snapshot.parts, ...snapshot.retractions].map((part) => part.file);
+
+function without(parts: readonly PartEntry[], files: readonly string[]): readonly PartEntry[] {
+  const removed = new Set(files);
+  return removed.size > 0 ? parts.filter((part) => !removed.has(part.file)) : parts;
+}
+
+function firstAbsent(files: readonly string[], parts: readonly PartEntry[]): string | undefined {
+  if (files.length === 0) return undefined;
+  const live = new Set(parts.map((part) => part.file));
+  return files.find((file) => !live.has(file));
+}

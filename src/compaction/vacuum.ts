@@ -1,0 +1,169 @@
+/** Deletes what no retained snapshot needs. See "Vacuum" in spec/log.md. */
+import { versionAt } from "../catalog/as-of.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { addedFiles } from "../catalog/commit.js";
+import {
+  type DigestFolder,
+  digestVersion,
+  PART_FOLDERS,
+  PROBE_KEY,
+  partCreatedNs,
+} from "../catalog/layout.js";
+import { type Log, readCommits, versionRange } from "../catalog/log.js";
+import { storeTime } from "../catalog/probe.js";
+import { loadVersion } from "../catalog/replay.js";
+import { latestOf } from "../catalog/runtime.js";
+import { filesOf, type Snapshot } from "../catalog/snapshot.js";
+import type { Nanoseconds } from "../encode/record.js";
+import { NS_PER_SECOND } from "../encode/time.js";
+import { invalidInput } from "../errors.js";
+import { TEMPORARY_KEY } from "../store/folder.js";
+import type { Store, StoredObject } from "../store/store.js";
+
+export interface VacuumOptions {
+  /** Every snapshot that was the latest within this time is kept; 7 days by default. */
+  keepNs?: Nanoseconds;
+  dryRun?: boolean;
+}
+
+export interface VacuumResult {
+  version: number;
+  /** Earlier snapshots can no longer be read, unless they are tagged. */
+  oldestVersion: number;
+  /** The keys deleted, or that would be in a dry run. */
+  files: string[];
+  bytes: number;
+}
+
+const MINUTE_NS = 60n * NS_PER_SECOND;
+const DEFAULT_KEEP_NS = 7n * 24n * 60n * MINUTE_NS;
+/** How far our clock may run ahead of the store's before we stop believing it. */
+const CLOCK_TOLERANCE_NS = MINUTE_NS;
+/** A probe in use must not vanish, whatever the retention. */
+const PROBE_LIFE_NS = 60n * MINUTE_NS;
+/** The newest digests stay, so that one can stand in for another that is damaged. */
+const NEWEST_DIGESTS_KEPT = 3;
+const VERSIONS_PER_OLD_CHECKPOINT = 100;
+
+export async function vacuum(
+  catalog: Catalog,
+  { keepNs = DEFAULT_KEEP_NS, dryRun = false }: VacuumOptions = {},
+): Promise<VacuumResult> {
+  if (keepNs < 0n) throw invalidInput("The time to keep cannot be negative.");
+  const { store, log } = catalog;
+  const start = await catalog.snapshot();
+  const nowNs = dryRun ? catalog.runtime.now() : await cautiousNow(catalog);
+  const horizonNs = keepNs === 0n ? latestOf(nowNs, start.timeNs) : nowNs - keepNs;
+  const oldest = Math.max(start.oldestVersion, await versionAt(log, start, horizonNs));
+
+  const garbage = await partsCreatedBy(store, horizonNs);
+  const spare = sparer(log, garbage, oldest);
+  const snapshot = await catalog.commit(async (snapshot) => {
+    await spare(snapshot);
+    // No later than it must be, so as to overtake as few writers as it can.
+    let cutoffNs = snapshot.cutoffNs;
+    for (const file of garbage.keys()) cutoffNs = latestOf(cutoffNs, partCreatedNs(file)!);
+    const oldestVersion = Math.max(oldest, snapshot.oldestVersion);
+    const isRecorded = cutoffNs === snapshot.cutoffNs && oldestVersion === snapshot.oldestVersion;
+    if (dryRun || isRecorded) return undefined;
+    return { operation: "vacuum", oldestVersion, cutoffNs, notBeforeNs: cutoffNs };
+  });
+
+  // Only now, with the cut-off in the log, can no commit come to need any of this.
+  const pinned = [oldest, ...snapshot.tags.values()];
+  const doomed = [
+    ...garbage.values(),
+    ...(await surplusDigests(store, "checkpoints", pinned, oldest)),
+    ...(await surplusDigests(store, "ledgers", [], Number.POSITIVE_INFINITY)),
+    ...(await leftovers(store, horizonNs, nowNs)),
+  ];
+  const files = doomed.map((object) => object.key);
+  if (!dryRun) await store.delete(files);
+  return {
+    version: snapshot.version,
+    oldestVersion: Math.max(oldest, snapshot.oldestVersion),
+    files,
+    bytes: doomed.reduce((sum, object) => sum + object.size, 0),
+  };
+}
+
+/** A clock that runs ahead would throw away history that should be kept. */
+async function cautiousNow({ store, runtime }: Catalog): Promise<Nanoseconds> {
+  const storeNs = await storeTime(store, runtime);
+  const nowNs = runtime.now();
+  return nowNs > storeNs + CLOCK_TOLERANCE_NS ? storeNs : nowNs;
+}
+
+/** Only files with names that we generate. */
+async function partsCreatedBy(store: Store, timeNs: Nanoseconds) {
+  const parts = new Map<string, StoredObject>();
+  for (const folder of PART_FOLDERS) {
+    for await (const object of store.list(`${folder}/`)) {
+      const createdNs = partCreatedNs(object.key);
+      if (createdNs !== undefined && createdNs <= timeNs) parts.set(object.key, object);
+    }
+  }
+  return parts;
+}
+
+/**
+ * Makes a function that takes out of `garbage` every file of the snapshots from `oldest` to the one
+ * given, and of the tagged ones. Called again after a lost race, it reads only what is new.
+ */
+function sparer(log: Log, garbage: Map<string, unknown>, oldest: number) {
+  const sparedSnapshots = new Set<number>();
+  let sparedThrough = oldest;
+  return async (latest: Snapshot): Promise<void> => {
+    const spare = (files: string[]) => {
+      for (const file of files) garbage.delete(file);
+    };
+    spare(filesOf(latest));
+    for (const version of [oldest, ...latest.tags.values()]) {
+      if (garbage.size === 0 || version > oldest || sparedSnapshots.has(version)) continue;
+      spare(filesOf(await loadVersion(log, version)));
+      sparedSnapshots.add(version);
+    }
+    if (garbage.size === 0) return;
+    for await (const commit of readCommits(log, versionRange(sparedThrough + 1, latest.version))) {
+      spare(addedFiles(commit));
+    }
+    sparedThrough = latest.version;
+  };
+}
+
+async function surplusDigests(
+  store: Store,
+  folder: DigestFolder,
+  pinned: number[],
+  oldest: number,
+) {
+  const digests = new Map<number, StoredObject>();
+  for await (const object of store.list(`${folder}/`)) {
+    const version = digestVersion(folder, object.key);
+    if (version !== undefined) digests.set(version, object);
+  }
+  const kept = digestsToKeep([...digests.keys()], pinned, oldest);
+  return [...digests].filter(([version]) => !kept.has(version)).map(([, object]) => object);
+}
+
+/** Of `versions`, newest first: the newest few, one to start each pinned snapshot, a sparse rest. */
+function digestsToKeep(versions: number[], pinned: number[], oldest: number) {
+  const stride = (version = -1) => Math.floor(version / VERSIONS_PER_OLD_CHECKPOINT);
+  return new Set([
+    ...versions.slice(0, NEWEST_DIGESTS_KEPT),
+    ...pinned.map((pin) => versions.find((version) => version <= pin)),
+    ...versions.filter(
+      (version, i) => version > oldest && stride(version) > stride(versions[i + 1]),
+    ),
+  ]);
+}
+
+async function leftovers(store: Store, horizonNs: Nanoseconds, nowNs: Nanoseconds) {
+  const found: StoredObject[] = [];
+  for await (const object of store.list("tmp/")) {
+    const { key, mtimeNs } = object;
+    const isSpentProbe = PROBE_KEY.test(key) && mtimeNs <= nowNs - PROBE_LIFE_NS;
+    if (isSpentProbe || (TEMPORARY_KEY.test(key) && mtimeNs <= horizonNs)) found.push(object);
+  }
+  return found;
+}

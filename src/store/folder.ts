@@ -1,0 +1,167 @@
+import { randomBytes } from "node:crypto";
+import { link, mkdir, open, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { messageOf, SpoolhouseError } from "../errors.js";
+import { checkSize, type Store, type StoredObject, WriteRefused } from "./store.js";
+
+/** What a crash in the middle of `create` leaves behind. */
+export const TEMPORARY_KEY = /^tmp\/[\da-f]{32}\.tmp$/;
+
+const ABSENT = ["ENOENT", "ENOTDIR"];
+const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EMLINK", "EXDEV"];
+const DENIED = ["EACCES", "EPERM", "EROFS"];
+const FULL = ["ENOSPC", "EDQUOT", "EFBIG"];
+/** Windows and some network file systems cannot sync a folder. */
+const NO_FOLDER_SYNC = ["EINVAL", "ENOTSUP", "EISDIR", "EPERM", "EACCES"];
+
+const hasCode = (error: unknown, codes: string[]) =>
+  codes.includes((error as NodeJS.ErrnoException).code ?? "");
+
+export class FolderStore implements Store {
+  readonly location: string;
+  readonly #durableFolders = new Set<string>();
+
+  constructor(folder: string) {
+    this.location = resolve(folder);
+  }
+
+  get(key: string, options: { maxBytes?: number } = {}): Promise<Uint8Array | undefined> {
+    const path = join(this.location, key);
+    return unlessAbsent(path, async () => {
+      const file = await open(path);
+      try {
+        checkSize(path, (await file.stat()).size, options.maxBytes);
+        return await file.readFile();
+      } finally {
+        await file.close();
+      }
+    });
+  }
+
+  /** `rename` would overwrite, and `O_EXCL` would show a half-written file; `link` does neither. */
+  async create(key: string, bytes: Uint8Array): Promise<boolean> {
+    const path = join(this.location, key);
+    const temporary = join(this.location, "tmp", `${randomBytes(16).toString("hex")}.tmp`);
+    try {
+      try {
+        await mkdir(dirname(temporary), { recursive: true });
+        await this.#makeFolder(dirname(path));
+        await writeFile(temporary, bytes, { flag: "wx", flush: true });
+      } catch (error) {
+        throw this.#refusal(error);
+      }
+      const created = await this.#link(temporary, path);
+      // Even if the name was taken: it may be ours, from a try that failed at this step.
+      await syncFolder(dirname(path));
+      return created;
+    } catch (error) {
+      throw unavailable("write", path, error);
+    } finally {
+      // If this fails, vacuum deletes the file.
+      await rm(temporary, { force: true }).catch(() => {});
+    }
+  }
+
+  async *list(
+    prefix: string,
+    { after = "", limit = Number.POSITIVE_INFINITY }: { after?: string; limit?: number } = {},
+  ): AsyncIterable<StoredObject> {
+    let remaining = limit;
+    for await (const object of this.#walk(prefix, after)) {
+      yield object;
+      if (--remaining <= 0) return;
+    }
+  }
+
+  async delete(keys: readonly string[]): Promise<void> {
+    for (const key of keys) {
+      const path = join(this.location, key);
+      await rm(path, { force: true }).catch((error) => {
+        throw unavailable("delete", path, error);
+      });
+    }
+  }
+
+  close(): void {}
+
+  async *#walk(prefix: string, after: string): AsyncIterable<StoredObject> {
+    const folder = join(this.location, prefix);
+    const entries = await unlessAbsent(folder, () => readdir(folder, { withFileTypes: true }));
+    const keys = (entries ?? [])
+      .map((entry) => `${prefix}${entry.name}${entry.isDirectory() ? "/" : ""}`)
+      .filter((key) => key > after || (key.endsWith("/") && after.startsWith(key)))
+      .sort();
+    for (const key of keys) {
+      if (key.endsWith("/")) {
+        yield* this.#walk(key, after);
+        continue;
+      }
+      const path = join(this.location, key);
+      const stats = await unlessAbsent(path, () => stat(path, { bigint: true }));
+      if (stats?.isFile()) yield { key, size: Number(stats.size), mtimeNs: stats.mtimeNs };
+    }
+  }
+
+  /** Whoever made the folder may not have synced its name yet, so each writer does, once. */
+  async #makeFolder(folder: string): Promise<void> {
+    await mkdir(folder, { recursive: true });
+    let child = folder;
+    while (child.startsWith(this.location) && !this.#durableFolders.has(child)) {
+      await syncFolder(dirname(child));
+      this.#durableFolders.add(child);
+      child = dirname(child);
+    }
+  }
+
+  async #link(temporary: string, path: string): Promise<boolean> {
+    try {
+      await link(temporary, path);
+      return true;
+    } catch (error) {
+      if (hasCode(error, ["EEXIST"])) return false;
+      if (hasCode(error, NO_HARD_LINKS)) {
+        throw new WriteRefused(
+          "unsupported",
+          `The file system of ${this.location} has no hard links, which safe commits need. ` +
+            "Keep the index on another disk, or on S3, with --index.",
+          { cause: error },
+        );
+      }
+      throw hasCode(error, [...DENIED, ...FULL]) ? this.#refusal(error) : error;
+    }
+  }
+
+  #refusal(error: unknown): WriteRefused {
+    let advice = "Check that it is a folder, and try again.";
+    if (hasCode(error, FULL)) advice = "Free some space, and try again.";
+    if (hasCode(error, DENIED)) {
+      advice = "Get write access, or keep the index somewhere else with --index.";
+    }
+    const message = `Cannot write to ${this.location} (${messageOf(error)}). ${advice}`;
+    return new WriteRefused("unavailable", message, { cause: error });
+  }
+}
+
+async function syncFolder(folder: string): Promise<void> {
+  try {
+    const handle = await open(folder);
+    await handle.sync().finally(() => handle.close());
+  } catch (error) {
+    if (!hasCode(error, NO_FOLDER_SYNC)) throw error;
+  }
+}
+
+async function unlessAbsent<T>(path: string, read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (hasCode(error, ABSENT)) return undefined;
+    throw unavailable("read", path, error);
+  }
+}
+
+function unavailable(verb: string, path: string, cause: unknown): SpoolhouseError {
+  if (cause instanceof SpoolhouseError) return cause;
+  const message = `Cannot ${verb} ${path} (${messageOf(cause)}).`;
+  return new SpoolhouseError("unavailable", message, { cause });
+}

@@ -1,0 +1,15 @@
+import { invalidInput } from "../errors.js";
+import { FolderStore } from "./folder.js";
+import { isS3Url, type Store } from "./store.js";
+
+/** Touches nothing: the place need not exist. */
+export async function openStore(location: string): Promise<Store> {
+  if (isS3Url(location)) return (await import("./s3.js")).S3Store.open(location);
+  const scheme = /^[a-z][a-z\d+.-]+:\/\//i.exec(location)?.[0];
+  if (scheme || location === "") {
+    // Only the scheme is shown, since the rest of a URL may hold a password.
+    const given = scheme ? `${scheme} locations are not supported` : "The location is empty";
+    throw invalidInput(`${given}. Give a folder or s3://bucket/prefix.`);
+  }
+  return new FolderStore(location);
+}
