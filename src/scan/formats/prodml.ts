@@ -8,7 +8,7 @@ import {
   type TemporalCoord,
 } from "../axis.js";
 import { type Dataset, type Group, required } from "../hdf5/node.js";
-import { type Hdf5Format, patchOf, requiredTime } from "../hdf5/patch.js";
+import { type Hdf5Format, microsecondsToNs, patchOf, requiredTime } from "../hdf5/patch.js";
 import { integerOf, type Value } from "../hdf5/values.js";
 import type { ScannedPatch } from "../scanner.js";
 
@@ -158,7 +158,7 @@ function timeAxis(group: Group, times: Dataset): TemporalCoord {
   if (!slightlyOut) return stamped ?? regularTimeAxis("time", { first, last, count });
   return (
     axisAtRate(times, rate, stored(0), storedLast) ??
-    storedTimeAxis("time", Array.from<number | bigint>(times.numbers()).map(microsecondsToNs))
+    storedTimeAxis("time", Array.from(times.floats(), microsecondsToNs))
   );
 }
 
@@ -187,10 +187,6 @@ function exactStart(times: Dataset, rate: number, rounded: Nanoseconds): Nanosec
 function stampOf(times: Dataset, name: string): Nanoseconds | undefined {
   const text = times.text(name);
   return text === undefined ? undefined : requiredTime(text, `${name} of ${times.path}`);
-}
-
-function microsecondsToNs(microseconds: number | bigint): Nanoseconds {
-  return BigInt(Math.round(Number(microseconds))) * MICROSECOND;
 }
 
 function difference(a: Nanoseconds, b: Nanoseconds): Nanoseconds {

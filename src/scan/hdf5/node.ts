@@ -1,6 +1,7 @@
 import type { Metadata } from "h5wasm";
 import { formatBytes } from "../../wording.js";
 import type { OpenFile } from "./library.js";
+import { dereference } from "./references.js";
 import {
   decodeNumbers,
   decodeValues,
@@ -112,6 +113,20 @@ export class Group extends Hdf5Node {
     return required(this.dataset(path), `dataset ${this.#pathOf(path)}`);
   }
 
+  /** The first element of a dataset, which is how some vendors store each setting. */
+  valueAt(path: string): Value {
+    return this.dataset(path)?.at(0);
+  }
+
+  numberAt(path: string): number {
+    return this.requiredDataset(path).numberAt(0);
+  }
+
+  /** What a reference leads to, or its first element; any other value is returned as it is. */
+  dereference(value: Value, of: "scalar" | "array"): Value {
+    return dereference(this.file, value, of);
+  }
+
   groups(pattern = /^/): Group[] {
     return this.names.flatMap((name) => (pattern.test(name) && this.group(name)) || []);
   }
@@ -180,6 +195,10 @@ export class Dataset extends Hdf5Node {
     return decodeNumbers(required(dtypeOf(this.#type), `numbers in ${this.path}`), this.#read());
   }
 
+  floats(): Float64Array {
+    return Float64Array.from(this.numbers() as ArrayLike<number>, Number);
+  }
+
   /** One element, by its position in the flattened array; negative counts from the end. */
   at(position: number): Value {
     const index = position < 0 ? this.count + position : position;
@@ -191,9 +210,9 @@ export class Dataset extends Hdf5Node {
     return required(numberOf(this.at(position)), `a number in ${this.path}`);
   }
 
-  /** The path of the first dimension scale attached to an axis. */
-  scalePath(axis: number): string | undefined {
-    return this.file.h5.get_attached_scales(this.file.id, this.path, axis)[0];
+  /** The name of the first dimension scale attached to an axis. */
+  scaleName(axis: number): string | undefined {
+    return this.file.h5.get_attached_scales(this.file.id, this.path, axis)[0]?.split("/").at(-1);
   }
 
   get #type(): Metadata {

@@ -4,6 +4,7 @@ import { quoted } from "../../wording.js";
 import { secondsToNs, storedTimeAxis, type TemporalCoord } from "../axis.js";
 import type { ScannedPatch, ScannedSource } from "../scanner.js";
 import { type Dataset, type Group, required } from "./node.js";
+import type { Value } from "./values.js";
 
 /** Given a file's root group. Undefined for a file of another format. */
 export type Hdf5Format = (root: Group) => ScannedSource | undefined;
@@ -35,6 +36,16 @@ export function requiredTime(text: string | undefined, what: string): Nanosecond
 
 /** The axis `time`, from a dataset of seconds since 1970. */
 export function storedSecondsAxis(seconds: Dataset): TemporalCoord {
-  const times = Array.from<number | bigint>(seconds.numbers()).map((s) => secondsToNs(Number(s)));
-  return storedTimeAxis("time", times);
+  return storedTimeAxis("time", Array.from(seconds.floats(), secondsToNs));
+}
+
+export function microsecondsToNs(microseconds: number): Nanoseconds {
+  if (!Number.isFinite(microseconds)) throw new Error(`${microseconds} is not a possible time`);
+  return BigInt(Math.round(microseconds)) * 1000n;
+}
+
+export function attributesOf(node: Group | Dataset, except: RegExp): [string, Value][] {
+  return node.attributeNames
+    .filter((name) => !except.test(name))
+    .map((name) => [name, node.attribute(name)]);
 }
