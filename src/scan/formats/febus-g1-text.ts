@@ -12,7 +12,7 @@ type Parameters = Map<string, string[]>;
 
 const SNIFF_BYTES = 2048;
 const MAX_PROFILE_BYTES = 64 * 1024 * 1024;
-const PARAMETER_LINE = /^[ "]*Param[ "]*([;,\t]).*/gm;
+const PARAMETER_LINE = /^[ "]*Param[ "]*([;,\t]).*/gim;
 const VALUE_LINE = /^[ "]*(?:[-+−.,\d]|nan|inf).*/gim;
 const NUMBER = /^[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?$/i;
 const GROUPED_NUMBER = /^[-+]?[1-9]\d{0,2}(?:[,\s'’]\d{3}(?!\d)|\.\d{3}[.,])[\d.,\s'’]*$/;

@@ -49,13 +49,13 @@ function baseTime(name: string): Nanoseconds {
   return time;
 }
 
-/** After two days, a float32 is good only to 16 ms; offsets are even if that explains all. */
+/** After two days, a float32 is good only to 16 ms; allow for that and for a little jitter. */
 function timeAxis(base: Nanoseconds, offsets: Float32Array): TemporalCoord {
   const [first, last, count] = [offsets[0]!, offsets.at(-1)!, offsets.length];
   const step = (last - first) / (count - 1);
-  const rounding = Math.max(Math.abs(first), Math.abs(last)) * 2 ** -23;
+  const slack = Math.max(Math.abs(first), Math.abs(last)) * 2 ** -23 + step / 4;
   const timeOf = (offset: number) => base + secondsToNs(offset);
-  return offsets.every((offset, i) => Math.abs(offset - first - i * step) <= rounding)
+  return offsets.every((offset, i) => Math.abs(offset - first - i * step) <= slack)
     ? regularTimeAxis("time", { first: timeOf(first), last: timeOf(last), count })
     : storedTimeAxis("time", Array.from(offsets, timeOf));
 }

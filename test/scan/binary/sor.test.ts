@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { sorFile } from "../../fixtures/binary/sor.js";
+import { into2024, patchOf, scan } from "./scan.js";
+
+test("gives one time, and distances from the speed of light in the glass", () => {
+  expect(scan(sorFile())).toMatchObject({ format: "SR4731", version: "200" });
+  expect(patchOf(sorFile())).toMatchObject({
+    shape: [1, 100],
+    attrs: {
+      instrument_id: "Acme-S7",
+      wavelength_nm: { value: 1550 },
+      data_units: { value: "dB" },
+    },
+    coords: {
+      time: { min: into2024("00"), max: into2024("00"), step: null },
+      distance: { min: 0, step: expect.closeTo(1.998616, 6), units: "m" },
+    },
+  });
+});
+
+test("refuses what it would misread", () => {
+  expect(() => scan(sorFile({ pulseWidths: 2 }))).toThrow("one pulse width");
+  expect(() => scan(sorFile({ dataPoints: 99 }))).toThrow("disagree on the number of points");
+  expect(() => scan(sorFile().subarray(0, -50))).toThrow("DataPts is cut short");
+  expect(() => scan(sorFile().subarray(0, 30))).toThrow("map is cut short");
+});
