@@ -45,7 +45,7 @@ function projection(parts: readonly PartEntry[], wanted: readonly string[] | und
   return { columns: [...counts.keys()], foldRest: rare.length > 0 };
 }
 
-const ORDER = SORT_KEYS.map(
+export const ROW_ORDER = SORT_KEYS.map(
   (key) => `${sqlName(key)} NULLS ${key === TIME_MIN_KEY ? "LAST" : "FIRST"}`,
 ).join(", ");
 
@@ -65,7 +65,7 @@ function sliceSql(scans: readonly Scan[], slice: Slice<PartEntry>, options: Sort
     const sql = relationSql(source.store, source, { columns: keys, where, foldRest });
     return [scans.length > 1 ? `SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql];
   });
-  const order = sorts ? ` ORDER BY ${ORDER}${scans.length > 1 ? `, ${ORIGIN}` : ""}` : "";
+  const order = sorts ? ` ORDER BY ${ROW_ORDER}${scans.length > 1 ? `, ${ORIGIN}` : ""}` : "";
   const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;
   return `SELECT * FROM (${unionAll(selects)})${order}${limit}`;
 }

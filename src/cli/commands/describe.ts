@@ -1,0 +1,94 @@
+/** Commands that describe the index itself. */
+import type { Command } from "commander";
+import type { IndexInfo } from "../../read/info.js";
+import type { SnapshotScan } from "../../read/query.js";
+import { type ColumnType, tableOf } from "../../tables/table.js";
+import { jsonRows } from "../../tables/write/json.js";
+import { formatBytes } from "../../wording.js";
+import { example, wholeNumber } from "../arguments.js";
+import { chosenFormat, print, printTable, withOutputOptions } from "../output.js";
+import {
+  INDEX_HELP,
+  type ReadOptions,
+  readingCommand,
+  withCatalog,
+  withQuery,
+} from "../reading.js";
+
+function onSnapshot<Options extends ReadOptions>(
+  work: (scan: SnapshotScan, options: Options) => Promise<void>,
+): (index: string, options: Options) => Promise<void> {
+  return (index, options) =>
+    withQuery(index, [], options, async (query) => {
+      const { resolveQuery } = await import("../../read/query.js");
+      await work((await resolveQuery(query)).scans[0]!, options);
+    });
+}
+
+async function infoLines(info: IndexInfo, types: Record<string, ColumnType>): Promise<string[]> {
+  const { readableCell } = await import("../../tables/write/terminal.js");
+  const encodings = Object.entries(info.encodings).flatMap(([type, versions]) =>
+    versions.map((version) => `${type}=${version}`),
+  );
+  const shown = { ...info, bytes: formatBytes(info.bytes), encodings: encodings.join(" ") || null };
+  return Object.entries(shown).flatMap(([name, value]) => {
+    if (value === null) return [];
+    const type = typeof value === "bigint" ? types[name]! : "str";
+    const cell = typeof value === "number" ? value.toLocaleString("en-US") : value;
+    return [`${name.padEnd(18)}${readableCell(cell, { type })}\n`];
+  });
+}
+
+async function printInfo(scan: SnapshotScan, options: ReadOptions): Promise<void> {
+  const { INFO_COLUMNS, indexInfo } = await import("../../read/info.js");
+  const info = await indexInfo(scan, options.includeInvalid);
+  const table = tableOf(INFO_COLUMNS, [info]);
+  const format = chosenFormat(options);
+  if (format === "table") return print(await infoLines(info, INFO_COLUMNS), options);
+  if (format !== "json") return printTable(table, options);
+  for await (const [row] of jsonRows(table)) {
+    await print([`${JSON.stringify(row, null, 2)}\n`], options);
+  }
+}
+
+export function addDescribeCommands(program: Command): void {
+  readingCommand(program, "info")
+    .description("Show the index's totals")
+    .addHelpText("after", example("spoolhouse info archive --format json"))
+    .action(onSnapshot(printInfo));
+
+  readingCommand(program, "fields")
+    .description("List the names that selectors can use, with their kinds, units and ranges")
+    .addHelpText("after", example("spoolhouse fields archive"))
+    .action(
+      onSnapshot(async (scan, options) => {
+        const { FIELD_COLUMNS, listFields } = await import("../../read/fields.js");
+        const fields = await listFields(scan, options.includeInvalid);
+        await printTable(tableOf(FIELD_COLUMNS, fields), options);
+      }),
+    );
+
+  readingCommand(program, "failures")
+    .description("List the files that could not be scanned, with the reasons")
+    .option("--unknown", "also list the files of no known format")
+    .addHelpText("after", example("spoolhouse failures archive"))
+    .action(
+      onSnapshot(async (scan, options: ReadOptions & { unknown?: boolean }) => {
+        const { FAILURE_COLUMNS, listFailures } = await import("../../read/failures.js");
+        await printTable(tableOf(FAILURE_COLUMNS, listFailures(scan, options.unknown)), options);
+      }),
+    );
+
+  withOutputOptions(program.command("log"))
+    .description("List the commits, newest first")
+    .argument("<index>", INDEX_HELP)
+    .option("--as-of <when>", "start from this version, time or tag")
+    .option("--limit <n>", "only the newest n", wholeNumber)
+    .addHelpText("after", example("spoolhouse log archive --limit 10"))
+    .action((index: string, options: ReadOptions) =>
+      withCatalog(index, async (catalog) => {
+        const { LOG_COLUMNS, listCommits } = await import("../../read/commits.js");
+        await printTable(tableOf(LOG_COLUMNS, listCommits(catalog, options)), options);
+      }),
+    );
+}

@@ -1,0 +1,174 @@
+/** The names that selectors may use, with their kinds, units and ranges. */
+
+import { type ColumnRole, coordKey, roleOf } from "../encode/keys.js";
+import type { AttrKind, CoordKind } from "../encode/record.js";
+import { type RowBatch, valueAt } from "../encode/rows.js";
+import type { PartEntry } from "../encode/summary.js";
+import { compareText, compareValues } from "../encode/text-order.js";
+import { formatDuration, formatTime } from "../encode/time.js";
+import type { Value } from "../encode/types.js";
+import { type Condition, simplify } from "../engine/condition.js";
+import { relevantRows } from "../engine/relation.js";
+import { boundsOf, schemaOf } from "../engine/schema.js";
+import { sortedBatches } from "../engine/sorted.js";
+import type { ColumnTypes } from "../tables/table.js";
+import { type SnapshotScan, visibleRows } from "./query.js";
+import { SELECTABLE_FIELDS } from "./selectors/names.js";
+
+export interface Field {
+  name: string;
+  scope: "field" | "attr" | "coord";
+  kind: AttrKind | CoordKind | "list";
+  units: string | null;
+  /** How many have it in this kind and these units. */
+  patches: number;
+  /** As a selector would spell them. Null for lists. */
+  min: string | null;
+  max: string | null;
+}
+
+export const FIELD_COLUMNS: ColumnTypes<Field> = {
+  name: "str",
+  scope: "str",
+  kind: "str",
+  units: "str",
+  patches: "int",
+  min: "str",
+  max: "str",
+};
+
+/** The columns that make up one field. */
+interface Subject {
+  role: ColumnRole;
+  high: string;
+  unitsKey: string;
+}
+
+function subjectOf(role: ColumnRole): Subject | undefined {
+  if (role.scope === "coord") {
+    if (role.field !== "min") return undefined;
+    const [high, unitsKey] = (["max", "units"] as const).map((field) =>
+      coordKey(role.name, role.kind, field),
+    );
+    return { role, high: high!, unitsKey: role.kind === "numeric" ? unitsKey! : "" };
+  }
+  const listed = role.scope === "fixed" ? SELECTABLE_FIELDS.includes(role.key) : !role.field;
+  return listed ? { role, high: role.key, unitsKey: `${role.key}:units` } : undefined;
+}
+
+interface Tally {
+  role: ColumnRole;
+  units: string | null;
+  patches: number;
+  min?: Value;
+  max?: Value;
+}
+
+class Tallies {
+  readonly all = new Map<string, Tally>();
+
+  of(role: ColumnRole, units: string | null): Tally {
+    const id = `${role.key.replace(/^path:/, "attr:")} ${units}`;
+    if (!this.all.has(id)) this.all.set(id, { role, units, patches: 0 });
+    return this.all.get(id)!;
+  }
+}
+
+function widen(
+  tally: Tally,
+  patches: number,
+  min: Value | undefined,
+  max: Value | undefined,
+): void {
+  tally.patches += patches;
+  if (min === undefined || max === undefined || Number.isNaN(min) || Number.isNaN(max)) return;
+  if (tally.min === undefined || compareValues(min, tally.min) < 0) tally.min = min;
+  if (tally.max === undefined || compareValues(max, tally.max) > 0) tally.max = max;
+}
+
+/** Adds a part from the log alone, unless that would be inexact. */
+function tallySummary(tallies: Tallies, part: PartEntry, visible: Condition): boolean {
+  const schema = schemaOf(part);
+  if (simplify(visible, schema) !== true) return false;
+  const additions: (() => void)[] = [];
+  for (const column of schema.values()) {
+    const subject = subjectOf(column.role);
+    if (!subject) continue;
+    const { role, high, unitsKey } = subject;
+    const count = part.counts[column.position]!;
+    const units = schema.get(unitsKey);
+    if (units && (units.stored.units?.length !== 1 || part.counts[units.position] !== count)) {
+      return false;
+    }
+    const isPath = role.key === "source_path";
+    const min = isPath ? part.paths[0]![0] : boundsOf(part, column)?.[0];
+    const max = isPath ? part.paths.at(-1)![1] : boundsOf(part, schema.get(high)!)?.[1];
+    if (role.type === "str" && (min === undefined || max === undefined)) return false;
+    if (role.scope === "path" && hasOwnAttr(schema.keys(), role)) return false;
+    additions.push(() =>
+      widen(tallies.of(role, units?.stored.units?.[0] ?? null), count, min, max),
+    );
+  }
+  for (const add of additions) add();
+  return true;
+}
+
+const stemOf = (key: string): string | undefined => /^(?:attr|path):([^:]*):/.exec(key)?.[1];
+
+function hasOwnAttr(keys: Iterable<string>, { key }: ColumnRole): boolean {
+  return [...keys].some((other) => other !== key && stemOf(other) === stemOf(key));
+}
+
+function tallyRows(tallies: Tallies, { rows, columns }: RowBatch): void {
+  for (const [key, lows] of columns) {
+    const subject = subjectOf(roleOf(key));
+    if (!subject) continue;
+    const [highs, units] = [columns.get(subject.high), columns.get(subject.unitsKey)];
+    const winner = key.startsWith("attr:") ? columns.get(`path:${stemOf(key)}:str`) : undefined;
+    let tally: Tally | undefined;
+    for (let row = 0; row < rows; row++) {
+      const min = valueAt(lows, row);
+      if (min === null || valueAt(winner, row) !== null) continue;
+      const unit = valueAt(units, row) as string | null;
+      if (tally?.units !== unit) tally = tallies.of(subject.role, unit);
+      widen(tally, 1, min, valueAt(highs, row)!);
+    }
+  }
+}
+
+function toField({ role, units, patches, min, max }: Tally): Field {
+  const spell = (value: Value | undefined): string | null => {
+    if (value === undefined || role.type === "json") return null;
+    if (role.type === "time") return formatTime(value as bigint);
+    return role.type === "duration" ? formatDuration(value as bigint) : String(value);
+  };
+  const fixedKind = role.type === "json" ? "list" : (role.type as AttrKind);
+  return {
+    name: role.name,
+    scope: role.scope === "fixed" ? "field" : role.scope === "coord" ? "coord" : "attr",
+    kind: role.scope === "fixed" ? fixedKind : role.kind,
+    units,
+    patches,
+    min: spell(min),
+    max: spell(max),
+  };
+}
+
+const SCOPES = ["coord", "attr", "field"];
+
+export async function listFields(scan: SnapshotScan, includeInvalid = false): Promise<Field[]> {
+  const { retractions } = scan;
+  const where = visibleRows(scan.snapshot, includeInvalid);
+  const tallies = new Tallies();
+  const parts = scan.parts.filter(
+    (part) =>
+      relevantRows({ parts: [part], retractions }).retractions.length > 0 ||
+      !tallySummary(tallies, part, where),
+  );
+  for await (const batch of sortedBatches(scan.store, { parts, retractions }, { where })) {
+    tallyRows(tallies, batch);
+  }
+  const label = (field: Field): string =>
+    [SCOPES.indexOf(field.scope), field.name, field.kind, field.units].join("\0");
+  return [...tallies.all.values()].map(toField).sort((a, b) => compareText(label(a), label(b)));
+}

@@ -1,0 +1,49 @@
+import type { RowBatch } from "../encode/rows.js";
+import { prune } from "../engine/condition.js";
+import { distinctSchemas } from "../engine/schema.js";
+import { mergedBatches } from "../engine/sorted.js";
+import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
+import { flatten, pathKeyOver } from "../tables/flatten.js";
+import type { Table } from "../tables/table.js";
+import type { Resolved } from "./query.js";
+import { resolveName } from "./selectors/names.js";
+
+/** By flat name or, failing that, as a selector would name them: `time` is its min and max. */
+export function chooseColumns(
+  { scans, names }: Resolved,
+  wanted?: readonly string[],
+): FlatColumn[] {
+  const all = flatColumns(scans.flatMap((scan) => scan.parts));
+  const chosen = wanted?.flatMap((name) => {
+    const exact = all.find((column) => column.name === name || column.key === name);
+    if (exact) return [exact];
+    const keys = resolveName(names, name).flatMap(({ low, high }) => [low, high]);
+    return keys.flatMap((key) => all.filter((column) => column.key && column.keys.includes(key)));
+  });
+  return [...new Set(chosen ?? all)];
+}
+
+/** The stored columns that these flat ones need. */
+export const keysFor = (columns: readonly FlatColumn[]): string[] => [
+  ...new Set(columns.flatMap(({ keys }) => [...keys, pathKeyOver(keys[0]!) ?? keys[0]!])),
+];
+
+/** The matching patches in time order, one column for each attr and coord field. */
+export function patchTable(resolved: Resolved, wanted?: readonly string[]): Table {
+  const columns = chooseColumns(resolved, wanted);
+  const options = { columns: keysFor(columns), limit: resolved.limit };
+  async function* batches(): AsyncIterable<RowBatch> {
+    for await (const batch of mergedBatches(resolved.scans, options)) yield flatten(columns, batch);
+  }
+  return { columns, batches: batches() };
+}
+
+/** What fits a terminal: the path, the time span, and the names that the selectors tested. */
+export function briefColumns({ scans, selected }: Resolved): string[] {
+  const parts = scans.flatMap((scan) => prune(scan.parts, scan.where));
+  const stored = new Set(distinctSchemas(parts).flatMap((schema) => [...schema.keys()]));
+  const used = flatColumns(parts).filter(({ keys }) => keys.some((key) => stored.has(key)));
+  const usual = ["station", "tag", "time_min", "time_max", "dims", "shape"];
+  const present = usual.filter((name) => used.some((column) => column.name === name));
+  return ["source_path", ...present, ...selected];
+}

@@ -1,0 +1,94 @@
+/** Turns selectors into a condition on columns. */
+import { allOf, anyOf, type Condition, not, oneOf } from "../../engine/condition.js";
+import { invalidInput } from "../../errors.js";
+import { counted, quoted } from "../../wording.js";
+import { BACKWARDS, type Match, Mismatch } from "./match.js";
+import { matchList, matchText } from "./match-text.js";
+import * as values from "./match-values.js";
+import { hasAny, type Names, resolveName, type Target } from "./names.js";
+import type { Selector, Term } from "./selector.js";
+
+const MAX_TERMS = 10_000;
+
+function endsOf(term: Term): values.Ends | undefined {
+  if (term.type === "pair") return endsOf(term.range);
+  if (term.type === "value") return [term.value, term.value];
+  return term.type === "range" ? [term.min, term.max] : undefined;
+}
+
+async function matchTerm(target: Target, term: Term, names: Names): Promise<Match> {
+  if (target.type === "str") return matchText(target, term);
+  const ends = endsOf(term);
+  if (!ends) return new Mismatch("patterns match only text");
+  if (target.type === "bool") return values.matchBool(target, ends);
+  if (target.type === "int") return values.matchInt(target, ends);
+  if (target.type !== "float") return values.matchNanoseconds(target, ends);
+  const converts = values.needsUnits(target, ends, names);
+  const units = converts ? await import("../../units/convert.js") : undefined;
+  return values.matchFloat(target, ends, names, units);
+}
+
+function spell(term: Term): string {
+  if (term.type === "pair") return spell(term.range);
+  if (term.type === "range") return `${term.min?.text ?? ""}..${term.max?.text ?? ""}`;
+  return term.type === "value"
+    ? term.value.text
+    : term.type === "glob"
+      ? term.pattern
+      : term.source;
+}
+
+/** A target's matches as one condition, with a long list of values as one test. */
+function merge(matches: readonly Condition[]): Condition {
+  const lists = matches.filter((match) => typeof match === "object" && match.op === "in");
+  if (lists.length < 2) return anyOf(matches);
+  const others = matches.filter((match) => typeof match !== "object" || match.op !== "in");
+  const merged = oneOf(
+    lists[0]!.key,
+    lists.flatMap((list) => list.values),
+  );
+  return anyOf([merged, ...others]);
+}
+
+/** Tests a selector against these columns. Throws for a term that none of them can take. */
+export async function matchTargets(
+  { name, negated, terms }: Selector,
+  targets: readonly Target[],
+  names: Names,
+): Promise<Condition> {
+  if (terms.length > MAX_TERMS) {
+    throw invalidInput(`${name}: a selector may list at most ${counted(MAX_TERMS, "value")}.`);
+  }
+  const byTarget: Condition[][] = targets.map(() => []);
+  const isList = targets[0]!.type === "json";
+  for (const term of isList ? terms.slice(0, 1) : terms) {
+    const matches = await Promise.all(
+      targets.map((target) => (isList ? matchList(target, terms) : matchTerm(target, term, names))),
+    );
+    const mismatches = matches.filter((match) => match instanceof Mismatch);
+    // Text sorts in an order of its own, so it has no say in whether numbers are backwards.
+    const backwards = matches.some((match, i) => match === BACKWARDS && targets[i]!.type !== "str");
+    if (backwards || mismatches.length === matches.length) {
+      const reasons = new Set((backwards ? [BACKWARDS] : mismatches).map(({ reason }) => reason));
+      throw invalidInput(
+        `${name} cannot match ${quoted(spell(term))}: ${[...reasons].join("; ")}.`,
+      );
+    }
+    matches.forEach((match, i) => {
+      if (!(match instanceof Mismatch)) byTarget[i]!.push(match);
+    });
+  }
+  const matched = anyOf(targets.map(({ guard }, i) => allOf([guard, merge(byTarget[i]!)])));
+  return negated ? allOf([hasAny(targets), not(matched)]) : matched;
+}
+
+export async function compileSelectors(
+  selectors: readonly Selector[],
+  names: Names,
+): Promise<Condition> {
+  const conditions: Condition[] = [];
+  for (const selector of selectors) {
+    conditions.push(await matchTargets(selector, resolveName(names, selector.name), names));
+  }
+  return allOf(conditions);
+}

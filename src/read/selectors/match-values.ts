@@ -1,0 +1,154 @@
+/** Matches numbers, times, durations and booleans. A single value is a range of one. */
+import { INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../encode/time.js";
+import { allOf, anyOf, type Condition, not, oneOf, present } from "../../engine/condition.js";
+import { quoted } from "../../wording.js";
+import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
+import type { Names, Target } from "./names.js";
+import { floatBound, intBound, type Measure, parseMeasure, type Side } from "./numbers.js";
+import type { Operand } from "./selector.js";
+
+export type Ends = readonly [min: Operand | undefined, max: Operand | undefined];
+
+/** Undefined for an open end, and null for one that cannot be read. */
+function readEnds<T>(ends: Ends, read: (end: Operand) => T | undefined): (T | undefined)[] | null {
+  const values = ends.map((end) => end && (read(end) ?? null));
+  return values.includes(null) ? null : (values as (T | undefined)[]);
+}
+
+function int64Overlap(target: Target, min: bigint | undefined, max: bigint | undefined): Condition {
+  if ((min ?? 0n) > INT64_MAX || (max ?? 0n) < INT64_MIN) return false;
+  const inside = (end: bigint | undefined): bigint | undefined =>
+    end !== undefined && end >= INT64_MIN && end <= INT64_MAX ? end : undefined;
+  return overlap(target, inside(min), inside(max));
+}
+
+/** In `3..7ft`, both ends are in feet. */
+function shareUnits(ends: Ends): Ends {
+  const measures = ends.map((end) =>
+    end?.typed === "bigint" ? null : parseMeasure(end?.text ?? ""),
+  );
+  const units = measures.find((measure) => measure?.units)?.units;
+  if (!units) return ends;
+  const [min, max] = ends.map((end, i) =>
+    end && measures[i] && !measures[i].units ? { ...end, text: `${end.text} ${units}` } : end,
+  );
+  return [min, max];
+}
+
+export function matchBool(target: Target, [min, max]: Ends): Match {
+  const text = min?.text.toLowerCase();
+  if (min !== max || (text !== "true" && text !== "false")) {
+    return new Mismatch("it is true or false");
+  }
+  return oneOf(target.low, [text === "true"]);
+}
+
+export function matchNanoseconds(target: Target, ends: Ends): Match {
+  const reader = (parse: typeof parseTime) => (end: Operand) => {
+    const isCount = end.typed === "bigint" || (target.low === "mtime_ns" && /^\d+$/.test(end.text));
+    return isCount ? BigInt(end.text) : end.text.length < 100 ? parse(end.text) : undefined;
+  };
+  const times = readEnds(ends, reader(parseTime));
+  const durations = readEnds(shareUnits(ends), reader(parseDuration));
+  const [own, other] = target.type === "time" ? [times, durations] : [durations, times];
+  const [min, max] = own ?? other ?? [];
+  if (min !== undefined && max !== undefined && min > max) return BACKWARDS;
+  if (own) return int64Overlap(target, min, max);
+  // A coord may be absolute in one patch and relative in the next, so this is no mistake.
+  if (other && target.low !== target.high) return false;
+  return new Mismatch(
+    target.type === "time"
+      ? "it holds times, such as 2024-01-31T12:00:00, with the year first"
+      : "it holds durations, such as 1.5s or 10m",
+  );
+}
+
+function readMeasures(ends: Ends): (Measure | undefined)[] | null {
+  return readEnds(shareUnits(ends), (end) => parseMeasure(end.text));
+}
+
+const NOT_NUMBERS = new Mismatch("it holds numbers");
+
+function isBackwards(min: Measure | undefined, max: Measure | undefined): boolean {
+  if (!min || !max || min.units !== max.units) return false;
+  return min.value > max.value || intBound(min, "max") > intBound(max, "min");
+}
+
+export function matchInt(target: Target, ends: Ends): Match {
+  const measures = readMeasures(ends);
+  if (!measures) return NOT_NUMBERS;
+  const [min, max] = measures;
+  if (min?.units ?? max?.units) return new Mismatch("it holds numbers with no units");
+  if (measures.some((measure) => Number.isNaN(measure?.value))) return false;
+  if (isBackwards(min, max)) return BACKWARDS;
+  return int64Overlap(target, min && intBound(min, "min"), max && intBound(max, "max"));
+}
+
+export type Units = typeof import("../../units/convert.js");
+
+/** Whether matching may have to convert; the units library is loaded only then. */
+export function needsUnits({ unitsKey }: Target, ends: Ends, names: Names): boolean {
+  const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
+  const given = (readMeasures(ends) ?? []).map((measure) => measure?.units ?? "m");
+  return unitsKey !== undefined && [...stored, ...given].some((units) => units !== "m");
+}
+
+/** Wide enough for a conversion's rounding, and too narrow to take in a neighbouring sample. */
+const CONVERSION_SLACK = 1e-13;
+
+function boundIn(target: Target, stored: string, end: Measure, side: Side, units?: Units) {
+  const from = end.units ?? units?.bareUnitFor(stored) ?? stored;
+  if (from === stored) return floatBound(end, side);
+  let convert = units?.unitConverter(from, stored);
+  let { value } = end;
+  const duration = convert ? undefined : parseDuration(`${end.digits}${from}`);
+  // Against seconds, `5m` is five minutes.
+  if (duration !== undefined)
+    [convert, value] = [units?.unitConverter("ns", stored), Number(duration)];
+  if (!convert) return null;
+  const converted = convert(value) - (target.low.endsWith(":step") ? convert(0) : 0);
+  if (!Number.isFinite(converted)) return converted;
+  return converted + Math.abs(converted) * (side === "min" ? -CONVERSION_SLACK : CONVERSION_SLACK);
+}
+
+/** The range is converted to each stored unit, rather than the column, so that bounds prune. */
+export function matchFloat(target: Target, ends: Ends, names: Names, units?: Units): Match {
+  const measures = readMeasures(ends);
+  if (!measures) return NOT_NUMBERS;
+  const [min, max] = measures;
+  const { low: key, unitsKey } = target;
+  if (measures.some((measure) => Number.isNaN(measure?.value))) {
+    if (ends[0] !== ends[1]) return new Mismatch("NaN cannot be the end of a range");
+    return { op: "sql", key, sql: (column) => `isnan(${column(key)})` };
+  }
+  if (isBackwards(min, max)) return BACKWARDS;
+  const given = min?.units ?? max?.units;
+  const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
+  const choices: Condition[] = [];
+  const spans: [number, number][] = [];
+  const choose = (guard: Condition, from = -Infinity, to = Infinity): void => {
+    choices.push(allOf([guard, overlap(target, from, to)]));
+    spans.push([from, to]);
+  };
+  if (!given) {
+    const guard = unitsKey === undefined || not(present(unitsKey));
+    choose(guard, min && floatBound(min, "min"), max && floatBound(max, "max"));
+  }
+  for (const unit of stored) {
+    const from = min && boundIn(target, unit, min, "min", units);
+    const to = max && boundIn(target, unit, max, "max", units);
+    if (from === null || to === null) continue;
+    if (min?.units !== max?.units && from! > to!) return BACKWARDS;
+    choose(oneOf(unitsKey!, [unit]), from, to);
+  }
+  if (spans.length === 0) {
+    const isLength = given === "m" || units?.unitConverter(given!, "m");
+    if (target.role.name === "distance" && target.role.scope === "coord" && isLength) return false;
+    if (stored.length === 0) return new Mismatch("it holds numbers with no units");
+    return new Mismatch(`${quoted(given!)} does not convert to ${stored.map(quoted).join(" or ")}`);
+  }
+  // DuckDB prunes row groups by this plain range, though not by the choice among units.
+  const from = Math.min(...spans.map(([from]) => from));
+  const to = Math.max(...spans.map(([, to]) => to));
+  return allOf([spans.length === 1 || overlap(target, from, to), anyOf(choices)]);
+}

@@ -1,0 +1,146 @@
+/** Finds the columns that a selector's name stands for. */
+import { distance } from "fastest-levenshtein";
+import { attrKey, type ColumnRole, coordKey, roleOf } from "../../encode/keys.js";
+import { PROMOTED_ATTRS } from "../../encode/record.js";
+import type { PartSummary } from "../../encode/summary.js";
+import type { TypeName } from "../../encode/types.js";
+import { allOf, anyOf, type Condition, not, present } from "../../engine/condition.js";
+import { distinctSchemas } from "../../engine/schema.js";
+import { invalidInput } from "../../errors.js";
+import { quoted } from "../../wording.js";
+
+/** Fields of patches and sources that selectors may name. */
+export const SELECTABLE_FIELDS = [
+  "base_uri",
+  "source_path",
+  "source_format",
+  "format_version",
+  "source_patch_id",
+  "mtime_ns",
+  "size_bytes",
+  "set",
+  "condition",
+  "dims",
+  "shape",
+];
+
+const PROMOTED_KEYS = [
+  ...PROMOTED_ATTRS.map((name) => attrKey(name, "str")),
+  ...(["time", "numeric"] as const).flatMap((kind) =>
+    (["min", "max", "step", "count", "units"] as const).map((field) =>
+      coordKey(kind === "time" ? "time" : "distance", kind, field),
+    ),
+  ),
+];
+
+/** The attrs and coords that some patch has, and the promoted ones. */
+export interface Names {
+  roles: ReadonlyMap<string, readonly ColumnRole[]>;
+  /** The distinct values of each column of units. */
+  units: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+export function namesIn(parts: readonly PartSummary[]): Names {
+  const byKey = new Map(PROMOTED_KEYS.map((key) => [key, roleOf(key)]));
+  const units = new Map<string, Set<string>>();
+  for (const schema of distinctSchemas(parts)) {
+    for (const [key, { role, stored }] of schema) {
+      if (role.scope !== "fixed") byKey.set(key, role);
+      for (const unit of stored.units ?? [])
+        units.set(key, (units.get(key) ?? new Set()).add(unit));
+    }
+  }
+  const roles = new Map<string, ColumnRole[]>();
+  for (const role of byKey.values()) roles.set(role.name, [...(roles.get(role.name) ?? []), role]);
+  return { roles, units };
+}
+
+/** One value or, for a coord, its span: a range matches if it overlaps [low, high]. */
+export interface Target {
+  role: ColumnRole;
+  type: TypeName;
+  low: string;
+  high: string;
+  unitsKey?: string | undefined;
+  /** The rows in which this target, and no other, answers to the name. */
+  guard: Condition;
+}
+
+const single = (role: ColumnRole, unitsKey?: string): Target => {
+  return { role, type: role.type, low: role.key, high: role.key, unitsKey, guard: true };
+};
+
+const lacksAll = (targets: readonly Target[]): Condition =>
+  allOf(targets.map((target) => not(present(target.low))));
+
+/** `first` where a row has it, and `second` elsewhere. */
+function orElse(first: readonly Target[], second: readonly Target[]): Target[] {
+  const guard = lacksAll(first);
+  return [
+    ...first,
+    ...second.map((target) => ({ ...target, guard: allOf([target.guard, guard]) })),
+  ];
+}
+
+function attrTargets(names: Names, name: string): Target[] {
+  const inScope = (scope: string): Target[] =>
+    (names.roles.get(name) ?? []).flatMap((role) => {
+      if (role.scope === "fixed" || role.scope !== scope || role.field) return [];
+      return [single(role, role.kind === "quantity" ? `${role.key}:units` : undefined)];
+    });
+  return orElse(inScope("path"), inScope("attr"));
+}
+
+function coordTargets(names: Names, name: string, field?: string): Target[] {
+  return (names.roles.get(name) ?? []).flatMap((role) => {
+    if (role.scope !== "coord" || role.field !== (field ?? "min")) return [];
+    const unitsKey = role.type === "float" ? coordKey(name, role.kind, "units") : undefined;
+    const target = single(role, unitsKey);
+    return [field ? target : { ...target, high: coordKey(name, role.kind, "max") }];
+  });
+}
+
+function coordFieldTargets(names: Names, name: string): Target[] {
+  const dot = name.lastIndexOf(".");
+  return dot < 0 ? [] : coordTargets(names, name.slice(0, dot), name.slice(dot + 1));
+}
+
+function unknownName(names: Names, name: string): Error {
+  const stem = name.replace(/^(attr|coord)\./, "");
+  const known = [...names.roles].flatMap(([known, roles]) => [
+    known,
+    ...roles.flatMap((role) => (role.scope === "coord" ? [`${known}.${role.field}`] : [])),
+  ]);
+  const nearest = [...new Set([...SELECTABLE_FIELDS, ...known])]
+    .map((known) => {
+      const [a, b] = [stem.slice(0, 100).toLowerCase(), known.toLowerCase()];
+      return { known, cost: b.includes(a) ? 1.5 : distance(a, b) };
+    })
+    .sort((a, b) => a.cost - b.cost)
+    .slice(0, 3)
+    .map(({ known }) => quoted(known));
+  return invalidInput(
+    `No patch has ${quoted(name)}. The nearest names are ${nearest.join(", ")}; ` +
+      "`spoolhouse fields` lists them all.",
+  );
+}
+
+/** Throws, with the nearest names, for a name that no patch has. */
+export function resolveName(names: Names, name: string): Target[] {
+  if (SELECTABLE_FIELDS.includes(name)) return [single(roleOf(name))];
+  const [, scope, rest = ""] = /^(attr|coord)\.(.*)$/s.exec(name) ?? [];
+  const readings = [
+    scope === "attr" ? attrTargets(names, rest) : [],
+    scope === "coord" ? coordTargets(names, rest) : [],
+    scope === "coord" ? coordFieldTargets(names, rest) : [],
+    orElse(attrTargets(names, name), coordTargets(names, name)),
+    coordFieldTargets(names, name),
+  ];
+  const targets = readings.find((reading) => reading.length > 0);
+  if (!targets) throw unknownName(names, name);
+  return targets;
+}
+
+/** The rows that have the name. */
+export const hasAny = (targets: readonly Target[]): Condition =>
+  anyOf(targets.map((target) => present(target.low)));

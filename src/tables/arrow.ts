@@ -1,0 +1,48 @@
+import type * as Arrow from "apache-arrow";
+import { arrow, arrowBatch, arrowData } from "../encode/arrow.js";
+import { nullVector, type RowBatch } from "../encode/rows.js";
+import { layoutOf } from "../encode/types.js";
+import type { ColumnType, Table } from "./table.js";
+
+/** Plain types that every Arrow reader knows. Times are zoneless, in UTC. */
+const ARROW_TYPES: Record<ColumnType, () => Arrow.DataType> = {
+  str: () => new arrow.Utf8(),
+  json: () => new arrow.Utf8(),
+  bool: () => new arrow.Bool(),
+  int: () => new arrow.Int64(),
+  float: () => new arrow.Float64(),
+  time: () => new arrow.TimestampNanosecond(),
+  duration: () => new arrow.DurationNanosecond(),
+};
+
+/** Field metadata that lets `append` tell exactly what a column was. */
+export const KEY_METADATA = "spoolhouse.key";
+
+/** There is always one, so that an empty table has its schema. */
+export async function* arrowBatches({ columns, batches }: Table): AsyncIterable<Arrow.RecordBatch> {
+  const schema = new arrow.Schema(
+    columns.map(({ name, type, key }) => {
+      const metadata = new Map(key === undefined ? [] : [[KEY_METADATA, key]]);
+      return new arrow.Field(name, ARROW_TYPES[type](), true, metadata);
+    }),
+  );
+  const convert = (batch: RowBatch): Arrow.RecordBatch => {
+    const children = columns.map(({ name, type }, i) => {
+      const vector = batch.columns.get(name) ?? nullVector(layoutOf(type), batch.rows);
+      return arrowData(vector, schema.fields[i]!.type);
+    });
+    return arrowBatch(schema, batch.rows, children);
+  };
+  let empty = true;
+  for await (const batch of batches) {
+    empty = false;
+    yield convert(batch);
+  }
+  if (empty) yield convert({ rows: 0, columns: new Map() });
+}
+
+export async function toArrowTable(table: Table): Promise<Arrow.Table> {
+  const batches: Arrow.RecordBatch[] = [];
+  for await (const batch of arrowBatches(table)) batches.push(batch);
+  return new arrow.Table(batches);
+}

@@ -1,0 +1,19 @@
+import type { Table } from "./table.js";
+import { jsonArray, jsonLines, jsonRows } from "./write/json.js";
+
+export type Bytes = AsyncIterable<string | Uint8Array>;
+
+/** Each is loaded when it is used. */
+const WRITERS = {
+  table: async (table) => (await import("./write/terminal.js")).terminalTable(table),
+  json: async (table) => jsonArray(jsonRows(table)),
+  jsonl: async (table) => jsonLines(jsonRows(table)),
+} satisfies Record<string, (table: Table) => Promise<Bytes>>;
+
+export type TableFormat = keyof typeof WRITERS;
+
+export const TABLE_FORMATS = Object.keys(WRITERS) as TableFormat[];
+
+export async function* formatTable(table: Table, format: TableFormat): Bytes {
+  yield* await WRITERS[format](table);
+}

@@ -1,0 +1,48 @@
+import stringWidth from "string-width";
+import { formatDuration, formatTime } from "../../encode/time.js";
+import type { Value } from "../../encode/types.js";
+import { mapCells, type Table, type TableColumn } from "../table.js";
+
+/** Control characters in users' text would act on the terminal. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (letter) =>
+    letter === "\n" ? "\\n" : `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+export function readableCell(value: Value, { type }: Pick<TableColumn, "type">): string {
+  if (type === "time") return formatTime(value as bigint).replace(/\.?(000)+Z$/, "Z");
+  if (type === "duration") return formatDuration(value as bigint);
+  if (type !== "json") return printable(String(value));
+  const parsed: unknown = JSON.parse(value as string);
+  const isFlat = Array.isArray(parsed) && parsed.every((item) => typeof item !== "object");
+  return printable(isFlat ? parsed.join(",") : (value as string));
+}
+
+const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+
+/** One long cell should not pad every row. */
+const MAX_PADDING = 100;
+
+/** Aligned columns. It streams, so a column widens if a later batch needs it to. */
+export async function* terminalTable({ columns, batches }: Table): AsyncIterable<string> {
+  const widths = columns.map(() => 0);
+  const render = (rows: (string | null)[][]): string => {
+    for (const cells of rows) {
+      cells.forEach((cell, i) => {
+        widths[i] = Math.min(MAX_PADDING, Math.max(widths[i]!, widthOf(cell ?? "")));
+      });
+    }
+    const pad = (cell: string | null, i: number): string => {
+      const gap = " ".repeat(Math.max(0, widths[i]! - widthOf(cell ?? "")));
+      const isNumber = ["int", "float", "duration"].includes(columns[i]!.type);
+      return isNumber ? gap + (cell ?? "") : (cell ?? "") + gap;
+    };
+    return rows.map((cells) => `${cells.map(pad).join("  ").trimEnd()}\n`).join("");
+  };
+  let header = [columns.map(({ name }) => printable(name))];
+  for await (const batch of batches) {
+    yield render([...header, ...mapCells(columns, batch, readableCell)]);
+    header = [];
+  }
+  yield render(header);
+}
