@@ -33,15 +33,7 @@ function readProfile(file: SourceFile, delimiter: string): ScannedPatch {
   if (file.size > MAX_PROFILE_BYTES) throw new Error("a G1 profile is over the limit of 64 MiB");
   const text = new TextDecoder().decode(bytesAt(file, 0, file.size));
   const header = [...text.matchAll(PARAMETER_LINE)];
-  const rows = parse(header.map(([line]) => line).join("\n"), {
-    delimiter,
-    trim: true,
-    relaxColumnCount: true,
-    relaxQuotes: true,
-  });
-  const parameters: Parameters = new Map(
-    rows.map(([, name = "", ...cells]) => [name.toLowerCase().replaceAll(" ", "_"), cells]),
-  );
+  const parameters: Parameters = new Map(header.map(([line]) => parameterIn(line, delimiter)));
 
   const first = requiredNumber(parameters, "fiberfrom");
   const step = requiredNumber(parameters, "sampling_resolution");
@@ -62,6 +54,15 @@ function readProfile(file: SourceFile, delimiter: string): ScannedPatch {
       time: regularTimeAxis("time", { first: start, step: duration, count: 1 }),
     },
   };
+}
+
+function parameterIn(line: string, delimiter: string): [name: string, cells: string[]] {
+  try {
+    const [, name = "", ...cells] = parse(line, { delimiter, trim: true })[0]!;
+    return [name.toLowerCase().replace(/\s/g, "_"), cells];
+  } catch {
+    throw new Error(`the G1 header line ${quoted(line)} has a stray quote`);
+  }
 }
 
 function profileAttrs(parameters: Parameters, fileName: string) {

@@ -52,13 +52,13 @@ function append(runs: Run[], next: Run): void {
   } else runs.push(next);
 }
 
-/** At 3 kHz no header can state the exact time, so a miss of less than its last digit is none. */
+/** Clocks jitter and headers round, so a miss of under half a sample or one digit is no gap. */
 function continues(run: Run, next: Run): boolean {
   if (run.rate !== next.rate || run.version !== next.version || run.encoding !== next.encoding) {
     return false;
   }
   const miss = next.start - run.start - secondsToNs(run.count / run.rate);
-  return -next.resolution < miss && miss < next.resolution;
+  return Math.abs(Number(miss)) < Math.max(0.5e9 / run.rate, Number(next.resolution));
 }
 
 function joinInTimeOrder(runs: Run[]): Run[] {

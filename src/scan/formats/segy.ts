@@ -13,8 +13,10 @@ interface Layout {
   sampleBytes: number;
   samples: number;
   microseconds: number;
-  /** Whether revision 2's wide fields overrule those of the traces. */
-  isExtended: boolean;
+  /** Whether `samples` holds for all traces, whose own counts are often stale after a crop. */
+  isFixed: boolean;
+  /** Whether `microseconds` is revision 2's float, which overrules the traces' whole numbers. */
+  isPrecise: boolean;
   /** Of each trace, extensions included. */
   headerBytes: number;
   start: number;
@@ -59,31 +61,33 @@ function readLayout(header: Buffer, size: number, littleEndian: boolean): Layout
   const view = viewOf(header);
   const int16 = (offset: number) => view.getInt16(offset, littleEndian);
   const uint16 = (offset: number) => view.getUint16(offset, littleEndian);
-  const [major, minor] = [header[3500]!, header[3501]!];
-  const sampleBytes = SAMPLE_BYTES[uint16(3224)];
-  const isRevision = major <= 3 && (minor <= 3 || minor === 100);
-  if (!sampleBytes || !isRevision || uint16(3502) > 1) return undefined;
-
-  // Before revision 2 these bytes are unassigned, and may hold anything.
+  // Bytes that a revision leaves unassigned may hold anything, the revision's own included.
+  const hasRevision = header[3500]! <= 3 && (header[3501]! <= 3 || header[3501] === 100);
+  const [major, minor] = hasRevision ? [header[3500]!, header[3501]!] : [0, 0];
   const since2 = (value: number) => (major >= 2 ? value : 0);
-  const wideSamples = since2(view.getUint32(3268, littleEndian));
-  const wideMicroseconds = since2(view.getFloat64(3272, littleEndian));
-  const extensions = since2(minor === 0 ? view.getUint32(3506, littleEndian) : uint16(3506));
+  const sampleBytes = SAMPLE_BYTES[uint16(3224)];
+  const samples = since2(view.getUint32(3268, littleEndian)) || uint16(3220);
+  if (!sampleBytes || samples === 0) return undefined;
+
+  const preciseMicroseconds = since2(view.getFloat64(3272, littleEndian));
+  // This count has four bytes in revision 2.0 and two in 2.1, and writers mix them up.
+  const extensions = since2(uint16(3506) || (minor === 0 ? uint16(3508) : 0));
+  const headerBytes = TRACE_HEADER_BYTES * (1 + extensions);
   const firstTrace = since2(Number(view.getBigUint64(3520, littleEndian)));
-  const trailers = since2(Math.max(view.getInt32(3528, littleEndian), 0));
-  const samples = wideSamples || uint16(3220);
-  if (samples === 0) return undefined;
+  const start = firstTrace || FILE_HEADER_BYTES + TEXT_BYTES * (hasRevision ? int16(3504) : 0);
+  const end = size - TEXT_BYTES * since2(Math.max(view.getInt32(3528, littleEndian), 0));
   return {
     littleEndian,
     major,
     minor,
     sampleBytes,
     samples,
-    microseconds: wideMicroseconds || uint16(3216),
-    isExtended: wideSamples !== 0 || wideMicroseconds !== 0,
-    headerBytes: TRACE_HEADER_BYTES * (1 + extensions),
-    start: firstTrace || FILE_HEADER_BYTES + TEXT_BYTES * int16(3504),
-    end: size - TEXT_BYTES * trailers,
+    microseconds: preciseMicroseconds || uint16(3216),
+    isFixed: uint16(3502) === 1 || (end - start) % (headerBytes + samples * sampleBytes) === 0,
+    isPrecise: preciseMicroseconds !== 0,
+    headerBytes,
+    start,
+    end,
   };
 }
 
@@ -127,7 +131,7 @@ function readGathers(file: SourceFile, layout: Layout): Gather[] {
 }
 
 function readTrace(file: SourceFile, layout: Layout, offset: number): Trace {
-  const { littleEndian, isExtended, headerBytes } = layout;
+  const { littleEndian, isFixed, isPrecise, headerBytes } = layout;
   const view = viewOf(file.read(offset, Math.min(headerBytes, 2 * TRACE_HEADER_BYTES)));
   const uint16 = (at: number) => view.getUint16(at, littleEndian);
   const written = uint16(156);
@@ -138,8 +142,8 @@ function readTrace(file: SourceFile, layout: Layout, offset: number): Trace {
   const scalar = (layout.major > 0 && view.getInt16(214, littleEndian)) || 1;
   const delayMs = view.getInt16(108, littleEndian) * (scalar < 0 ? -1 / scalar : scalar);
   return {
-    samples: (!isExtended && uint16(114)) || layout.samples,
-    microseconds: (!isExtended && uint16(116)) || layout.microseconds,
+    samples: (!isFixed && uint16(114)) || layout.samples,
+    microseconds: (!isPrecise && uint16(116)) || layout.microseconds,
     kind: date === undefined ? "duration" : "time",
     first: (date ?? 0n) + BigInt(nanoseconds) + secondsToNs(delayMs / 1000),
   };

@@ -42,6 +42,7 @@ test.each([
   ["96140", "96,140", "without thousands separators"],
   ["1704067200.500000", "1.70407E+09", "which is not 2024-01-01T00:00:00+0000"],
   ["From;700", "From;far", 'fiberfrom is "far", which is not a number'],
+  ["strain", '"strain', "has a stray quote"],
   ["fiberTo", "other", "lacks the parameter fiberto"],
 ])("refuses %s written as %s", (from, to, reason) => {
   expect(() => profile(G1_PROFILE.replace(from, to))).toThrow(reason);

@@ -33,14 +33,19 @@ test("stations with the same times share a patch, and are numbered across the fi
 });
 
 test("a gap or another channel code starts a patch; a repeated record does not", () => {
-  expect(shapes(records({}, { second: 1, tenThousandths: 1 }))).toHaveLength(2);
+  expect(shapes(records({}, { second: 1, tenThousandths: 50 }))).toHaveLength(2);
   expect(shapes(records({}, { second: 1, channel: "HSZ" }))).toHaveLength(2);
   expect(shapes(records({}, {}))).toEqual([[1, 100]]);
 });
 
+test("jitter is no gap, until it adds up to half a sample", () => {
+  const file = records(...[0, 1, 2].map((second) => ({ second, tenThousandths: 30 * second })));
+  expect(patchesOf(file).map((patch) => patch.shape[1])).toEqual([200, 100]);
+});
+
 test("a start that the header cannot state exactly is no gap", () => {
-  const rate: SeedV2["rate"] = [3000, 1];
-  const file = records(...[0, 333, 667].map((tenThousandths) => ({ rate, tenThousandths })));
+  const rate: SeedV2["rate"] = [30_000, 1];
+  const file = records(...[0, 33, 67].map((tenThousandths) => ({ rate, tenThousandths })));
   expect(shapes(file)).toEqual([[1, 300]]);
 });
 

@@ -41,6 +41,17 @@ test("each run of traces with the same times is a patch", () => {
   ]);
 });
 
+test("stale counts in the traces lose to a file header that fits the size", () => {
+  const file = segyFile([{}, {}, {}]);
+  for (const trace of [0, 1, 2]) file.writeUInt16BE(462, 3600 + 280 * trace + 114);
+  expect(patchOf(file).shape).toEqual([10, 3]);
+});
+
+test("junk where later revisions put their number means revision 0", () => {
+  const source = scan(segyFile([{}]).fill(0x40, 3260, 3600));
+  expect(source).toMatchObject({ version: "0.0", patches: [{ shape: [10, 1] }] });
+});
+
 test("a cut file gives its whole traces, or fails if it has none", () => {
   expect(patchOf(segyFile([{}, {}, {}]).subarray(0, -1)).shape).toEqual([10, 2]);
   expect(() => scan(segyFile([{}]).subarray(0, -1))).toThrow("no whole trace");
