@@ -3,7 +3,7 @@ import { attrsOf } from "../attrs.js";
 import { regularNumericAxis, regularTimeAxis, secondsToNs } from "../axis.js";
 import { required } from "../hdf5/node.js";
 import { type Hdf5Format, patchOf } from "../hdf5/patch.js";
-import { numberOf, textOf, type Value } from "../hdf5/values.js";
+import { numberOf, Reference, textOf, type Value } from "../hdf5/values.js";
 
 /** Julia counts milliseconds from the start of the last day of the year 0. */
 const JULIA_MS_AT_1970 = 62_135_683_200_000n;
@@ -26,18 +26,20 @@ export const dasvader: Hdf5Format = (root) => {
     return undefined;
   }
   if (!das.has("data") && !das.has("strainrate")) return undefined;
+  const follow = (value: Value) =>
+    value instanceof Reference ? root.referenced(value)?.at(0) : value;
   const { first, step, count } = rangeOf(das.get("time"), "time");
-  const start = startOf(root.dereference(das.get("htime"), "array")) + secondsToNs(first);
+  const start = startOf(follow(das.get("htime"))) + secondsToNs(first);
   const coords = {
     time: regularTimeAxis("time", { first: start, rate: 1 / step, count }),
     distance: regularNumericAxis("distance", rangeOf(das.get("offset"), "offset")),
   };
-  const settings = root.dereference(das.get("atrib"), "scalar");
+  const settings = follow(das.get("atrib"));
   // Febus starts the names of its files of strain rate with "SR".
   const isRate = das.has("strainrate") || textOf(das.get("name"))?.startsWith("SR_");
   const attrs = attrsOf([
     ...Object.entries(SETTINGS).map(
-      ([attr, name]) => [attr, root.dereference(field(settings, name), "scalar")] as const,
+      ([attr, name]) => [attr, follow(field(settings, name))] as const,
     ),
     ["data_category", "DAS"],
     ["data_units", isRate ? "nanostrain/s" : "nanostrain"],

@@ -43,21 +43,26 @@ function namesIn(variable: Dataset, attribute: string): string[] {
 }
 
 function patchIn(root: Group, data: Dataset): ScannedPatch {
-  const dims = dimsOf(data);
+  const dims = dimsOf(root, data);
   const { shape } = data;
   const coords = new Map(dims.map((dim, axis) => [dim, dimensionCoord(root, dim, shape[axis]!)]));
   for (const name of namesIn(data, "coordinates")) {
     const variable = coords.has(name) ? undefined : root.dataset(name);
-    if (variable) coords.set(name, storedCoord(dimsOf(variable), variable));
+    if (variable) coords.set(name, storedCoord(dimsOf(root, variable), variable));
   }
   const attrs = attrsOf([["data_units", data.text("units")], ...attributesOf(data, BOOKKEEPING)]);
   return { source_patch_id: data.name, dims, shape, attrs, coords: Object.fromEntries(coords) };
 }
 
-function dimsOf(variable: Dataset): string[] {
-  return variable.shape.map((_, axis) =>
-    required(variable.scaleName(axis), `dimension ${axis} of ${variable.path}`),
-  );
+/** Each axis refers to a dimension scale, which has the dimension's name. */
+function dimsOf(root: Group, variable: Dataset): string[] {
+  const scales = [variable.attribute("DIMENSION_LIST")].flat();
+  const datasets = root.datasets();
+  return variable.shape.map((_, axis) => {
+    const [reference] = [scales[axis]].flat();
+    const scale = datasets.find((dataset) => dataset.isTargetOf(reference));
+    return required(scale?.name, `dimension ${axis} of ${variable.path}`);
+  });
 }
 
 function dimensionCoord(root: Group, dim: string, count: number): Coord {

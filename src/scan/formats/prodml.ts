@@ -149,7 +149,7 @@ function timeAxis(group: Group, times: Dataset): TemporalCoord {
   const last = stampOf(times, "PartEndTime") ?? stored(-1);
   const rate = group.number("OutputDataRate");
   const stamped = axisAtRate(times, rate, first, last);
-  if (stamped && times.chunkBytes > CHEAP_CHUNK_BYTES) return stamped;
+  if (stamped && times.packedBytes > CHEAP_CHUNK_BYTES) return stamped;
 
   const storedLast = stored(-1);
   const error = difference(storedLast, last);

@@ -1,42 +1,30 @@
 import type { ready } from "h5wasm";
 import { messageOf } from "../../errors.js";
 import type { SourceFile } from "../scanner.js";
+import { corrupt } from "./cursor.js";
+import { countOf } from "./datatype.js";
 
-export type H5Module = Awaited<typeof ready>;
-
-/** A file that the HDF5 library has open. */
-export interface OpenFile {
-  readonly h5: H5Module;
-  readonly id: bigint;
-  /** Bytes that the library is given in place of the file's, when it reads at these addresses. */
-  readonly overlays: Map<number, Uint8Array>;
-}
+type H5Module = Awaited<typeof ready>;
 
 /** The little that we use of Emscripten's in-memory file system. */
 interface MemoryFileSystem {
-  streams: ({ fd: number } | null)[];
+  streams: (object | null)[];
   create(path: string): { usedBytes: number; stream_ops: object };
   close(stream: object): void;
 }
 
-const SIGNATURE = Buffer.from("\x89HDF\r\n\x1a\n", "latin1");
-/** A user block may come first. Looking past the first 64 KiB would cost requests on S3. */
-const SIGNATURE_OFFSETS = [0, 512, 1024, 2048, 4096, 8192, 16384, 32768];
+/** A block of a dataset: where it starts and how long it is, along each axis. */
+export interface Slab {
+  start: number[];
+  lengths: number[];
+}
+
 const MOUNT_PATH = "/source";
 const STANDARD_STREAMS = 3;
 
-/** Where the HDF5 content starts, from which its addresses count. Undefined for other files. */
-export function signatureOffset(file: SourceFile): number | undefined {
-  return SIGNATURE_OFFSETS.find(
-    (offset) =>
-      offset + SIGNATURE.length <= file.size &&
-      SIGNATURE.equals(file.read(offset, SIGNATURE.length)),
-  );
-}
-
 /**
- * A private instance of the HDF5 library. Its file system is in memory and holds only the file
- * being scanned, so external links, external storage and filter plugins can reach nothing else.
+ * A private instance of h5wasm. Its file system is in memory and holds only the file being read,
+ * so links, external storage and filter plugins can reach nothing else.
  */
 export class Hdf5Library {
   readonly #h5: H5Module;
@@ -58,25 +46,22 @@ export class Hdf5Library {
     this.#freshMemory = h5.HEAPU8.slice();
   }
 
-  /** Calls `work` with the file open. `base` is its `signatureOffset`. */
-  withFile<T>(file: SourceFile, base: number, work: (open: OpenFile) => T): T {
+  /** The little-endian bytes of a slab, or its texts if they vary in length. */
+  read(source: SourceFile, path: string, slab: Slab): Buffer | string[] {
     const h5 = this.#h5;
-    const overlays = new Map<number, Uint8Array>();
-    this.#mount.usedBytes = file.size;
+    this.#mount.usedBytes = source.size;
     this.#mount.stream_ops = {
       ...this.#mount.stream_ops,
       read(_stream: unknown, heap: Int8Array, pointer: number, length: number, offset: number) {
-        const available = Math.min(length, file.size - offset);
-        if (available <= 0) return 0;
-        const bytes = overlays.get(offset - base) ?? file.read(offset, available);
-        heap.set(bytes.subarray(0, available), pointer);
-        return Math.min(bytes.length, available);
+        const available = Math.max(0, Math.min(length, source.size - offset));
+        if (available > 0) heap.set(source.read(offset, available), pointer);
+        return available;
       },
     };
     try {
       return keepingStack(h5, () => {
         const id = h5.open(MOUNT_PATH, h5.H5F_ACC_RDONLY, false, -1, -1);
-        const result = work({ h5, id, overlays });
+        const result = readSlab(h5, id, path, slab);
         h5.close_file(id);
         // The library would take the next file for one that it still had open.
         if (this.#openStreams().length > 0) this.#reset();
@@ -84,7 +69,7 @@ export class Hdf5Library {
       });
     } catch (error) {
       this.#reset();
-      throw readable(error);
+      throw readable(error, path);
     }
   }
 
@@ -97,6 +82,32 @@ export class Hdf5Library {
   #openStreams() {
     return this.#fs.streams.slice(STANDARD_STREAMS).filter((stream) => stream !== null);
   }
+}
+
+export function storedElsewhere(path: string): Error {
+  return new Error(`${path} is stored in another file, which a scan does not open`);
+}
+
+function readSlab(h5: H5Module, id: bigint, path: string, { start, lengths }: Slab) {
+  const type = h5.get_dataset_metadata(id, path);
+  // The library would make up fill values for the files that it cannot open.
+  if (type.virtual_sources?.some(({ file_name }) => file_name !== ".")) throw storedElsewhere(path);
+  const size = countOf(lengths) * type.size;
+  const pointer = h5._malloc(size);
+  if (pointer === 0) throw new Error(`there is no memory to read ${path}`);
+  // Where nothing was ever written, the library may leave memory as it finds it.
+  h5.HEAPU8.fill(0, pointer, pointer + size);
+  const along = (values: number[]) => (values.length > 0 ? values.map(BigInt) : null);
+  const strides = along(start.map(() => 1));
+  h5.get_dataset_data(id, path, along(lengths), along(start), strides, BigInt(pointer));
+  const { buffer } = h5.HEAPU8.slice(pointer, pointer + size);
+  h5._free(pointer);
+  if (!type.vlen) return Buffer.from(buffer);
+  return Array.from(new Uint32Array(buffer), (pointer) => {
+    const text = h5.UTF8ToString(pointer);
+    h5._free(pointer);
+    return text;
+  });
 }
 
 /**
@@ -119,22 +130,13 @@ function keepingStack<T>(h5: H5Module, work: () => T): T {
   return outcome!();
 }
 
-/** The library reports a trace of its calls, of which the last has the cause. */
-function readable(error: unknown): unknown {
+/** The library reports a trace of its calls. What the source throws passes through it. */
+function readable(error: unknown, path: string): unknown {
+  const trapped = !(error instanceof Error) || error.name === "RuntimeError";
+  if (trapped) return corrupt(`${path} cannot be read`);
   const trace = messageOf(error);
-  const trapped = error instanceof Error && error.name === "RuntimeError";
-  if (trapped) return new Error(`corrupt HDF5 file: ${trace}`);
   if (!trace.startsWith("HDF5-DIAG")) return error;
-  const truncated = /truncated file: eof = (\d+).*stored_eof = (\d+)/.exec(trace);
-  if (truncated) {
-    return new Error(`truncated HDF5 file: it has ${truncated[1]} of ${truncated[2]} bytes`);
-  }
-  if (trace.includes("already open for write")) {
-    return new Error("the HDF5 file is still being written, or its writer never closed it");
-  }
-  if (/external (raw data )?file/.test(trace)) {
-    return new Error("its header refers to another file, which a scan does not open");
-  }
-  const cause = [...trace.matchAll(/#\d+: .*?\(\): (.*)/g)].at(-1)?.[1];
-  return new Error(`unreadable HDF5 file: ${cause ?? "no reason given"}`);
+  const causes = Array.from(trace.matchAll(/#\d+: .*?\(\): (.*)/g), (match) => match[1]!);
+  const cause = causes.find((cause) => cause.includes("not registered")) ?? causes.at(-1);
+  return new Error(`${path} cannot be read: ${cause}`);
 }

@@ -1,19 +1,26 @@
-import type { Metadata } from "h5wasm";
-import { formatBytes } from "../../wording.js";
-import type { OpenFile } from "./library.js";
-import { dereference } from "./references.js";
+import { counted, formatBytes } from "../../wording.js";
+import { type Attribute, attributesIn } from "./attributes.js";
+import { Cursor, corrupt } from "./cursor.js";
+import { countOf, type Datatype, parseDatatype, parseShape } from "./datatype.js";
+import type { Hdf5File } from "./file.js";
+import { type Hdf5Library, type Slab, storedElsewhere } from "./library.js";
+import { linksOf, type Target } from "./links.js";
+import { MESSAGE, ObjectHeader } from "./object-header.js";
+import { type Storage, storageOf } from "./storage.js";
 import {
   decodeNumbers,
   decodeValues,
   dtypeOf,
-  isFixedAscii,
-  MAX_BYTES,
   type NumberArray,
   numberOf,
-  readBytes,
+  Reference,
   textOf,
   type Value,
 } from "./values.js";
+
+const MAX_VALUES = 2 ** 23;
+const MAX_BYTES = 2 ** 27;
+const MAX_SOFT_LINKS = 16;
 
 /** Formats check for what they need, and name what they miss with this. */
 export function required<T>(value: T | undefined, what: string): T {
@@ -21,44 +28,50 @@ export function required<T>(value: T | undefined, what: string): T {
   return value;
 }
 
+export function rootGroup(file: Hdf5File, library: Hdf5Library): Group {
+  return new Group(new ObjectHeader(file, file.rootAddress), "/", library);
+}
+
 /**
- * A group or a dataset. Each question costs a call into the library, so nothing is read until it
- * is asked for. What a file lacks is undefined; a throw means that the file is broken.
+ * A group or a dataset. Nothing is read until it is asked for. What a file lacks is undefined;
+ * a throw means that the file is broken.
  */
 abstract class Hdf5Node {
-  #attributeNames?: string[];
+  #attributes?: Map<string, () => Attribute>;
 
   constructor(
-    readonly file: OpenFile,
+    protected readonly header: ObjectHeader,
     readonly path: string,
+    protected readonly library: Hdf5Library,
   ) {}
 
   get name(): string {
     return this.path.slice(this.path.lastIndexOf("/") + 1);
   }
 
-  get attributeNames(): readonly string[] {
-    this.#attributeNames ??= this.file.h5.get_attribute_names(this.file.id, this.path);
-    return this.#attributeNames;
+  /** In order. */
+  get attributeNames(): string[] {
+    return [...this.#stored.keys()].sort();
   }
 
   hasAttributes(...names: string[]): boolean {
-    return names.every((name) => this.attributeNames.includes(name));
+    return names.every((name) => this.#stored.has(name));
   }
 
-  /** An array, flattened, unless it is stored as a scalar. */
+  /** An array, flattened, unless it is stored as a scalar. Undefined if it is empty. */
   attribute(name: string): Value {
-    const type = this.#attributeType(name);
-    if (!type?.shape) return undefined;
-    const values = decodeValues(this.file.h5, type, this.#attributeBytes(name, type));
-    return type.shape.length === 0 ? values[0] : values;
+    const attribute = this.#stored.get(name)?.();
+    if (!attribute) return undefined;
+    const { type, shape, data } = attribute;
+    const values = decodeValues(this.header.file, type, countOf(shape), data);
+    return shape.length > 0 && values.length > 0 ? values : values[0];
   }
 
   /** The bytes of a fixed-length text that is flagged as ASCII, whatever they really are. */
   asciiAttribute(name: string): Buffer | undefined {
-    const type = this.#attributeType(name);
-    if (type?.shape?.length !== 0 || !isFixedAscii(type)) return undefined;
-    return this.#attributeBytes(name, type);
+    const attribute = this.#stored.get(name)?.();
+    if (attribute?.type.kind !== "text" || !attribute.type.ascii) return undefined;
+    return attribute.shape.length === 0 ? attribute.data.take(attribute.type.size) : undefined;
   }
 
   text(name: string): string | undefined {
@@ -73,30 +86,22 @@ abstract class Hdf5Node {
     return required(this.number(name), `attribute ${name} of ${this.path}`);
   }
 
-  #attributeType(name: string): Metadata | undefined {
-    if (!this.attributeNames.includes(name)) return undefined;
-    return this.file.h5.get_attribute_metadata(this.file.id, this.path, name);
+  isTargetOf(reference: Value): boolean {
+    return reference instanceof Reference && reference.address === this.header.address;
   }
 
-  #attributeBytes(name: string, type: Metadata): Buffer {
-    const { h5, id } = this.file;
-    return readBytes(h5, `attribute ${name}`, type, type.total_size, (pointer) =>
-      h5.get_attribute_data(id, this.path, name, pointer),
-    );
+  get #stored(): Map<string, () => Attribute> {
+    this.#attributes ??= attributesIn(this.header);
+    return this.#attributes;
   }
 }
 
 export class Group extends Hdf5Node {
-  #names?: Set<string>;
+  #targets?: Map<string, Target>;
   readonly #members = new Map<string, Group | Dataset | undefined>();
 
-  /** Of its members, in order. */
-  get names(): string[] {
-    return [...this.#nameSet()].sort();
-  }
-
   has(...names: string[]): boolean {
-    return names.every((name) => this.#nameSet().has(name));
+    return names.every((name) => this.#links.has(name));
   }
 
   group(path: string): Group | undefined {
@@ -113,6 +118,15 @@ export class Group extends Hdf5Node {
     return required(this.dataset(path), `dataset ${this.#pathOf(path)}`);
   }
 
+  /** In order of name. */
+  groups(pattern = /^/): Group[] {
+    return this.#names(pattern).flatMap((name) => this.group(name) ?? []);
+  }
+
+  datasets(pattern = /^/): Dataset[] {
+    return this.#names(pattern).flatMap((name) => this.dataset(name) ?? []);
+  }
+
   /** The first element of a dataset, which is how some vendors store each setting. */
   valueAt(path: string): Value {
     return this.dataset(path)?.at(0);
@@ -122,126 +136,155 @@ export class Group extends Hdf5Node {
     return this.requiredDataset(path).numberAt(0);
   }
 
-  /** What a reference leads to, or its first element; any other value is returned as it is. */
-  dereference(value: Value, of: "scalar" | "array"): Value {
-    return dereference(this.file, value, of);
+  /** The dataset that a reference leads to. It need not have a name. */
+  referenced(reference: Reference): Dataset | undefined {
+    const member = this.#open(reference.address, `the dataset at address ${reference.address}`);
+    return member instanceof Dataset ? member : undefined;
   }
 
-  groups(pattern = /^/): Group[] {
-    return this.names.flatMap((name) => (pattern.test(name) && this.group(name)) || []);
+  get #links(): Map<string, Target> {
+    this.#targets ??= linksOf(this.header);
+    return this.#targets;
   }
 
-  datasets(pattern = /^/): Dataset[] {
-    return this.names.flatMap((name) => (pattern.test(name) && this.dataset(name)) || []);
-  }
-
-  #nameSet(): Set<string> {
-    this.#names ??= new Set(this.file.h5.get_names(this.file.id, this.path, false));
-    return this.#names;
+  #names(pattern: RegExp): string[] {
+    return [...this.#links.keys()].filter((name) => pattern.test(name)).sort();
   }
 
   #pathOf(name: string): string {
     return this.path === "/" ? `/${name}` : `${this.path}/${name}`;
   }
 
+  /** Undefined for a link that leads nowhere, or to another file. */
   #find(path: string): Group | Dataset | undefined {
-    const slash = path.indexOf("/");
-    if (slash >= 0) {
-      const parent = this.group(path.slice(0, slash));
-      return parent ? parent.#find(path.slice(slash + 1)) : undefined;
+    if (!this.#members.has(path)) {
+      const address = this.#addressOf(path.split("/"), MAX_SOFT_LINKS);
+      this.#members.set(
+        path,
+        address === undefined ? undefined : this.#open(address, this.#pathOf(path)),
+      );
     }
-    if (!this.has(path)) return undefined;
-    if (!this.#members.has(path)) this.#members.set(path, this.#open(this.#pathOf(path)));
     return this.#members.get(path);
   }
 
-  /** Undefined for a link that leads nowhere, or to another file. */
-  #open(path: string): Group | Dataset | undefined {
-    const { h5, id } = this.file;
-    const type = h5.get_type(id, path);
-    if (type === h5.H5G_GROUP) return new Group(this.file, path);
-    return type === h5.H5G_DATASET ? new Dataset(this.file, path) : undefined;
+  #addressOf([name, ...rest]: string[], softLinks: number): number | undefined {
+    if (name === undefined) return this.header.address;
+    if (name === "" || name === ".") return this.#addressOf(rest, softLinks);
+    const target = this.#links.get(name);
+    if (typeof target === "number") {
+      const next = rest.length > 0 ? this.group(name) : undefined;
+      return rest.length === 0 ? target : next ? next.#addressOf(rest, softLinks) : undefined;
+    }
+    if (target === undefined || softLinks === 0) return undefined;
+    const from: Group = target.startsWith("/") ? rootGroup(this.header.file, this.library) : this;
+    return from.#addressOf([...target.split("/"), ...rest], softLinks - 1);
+  }
+
+  #open(address: number, path: string): Group | Dataset | undefined {
+    const header = new ObjectHeader(this.header.file, address);
+    if (header.has(MESSAGE.layout)) return new Dataset(header, path, this.library);
+    const isGroup = header.has(MESSAGE.symbolTable) || header.has(MESSAGE.linkInfo);
+    return isGroup ? new Group(header, path, this.library) : undefined;
   }
 }
 
 export class Dataset extends Hdf5Node {
-  #metadata?: Metadata;
-
-  get shape(): number[] {
-    return this.#type.shape ?? [0];
-  }
-
+  readonly shape = parseShape(this.#message(MESSAGE.dataspace));
   /** The number of its elements. */
-  get count(): number {
-    return this.#type.total_size;
-  }
+  readonly count = countOf(this.shape);
+  #parsedType?: Datatype;
+  #parsedStorage?: Storage;
 
   /** Undefined unless it holds numbers. */
   get dtype(): string | undefined {
     return dtypeOf(this.#type);
   }
 
-  /** What the library fetches and unpacks to read one element. */
-  get chunkBytes(): number {
-    return (this.#type.chunks ?? []).reduce((bytes, length) => bytes * length, this.#type.size);
+  get packedBytes(): number {
+    return this.#storage.packedBytes;
   }
 
   /** All of its elements, flattened. */
   values(): Value[] {
-    return decodeValues(this.file.h5, this.#type, this.#read());
+    return this.#values(this.#read(0, this.count), this.count);
   }
 
   numbers(): NumberArray {
-    return decodeNumbers(required(dtypeOf(this.#type), `numbers in ${this.path}`), this.#read());
+    const what = `the array of numbers ${this.path}`;
+    required(this.dtype, what);
+    const { type, data } = this.#read(0, this.count) as Elements & { data: Cursor };
+    return required(decodeNumbers(type, data.take(this.count * type.size)), what);
   }
 
   floats(): Float64Array {
-    return Float64Array.from(this.numbers() as ArrayLike<number>, Number);
+    const numbers = this.numbers() as ArrayLike<number>;
+    return numbers instanceof Float64Array ? numbers : Float64Array.from(numbers, Number);
   }
 
   /** One element, by its position in the flattened array; negative counts from the end. */
   at(position: number): Value {
     const index = position < 0 ? this.count + position : position;
-    if (index < 0 || index >= this.count) return undefined;
-    return decodeValues(this.file.h5, this.#type, this.#read(index))[0];
+    return index >= 0 && index < this.count ? this.#values(this.#read(index, 1), 1)[0] : undefined;
   }
 
   numberAt(position: number): number {
     return required(numberOf(this.at(position)), `a number in ${this.path}`);
   }
 
-  /** The name of the first dimension scale attached to an axis. */
-  scaleName(axis: number): string | undefined {
-    return this.file.h5.get_attached_scales(this.file.id, this.path, axis)[0]?.split("/").at(-1);
+  get #type(): Datatype {
+    this.#parsedType ??= parseDatatype(this.#message(MESSAGE.datatype));
+    return this.#parsedType;
   }
 
-  get #type(): Metadata {
-    this.#metadata ??= this.file.h5.get_dataset_metadata(this.file.id, this.path);
-    return this.#metadata;
+  get #storage(): Storage {
+    this.#parsedStorage ??= storageOf(this.header);
+    return this.#parsedStorage;
   }
 
-  #read(index?: number): Buffer {
-    const { h5, id } = this.file;
-    // The library would make up fill values for the files that it cannot open.
-    if (this.#type.virtual_sources?.some((source) => source.file_name !== ".")) {
-      throw new Error(`${this.path} is stored in another file, which a scan does not open`);
+  #message(type: number): Cursor {
+    const message = this.header.first(type);
+    if (!message) throw corrupt(`${this.path} is incomplete`);
+    return message;
+  }
+
+  #values({ type, data }: Elements, count: number): Value[] {
+    return Array.isArray(data) ? data : decodeValues(this.header.file, type, count, data);
+  }
+
+  /** One element, or all of them. */
+  #read(index: number, count: number): Elements {
+    const { file } = this.header;
+    const type = this.#type;
+    const size = count * type.size;
+    if (size === 0) return { type, data: new Cursor(Buffer.alloc(0), file.widths) };
+    if (count > MAX_VALUES || size > MAX_BYTES || this.packedBytes > MAX_BYTES) {
+      const limit = `${counted(MAX_VALUES, "value")} or ${formatBytes(MAX_BYTES)}`;
+      throw new Error(`${this.path} is too large: a scan reads at most ${limit} of an array`);
     }
-    if (this.chunkBytes > MAX_BYTES) {
-      throw new Error(`${this.path} has chunks of more than ${formatBytes(MAX_BYTES)}`);
+    if (this.header.has(MESSAGE.externalFiles)) throw storedElsewhere(this.path);
+    const direct = this.#storage.read(index * type.size, size);
+    if (direct) return { type, data: direct };
+
+    if (type.kind === "compound" || type.kind === "sequence" || !this.path.startsWith("/")) {
+      throw new Error(`${this.path} is stored in a way that is not supported`);
     }
-    const whole = index === undefined || this.count === 1;
-    const ones = whole ? null : this.shape.map(() => 1n);
-    const start = whole ? null : positionOf(index, this.shape);
-    return readBytes(h5, this.path, this.#type, whole ? this.count : 1, (pointer) =>
-      h5.get_dataset_data(id, this.path, ones, start, ones, pointer),
-    );
+    file.spend(size + this.packedBytes);
+    const data = this.library.read(file.source, this.path, slabOf(index, count, this.shape));
+    if (Array.isArray(data)) return { type, data };
+    const littleEndian = "bigEndian" in type ? { ...type, bigEndian: false } : type;
+    return { type: littleEndian, data: new Cursor(data, file.widths) };
   }
 }
 
-function positionOf(index: number, shape: number[]): bigint[] {
-  let stride = shape.reduce((product, length) => product * length);
-  return shape.map((length) => {
-    stride /= length;
-    return BigInt(Math.floor(index / stride) % length);
-  });
+/** Bytes of that type, or texts. */
+interface Elements {
+  type: Datatype;
+  data: Cursor | string[];
+}
+
+function slabOf(index: number, count: number, shape: number[]): Slab {
+  const start = shape.map(
+    (length, axis) => Math.floor(index / countOf(shape.slice(axis + 1))) % length,
+  );
+  return { start, lengths: count === 1 ? shape.map(() => 1) : shape };
 }

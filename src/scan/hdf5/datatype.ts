@@ -1,0 +1,111 @@
+import { type Cursor, corrupt, widthFor } from "./cursor.js";
+
+export interface NumberType {
+  kind: "int" | "uint" | "float";
+  size: number;
+  bigEndian: boolean;
+}
+
+export interface Member {
+  name: string;
+  offset: number;
+  type: Datatype;
+}
+
+/** `size` is the number of bytes that one element takes in the file. */
+export type Datatype =
+  | NumberType
+  | ({ size: number } & (
+      | { kind: "text"; ascii: boolean; spacePadded: boolean }
+      | { kind: "compound"; members: Member[] }
+      /** Names by their bytes, in hexadecimal. */
+      | { kind: "enum"; names: Map<string, string> }
+      | { kind: "sequence"; of: Datatype }
+      | { kind: "bitfield" | "reference" | "variable text" | "other" }
+    ));
+
+/** In the order in which the format numbers them. */
+const CLASSES =
+  "integer float time string bitfield opaque compound reference enum variable array complex".split(
+    " ",
+  );
+const MAX_NESTING = 16;
+
+export function parseDatatype(message: Cursor, depth = 0): Datatype {
+  const tag = message.uint(1);
+  const version = tag >> 4;
+  const bits = message.uint(3);
+  const size = message.uint(4);
+  if (size === 0 || depth > MAX_NESTING) throw corrupt("a type is not valid");
+  const inner = () => parseDatatype(message, depth + 1);
+  const bigEndian = (bits & 1) !== 0;
+  switch (CLASSES[tag & 15]) {
+    case "integer":
+      message.skip(4);
+      return { kind: bits & 8 ? "int" : "uint", size, bigEndian };
+    case "float":
+      message.skip(12);
+      return { kind: "float", size, bigEndian };
+    case "string":
+      return { kind: "text", size, ascii: (bits & 0xf0) === 0, spacePadded: (bits & 15) === 2 };
+    case "bitfield":
+      message.skip(4);
+      return { kind: "bitfield", size };
+    case "compound": {
+      const members = Array.from({ length: bits & 0xffff }, () => {
+        const name = message.terminatedText(version < 3);
+        const offset = message.uint(version < 3 ? 4 : widthFor(size));
+        message.skip(version === 1 ? 28 : 0);
+        return { name, offset, type: inner() };
+      });
+      return { kind: "compound", size, members };
+    }
+    case "reference":
+      return { kind: (bits & 15) === 0 ? "reference" : "other", size };
+    case "enum": {
+      inner();
+      const names = Array.from({ length: bits & 0xffff }, () =>
+        message.terminatedText(version < 3),
+      );
+      const entries = names.map((name) => [message.take(size).toString("hex"), name] as const);
+      return { kind: "enum", size, names: new Map(entries) };
+    }
+    case "variable": {
+      const of = inner();
+      return (bits & 15) === 1 ? { kind: "variable text", size } : { kind: "sequence", size, of };
+    }
+    // The rest are of no use to a scan, but a compound's next member comes after them.
+    case "time":
+      message.skip(2);
+      break;
+    case "opaque":
+      message.skip(bits & 0xff);
+      break;
+    case "array": {
+      const rank = message.uint(1);
+      message.skip(version < 3 ? 3 + 8 * rank : 4 * rank);
+      inner();
+      break;
+    }
+    case "complex":
+      inner();
+  }
+  return { kind: "other", size };
+}
+
+const NULL_SPACE = 2;
+
+/** A scalar's shape is empty. What has no value at all is given the shape [0]. */
+export function parseShape(dataspace: Cursor): number[] {
+  const [version, rank] = [dataspace.uint(1), dataspace.uint(1)];
+  if (dataspace.skip(1).uint(1) === NULL_SPACE && version > 1) return [0];
+  dataspace.skip(version === 1 ? 4 : 0);
+  const shape: number[] = [];
+  while (shape.length < rank) shape.push(dataspace.length());
+  if (!shape.every(Number.isSafeInteger)) throw corrupt("a shape is not valid");
+  return shape;
+}
+
+export function countOf(shape: number[]): number {
+  return shape.reduce((count, length) => count * length, 1);
+}
