@@ -1,3 +1,28 @@
 import type { Command } from "commander";
+import type { StatsOptions } from "../../read/stats/stats.js";
+import { commaList, example, repeated } from "../arguments.js";
+import { printTable } from "../output.js";
+import { type ReadOptions, readingCommand, SELECTORS_HELP, withQuery } from "../reading.js";
 
-export function addStatsCommand(_program: Command): void {}
+export function addStatsCommand(program: Command): void {
+  readingCommand(program, "stats")
+    .description("Count the matching patches, or sum up their values, by group")
+    .argument("[selectors...]", SELECTORS_HELP)
+    .option("--of <names>", "give count, sum, min, max and mean of these", commaList)
+    .option("--by <names>", "group by these, as well as by set", commaList)
+    .option("--bucket <length>", "group by hour, day, week, month, year or a length such as 10m")
+    .option("--histogram <width>", "also count the values in bins of this width")
+    .option("--across-sets", "do not group by set")
+    .option("--also <index>", "read this index too; may be given again", repeated)
+    .addHelpText(
+      "after",
+      example("spoolhouse stats archive 'station=ARM*' --of size_bytes --by station --bucket day"),
+    )
+    .action((index: string, selectors: string[], options: ReadOptions & StatsOptions) =>
+      withQuery(index, selectors, options, async (query) => {
+        const { stats } = await import("../../read/stats/stats.js");
+        const { statsTable } = await import("../../read/stats/table.js");
+        await printTable(statsTable(await stats(query, options), options), options);
+      }),
+    );
+}

@@ -1,0 +1,82 @@
+import type { Value } from "../../encode/types.js";
+import { allOf } from "../../engine/condition.js";
+import { withConnection } from "../../engine/duckdb.js";
+import type { Scan } from "../../engine/sorted.js";
+import { invalidInput } from "../../errors.js";
+import { counted } from "../../wording.js";
+import { type Query, resolveQuery } from "../query.js";
+import { scanSql } from "../select.js";
+import { type Amount, mergeStats, type Stat } from "./aggregate.js";
+import { BUCKET, type Grouping, groupByName, groupByTime } from "./groups.js";
+import { type Measure, measuresOf, PATCH_COUNT } from "./measures.js";
+
+export interface StatsOptions {
+  /** Names to measure. With none, patches are counted. */
+  of?: readonly string[] | undefined;
+  /** Names to group by, after `set`. */
+  by?: readonly string[] | undefined;
+  /** Also group by time: `hour`, `day`, `week`, `month`, `year`, or a length such as `10m`. */
+  bucket?: string | undefined;
+  /** The width of a bin: a number, or for times and durations a length such as `10m`. */
+  histogram?: string | number | undefined;
+  /** Do not group by set, although an average over raw data and its products seldom means much. */
+  acrossSets?: boolean | undefined;
+}
+
+const MAX_ROWS = 500_000;
+
+/** The names that `stats` groups by, in order. */
+export function groupNames({ by = [], bucket, acrossSets }: StatsOptions): string[] {
+  return [...new Set([...(acrossSets ? [] : ["set"]), ...by, ...(bucket ? [BUCKET] : [])])];
+}
+
+async function aggregate(scan: Scan, groups: Grouping[], measure: Measure): Promise<Stat[]> {
+  const { name, kind, units, valueSql: value, bins } = measure;
+  const keys = [...new Set([...groups.flatMap((group) => group.keys), ...measure.keys])];
+  const rows = scanSql({ ...scan, where: allOf([scan.where, measure.where]) }, keys);
+  const totals = `count(*), sum(${value}), min(${value}), max(${value})`;
+  const by = [bins?.sql ?? "NULL::DOUBLE", ...groups.flatMap((group) => group.expressions)];
+  const sql = `SELECT ${totals}, ${by.join(", ")} FROM (${rows})
+    GROUP BY ${by.map((_, i) => i + 5).join(", ")} LIMIT ${MAX_ROWS + 1}`;
+  const found = await withConnection(scan.store, async (connection) =>
+    (await connection.runAndReadAll(sql)).getRowsJS(),
+  );
+  if (found.length > MAX_ROWS) {
+    throw invalidInput(
+      `That makes more than ${counted(MAX_ROWS, "group")} and bins. Group by less, or widen the bins.`,
+    );
+  }
+  return (found as Amount[][]).map(
+    ([patches, sum = null, min = null, max = null, bin, ...rest]) => {
+      const cells: (Value | null)[] = rest;
+      const group = Object.fromEntries(
+        groups.map(({ name, read, expressions }) => [
+          name,
+          read(cells.splice(0, expressions.length)),
+        ]),
+      );
+      const count = Number(patches);
+      const histogram = bins ? [{ ...bins.edges(bin!), count }] : null;
+      return { group, name, kind, units, count, sum, min, max, mean: null, histogram };
+    },
+  );
+}
+
+/** Aggregates each index by itself, and merges the results. */
+export async function stats(query: Query, options: StatsOptions = {}): Promise<Stat[]> {
+  const { of = [], bucket, histogram } = options;
+  if (histogram !== undefined && of.length === 0) {
+    throw invalidInput("A histogram needs something to measure. Name it with --of.");
+  }
+  const { scans, names } = await resolveQuery(query);
+  const groups = groupNames(options).map((name) =>
+    bucket && name === BUCKET ? groupByTime(bucket) : groupByName(names, name),
+  );
+  const named = [...new Set(of)].map((name) => measuresOf(names, name, histogram?.toString()));
+  const measures = of.length === 0 ? [PATCH_COUNT] : (await Promise.all(named)).flat();
+  const results: Stat[][] = [];
+  for (const scan of scans) {
+    for (const measure of measures) results.push(await aggregate(scan, groups, measure));
+  }
+  return mergeStats(results);
+}
