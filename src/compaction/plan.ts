@@ -1,0 +1,118 @@
+/** Decides which parts to rewrite, from the log's summaries alone. See spec/compaction.md. */
+import { TIME_MIN_KEY } from "../encode/keys.js";
+import { PART_ROWS } from "../encode/limits.js";
+import type { PartSummary } from "../encode/summary.js";
+import { compareValues } from "../encode/text-order.js";
+import { type Encodings, versionToWrite } from "../encode/types.js";
+import { boundsOf, schemaOf } from "../engine/schema.js";
+import { ownTypes } from "./encodings.js";
+
+export interface PlanOptions<Part> {
+  /** How many rows the live retractions cancel, for each part that has any. */
+  cancelled?: ReadonlyMap<Part, number>;
+  full?: boolean;
+  /** Rewrite the parts that hold any other version of a type. */
+  upgradeTo?: Encodings;
+  partRows?: number;
+}
+
+export interface CompactionPlan<Part> {
+  /** Each group is merged into as few parts as will hold its live rows. */
+  groups: Part[][];
+  /** Parts with no live row. */
+  emptied: Part[];
+}
+
+interface Candidate<Part = PartSummary> {
+  part: Part;
+  liveRows: number;
+  isSmall: boolean;
+  /** It must be rewritten, whatever its size. */
+  isDue: boolean;
+}
+
+/** A part that has been merged before waits until merging would make it this many times larger. */
+const GROWTH = 4;
+/** Later than any time: rows with no absolute time sort last. */
+const UNTIMED = 2n ** 63n;
+
+export function planCompaction<Part extends PartSummary>(
+  parts: readonly Part[],
+  { cancelled = new Map(), full, upgradeTo, partRows = PART_ROWS }: PlanOptions<Part> = {},
+): CompactionPlan<Part> {
+  const isOutdated = (part: Part) => upgradeTo !== undefined && differsFrom(upgradeTo, part);
+  const inScope = upgradeTo && !full ? parts.filter(isOutdated) : parts;
+  const all = inScope.map((part): Candidate<Part> => {
+    const liveRows = part.rows - (cancelled.get(part) ?? 0);
+    const capacity = part.full ? part.rows : partRows;
+    const isDue = cancelled.has(part) || isOutdated(part);
+    return { part, liveRows, isSmall: liveRows * 2 < capacity, isDue };
+  });
+  const live = all.filter(({ liveRows }) => liveRows > 0);
+  const groups = full ? groupByTime(live) : groupBySize(live);
+  return {
+    groups: groups
+      .filter((group) => group.length > 1 || group[0]?.isDue)
+      .map((group) => group.map(({ part }) => part)),
+    emptied: all.filter(({ liveRows }) => liveRows === 0).map(({ part }) => part),
+  };
+}
+
+const differsFrom = (encodings: Encodings, part: PartSummary) =>
+  ownTypes(part).some((type) => type !== versionToWrite(type.type, encodings));
+
+/** Large parts stand alone, so that rewriting one does not widen its span of time. */
+function groupBySize<C extends Candidate>(candidates: readonly C[]): C[][] {
+  const small = candidates.filter(({ isSmall }) => isSmall);
+  const isEager = ({ isDue, part }: C) => isDue || isOneBatch(part);
+  const eager = small.filter(isEager);
+  const settled = small.filter((one) => !isEager(one)).sort((a, b) => a.liveRows - b.liveRows);
+
+  let rows = eager.reduce((sum, { liveRows }) => sum + liveRows, 0);
+  let taken = 0;
+  settled.forEach(({ liveRows }, i) => {
+    rows += liveRows;
+    if (rows >= GROWTH * liveRows) taken = i + 1;
+  });
+  const large = candidates.filter(({ isSmall }) => !isSmall);
+  return [[...eager, ...settled.slice(0, taken)], ...large.map((one) => [one])];
+}
+
+/** A row is in such a part only until its first merge, so merging them all costs one write a row. */
+function isOneBatch(part: PartSummary): boolean {
+  const column = schemaOf(part).get("indexed_ns");
+  const bounds = column && boundsOf(part, column);
+  return bounds !== undefined && bounds[0] === bounds[1];
+}
+
+/** Runs of parts, in time order, between the large ones that overlap nothing. */
+function groupByTime<C extends Candidate>(candidates: readonly C[]): C[][] {
+  const groups: C[][] = [[]];
+  for (const cluster of overlapClusters(candidates)) {
+    if (cluster.length === 1 && !cluster[0]!.isSmall) groups.push(cluster, []);
+    else for (const one of cluster) groups.at(-1)!.push(one);
+  }
+  return groups;
+}
+
+function overlapClusters<C extends Candidate>(candidates: readonly C[]): C[][] {
+  const spans = candidates
+    .map((candidate) => ({ candidate, ...startTimes(candidate.part) }))
+    .sort((a, b) => compareValues(a.first, b.first) || compareValues(a.last, b.last));
+  const clusters: C[][] = [];
+  let reach = -UNTIMED;
+  for (const { candidate, first, last } of spans) {
+    // Touching is not overlapping: a cut may fall between two rows with the same time.
+    if (first >= reach) clusters.push([]);
+    clusters.at(-1)!.push(candidate);
+    if (last > reach) reach = last;
+  }
+  return clusters;
+}
+
+function startTimes(part: PartSummary): { first: bigint; last: bigint } {
+  const column = schemaOf(part).get(TIME_MIN_KEY);
+  if (!column) return { first: UNTIMED, last: UNTIMED };
+  const [first, last] = (boundsOf(part, column) ?? [-UNTIMED, UNTIMED]) as [bigint, bigint];
+  return { first, last: part.counts[column.position] === part.rows ? last : UNTIMED };
+}
