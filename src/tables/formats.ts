@@ -8,6 +8,10 @@ const WRITERS = {
   table: async (table) => (await import("./write/terminal.js")).terminalTable(table),
   json: async (table) => jsonArray(jsonRows(table)),
   jsonl: async (table) => jsonLines(jsonRows(table)),
+  csv: async (table) => (await import("./write/csv.js")).csvLines(table),
+  parquet: async (table) => (await import("./write/parquet.js")).parquetFile(table),
+  arrow: async (table) => (await import("./write/arrow.js")).arrowIpc(table, "file"),
+  arrows: async (table) => (await import("./write/arrow.js")).arrowIpc(table, "stream"),
 } satisfies Record<string, (table: Table) => Promise<Bytes>>;
 
 export type TableFormat = keyof typeof WRITERS;

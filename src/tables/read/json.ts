@@ -1,0 +1,116 @@
+import { isUtf8 } from "node:buffer";
+import type { RecordInput } from "../../encode/record.js";
+import { invalidInput, messageOf } from "../../errors.js";
+import { printable } from "../write/terminal.js";
+import { type Input, lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
+import { LineNumbers } from "./line-numbers.js";
+
+/** The bytes of one record, and the line on which it starts. */
+type Found = (bytes: Buffer, line: number) => void;
+
+/** Finds the records in `bytes`, and returns what is left over. */
+interface Splitter {
+  line: number;
+  split(bytes: Buffer, isLast: boolean): Buffer;
+}
+
+const [NEWLINE, QUOTE, BACKSLASH, SPACE] = Buffer.from('\n"\\ ') as unknown as number[];
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
+
+function lineSplitter(found: Found): Splitter {
+  return {
+    line: 1,
+    split(bytes, isLast) {
+      let start = 0;
+      for (let end = bytes.indexOf(NEWLINE!); end >= 0; end = bytes.indexOf(NEWLINE!, start)) {
+        found(bytes.subarray(start, end), this.line++);
+        start = end + 1;
+      }
+      if (isLast) found(bytes.subarray(start), this.line);
+      return bytes.subarray(start);
+    },
+  };
+}
+
+/** Just past the object that opens at `start`, or -1 if it does not close. */
+function objectEnd(bytes: Buffer, start: number): number {
+  let depth = 0;
+  let inText = false;
+  for (let at = start; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) inText = !inText;
+    else if (inText) at += byte === BACKSLASH ? 1 : 0;
+    else if (byte === OPEN_OBJECT) depth++;
+    else if (byte === CLOSE_OBJECT && --depth === 0) return at + 1;
+  }
+  return -1;
+}
+
+/** For a list of records, or records that spread over several lines. */
+function objectSplitter(found: Found, name: string): Splitter {
+  let inList = false;
+  return {
+    line: 1,
+    split(bytes, isLast) {
+      const refusal = (problem: string) => invalidInput(`${lineOf(name, this.line)}: ${problem}.`);
+      let at = 0;
+      while (at < bytes.length) {
+        const byte = bytes[at]!;
+        if (byte === OPEN_OBJECT) {
+          const end = objectEnd(bytes, at);
+          if (end < 0) break;
+          found(bytes.subarray(at, end), this.line);
+          for (; at < end; at++) if (bytes[at] === NEWLINE) this.line++;
+          continue;
+        }
+        if (byte === NEWLINE) this.line++;
+        else if (byte === (inList ? CLOSE_LIST : OPEN_LIST)) inList = !inList;
+        else if (byte > SPACE! && String.fromCharCode(byte) !== ",") {
+          throw refusal("expected a patch record, which starts with {");
+        }
+        at++;
+      }
+      if (isLast && (inList || at < bytes.length)) throw refusal("the JSON is cut short");
+      return bytes.subarray(at);
+    },
+  };
+}
+
+/** Reads JSON Lines or, if `start` shows that the records are not one a line, any run of them. */
+export function readJson(utf8: AsyncIterable<Uint8Array>, name: string, start: string): Input {
+  const lines = new LineNumbers();
+  const advice = "Put each record on a line of its own.";
+  let group: RecordInput[] = [];
+  const found: Found = (bytes, line) => {
+    if (bytes.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, line), advice);
+    const text = bytes.toString();
+    if (text.includes("\ufffd") && !isUtf8(bytes)) {
+      throw invalidInput(`${lineOf(name, line)}: this is not UTF-8. Save the file as UTF-8.`);
+    }
+    try {
+      // Files that were joined with `cat` may each bring a byte-order mark, which `trim` drops.
+      const json = text.trim();
+      if (json === "") return;
+      group.push(JSON.parse(json));
+    } catch (error) {
+      const reason = printable(messageOf(error));
+      throw invalidInput(`${lineOf(name, line)}: this is not valid JSON (${reason}).`);
+    }
+    lines.add(line);
+  };
+  const isLines = !/^\s*(\[|\{\s*\n)/.test(start);
+  const splitter = isLines ? lineSplitter(found) : objectSplitter(found, name);
+
+  async function* groups(): AsyncIterable<RecordInput[]> {
+    let rest: Buffer = Buffer.alloc(0);
+    for await (const chunk of utf8) {
+      rest = splitter.split(Buffer.concat([rest, chunk]), false);
+      if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line), advice);
+      yield group;
+      group = [];
+    }
+    splitter.split(rest, true);
+    yield group;
+  }
+  return { groups: groups(), locate: (position) => lineOf(name, lines.at(position)) };
+}
