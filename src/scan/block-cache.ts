@@ -3,6 +3,9 @@ import type { SourceFile } from "./scanner.js";
 /** Exactly these bytes, which lie in the file. */
 export type FetchBytes = (offset: number, length: number) => Uint8Array;
 
+/** The disk or the server failed to give the bytes, which says nothing against the file. */
+export class ReadFault extends Error {}
+
 const CACHED_BLOCKS = 256;
 
 /** Turns a scanner's many small reads into a few fetches of whole blocks. */

@@ -1,3 +1,190 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Encodings } from "../../encode/types.js";
+import type { ScanProgress, UpdateOptions } from "../../scan/job.js";
+import type { PoolOptions } from "../../scan/scan-pool.js";
+import { parseShard } from "../../scan/shard.js";
+import type { Problem } from "../../scan/target.js";
+import type { UpdateResult } from "../../scan/update.js";
+import { counted } from "../../wording.js";
+import { duration, example, repeated, wholeNumber } from "../arguments.js";
+import { print } from "../output.js";
+import { withProgress } from "../progress.js";
 
-export function addArchiveCommands(_program: Command): void {}
+interface ScanFlags extends Pick<PoolOptions, "workers" | "timeout"> {
+  pathPattern?: string;
+  scanner?: string[];
+}
+
+interface ArchiveFlags extends ScanFlags, UpdateOptions {
+  encoding?: Encodings;
+  force?: boolean;
+  strict?: boolean;
+  watch?: boolean;
+  interval?: number;
+}
+
+const WARNINGS_SHOWN = 20;
+
+const milliseconds = (text: string) => Number(duration(text)) / 1e6;
+
+function encoding(text: string, earlier: Encodings = {}): Encodings {
+  const [, type, version] = /^(\w+)=(\d+)$/.exec(text) ?? [];
+  if (!type) throw new InvalidArgumentError("Give a type and a version, such as time=0.");
+  return { ...earlier, [type]: Number(version) };
+}
+
+function withScanOptions(command: Command): Command {
+  return command
+    .option("--path-pattern <pattern>", "take attrs from paths, as in 'arm_{arm}/{year}'")
+    .option("--scanner <module>", "also try this module's scanner; may be given again", repeated)
+    .option("--workers <n>", "threads that scan (default: one a core)", wholeNumber)
+    .option("--timeout <duration>", "give up on a file after this (default: 1m)", milliseconds);
+}
+
+function archiveCommand(program: Command, name: string, description: string): Command {
+  const command = program
+    .command(name)
+    .description(description)
+    .argument("<archive>", "a folder, or s3://bucket/prefix")
+    .option("--index <location>", "where the index is (default: .spoolhouse in the archive)")
+    .option("--under <path>", "look only at this folder or file of the archive")
+    .option("--set <name>", "put the scanned sources that have no set in this one")
+    .option("--moved", "the index's archive has moved here")
+    .option("--base-uri <uri>", "this is a second archive, whose records carry this base_uri")
+    .option("--encoding <type=version>", "pin a type's version, as in time=0", encoding)
+    .option("--strict", "exit with 1 if any file is broken or unreadable");
+  return withScanOptions(command);
+}
+
+export function addArchiveCommands(program: Command): void {
+  const interval = new Option("--interval <duration>", "pause between passes (default: 5s)");
+  archiveCommand(program, "update", "Index an archive's new and changed files. Never removes.")
+    .option("--shard <i/n>", "do the share of job I of N, counting from 0", parseShard)
+    .option("--retry", "also scan the files that failed or were of no known format")
+    .option("--watch", "keep updating until stopped")
+    .addOption(interval.argParser(milliseconds).implies({ watch: true }))
+    .addHelpText(
+      "after",
+      example(
+        "spoolhouse update /data/norfox",
+        "spoolhouse update s3://das/norfox --index ~/norfox-index --under arm_1/2024 --watch",
+      ),
+    )
+    .action((archive: string, flags: ArchiveFlags) =>
+      flags.watch ? watch(archive, flags) : runOnce("updateArchive", archive, flags),
+    );
+
+  const force = "go on even if the archive is missing or holds no files";
+  archiveCommand(program, "reconcile", "Update, drop the files that have gone, and follow renames.")
+    .option("--force", force)
+    .addHelpText("after", example("spoolhouse reconcile /data/norfox"))
+    .action((archive: string, flags: ArchiveFlags) => runOnce("reconcileArchive", archive, flags));
+
+  archiveCommand(program, "rebuild", "Scan every file afresh, and swap the result in at once.")
+    .option("--force", force)
+    .addHelpText("after", example("spoolhouse rebuild /data/norfox"))
+    .action((archive: string, flags: ArchiveFlags) => runOnce("rebuildArchive", archive, flags));
+
+  withScanOptions(program.command("scan"))
+    .description("Print the patch records of files, as JSON Lines. Writes nothing.")
+    .argument("<paths...>", "files or folders, on a disk or on S3")
+    .addHelpText("after", example("spoolhouse scan arm_1/0001.h5"))
+    .action(scan);
+}
+
+const warn = ({ path, kind, reason }: Problem) =>
+  console.error(`spoolhouse: cannot ${kind === "unreadable" ? "read" : "scan"} ${path}: ${reason}`);
+
+const libraryOptions = (flags: ArchiveFlags) => ({
+  ...flags,
+  scanners: flags.scanner,
+  encodings: flags.encoding,
+});
+
+function progressText({ listed, toScan, scanned }: ScanProgress): string {
+  if (toScan === undefined) return `Listed ${counted(listed, "source")}`;
+  return `Scanned ${scanned.toLocaleString("en-US")} of ${counted(toScan, "source")}`;
+}
+
+function summary(result: UpdateResult): string {
+  const { sources, scanned, patches, removed, renamed, failed, unknown, unreadable } = result;
+  const note = (count: number, what: string) =>
+    count > 0 && `${count.toLocaleString("en-US")} ${what}`;
+  const notes = [
+    `${scanned.toLocaleString("en-US")} scanned (${counted(patches, "patch")})`,
+    note(renamed, "renamed"),
+    note(removed, "removed"),
+    note(unknown, "of unknown format"),
+    note(unreadable, "unreadable"),
+    note(failed, "failed (see `spoolhouse failures`)"),
+  ];
+  const found = `Found ${counted(sources, "source")}: ${notes.filter(Boolean).join(", ")}.`;
+  return `${found} The index is at version ${result.version}.`;
+}
+
+function judge({ failed, unreadable }: UpdateResult, { strict }: ArchiveFlags): void {
+  process.exitCode = strict && failed + unreadable > 0 ? 1 : 0;
+}
+
+async function runOnce(
+  operation: "updateArchive" | "reconcileArchive" | "rebuildArchive",
+  archive: string,
+  flags: ArchiveFlags,
+): Promise<void> {
+  const library = await import("../../scan/update.js");
+  const warned = { failed: 0, unreadable: 0, unknown: 0 };
+  const result = await withProgress((report) =>
+    library[operation](archive, {
+      ...libraryOptions(flags),
+      onProgress: (progress) => report(progressText(progress)),
+      onProblem(problem) {
+        const count = ++warned[problem.kind];
+        if (count <= WARNINGS_SHOWN) warn(problem);
+        if (count === WARNINGS_SHOWN + 1) {
+          console.error(`spoolhouse: further ${problem.kind} sources are only counted.`);
+        }
+      },
+    }),
+  );
+  console.log(summary(result));
+  judge(result, flags);
+}
+
+async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
+  const { watchArchive } = await import("../../scan/watch.js");
+  const stopper = new AbortController();
+  // Once only, so that a second Ctrl-C ends the process at once.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+  let isFirst = true;
+  await withProgress((report) =>
+    watchArchive(archive, {
+      ...libraryOptions(flags),
+      signal: stopper.signal,
+      onProgress: (progress) => (isFirst || progress.toScan) && report(progressText(progress)),
+      onProblem: warn,
+      onError: (error) => console.error(`spoolhouse: ${error.message}`),
+      onUpdate(result) {
+        if (isFirst || result.scanned > 0) console.log(summary(result));
+        isFirst = false;
+        judge(result, flags);
+      },
+    }),
+  );
+}
+
+async function scan(paths: string[], flags: ScanFlags): Promise<void> {
+  const [{ scanFiles }, { recordToJson }] = await Promise.all([
+    import("../../scan/scan-files.js"),
+    import("../../encode/json.js"),
+  ]);
+  function onProblem(problem: Problem): void {
+    warn(problem);
+    process.exitCode = 1;
+  }
+  async function* lines(): AsyncIterable<string> {
+    for await (const record of scanFiles(paths, { ...libraryOptions(flags), onProblem })) {
+      yield `${recordToJson(record)}\n`;
+    }
+  }
+  await print(lines(), {});
+}

@@ -1,0 +1,18 @@
+import { type Batch, type BatchResult, writeBatch } from "../catalog/writer.js";
+import { compactIfCrowded } from "../compaction/compact.js";
+import { SpoolhouseError } from "../errors.js";
+import type { Job } from "./job.js";
+
+/** Commits, and then compacts if small parts have piled up. */
+export async function commitScan(
+  { catalog, operation, options }: Job,
+  batch: Pick<Batch, "records" | "retract">,
+): Promise<BatchResult> {
+  const { encodings } = options;
+  const result = await writeBatch(catalog, { ...batch, stored: true, operation, encodings });
+  await compactIfCrowded(catalog).catch((error) => {
+    // Another job is compacting the same parts.
+    if (!(error instanceof SpoolhouseError && error.code === "conflict")) throw error;
+  });
+  return result;
+}

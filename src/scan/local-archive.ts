@@ -1,0 +1,83 @@
+import { availableParallelism } from "node:os";
+import { pMapIterable } from "p-map";
+import { Tinypool } from "tinypool";
+import {
+  type Archive,
+  childPath,
+  folderPage,
+  type ListedSource,
+  type Page,
+  type Scope,
+  type Unreadable,
+} from "./archive.js";
+import { MARKERS } from "./format-traits.js";
+import { isInShard } from "./shard.js";
+import type { FileStats } from "./stat-worker.js";
+import { walk } from "./walk.js";
+
+/** Files to ask about at once. With `folder`, they are that folder's and it is asked about too. */
+interface Query {
+  paths: string[];
+  folder?: string;
+  unreadable: Unreadable[];
+}
+
+const PAGE_FILES = 2048;
+const THREADS = Math.min(availableParallelism(), 8);
+
+export class LocalArchive implements Archive {
+  readonly root: string;
+  readonly #pool = new Tinypool({
+    filename: new URL("../../dist/scan/stat-worker.js", import.meta.url).href,
+    minThreads: 0,
+    maxThreads: THREADS,
+    // With work in hand, a thread goes on while this one is busy.
+    concurrentTasksPerWorker: 8,
+    idleTimeout: 60_000,
+    execArgv: [],
+  });
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  list(scope: Scope): AsyncIterable<Page> {
+    const concurrency = THREADS * 8;
+    return pMapIterable(this.#queries(scope), (query) => this.#stat(query), { concurrency });
+  }
+
+  close(): Promise<void> {
+    return this.#pool.destroy();
+  }
+
+  *#queries(scope: Scope): Iterable<Query> {
+    let query: Query = { paths: [], unreadable: [] };
+    for (const { path, names, unreadable } of walk(this.root, scope)) {
+      if (MARKERS.some((marker) => names.includes(marker))) {
+        yield { paths: names.map((name) => childPath(path, name)), folder: path, unreadable };
+        continue;
+      }
+      for (const each of unreadable) query.unreadable.push(each);
+      for (const name of names) {
+        const file = childPath(path, name);
+        if (isInShard(file, scope.shard) && query.paths.push(file) === PAGE_FILES) {
+          yield query;
+          query = { paths: [], unreadable: [] };
+        }
+      }
+    }
+    yield query;
+  }
+
+  async #stat({ paths, folder, unreadable }: Query): Promise<Page> {
+    const task = { root: this.root, paths: folder ? [...paths, folder] : paths };
+    const stats: FileStats = await this.#pool.run(task);
+    const files = paths
+      .map(
+        (path, at): ListedSource => ({ path, size: stats.sizes[at]!, mtimeNs: stats.mtimes[at]! }),
+      )
+      .filter((file) => file.size >= 0);
+    const page = folder ? folderPage(folder, files, stats.mtimes.at(-1)) : { files };
+    return { ...page, unreadable: unreadable.concat(stats.unreadable) };
+  }
+}

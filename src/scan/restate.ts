@@ -1,0 +1,59 @@
+/** Writes sources again under a new path, or with new path attrs, without opening their files. */
+import type { Snapshot } from "../catalog/snapshot.js";
+import type { StoredRecord } from "../encode/record.js";
+import { storedRecords } from "../encode/records-from-rows.js";
+import { allOf } from "../engine/condition.js";
+import { sortedBatches } from "../engine/sorted.js";
+import { commitScan } from "./commit-scan.js";
+import { type Comparison, knownSourcesSql, rowsOfArchive } from "./comparison.js";
+import { FOLDER_FORMATS } from "./format-traits.js";
+import type { Job } from "./job.js";
+import { savePattern } from "./saved-pattern.js";
+
+/** Drops the sources that have gone and follows the renamed ones, in one commit. */
+export async function dropAndFollow(job: Job, snapshot: Snapshot, comparison: Comparison) {
+  async function* renamed(): AsyncIterable<StoredRecord[]> {
+    for await (const records of recordsOf(job, snapshot, comparison.followedSql())) {
+      const paths = await comparison.newPaths(new Set(records.map((each) => each.source_path)));
+      yield records.map((record) => withPath(job, record, paths.get(record.source_path)!));
+    }
+  }
+  await commitScan(job, { records: renamed(), retract: () => comparison.goneSql(job.baseUri) });
+}
+
+/** Gives every source of the archive the new pattern's attrs, and only then saves the pattern. */
+export async function adoptPattern(job: Job, pattern: string): Promise<void> {
+  const { catalog, baseUri } = job;
+  const snapshot = catalog.lastSeen;
+  const known = knownSourcesSql(catalog.store, snapshot, rowsOfArchive(baseUri));
+  const paths = `SELECT path FROM (${known}) WHERE NOT is_frozen AND status IS NULL`;
+  async function* restated(): AsyncIterable<StoredRecord[]> {
+    for await (const records of recordsOf(job, snapshot, paths)) {
+      yield records
+        .map((record) => [record, withPath(job, record, record.source_path)] as const)
+        .filter(([before, after]) => attrsText(before) !== attrsText(after))
+        .map(([, after]) => after);
+    }
+  }
+  await commitScan(job, { records: restated() });
+  await savePattern(catalog.store, baseUri, pattern);
+}
+
+const attrsText = ({ path_attrs = {} }: StoredRecord) =>
+  JSON.stringify(Object.entries(path_attrs).sort());
+
+function withPath({ pathAttrs }: Job, record: StoredRecord, path: string): StoredRecord {
+  const isFolder = FOLDER_FORMATS.includes(record.source_format ?? "");
+  const path_attrs = record.source_status ? undefined : pathAttrs(path, isFolder);
+  return { ...record, source_path: path, path_attrs };
+}
+
+async function* recordsOf({ catalog, baseUri }: Job, snapshot: Snapshot, pathsSql: string) {
+  const where = allOf([
+    rowsOfArchive(baseUri),
+    { op: "sql", sql: (column) => `${column("source_path")} IN (${pathsSql})` },
+  ]);
+  for await (const batch of sortedBatches(catalog.store, snapshot, { where })) {
+    yield storedRecords(batch);
+  }
+}

@@ -1,0 +1,121 @@
+import { statSync } from "node:fs";
+import { posix, resolve, sep } from "node:path";
+import type { PatchRecord } from "../encode/record.js";
+import { invalidInput, SpoolhouseError } from "../errors.js";
+import { isS3Url } from "../store/store.js";
+import type { Archive, ListedSource } from "./archive.js";
+import { withFolderSources } from "./folder-sources.js";
+import { openArchive } from "./open-archive.js";
+import { pathAttrsFor } from "./path-attrs.js";
+import { type PoolOptions, ScanPool } from "./scan-pool.js";
+import { type Problem, type Target, targetOf } from "./target.js";
+
+export interface ScanOptions extends PoolOptions {
+  /** Takes attrs from each `source_path`, as in `arm_{arm}/{year}`. */
+  pathPattern?: string;
+  /**
+   * Told of each broken or unreadable file, and of each named file of no known format. Without
+   * it, the first of these ends the scan with an error.
+   */
+  onProblem?: (problem: Problem) => void;
+}
+
+/** A source whose `path` is the one to show. */
+interface Found extends ListedSource {
+  isNamed: boolean;
+  locate(): Target | Promise<Target>;
+}
+
+interface Search {
+  pool: ScanPool;
+  report(problem: Problem): void;
+  /** Each stays open until the scan ends, since a folder source is listed again when its turn comes. */
+  archives: Map<string, Archive>;
+}
+
+/** The records of these files, and of the sources in these folders. Paths come out as given. */
+export async function* scanFiles(
+  paths: string | readonly string[],
+  options: ScanOptions = {},
+): AsyncIterable<PatchRecord> {
+  const given = [...new Set([paths].flat())];
+  const pathAttrs = pathAttrsFor(options.pathPattern);
+  const pool = new ScanPool(options, { onS3: given.some(isS3Url) });
+  const search: Search = { pool, report: options.onProblem ?? refuse, archives: new Map() };
+  try {
+    for await (const chunk of pool.scan(find(given, search), (found) => found.locate())) {
+      for (const [{ path, size, mtimeNs, isFolder, isNamed }, outcome] of chunk) {
+        if (outcome.status === "scanned") {
+          const stamp = { source_path: path, mtime_ns: mtimeNs, size_bytes: size };
+          for (const record of outcome.records as PatchRecord[]) {
+            const attrs = { ...record.attrs, ...pathAttrs(path, isFolder) };
+            yield { ...record, ...stamp, attrs };
+          }
+        } else if ("reason" in outcome && (isNamed || outcome.status !== "unknown")) {
+          search.report({ path, kind: outcome.status, reason: outcome.reason });
+        }
+      }
+    }
+  } finally {
+    await pool.close();
+    for (const archive of search.archives.values()) await archive.close();
+  }
+}
+
+function refuse({ path, kind, reason }: Problem): never {
+  const code = kind === "unreadable" ? "unavailable" : "invalid-input";
+  throw new SpoolhouseError(code, `Cannot scan ${path}: ${reason}`);
+}
+
+const missing = (path: string) => invalidInput(`${path} does not exist.`);
+
+async function* find(paths: string[], search: Search): AsyncIterable<Found[]> {
+  for (const path of paths) {
+    if (isS3Url(path)) yield* findOnS3(path, search);
+    else yield* findOnDisk(path, search);
+  }
+}
+
+async function* findOnDisk(given: string, search: Search): AsyncIterable<Found[]> {
+  const shown = (path: string) => posix.join(given.replaceAll(sep, "/"), path);
+  const stats = statSync(given, { bigint: true, throwIfNoEntry: false });
+  if (!stats) throw missing(given);
+  if (stats.isDirectory()) yield* findIn(given, undefined, shown, search);
+  else if (stats.isFile()) {
+    const size = Number(stats.size);
+    const locate = () => ({ location: resolve(given), size });
+    yield [{ path: shown("."), size, mtimeNs: stats.mtimeNs, isNamed: true, locate }];
+  } else search.report({ path: given, kind: "unknown", reason: "it is not a regular file" });
+}
+
+async function* findOnS3(url: string, search: Search): AsyncIterable<Found[]> {
+  const { bucket, key } = (await import("../store/s3-client.js")).parseS3Url(url);
+  const root = `s3://${bucket}`;
+  let count = 0;
+  for await (const page of findIn(root, key || undefined, (path) => `${root}/${path}`, search)) {
+    count += page.length;
+    yield page;
+  }
+  if (count === 0) throw missing(url);
+}
+
+async function* findIn(
+  root: string,
+  under: string | undefined,
+  shown: (path: string) => string,
+  { pool, report, archives }: Search,
+): AsyncIterable<Found[]> {
+  const archive = archives.get(root) ?? (await openArchive(root));
+  archives.set(root, archive);
+  for await (const page of withFolderSources(archive.list({ under }), { archive, pool })) {
+    for (const { path, reason } of page.unreadable ?? []) {
+      report({ path: shown(path), kind: "unreadable", reason });
+    }
+    yield page.files.map((source) => ({
+      ...source,
+      path: shown(source.path),
+      isNamed: source.path === under,
+      locate: () => targetOf(archive, source),
+    }));
+  }
+}

@@ -1,0 +1,41 @@
+import { messageOf } from "../errors.js";
+import { loadFileScanners } from "./formats/index.js";
+import { scanSource } from "./scan-source.js";
+import type { FileScanner } from "./scanner.js";
+import type { Outcome, ScanTask } from "./target.js";
+
+let loaded: Promise<FileScanner[]> | undefined;
+
+async function importScanner(url: string): Promise<FileScanner> {
+  try {
+    const { default: scanner } = await import(url);
+    if (typeof scanner !== "function") throw new Error("its default export is not a function");
+    return scanner;
+  } catch (error) {
+    throw new Error(`${url}: ${messageOf(error)}`);
+  }
+}
+
+/** Users' scanners come first, so that they can stand in for ours. */
+async function loadScanners(urls: string[]): Promise<FileScanner[]> {
+  return (await Promise.all([...urls.map(importScanner), loadFileScanners()])).flat();
+}
+
+export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {
+  const { targets, scannerUrls, position, line } = task;
+  loaded ??= loadScanners(scannerUrls);
+  const scanners = await loaded;
+  const { exit } = process;
+  process.exit = refuseToExit;
+  const outcomes = targets.map((target, at) => {
+    Atomics.store(position, 0, at);
+    return scanSource(target, scanners, line);
+  });
+  process.exit = exit;
+  return outcomes;
+}
+
+/** The pool would not notice that the thread had ended. */
+function refuseToExit(code?: unknown): never {
+  throw new Error(`a scanner called process.exit(${code ?? ""})`);
+}

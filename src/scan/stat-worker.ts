@@ -1,0 +1,36 @@
+import { statSync } from "node:fs";
+import { TIME_MAX, TIME_MIN } from "../encode/time.js";
+import { messageOf } from "../errors.js";
+import type { Unreadable } from "./archive.js";
+
+/** `sizes` and `mtimes` run parallel to the paths. A size of -1 means that there is no such file. */
+export interface FileStats {
+  sizes: Float64Array;
+  mtimes: BigInt64Array;
+  unreadable: Unreadable[];
+}
+
+/** A synchronous `stat` costs a fraction of an asynchronous one, so threads make them in bulk. */
+export default function statFiles({ root, paths }: { root: string; paths: string[] }): FileStats {
+  const sizes = new Float64Array(paths.length).fill(-1);
+  const mtimes = new BigInt64Array(paths.length);
+  const unreadable: Unreadable[] = [];
+  paths.forEach((path, position) => {
+    try {
+      const stats = statSync(`${root}/${path}`, { bigint: true, throwIfNoEntry: false });
+      if (!stats) return;
+      sizes[position] = Number(stats.size);
+      mtimes[position] = storable(stats.mtimeNs);
+    } catch (error) {
+      unreadable.push({ path, reason: messageOf(error) });
+    }
+  });
+  return { sizes, mtimes, unreadable };
+}
+
+/** A file system may hold dates that 64-bit nanoseconds cannot. */
+function storable(mtimeNs: bigint): bigint {
+  if (mtimeNs > TIME_MAX) return TIME_MAX;
+  if (mtimeNs < TIME_MIN) return TIME_MIN;
+  return mtimeNs;
+}

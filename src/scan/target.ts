@@ -1,0 +1,51 @@
+/** What passes between the scan pool and its workers. */
+import { posix } from "node:path";
+import type { SourceStatus, StoredRecord } from "../encode/record.js";
+import { type Archive, filesOfFolder, type ListedSource, locationOf } from "./archive.js";
+import type { RangeLine } from "./remote-file.js";
+
+export interface Target {
+  /** An absolute path or an `s3://` URL. */
+  location: string;
+  size: number;
+  /** For a folder source: the files directly in it. */
+  members?: { name: string; size: number }[];
+}
+
+/** What a source holds. "unreadable" is the fault of a disk or a server, and not of the source. */
+export type Outcome =
+  | { status: "scanned" | "empty"; records: Omit<StoredRecord, "source_path">[] }
+  | { status: Exclude<SourceStatus, "empty"> | "unreadable"; reason: string };
+
+export interface ScanTask {
+  targets: Target[];
+  scannerUrls: string[];
+  /** The worker keeps in `position[0]` the target that it is on, so that a crash can be traced. */
+  position: Int32Array;
+  line: RangeLine;
+}
+
+const MAX_REASON_LENGTH = 1000;
+
+/** The reason may quote a corrupt file, so it is made fit to store. */
+export const failure = (reason: string): Outcome => ({
+  status: "failed",
+  reason: reason.slice(0, MAX_REASON_LENGTH).toWellFormed(),
+});
+
+export async function targetOf(archive: Archive, source: ListedSource): Promise<Target> {
+  const target = { location: locationOf(archive, source.path), size: source.size };
+  if (!source.isFolder) return target;
+  const files = await filesOfFolder(archive, source.path);
+  return {
+    ...target,
+    members: files.map(({ path, size }) => ({ name: posix.basename(path), size })),
+  };
+}
+
+/** A file or folder that gave no records. Only "failed" ones are recorded in the index. */
+export interface Problem {
+  path: string;
+  kind: "failed" | "unreadable" | "unknown";
+  reason: string;
+}

@@ -1,0 +1,37 @@
+import { expect, it } from "vitest";
+import { pathAttrsFor } from "../../src/scan/path-attrs.js";
+import { updateArchive } from "../../src/scan/update.js";
+import { archiveOf, rowsOf, TOY, toy, writeFiles } from "./archives.js";
+
+it.for([
+  ["", "network=NO/station=007/f.h5", { network: "NO", station: "007" }],
+  ["", "a=1/a=2/b=x=y/c=3.h5", { a: "2", b: "x=y" }],
+  ["", "a%20b=c%2Fd+100%/f", { "a b": "c/d+100%" }],
+  ["", "a=__HIVE_DEFAULT_PARTITION__/=1/b=/f", undefined],
+  ["arm_{arm}/{year}", "arm_1/2024/01/f.h5", { arm: "1", year: "2024" }],
+  ["arm_{arm}/", "old/arm_1/f.h5", undefined],
+  ["{a}/x", "1/xy/f", undefined],
+  ["**/{station}_*.h5", "a/b/ST1_2024_01.h5", { station: "ST1" }],
+  ["**/{station}.h5", "ST1.h5", { station: "ST1" }],
+  ["(𝒳+).{a}", "(𝒳+).1/f", { a: "1" }],
+  ["*/{station}", "station=A/B/f", { station: "B" }],
+] as const)("takes from %j and %j", ([pattern, path, attrs]) => {
+  expect(pathAttrsFor(pattern)(path)).toEqual(attrs);
+});
+
+it.for(["arm_*", "{a}/{a}", "{a", "{}/{a}"])("refuses the pattern %j", (pattern) => {
+  expect(() => pathAttrsFor(pattern)).toThrow(/The path pattern/);
+});
+
+it("remembers the pattern, and applies a new one to old sources without a scan", async () => {
+  const root = archiveOf({ "arm_1/a": toy() });
+  const attrs = async () => (await rowsOf(root)).map((row) => row.path_attrs);
+  await updateArchive(root, { ...TOY, pathPattern: "arm_{arm}" });
+  await updateArchive(writeFiles(root, { "arm_2/a": toy() }), TOY);
+  expect(await attrs()).toEqual([{ arm: "1" }, { arm: "2" }]);
+  expect(await updateArchive(root, { pathPattern: "{station}" })).toMatchObject({ scanned: 0 });
+  expect(await attrs()).toEqual([{ station: "arm_1" }, { station: "arm_2" }]);
+  await updateArchive(root, { pathPattern: "" });
+  await updateArchive(writeFiles(root, { "arm_3/a": toy() }), TOY);
+  expect(await attrs()).toEqual([undefined, undefined, undefined]);
+});
