@@ -16,7 +16,7 @@ const OPEN_FOR_WRITING = 0b101;
 
 /** One budget ends every loop and every blow-up that a corrupt file could cause. */
 const BUDGET_BYTES = 2 ** 29;
-const LEAST_CHARGE = 1024;
+const LEAST_CHARGE = 256;
 
 export class Hdf5File {
   readonly widths: Widths;
