@@ -1,6 +1,6 @@
 /** Decides which parts to rewrite, from the log's summaries alone. See spec/compaction.md. */
 import { TIME_MIN_KEY } from "../encode/keys.js";
-import { PART_ROWS } from "../encode/limits.js";
+import { MAX_OWN_COLUMNS, PART_CELLS, PART_ROWS } from "../encode/limits.js";
 import type { PartSummary } from "../encode/summary.js";
 import { compareValues } from "../encode/text-order.js";
 import { type Encodings, versionToWrite } from "../encode/types.js";
@@ -44,9 +44,8 @@ export function planCompaction<Part extends PartSummary>(
   const inScope = upgradeTo && !full ? parts.filter(isOutdated) : parts;
   const all = inScope.map((part): Candidate<Part> => {
     const liveRows = part.rows - (cancelled.get(part) ?? 0);
-    const capacity = part.full ? part.rows : partRows;
     const isDue = cancelled.has(part) || isOutdated(part);
-    return { part, liveRows, isSmall: liveRows * 2 < capacity, isDue };
+    return { part, liveRows, isSmall: liveRows * 2 < capacityOf(part, partRows), isDue };
   });
   const live = all.filter(({ liveRows }) => liveRows > 0);
   const groups = full ? groupByTime(live) : groupBySize(live);
@@ -56,6 +55,11 @@ export function planCompaction<Part extends PartSummary>(
       .map((group) => group.map(({ part }) => part)),
     emptied: all.filter(({ liveRows }) => liveRows === 0).map(({ part }) => part),
   };
+}
+
+/** How many such rows fill a part: fewer if they are wide, or hold much text. */
+function capacityOf({ full, rows, columns }: PartSummary, partRows: number): number {
+  return full ? rows : Math.min(partRows, PART_CELLS / Math.min(columns.length, MAX_OWN_COLUMNS));
 }
 
 const differsFrom = (encodings: Encodings, part: PartSummary) =>

@@ -1,3 +1,137 @@
-import type { Command } from "commander";
+/** Commands that keep an index small, quick and sound. */
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { CompactOptions, CompactResult } from "../../compaction/compact.js";
+import type { Encodings } from "../../encode/types.js";
+import { SpoolhouseError } from "../../errors.js";
+import { counted, formatBytes } from "../../wording.js";
+import { duration, example } from "../arguments.js";
+import { withProgress } from "../progress.js";
+import { INDEX_HELP, withCatalog } from "../reading.js";
+import { addRemoveCommand } from "./remove.js";
 
-export function addUpkeepCommands(_program: Command): void {}
+interface CompactFlags extends Pick<CompactOptions, "full" | "upgrade" | "dryRun"> {
+  encoding?: Encodings;
+  every?: bigint;
+}
+
+function encoding(text: string, earlier: Encodings = {}): Encodings {
+  const pins = text.split(",").map((pin) => /^(\w+)=(\d+)$/.exec(pin));
+  if (pins.includes(null))
+    throw new InvalidArgumentError("Give a type and a version, as in time=0.");
+  return { ...earlier, ...Object.fromEntries(pins.map((pin) => [pin![1], Number(pin![2])])) };
+}
+
+function compactSummary(result: CompactResult, dryRun = false): string {
+  const { version, partsRemoved, partsAdded, retractionsRemoved, rowsCancelled } = result;
+  if (partsRemoved + retractionsRemoved === 0) return "Nothing to compact.";
+  const parts = counted(partsRemoved, "part");
+  const cancelled = rowsCancelled > 0 ? `, less ${counted(rowsCancelled, "retracted row")}` : "";
+  const rows = counted(result.rowsWritten + rowsCancelled, "row") + cancelled;
+  return dryRun
+    ? `Would compact ${parts} (${rows}).`
+    : `Compacted ${parts} (${rows}) into ${partsAdded} as version ${version}.`;
+}
+
+async function runCompact(index: string, { every, encoding, ...flags }: CompactFlags) {
+  const options = { ...flags, encodings: encoding };
+  if (every !== undefined) return keepCompacting(index, every, options);
+  const { compact } = await import("../../compaction/compact.js");
+  const result = await withCatalog(index, (catalog) =>
+    withProgress((report) =>
+      compact(catalog, {
+        ...options,
+        onProgress: (rows, all) =>
+          report(`Wrote ${rows.toLocaleString("en-US")} of ${counted(all, "row")}`),
+      }),
+    ),
+  );
+  console.log(compactSummary(result, flags.dryRun));
+}
+
+async function keepCompacting(index: string, everyNs: bigint, options: CompactOptions) {
+  const stopper = new AbortController();
+  // Once only, so that a second Ctrl-C ends the process at once.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+  const { compactEvery } = await import("../../compaction/every.js");
+  let isFirst = true;
+  await withCatalog(index, (catalog) =>
+    compactEvery(catalog, {
+      ...options,
+      everyNs,
+      signal: stopper.signal,
+      onError: (error) => console.error(`spoolhouse: ${error.message}`),
+      onResult(result) {
+        if (isFirst || result.partsRemoved > 0) console.log(compactSummary(result));
+        isFirst = false;
+      },
+    }),
+  );
+}
+
+async function runVacuum(index: string, { keep, dryRun }: { keep?: bigint; dryRun?: boolean }) {
+  const { vacuum } = await import("../../compaction/vacuum.js");
+  const { files, bytes, oldestVersion } = await withCatalog(index, (catalog) =>
+    vacuum(catalog, { keepNs: keep, dryRun }),
+  );
+  const amount = `${counted(files.length, "file")} (${formatBytes(bytes)})`;
+  if (dryRun) for (const file of files) console.log(file);
+  console.log(
+    dryRun
+      ? `Would delete ${amount}. The oldest version available would be ${oldestVersion}.`
+      : `Deleted ${amount}. The oldest version available is ${oldestVersion}.`,
+  );
+}
+
+async function runVerify(index: string): Promise<void> {
+  const { verify } = await import("../../compaction/verify.js");
+  const { printable } = await import("../../tables/write/terminal.js");
+  const { version, parts, rows, damage } = await withProgress((report) =>
+    verify(index, {
+      onProgress: (done, all) => report(`Checked ${done} of ${counted(all, "part")}`),
+    }),
+  );
+  for (const { file, fault } of damage) console.log(printable(`${file} ${fault}`));
+  const checked = `${counted(version + 1, "commit")} and ${counted(parts, "part")}`;
+  if (damage.length === 0) return console.log(`No damage in ${checked} (${counted(rows, "row")}).`);
+  throw new SpoolhouseError(
+    "damaged",
+    `Found ${counted(damage.length, "damaged object")} after checking ${checked}. A damaged ` +
+      "checkpoint or ledger may be deleted. Restore anything else from a backup, or build a new index.",
+  );
+}
+
+export function addUpkeepCommands(program: Command): void {
+  const every = new Option("--every <duration>", "keep compacting, with this pause, until stopped");
+  program
+    .command("compact")
+    .description("Merge small parts, and drop the rows that were replaced or removed")
+    .argument("<index>", INDEX_HELP)
+    .option("--full", "also leave the parts in time order, with no overlap")
+    .option("--upgrade", "rewrite the parts that hold an outdated type, and no others")
+    .option("--encoding <type=version>", "pin a type's version, as in time=0", encoding)
+    .option("--dry-run", "say what would be done")
+    .addOption(every.argParser(duration).conflicts("dryRun"))
+    .addHelpText(
+      "after",
+      example("spoolhouse compact archive", "spoolhouse compact s3://das/index --every 10m"),
+    )
+    .action(runCompact);
+
+  program
+    .command("vacuum")
+    .description("Delete the index's files that no retained or tagged snapshot needs")
+    .argument("<index>", INDEX_HELP)
+    .option("--keep <duration>", "how much history to keep (default: 7d)", duration)
+    .option("--dry-run", "list what would be deleted")
+    .addHelpText("after", example("spoolhouse vacuum archive --keep 30d"))
+    .action(runVacuum);
+
+  program
+    .command("verify")
+    .description("Check the log and every retained part, and name what is damaged")
+    .argument("<index>", INDEX_HELP)
+    .addHelpText("after", example("spoolhouse verify archive"))
+    .action(runVerify);
+
+  addRemoveCommand(program);
+}

@@ -1,0 +1,50 @@
+import type { Command } from "commander";
+import { tableOf } from "../../tables/table.js";
+import { quoted } from "../../wording.js";
+import { example } from "../arguments.js";
+import { type OutputOptions, printTable, withOutputOptions } from "../output.js";
+import { INDEX_HELP, withCatalog } from "../reading.js";
+
+const library = () => import("../../catalog/tags.js");
+
+export function addTagCommands(program: Command): void {
+  const tags = program
+    .command("tags")
+    .description("Name snapshots, and keep them from vacuum")
+    .addHelpText("after", example("spoolhouse tags create archive paper-2025"));
+
+  tags
+    .command("create")
+    .description("Name the latest snapshot, so that --as-of can always read it")
+    .argument("<index>", INDEX_HELP)
+    .argument("<name>", "the new tag")
+    .option("--as-of <when>", "name the snapshot at this version, time or tag instead")
+    .addHelpText("after", example("spoolhouse tags create archive paper-2025 --as-of 412"))
+    .action(async (index: string, name: string, { asOf }: { asOf?: string }) => {
+      const { createTag } = await library();
+      const { version } = await withCatalog(index, (catalog) => createTag(catalog, name, asOf));
+      console.log(`The tag ${quoted(name)} names version ${version}.`);
+    });
+
+  withOutputOptions(tags.command("list"))
+    .description("List the tags, each with the version and time of its snapshot")
+    .argument("<index>", INDEX_HELP)
+    .addHelpText("after", example("spoolhouse tags list archive"))
+    .action(async (index: string, options: OutputOptions) => {
+      const listed = await withCatalog(index, (await library()).listTags);
+      const rows = listed.map(({ name, version, timeNs }) => ({ name, version, time: timeNs }));
+      await printTable(tableOf({ name: "str", version: "int", time: "time" }, rows), options);
+    });
+
+  tags
+    .command("delete")
+    .description("Delete a tag, so that vacuum may remove its snapshot")
+    .argument("<index>", INDEX_HELP)
+    .argument("<name>", "the tag")
+    .addHelpText("after", example("spoolhouse tags delete archive draft"))
+    .action(async (index: string, name: string) => {
+      const { deleteTag } = await library();
+      await withCatalog(index, (catalog) => deleteTag(catalog, name));
+      console.log(`Deleted the tag ${quoted(name)}.`);
+    });
+}

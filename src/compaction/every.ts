@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Catalog } from "../catalog/catalog.js";
+import type { Nanoseconds } from "../encode/record.js";
+import { NS_PER_MS } from "../encode/time.js";
+import { type ErrorCode, invalidInput, SpoolhouseError } from "../errors.js";
+import { type CompactOptions, type CompactResult, compact } from "./compact.js";
+
+export interface CompactEveryOptions extends CompactOptions {
+  /** The pause between the end of one run and the start of the next. */
+  everyNs: Nanoseconds;
+  signal: AbortSignal;
+  onResult?: (result: CompactResult) => void;
+  /** Called for a failure that may pass. The next run goes ahead. */
+  onError?: (error: SpoolhouseError) => void;
+}
+
+const MAY_PASS: readonly ErrorCode[] = ["conflict", "unavailable", "unknown-outcome"];
+/** A timer set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Compacts now, and then after each pause, until the signal aborts. Damage ends it. */
+export async function compactEvery(catalog: Catalog, options: CompactEveryOptions): Promise<void> {
+  const { everyNs, signal, onResult, onError } = options;
+  const pauseMs = Number(everyNs / NS_PER_MS);
+  if (pauseMs < 1 || pauseMs > LONGEST_TIMER_MS) {
+    throw invalidInput("The time between compactions must be from 1 ms to 24 days.");
+  }
+  while (!signal.aborted) {
+    try {
+      const result = await compact(catalog, options);
+      onResult?.(result);
+    } catch (error) {
+      if (error === signal.reason) return;
+      if (!(error instanceof SpoolhouseError && MAY_PASS.includes(error.code))) throw error;
+      onError?.(error);
+    }
+    await sleep(pauseMs, undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,106 @@
+/** Replays the whole log, going on past damage, and checks each digest. */
+import { isDeepStrictEqual } from "node:util";
+import { pMapIterable } from "p-map";
+import { readCheckpoint } from "../catalog/checkpoint.js";
+import { digestVersions } from "../catalog/digest.js";
+import { isDamage } from "../catalog/document.js";
+import { commitKey, type DigestFolder, digestKey } from "../catalog/layout.js";
+import { readLedger } from "../catalog/ledger.js";
+import { type Log, lastVersion, readCommit, versionRange } from "../catalog/log.js";
+import { applyCommit, BEFORE_CREATION, objectionTo, type Snapshot } from "../catalog/snapshot.js";
+import type { PartEntry } from "../encode/summary.js";
+import { messageOf } from "../errors.js";
+
+export interface Damage {
+  /** The object's key in the index. */
+  file: string;
+  /** What is wrong with it, as in "is missing". */
+  fault: string;
+}
+
+export interface LogAudit {
+  latest: Snapshot;
+  /** The parts and files of retractions, in every snapshot that may still be read. */
+  needed: PartEntry[];
+  damage: Damage[];
+}
+
+/** The first and last version that list a part. */
+interface Life {
+  part: PartEntry;
+  first: number;
+  last: number;
+}
+
+const READS_AT_ONCE = 16;
+
+export async function auditLog(log: Log): Promise<LogAudit> {
+  const damage: Damage[] = [];
+  async function noting<T>(file: string, reading: Promise<T>): Promise<T | undefined> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      damage.push({ file, fault: faultIn(messageOf(error), `${log.store.location}/${file} `) });
+      return undefined;
+    }
+  }
+
+  // Digests are listed first, so that the commit of each must be in the log.
+  const checkpoints = await versionsIn(log, "checkpoints");
+  const ledgers = await versionsIn(log, "ledgers");
+  const [newestCheckpoint = 0] = checkpoints;
+  const last = Math.max((await lastVersion(log, 0)) ?? 0, newestCheckpoint);
+  for (const version of ledgers) {
+    await noting(digestKey("ledgers", version), readLedger(log, version));
+  }
+
+  const read = async (version: number) => ({
+    version,
+    commit: await noting(commitKey(version), readCommit(log, version)),
+    checkpoint: checkpoints.has(version)
+      ? await noting(digestKey("checkpoints", version), readCheckpoint(log, version))
+      : undefined,
+  });
+  const lives = new Map<string, Life>();
+  let latest = BEFORE_CREATION;
+  // After a bad commit, the snapshot is a guess until the next checkpoint.
+  let isExact = true;
+  const steps = pMapIterable(versionRange(0, last), read, { concurrency: READS_AT_ONCE });
+  for await (const { version, commit, checkpoint } of steps) {
+    const objection: string | undefined =
+      commit && isExact ? objectionTo(commit, latest) : undefined;
+    if (objection) damage.push({ file: commitKey(version), fault: objection });
+    isExact &&= commit !== undefined && !objection;
+    latest = commit ? applyCommit(latest, commit) : { ...latest, version };
+    if (checkpoint && !isExact) [latest, isExact] = [checkpoint, true];
+    else if (checkpoint && !isDeepStrictEqual(checkpoint, latest)) {
+      damage.push({ file: digestKey("checkpoints", version), fault: "disagrees with the log" });
+    }
+    if (isExact) recordLives(lives, latest);
+  }
+  recordLives(lives, latest);
+  const needed = [...lives.values()].filter((life) => isNeeded(life, latest));
+  return { latest, needed: needed.map(({ part }) => part), damage };
+}
+
+/** An error's message, without the path before the fault and the advice after it. */
+const faultIn = (message: string, path: string) => message.replace(path, "").split(/\.( |$)/)[0]!;
+
+/** Newest first. */
+async function versionsIn({ store }: Log, folder: DigestFolder): Promise<Set<number>> {
+  const versions = new Set<number>();
+  for await (const version of digestVersions(store, folder)) versions.add(version);
+  return versions;
+}
+
+function recordLives(lives: Map<string, Life>, { version, parts, retractions }: Snapshot): void {
+  for (const part of [...parts, ...retractions]) {
+    const life = lives.get(part.file);
+    if (life) life.last = version;
+    else lives.set(part.file, { part, first: version, last: version });
+  }
+}
+
+const isNeeded = ({ first, last }: Life, { oldestVersion, tags }: Snapshot) =>
+  last >= oldestVersion || [...tags.values()].some((tag) => first <= tag && tag <= last);

@@ -1,0 +1,109 @@
+/** Checks a part's rows against all that readers take on trust from the log. */
+import { isDamage } from "../catalog/document.js";
+import { SORT_KEYS, TIME_MIN_KEY } from "../encode/keys.js";
+import { expandOverflow } from "../encode/overflow.js";
+import { pathsOverlap } from "../encode/paths.js";
+import { type RowBatch, type Vector, valueAt } from "../encode/rows.js";
+import type { PartEntry } from "../encode/summary.js";
+import { compareValues } from "../encode/text-order.js";
+import type { Value } from "../encode/types.js";
+import { queryBatches } from "../engine/duckdb.js";
+import { relationSql } from "../engine/relation.js";
+import { boundsOf, type SchemaColumn, schemaOf } from "../engine/schema.js";
+import { messageOf } from "../errors.js";
+import type { Store } from "../store/store.js";
+import { counted, quoted } from "../wording.js";
+
+type SortKey = (Value | null)[];
+
+/** The first way in which the rows differ from the log's summary of them, if they do. */
+export async function faultInRows(store: Store, part: PartEntry): Promise<string | undefined> {
+  const own = [...schemaOf(part)].filter(([, { stored }]) => !stored.overflow);
+  const columns = own.map(([key]) => key);
+  const sql = relationSql(store, { parts: [part], retractions: [] }, { columns });
+  try {
+    return await faultInBatches(part, queryBatches(store, sql));
+  } catch (error) {
+    const isMalformed = error instanceof SyntaxError || /Binder Error/.test(messageOf(error));
+    if (isDamage(error) || isMalformed) return "is not Parquet with the columns that the log lists";
+    throw error;
+  }
+}
+
+async function faultInBatches(part: PartEntry, batches: AsyncIterable<RowBatch>) {
+  const schema = schemaOf(part);
+  const counts = new Map<string, number>();
+  let rows = 0;
+  let previous: SortKey | undefined;
+  for await (const batch of batches) {
+    const sorting = SORT_KEYS.map((key) => batch.columns.get(key));
+    for (let row = 0; row < batch.rows; row++) {
+      const current = sorting.map((vector) => valueAt(vector, row));
+      if (previous && isAfter(previous, current)) return `is out of order at row ${rows + row + 1}`;
+      previous = current;
+    }
+    rows += batch.rows;
+    for (const [key, vector] of columnsOf(batch)) {
+      const column = schema.get(key);
+      if (!column) return `holds a column ${quoted(key)} that the log does not list`;
+      const fault = faultInValues(part, column, vector);
+      if (fault) return fault;
+      counts.set(key, (counts.get(key) ?? 0) + countPresent(vector));
+    }
+  }
+  if (rows !== part.rows) return `holds ${counted(rows, "row")}, not ${part.rows}`;
+  for (const [key, { position }] of schema) {
+    const count = counts.get(key) ?? 0;
+    if (key === "overflow" || count === part.counts[position]) continue;
+    return `holds ${counted(count, "value")} of ${quoted(key)}, not ${part.counts[position]}`;
+  }
+  return undefined;
+}
+
+function* columnsOf(batch: RowBatch): Iterable<[string, Vector]> {
+  for (const piece of expandOverflow(batch)) yield* piece.columns;
+}
+
+function isAfter(a: SortKey, b: SortKey): boolean {
+  const at = a.findIndex((value, i) => value !== b[i]);
+  if (at < 0) return false;
+  const [first, second] = [a[at], b[at]];
+  if (first != null && second != null) return compareValues(first, second) > 0;
+  return (SORT_KEYS[at] === TIME_MIN_KEY ? first : second) === null;
+}
+
+function faultInValues(part: PartEntry, column: SchemaColumn, vector: Vector) {
+  const { key } = column.role;
+  const values = vector.layout === "text" ? vector.dictionary : extremes(vector);
+  const bounds = boundsOf(part, column);
+  const isOutside = (value: Value) =>
+    bounds && (compareValues(value, bounds[0]) < 0 || compareValues(value, bounds[1]) > 0);
+  if (values.some(isOutside)) return `holds a value of ${quoted(key)} outside the log's bounds`;
+  if (vector.layout !== "text") return undefined;
+
+  const listed = column.stored.units && new Set(column.stored.units);
+  const isUnlisted = (text: string) =>
+    key === "source_path" ? !pathsOverlap(part.paths, [[text, text]]) : listed && !listed.has(text);
+  const stranger = vector.dictionary.find(isUnlisted);
+  if (stranger === undefined) return undefined;
+  return `holds ${quoted(stranger)} in ${quoted(key)}, which the log does not list`;
+}
+
+/** The least and greatest value, nulls and NaN aside. */
+function extremes(vector: Exclude<Vector, { layout: "text" }>): Value[] {
+  const { values, valid } = vector;
+  let low = -1;
+  let high = -1;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]!;
+    if (valid?.[row] === 0 || Number.isNaN(value)) continue;
+    if (low < 0 || value < values[low]!) low = row;
+    if (high < 0 || value > values[high]!) high = row;
+  }
+  return low < 0 ? [] : [valueAt(vector, low)!, valueAt(vector, high)!];
+}
+
+function countPresent(vector: Vector): number {
+  if (vector.layout === "text") return vector.codes.filter((code) => code >= 0).length;
+  return vector.valid?.reduce((sum, isValid) => sum + isValid, 0) ?? vector.values.length;
+}

@@ -1,0 +1,82 @@
+/** Finds all damage to an index, and changes nothing. See "Verification" in spec/compaction.md. */
+import pMap from "p-map";
+import { Catalog } from "../catalog/catalog.js";
+import { isDamage } from "../catalog/document.js";
+import { INDEX_FOLDER } from "../catalog/layout.js";
+import { loadLatest } from "../catalog/replay.js";
+import type { PartEntry } from "../encode/summary.js";
+import { compareText } from "../encode/text-order.js";
+import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import { faultInBytes } from "./checksums.js";
+import { auditLog, type Damage } from "./verify-log.js";
+import { faultInRows } from "./verify-rows.js";
+
+export type { Damage };
+
+export interface VerifyOptions {
+  onProgress?: (partsChecked: number, parts: number) => void;
+}
+
+export interface VerifyResult {
+  version: number;
+  /** The parts and files of retractions, in every snapshot that may still be read. */
+  parts: number;
+  rows: number;
+  /** Empty if the index is sound. */
+  damage: Damage[];
+}
+
+const PARTS_AT_ONCE = 4;
+
+/** Given a location, it also checks an index that is too damaged to open. */
+export async function verify(
+  index: Catalog | string,
+  options: VerifyOptions = {},
+): Promise<VerifyResult> {
+  if (index instanceof Catalog) return verifyStore(index.store, options);
+  const store = await findIndex(index);
+  try {
+    return await verifyStore(store, options);
+  } finally {
+    store.close();
+  }
+}
+
+async function findIndex(location: string): Promise<Store> {
+  try {
+    return (await Catalog.open(location)).store;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+  }
+  const outer = await openStore(location);
+  // The damage is here, unless this is an archive with no log of its own.
+  const isIndex = await loadLatest({ store: outer, schemas: new Map() }).then(Boolean, () => true);
+  if (isIndex) return outer;
+  outer.close();
+  return openStore(`${outer.location}/${INDEX_FOLDER}`);
+}
+
+async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise<VerifyResult> {
+  const log = { store, schemas: new Map() };
+  const { latest, needed, damage } = await auditLog(log);
+  let checked = 0;
+  const check = async (part: PartEntry): Promise<Damage[]> => {
+    const fault = (await faultInBytes(store, part)) ?? (await faultInRows(store, part));
+    onProgress?.(++checked, needed.length);
+    return fault ? [{ file: part.file, fault }] : [];
+  };
+  const faulty = (await pMap(needed, check, { concurrency: PARTS_AT_ONCE })).flat();
+
+  // A vacuum that ran meanwhile was right to delete what only older snapshots held.
+  const stillNeeded = faulty.length > 0 ? (await auditLog(log)).needed : [];
+  const files = new Set(stillNeeded.map(({ file }) => file));
+  return {
+    version: latest.version,
+    parts: needed.length,
+    rows: needed.reduce((sum, part) => sum + part.rows, 0),
+    damage: [...damage, ...faulty.filter(({ file }) => files.has(file))].sort((a, b) =>
+      compareText(a.file, b.file),
+    ),
+  };
+}

@@ -1,0 +1,179 @@
+/** Sets as plain data: status, counts and lineage. */
+import { type AsOf, resolveAsOf } from "../catalog/as-of.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { staleSources } from "../catalog/input-sources.js";
+import type { SetRecord } from "../catalog/ledger.js";
+import { outputsOf, type Sets, setsAt } from "../catalog/lineage.js";
+import { findSet } from "../catalog/sets.js";
+import { isRetained, type Snapshot } from "../catalog/snapshot.js";
+import type { Nanoseconds } from "../encode/record.js";
+import { allOf, present } from "../engine/condition.js";
+import { queryRows } from "../engine/duckdb.js";
+import { relationSql } from "../engine/relation.js";
+import { invalidInput } from "../errors.js";
+import type { Store } from "../store/store.js";
+import type { ColumnTypes } from "../tables/table.js";
+import { IS_PATCH } from "./query.js";
+
+/** A stale set is still valid, but one of its input sources has been replaced or removed. */
+export type SetStatus = "valid" | "stale" | "invalid";
+
+/** As of a snapshot that vacuum has removed, what depends on rows is unknown, and so null. */
+export interface SetSummary {
+  name: string;
+  status: SetStatus;
+  /** Observations are not among them. */
+  patches: number | null;
+  observations: number | null;
+  analyser: string | null;
+  analyser_version: string | null;
+  parameters: unknown;
+  /** The sets that it derives from directly, and those that derive directly from it. */
+  inputs: string[];
+  outputs: string[];
+  input_sources: number;
+  stale_sources: number | null;
+  created: Nanoseconds;
+  created_version: number;
+  invalidated: Nanoseconds | null;
+  invalidated_version: number | null;
+  /** The set that the user invalidated: this one, or one that it derives from. */
+  cause: string | null;
+  reason: string | null;
+}
+
+export const SET_COLUMNS: ColumnTypes<SetSummary> = {
+  name: "str",
+  status: "str",
+  patches: "int",
+  observations: "int",
+  analyser: "str",
+  analyser_version: "str",
+  parameters: "json",
+  inputs: "json",
+  outputs: "json",
+  input_sources: "int",
+  stale_sources: "int",
+  created: "time",
+  created_version: "int",
+  invalidated: "time",
+  invalidated_version: "int",
+  cause: "str",
+  reason: "str",
+};
+
+export interface SetDetail extends SetSummary {
+  /** Its input sources. */
+  sources: { base_uri: string | null; source_path: string; stale: boolean | null }[];
+  /** All that it derives from, and all that derives from it, each in order of creation. */
+  ancestors: SetSummary[];
+  descendants: SetSummary[];
+}
+
+export interface SetOptions {
+  /** Any version, time or tag, even one whose snapshot vacuum has removed. */
+  asOf?: AsOf | undefined;
+}
+
+/** Every set, valid or not, in order of creation. */
+export async function summariseSets(
+  catalog: Catalog,
+  { asOf }: SetOptions = {},
+): Promise<SetSummary[]> {
+  const { sets, snapshot } = await setsAsOf(catalog, asOf);
+  const all = [...sets.values()];
+  return all.map(summariser(sets, snapshot && (await readFacts(catalog.store, snapshot, all))));
+}
+
+/** One set, with its lineage to `depth` steps each way; by default all of it. */
+export async function describeSet(
+  catalog: Catalog,
+  name: string,
+  { asOf, depth = Infinity }: SetOptions & { depth?: number | undefined } = {},
+): Promise<SetDetail> {
+  if (!(depth >= 0)) throw invalidInput(`The depth must be 0 or more, not ${depth}.`);
+  const { sets, snapshot } = await setsAsOf(catalog, asOf);
+  const set = findSet(sets, name);
+  const outputs = outputsOf(sets);
+  const kin = (next: (name: string) => readonly string[]) => {
+    const reached = reachable(name, next, depth);
+    return [...sets.values()].filter((other) => other !== set && reached.has(other.name));
+  };
+  const ancestors = kin((name) => sets.get(name)!.inputs);
+  const descendants = kin((name) => outputs.get(name)!);
+
+  const family = [...ancestors, set, ...descendants];
+  const facts = snapshot && (await readFacts(catalog.store, snapshot, family));
+  const summarise = summariser(sets, facts);
+  const stale = facts && new Set(facts.stale.get(name));
+  return {
+    ...summarise(set),
+    sources: set.sources.map((source) => ({
+      base_uri: source.baseUri ?? null,
+      source_path: source.sourcePath,
+      stale: stale?.has(source) ?? null,
+    })),
+    ancestors: ancestors.map(summarise),
+    descendants: descendants.map(summarise),
+  };
+}
+
+/** Each set that is at most `depth` steps from the start, with its distance. */
+function reachable(start: string, next: (name: string) => readonly string[], depth: number) {
+  const distances = new Map([[start, 0]]);
+  // A map's iterator goes on to the entries that are added, which makes it a queue.
+  for (const [name, distance] of distances) {
+    if (distance >= depth) break;
+    for (const other of next(name)) if (!distances.has(other)) distances.set(other, distance + 1);
+  }
+  return distances;
+}
+
+async function setsAsOf(catalog: Catalog, asOf: AsOf | undefined) {
+  const latest = await catalog.snapshot();
+  const version = await resolveAsOf(catalog.log, latest, asOf ?? latest.version);
+  const sets = setsAt((await catalog.ledger(latest)).sets, version);
+  if (version === latest.version) return { sets, snapshot: latest };
+  const hasRows = isRetained(version, latest);
+  return { sets, snapshot: hasRows ? await catalog.snapshot(version) : undefined };
+}
+
+type Facts = Awaited<ReturnType<typeof readFacts>>;
+
+/** What only the rows can tell. */
+async function readFacts(store: Store, snapshot: Snapshot, sets: readonly SetRecord[]) {
+  const where = allOf([present("set"), IS_PATCH]);
+  const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(
+    store,
+    `SELECT "set" AS name, count(*) - count(condition) AS patches, count(condition) AS observations
+     FROM (${relationSql(store, snapshot, { columns: ["set", "condition"], where })}) GROUP BY ALL`,
+  );
+  return {
+    counts: new Map(rows.map((row) => [row.name, row])),
+    stale: await staleSources(store, snapshot, sets),
+  };
+}
+
+function summariser(sets: Sets, facts: Facts | undefined): (set: SetRecord) => SetSummary {
+  const outputs = outputsOf(sets);
+  const ifKnown = (count: number | bigint = 0) => (facts ? Number(count) : null);
+  return ({ name, analyser, inputs, sources, created, invalidated }) => ({
+    name,
+    status: invalidated ? "invalid" : facts?.stale.has(name) ? "stale" : "valid",
+    patches: ifKnown(facts?.counts.get(name)?.patches),
+    observations: ifKnown(facts?.counts.get(name)?.observations),
+    analyser: analyser?.name ?? null,
+    analyser_version: analyser?.version ?? null,
+    parameters: analyser?.parameters ?? null,
+    inputs: [...inputs],
+    outputs: outputs.get(name)!,
+    input_sources: sources.length,
+    stale_sources: ifKnown(facts?.stale.get(name)?.length),
+    created: created.timeNs,
+    created_version: created.version,
+    invalidated: invalidated?.timeNs ?? null,
+    invalidated_version: invalidated?.version ?? null,
+    cause: invalidated?.cause ?? null,
+    reason: invalidated?.reason ?? null,
+  });
+}
