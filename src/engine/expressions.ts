@@ -18,7 +18,7 @@ const SQL_TYPES: Record<TypeName, string> = {
 
 function storedSql({ stored, role }: SchemaColumn): string {
   if (!stored.overflow) return sqlName(stored.name);
-  return `json_extract_string(overflow, ${sqlText(`/${role.key}`)})::${SQL_TYPES[role.type]}`;
+  return `json_extract_string("overflow", ${sqlText(`/${role.key}`)})::${SQL_TYPES[role.type]}`;
 }
 
 /** A column's value, whatever its version, and null if the part lacks it. */

@@ -49,14 +49,24 @@ export const ROW_ORDER = SORT_KEYS.map(
   (key) => `${sqlName(key)} NULLS ${key === TIME_MIN_KEY ? "LAST" : "FIRST"}`,
 ).join(", ");
 
+/** DuckDB turns a list of values into a join, and other SQL may hold one. */
+function mayJoin(condition: Condition): boolean {
+  if (typeof condition === "boolean") return false;
+  if ("terms" in condition) return condition.terms.some(mayJoin);
+  if (condition.op === "not") return mayJoin(condition.term);
+  return condition.op === "sql" || (condition.op === "in" && condition.values.length > 1);
+}
+
 function sliceSql(scans: readonly Scan[], slice: Slice<PartEntry>, options: SortedOptions): string {
   const inSlice = new Set(slice.parts);
   const sources = scans.map((scan) => ({
     ...scan,
     ...relevantRows({ ...scan, parts: scan.parts.filter((part) => inSlice.has(part)) }),
   }));
-  // DuckDB keeps the order of a file, which is sorted already, but a join may not.
-  const sorts = slice.parts.length > 1 || sources.some((source) => source.retractions.length > 0);
+  // DuckDB keeps the order of a file, which is sorted already, but not through a join.
+  const sorts =
+    slice.parts.length > 1 ||
+    sources.some(({ retractions, where }) => retractions.length > 0 || mayJoin(where));
   const { columns, foldRest } = projection(slice.parts, options.columns);
   const keys = sorts ? [...new Set([...columns, ...SORT_KEYS])] : columns;
   const selects = sources.flatMap((source, origin) => {

@@ -12,10 +12,12 @@ export const sqlName = (name: string): string => `"${name.replaceAll('"', '""')}
 /** A local path as a pattern that matches only itself: DuckDB takes every path for a glob. */
 export const escapeGlob = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
+/** The name by which DuckDB opens this object. On S3 globs are off (see `httpfs.ts`). */
+export const partUrl = (store: Store, key: string): string =>
+  `${store.s3Access ? store.location : escapeGlob(store.location)}/${key}`;
+
 /** Reads these objects of the store, with no columns made up from folders such as `station=A`. */
 export function readParquetSql(store: Store, keys: readonly string[]): string {
-  // On S3 globs are off (see `httpfs.ts`).
-  const root = store.s3Access ? store.location : escapeGlob(store.location);
-  const files = keys.map((key) => sqlText(`${root}/${key}`));
+  const files = keys.map((key) => sqlText(partUrl(store, key)));
   return `read_parquet([${files.join(", ")}], hive_partitioning = false)`;
 }

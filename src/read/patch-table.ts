@@ -7,6 +7,7 @@ import { flatten, pathKeyOver } from "../tables/flatten.js";
 import type { Table } from "../tables/table.js";
 import type { Resolved } from "./query.js";
 import { resolveName } from "./selectors/names.js";
+import type { TimeWindow } from "./windows.js";
 
 /** By flat name or, failing that, as a selector would name them: `time` is its min and max. */
 export function chooseColumns(
@@ -28,14 +29,35 @@ export const keysFor = (columns: readonly FlatColumn[]): string[] => [
   ...new Set(columns.flatMap(({ keys }) => [...keys, pathKeyOver(keys[0]!) ?? keys[0]!])),
 ];
 
+function flatTable(columns: readonly FlatColumn[], stored: AsyncIterable<RowBatch>): Table {
+  async function* batches(): AsyncIterable<RowBatch> {
+    for await (const batch of stored) yield flatten(columns, batch);
+  }
+  return { columns, batches: batches() };
+}
+
 /** The matching patches in time order, one column for each attr and coord field. */
 export function patchTable(resolved: Resolved, wanted?: readonly string[]): Table {
   const columns = chooseColumns(resolved, wanted);
   const options = { columns: keysFor(columns), limit: resolved.limit };
-  async function* batches(): AsyncIterable<RowBatch> {
-    for await (const batch of mergedBatches(resolved.scans, options)) yield flatten(columns, batch);
-  }
-  return { columns, batches: batches() };
+  return flatTable(columns, mergedBatches(resolved.scans, options));
+}
+
+/** The same with a row for each window that a patch serves, named in a first column. */
+export async function windowTable(
+  resolved: Resolved,
+  windows: readonly TimeWindow[],
+  wanted?: readonly string[],
+): Promise<Table> {
+  const { WINDOW, windowBatches } = await import("./windows.js");
+  const patchColumns = chooseColumns(resolved, wanted);
+  const columns: FlatColumn[] = [
+    { name: WINDOW, type: "str", keys: [WINDOW] },
+    ...patchColumns.map((column) =>
+      column.name.toLowerCase() === WINDOW ? { ...column, name: column.keys[0]! } : column,
+    ),
+  ];
+  return flatTable(columns, windowBatches(resolved, windows, keysFor(patchColumns)));
 }
 
 /** What fits a terminal: the path, the time span, and the names that the selectors tested. */

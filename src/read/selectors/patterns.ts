@@ -47,7 +47,7 @@ export function re2Regex(source: string, flags: string): string {
   } catch (error) {
     throw refuse(source, messageOf(error).split(": ").at(-1)!.toLowerCase());
   }
-  if (/[yv]/.test(flags)) throw refuse(source, "the flags y and v are not supported");
+  if (/[myv]/.test(flags)) throw refuse(source, "the flags m, y and v are not supported");
   const dotAll = flags.includes("s") || /^\(\?[im]*s/.test(source);
   let inClass = false;
   const body = source.replace(REGEX_TOKEN, (token, high, low, braced, plain) => {
@@ -66,6 +66,6 @@ export function re2Regex(source: string, flags: string): string {
     if (token === "[]" || token === "[^]") return `[${token === "[]" ? "^" : ""}\\x00-\\x{10ffff}]`;
     return token === "." && !dotAll ? "[^\\n\\r\\x{2028}\\x{2029}]" : token;
   });
-  const modes = flags.replace(/[^ims]/g, "");
+  const modes = flags.replace(/[^is]/g, "");
   return modes ? `(?${modes})${body}` : body;
 }

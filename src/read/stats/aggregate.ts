@@ -73,8 +73,8 @@ function combine(stats: readonly Stat[]): Stat {
     kind,
     count,
     sum,
-    min: all("min").reduce((a, b) => (b < a ? b : a)),
-    max: all("max").reduce((a, b) => (b > a ? b : a)),
+    min: all("min").sort(compareValues)[0]!,
+    max: all("max").sort(compareValues).at(-1)!,
     mean: isExact ? (sum as bigint) / BigInt(count) : Number(sum) / count,
     histogram: bins && mergeBins(bins, as),
   };

@@ -1,0 +1,2 @@
+export { type Index, openIndex } from "./api/index.js";
+export { SpoolhouseError } from "./errors.js";

@@ -1,0 +1,131 @@
+/** What a query reads. It is run, so that the bytes are measured and not guessed. */
+import type { PartEntry, PartSummary } from "../encode/summary.js";
+import { valueToText } from "../encode/types.js";
+import { prune } from "../engine/condition.js";
+import { Database, queryRows, streamChunks } from "../engine/duckdb.js";
+import { relevantRows } from "../engine/relation.js";
+import { distinctSchemas, type SchemaColumn, schemaOf } from "../engine/schema.js";
+import { type Scan, sortedQueries } from "../engine/sorted.js";
+import { partUrl, sqlName, sqlText } from "../engine/sql.js";
+import type { ColumnTypes } from "../tables/table.js";
+import type { Resolved } from "./query.js";
+
+export interface Explanation {
+  parts: number;
+  /** Those that the log's bounds do not rule out. */
+  parts_kept: number;
+  /** In the parts that were kept. */
+  row_groups: number;
+  /** Those that their statistics do not rule out. */
+  row_groups_kept: number;
+  /** The distinct stored columns of the parts that were kept. */
+  columns: number;
+  columns_read: string[];
+  retraction_parts_read: number;
+  /** The size of every part. */
+  bytes: number;
+  /** What DuckDB asked of the file system or S3, with nothing cached. */
+  bytes_fetched: number;
+  rows: number;
+}
+
+export const EXPLANATION_COLUMNS: ColumnTypes<Explanation> = {
+  parts: "int",
+  parts_kept: "int",
+  row_groups: "int",
+  row_groups_kept: "int",
+  columns: "int",
+  columns_read: "json",
+  retraction_parts_read: "int",
+  bytes: "int",
+  bytes_fetched: "int",
+  rows: "int",
+};
+
+type Statistics = { id: bigint; name: string; min: string | null; max: string | null };
+
+/** A statistic, as DuckDB prints it, in the form of a bound in the log. */
+function toBound(text: string | null | undefined, { type, stored }: SchemaColumn): string | null {
+  if (text == null || stored.overflow || type.type === "timestamp") return null;
+  if (type.codec?.physical !== "FIXED_LEN_BYTE_ARRAY") return text;
+  const bytes = text.replace(/\\x(..)/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return valueToText(type.codec.decode(Buffer.from(bytes, "latin1"))[0]!, type);
+}
+
+/** Each row group as if it were a part, so that the same rules prune it. */
+async function rowGroupsOf({ store }: Scan, part: PartEntry): Promise<PartSummary[]> {
+  const statistics = await queryRows<Statistics>(
+    store,
+    `SELECT row_group_id AS id, path_in_schema AS name, stats_min_value AS min,
+      stats_max_value AS max FROM parquet_metadata(${sqlText(partUrl(store, part.file))})`,
+  );
+  const groups: Map<string, Statistics>[] = [];
+  for (const row of statistics) {
+    groups[Number(row.id)] = (groups[Number(row.id)] ?? new Map()).set(row.name, row);
+  }
+  const columns = [...schemaOf(part).values()];
+  return groups.map((group) => {
+    const bounds = (end: "min" | "max"): (string | null)[] =>
+      columns.map((column) => toBound(group.get(column.stored.name)?.[end], column));
+    const { min, max } = group.get("source_path")!;
+    const paths: PartSummary["paths"] = min !== null && max !== null ? [[min, max]] : part.paths;
+    return { ...part, min: bounds("min"), max: bounds("max"), paths };
+  });
+}
+
+async function run(scans: readonly Scan[], queries: readonly string[], limit = Infinity) {
+  const database = new Database();
+  const connection = await database.connect(scans.map((scan) => scan.store));
+  try {
+    await connection.run("CALL enable_logging('FileSystem')");
+    let rows = 0;
+    for (const sql of queries) {
+      if (rows >= limit) break;
+      for await (const chunk of streamChunks(connection, await connection.stream(sql), sql)) {
+        rows += chunk.rowCount;
+      }
+    }
+    const read = await connection.runAndReadAll(
+      "SELECT sum(bytes) FROM duckdb_logs_parsed('FileSystem') WHERE op = 'READ'",
+    );
+    return { bytes_fetched: Number(read.value(0, 0)), rows: Math.min(rows, limit) };
+  } finally {
+    connection.closeSync();
+    await database.close();
+  }
+}
+
+/** For a read of these keys; by default all. */
+export async function explain(resolved: Resolved, keys?: readonly string[]): Promise<Explanation> {
+  const { scans, limit } = resolved;
+  const queries = sortedQueries(scans, { columns: keys, limit });
+  const kept = scans.map((scan) => ({ ...scan, ...relevantRows(scan, scan.where) }));
+  let rowGroups = 0;
+  let rowGroupsKept = 0;
+  for (const scan of kept) {
+    for (const part of scan.parts) {
+      const groups = await rowGroupsOf(scan, part);
+      rowGroups += groups.length;
+      rowGroupsKept += prune(groups, scan.where).length;
+    }
+  }
+  const parts = kept.flatMap((scan) => scan.parts);
+  const stored = new Set(
+    distinctSchemas(parts)
+      .flatMap((schema) => [...schema.values()])
+      .flatMap(({ stored }) => (stored.overflow ? [] : [stored.name])),
+  );
+  const sql = queries.join("\n").replace(/ AS "[^"]*"/g, "");
+  const all = scans.flatMap(({ snapshot }) => snapshot.parts);
+  return {
+    parts: all.length,
+    parts_kept: parts.length,
+    row_groups: rowGroups,
+    row_groups_kept: rowGroupsKept,
+    columns: stored.size,
+    columns_read: [...stored].filter((name) => sql.includes(sqlName(name))),
+    retraction_parts_read: kept.flatMap((scan) => scan.retractions).length,
+    bytes: all.reduce((sum, part) => sum + part.bytes, 0),
+    ...(await run(scans, queries, limit)),
+  };
+}
