@@ -4,6 +4,7 @@
  */
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
+import type { DuckDBAppender } from "@duckdb/node-api";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { allOf, anyOf, type Condition, not, oneOf, present, within } from "../engine/condition.js";
 import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
@@ -94,6 +95,22 @@ export function knownSourcesSql(store: Store, snapshot: Snapshot, where: Conditi
     GROUP BY source_path`;
 }
 
+function appendSources(appender: DuckDBAppender, sources: ListedSource[]): void {
+  const { DuckDBDataChunk, BIGINT, BOOLEAN, VARCHAR } = duckdbApi();
+  for (let at = 0; at < sources.length; at += PAGE_ROWS) {
+    const rows = sources.slice(at, at + PAGE_ROWS);
+    const chunk = DuckDBDataChunk.create([VARCHAR, BIGINT, BIGINT, BOOLEAN]);
+    chunk.setColumns([
+      rows.map((source) => source.path),
+      rows.map((source) => BigInt(source.size)),
+      rows.map((source) => source.mtimeNs),
+      rows.map((source) => source.isFolder === true),
+    ]);
+    appender.appendDataChunk(chunk);
+    chunk.reset();
+  }
+}
+
 export class Comparison {
   readonly #store: Store;
   readonly #schema = `scan_${randomBytes(8).toString("hex")}`;
@@ -119,28 +136,27 @@ export class Comparison {
     this.#indexRead.catch(() => {});
   }
 
-  async add({ files, unreadable = [] }: Page): Promise<void> {
+  /** Calls `list`, which adds the archive's pages one by one. */
+  async load(list: (add: (page: Page) => void) => Promise<void>): Promise<void> {
     await this.#tablesMade;
-    await withConnection(this.#store, async (connection) => {
-      const { DuckDBDataChunk, BIGINT, BOOLEAN, VARCHAR } = duckdbApi();
-      const appender = await connection.createAppender("listed", this.#schema);
-      for (let at = 0; at < files.length; at += PAGE_ROWS) {
-        const rows = files.slice(at, at + PAGE_ROWS);
-        const chunk = DuckDBDataChunk.create([VARCHAR, BIGINT, BIGINT, BOOLEAN]);
-        chunk.setColumns([
-          rows.map((file) => file.path),
-          rows.map((file) => BigInt(file.size)),
-          rows.map((file) => file.mtimeNs),
-          rows.map((file) => file.isFolder === true),
-        ]);
-        appender.appendDataChunk(chunk);
-        chunk.reset();
-      }
-      appender.closeSync();
-      if (unreadable.length === 0) return;
-      const paths = unreadable.map(({ path }) => `(${sqlText(path)})`);
-      await connection.run(`INSERT INTO ${this.#schema}.unreadable VALUES ${paths.join(", ")}`);
+    // Settled, so that a failure to list is not reported as a failure of DuckDB.
+    const [listing] = await withConnection(this.#store, async (connection) => {
+      const listed = await connection.createAppender("listed", this.#schema);
+      const unreadable = await connection.createAppender("unreadable", this.#schema);
+      const outcome = await Promise.allSettled([
+        list((page) => {
+          appendSources(listed, page.files);
+          for (const { path } of page.unreadable ?? []) {
+            unreadable.appendVarchar(path);
+            unreadable.endRow();
+          }
+        }),
+      ]);
+      listed.closeSync();
+      unreadable.closeSync();
+      return outcome;
     });
+    if (listing.status === "rejected") throw listing.reason;
   }
 
   /** A folder is a source if it was one. It is not, if its marker was one and has not changed. */
@@ -163,7 +179,7 @@ export class Comparison {
     });
   }
 
-  /** Call it once the whole listing has been added. */
+  /** Call it once the listing is loaded. */
   async decide(rules: Rules): Promise<Tally> {
     await this.#indexRead;
     const s = this.#schema;

@@ -12,7 +12,7 @@ import {
 } from "./archive.js";
 import { MARKERS } from "./format-traits.js";
 import { isInShard } from "./shard.js";
-import type { FileStats } from "./stat-worker.js";
+import statFiles, { type FileStats } from "./stat-worker.js";
 import { walk } from "./walk.js";
 
 /** Files to ask about at once. With `folder`, they are that folder's and it is asked about too. */
@@ -23,6 +23,8 @@ interface Query {
 }
 
 const PAGE_FILES = 2048;
+/** So few take less time than a thread takes to start. */
+const FEW_FILES = 4096;
 const THREADS = Math.min(availableParallelism(), 8);
 
 export class LocalArchive implements Archive {
@@ -36,6 +38,8 @@ export class LocalArchive implements Archive {
     idleTimeout: 60_000,
     execArgv: [],
   });
+
+  #filesSeen = 0;
 
   constructor(root: string) {
     this.root = root;
@@ -70,8 +74,10 @@ export class LocalArchive implements Archive {
   }
 
   async #stat({ paths, folder, unreadable }: Query): Promise<Page> {
-    const task = { root: this.root, paths: folder ? [...paths, folder] : paths };
-    const stats: FileStats = await this.#pool.run(task);
+    const task = { root: this.root, paths: (folder ? [...paths, folder] : paths).join("\0") };
+    this.#filesSeen += paths.length;
+    const stats: FileStats =
+      this.#filesSeen <= FEW_FILES ? statFiles(task) : await this.#pool.run(task);
     const files = paths
       .map(
         (path, at): ListedSource => ({ path, size: stats.sizes[at]!, mtimeNs: stats.mtimes[at]! }),

@@ -3,6 +3,12 @@ import { TIME_MAX, TIME_MIN } from "../encode/time.js";
 import { messageOf } from "../errors.js";
 import type { Unreadable } from "./archive.js";
 
+export interface StatTask {
+  root: string;
+  /** Joined by NUL: one text crosses to a thread far more quickly than many. */
+  paths: string;
+}
+
 /** `sizes` and `mtimes` run parallel to the paths. A size of -1 means that there is no such file. */
 export interface FileStats {
   sizes: Float64Array;
@@ -11,13 +17,14 @@ export interface FileStats {
 }
 
 /** A synchronous `stat` costs a fraction of an asynchronous one, so threads make them in bulk. */
-export default function statFiles({ root, paths }: { root: string; paths: string[] }): FileStats {
+export default function statFiles(task: StatTask): FileStats {
+  const paths = task.paths.split("\0").filter(Boolean);
   const sizes = new Float64Array(paths.length).fill(-1);
   const mtimes = new BigInt64Array(paths.length);
   const unreadable: Unreadable[] = [];
   paths.forEach((path, position) => {
     try {
-      const stats = statSync(`${root}/${path}`, { bigint: true, throwIfNoEntry: false });
+      const stats = statSync(`${task.root}/${path}`, { bigint: true, throwIfNoEntry: false });
       if (!stats) return;
       sizes[position] = Number(stats.size);
       mtimes[position] = storable(stats.mtimeNs);

@@ -104,14 +104,17 @@ async function listInto(comparison: Comparison, job: Job): Promise<number> {
   const context = { archive, pool, shard: scope.shard, recall };
   let listed = 0;
   let unreadable = 0;
-  for await (const page of withFolderSources(archive.list(scope), context)) {
-    options.signal?.throwIfAborted();
-    listed += page.files.length;
-    unreadable += page.unreadable?.length ?? 0;
-    for (const each of page.unreadable ?? []) options.onProblem?.({ ...each, kind: "unreadable" });
-    options.onProgress?.({ listed, scanned: 0 });
-    await comparison.add(page);
-  }
+  await comparison.load(async (add) => {
+    for await (const page of withFolderSources(archive.list(scope), context)) {
+      options.signal?.throwIfAborted();
+      listed += page.files.length;
+      unreadable += page.unreadable?.length ?? 0;
+      for (const each of page.unreadable ?? [])
+        options.onProblem?.({ ...each, kind: "unreadable" });
+      options.onProgress?.({ listed, scanned: 0 });
+      add(page);
+    }
+  });
   return unreadable;
 }
 
