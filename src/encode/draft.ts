@@ -33,6 +33,7 @@ export class ColumnBuilder {
   #lastCode = -1;
   // Views of one buffer; each setter uses its own, which keeps it monomorphic.
   #capacity = 0;
+  #expected = 8;
   #bytes = new Uint8Array(0);
   #codes = new Int32Array(0);
   #floats = new Float64Array(0);
@@ -98,7 +99,7 @@ export class ColumnBuilder {
   }
 
   #grow(): void {
-    this.#capacity = Math.max(8, this.#capacity * 2);
+    this.#capacity = Math.max(this.#expected, this.#capacity * 2);
     const bytes = new Uint8Array(this.#capacity * BYTES[this.layout]);
     bytes.set(this.#bytes);
     this.#bytes = bytes;
@@ -117,6 +118,7 @@ export class ColumnBuilder {
         : { layout, values: values[layout].subarray(0, length) }
     ) as Vector;
     const at = this.#at && Int32Array.from(this.#at);
+    this.#expected = Math.max(8, length);
     this.length = this.#capacity = 0;
     this.#at = this.#lastText = undefined;
     this.#bytes = new Uint8Array(0);

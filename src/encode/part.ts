@@ -1,27 +1,22 @@
 /** Turns a draft into one part: its sorted Parquet bytes, and its summary for the log. */
+import { bounds } from "./bounds.js";
 import type { Draft, SparseColumn } from "./draft.js";
 import { roleOf, SORT_KEYS, storedName, TWINS } from "./keys.js";
 import { foldIntoOverflow, overflowType, rarestKeys } from "./overflow.js";
 import { type StoredVector, writeParquet } from "./parquet.js";
 import { pathRanges } from "./paths.js";
-import { lengthOf, rowRange, type TextVector, takeRows, type Vector, valueAt } from "./rows.js";
+import { lengthOf, rowRange, type TextVector, takeRows, type Vector } from "./rows.js";
 import type { EncodedPart, PartColumn, PartSummary } from "./summary.js";
 import { textComparer } from "./text-order.js";
-import { type Encodings, type Value, valueToText, versionToWrite } from "./types.js";
+import { type Encodings, valueToText, versionToWrite } from "./types.js";
 
-/** Longer texts would bloat the log. */
-const MAX_BOUND_LENGTH = 64;
-
-/** The column with its nulls, in the given order of rows. */
-function densify({ vector, at }: SparseColumn, order: Int32Array): Vector {
+/** The column with its nulls, and with its rows in the given order, if any. */
+function densify({ vector, at }: SparseColumn, rows: number, order?: Int32Array): Vector {
   const length = lengthOf(vector);
-  if (length === order.length) return takeRows(vector, order);
-  const slots = new Int32Array(order.length).fill(-1);
+  if (length === rows) return order ? takeRows(vector, order) : vector;
+  const slots = new Int32Array(rows).fill(-1);
   for (let slot = 0; slot < length; slot++) slots[at ? at[slot]! : slot] = slot;
-  return takeRows(
-    vector,
-    order.map((row) => slots[row]!),
-  );
+  return takeRows(vector, order ? order.map((row) => slots[row]!) : slots);
 }
 
 type RowComparer = (a: number, b: number) => number;
@@ -42,34 +37,17 @@ function rowComparer(vector: Vector): RowComparer {
     (values[a]! < values[b]! ? -1 : values[a]! > values[b]! ? 1 : 0);
 }
 
-function sortOrder(draft: Draft): Int32Array {
-  const given = rowRange(0, draft.rows);
+/** Undefined if the rows are in order already, as they mostly are. */
+function sortOrder({ rows, columns }: Draft): Int32Array | undefined {
   const comparers = SORT_KEYS.flatMap((key) => {
-    const column = draft.columns.get(key);
-    return column ? [rowComparer(densify(column, given))] : [];
+    const column = columns.get(key);
+    return column ? [rowComparer(densify(column, rows))] : [];
   });
   const compare = comparers.reduceRight((next, first) => (a, b) => first(a, b) || next(a, b));
-  // An array's sort, unlike a typed array's, takes one pass over rows that are in order already.
-  return Int32Array.from(Array.from(given).sort(compare));
-}
-
-function bounds(vector: Vector): [Value, Value] | undefined {
-  if (vector.layout === "text") {
-    const compare = textComparer(vector.dictionary);
-    const min = vector.dictionary.reduce((a, b) => (compare(b, a) < 0 ? b : a));
-    const max = vector.dictionary.reduce((a, b) => (compare(b, a) > 0 ? b : a));
-    return Math.max(min.length, max.length) > MAX_BOUND_LENGTH ? undefined : [min, max];
+  for (let row = 1; row < rows; row++) {
+    if (compare(row - 1, row) > 0) return rowRange(0, rows).sort(compare);
   }
-  const { values } = vector;
-  let low = 0;
-  while (Number.isNaN(values[low])) low++;
-  if (low === values.length) return undefined;
-  let high = low;
-  for (let i = low; i < values.length; i++) {
-    if (values[i]! < values[low]!) low = i;
-    else if (values[i]! > values[high]!) high = i;
-  }
-  return [valueAt(vector, low)!, valueAt(vector, high)!];
+  return undefined;
 }
 
 export function encodePart(draft: Draft, encodings: Encodings | undefined): EncodedPart {
@@ -95,7 +73,7 @@ export function encodePart(draft: Draft, encodings: Encodings | undefined): Enco
       column.units = [...new Set(vector.dictionary)].sort();
     }
     if (overflows.has(key)) column.overflow = true;
-    else stored.push({ name: column.name, type, vector: densify(sparse, order) });
+    else stored.push({ name: column.name, type, vector: densify(sparse, draft.rows, order) });
     const range = type.type === "json" || key === "batch" ? undefined : bounds(vector);
     columns.push(column);
     summary.counts.push(lengthOf(vector));

@@ -22,42 +22,45 @@ export interface EncodeOptions extends BatchStamp {
   locate?: ((position: number) => string) | undefined;
 }
 
-const WORKERS = 2;
 /** Below this, starting a thread takes longer than encoding. */
 const WORKER_ROWS = 20_000;
 
-async function startWorkers(): Promise<Tinypool> {
+async function startWorker(): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   const filename = new URL("../../dist/encode/part-worker.js", import.meta.url).href;
-  return new Tinypool({ filename, minThreads: WORKERS, maxThreads: WORKERS, execArgv: [] });
+  return new Tinypool({ filename, minThreads: 1, maxThreads: 1, execArgv: [] });
 }
 
-/** Large drafts are encoded on other threads while the next is gathered. */
+const buffersOf = ({ columns }: Draft): ArrayBuffer[] =>
+  [...columns.values()].map(
+    ({ vector }) => (vector.layout === "text" ? vector.codes : vector.values).buffer as ArrayBuffer,
+  );
+
+/** A large draft is encoded on another thread while the next is gathered, which takes as long. */
 async function* encodeDrafts(
   drafts: AsyncIterable<Draft>,
   encodings: Encodings | undefined,
 ): AsyncIterable<EncodedPart> {
   checkEncodings(encodings);
-  let workers: Tinypool | undefined;
-  const pending: Promise<EncodedPart>[] = [];
+  let worker: Tinypool | undefined;
+  let pending: Promise<EncodedPart> | undefined;
   try {
     for await (const draft of drafts) {
-      if (!workers && (!draft.full || draft.rows < WORKER_ROWS)) {
+      if (!worker && (!draft.full || draft.rows < WORKER_ROWS)) {
         const { encodePart } = await import("./part.js");
         yield encodePart(draft, encodings);
         continue;
       }
-      workers ??= await startWorkers();
-      const done = pending.length === WORKERS ? await pending.shift() : undefined;
-      const part = workers.run({ draft, encodings });
+      worker ??= await startWorker();
+      const done = await pending;
+      pending = worker.run({ draft, encodings }, { transferList: buffersOf(draft) });
       // It is awaited in its turn, and must not count as unhandled before then.
-      part.catch(() => {});
-      pending.push(part);
+      pending.catch(() => {});
       if (done) yield done;
     }
-    yield* pending;
+    if (pending) yield await pending;
   } finally {
-    await workers?.destroy();
+    await worker?.destroy();
   }
 }
 

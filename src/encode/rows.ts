@@ -57,6 +57,10 @@ export function setValue(vector: Vector, row: number, value: Value): void {
   else vector.values[row] = Number(value);
 }
 
+/** Each 64-bit value as its low word, then its high word. */
+export const halvesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array =>
+  new Int32Array(buffer, byteOffset, byteLength / 4);
+
 /** Row i of the result is row `rows[i]` of `vector`, or null where that is -1. */
 export function takeRows(vector: Vector, rows: Int32Array): Vector {
   const length = rows.length;
@@ -66,15 +70,22 @@ export function takeRows(vector: Vector, rows: Int32Array): Vector {
     return { layout: "text", codes, dictionary: vector.dictionary };
   }
   const taken = nullVector(vector.layout, length) as typeof vector;
-  const { values: from, valid: fromValid } = vector;
-  const { values: to, valid } = taken;
+  const valid = taken.valid!;
   let present = 0;
   for (let i = 0; i < length; i++) {
-    const row = rows[i]!;
-    if (row < 0 || fromValid?.[row] === 0) continue;
-    to[i] = from[row]!;
-    valid![i] = 1;
-    present++;
+    valid[i] = rows[i]! < 0 || vector.valid?.[rows[i]!] === 0 ? 0 : 1;
+    present += valid[i]!;
+  }
+  if (vector.layout === "bool") {
+    for (let i = 0; i < length; i++) if (valid[i]) taken.values[i] = vector.values[rows[i]!]!;
+  } else {
+    // By halves, since reading a 64-bit integer whole would allocate it.
+    const [from, to] = [halvesOf(vector.values), halvesOf(taken.values)];
+    for (let i = 0; i < length; i++) {
+      if (!valid[i]) continue;
+      to[2 * i] = from[2 * rows[i]!]!;
+      to[2 * i + 1] = from[2 * rows[i]! + 1]!;
+    }
   }
   if (present === length) taken.valid = undefined;
   return taken;

@@ -1,0 +1,47 @@
+import { halvesOf, type Vector } from "./rows.js";
+import { textComparer } from "./text-order.js";
+import type { Value } from "./types.js";
+
+/** Longer texts would bloat the log. */
+const MAX_BOUND_LENGTH = 64;
+
+function textBounds(texts: readonly string[]): [string, string] | undefined {
+  const compare = textComparer(texts);
+  const min = texts.reduce((a, b) => (compare(b, a) < 0 ? b : a));
+  const max = texts.reduce((a, b) => (compare(b, a) > 0 ? b : a));
+  return Math.max(min.length, max.length) > MAX_BOUND_LENGTH ? undefined : [min, max];
+}
+
+function floatBounds(values: Float64Array): [number, number] | undefined {
+  let min = Infinity;
+  let max = -Infinity;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i]! < min) min = values[i]!;
+    if (values[i]! > max) max = values[i]!;
+  }
+  return min <= max ? [min, max] : undefined;
+}
+
+/** Compares halves, since reading each value whole would allocate it. */
+function int64Bounds(values: BigInt64Array): [bigint, bigint] {
+  const words = halvesOf(values);
+  const isLess = (a: number, b: number): boolean =>
+    words[a + 1] === words[b + 1]
+      ? words[a]! >>> 0 < words[b]! >>> 0
+      : words[a + 1]! < words[b + 1]!;
+  let least = 0;
+  let greatest = 0;
+  for (let at = 2; at < words.length; at += 2) {
+    if (isLess(at, least)) least = at;
+    else if (isLess(greatest, at)) greatest = at;
+  }
+  return [values[least / 2]!, values[greatest / 2]!];
+}
+
+/** The least and greatest value, NaN aside, of a vector with no nulls and no unused text. */
+export function bounds(vector: Vector): [Value, Value] | undefined {
+  if (vector.layout === "text") return textBounds(vector.dictionary);
+  if (vector.layout === "float") return floatBounds(vector.values);
+  if (vector.layout === "int64") return int64Bounds(vector.values);
+  return [!vector.values.includes(0), vector.values.includes(1)];
+}
