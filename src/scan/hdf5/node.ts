@@ -20,6 +20,7 @@ import {
 
 const MAX_VALUES = 2 ** 23;
 const MAX_BYTES = 2 ** 27;
+const MAX_UNWRITTEN_BYTES = 2 ** 20;
 const MAX_SOFT_LINKS = 16;
 
 /** Formats check for what they need, and name what they miss with this. */
@@ -262,6 +263,10 @@ export class Dataset extends Hdf5Node {
       throw new Error(`${this.path} is too large: a scan reads at most ${limit} of an array`);
     }
     if (this.header.has(MESSAGE.externalFiles)) throw storedElsewhere(this.path);
+    // Space that was never written reads as fill values, so a corrupt shape could ask for any amount.
+    if (size > file.source.size + MAX_UNWRITTEN_BYTES && !this.header.has(MESSAGE.filters)) {
+      throw corrupt(`${this.path} is larger than the file`);
+    }
     const direct = this.#storage.read(index * type.size, size);
     if (direct) return { type, data: direct };
 

@@ -4,6 +4,7 @@ import { lookup3 } from "../../../src/scan/hdf5/checksum.js";
 import { Hdf5File } from "../../../src/scan/hdf5/file.js";
 import { Hdf5Library } from "../../../src/scan/hdf5/library.js";
 import { type Group, rootGroup } from "../../../src/scan/hdf5/node.js";
+import { MESSAGE } from "../../../src/scan/hdf5/object-header.js";
 import type { SourceFile } from "../../../src/scan/scanner.js";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
 import { blank, Data, Fixed, ramp, type Tree } from "../../fixtures/hdf5/tree.js";
@@ -156,6 +157,20 @@ test("a huge array is refused, though its shape and its ends can be had", () => 
   const huge = rootOf({ huge: blank([2 ** 40]) }).dataset("huge")!;
   expect([huge.shape, huge.at(-1)]).toEqual([[2 ** 40], 0]);
   expect(() => huge.numbers()).toThrow("/huge is too large: a scan reads at most 8,388,608 values");
+});
+
+test("an array that was declared but never written may not dwarf its file", () => {
+  const hollow = rootOf({ hollow: blank([2 ** 22]) }).dataset("hollow")!;
+  expect(() => hollow.numbers()).toThrow("/hollow is larger than the file");
+});
+
+test("values that are stored in another file are refused", () => {
+  const bytes = readFileSync(fileOf({ values: ramp(0, 1, 3) }));
+  // h5wasm cannot write a list of external files, so the fill value's message is renamed to one.
+  const fillValue = bytes.indexOf(Buffer.from("0500080001000000", "hex"));
+  bytes[fillValue] = MESSAGE.externalFiles;
+  const values = rootIn(memoryFile(bytes)).dataset("values")!;
+  expect(() => values.numbers()).toThrow("/values is stored in another file");
 });
 
 test("the library recovers from reads that fail, and passes on the source's own error", () => {
