@@ -21,6 +21,7 @@ export interface Slab {
 
 const MOUNT_PATH = "/source";
 const STANDARD_STREAMS = 3;
+const CHUNKS_A_READ = 256;
 
 /**
  * A private instance of h5wasm. Its file system is in memory and holds only the file being read,
@@ -88,18 +89,22 @@ export function storedElsewhere(path: string): Error {
   return new Error(`${path} is stored in another file, which a scan does not open`);
 }
 
-function readSlab(h5: H5Module, id: bigint, path: string, { start, lengths }: Slab) {
+function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
   const type = h5.get_dataset_metadata(id, path);
   // The library would make up fill values for the files that it cannot open.
   if (type.virtual_sources?.some(({ file_name }) => file_name !== ".")) throw storedElsewhere(path);
-  const size = countOf(lengths) * type.size;
+  const size = countOf(slab.lengths) * type.size;
   const pointer = h5._malloc(size);
   if (pointer === 0) throw new Error(`there is no memory to read ${path}`);
   // Where nothing was ever written, the library may leave memory as it finds it.
   h5.HEAPU8.fill(0, pointer, pointer + size);
   const along = (values: number[]) => (values.length > 0 ? values.map(BigInt) : null);
-  const strides = along(start.map(() => 1));
-  h5.get_dataset_data(id, path, along(lengths), along(start), strides, BigInt(pointer));
+  const strides = along(slab.start.map(() => 1));
+  let next = pointer;
+  for (const { start, lengths } of piecesOf(slab, type.chunks)) {
+    h5.get_dataset_data(id, path, along(lengths), along(start), strides, BigInt(next));
+    next += countOf(lengths) * type.size;
+  }
   const { buffer } = h5.HEAPU8.slice(pointer, pointer + size);
   h5._free(pointer);
   if (!type.vlen) return Buffer.from(buffer);
@@ -108,6 +113,21 @@ function readSlab(h5: H5Module, id: bigint, path: string, { start, lengths }: Sl
     h5._free(pointer);
     return text;
   });
+}
+
+/** The library takes kilobytes for each chunk that a read touches, and some hold one value each. */
+function* piecesOf({ start, lengths }: Slab, chunk: number[] | null): Iterable<Slab> {
+  if (!chunk) return yield { start, lengths };
+  const across = countOf(
+    lengths.map((length, axis) => (axis ? Math.ceil(length / chunk[axis]!) : 1)),
+  );
+  const rows = chunk[0]! * Math.ceil(CHUNKS_A_READ / across);
+  for (let row = 0; row < lengths[0]!; row += rows) {
+    yield {
+      start: start.with(0, start[0]! + row),
+      lengths: lengths.with(0, Math.min(rows, lengths[0]! - row)),
+    };
+  }
 }
 
 /**

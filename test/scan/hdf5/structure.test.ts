@@ -85,10 +85,10 @@ describe.each(["earliest", "v108", "latest"] as const)(
 
     test.each([
       ["contiguous", {}],
-      ["in many chunks", { chunks: [3] }],
+      ["in many chunks", { chunks: [2] }],
       ["in compressed chunks", { chunks: [70], gzip: true }],
       ["in one compressed chunk", { chunks: [600], gzip: true }],
-      ["with three axes", { shape: [4, 10, 15], chunks: [3, 3, 3] }],
+      ["with three axes", { shape: [4, 10, 15], chunks: [1, 1, 1] }],
     ])("a dataset that is %s is read whole and by element", (_, options) => {
       const values = ramp(5, 2, 600);
       const dataset = rootOf({ values: new Data(values, options) }, { release }).dataset("values")!;
