@@ -11,8 +11,11 @@ export async function commitScan(
   const { encodings } = options;
   const result = await writeBatch(catalog, { ...batch, stored: true, operation, encodings });
   await compactIfCrowded(catalog).catch((error) => {
+    if (!(error instanceof SpoolhouseError)) throw error;
     // Another job is compacting the same parts.
-    if (!(error instanceof SpoolhouseError && error.code === "conflict")) throw error;
+    if (error.code === "conflict") return;
+    const message = `Version ${result.version} is committed, but compaction failed. ${error.message}`;
+    throw new SpoolhouseError(error.code, message, { cause: error });
   });
   return result;
 }

@@ -1,6 +1,7 @@
 /**
  * Compares a listing with the index. Both may have millions of sources, so they are tables in
- * DuckDB, which spills to disk, and only pages of them are ever JavaScript objects.
+ * DuckDB, which spills to disk, and only pages of them are ever JavaScript objects. Each statement
+ * has about one large join, sort or grouping: with several at once DuckDB runs out of memory.
  */
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
@@ -9,6 +10,7 @@ import type { Snapshot } from "../catalog/snapshot.js";
 import { allOf, anyOf, type Condition, not, oneOf, present, within } from "../engine/condition.js";
 import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
 import { relationSql } from "../engine/relation.js";
+import { distinctSchemas } from "../engine/schema.js";
 import { sqlText } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import type { ListedSource, Page } from "./archive.js";
@@ -57,7 +59,6 @@ const KNOWN_COLUMNS = [
   "source_status",
   "source_format",
   "set",
-  "condition",
 ];
 
 const inSql = (value: string, texts: Iterable<string>) =>
@@ -81,15 +82,26 @@ export function rowsOfArchive(baseUri: string | undefined, under?: string): Cond
   ]);
 }
 
-/**
- * One row a source. A frozen source is never touched: it is in an invalid set, or it holds an
- * analyser's observations.
- */
-export function knownSourcesSql(store: Store, snapshot: Snapshot, where: Condition): string {
-  const isFrozen = `condition IS NOT NULL OR coalesce(${inSql('"set"', snapshot.invalidSets)}, false)`;
+/** No scan touches a source with such a row: one of an invalid set, or an analyser's observation. */
+export const frozenRows = ({ invalidSets }: Snapshot): Condition =>
+  anyOf([present("condition"), oneOf("set", [...invalidSets])]);
+
+export const pathsSql = (store: Store, snapshot: Snapshot, where: Condition) =>
+  relationSql(store, snapshot, { columns: ["source_path"], where });
+
+/** One row a source. */
+function knownSourcesSql(store: Store, snapshot: Snapshot, where: Condition): string {
+  // DuckDB cannot spill the greatest of a group's texts, but it can an enum.
+  const named = distinctSchemas(snapshot.parts).flatMap(
+    (schema) => schema.get("set")?.stored.units ?? [],
+  );
+  const sets = [...new Set(["", ...named])].map(sqlText);
+  const frozen = pathsSql(store, snapshot, allOf([where, frozenRows(snapshot)]));
   return `
-    SELECT source_path AS path, max(size_bytes) AS size, max(mtime_ns) AS mtime, max(batch) AS batch,
-      max(source_status) AS status, max("set") AS "set", bool_or(${isFrozen}) AS is_frozen,
+    SELECT source_path AS path, max(size_bytes) AS size, max(mtime_ns) AS mtime,
+      max(batch) AS batch, max(source_status) AS status,
+      max("set"::ENUM(${sets.join(", ")}))::VARCHAR AS "set",
+      source_path IN (${frozen}) AS is_frozen,
       bool_or(${inSql("source_format", NAME_READING_FORMATS)}) AS reads_name
     FROM (${relationSql(store, snapshot, { columns: KNOWN_COLUMNS, where })})
     GROUP BY source_path`;
@@ -183,8 +195,8 @@ export class Comparison {
   async decide(rules: Rules): Promise<Tally> {
     await this.#indexRead;
     const s = this.#schema;
-    if (rules.findGone) await this.#findGone();
-    if (rules.findRenames) await this.#findRenames(rules.followRenames);
+    const anyGone = rules.findGone && (await this.#findGone());
+    if (anyGone && rules.findRenames) await this.#findRenames(rules.followRenames);
     const isDue = {
       all: "true",
       failures: "known.status IN ('failed', 'unknown')",
@@ -206,10 +218,12 @@ export class Comparison {
       FROM (${compared})`);
     if (counts!.toScan > 0n) {
       await this.#query(`
-        CREATE TABLE ${s}.to_scan AS SELECT path, size, mtime, is_folder, "set", was_appended
-        FROM (${compared}) WHERE needs_scan ORDER BY path;
+        CREATE TABLE ${s}.unsorted AS
+        SELECT path, size, mtime, is_folder, "set", was_appended FROM (${compared}) WHERE needs_scan;
         DROP TABLE ${s}.listed;
-        DROP TABLE ${s}.known`);
+        DROP TABLE ${s}.known;
+        CREATE TABLE ${s}.to_scan AS FROM ${s}.unsorted ORDER BY path;
+        DROP TABLE ${s}.unsorted`);
     }
     const numbers = Object.entries(counts!).map(([name, count]) => [name, Number(count)]);
     return Object.fromEntries(numbers) as Tally;
@@ -251,10 +265,10 @@ export class Comparison {
     await this.#query(`DROP SCHEMA IF EXISTS ${this.#schema} CASCADE`);
   }
 
-  /** What is, or lies in, something unreadable has not gone. */
-  async #findGone(): Promise<void> {
+  /** Whether any source has gone. One that is, or lies in, something unreadable has not. */
+  async #findGone(): Promise<boolean> {
     const s = this.#schema;
-    await this.#query(`
+    const rows = await this.#query(`
       INSERT INTO ${s}.gone SELECT path, size, mtime, batch, is_frozen
       FROM ${s}.known ANTI JOIN ${s}.listed USING (path)
       WHERE NOT regexp_matches(path, ${sqlText(UNLISTED_PATH)});
@@ -263,7 +277,9 @@ export class Comparison {
           SELECT path, array_to_string(names[:unnest(generate_series(1, len(names)))], '/') AS stem
           FROM (SELECT path, string_split(path, '/') AS names FROM ${s}.gone)
           WHERE EXISTS (FROM ${s}.unreadable))
-        WHERE stem IN (FROM ${s}.unreadable))`);
+        WHERE stem IN (FROM ${s}.unreadable));
+      SELECT 1 FROM ${s}.gone LIMIT 1`);
+    return rows.length > 0;
   }
 
   /**
@@ -273,21 +289,29 @@ export class Comparison {
    */
   async #findRenames(follow: boolean): Promise<void> {
     const s = this.#schema;
-    const unique = (table: string, name: string) => `
-      SELECT size, mtime, ${name} AS name, any_value(path) AS path
-      FROM ${s}.${table} SEMI JOIN ${s}.gone USING (size, mtime) GROUP BY ALL HAVING count(*) = 1`;
-    const pairs = (name: string) => `
-      SELECT before.path AS old_path, now.path
-      FROM (${unique("known", name)}) before JOIN (${unique("listed", name)}) now USING (size, mtime, name)`;
+    const suspects = (table: string, isOld: boolean) => `
+      SELECT ${isOld} AS is_old, ${table}.rowid AS id, size, mtime, hash(${nameSql("path")}) AS name
+      FROM ${s}.${table} SEMI JOIN ${s}.gone USING (size, mtime)`;
+    const pairs = (key: string) => `
+      SELECT max(id) FILTER (is_old) AS old_id, max(id) FILTER (NOT is_old) AS new_id
+      FROM ${s}.suspects GROUP BY ${key} HAVING count(*) = 2 AND count(*) FILTER (is_old) = 1`;
     await this.#query(`
-      INSERT INTO ${s}.renames
-      SELECT old_path, pairs.path, "set", is_frozen,
-        ${follow} AND NOT is_frozen AND coalesce(status, 'empty') = 'empty'
-          AND (${nameSql("old_path")} = ${nameSql("pairs.path")} OR reads_name IS NOT true)
-      FROM (${pairs(nameSql("path"))} UNION ${pairs("''")}) pairs
-      JOIN ${s}.known ON known.path = old_path
-      WHERE old_path IN (SELECT path FROM ${s}.gone)
-        AND pairs.path NOT IN (SELECT path FROM ${s}.known)`);
+      CREATE TABLE ${s}.suspects AS ${suspects("known", true)};
+      INSERT INTO ${s}.suspects ${suspects("listed", false)};
+      CREATE TABLE ${s}.pairs AS ${pairs("size, mtime, name")};
+      INSERT INTO ${s}.pairs ${pairs("size, mtime")};
+      DROP TABLE ${s}.suspects;
+      CREATE OR REPLACE TABLE ${s}.pairs AS SELECT DISTINCT * FROM ${s}.pairs;
+      CREATE OR REPLACE TABLE ${s}.pairs AS
+        SELECT old_id, path FROM ${s}.pairs JOIN ${s}.listed ON listed.rowid = new_id;
+      CREATE OR REPLACE TABLE ${s}.pairs AS FROM ${s}.pairs ANTI JOIN ${s}.known USING (path);
+      CREATE OR REPLACE TABLE ${s}.pairs AS
+        SELECT known.path AS old_path, pairs.path, "set", is_frozen,
+          ${follow} AND NOT is_frozen AND coalesce(status, 'empty') = 'empty'
+            AND (${nameSql("known.path")} = ${nameSql("pairs.path")} OR reads_name IS NOT true)
+        FROM ${s}.pairs JOIN ${s}.known ON known.rowid = old_id;
+      INSERT INTO ${s}.renames FROM ${s}.pairs SEMI JOIN ${s}.gone ON gone.path = old_path;
+      DROP TABLE ${s}.pairs`);
   }
 
   #query<Row>(sql: string): Promise<Row[]> {

@@ -5,7 +5,7 @@ import { quoted } from "../wording.js";
 /** The attrs that a source takes from its path, if any. */
 export type PathAttrs = (path: string, isFolder?: boolean) => Record<string, string> | undefined;
 
-const HIVE_FOLDER = /^([^=]+)=(.+)$/s;
+const HIVE_FOLDER = /^([^=]{1,255})=(.+)$/s;
 const HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
 const PATTERN_TOKEN = /\{([^{}/]+)\}|\*\*\/?|[^*]|\*/gsu;
 

@@ -2,10 +2,10 @@
 import type { Snapshot } from "../catalog/snapshot.js";
 import type { StoredRecord } from "../encode/record.js";
 import { storedRecords } from "../encode/records-from-rows.js";
-import { allOf } from "../engine/condition.js";
+import { allOf, type Condition, not } from "../engine/condition.js";
 import { sortedBatches } from "../engine/sorted.js";
 import { commitScan } from "./commit-scan.js";
-import { type Comparison, knownSourcesSql, rowsOfArchive } from "./comparison.js";
+import { type Comparison, frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
 import { FOLDER_FORMATS } from "./format-traits.js";
 import type { Job } from "./job.js";
 import { savePattern } from "./saved-pattern.js";
@@ -13,7 +13,7 @@ import { savePattern } from "./saved-pattern.js";
 /** Drops the sources that have gone and follows the renamed ones, in one commit. */
 export async function dropAndFollow(job: Job, snapshot: Snapshot, comparison: Comparison) {
   async function* renamed(): AsyncIterable<StoredRecord[]> {
-    for await (const records of recordsOf(job, snapshot, comparison.followedSql())) {
+    for await (const records of recordsOf(job, snapshot, pathIn(comparison.followedSql()))) {
       const paths = await comparison.newPaths(new Set(records.map((each) => each.source_path)));
       yield records.map((record) => withPath(job, record, paths.get(record.source_path)!));
     }
@@ -25,10 +25,13 @@ export async function dropAndFollow(job: Job, snapshot: Snapshot, comparison: Co
 export async function adoptPattern(job: Job, pattern: string): Promise<void> {
   const { catalog, baseUri } = job;
   const snapshot = catalog.lastSeen;
-  const known = knownSourcesSql(catalog.store, snapshot, rowsOfArchive(baseUri));
-  const paths = `SELECT path FROM (${known}) WHERE NOT is_frozen AND status IS NULL`;
+  const frozen = pathsSql(
+    catalog.store,
+    snapshot,
+    allOf([rowsOfArchive(baseUri), frozenRows(snapshot)]),
+  );
   async function* restated(): AsyncIterable<StoredRecord[]> {
-    for await (const records of recordsOf(job, snapshot, paths)) {
+    for await (const records of recordsOf(job, snapshot, not(pathIn(frozen)))) {
       yield records
         .map((record) => [record, withPath(job, record, record.source_path)] as const)
         .filter(([before, after]) => attrsText(before) !== attrsText(after))
@@ -48,11 +51,13 @@ function withPath({ pathAttrs }: Job, record: StoredRecord, path: string): Store
   return { ...record, source_path: path, path_attrs };
 }
 
-async function* recordsOf({ catalog, baseUri }: Job, snapshot: Snapshot, pathsSql: string) {
-  const where = allOf([
-    rowsOfArchive(baseUri),
-    { op: "sql", sql: (column) => `${column("source_path")} IN (${pathsSql})` },
-  ]);
+const pathIn = (sql: string): Condition => ({
+  op: "sql",
+  sql: (column) => `${column("source_path")} IN (${sql})`,
+});
+
+async function* recordsOf({ catalog, baseUri }: Job, snapshot: Snapshot, chosen: Condition) {
+  const where = allOf([rowsOfArchive(baseUri), chosen]);
   for await (const batch of sortedBatches(catalog.store, snapshot, { where })) {
     yield storedRecords(batch);
   }

@@ -23,6 +23,15 @@ it.for(["arm_*", "{a}/{a}", "{a", "{}/{a}"])("refuses the pattern %j", (pattern)
   expect(() => pathAttrsFor(pattern)).toThrow(/The path pattern/);
 });
 
+it("stores whatever a folder's name decodes to", async () => {
+  const root = archiveOf({ "__proto__=%00/%ED%A0%80=%/a": toy() });
+  await updateArchive(root, TOY);
+  expect(Object.entries((await rowsOf(root))[0]!.path_attrs!).sort()).toEqual([
+    ["__proto__", "\0"],
+    ["\uFFFD\uFFFD\uFFFD", "%"],
+  ]);
+});
+
 it("remembers the pattern, and applies a new one to old sources without a scan", async () => {
   const root = archiveOf({ "arm_1/a": toy() });
   const attrs = async () => (await rowsOf(root)).map((row) => row.path_attrs);

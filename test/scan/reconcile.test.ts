@@ -164,7 +164,7 @@ describe("sets", () => {
     rename(root, "x2", "y2");
     fs.rmSync(join(root, "x3"));
     for (const run of [updateArchive, reconcileArchive, rebuildArchive]) {
-      await run(root, TOY);
+      await run(root, { ...TOY, pathPattern: "x{number}" });
       expect(await rowsOf(root)).toEqual(before);
     }
     await expect(updateArchive(root, { set: "xcorr" })).rejects.toThrow(/invalid/);

@@ -155,17 +155,19 @@ async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
   const stopper = new AbortController();
   // Once only, so that a second Ctrl-C ends the process at once.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
-  let isFirst = true;
+  let shownVersion: number | undefined;
   await withProgress((report) =>
     watchArchive(archive, {
       ...libraryOptions(flags),
       signal: stopper.signal,
-      onProgress: (progress) => (isFirst || progress.toScan) && report(progressText(progress)),
+      onProgress: (progress) =>
+        (shownVersion === undefined || progress.toScan) && report(progressText(progress)),
       onProblem: warn,
       onError: (error) => console.error(`spoolhouse: ${error.message}`),
       onUpdate(result) {
-        if (isFirst || result.scanned > 0) console.log(summary(result));
-        isFirst = false;
+        const isNews = result.scanned > 0 && result.version !== shownVersion;
+        if (isNews || shownVersion === undefined) console.log(summary(result));
+        shownVersion = result.version;
         judge(result, flags);
       },
     }),
