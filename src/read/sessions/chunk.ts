@@ -1,7 +1,7 @@
 import { describe } from "../../encode/values.js";
 import type { Scan } from "../../engine/sorted.js";
 import { invalidInput } from "../../errors.js";
-import { quoted } from "../../wording.js";
+import { counted, quoted } from "../../wording.js";
 import type { Query } from "../query.js";
 import { resolveName } from "../selectors/names.js";
 import type { Selector } from "../selectors/selector.js";
@@ -40,6 +40,9 @@ interface Asked extends ChunkOptions {
   selectors: readonly Selector[];
 }
 
+/** The pieces that share a sample are all held at once. */
+const MAX_DEPTH = 10_000;
+
 /** How to cut each stream; null for one that the selectors' ranges rule out. */
 async function cutsFor(survey: Survey, asked: Asked): Promise<(Cut | null)[]> {
   const { dim, keepPartial = false, selectors } = asked;
@@ -59,6 +62,11 @@ async function cutsFor(survey: Survey, asked: Asked): Promise<(Cut | null)[]> {
       throw invalidInput(
         `A size of ${describe(asked.size)}${less} is not even one sample along ${quoted(dim)}. ` +
           "Give a larger size, or select only streams that are sampled more finely.",
+      );
+    }
+    if (size !== undefined && size > (size - overlap) * MAX_DEPTH) {
+      throw invalidInput(
+        `A sample may be in at most ${counted(MAX_DEPTH, "piece")}. Overlap less.`,
       );
     }
     const window = await windowOn<Position>(survey.axis, selectors, stream.units);

@@ -16,8 +16,8 @@ export interface CoverageOptions extends SessionRules {
   bins?: number | undefined;
 }
 
-/** One stream's coverage in all, and in bins that are the same for every stream. */
-export interface Lane {
+/** One stream's coverage over its span, and in bins that are the same for every stream. */
+export interface Lane extends Span {
   stream: Stream;
   fraction: number;
   bins: Coverage[];
@@ -39,6 +39,11 @@ export async function coverageLanes(query: Query, options: CoverageOptions = {})
   checkDivision(options);
   const { per, bins } = options;
   const pinned = await pinWhole(query);
+  const period = PERIODS.find(
+    (name) => options.by?.includes(name) && !pinned.names.roles.has(name),
+  );
+  if (period)
+    throw invalidInput(`--by names attrs. For coverage by ${period}, use --per ${period}.`);
   const timed = await readTimed(pinned, query.selectors, {
     ...options,
     axis: ABSOLUTE_TIME,
@@ -64,7 +69,8 @@ export async function coverageLanes(query: Query, options: CoverageOptions = {})
   const lanes = rows.map((bins) => {
     const { stream } = bins[0]!;
     const recorded = bins.reduce((sum, bin) => sum + bin.recorded, 0n);
-    return { stream, fraction: fractionOf(recorded, spans[stream.id]!), bins };
+    const span = spans[stream.id]!;
+    return { stream, ...span, fraction: fractionOf(recorded, span), bins };
   });
   return byStream(lanes);
 }

@@ -1,6 +1,6 @@
 /** Cuts one session into pieces, as its patches arrive in order. */
 import { invalidInput } from "../../errors.js";
-import { counted } from "../../wording.js";
+import { counted, quoted } from "../../wording.js";
 import { advance, distanceTo, type Position, type Span } from "./axis.js";
 import type { Placed } from "./patches.js";
 import { STEP_SLACK } from "./rules.js";
@@ -98,6 +98,12 @@ export function* addPatch(cutting: Cutting, patch: Placed): Iterable<Chunk> {
   if (size === undefined) {
     addMember(pieceAt(cutting, 0, patch.stream), patch, { from, to, of: count });
     return;
+  }
+  if (size - overlap < spacing / 2) {
+    const name = quoted(patch.source_path);
+    throw invalidInput(
+      `The samples of ${name} lie further apart than the pieces. Give a larger size.`,
+    );
   }
   // Pieces that ended before this patch, perhaps long before, across a bridged gap.
   for (const [number, piece] of open) {

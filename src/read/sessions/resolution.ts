@@ -1,10 +1,11 @@
 /** Chooses among a station's decimated products. */
+import { TIME_MIN_KEY } from "../../encode/keys.js";
 import { describe } from "../../encode/values.js";
 import { anyOf, type Condition, not, present } from "../../engine/condition.js";
 import { invalidInput } from "../../errors.js";
 import type { Pinned } from "../query.js";
 import type { Selector } from "../selectors/selector.js";
-import { ABSOLUTE_TIME, axisKey, earlier, later, type Span } from "./axis.js";
+import { ABSOLUTE_TIME, earlier, later, type Span } from "./axis.js";
 import { attrValue, groupBy } from "./streams.js";
 import { inStreams, type Surveyed } from "./survey.js";
 import { tally } from "./tally.js";
@@ -64,5 +65,6 @@ export async function inChosenProducts(
   );
   const chosen = stations.map((station) => choose(station, window, maxSamples).surveyed);
   // What has no step in absolute time is no decimated product, so there is nothing to choose.
-  return anyOf([inStreams(survey, chosen), not(present(axisKey(ABSOLUTE_TIME, "step")))]);
+  const stepless = survey.streams.filter(({ stream }) => !stream.step);
+  return anyOf([inStreams(survey, [...chosen, ...stepless]), not(present(TIME_MIN_KEY))]);
 }

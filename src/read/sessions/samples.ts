@@ -30,6 +30,7 @@ export function samplesOf(patch: Placed, dim: string): Samples {
   if (stream.dims?.includes(dim) === false) {
     refuse("that is a coord of the patch but not a dim", "Leave it out with a selector on dims");
   }
+  if (!Number.isFinite(distanceTo(first, last))) refuse("its ends are not finite", "Leave it out");
   const count =
     countOf(patch) ??
     refuse("the index has neither its step nor its count", "Append it again with a count");

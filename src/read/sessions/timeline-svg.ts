@@ -6,7 +6,7 @@ import { periodEdges } from "./bins.js";
 import type { Lane } from "./coverage.js";
 import { streamLabels } from "./tables.js";
 import type { Coverage } from "./tally.js";
-import { percent, readableTime } from "./timeline-text.js";
+import { isMeasured, percent, readableTime } from "./timeline-text.js";
 
 /** In pixels. One bin a pixel is the most that the picture can show. */
 export const PLOT_WIDTH = 800;
@@ -110,13 +110,14 @@ export function timelineSvg(lanes: readonly Lane[]): string {
         (PLOT_WIDTH * Number(time - span.start)) / (Number(span.end - span.start) || 1)
       ).toFixed(2),
     );
-  const rows = lanes.flatMap(({ fraction, bins }, i) => {
+  const rows = lanes.flatMap((lane, i) => {
     const y = TOP + i * LANE;
     const captions = [
       text(PAD, y + 12, labels[i]!),
-      text(right + 60, y + 12, percent(fraction), "end"),
+      text(right + 60, y + 12, percent(lane.fraction), "end"),
     ];
-    return [...captions, ...bars(bins, xOf, y)];
+    const measured = lane.bins.filter((bin) => isMeasured(lane, bin));
+    return [...captions, ...bars(measured, xOf, y)];
   });
   const axis = ticks(span).flatMap(([time, label]) => [
     rect(xOf(time), bottom - 4, 1, 6, "#6b7280"),

@@ -3,6 +3,7 @@ import { readableCell } from "../../tables/write/terminal.js";
 import type { Lane } from "./coverage.js";
 import { streamLabels } from "./tables.js";
 import type { Coverage } from "./tally.js";
+import { meets } from "./window.js";
 
 /** Rounded down, so that only a stream with nothing missing shows 100%. */
 export const percent = (fraction: number): string =>
@@ -15,7 +16,13 @@ export const readableTime = (time: bigint): string => readableCell(time, { type:
 /** The columns that a line needs besides its bins. */
 export const MARGIN = "  100.00%".length;
 
-function mark({ fraction, sessions }: Coverage): string {
+/** Time before a stream began, or after it ended, is no part of its fraction unless it was asked for. */
+export const isMeasured = (lane: Lane, bin: Coverage): boolean =>
+  bin.sessions > 0 || meets(bin, lane);
+
+function mark(lane: Lane, bin: Coverage): string {
+  const { fraction, sessions } = bin;
+  if (!isMeasured(lane, bin)) return " ";
   if (fraction === 1) return "█";
   return sessions === 0 ? "·" : fraction >= 0.5 ? "▒" : "░";
 }
@@ -28,10 +35,10 @@ export function timelineText(lanes: readonly Lane[]): string[] {
   const [from, to] = [readableTime(bins[0]!.start), readableTime(bins.at(-1)!.end)];
   return [
     `${from} ${to.padStart(bins.length - from.length - 1)}\n`,
-    ...lanes.map(
-      ({ fraction, bins }, i) =>
-        `${labels[i]}\n${bins.map(mark).join("")}${percent(fraction).padStart(MARGIN)}\n`,
-    ),
+    ...lanes.map((lane, i) => {
+      const marks = lane.bins.map((bin) => mark(lane, bin)).join("");
+      return `${labels[i]}\n${marks}${percent(lane.fraction).padStart(MARGIN)}\n`;
+    }),
     "█ all recorded   ▒ half or more   ░ less   · nothing\n",
   ];
 }
