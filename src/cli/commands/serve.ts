@@ -1,3 +1,83 @@
+import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
+import { invalidInput, messageOf } from "../../errors.js";
+import { DEFAULT_LIMITS } from "../../serve/limits.js";
+import type { ServeOptions } from "../../serve/server.js";
+import { duration, example, repeated, wholeNumber } from "../arguments.js";
+import { INDEX_HELP, withCatalog } from "../reading.js";
 
-export function addServeCommand(_program: Command): void {}
+interface Options extends ServeOptions {
+  tokenFile?: string;
+  allowHost?: string[];
+  queryTimeout?: number;
+  downloadTimeout?: number;
+  cacheMib: number;
+}
+
+const milliseconds = (text: string): number => Math.ceil(Number(duration(text)) / 1e6);
+
+/** Never an argument, which every user of the machine could read. */
+async function readToken(file: string | undefined): Promise<string | undefined> {
+  if (file === undefined) return process.env.SPOOLHOUSE_TOKEN;
+  const text = await readFile(file, "utf8").catch((error) => {
+    throw invalidInput(`Cannot read the file named by --token-file: ${error.code}.`);
+  });
+  return text.trim();
+}
+
+async function serveUntilStopped(index: string, options: Options): Promise<void> {
+  const token = await readToken(options.tokenFile);
+  const { serve } = await import("../../serve/server.js");
+  const { isLoopback } = await import("../../serve/guards.js");
+  await withCatalog(index, async (catalog) => {
+    const server = await serve(catalog, {
+      ...options,
+      token,
+      allowedHosts: options.allowHost,
+      queryTimeoutMs: options.queryTimeout,
+      downloadTimeoutMs: options.downloadTimeout,
+      cacheBytes: options.cacheMib * 2 ** 20,
+      onError: (error) => console.error(`${new Date().toISOString()} ${messageOf(error)}`),
+    });
+    const stopped = new Promise((resolve) => {
+      process.once("SIGINT", resolve).once("SIGTERM", resolve);
+    });
+    if (token === undefined && !isLoopback(new URL(server.url).hostname)) {
+      console.error("Anyone who can reach this port can read the index: there is no token.");
+    }
+    console.log(`Serving ${index} at ${server.url}`);
+    await stopped;
+    await server.close();
+  });
+}
+
+export function addServeCommand(program: Command): void {
+  const limits = DEFAULT_LIMITS;
+  program
+    .command("serve")
+    .description("Serve a web page, an HTTP API and FDSN availability, read-only")
+    .argument("<index>", INDEX_HELP)
+    .option("--port <n>", "0 takes any free port", wholeNumber, 8080)
+    .option("--host <address>", "0.0.0.0 serves other machines too", "127.0.0.1")
+    .option("--allow-host <name>", "also answer to this name; may be given again", repeated)
+    .option("--token-file <file>", "require the bearer token in this file, or $SPOOLHOUSE_TOKEN")
+    .option("--default-codes <codes>", "FDSN codes for patches with none (default: XX.DAS..HSF)")
+    .optionsGroup("Limits:")
+    .option("--max-page-rows <n>", "rows in a page", wholeNumber, limits.maxPageRows)
+    .option("--max-rows <n>", "rows in a download or an aggregate", wholeNumber, limits.maxRows)
+    .option("--max-url-length <n>", "characters in a URL", wholeNumber, limits.maxUrlLength)
+    .option("--query-timeout <length>", "time for a query (default: 1m)", milliseconds)
+    .option("--download-timeout <length>", "time for a download (default: 10m)", milliseconds)
+    .option("--max-queries <n>", "queries that run at once", wholeNumber, limits.maxQueries)
+    .option("--max-downloads <n>", "downloads that run at once", wholeNumber, limits.maxDownloads)
+    .option("--max-queue <n>", "requests that wait their turn", wholeNumber, limits.maxQueue)
+    .option("--cache-mib <n>", "memory for aggregates", wholeNumber, limits.cacheBytes / 2 ** 20)
+    .addHelpText(
+      "after",
+      example(
+        "spoolhouse serve archive",
+        "spoolhouse serve s3://das/index --host 0.0.0.0 --token-file /run/secrets/token",
+      ),
+    )
+    .action(serveUntilStopped);
+}

@@ -1,0 +1,74 @@
+/** Answers a route that has rows: with a page of JSON, or with a download. */
+import type { FastifyReply } from "fastify";
+import { invalidInput } from "../../errors.js";
+import type { Bytes } from "../../tables/formats.js";
+import type { Table, TableColumn } from "../../tables/table.js";
+import { jsonRows } from "../../tables/write/json.js";
+import { counted } from "../../wording.js";
+import { hangUpSignal } from "../abort.js";
+import { sendDownload } from "../download.js";
+import type { Service } from "../service.js";
+import { badCursor, readCursor, writeCursor } from "./cursor.js";
+import { DOWNLOAD_TYPES, type DownloadFormat, type Params } from "./parameters.js";
+import { pinQuestion, type Question } from "./question.js";
+
+export interface Page {
+  /** Absent if the rows are patch records. */
+  columns?: readonly TableColumn[];
+  rows: object[];
+  /** Where the next page starts; absent on the last. */
+  after?: unknown;
+}
+
+export interface Rows {
+  page(question: Question, size: number, after: unknown): Promise<Page>;
+  /** Refuses before the first byte if there are too many. */
+  download(question: Question, format: DownloadFormat, limit: number): Promise<Bytes>;
+}
+
+const USUAL_PAGE_ROWS = 100;
+
+export async function pageOf(table: Table, after?: unknown): Promise<Page> {
+  const rows: object[] = [];
+  for await (const some of jsonRows(table)) rows.push(...some);
+  return { columns: table.columns.map(({ name, type }) => ({ name, type })), rows, after };
+}
+
+export async function answerListing(
+  service: Service,
+  { name, rows }: { name: string; rows: Rows },
+  params: Params,
+  reply: FastifyReply,
+): Promise<unknown> {
+  const { format = "json", limit } = params;
+  const { maxPageRows } = service.limits;
+  const signal = hangUpSignal(reply);
+  if (format !== "json") {
+    if (params.cursor !== undefined) throw invalidInput("A download is whole, and has no cursor.");
+    const question = await pinQuestion(service, name, params, signal);
+    const { version } = question.snapshot;
+    const headers = {
+      "content-type": DOWNLOAD_TYPES[format],
+      "content-disposition": `attachment; filename="${name}-v${version}.${format}"`,
+      "spoolhouse-version": version,
+    };
+    const bytes = await rows.download(question, format, limit ?? Number.POSITIVE_INFINITY);
+    return sendDownload(service, reply, headers, bytes);
+  }
+
+  const size = limit ?? Math.min(USUAL_PAGE_ROWS, maxPageRows);
+  if (size > maxPageRows) {
+    throw invalidInput(
+      `limit is too high: a page has at most ${counted(maxPageRows, "row")}. ` +
+        "Follow `next`, or download the rows with `format`.",
+    );
+  }
+  const cursor = params.cursor === undefined ? undefined : readCursor(params.cursor);
+  const as_of = cursor ? String(cursor.version) : params.as_of;
+  const question = await pinQuestion(service, name, { ...params, as_of }, signal);
+  const { key, snapshot } = question;
+  if (cursor && cursor.key !== key) throw badCursor();
+  const { after, ...page } = await rows.page(question, size, cursor?.after);
+  const next = after === undefined ? null : writeCursor({ version: snapshot.version, key, after });
+  return { version: snapshot.version, ...page, next };
+}

@@ -1,0 +1,134 @@
+import type { FastifyInstance, FastifyReply } from "fastify";
+import { INFO_COLUMNS, indexInfo } from "../../read/info.js";
+import { resolveQuery } from "../../read/query.js";
+import { countPatches } from "../../read/select.js";
+import { tableOf } from "../../tables/table.js";
+import { hangUpSignal } from "../abort.js";
+import type { Service } from "../service.js";
+import { calendarView } from "./calendar.js";
+import { lanesFor } from "./lanes.js";
+import { answerListing, pageOf } from "./listing.js";
+import { LISTINGS } from "./listings.js";
+import {
+  PAGING,
+  type ParamName,
+  type Params,
+  querySchema,
+  SELECTING,
+  SESSION_RULES,
+} from "./parameters.js";
+import { pinQuestion, type Question } from "./question.js";
+import {
+  CALENDAR_FIELDS,
+  cellsOf,
+  listingResponses,
+  objectResponses,
+  TIMELINE_FIELDS,
+} from "./responses.js";
+import { timelineView, windowAsked } from "./timeline.js";
+
+export const API = "/api/v1";
+
+interface Route {
+  name: string;
+  summary: string;
+  takes: ParamName[];
+  response: object;
+  security?: [];
+}
+
+function addRoute(
+  app: FastifyInstance,
+  { name, takes, ...documented }: Route,
+  answer: (params: Params, reply: FastifyReply) => Promise<unknown>,
+): void {
+  const querystring = querySchema(takes);
+  const schema = { tags: ["Catalogue"], operationId: name, querystring, ...documented };
+  app.get<{ Querystring: Params }>(`${API}/${name}`, { schema }, (request, reply) =>
+    answer(request.query, reply),
+  );
+}
+
+export function addHealthRoute(app: FastifyInstance, { catalog }: Service): void {
+  const summary = "Whether the index's log can be read, and its latest version";
+  const response = objectResponses(cellsOf({ status: "str" }));
+  addRoute(app, { name: "health", summary, takes: [], response, security: [] }, async () => {
+    return { status: "ok", version: (await catalog.snapshot()).version };
+  });
+}
+
+const SMALL_BYTES = 2000;
+
+function totals(question: Question): Promise<object> {
+  const { service, query, key, signal } = question;
+  return service.remember(key, signal, async () => {
+    const [scan] = (await resolveQuery(query)).scans;
+    const table = tableOf(INFO_COLUMNS, [await indexInfo(scan!, query.includeInvalid)]);
+    return { value: (await pageOf(table)).rows[0]!, bytes: SMALL_BYTES };
+  });
+}
+
+function count({ service, query, key, signal }: Question): Promise<number> {
+  return service.remember(key, signal, async () => {
+    return { value: await countPatches(await resolveQuery(query)), bytes: SMALL_BYTES };
+  });
+}
+
+/** `isLocal` says whether only this machine can ask, in which case paths are no secret. */
+export function addRoutes(app: FastifyInstance, service: Service, isLocal: () => boolean): void {
+  for (const listing of LISTINGS) {
+    const { name, summary, takes, columns } = listing;
+    const response = listingResponses(cellsOf(columns));
+    addRoute(app, { name, summary, takes: [...takes, ...PAGING], response }, (params, reply) =>
+      answerListing(service, listing, params, reply),
+    );
+  }
+  const pin = (subject: string, params: Params, reply: FastifyReply): Promise<Question> =>
+    pinQuestion(service, subject, params, hangUpSignal(reply));
+
+  const info: Route = {
+    name: "info",
+    summary: "The index's totals",
+    takes: ["as_of", "include_invalid"],
+    response: objectResponses(cellsOf(INFO_COLUMNS)),
+  };
+  addRoute(app, info, async (params, reply) => ({
+    ...(await totals(await pin("info", params, reply))),
+    ...(!isLocal() && { location: null, archive: null }),
+  }));
+
+  const counting: Route = {
+    name: "count",
+    summary: "How many patches match",
+    takes: SELECTING,
+    response: objectResponses({ count: { type: "integer" } }),
+  };
+  addRoute(app, counting, async (params, reply) => {
+    const question = await pin("count", params, reply);
+    return { version: question.snapshot.version, count: await count(question) };
+  });
+
+  const timeline: Route = {
+    name: "timeline",
+    summary: "Each stream's sessions and gaps in a window, reduced for drawing",
+    takes: [...SELECTING, ...SESSION_RULES, "start", "end", "bins"],
+    response: objectResponses(TIMELINE_FIELDS),
+  };
+  addRoute(app, timeline, async ({ start, end, bins, ...params }, reply) => {
+    const window = windowAsked({ start, end });
+    const question = await pin("lanes", params, reply);
+    const view = timelineView(await lanesFor(question), window, bins);
+    return { version: question.snapshot.version, ...view };
+  });
+
+  const calendar: Route = {
+    name: "calendar",
+    summary: "The coverage of each day of a year, over all the matching streams",
+    takes: [...SELECTING, ...SESSION_RULES, "year"],
+    response: objectResponses(CALENDAR_FIELDS),
+  };
+  addRoute(app, calendar, async ({ year, ...params }, reply) => {
+    const question = await pin("lanes", params, reply);
+    return { version: question.snapshot.version, ...calendarView(await lanesFor(question), year) };
+  });
+}

@@ -1,0 +1,36 @@
+import type { Catalog } from "../catalog/catalog.js";
+import { Cache, type Sized } from "./cache.js";
+import { Gate } from "./gate.js";
+import type { ServeLimits } from "./limits.js";
+
+/** What every route works with. */
+export interface Service {
+  catalog: Catalog;
+  limits: ServeLimits;
+  queries: Gate;
+  /** Apart from the queries, so that slow readers cannot hold those up. */
+  downloads: Gate;
+  /** Runs a query in its turn, unless its result is at hand. The key must name the snapshot. */
+  remember<T>(key: string, signal: AbortSignal, work: () => Promise<Sized<T>>): Promise<T>;
+  /** Tells the operator of a failure that the client is not told about. */
+  report(error: unknown): void;
+}
+
+export function createService(
+  catalog: Catalog,
+  limits: ServeLimits,
+  report: Service["report"],
+): Service {
+  const gate = (running: number, timeoutMs: number): Gate =>
+    new Gate({ running, timeoutMs, waiting: limits.maxQueue });
+  const queries = gate(limits.maxQueries, limits.queryTimeoutMs);
+  const cache = new Cache(limits.cacheBytes);
+  return {
+    catalog,
+    limits,
+    queries,
+    downloads: gate(limits.maxDownloads, limits.downloadTimeoutMs),
+    remember: (key, signal, work) => cache.get(key, signal, (shared) => queries.run(shared, work)),
+    report,
+  };
+}
