@@ -1,3 +1,42 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { invalidInput } from "../../errors.js";
+import type { InitOptions } from "../../sql/init.js";
+import { example } from "../arguments.js";
+import { print, printTable } from "../output.js";
+import { type ReadOptions, readingCommand, withCatalog } from "../reading.js";
 
-export function addSqlCommand(_program: Command): void {}
+type SqlCommandOptions = ReadOptions & Pick<InitOptions, "dialect"> & { init?: boolean };
+
+function checkUsage(query: string | undefined, { init, dialect }: SqlCommandOptions): void {
+  if (init && query !== undefined) throw invalidInput("Give a query or --init, not both.");
+  if (!init && dialect) throw invalidInput("--dialect goes with --init. Queries are DuckDB's SQL.");
+  if (!init && query === undefined) {
+    throw invalidInput('Give a query, such as "SELECT * FROM patches LIMIT 5", or --init.');
+  }
+}
+
+export function addSqlCommand(program: Command): void {
+  readingCommand(program, "sql")
+    .description("Run SQL on the index's views, or print a script that makes them elsewhere")
+    .argument("[query]", "DuckDB SQL; SHOW TABLES lists the views")
+    .addOption(new Option("--init", "print the script, for a stock DuckDB").conflicts("format"))
+    .addOption(new Option("--dialect <name>", "the script's SQL").choices(["duckdb", "spark"]))
+    .addHelpText(
+      "after",
+      example(
+        'spoolhouse sql archive "SELECT station, count(*) FROM patches GROUP BY ALL"',
+        "spoolhouse sql archive --init -o views.sql && duckdb -init views.sql",
+      ),
+    )
+    .action((index: string, query: string | undefined, options: SqlCommandOptions) => {
+      checkUsage(query, options);
+      return withCatalog(index, async (catalog) => {
+        if (query === undefined) {
+          const { initScript } = await import("../../sql/init.js");
+          return print([await initScript(catalog, options)], options);
+        }
+        const { withSqlTable } = await import("../../sql/query.js");
+        return withSqlTable(catalog, query, options, (table) => printTable(table, options));
+      });
+    });
+}

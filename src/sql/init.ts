@@ -1,0 +1,23 @@
+import type { Catalog } from "../catalog/catalog.js";
+import { invalidInput } from "../errors.js";
+import { quoted } from "../wording.js";
+import type { SqlOptions } from "./query.js";
+import { duckdbScript } from "./script.js";
+import { sparkScript } from "./spark.js";
+
+export interface InitOptions extends SqlOptions {
+  dialect?: "duckdb" | "spark" | undefined;
+}
+
+/** DuckDB's script follows the log unless `asOf` is given. Spark's is always for one snapshot. */
+export async function initScript(catalog: Catalog, options: InitOptions = {}): Promise<string> {
+  const { dialect = "duckdb", asOf, includeInvalid } = options;
+  const { location } = catalog.store;
+  const snapshot = await catalog.snapshot(asOf);
+  if (dialect === "spark") return sparkScript(location, snapshot, includeInvalid);
+  if (dialect !== "duckdb") {
+    throw invalidInput(`There is no dialect ${quoted(dialect)}. Use duckdb or spark.`);
+  }
+  const version = asOf === undefined ? undefined : snapshot.version;
+  return duckdbScript({ location }, { version, includeInvalid });
+}

@@ -1,0 +1,47 @@
+/** Hands the views a snapshot that the catalog has read already, in place of `replay.ts`. */
+import type { Ledger, Moment } from "../catalog/ledger.js";
+import { setToJson } from "../catalog/set-definition.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import type { PartEntry } from "../encode/summary.js";
+import { distinctSchemas } from "../engine/schema.js";
+import { escapeGlob, sqlText } from "../engine/sql.js";
+import type { Store } from "../store/store.js";
+import { SET_RECORD, SNAPSHOT, shapeSql } from "./shapes.js";
+
+const fromJson = (value: unknown, shape: object): string =>
+  `from_json(${sqlText(JSON.stringify(value))}, ${shapeSql(shape)})`;
+
+export function knownSnapshot({ location, s3Access }: Store, snapshot: Snapshot): string {
+  const root = s3Access ? location : escapeGlob(location);
+  const files = (parts: readonly PartEntry[]) => ({
+    paths: parts.map(({ file }) => `${root}/${file}`).sort(),
+    rows: parts.reduce((sum, part) => sum + part.rows, 0),
+  });
+  const columns = distinctSchemas([...snapshot.parts, ...snapshot.retractions])
+    .flatMap((schema) => [...schema.values()])
+    .map(({ stored: { name, type, overflow } }) => ({ name, type, overflow }));
+  const json = {
+    location,
+    version: snapshot.version,
+    time_ns: String(snapshot.timeNs),
+    writer: snapshot.writer,
+    archive_root: snapshot.archiveRoot,
+    parts: files(snapshot.parts),
+    retractions: files(snapshot.retractions),
+    columns: [...new Map(columns.map((column) => [JSON.stringify(column), column])).values()],
+    invalid_sets: [...snapshot.invalidSets],
+  };
+  return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;
+}
+
+const momentJson = ({ timeNs, ...rest }: Moment) => ({ ...rest, time_ns: String(timeNs) });
+
+export function knownSets({ sets }: Ledger): string {
+  const records = [...sets.values()].map((record) => ({
+    set: setToJson(record),
+    created: momentJson(record.created),
+    invalidated: record.invalidated && momentJson(record.invalidated),
+  }));
+  return `CREATE TEMP TABLE spoolhouse_sets AS
+    SELECT unnest(${fromJson(records, [SET_RECORD])}, max_depth := 2)`;
+}

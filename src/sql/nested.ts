@@ -1,0 +1,113 @@
+/** SQL for views that hold each patch's attrs and coords as lists, for SQL that cannot name them. */
+import { coordKey } from "../encode/keys.js";
+import { PROMOTED_ATTRS } from "../encode/record.js";
+import { valuesSql } from "./columns.js";
+import { generatedView } from "./rows.js";
+
+const PATCH_ROWS = "FROM spoolhouse_rows WHERE source_status IS NULL AND condition IS NULL";
+
+const ATTR = "STRUCT(name VARCHAR, kind VARCHAR, text VARCHAR, units VARCHAR)";
+
+const boundFields = (suffix: string, type: string, kinds: string, fields: string[]) =>
+  fields.map((field) => [`${field}_${suffix}`, type, `(${kinds}):${field}`]);
+
+/** The members of a coord's struct: name, type, and a pattern for the `kind:field` that fills it. */
+const COORD_MEMBERS = [
+  ["dtype", "VARCHAR", ".*:dtype"],
+  ["dims", "VARCHAR[]", ".*:dims"],
+  ["count", "BIGINT", ".*:count"],
+  ["units", "VARCHAR", ".*:units"],
+  ["is_monotonic", "BOOLEAN", ".*:is_monotonic"],
+  ["hash", "VARCHAR", ".*:hash"],
+  ...boundFields("ns", "BIGINT", "time|duration", ["min", "max", "step"]),
+  ...boundFields("num", "DOUBLE", "numeric", ["min", "max", "step"]),
+  ...boundFields("str", "VARCHAR", "str", ["min", "max"]),
+];
+
+const COORD = `STRUCT(name VARCHAR, kind VARCHAR, ${COORD_MEMBERS.map(([name, type]) => `${name} ${type}`).join(", ")})`;
+
+const TIME_FIELDS = [
+  ["time_min_ns", coordKey("time", "time", "min")],
+  ["time_max_ns", coordKey("time", "time", "max")],
+  ["time_step_ns", coordKey("time", "time", "step")],
+  ["time_count", coordKey("time", "time", "count")],
+];
+
+const PLAIN_FIELDS = [
+  "patch_id",
+  "base_uri",
+  "source_path",
+  "source_patch_id",
+  "set",
+  "dims",
+  "shape",
+];
+
+export const NESTED = [
+  `-- SQL for a list of the items that are not null.
+CREATE OR REPLACE TEMP MACRO spoolhouse_list(items, item_type) AS
+  printf('list_filter([%s]::%s[], lambda item: item IS NOT NULL)', coalesce(items, ''), item_type)`,
+
+  `-- Attrs that are only ever in the overflow are found there row by row, as there may be thousands.
+SET VARIABLE spoolhouse_attr_list = (
+  WITH listed AS (
+    FROM spoolhouse_columns WHERE scope IN ('attr', 'path')
+    QUALIFY bool_or(is_own OR scope = 'path') OVER (PARTITION BY escaped)
+  )
+  SELECT printf($$list_concat(%s, list_transform(
+      list_filter(map_entries(members), lambda m:
+        m.key ~ 'attr:[^:]*:[a-z]+' AND NOT list_contains([%s]::VARCHAR[], split_part(m.key, ':', 2))),
+      lambda m: {name: url_decode(split_part(m.key, ':', 2)), kind: split_part(m.key, ':', 3),
+        text: if(m.key LIKE '%%:float' OR m.key LIKE '%%:quantity', m.value::DOUBLE::VARCHAR, m.value),
+        units: if(m.key LIKE '%%:quantity', members[m.key || ':units'], NULL)}))$$,
+    spoolhouse_list(string_agg(printf(
+      $$CASE WHEN %s IS NOT NULL THEN {name: url_decode('%s'), kind: '%s', text: (%s)::VARCHAR, units: %s} END$$,
+      attr.value, attr.escaped, attr.kind, attr.value, coalesce(units.value, 'NULL::VARCHAR')), ', '), '${ATTR}'),
+    (SELECT coalesce(string_agg(DISTINCT '''' || escaped || '''', ', '), '') FROM listed WHERE overflows))
+  FROM listed attr LEFT JOIN listed units ON units.key = attr.key || ':units'
+  WHERE attr.scope = 'attr' AND attr.field = '')`,
+
+  `SET VARIABLE spoolhouse_coord_list = (
+  WITH members(member, member_type, pattern) AS (${valuesSql(COORD_MEMBERS)}
+  ), coords AS (
+    SELECT escaped, kind, printf($$CASE WHEN %s THEN {name: url_decode('%s'), kind: '%s', %s}::${COORD} END$$,
+      string_agg(value || ' IS NOT NULL', ' OR '), escaped, kind,
+      string_agg(member || ': ' || if(type = 'json', shown, value), ', ')) AS item
+    FROM spoolhouse_columns JOIN members ON kind || ':' || field ~ pattern
+    WHERE scope = 'coord' GROUP BY escaped, kind
+  )
+  SELECT spoolhouse_list(string_agg(item, ', ' ORDER BY escaped, kind), '${COORD}') FROM coords)`,
+
+  ...generatedView(
+    "spoolhouse_attrs",
+    `  'SELECT patch_id, unnest(' || getvariable('spoolhouse_attr_list') || ', max_depth := 2)
+  ${PATCH_ROWS}'`,
+  ),
+
+  ...generatedView(
+    "spoolhouse_coords",
+    `  'SELECT *, md5(patch_id || name) AS id FROM (
+    SELECT patch_id, unnest(' || getvariable('spoolhouse_coord_list') || ', max_depth := 2)
+    ${PATCH_ROWS})'`,
+  ),
+
+  ...generatedView(
+    "spoolhouse_streams_input",
+    `  WITH times(name, key) AS (${valuesSql(TIME_FIELDS)}
+  ), scalars AS (
+    SELECT name, shown FROM spoolhouse_flat_columns
+    WHERE name IN ('${[...PLAIN_FIELDS, ...PROMOTED_ATTRS].join("', '")}')
+    UNION ALL SELECT name, coalesce(value, 'NULL::BIGINT') FROM times LEFT JOIN spoolhouse_columns USING (key)
+  ), path_attrs AS (
+    SELECT escaped, printf($$CASE WHEN %s IS NOT NULL THEN {name: url_decode('%s'), text: %s} END$$,
+      value, escaped, value) AS item
+    FROM spoolhouse_columns WHERE scope = 'path'
+  )
+  SELECT printf('SELECT %s, list_sort(%s) AS attrs, %s AS path_attrs, %s AS coords
+    ${PATCH_ROWS}',
+    (SELECT string_agg(printf('%s AS "%s"', shown, name), ', ' ORDER BY name) FROM scalars),
+    getvariable('spoolhouse_attr_list'),
+    (SELECT spoolhouse_list(string_agg(item, ', ' ORDER BY escaped), 'STRUCT(name VARCHAR, text VARCHAR)') FROM path_attrs),
+    getvariable('spoolhouse_coord_list'))`,
+  ),
+];

@@ -1,0 +1,39 @@
+/** SQL for the views of sets and conditions. */
+
+export const PROVENANCE = [
+  `CREATE OR REPLACE TEMP VIEW set_inputs AS
+SELECT "set".name AS "set", unnest("set".inputs) AS input_set,
+  NULL::VARCHAR AS base_uri, NULL::VARCHAR AS source_path, NULL::BOOLEAN AS is_stale
+FROM spoolhouse_sets
+UNION ALL
+SELECT input."set", NULL, input.base_uri, input.source_path, NOT EXISTS (
+  SELECT 1 FROM spoolhouse_live live
+  WHERE live.batch = input.batch AND live.source_path = input.source_path
+    AND live.base_uri IS NOT DISTINCT FROM input.base_uri)
+FROM (SELECT "set".name AS "set", unnest("set".sources, max_depth := 2) FROM spoolhouse_sets) input`,
+
+  `CREATE OR REPLACE TEMP VIEW sets AS
+SELECT "set".name, CASE
+    WHEN invalidated.version IS NOT NULL THEN 'invalid'
+    WHEN "set".name IN (SELECT stale."set" FROM set_inputs stale WHERE is_stale) THEN 'stale'
+    ELSE 'valid' END AS status,
+  "set".analyser, "set".analyser_version, "set".parameters::JSON AS parameters,
+  make_timestamp_ns(created.time_ns) AS created, created.version AS created_version,
+  make_timestamp_ns(invalidated.time_ns) AS invalidated, invalidated.version AS invalidated_version,
+  invalidated.cause, invalidated.reason
+FROM spoolhouse_sets`,
+
+  `-- A node's observations include those of all the nodes under it.
+CREATE OR REPLACE TEMP VIEW conditions AS
+WITH leaves AS (
+  SELECT "set", string_split(condition, '.') AS steps, count(*) AS observations,
+    min(time_min) AS time_min, max(time_max) AS time_max
+  FROM spoolhouse_rows WHERE condition IS NOT NULL GROUP BY "set", condition
+)
+SELECT "set", array_to_string(steps[:depth], '.') AS condition,
+  nullif(array_to_string(steps[:depth - 1], '.'), '') AS parent, depth,
+  sum(observations)::BIGINT AS observations,
+  sum(if(depth = len(steps), observations, 0))::BIGINT AS own_observations,
+  min(time_min) AS time_min, max(time_max) AS time_max
+FROM (SELECT *, generate_subscripts(steps, 1) AS depth FROM leaves) GROUP BY ALL`,
+];

@@ -1,0 +1,108 @@
+/** Runs users' SQL on the views, in a DuckDB of its own, so that no setting outlives the query. */
+import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
+import type { AsOf } from "../catalog/as-of.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { Database, streamChunks } from "../engine/duckdb.js";
+import { sqlText } from "../engine/sql.js";
+import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { mapCells, type Table } from "../tables/table.js";
+import { knownSets, knownSnapshot } from "./known-snapshot.js";
+import { resultTable } from "./result-table.js";
+import { statementsFor, viewStatements } from "./views.js";
+
+export interface SqlOptions {
+  asOf?: AsOf | undefined;
+  includeInvalid?: boolean | undefined;
+}
+
+const NAMES_PART = /(parts|retractions)\/\d{19}-[\da-f]{32}\.parquet|TProtocol|ZSTD/;
+const NOT_A_MISTAKE = /^(IO|HTTP|Out of Memory|INTERNAL|FATAL|Invalid) Error/;
+
+function sqlFailure(error: unknown): SpoolhouseError {
+  if (error instanceof SpoolhouseError) return error;
+  const message = messageOf(error).replace(/^Failed to extract statements: /, "");
+  if (NAMES_PART.test(message.split("\n")[0]!)) {
+    const advice = "Run `spoolhouse verify` to list any damage.";
+    return new SpoolhouseError("damaged", `A part cannot be read: ${message}\n${advice}`);
+  }
+  return NOT_A_MISTAKE.test(message)
+    ? new SpoolhouseError("unavailable", `The query failed: ${message}`)
+    : invalidInput(message);
+}
+
+function rethrow(error: unknown): never {
+  throw sqlFailure(error);
+}
+
+async function setUpSql(catalog: Catalog, query: string, options: SqlOptions): Promise<string> {
+  const snapshot = await catalog.snapshot(options.asOf);
+  const views = statementsFor(query, viewStatements(options.includeInvalid));
+  const needsSets = views.some((statement) => statement.includes("spoolhouse_sets"));
+  return [
+    "SET TimeZone = 'UTC'",
+    knownSnapshot(catalog.store, snapshot),
+    ...(needsSets ? [knownSets(await catalog.ledger(snapshot))] : []),
+    ...views,
+  ].join(";\n");
+}
+
+async function* chunksOf(
+  connection: DuckDBConnection,
+  result: DuckDBResult,
+  query: string,
+): AsyncGenerator<DuckDBDataChunk> {
+  try {
+    yield* streamChunks(connection, result, `FROM query(${sqlText(query)})`);
+  } catch (error) {
+    rethrow(error);
+  }
+}
+
+/** The result of the last statement. Only a lone one streams, since a failure runs it again. */
+async function start(connection: DuckDBConnection, query: string): Promise<DuckDBResult> {
+  const { count } = await connection.extractStatements(query);
+  return count === 1 ? connection.stream(query) : connection.run(query);
+}
+
+/** Gives `work` the result as a stream, which lasts until `work` ends. */
+export async function withSqlTable<T>(
+  catalog: Catalog,
+  query: string,
+  options: SqlOptions,
+  work: (table: Table) => Promise<T>,
+): Promise<T> {
+  if (!/[^\s;]/.test(query)) throw invalidInput("The query is empty. Try SHOW TABLES.");
+  const setUp = await setUpSql(catalog, query, options);
+  const limit = process.env.SPOOLHOUSE_MEMORY_LIMIT;
+  const database = new Database(limit ? { memory_limit: limit } : {});
+  let connection: DuckDBConnection | undefined;
+  try {
+    connection = await database.connect(catalog.store);
+    await connection.run(setUp).catch(rethrow);
+    const result = await start(connection, query).catch(rethrow);
+    return await work(await resultTable(result, chunksOf(connection, result, query)));
+  } finally {
+    connection?.closeSync();
+    await database.close();
+  }
+}
+
+/** All the rows. Ints, times and durations are `bigint`; lists and structs are in their JSON form. */
+export function sqlRows(
+  catalog: Catalog,
+  query: string,
+  options: SqlOptions = {},
+): Promise<Record<string, unknown>[]> {
+  return withSqlTable(catalog, query, options, async ({ columns, batches }) => {
+    const rows: Record<string, unknown>[] = [];
+    for await (const batch of batches) {
+      const cells = mapCells(columns, batch, (value, { type }): unknown =>
+        type === "json" ? JSON.parse(value as string) : value,
+      );
+      for (const row of cells) {
+        rows.push(Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
+      }
+    }
+    return rows;
+  });
+}

@@ -1,0 +1,44 @@
+/** The script that makes the views in a stock DuckDB. See spec/sql.md. */
+import { VERSION } from "../version.js";
+import { DOCUMENTS, type Home, locate } from "./documents.js";
+import { REPLAY_SETS, replaySnapshot } from "./replay.js";
+import { definitionsIn, viewStatements } from "./views.js";
+
+export interface ScriptOptions {
+  /** By default, whichever is the latest when the script runs. */
+  version?: number | undefined;
+  includeInvalid?: boolean | undefined;
+}
+
+const HEADER = `-- Makes the views of a Spoolhouse index in DuckDB 1.5 or later. Written by Spoolhouse ${VERSION}.
+--
+--   duckdb -init this-file.sql
+--   SELECT source_path, time_min, time_max FROM patches LIMIT 10;
+--
+-- Run it again to see later commits. These variables, if set first, change what it reads:
+--
+--   SET VARIABLE spoolhouse_index = 's3://bucket/prefix';  -- the index, if it was moved or copied
+--   SET VARIABLE spoolhouse_as_of = 12;                    -- an earlier version, or a tag
+--   SET VARIABLE spoolhouse_include_invalid = true;        -- also the patches of invalid sets
+--
+-- It holds no credentials. For S3, first give DuckDB yours with CREATE SECRET.`;
+
+/** A shell goes on after an error, and must not then build on what an earlier run left. */
+function forget(statements: readonly string[]): string {
+  const lines = statements.flatMap(definitionsIn).flatMap(({ kind, name }) => {
+    if (kind === "MACRO") return [];
+    return kind === "VARIABLE" ? `RESET VARIABLE ${name};` : `DROP ${kind} IF EXISTS temp.${name};`;
+  });
+  return `-- If anything below fails, no view is left from an earlier run.\n${[...new Set(lines)].join("\n")}`;
+}
+
+export function duckdbScript(home: Home, { version, includeInvalid }: ScriptOptions = {}): string {
+  const statements = [
+    ...locate(home),
+    ...DOCUMENTS,
+    ...replaySnapshot(version),
+    ...REPLAY_SETS,
+    ...viewStatements(includeInvalid),
+  ];
+  return `${HEADER}\n\n${forget(statements)}\n\n${statements.join(";\n\n")};\n`;
+}

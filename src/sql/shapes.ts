@@ -1,0 +1,75 @@
+/** The types of the JSON that the SQL reads, in the form that DuckDB's `from_json` takes. */
+
+export const shapeSql = (shape: object): string => `'${JSON.stringify(shape)}'`;
+
+const TEXT = "VARCHAR";
+const WHOLE = "BIGINT";
+
+const COLUMN = { name: TEXT, type: TEXT, overflow: "BOOLEAN" };
+const ENTRY = { file: TEXT, rows: WHOLE, schema: WHOLE };
+const TAG = { name: TEXT, version: WHOLE };
+const MOMENT = { version: WHOLE, time_ns: WHOLE };
+
+const SET = {
+  name: TEXT,
+  analyser: TEXT,
+  analyser_version: TEXT,
+  parameters: TEXT,
+  inputs: [TEXT],
+  sources: [{ base_uri: TEXT, source_path: TEXT, batch: WHOLE }],
+};
+
+export const SET_RECORD = {
+  set: SET,
+  created: MOMENT,
+  invalidated: { ...MOMENT, cause: TEXT, reason: TEXT },
+};
+
+/** The fields of commits and checkpoints that a snapshot comes from. */
+export const SNAPSHOT_CHANGES = {
+  id: TEXT,
+  parent_id: TEXT,
+  time_ns: WHOLE,
+  writer: TEXT,
+  archive_root: TEXT,
+  schemas: [{ columns: [COLUMN] }],
+  parts: [ENTRY],
+  add_parts: [ENTRY],
+  remove_parts: [TEXT],
+  retractions: [ENTRY],
+  add_retractions: [ENTRY],
+  remove_retractions: [TEXT],
+  invalid_sets: [TEXT],
+  invalidate_sets: [TEXT],
+  create_sets: [{ name: TEXT }],
+  tags: [TAG],
+  add_tags: [TAG],
+  remove_tags: [TEXT],
+  oldest_version: WHOLE,
+  ledger_versions: [WHOLE],
+};
+
+/** The fields of commits and ledgers that the record of sets comes from. */
+export const SET_CHANGES = {
+  time_ns: WHOLE,
+  sets: [SET_RECORD],
+  create_sets: [SET],
+  invalidate_sets: [TEXT],
+  reason: TEXT,
+};
+
+/** Paths as DuckDB takes them, and the rows that they hold in all. */
+const FILES = { paths: [TEXT], rows: WHOLE };
+
+/** What the views need of the variable `spoolhouse_snapshot`. */
+export const SNAPSHOT = {
+  location: TEXT,
+  version: WHOLE,
+  time_ns: WHOLE,
+  writer: TEXT,
+  archive_root: TEXT,
+  parts: FILES,
+  retractions: FILES,
+  columns: [COLUMN],
+  invalid_sets: [TEXT],
+};

@@ -1,0 +1,157 @@
+/** The flat views in Spark SQL, over one snapshot's own parts. See spec/sql.md. */
+import type { Snapshot } from "../catalog/snapshot.js";
+import { attrKey, roleOf } from "../encode/keys.js";
+import { PROMOTED_ATTRS } from "../encode/record.js";
+import type { PartEntry } from "../encode/summary.js";
+import { type Layout, layoutOf } from "../encode/types.js";
+import { distinctSchemas, type SchemaColumn } from "../engine/schema.js";
+import { isS3Url } from "../store/store.js";
+import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
+import { pathKeyOver } from "../tables/flatten.js";
+import { type DerivedName, withDerived } from "./flat.js";
+
+const SPARK_TYPES: Record<Layout, string> = {
+  text: "STRING",
+  bool: "BOOLEAN",
+  float: "DOUBLE",
+  int64: "BIGINT",
+};
+
+/** Escapes all that Spark would substitute, or its shell would take for the end of a statement. */
+const sparkText = (text: string): string =>
+  `'${text.replace(/[^\w /.:,{}%=]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)}'`;
+
+const sparkName = (name: string): string => `\`${name.replaceAll("`", "``")}\``;
+
+/** A name cannot be escaped as text can, so such a column goes by its key. */
+const UNSAFE_NAME = /[;'"\\]|\$\{|--|\/\*/;
+
+const isPacked = ({ type }: SchemaColumn) => type.codec?.physical === "FIXED_LEN_BYTE_ARRAY";
+
+function storedSql(column: SchemaColumn): string {
+  const { stored, role, type } = column;
+  if (stored.overflow) {
+    return `CAST(try_element_at(members, '${role.key}') AS ${SPARK_TYPES[type.layout]})`;
+  }
+  if (!isPacked(column)) return sparkName(stored.name);
+  return `(CAST(conv(hex(${sparkName(stored.name)}), 16, -10) AS BIGINT) ^ shiftleft(1L, 63))`;
+}
+
+const firstOf = (choices: readonly string[]): string =>
+  choices.length === 1 ? choices[0]! : `coalesce(${choices.join(", ")})`;
+
+/** For each key, the ways in which the parts store it. */
+type Forms = ReadonlyMap<string, ReadonlySet<string>>;
+
+function formsOf(columns: readonly SchemaColumn[]): Forms {
+  const forms = new Map<string, Set<string>>();
+  for (const column of columns) {
+    const { key } = column.role;
+    forms.set(key, (forms.get(key) ?? new Set<string>()).add(storedSql(column)));
+  }
+  return forms;
+}
+
+function valueSql(forms: Forms, key: string): string {
+  const absent = `CAST(NULL AS ${SPARK_TYPES[layoutOf(roleOf(key).type)]})`;
+  const own = firstOf([...(forms.get(key) ?? [absent])]);
+  const path = pathKeyOver(key);
+  if (!path || !forms.has(path)) return own;
+  return `CASE WHEN ${valueSql(forms, path)} IS NULL THEN ${own} END`;
+}
+
+function flatSql(forms: Forms, { name, type, key, keys }: FlatColumn): string {
+  const values = keys.map((stored) => valueSql(forms, stored));
+  if (PROMOTED_ATTRS.some((promoted) => key === attrKey(promoted, "str"))) {
+    const others = [...forms.keys()].filter((other) => other.startsWith(`attr:${name}:`));
+    const shown = others.filter((other) => other !== key && !roleOf(other).key.endsWith(":units"));
+    values.push(...shown.map((other) => `CAST(${valueSql(forms, other)} AS STRING)`));
+  }
+  if (type !== "json") return firstOf(values);
+  return `from_json(${firstOf(values)}, 'ARRAY<${key === "shape" ? "BIGINT" : "STRING"}>')`;
+}
+
+function derivedSql(forms: Forms): Record<DerivedName, string> {
+  const base = `coalesce(${valueSql(forms, "base_uri")}, '')`;
+  const [dims, shape] = [valueSql(forms, "dims"), valueSql(forms, "shape")];
+  const source = `md5(concat(octet_length(${base}), ':', ${base}, source_path))`;
+  return {
+    patch_id: `md5(concat(${source}, ${valueSql(forms, "source_patch_id")}))`,
+    source_id: source,
+    n_dims: `CAST(json_array_length(coalesce(${dims}, ${shape})) AS BIGINT)`,
+    sample_count_total: `aggregate(from_json(${shape}, 'ARRAY<BIGINT>'), 1L, (a, b) -> try_multiply(a, b))`,
+  };
+}
+
+const ALWAYS_READ = [
+  "base_uri STRING",
+  "source_path STRING",
+  "source_status STRING",
+  "`set` STRING",
+  "condition STRING",
+  "overflow STRING",
+  "batch BIGINT",
+];
+
+/** The schema is stated, because Spark cannot infer one from nanosecond timestamps. */
+function filesView(view: string, location: string, parts: readonly PartEntry[], schema: string[]) {
+  const create = `CREATE OR REPLACE TEMPORARY VIEW ${view}`;
+  if (parts.length === 0) {
+    return `${create} AS SELECT inline(CAST(array() AS ARRAY<STRUCT<${schema.join(", ")}>>))`;
+  }
+  const url = isS3Url(location) ? location.replace("s3", "s3a") : `file:${location}`;
+  const [folder] = parts[0]!.file.split("/");
+  const names = parts.map(({ file }) => file.slice(folder!.length + 1));
+  const pattern = `${url.replace(/[\\{}[\]*?]/g, "\\$&")}/${folder}/{${names.join(",")}}`;
+  return `${create} (\n  ${schema.join(",\n  ")}\n) USING parquet OPTIONS (path ${sparkText(pattern)})`;
+}
+
+/** A pattern skips in silence a file that is missing, so the rows are counted. */
+const isWhole = (view: string, parts: readonly PartEntry[]): string =>
+  `(SELECT assert_true(count(*) = ${parts.reduce((sum, part) => sum + part.rows, 0)}, ` +
+  `'Files of this snapshot are missing. If vacuum has removed it, print a new script.') IS NULL ` +
+  `FROM ${view})`;
+
+export function sparkScript(location: string, snapshot: Snapshot, includeInvalid = false): string {
+  const { parts, retractions, invalidSets, version } = snapshot;
+  const columns = distinctSchemas(parts)
+    .flatMap((schema) => [...schema.values()])
+    .filter(({ type }) => type.type !== "timestamp");
+  const forms = formsOf(columns);
+  const isRead = ({ stored }: SchemaColumn) =>
+    !stored.overflow &&
+    !ALWAYS_READ.some((field) => field.replaceAll("`", "").startsWith(`${stored.name} `));
+  const schema = columns.filter(isRead).map((column) => {
+    const type = isPacked(column) ? "BINARY" : SPARK_TYPES[column.type.layout];
+    return `${sparkName(column.stored.name)} ${type}`;
+  });
+  const derived = derivedSql(forms);
+  const select = withDerived(flatColumns(parts)).map((column) => {
+    if (typeof column === "string") return `${derived[column]} AS ${column}`;
+    const name = UNSAFE_NAME.test(column.name)
+      ? (column.key ?? `${column.keys[0]}:or:int`)
+      : column.name;
+    return `${flatSql(forms, column)} AS ${sparkName(name)}`;
+  });
+  const hidden = includeInvalid ? [] : [...invalidSets].map(sparkText);
+  const tests = [
+    "source_status IS NULL",
+    isWhole("spoolhouse_parts", parts),
+    isWhole("spoolhouse_retractions", retractions),
+    ...(hidden.length > 0 ? [`(\`set\` IS NULL OR \`set\` NOT IN (${hidden.join(", ")}))`] : []),
+  ];
+  const statements = [
+    filesView("spoolhouse_parts", location, parts, [...ALWAYS_READ, ...new Set(schema)]),
+    filesView("spoolhouse_retractions", location, retractions, ALWAYS_READ),
+    `CREATE OR REPLACE TEMPORARY VIEW spoolhouse_flat AS SELECT
+  ${select.join(",\n  ")}
+FROM (SELECT *, from_json(overflow, 'MAP<STRING, STRING>') AS members FROM spoolhouse_parts) written
+LEFT ANTI JOIN spoolhouse_retractions cancelled ON written.batch = cancelled.batch
+  AND written.source_path = cancelled.source_path AND written.base_uri <=> cancelled.base_uri
+WHERE ${tests.join("\n  AND ")}`,
+    "CREATE OR REPLACE TEMPORARY VIEW patches AS SELECT * FROM spoolhouse_flat WHERE condition IS NULL",
+    "CREATE OR REPLACE TEMPORARY VIEW observations AS SELECT * FROM spoolhouse_flat WHERE condition IS NOT NULL",
+  ];
+  return `-- Spark SQL views of version ${version} of a Spoolhouse index. Times are nanoseconds since 1970.
+${statements.join(";\n\n")};\n`;
+}

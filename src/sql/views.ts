@@ -1,0 +1,49 @@
+/** The statements that make the views, given `spoolhouse_snapshot` and `spoolhouse_sets`. */
+import { sessionViewsSql } from "../read/sessions/sql.js";
+import { COLUMNS } from "./columns.js";
+import { FLAT } from "./flat.js";
+import { NESTED } from "./nested.js";
+import { NORMALISED, PATHS } from "./normalised.js";
+import { PROVENANCE } from "./provenance.js";
+import { rowViews } from "./rows.js";
+
+export const viewStatements = (includeInvalid = false): string[] => [
+  ...COLUMNS,
+  ...rowViews(includeInvalid),
+  ...FLAT,
+  ...NESTED,
+  ...PATHS,
+  ...NORMALISED,
+  ...PROVENANCE,
+  sessionViewsSql().trim().replace(/;$/, ""),
+];
+
+export interface Definition {
+  kind: "VIEW" | "TABLE" | "MACRO" | "VARIABLE";
+  name: string;
+}
+
+/** What these statements of ours define. */
+export const definitionsIn = (sql: string): Definition[] =>
+  Array.from(
+    sql.matchAll(/^(?:CREATE OR REPLACE TEMP|SET) (VIEW|TABLE|MACRO|VARIABLE) (\w+)/gm),
+    ([, kind, name]) => ({ kind, name }) as Definition,
+  );
+
+const wordsIn = (sql: string): string[] => sql.toLowerCase().match(/\w+/g) ?? [];
+
+/** A query with one of these words may look at views without naming them. */
+const LOOKS_AROUND = /^(show|pragma\w*|information_schema|duckdb_\w+|pg_\w+|sqlite_\w+|query\w*)$/;
+
+/** The statements that a query depends on. All, if it names nothing, so that errors can suggest. */
+export function statementsFor(query: string, statements: readonly string[]): string[] {
+  const mentioned = new Set(wordsIn(query));
+  if ([...mentioned].some((word) => LOOKS_AROUND.test(word))) return [...statements];
+  const needed: string[] = [];
+  for (const statement of statements.toReversed()) {
+    if (!definitionsIn(statement).some(({ name }) => mentioned.has(name))) continue;
+    needed.unshift(statement);
+    for (const word of wordsIn(statement.replace(/^ *--.*/gm, ""))) mentioned.add(word);
+  }
+  return needed.length > 0 ? needed : [...statements];
+}
