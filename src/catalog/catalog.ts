@@ -15,12 +15,19 @@ import { type Log, publish } from "./log.js";
 import { checkConditionalWrites } from "./probe.js";
 import { catchUp, loadLatest, loadVersion } from "./replay.js";
 import { backOff, latestOf, type Runtime, randomId, systemRuntime } from "./runtime.js";
-import { applyCommit, BEFORE_CREATION, objectionTo, type Snapshot } from "./snapshot.js";
+import {
+  applyCommit,
+  BEFORE_CREATION,
+  objectionTo,
+  type Snapshot,
+  vacuumedSince,
+} from "./snapshot.js";
 import { upload } from "./upload.js";
 
 /** Decides what to commit on top of a snapshot, or that there is nothing to commit. */
 export type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 
+const OVERTAKEN = Symbol("overtaken by a vacuum");
 const RACE_MINUTES = 5;
 const LONGEST_PAUSE_MS = 500;
 
@@ -108,15 +115,26 @@ export class Catalog {
     let deadline: bigint | undefined;
     for (let attempt = 0; ; attempt++) {
       const snapshot = await this.#refresh();
-      const change = await plan(snapshot);
+      const change = await this.#ask(plan, snapshot);
       if (!change) return snapshot;
-      const next = await this.#tryCommit(snapshot, change);
+      const next = change !== OVERTAKEN && (await this.#tryCommit(snapshot, change));
       if (next) return next;
       deadline ??= this.runtime.now() + BigInt(RACE_MINUTES * 60) * NS_PER_SECOND;
       if (this.runtime.now() > deadline) {
         throw conflict(`Other writers kept the log busy for ${RACE_MINUTES} minutes`);
       }
       await backOff(this.runtime, attempt, LONGEST_PAUSE_MS);
+    }
+  }
+
+  /** A plan that reads parts fails if a vacuum deletes them meanwhile, which is just a lost race. */
+  async #ask(plan: Plan, snapshot: Snapshot): Promise<Change | typeof OVERTAKEN | undefined> {
+    try {
+      return await plan(snapshot);
+    } catch (error) {
+      const isUnreadable = isDamage(error) || (error as SpoolhouseError).code === "unavailable";
+      if (isUnreadable && vacuumedSince(snapshot, await this.#refresh())) return OVERTAKEN;
+      throw error;
     }
   }
 

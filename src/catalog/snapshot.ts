@@ -85,6 +85,9 @@ export const isCutOff = (file: string, snapshot: Snapshot) =>
 export const isRetained = (version: number, latest: Snapshot) =>
   version >= latest.oldestVersion || [...latest.tags.values()].includes(version);
 
+export const vacuumedSince = (earlier: Snapshot, latest: Snapshot) =>
+  latest.oldestVersion > earlier.oldestVersion || latest.cutoffNs > earlier.cutoffNs;
+
 export const filesOf = (snapshot: Snapshot) =>
   [...snapshot.parts, ...snapshot.retractions].map((part) => part.file);
 

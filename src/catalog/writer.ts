@@ -1,4 +1,4 @@
-import { encodeRecords } from "../encode/parts.js";
+import { encodeRecords, type Records } from "../encode/parts.js";
 import type { PartEntry } from "../encode/summary.js";
 import type { Encodings } from "../encode/types.js";
 import { SpoolhouseError } from "../errors.js";
@@ -11,7 +11,7 @@ import { checkValidSet } from "./sets.js";
 import { isCutOff, type Snapshot } from "./snapshot.js";
 
 export interface Batch {
-  records?: Parameters<typeof encodeRecords>[0];
+  records?: Records;
   /** The records are a scan's `StoredRecord`s. */
   stored?: boolean;
   /** For 30 days, a second batch with this key does nothing. */
@@ -134,9 +134,15 @@ async function stage(catalog: Catalog, batch: Batch): Promise<StagedPart[]> {
 async function outliveVacuum(catalog: Catalog, snapshot: Snapshot, staged: StagedPart[]) {
   for (const part of staged) {
     const { file, bytes, sha256, ...summary } = part.entry;
-    if (part.held && isCutOff(file, snapshot)) {
-      part.entry = await catalog.storePart({ bytes: part.held, summary });
+    if (!isCutOff(file, snapshot)) continue;
+    if (!part.held) {
+      throw new SpoolhouseError(
+        "conflict",
+        "A vacuum took this batch's parts for leftovers. Nothing was changed; try again, " +
+          "and give vacuum a --keep that is longer than the slowest batch.",
+      );
     }
+    part.entry = await catalog.storePart({ bytes: part.held, summary });
   }
   return staged.map(({ entry }) => entry);
 }
@@ -175,7 +181,7 @@ function newArchiveRoot(start: Snapshot, snapshot: Snapshot, { archiveRoot }: Ba
   );
 }
 
-export const setsOf = (part: PartEntry) =>
+const setsOf = (part: PartEntry) =>
   part.columns.find((column) => column.name === "set")?.units ?? [];
 
 function countPatches(parts: readonly PartEntry[]): number {

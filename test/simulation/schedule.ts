@@ -1,0 +1,75 @@
+import fc from "fast-check";
+
+export const HOUR_NS = 3_600_000_000_000n;
+
+export type Operation =
+  | { kind: "append"; paths: string[]; patches: number; key?: string; set?: string }
+  | { kind: "remove"; paths: string[] }
+  | { kind: "compact" }
+  | { kind: "vacuum"; keepHours: number }
+  | { kind: "create-set"; name: string; inputs: string[] }
+  | { kind: "invalidate-set"; name: string }
+  | { kind: "create-tag"; name: string; back: number }
+  | { kind: "delete-tag"; name: string }
+  | { kind: "read"; back: number; byTime: boolean }
+  | { kind: "reopen" };
+
+/** Processes that share an index. The seed decides how they interleave, and which calls fail. */
+export interface Schedule {
+  seed: number;
+  faultPercent: number;
+  processes: { skewHours: number; operations: Operation[] }[];
+}
+
+/** Every schedule starts with these sets, the second derived from the first. */
+export const FIRST_SETS = ["raw", "stack"] as const;
+
+const kind = <Kind extends Operation["kind"]>(name: Kind) => fc.constant(name);
+const paths = fc.subarray(["a", "b", "c", "d", "e"], { minLength: 1, maxLength: 2 });
+const anySet = fc.constantFrom(...FIRST_SETS, "picks", "map");
+const tag = fc.constantFrom("paper", "thesis");
+const back = fc.nat(4);
+const sometimes = <T>(value: fc.Arbitrary<T>) => fc.oneof(fc.constant(undefined), value);
+
+const weighted: [number, fc.Arbitrary<Operation>][] = [
+  [
+    12,
+    fc.record({
+      kind: kind("append"),
+      paths,
+      patches: fc.integer({ min: 1, max: 2 }),
+      key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
+      set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
+    }),
+  ],
+  [2, fc.record({ kind: kind("remove"), paths })],
+  [5, fc.record({ kind: kind("compact") })],
+  [5, fc.record({ kind: kind("vacuum"), keepHours: fc.constantFrom(0, 0, 1, 24) })],
+  [
+    2,
+    fc.record({
+      kind: kind("create-set"),
+      name: fc.constantFrom("picks", "map"),
+      inputs: fc.subarray([...FIRST_SETS, "picks"], { maxLength: 2 }),
+    }),
+  ],
+  [2, fc.record({ kind: kind("invalidate-set"), name: anySet })],
+  [2, fc.record({ kind: kind("create-tag"), name: tag, back })],
+  [1, fc.record({ kind: kind("delete-tag"), name: tag })],
+  [2, fc.record({ kind: kind("read"), back, byTime: fc.boolean() })],
+  [1, fc.record({ kind: kind("reopen") })],
+];
+
+const operation = fc.oneof(...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+
+export const schedules: fc.Arbitrary<Schedule> = fc.record({
+  seed: fc.noShrink(fc.noBias(fc.nat())),
+  faultPercent: fc.constantFrom(0, 10, 30),
+  processes: fc.array(
+    fc.record({
+      skewHours: fc.constantFrom(0, 0, -48, 48),
+      operations: fc.noBias(fc.array(operation, { maxLength: 9, size: "max" })),
+    }),
+    { minLength: 2, maxLength: 4 },
+  ),
+});
