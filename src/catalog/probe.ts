@@ -7,6 +7,7 @@ import { type Runtime, randomId } from "./runtime.js";
 import { persevere, upload } from "./upload.js";
 
 const CONTENT = Buffer.from("probe");
+const CLOCK_TRIES = 5;
 
 async function probe<T>(store: Store, runtime: Runtime, ask: (key: string) => Promise<T>) {
   const key = probeKey(randomId(runtime));
@@ -31,14 +32,20 @@ export async function checkConditionalWrites(store: Store, runtime: Runtime): Pr
 }
 
 /** The store's own clock, for the few decisions that a writer's wrong clock must not sway. */
-export function storeTime(store: Store, runtime: Runtime): Promise<Nanoseconds> {
-  return probe(store, runtime, async (key) => {
+export async function storeTime(store: Store, runtime: Runtime): Promise<Nanoseconds> {
+  async function mtimeOf(key: string): Promise<Nanoseconds | undefined> {
     for await (const object of store.list("tmp/", { after: key.slice(0, -1), limit: 1 })) {
       if (object.key === key) return object.mtimeNs;
     }
-    throw new SpoolhouseError(
-      "unavailable",
-      `${store.location} does not list an object that was just written to it. Try again.`,
-    );
-  });
+    return undefined;
+  }
+  // If we stall for long enough, a vacuum deletes the probe.
+  for (let attempt = 0; attempt < CLOCK_TRIES; attempt++) {
+    const timeNs = await probe(store, runtime, mtimeOf);
+    if (timeNs !== undefined) return timeNs;
+  }
+  throw new SpoolhouseError(
+    "unavailable",
+    `${store.location} does not list objects that were just written to it, which an index needs.`,
+  );
 }

@@ -1,9 +1,14 @@
 /** Small batches to write, and a plain way to see what a snapshot holds. */
+import { expect } from "vitest";
+import type { AsOf } from "../../src/catalog/as-of.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
+import { systemRuntime } from "../../src/catalog/runtime.js";
 import type { Snapshot } from "../../src/catalog/snapshot.js";
+import { type Batch, writeBatch } from "../../src/catalog/writer.js";
 import type { RecordInput } from "../../src/encode/record.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
+import type { ErrorCode } from "../../src/errors.js";
 import type { Store } from "../../src/store/store.js";
 
 /** `count` patches of one source. `mark` tells which write they came from. */
@@ -28,3 +33,27 @@ export const removing = (catalog: Catalog, paths: string[]) => (snapshot: Snapsh
   });
   return `FROM (${live}) WHERE source_path IN ('${paths.join("', '")}')`;
 };
+
+export const append = (catalog: Catalog, path: string, mark = "", batch: Batch = {}) =>
+  writeBatch(catalog, { records: patchesOf(path, mark), ...batch });
+
+export const rowsAt = async (catalog: Catalog, asOf?: AsOf) =>
+  rowsOf(catalog.store, await catalog.snapshot(asOf));
+
+/** Lengthens the log with commits that change nothing. */
+export async function pad(catalog: Catalog, commits: number): Promise<void> {
+  for (let i = 0; i < commits; i++) await catalog.commit(() => ({ operation: "pad" }));
+}
+
+export const DAY_NS = 86_400_000_000_000n;
+
+/** A clock that is `days` behind the real one, until a test moves it. */
+export function pastClock(days: number) {
+  const clock = { days, now: () => systemRuntime.now() - BigInt(clock.days) * DAY_NS };
+  return clock;
+}
+
+export const failure = (code: ErrorCode, message: RegExp) => ({
+  code,
+  message: expect.stringMatching(message),
+});
