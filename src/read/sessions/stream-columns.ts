@@ -41,7 +41,9 @@ function gridCells({ dims, kind, units, step, coords }: Variant): [string, Cell]
     ["units", "str", units],
   ] as const;
   return [...own, ...fields].flatMap(([name, type, value]): [string, Cell][] =>
-    value == null ? [] : [[name, { type: type as ColumnType, value }]],
+    value == null
+      ? []
+      : [[name, { type: type as ColumnType, value: type === "int" ? BigInt(value) : value }]],
   );
 }
 

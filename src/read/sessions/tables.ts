@@ -1,12 +1,20 @@
 /** Rows about streams, as flat tables. */
 import { jsonValue } from "../../encode/json.js";
 import { COORD_TYPES } from "../../encode/keys.js";
+import { nullVector, type RowBatch, setValue, takeRows } from "../../encode/rows.js";
+import { layoutOf, type Value } from "../../encode/types.js";
 import { type ColumnType, type Table, tableOf } from "../../tables/table.js";
 import { readableCell } from "../../tables/write/terminal.js";
 import { counted } from "../../wording.js";
 import type { Position, Span } from "./axis.js";
 import type { Chunk, Member } from "./pieces.js";
-import { type Cell, isPromoted, streamColumns, tellingColumns } from "./stream-columns.js";
+import {
+  type Cell,
+  isPromoted,
+  type StreamColumn,
+  streamColumns,
+  tellingColumns,
+} from "./stream-columns.js";
 import type { Stream } from "./streams.js";
 
 export interface StreamRow extends Span<Position> {
@@ -59,16 +67,22 @@ function briefMembers({ members }: Chunk): string {
 /** One type for a column. Kinds that differ become text, in their JSON form unless for people. */
 function unify(types: readonly (ColumnType | undefined)[], brief: boolean) {
   const [only = "time", ...more] = new Set(types.filter((type) => type !== undefined));
-  if (more.length === 0 && only === "json") {
-    return { type: only, convert: ({ value }: Cell): unknown => JSON.parse(value as string) };
-  }
-  if (more.length === 0) return { type: only, convert: ({ value }: Cell): unknown => value };
+  if (more.length === 0) return { type: only, convert: ({ value }: Cell): Value => value };
   if ([only, ...more].every((type) => type === "int" || type === "float")) {
-    return { type: "float" as const, convert: ({ value }: Cell): unknown => Number(value) };
+    return { type: "float" as const, convert: ({ value }: Cell): Value => Number(value) };
   }
-  const convert = ({ type, value }: Cell): unknown =>
+  const convert = ({ type, value }: Cell): Value =>
     brief ? readableCell(value, { type }) : String(jsonValue(value, type === "time"));
   return { type: "str" as const, convert };
+}
+
+/** A column with one value for each stream, which its rows then share. */
+function headOf({ name, cells }: StreamColumn, brief: boolean) {
+  const types = cells.map((cell) => cell?.type);
+  const { type, convert } = unify(types, brief);
+  const vector = nullVector(layoutOf(type), cells.length);
+  for (const [place, cell] of cells.entries()) if (cell) setValue(vector, place, convert(cell));
+  return { name, type, vector };
 }
 
 /** `stream`, the stream's attrs and grid, `start`, `end`, then the rows' own columns. */
@@ -82,34 +96,30 @@ export function streamTable(
   const abridges = brief && "members" in columns;
   const own: Columns = abridges ? { ...columns, members: "str" } : columns;
   const all = streamColumns(streams, ["stream", "start", "end", ...Object.keys(own)]);
-  const shown = (brief ? tellingColumns(all) : all).map(({ name, cells }) => {
-    const types = cells.map((cell) => cell?.type);
-    return { name, cells, ...unify(types, brief) };
-  });
+  const heads = (brief ? tellingColumns(all) : all).map((column) => headOf(column, brief));
   const typeOf = ({ kind }: Stream) => COORD_TYPES[kind].min as ColumnType;
   const position = unify(streams.map(typeOf), brief);
-  const heads = new Map(
-    streams.map((stream, i) => {
-      const cells = shown.map(({ name, cells, convert }) => [name, cells[i] && convert(cells[i])]);
-      return [stream, Object.fromEntries(cells)];
-    }),
-  );
-  async function* flat(): AsyncIterable<Record<string, unknown>> {
+  const places = new Map(streams.map((stream, place) => [stream, place]));
+  async function* flat(): AsyncIterable<object> {
     for await (const row of rows) {
       const type = typeOf(row.stream);
       const [start, end] = [row.start, row.end].map((value) => position.convert({ type, value }));
-      const cells = { ...heads.get(row.stream), ...row, stream: row.stream.id, start, end };
+      const cells = { ...row, stream: places.get(row.stream), start, end };
       yield abridges ? { ...cells, members: briefMembers(row as Chunk) } : cells;
     }
   }
-  const types = {
-    ...(!brief && { stream: "int" as const }),
-    ...Object.fromEntries(shown.map(({ name, type }) => [name, type])),
-    start: position.type,
-    end: position.type,
-    ...own,
-  };
-  return tableOf<Record<string, unknown>>(types, flat());
+  const body = tableOf({ stream: "int", start: position.type, end: position.type, ...own }, flat());
+  async function* batches(): AsyncIterable<RowBatch> {
+    for await (const batch of body.batches) {
+      const { values } = batch.columns.get("stream") as { values: BigInt64Array };
+      const places = Int32Array.from(values, Number);
+      for (const { name, vector } of heads) batch.columns.set(name, takeRows(vector, places));
+      yield batch;
+    }
+  }
+  const [number, ...rest] = body.columns;
+  const named = heads.map(({ name, type }) => ({ name, type }));
+  return { columns: [...(brief ? [] : [number!]), ...named, ...rest], batches: batches() };
 }
 
 /** A short name for each stream, safe to print, that tells it from the others. */
