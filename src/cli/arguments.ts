@@ -1,6 +1,7 @@
 /** Parsers for the values of options. */
 import { InvalidArgumentError } from "commander";
 import { parseDuration } from "../encode/time.js";
+import type { Encodings } from "../encode/types.js";
 
 export function wholeNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
@@ -21,6 +22,13 @@ export const commaList = (text: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...text.split(/(?<!\\),/).map((item) => item.trim().replaceAll("\\,", ",")),
 ];
+
+/** `time=0,duration=0`, which may be given again. */
+export function encodings(text: string, earlier: Encodings = {}): Encodings {
+  const pairs = text.split(",").map((pair) => /^(\w+)=(\d+)$/.exec(pair.trim()));
+  if (pairs.includes(null)) throw new InvalidArgumentError("Give TYPE=VERSION, such as time=0.");
+  return { ...earlier, ...Object.fromEntries(pairs.map((pair) => [pair![1], Number(pair![2])])) };
+}
 
 export const example = (...lines: string[]): string =>
   `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;

@@ -3,17 +3,42 @@ import { checkName } from "../catalog/names.js";
 import { type Batch, type BatchResult, writeBatch } from "../catalog/writer.js";
 import { encodeRecords } from "../encode/parts.js";
 import { SpoolhouseError } from "../errors.js";
-import type { Input } from "./read/input.js";
+import type { ArrowInput } from "./read/arrow.js";
+import { withFile } from "./read/file.js";
+import type { Input, TableOptions } from "./read/input.js";
 import { peek } from "./read/peek.js";
 
-export type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress">;
+export type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
 
-export function appendInput(
+function appendInput(
   catalog: Catalog,
   { groups, locate }: Input,
-  { id, set, encodings, onProgress }: AppendOptions = {},
+  { id, set, encodings, onProgress }: AppendOptions,
 ): Promise<BatchResult> {
   return writeBatch(catalog, { records: groups, locate, id, set, encodings, onProgress });
+}
+
+/** Appends an Arrow table, or its batches, with flat columns. */
+export async function appendTable(
+  catalog: Catalog,
+  table: ArrowInput,
+  options: AppendOptions = {},
+): Promise<BatchResult> {
+  const { readArrow } = await import("./read/arrow.js");
+  return appendInput(catalog, readArrow(table, options), options);
+}
+
+/** Appends a JSON Lines, JSON, CSV, Parquet or Arrow file. A location with no index gets one. */
+export function appendFile(
+  index: Catalog | string,
+  path: string,
+  options: AppendOptions = {},
+): Promise<BatchResult> {
+  return withFile(path, options, (input) =>
+    typeof index === "string"
+      ? appendAt(index, input, options)
+      : appendInput(index, input, options),
+  );
 }
 
 const REHEARSED_GROUPS = 16;
@@ -28,10 +53,10 @@ async function rehearse(input: Input, { id, encodings }: AppendOptions): Promise
 }
 
 /**
- * Appends to the index at `location`, creating it if need be. An index cannot safely be taken back,
- * as another writer may be using it, so it is created only once the batch is seen to start well.
+ * A new index cannot safely be taken back, as another writer may be using it, so it is created only
+ * once the batch is seen to start well.
  */
-export async function appendAt(
+async function appendAt(
   location: string,
   input: Input,
   options: AppendOptions,

@@ -11,8 +11,8 @@ export interface FlatColumn extends TableColumn {
   keys: readonly string[];
 }
 
-const RECORD_FIELDS = ["source_path", "source_format", "format_version", "source_patch_id"];
-const LATER_FIELDS = ["base_uri", "mtime_ns", "size_bytes", "set", "condition"];
+export const RECORD_FIELDS = ["source_path", "source_format", "format_version", "source_patch_id"];
+export const LATER_FIELDS = ["base_uri", "mtime_ns", "size_bytes", "set", "condition"];
 
 /** Always there, with these names. */
 const FIXED_KEYS = [
@@ -26,7 +26,7 @@ const FIXED_KEYS = [
 ];
 
 /** Columns of the `patches` view that are derived rather than stored. */
-const DERIVED_NAMES = ["patch_id", "source_id", "n_dims", "sample_count_total"];
+export const DERIVED_NAMES = ["patch_id", "source_id", "n_dims", "sample_count_total"];
 
 function plainName(role: ColumnRole): string {
   return role.scope === "fixed" || !role.field ? role.name : `${role.name}_${role.field}`;

@@ -1,21 +1,14 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, Option } from "commander";
 import type { BatchResult } from "../../catalog/writer.js";
 import type { Encodings } from "../../encode/types.js";
+import type { AppendOptions } from "../../tables/append.js";
 import { counted, quoted } from "../../wording.js";
-import { example } from "../arguments.js";
+import { encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP } from "../reading.js";
 
-interface Options {
-  set?: string;
-  id?: string;
+interface Options extends AppendOptions {
   encoding?: Encodings;
-}
-
-function encodings(text: string, earlier: Encodings = {}): Encodings {
-  const pairs = text.split(",").map((pair) => /^(\w+)=(\d+)$/.exec(pair.trim()));
-  if (pairs.includes(null)) throw new InvalidArgumentError("Give TYPE=VERSION, such as time=0.");
-  return { ...earlier, ...Object.fromEntries(pairs.map((pair) => [pair![1], Number(pair![2])])) };
 }
 
 function outcome({ skipped, patches, replaced, version }: BatchResult, id = ""): string {
@@ -25,12 +18,12 @@ function outcome({ skipped, patches, replaced, version }: BatchResult, id = ""):
 }
 
 async function append(index: string, file: string, options: Options): Promise<void> {
-  const { appendAt } = await import("../../tables/append.js");
-  const { readFile } = await import("../../tables/read/file.js");
-  const result = await withProgress(async (report) =>
-    appendAt(index, await readFile(file), {
+  const { appendFile } = await import("../../tables/append.js");
+  const result = await withProgress((report) =>
+    appendFile(index, file, {
       ...options,
       encodings: options.encoding,
+      onWarning: (message) => console.error(`warning: ${message}`),
       onProgress: (patches) => report(`Appending: ${counted(patches, "patch")}`),
     }),
   );
@@ -42,10 +35,28 @@ export function addAppendCommand(program: Command): void {
     .command("append")
     .description("Commit a batch of patch records, all or nothing; creates the index")
     .argument("<index>", INDEX_HELP)
-    .argument("<file>", "JSON Lines or JSON; - is standard input")
+    .argument("<file>", "JSON Lines, JSON, CSV, Parquet or Arrow; - is standard input")
     .option("--set <name>", "put every patch in this set")
     .option("--id <key>", "do nothing if a batch with this key has been committed")
     .option("--encoding <type=version>", "write an older encoding, such as time=0", encodings)
-    .addHelpText("after", example("spoolhouse append index patches.jsonl --id night-42"))
+    .addOption(new Option("--decimal <mark>", "for numbers such as 1.234").choices([".", ","]))
+    .addOption(
+      new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy"]),
+    )
+    .addOption(
+      new Option("--time-unit <unit>", "for times and durations that are bare numbers").choices([
+        "s",
+        "ms",
+        "us",
+        "ns",
+      ]),
+    )
+    .addHelpText(
+      "after",
+      example(
+        "spoolhouse append index patches.jsonl --id night-42",
+        "spoolhouse append index survey.csv --date-order dmy",
+      ),
+    )
     .action(append);
 }

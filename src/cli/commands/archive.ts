@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Encodings } from "../../encode/types.js";
 import type { ScanProgress, UpdateOptions } from "../../scan/job.js";
 import type { PoolOptions } from "../../scan/scan-pool.js";
@@ -6,7 +6,7 @@ import { parseShard } from "../../scan/shard.js";
 import type { Problem } from "../../scan/target.js";
 import type { UpdateResult } from "../../scan/update.js";
 import { counted } from "../../wording.js";
-import { duration, example, repeated, wholeNumber } from "../arguments.js";
+import { duration, encodings, example, repeated, wholeNumber } from "../arguments.js";
 import { print } from "../output.js";
 import { withProgress } from "../progress.js";
 
@@ -27,12 +27,6 @@ const WARNINGS_SHOWN = 20;
 
 const milliseconds = (text: string) => Number(duration(text)) / 1e6;
 
-function encoding(text: string, earlier: Encodings = {}): Encodings {
-  const [, type, version] = /^(\w+)=(\d+)$/.exec(text) ?? [];
-  if (!type) throw new InvalidArgumentError("Give a type and a version, such as time=0.");
-  return { ...earlier, [type]: Number(version) };
-}
-
 function withScanOptions(command: Command): Command {
   return command
     .option("--path-pattern <pattern>", "take attrs from paths, as in 'arm_{arm}/{year}'")
@@ -51,7 +45,7 @@ function archiveCommand(program: Command, name: string, description: string): Co
     .option("--set <name>", "put the scanned sources that have no set in this one")
     .option("--moved", "the index's archive has moved here")
     .option("--base-uri <uri>", "this is a second archive, whose records carry this base_uri")
-    .option("--encoding <type=version>", "pin a type's version, as in time=0", encoding)
+    .option("--encoding <type=version>", "pin a type's version, as in time=0", encodings)
     .option("--strict", "exit with 1 if any file is broken or unreadable");
   return withScanOptions(command);
 }

@@ -4,6 +4,8 @@ import { invalidInput, messageOf } from "../../errors.js";
 import { printable } from "../write/terminal.js";
 import { type Input, lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";
+import { peek } from "./peek.js";
+import { notUtf8 } from "./text.js";
 
 /** The bytes of one record, and the line on which it starts. */
 type Found = (bytes: Buffer, line: number) => void;
@@ -76,17 +78,14 @@ function objectSplitter(found: Found, name: string): Splitter {
   };
 }
 
-/** Reads JSON Lines or, if `start` shows that the records are not one a line, any run of them. */
-export function readJson(utf8: AsyncIterable<Uint8Array>, name: string, start: string): Input {
+/** Reads JSON Lines, a JSON list of records, or records that are printed over several lines. */
+export function readJson(utf8: AsyncIterable<Uint8Array>, name: string): Input {
   const lines = new LineNumbers();
-  const advice = "Put each record on a line of its own.";
   let group: RecordInput[] = [];
   const found: Found = (bytes, line) => {
-    if (bytes.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, line), advice);
+    if (bytes.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, line));
     const text = bytes.toString();
-    if (text.includes("\ufffd") && !isUtf8(bytes)) {
-      throw invalidInput(`${lineOf(name, line)}: this is not UTF-8. Save the file as UTF-8.`);
-    }
+    if (text.includes("\ufffd") && !isUtf8(bytes)) throw notUtf8(lineOf(name, line));
     try {
       // Files that were joined with `cat` may each bring a byte-order mark, which `trim` drops.
       const json = text.trim();
@@ -98,14 +97,15 @@ export function readJson(utf8: AsyncIterable<Uint8Array>, name: string, start: s
     }
     lines.add(line);
   };
-  const isLines = !/^\s*(\[|\{\s*\n)/.test(start);
-  const splitter = isLines ? lineSplitter(found) : objectSplitter(found, name);
 
   async function* groups(): AsyncIterable<RecordInput[]> {
+    const { head, all } = await peek(utf8, (head) => Buffer.concat(head).length >= 4096);
+    const isLines = !/^\s*(\[|\{\s*\n)/.test(Buffer.concat(head).toString());
+    const splitter = isLines ? lineSplitter(found) : objectSplitter(found, name);
     let rest: Buffer = Buffer.alloc(0);
-    for await (const chunk of utf8) {
+    for await (const chunk of all) {
       rest = splitter.split(Buffer.concat([rest, chunk]), false);
-      if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line), advice);
+      if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line));
       yield group;
       group = [];
     }

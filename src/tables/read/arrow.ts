@@ -1,0 +1,86 @@
+import type * as Arrow from "apache-arrow";
+import type { RecordInput } from "../../encode/record.js";
+import { invalidInput } from "../../errors.js";
+import { quoted } from "../../wording.js";
+import { KEY_METADATA } from "../arrow.js";
+import { cellReader, isText } from "./arrow-cells.js";
+import { FlatRecords, type InputColumn, inputColumns, type Row, refusal } from "./flat-records.js";
+import { GROUP_CELLS, type Input, type TableOptions } from "./input.js";
+import { KNOWN_COORDS } from "./meanings.js";
+
+export type ArrowInput =
+  Arrow.Table | Iterable<Arrow.RecordBatch> | AsyncIterable<Arrow.RecordBatch>;
+
+const namesOf = ({ fields }: Arrow.Schema): string[] =>
+  fields.map(({ name, metadata }) => metadata.get(KEY_METADATA) ?? name);
+
+function columnsOf(schema: Arrow.Schema, name: string): InputColumn[] {
+  return inputColumns(namesOf(schema), name).map((column, i) => {
+    const { meaning } = column;
+    if (meaning.scope !== "coord" || meaning.kind || meaning.field !== "min") return column;
+    const isLabels = isText(schema.fields[i]!.type) && !KNOWN_COORDS.includes(meaning.name);
+    return isLabels ? { ...column, meaning: { ...meaning, kind: "str" } } : column;
+  });
+}
+
+function rowReader(batch: Arrow.RecordBatch, columns: readonly InputColumn[], name: string) {
+  const readers = batch.schema.fields.flatMap((field, column) => {
+    const vector = batch.getChildAt(column)!;
+    const data = vector.data[0]!;
+    if (columns[column]!.meaning.scope === "ignored" || data.nullCount === data.length) return [];
+    const read = cellReader(vector);
+    if (read) return { column, data, read, isOurs: field.metadata.has(KEY_METADATA) };
+    const problem = `the column ${quoted(field.name)} has the type ${field.type}`;
+    throw invalidInput(`${name}: ${problem}, which no patch can hold. Drop it, or cast it.`);
+  });
+  return (at: number): Row => {
+    const row: Row = [];
+    for (const { column, data, read, isOurs } of readers) {
+      const cell = data.getValid(at) ? read(at) : undefined;
+      // Other programs write empty text for no value.
+      if (cell && (isOurs || cell.value !== "")) row.push([column, cell]);
+    }
+    return row;
+  };
+}
+
+/** The rows of Arrow batches with flat columns, as patch records. */
+export function readArrow(
+  input: ArrowInput,
+  { decimal, dateOrder, timeUnit }: TableOptions = {},
+  name = "the table",
+): Input {
+  const locate = (position: number): string => `${name}, row ${position + 1}`;
+
+  async function* groups(): AsyncIterable<RecordInput[]> {
+    let table: { names: string; columns: InputColumn[]; records: FlatRecords } | undefined;
+    let position = 0;
+    let cells = 0;
+    let group: RecordInput[] = [];
+    for await (const batch of "batches" in input ? input.batches : input) {
+      const names = JSON.stringify(namesOf(batch.schema));
+      if (!table) {
+        const columns = columnsOf(batch.schema, name);
+        const style = { decimal, seenDecimal: ".", dateOrder, timeUnit } as const;
+        table = { names, columns, records: new FlatRecords(columns, style) };
+      } else if (names !== table.names) {
+        throw invalidInput(`${locate(position)}: this batch has other columns than the first.`);
+      }
+      const rowAt = rowReader(batch, table.columns, name);
+      for (let at = 0; at < batch.numRows; at++, position++) {
+        const row = rowAt(at);
+        try {
+          group.push(table.records.read(row));
+        } catch (error) {
+          throw refusal(error, locate(position));
+        }
+        cells += row.length + 1;
+        if (cells < GROUP_CELLS) continue;
+        yield group;
+        [group, cells] = [[], 0];
+      }
+    }
+    yield group;
+  }
+  return { groups: groups(), locate };
+}

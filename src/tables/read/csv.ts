@@ -1,0 +1,48 @@
+import type { RecordInput } from "../../encode/record.js";
+import { csvRows, findHeader } from "./csv-rows.js";
+import { FlatRecords, inputColumns, refusal } from "./flat-records.js";
+import { GROUP_CELLS, type Input, lineOf, type TableOptions } from "./input.js";
+import { LineNumbers } from "./line-numbers.js";
+import { peek } from "./peek.js";
+import { survey } from "./survey.js";
+import { lineBlocks } from "./text.js";
+
+/** Reads the text twice: first to settle what its columns hold. */
+export function readCsv(
+  open: () => AsyncIterable<Buffer>,
+  name: string,
+  { decimal, dateOrder, timeUnit, onWarning }: TableOptions,
+): Input {
+  const lines = new LineNumbers();
+
+  async function* groups(): AsyncIterable<RecordInput[]> {
+    const { head, all } = await peek(lineBlocks(open(), name), ({ length }) => length === 4);
+    const header = findHeader(Buffer.concat(head), name);
+    const named = inputColumns(header.names, lineOf(name, header.line));
+    const { columns, style, doubts } = await survey(named, csvRows(all, header, name));
+    for (const { line, message } of doubts) onWarning?.(`${lineOf(name, line)}: ${message}`);
+    const records = new FlatRecords(columns, {
+      decimal,
+      seenDecimal: header.delimiter === "," ? "." : style.seenDecimal,
+      dateOrder: dateOrder ?? style.dateOrder,
+      timeUnit,
+    });
+
+    let group: RecordInput[] = [];
+    let cells = 0;
+    for await (const { row, line } of csvRows(lineBlocks(open(), name), header, name)) {
+      try {
+        group.push(records.read(row));
+      } catch (error) {
+        throw refusal(error, lineOf(name, line));
+      }
+      lines.add(line);
+      cells += row.length;
+      if (cells < GROUP_CELLS) continue;
+      yield group;
+      [group, cells] = [[], 0];
+    }
+    yield group;
+  }
+  return { groups: groups(), locate: (position) => lineOf(name, lines.at(position)) };
+}

@@ -1,0 +1,98 @@
+/** Settles the kinds of a CSV file's columns from all their cells, whatever their order. */
+import { quoted } from "../../wording.js";
+import { type Cell, type CellKind, type CellStyle, contentOf, kindOfText } from "./cells.js";
+import { type DateOrder, provenOrder } from "./dates.js";
+import { type InputColumn, type Row, typeOf } from "./flat-records.js";
+import { KNOWN_COORDS } from "./meanings.js";
+import { type DecimalMark, provenMark } from "./numbers.js";
+
+/** `NaN` is a float beside floats, `NaT` is nothing, and `None` on its own is text. */
+type Sighting = CellKind | "NaN" | "blank" | "missing";
+
+interface Findings {
+  /** The first cell of each sort. */
+  seen: Map<Sighting, { text: string; line: number }>;
+  proofs: Set<DecimalMark | DateOrder | undefined>;
+  last?: Cell;
+}
+
+export interface Survey {
+  columns: InputColumn[];
+  style: CellStyle;
+  /** For each column of text that is partly of another kind, a cell that made it text. */
+  doubts: { line: number; message: string }[];
+}
+
+function sighting(cell: Cell): Sighting {
+  if (typeof cell !== "string") return "str";
+  if (cell === "NaN") return cell;
+  return /^(NaT|nan|<NA>)$/.test(cell) ? "blank" : kindOfText(cell);
+}
+
+function note(findings: Findings, cell: Cell, line: number): void {
+  if (cell === findings.last) return;
+  findings.last = cell;
+  const kind = sighting(cell);
+  const text = contentOf(cell) as string;
+  if (!findings.seen.has(kind)) findings.seen.set(kind, { text, line });
+  if (kind === "float") findings.proofs.add(provenMark(text));
+  if (kind === "time") findings.proofs.add(provenOrder(text));
+}
+
+const kindsIn = ({ seen }: Findings): CellKind[] =>
+  [...seen.keys()].filter((kind) => kind !== "NaN" && kind !== "blank" && kind !== "missing");
+
+function attrKind(findings: Findings): CellKind {
+  const [kind, ...others] = kindsIn(findings);
+  if (!kind) return findings.seen.has("missing") ? "str" : "float";
+  if (others.length === 0) return kind;
+  return [kind, ...others].every((kind) => kind === "int" || kind === "float") ? "float" : "str";
+}
+
+/** Labels may be digits, but text among times or floats is a mistake, and is refused later. */
+function isLabels(findings: Findings): boolean {
+  const kinds = kindsIn(findings);
+  return kinds.includes("str") && kinds.every((kind) => kind === "str" || kind === "int");
+}
+
+function settle(column: InputColumn, findings: Findings): InputColumn {
+  const { meaning } = column;
+  if (typeOf(meaning)) return column;
+  if (meaning.scope === "attr") {
+    const advice = `if it is text, name the column ${quoted(`attr:${meaning.name}:str`)}`;
+    return { ...column, meaning: { ...meaning, kind: attrKind(findings) }, advice };
+  }
+  if (meaning.scope !== "coord" || KNOWN_COORDS.includes(meaning.name)) return column;
+  const isText = meaning.field !== "step" && isLabels(findings);
+  return isText ? { ...column, meaning: { ...meaning, kind: "str" } } : column;
+}
+
+function doubtOf({ name, meaning }: InputColumn, findings: Findings): Survey["doubts"] {
+  const kinds = kindsIn(findings);
+  if (meaning.kind !== "str" || kinds.length < 2) return [];
+  const odd = findings.seen.get("str") ?? findings.seen.get(kinds.at(-1)!)!;
+  const message = `${quoted(odd.text)} makes all of the column ${quoted(name)} text.`;
+  return [{ line: odd.line, message }];
+}
+
+export async function survey(
+  columns: readonly InputColumn[],
+  rows: AsyncIterable<{ row: Row; line: number }>,
+): Promise<Survey> {
+  const found = columns.map((): Findings => ({ seen: new Map(), proofs: new Set() }));
+  const isOpen = columns.map(({ meaning }) => !["str", "json"].includes(typeOf(meaning)!));
+  for await (const { row, line } of rows) {
+    for (const [column, cell] of row) if (isOpen[column]) note(found[column]!, cell, line);
+  }
+  const settled = columns.map((column, i) => settle(column, found[i]!));
+  const proofs = new Set(
+    found.flatMap(({ proofs }, i) => (settled[i]!.meaning.kind === "str" ? [] : [...proofs])),
+  );
+  const only = <Proof extends DecimalMark | DateOrder>(a: Proof, b: Proof): Proof | undefined =>
+    proofs.has(a) === proofs.has(b) ? undefined : proofs.has(a) ? a : b;
+  return {
+    columns: settled,
+    style: { seenDecimal: only(".", ","), dateOrder: only("dmy", "mdy") },
+    doubts: settled.flatMap((column, i) => doubtOf(column, found[i]!)),
+  };
+}
