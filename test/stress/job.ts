@@ -1,0 +1,36 @@
+/** One process of the stress test: `job.ts INDEX ROLE NUMBER FIRST`. It works until it is killed. */
+import { writeSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Catalog } from "../../src/catalog/catalog.js";
+import { writeBatch } from "../../src/catalog/writer.js";
+import { compact } from "../../src/compaction/compact.js";
+import { vacuum } from "../../src/compaction/vacuum.js";
+import { NS_PER_SECOND } from "../../src/encode/time.js";
+import { SpoolhouseError } from "../../src/errors.js";
+import { batchId, batchOf } from "./batches.js";
+
+const [location, role, number, first] = process.argv.slice(2);
+const catalog = await Catalog.open(location!, { create: true });
+
+const STEPS = {
+  writer(sequence: number) {
+    const id = batchId(Number(number), sequence);
+    return writeBatch(catalog, { id, records: batchOf(id) });
+  },
+  compactor: () => compact(catalog, { full: number === "0" }),
+  // Short enough to overtake writers and compactors.
+  vacuum: () => vacuum(catalog, { keepNs: NS_PER_SECOND }),
+};
+
+/** Unbuffered, so that a kill loses no acknowledgement. */
+const say = (line: string) => writeSync(1, `${line}\n`);
+
+for (let sequence = Number(first); ; await sleep(20)) {
+  try {
+    say(String((await STEPS[role as keyof typeof STEPS](sequence)).version));
+    sequence++;
+  } catch (error) {
+    const code = error instanceof SpoolhouseError && error.code;
+    if (code !== "conflict" && code !== "unknown-outcome") throw error;
+  }
+}
