@@ -94,6 +94,8 @@ function queryFailure(error: unknown): unknown {
   return new SpoolhouseError("unavailable", `The query failed: ${message}`);
 }
 
+const INTERRUPT_EVERY_MS = 20;
+
 interface Lease {
   connection: DuckDB.DuckDBConnection;
   failure(error: unknown): unknown;
@@ -104,13 +106,20 @@ async function lease(stores: Stores): Promise<Lease> {
   const signal = signals.getStore();
   signal?.throwIfAborted();
   const connection = await sharedDatabase().connect(stores);
-  const interrupt = (): void => connection.interrupt();
+  let repeating: NodeJS.Timeout | undefined;
+  // DuckDB forgets an interrupt that comes before its query starts, so one is not enough.
+  const interrupt = (): void => {
+    connection.interrupt();
+    repeating = setInterval(() => connection.interrupt(), INTERRUPT_EVERY_MS).unref();
+  };
+  if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);
   return {
     connection,
     failure: (error) => (signal?.aborted ? signal.reason : queryFailure(error)),
     release() {
       signal?.removeEventListener("abort", interrupt);
+      clearInterval(repeating);
       connection.closeSync();
     },
   };
