@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { FastifyInstance } from "fastify";
 
-/** Built by scripts/build-web.mjs. No other file is ever served. */
+/** scripts/build-web.mjs builds these. No other file is ever served. */
 const FILES = [
   { path: "/", file: "index.html", type: "text/html" },
   { path: "/explorer.js", file: "explorer.js", type: "text/javascript" },

@@ -1,8 +1,9 @@
 /** The four formats of fdsnws-availability. */
 import type { Nanoseconds } from "../../encode/record.js";
 import { formatTime } from "../../encode/time.js";
+import { groupBy } from "../../read/sessions/streams.js";
 import type { AvailabilityRequest } from "./request.js";
-import type { AvailabilityRow, Datasource } from "./rows.js";
+import type { AvailabilityRow } from "./rows.js";
 
 export const MEDIA_TYPES: Record<AvailabilityRequest["format"], string> = {
   text: "text/plain",
@@ -98,12 +99,7 @@ function datasource(rows: AvailabilityRow[], request: AvailabilityRequest): obje
 }
 
 function* json(rows: readonly AvailabilityRow[], request: AvailabilityRequest): Iterable<string> {
-  const bySource = new Map<Datasource, AvailabilityRow[]>();
-  for (const row of rows) {
-    if (!bySource.has(row.source)) bySource.set(row.source, []);
-    bySource.get(row.source)!.push(row);
-  }
-  const groups = [...bySource.values()];
+  const groups = groupBy(rows, ({ source }) => Object.values(source).join(" "));
   yield `{"created":"${new Date().toISOString().slice(0, 19)}Z","version":1.0,"datasources":[\n`;
   yield* lines(
     groups,

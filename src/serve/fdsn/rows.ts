@@ -67,7 +67,7 @@ function matchingChannels(
 }
 
 function rowsOf({ source, windows, spans }: Channel, request: AvailabilityRequest) {
-  const rule = { overlap: request.merge.includes("overlap"), gap: request.mergeGaps };
+  const rule = { overlap: request.merge.includes("overlap"), gap: Number(request.mergeGaps) };
   const rows = joinSpans(spans, rule)
     .flatMap((span) => cutTo(windows, span))
     .map(({ period: _, ...times }): AvailabilityRow => ({ source, ...times, spans: 1 }));

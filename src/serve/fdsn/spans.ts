@@ -8,14 +8,15 @@ import type { Window } from "./request.js";
 export interface Span {
   earliest: Nanoseconds;
   latest: Nanoseconds;
-  /** Between samples; 0 if there is only one. */
-  period: Nanoseconds;
+  /** Nanoseconds between samples; 0 if there is only one. */
+  period: number;
   updated: Nanoseconds;
 }
 
 export interface JoinRule {
   overlap: boolean;
-  gap: Nanoseconds;
+  /** Nanoseconds. */
+  gap: number;
 }
 
 /** `open` are those that a later span could still continue. */
@@ -24,26 +25,26 @@ export interface Track {
   open: Span[];
 }
 
-export const CONTIGUOUS: JoinRule = { overlap: false, gap: 0n };
+export const CONTIGUOUS: JoinRule = { overlap: false, gap: 0 };
 
 /**
  * Adds a span, which the track then owns; they must come in order of their starts. One continues
  * another if it starts within half a period of the next sample. Overlaps stay apart unless asked.
  */
 export function addSpan(track: Track, next: Span, { overlap, gap }: JoinRule): void {
-  const reaches = ({ latest, period }: Span): boolean =>
-    2n * (next.earliest - latest) <= 3n * period || next.earliest - latest <= gap;
+  const distanceFrom = ({ latest }: Span): number => Number(next.earliest - latest);
+  const reaches = (span: Span): boolean => distanceFrom(span) <= Math.max(1.5 * span.period, gap);
   if (!track.open.every(reaches)) track.open = track.open.filter(reaches);
-  const host = track.open.find(
-    ({ latest, period }) => overlap || 2n * (next.earliest - latest) >= period,
-  );
+  const host = track.open.find((span) => overlap || distanceFrom(span) >= span.period / 2);
   if (!host) {
     track.spans.push(next);
     track.open.push(next);
     return;
   }
   if (next.updated > host.updated) host.updated = next.updated;
-  if (next.latest > host.latest) [host.latest, host.period] = [next.latest, next.period];
+  if (next.latest <= host.latest) return;
+  host.latest = next.latest;
+  host.period = next.period;
 }
 
 export function joinSpans(spans: readonly Span[], rule: JoinRule): Span[] {

@@ -13,6 +13,7 @@ import { Availability } from "./timeline/availability.js";
 
 function Explorer({ scope, refresh }: { scope: Scope; refresh(): void }) {
   const info = useAnswer<Info>(urlOf("info", snapshotParams(scope)));
+  const index = info.data?.location?.replace(/(?<=.)\/\.spoolhouse$/, "");
   return (
     <div class="explorer">
       <Header scope={scope} info={info.data} refresh={refresh} />
@@ -27,7 +28,7 @@ function Explorer({ scope, refresh }: { scope: Scope; refresh(): void }) {
         )}
         <Results scope={scope} />
       </main>
-      <CommandBar view={scope.view} index={info.data?.location ?? "INDEX"} />
+      <CommandBar view={scope.view} index={index ?? "INDEX"} />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
+import { counted } from "../../../wording.js";
 import { urlOf } from "../api.js";
-import { grouped } from "../format.js";
 import { useAnswer } from "../state/use-answer.js";
 import { usePaced } from "../state/use-paced.js";
 import { type Scope, selectorsInWindow, snapshotParams, type View } from "../state/view.js";
@@ -33,8 +33,8 @@ export function Results({ scope }: { scope: Scope }) {
         {tab("sets", "Sets")}
         {view.tab === "patches" && (
           <>
-            <span class="muted grow" role="status">
-              {total !== undefined && `${grouped(total)} ${window ? "in this window" : "in all"}`}
+            <span class="count grow" role="status">
+              {total !== undefined && counted(total, "patch") + (window ? " in this window" : "")}
             </span>
             <Downloads params={{ ...params, select: asked }} isEmpty={total === 0} />
           </>

@@ -3,7 +3,7 @@ import type { ScaleTime } from "d3-scale";
 export type Scale = ScaleTime<number, number>;
 
 export const ticksOf = (scale: Scale): Date[] =>
-  scale.ticks(Math.max(2, Math.floor(scale.range()[1]! / 110)));
+  scale.ticks(Math.max(2, Math.floor(scale.range()[1]! / 80)));
 
 export const monthName = (time: Date | number): string =>
   new Date(time).toLocaleString("en-US", { month: "short", timeZone: "UTC" });

@@ -18,10 +18,10 @@ const STEPS: Partial<Record<string, number>> = {
   ArrowRight: 7,
 };
 
-const SHADES = { none: "none", low: "under half", high: "over half", full: "all" };
+const SHADES = { none: "none", low: "under 50%", high: "under 99%", full: "99% or more" };
 
 const shadeOf = ({ fraction }: DayView): keyof typeof SHADES =>
-  fraction === 0 ? "none" : fraction < 0.5 ? "low" : fraction < 1 ? "high" : "full";
+  fraction === 0 ? "none" : fraction < 0.5 ? "low" : fraction < 0.99 ? "high" : "full";
 
 function describe({ day, fraction, streams, gaps }: DayView): string {
   const recorded = `${percentage(fraction)} recorded by ${counted(streams, "stream")}`;
@@ -111,7 +111,7 @@ export function Calendar({ scope, shown }: { scope: Scope; shown: Window }) {
               {title}
             </span>
           ))}
-          <span class="key high gappy">has a gap</span>
+          <span class="key full gappy">has a gap</span>
         </p>
       </div>
       <Loaded answer={answer} what="the calendar">

@@ -19,7 +19,7 @@ export const laneOf = ({ label, fraction, spans, gaps }: LaneView): Lane => ({
 });
 
 /** Pixels. However brief a gap or a session is, it is drawn this wide. */
-const THINNEST = 2;
+const THINNEST = 2.5;
 
 interface LaneProps {
   lane: Lane;
@@ -40,13 +40,18 @@ export function LaneBars({ lane, top, x }: LaneProps) {
   });
   const isThin = ([start, end]: Window): boolean => x(end) - x(start) < 2 * THINNEST;
   const [thin, wide] = [lacks.filter(isThin), lacks.filter((lack) => !isThin(lack))];
+  // Cutting the bar at each of many close gaps would leave none of it, however little is missing.
+  const cuts = thin.map((lack, i) => {
+    const isCrowded = i > 0 && x(lack[0]) - x(thin[i - 1]![0]) < 4 * THINNEST;
+    return box(lack, 5, 14, isCrowded ? 0 : THINNEST);
+  });
+  const ticks = thin.map((lack) => box(lack, 2, 3) + box(lack, 19, 3));
+  const lines = wide.map((lack) => box(lack, 11, 2));
   return (
     <g transform={`translate(0 ${top})`}>
       <path class="missing" d={wide.map((lack) => box(lack, 5, 14)).join("")} />
       <path class="recorded" d={lane.spans.map((span) => box(span, 5, 14)).join("")} />
-      <path class="cut" d={thin.map((lack) => box(lack, 5, 14, 2 * THINNEST)).join("")} />
-      <path class="gap thin" d={thin.map((lack) => box(lack, 2, 20)).join("")} />
-      <path class="gap" d={wide.map((lack) => box(lack, 11, 2)).join("")} />
+      <path class="gap" d={[...cuts, ...ticks, ...lines].join("")} />
     </g>
   );
 }

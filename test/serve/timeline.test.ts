@@ -1,0 +1,74 @@
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { parseTime } from "../../src/encode/time.js";
+import { timelineView } from "../../src/serve/api/timeline.js";
+import { indexOf, patch, type Served, served } from "./server.js";
+
+const DAY = 86_400;
+let api: Served;
+
+beforeAll(async () => {
+  const a = [patch("A", 0, 100 * DAY), patch("A", 100 * DAY + 1, 366 * DAY)];
+  api = await served(await indexOf([...a, patch("B", 0, DAY / 2), patch("B", 2 * DAY, 3 * DAY)]));
+});
+
+test("a gap of a second shows in a year, and a whole lane is never claimed", async () => {
+  const { lanes, streams, next_gap } = await api.json("timeline?bins=400");
+  expect(streams).toBe(2);
+  expect(lanes[0]).toMatchObject({ label: "A", spans: [{}], gaps: [{ missing: "1000000000" }] });
+  expect(lanes[0].fraction).toBeLessThan(1);
+  expect(next_gap.start).toBe("2024-01-01T12:00:00.000000000Z");
+});
+
+test("a zoomed window agrees with coverage, and leads on from the gap in its middle", async () => {
+  const [start, end] = ["2024-01-01T06:00", "2024-01-03T06:00"];
+  const { lanes, previous_gap, next_gap } = await api.json(`timeline?start=${start}&end=${end}`);
+  const { rows } = await api.json(`coverage?select=time=${start}..${end}`);
+  expect(lanes).toMatchObject([{ fraction: 1 }, { fraction: 0.25 }]);
+  expect(rows).toMatchObject([{ fraction: 1 }, { fraction: 0.25 }]);
+  expect([previous_gap, next_gap.start]).toEqual([null, "2024-04-10T00:00:00.000000000Z"]);
+});
+
+test("the calendar averages the streams that run on each day", async () => {
+  const { year, years, days } = await api.json("calendar");
+  expect([year, years, days.length]).toEqual([2024, [2024], 366]);
+  expect(days.slice(0, 4)).toEqual([
+    { day: "2024-01-01", fraction: 0.75, streams: 2, gaps: 1 },
+    { day: "2024-01-02", fraction: 0.5, streams: 2, gaps: 1 },
+    { day: "2024-01-03", fraction: 1, streams: 2, gaps: 0 },
+    { day: "2024-01-04", fraction: 1, streams: 1, gaps: 0 },
+  ]);
+  expect((await api.json("calendar?year=2261")).days).toEqual([]);
+});
+
+test("no gap is lost at any zoom, and the answer's size depends only on the bins", () => {
+  const edges = fc.uniqueArray(fc.bigInt(0n, 2000n), { minLength: 2, maxLength: 300, size: "max" });
+  const window = fc.tuple(fc.bigInt(-100n, 2100n), fc.bigInt(1n, 2000n));
+  const property = fc.property(edges, window, fc.integer({ min: 1, max: 20 }), (all, at, bins) => {
+    const sorted = BigInt64Array.from(all.slice(all.length % 2)).sort();
+    const [starts, ends] = [0, 1].map((side) => sorted.filter((_, i) => i % 2 === side));
+    const lane = {
+      label: "",
+      start: starts![0]!,
+      end: ends!.at(-1)!,
+      starts: starts!,
+      ends: ends!,
+    };
+    const [start, end] = [at[0], at[0] + at[1]];
+    const { gaps, spans, fraction } = timelineView([lane], { start, end }, bins).lanes[0]!;
+
+    const isRecorded = (time: bigint) =>
+      starts!.some((from, i) => from <= time && time < ends![i]!);
+    const times = Array.from({ length: Number(at[1]) }, (_, i) => start + BigInt(i));
+    expect(fraction).toBeCloseTo(times.filter(isRecorded).length / times.length, 12);
+    const met = [...ends!.slice(0, -1)].filter((from, i) => from < end && starts![i + 1]! > start);
+    expect(gaps.reduce((sum, gap) => sum + gap.count, 0)).toBe(met.length);
+    for (const time of met) {
+      expect(gaps.some((gap) => parseTime(gap.start)! <= time && time < parseTime(gap.end)!)).toBe(
+        true,
+      );
+    }
+    expect(Math.max(gaps.length, spans.length)).toBeLessThanOrEqual(2 * bins + 2);
+  });
+  fc.assert(property, { numRuns: 60 });
+});
