@@ -26,7 +26,8 @@ export const commaList = (text: string, earlier: string[] = []): string[] => [
 /** `time=0,duration=0`, which may be given again. */
 export function encodings(text: string, earlier: Encodings = {}): Encodings {
   const pairs = text.split(",").map((pair) => /^(\w+)=(\d+)$/.exec(pair.trim()));
-  if (pairs.includes(null)) throw new InvalidArgumentError("Give TYPE=VERSION, such as time=0.");
+  if (pairs.includes(null))
+    throw new InvalidArgumentError("Give a type and a version, as in time=0.");
   return { ...earlier, ...Object.fromEntries(pairs.map((pair) => [pair![1], Number(pair![2])])) };
 }
 

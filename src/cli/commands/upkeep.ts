@@ -1,10 +1,10 @@
 /** Commands that keep an index small, quick and sound. */
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { CompactOptions, CompactResult } from "../../compaction/compact.js";
 import type { Encodings } from "../../encode/types.js";
 import { SpoolhouseError } from "../../errors.js";
 import { counted, formatBytes } from "../../wording.js";
-import { duration, example } from "../arguments.js";
+import { duration, encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP, withCatalog } from "../reading.js";
 import { addRemoveCommand } from "./remove.js";
@@ -12,13 +12,6 @@ import { addRemoveCommand } from "./remove.js";
 interface CompactFlags extends Pick<CompactOptions, "full" | "upgrade" | "dryRun"> {
   encoding?: Encodings;
   every?: bigint;
-}
-
-function encoding(text: string, earlier: Encodings = {}): Encodings {
-  const pins = text.split(",").map((pin) => /^(\w+)=(\d+)$/.exec(pin));
-  if (pins.includes(null))
-    throw new InvalidArgumentError("Give a type and a version, as in time=0.");
-  return { ...earlier, ...Object.fromEntries(pins.map((pin) => [pin![1], Number(pin![2])])) };
 }
 
 function compactSummary(result: CompactResult, dryRun = false): string {
@@ -108,7 +101,7 @@ export function addUpkeepCommands(program: Command): void {
     .argument("<index>", INDEX_HELP)
     .option("--full", "also leave the parts in time order, with no overlap")
     .option("--upgrade", "rewrite the parts that hold an outdated type, and no others")
-    .option("--encoding <type=version>", "pin a type's version, as in time=0", encoding)
+    .option("--encoding <type=version>", "pin a type's version, as in time=0", encodings)
     .option("--dry-run", "say what would be done")
     .addOption(every.argParser(duration).conflicts("dryRun"))
     .addHelpText(

@@ -8,10 +8,12 @@ import { counted } from "../../wording.js";
 import { needsQuotes, unguard } from "../csv-text.js";
 import type { Row } from "./flat-records.js";
 import { lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
-import { namesPath } from "./meanings.js";
+import { peek } from "./peek.js";
 
 export interface CsvHeader {
   names: string[];
+  /** The column by which it was found. */
+  key: number;
   delimiter: string;
   line: number;
   /** The bytes above it. */
@@ -19,7 +21,8 @@ export interface CsvHeader {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const HEADER_LINES = 50;
+export const HEADER_LINES = 50;
+const HEADER_BYTES = 1 << 20;
 const LINE_BREAK = /\r\n|\n|\r/g;
 const SYNTAX = { record_delimiter: ["\r\n", "\n", "\r"], trim: true, relax_column_count: true };
 
@@ -32,21 +35,24 @@ function firstRow(bytes: Buffer, delimiter: string): string[] {
   }
 }
 
-/** The header is the first line with a column for the path. What lies above it is a title. */
-export function findHeader(start: Buffer, name: string): CsvHeader {
-  let offset = 0;
+/** The header is the first line that names the key column. What lies above it is a title. */
+export async function findHeader(
+  blocks: AsyncIterable<Buffer>,
+  namesKey: (name: string) => boolean,
+): Promise<{ header?: CsvHeader; all: AsyncIterable<Buffer> }> {
+  const { head, all } = await peek(blocks, (head) => Buffer.concat(head).length >= HEADER_BYTES);
+  const start = Buffer.concat(head);
   const lines = start.toString("latin1").split(/(?<=\n|\r(?!\n))/, HEADER_LINES);
+  let offset = 0;
   for (const [above, text] of lines.entries()) {
-    for (const delimiter of /path/i.test(text) ? DELIMITERS : []) {
+    for (const delimiter of DELIMITERS) {
       const names = firstRow(start.subarray(offset), delimiter).map((raw) => unguard(raw) ?? raw);
-      if (names.some(namesPath)) return { names, delimiter, line: above + 1, offset };
+      const key = names.findIndex(namesKey);
+      if (key >= 0) return { header: { names, key, delimiter, line: above + 1, offset }, all };
     }
     offset += text.length;
   }
-  throw invalidInput(
-    `${name} is not JSON, Parquet or Arrow, nor CSV with a column named source_path or path ` +
-      `in its first ${HEADER_LINES} lines. To index data files, use \`spoolhouse update\`.`,
-  );
+  return { all };
 }
 
 /** csv-parse can tell this too, but takes ten times as long when asked. */
@@ -98,11 +104,10 @@ export async function* csvRows(
   header: CsvHeader,
   name: string,
 ): AsyncIterable<{ row: Row; line: number }> {
-  const { names, delimiter } = header;
+  const { names, key, delimiter } = header;
   const parser = parse({ ...SYNTAX, delimiter, raw: true, max_record_size: MAX_RECORD_BYTES });
   // A failure reaches the loop below, through the parser.
   pipeline(Readable.from(from(header.offset, blocks)), parser).catch(() => {});
-  const path = names.findIndex(namesPath);
   const named = names.findLastIndex(Boolean) + 1;
   let next = header.line;
   let heading: string[] | undefined;
@@ -116,7 +121,7 @@ export async function* csvRows(
       const quoted = raw.includes('"') ? quotedCells(cells, raw, delimiter) : [];
       if (quoted.length > 0) next += raw.trimEnd().match(LINE_BREAK)?.length ?? 0;
       // A program that quotes a plain path quotes for no reason.
-      const quotesFreely = quoted[path] === true && !needsQuotes(cells[path]!, delimiter);
+      const quotesFreely = quoted[key] === true && !needsQuotes(cells[key]!, delimiter);
       if (!heading) [heading, quotesAll] = [cells, quotesFreely];
       if (cells.every((cell, i) => cell === heading![i]) || !cells.some(Boolean)) continue;
       if (cells.length < named || cells.slice(names.length).some(Boolean)) {

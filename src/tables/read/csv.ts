@@ -1,9 +1,10 @@
 import type { RecordInput } from "../../encode/record.js";
-import { csvRows, findHeader } from "./csv-rows.js";
+import { invalidInput } from "../../errors.js";
+import { csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
 import { FlatRecords, inputColumns, refusal } from "./flat-records.js";
 import { GROUP_CELLS, type Input, lineOf, type TableOptions } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";
-import { peek } from "./peek.js";
+import { namesPath } from "./meanings.js";
 import { survey } from "./survey.js";
 import { lineBlocks } from "./text.js";
 
@@ -16,8 +17,13 @@ export function readCsv(
   const lines = new LineNumbers();
 
   async function* groups(): AsyncIterable<RecordInput[]> {
-    const { head, all } = await peek(lineBlocks(open(), name), ({ length }) => length === 4);
-    const header = findHeader(Buffer.concat(head), name);
+    const { header, all } = await findHeader(lineBlocks(open(), name), namesPath);
+    if (!header) {
+      throw invalidInput(
+        `${name} is not JSON, Parquet or Arrow, nor CSV with a column named source_path or path ` +
+          `in its first ${HEADER_LINES} lines. To index data files, use \`spoolhouse update\`.`,
+      );
+    }
     const named = inputColumns(header.names, lineOf(name, header.line));
     const { columns, style, doubts } = await survey(named, csvRows(all, header, name));
     for (const { line, message } of doubts) onWarning?.(`${lineOf(name, line)}: ${message}`);

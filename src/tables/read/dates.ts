@@ -23,7 +23,7 @@ const DATES = [
 ].map((date) => new RegExp(`^${date}${CLOCK}${ZONE}$`, "i"));
 
 function dateParts(text: string): Partial<Record<string, string>> | undefined {
-  return DATES.find((date) => date.test(text))?.exec(text)!.groups;
+  return DATES.find((date) => date.test(text))?.exec(text)?.groups;
 }
 
 export const looksLikeTime = (text: string): boolean => dateParts(text) !== undefined;
@@ -33,6 +33,12 @@ export function provenOrder(text: string): DateOrder | undefined {
   const { first, second } = dateParts(text) ?? {};
   if (Number(first) > 12) return "dmy";
   return Number(second) > 12 ? "mdy" : undefined;
+}
+
+/** `01/02/2024` is, but neither `31/01/2024` nor `02/02/2024`. */
+export function isAmbiguousDate(text: string): boolean {
+  const { first = 0, second = 0 } = dateParts(text) ?? {};
+  return Number(first) !== Number(second) && !provenOrder(text);
 }
 
 function clockOf(clock: string, half: string | undefined): string {
@@ -48,7 +54,7 @@ export function readDate(text: string, order: DateOrder | undefined): bigint | u
   const parts = iso === undefined && dateParts(text);
   if (!parts) return iso;
   const { year, first, second, clock = "0", half, zone = "" } = parts;
-  if (!order && Number(first ?? 0) !== Number(second ?? 0) && !provenOrder(text)) {
+  if (!order && isAmbiguousDate(text)) {
     const advice = "say which comes first, with --date-order dmy or --date-order mdy";
     throw new ValueError(`${quoted(text)} is ambiguous; ${advice}`);
   }

@@ -1,9 +1,10 @@
-import { createReadStream, createWriteStream } from "node:fs";
+import { createWriteStream } from "node:fs";
 import { mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { invalidInput, messageOf } from "../../errors.js";
+import { invalidInput } from "../../errors.js";
+import { fileBytes, fileName } from "./bytes.js";
 import type { Input, TableOptions } from "./input.js";
 import { readJson } from "./json.js";
 import { peek } from "./peek.js";
@@ -12,14 +13,6 @@ import { asUtf8 } from "./text.js";
 type Format = "JSON" | "CSV" | "Parquet" | "Arrow";
 
 const SNIFFED_BYTES = 4096;
-
-async function* fileBytes(path: string): AsyncIterable<Buffer> {
-  try {
-    yield* path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 1 << 18 });
-  } catch (error) {
-    throw invalidInput(`Cannot read ${path}: ${messageOf(error).split(",")[0]}.`);
-  }
-}
 
 const STRANGERS: [magic: string, advice: string][] = [
   ["PK\x03\x04", "is a workbook or a zip file. Save the table as CSV"],
@@ -57,7 +50,7 @@ export async function withFile<T>(
   options: TableOptions,
   work: (input: Input) => Promise<T>,
 ): Promise<T> {
-  const name = path === "-" ? "standard input" : path;
+  const name = fileName(path);
   const bytes = fileBytes(path)[Symbol.asyncIterator]();
   let folder: string | undefined;
   try {

@@ -75,6 +75,12 @@ function doubtOf({ name, meaning }: InputColumn, findings: Findings): Survey["do
   return [{ line: odd.line, message }];
 }
 
+/** The one of two spellings that a file's cells prove, unless they prove both. */
+export function agreed<T extends string>(proofs: ReadonlySet<unknown>, a: T, b: T): T | undefined {
+  if (proofs.has(a) === proofs.has(b)) return undefined;
+  return proofs.has(a) ? a : b;
+}
+
 export async function survey(
   columns: readonly InputColumn[],
   rows: AsyncIterable<{ row: Row; line: number }>,
@@ -88,11 +94,9 @@ export async function survey(
   const proofs = new Set(
     found.flatMap(({ proofs }, i) => (settled[i]!.meaning.kind === "str" ? [] : [...proofs])),
   );
-  const only = <Proof extends DecimalMark | DateOrder>(a: Proof, b: Proof): Proof | undefined =>
-    proofs.has(a) === proofs.has(b) ? undefined : proofs.has(a) ? a : b;
   return {
     columns: settled,
-    style: { seenDecimal: only(".", ","), dateOrder: only("dmy", "mdy") },
+    style: { seenDecimal: agreed(proofs, ".", ","), dateOrder: agreed(proofs, "dmy", "mdy") },
     doubts: settled.flatMap((column, i) => doubtOf(column, found[i]!)),
   };
 }
