@@ -5,6 +5,7 @@ import { SpoolhouseError } from "../errors.js";
 import type { Catalog } from "./catalog.js";
 import type { Counts } from "./commit.js";
 import { checkName } from "./names.js";
+import { checkObservations } from "./observations.js";
 import { type Retracted, retractSources, touchedBetween } from "./retract.js";
 import type { SetDefinition } from "./set-definition.js";
 import { checkValidSet } from "./sets.js";
@@ -73,6 +74,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     const archiveRoot = newArchiveRoot(start, snapshot, batch);
     const parts = await outliveVacuum(catalog, snapshot, staged);
     const createSets = await setsToRegister(catalog, snapshot, batch, parts);
+    await checkObservations(catalog.store, snapshot, parts);
 
     const alsoSql = await batch.retract?.(snapshot);
     const retracted =

@@ -1,7 +1,14 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { invalidateSet } from "../../src/catalog/sets.js";
 import { listConditions } from "../../src/read/conditions.js";
-import { append, newIndex, patchAt, queryOf, selectPaths } from "../compaction/indexes.js";
+import {
+  append,
+  interfering,
+  newIndex,
+  patchAt,
+  queryOf,
+  selectPaths,
+} from "../compaction/indexes.js";
 import { spoolhouse } from "../support/cli.js";
 
 const OBSERVED = [
@@ -79,4 +86,57 @@ qc                    2  100.0%
     qc.noise.low      1      100.0%
   qc.noise-free       1    50.0%
 `);
+});
+
+describe("an observation never replaces data", () => {
+  const noisy = (second: number, more = {}) => patchAt(second, { condition: "qc.noisy", ...more });
+  const refusal = (text: string) => ({
+    code: "invalid-input",
+    message: expect.stringContaining(`would replace the data of ${text}`),
+  });
+
+  test("if it gives the data's path, the whole batch is refused", async () => {
+    const catalog = await newIndex();
+    await append(catalog, [patchAt(0), patchAt(10)]);
+    await expect(append(catalog, [noisy(0), noisy(10), patchAt(20)])).rejects.toMatchObject(
+      refusal('"das_000000.h5" and 1 other source.'),
+    );
+    expect(await selectPaths(catalog)).toEqual(["das_000000.h5", "das_000010.h5"]);
+    expect(await counts(catalog)).toBe("");
+  });
+
+  test("even if the data is committed while it races", async () => {
+    const catalog = await newIndex();
+    let rival: unknown;
+    const analyser = await interfering(catalog, (key) => {
+      if (key.startsWith("log/")) rival ??= append(catalog, [patchAt(0)]);
+      return rival;
+    });
+    await expect(append(analyser, [noisy(0)])).rejects.toMatchObject(refusal('"das_000000.h5".'));
+    expect(await selectPaths(catalog)).toEqual(["das_000000.h5"]);
+  });
+
+  test("a file that failed to scan is data, and one of no known format is not", async () => {
+    const catalog = await newIndex();
+    const scanned = [
+      { source_path: "cut.h5", source_status: "failed", source_error: "cut short" },
+      { source_path: "qc.csv", source_status: "unknown" },
+    ] as const;
+    await append(catalog, scanned, { stored: true });
+    await expect(append(catalog, [noisy(0, { source_path: "cut.h5" })])).rejects.toMatchObject(
+      refusal('"cut.h5".'),
+    );
+    await append(catalog, [noisy(0, { source_path: "qc.csv" })]);
+    expect(await counts(catalog)).toBe("qc=1 qc.noisy=1");
+  });
+
+  test("an analyser may rewrite its own output, with or without products in it", async () => {
+    const catalog = await newIndex();
+    const output = [patchAt(0), noisy(0, { source_patch_id: "qc" }), noisy(10)];
+    await append(catalog, output);
+    expect(await append(catalog, output)).toMatchObject({ replaced: 3 });
+    expect(await append(catalog, [noisy(0, { base_uri: "s3://qc" })])).toMatchObject({
+      replaced: 0,
+    });
+  });
 });
