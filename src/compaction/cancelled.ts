@@ -1,4 +1,5 @@
-import { overlapping, sourceIsIn } from "../catalog/retract.js";
+import { overlapping } from "../catalog/retract.js";
+import { PART_ROWS } from "../encode/limits.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { type LiveRows, relationSql, unionAll } from "../engine/relation.js";
@@ -6,6 +7,8 @@ import type { Store } from "../store/store.js";
 
 /** Each part is a branch of the query, and DuckDB is slow to plan thousands. */
 const PARTS_A_QUERY = 128;
+/** The join holds its smaller side in memory, and the retractions may be any size. */
+const ROWS_A_QUERY = 4 * PART_ROWS;
 
 /** How many rows the retractions cancel, for each part that has any. */
 export async function countCancelled(
@@ -19,16 +22,30 @@ export async function countCancelled(
       { columns: ["base_uri", "source_path", "batch"] },
     );
   const cancelled = new Map<PartEntry, number>();
-  for (let from = 0; from < parts.length; from += PARTS_A_QUERY) {
-    const some = parts.slice(from, from + PARTS_A_QUERY);
+  for (const some of queryGroups(parts)) {
     const written = some.map((part, i) => `SELECT *, ${i} AS part FROM (${sourcesSql([part])})`);
     const counts = await queryRows<{ part: number; rows: bigint }>(
       store,
-      `SELECT part, count(*) AS rows FROM (${unionAll(written)}) AS live
-       WHERE ${sourceIsIn(sourcesSql(overlapping(retractions, some)), "other.batch = live.batch")}
+      `SELECT part, count(*) AS rows FROM (${unionAll(written)}) AS written
+       SEMI JOIN (${sourcesSql(overlapping(retractions, some))}) AS retracted
+         ON written.batch = retracted.batch AND written.source_path = retracted.source_path
+         AND written.base_uri IS NOT DISTINCT FROM retracted.base_uri
        GROUP BY part`,
     );
     for (const { part, rows } of counts) cancelled.set(some[part]!, Number(rows));
   }
   return cancelled;
+}
+
+function* queryGroups(parts: readonly PartEntry[]): Iterable<PartEntry[]> {
+  let group: PartEntry[] = [];
+  let rows = 0;
+  for (const part of parts) {
+    group.push(part);
+    rows += part.rows;
+    if (group.length < PARTS_A_QUERY && rows < ROWS_A_QUERY) continue;
+    yield group;
+    [group, rows] = [[], 0];
+  }
+  if (group.length > 0) yield group;
 }
