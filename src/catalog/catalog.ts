@@ -9,7 +9,7 @@ import { type AsOf, checkRetained, resolveAsOf } from "./as-of.js";
 import { CHECKPOINT_INTERVAL, deservesCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
 import { isDamage, sha256 } from "./document.js";
-import { INDEX_FOLDER, type PartFolder, PROBE_KEY, partKey } from "./layout.js";
+import { INDEX_FOLDER, type PartFolder, PROBE_KEY, partKey, SCRIPT_KEY } from "./layout.js";
 import { EMPTY_LEDGER, LEDGER_INTERVAL, type Ledger, loadLedger, writeLedger } from "./ledger.js";
 import { type Log, publish } from "./log.js";
 import { checkConditionalWrites } from "./probe.js";
@@ -208,7 +208,12 @@ export class Catalog {
     const stranger = await firstStranger(this.store);
     if (stranger === undefined) {
       await checkConditionalWrites(this.store, this.runtime);
-      if (await this.#tryCommit(BEFORE_CREATION, { operation: "create" })) return this;
+      const created = await this.#tryCommit(BEFORE_CREATION, { operation: "create" });
+      if (created) {
+        // The index is whole without its script, which `sql --init` prints again.
+        await this.#keepScript(created).catch(() => {});
+        return this;
+      }
     }
     // What we found, or lost to, may be the work of another creator.
     if (await this.#load()) return this;
@@ -218,6 +223,12 @@ export class Catalog {
       `${location} is not a Spoolhouse index, and holds other files, such as ${stranger}. ` +
         `Create the index in an empty place, such as ${location}/${INDEX_FOLDER}.`,
     );
+  }
+
+  async #keepScript({ id }: Snapshot): Promise<void> {
+    const { duckdbScript } = await import("../sql/script.js");
+    const script = duckdbScript({ location: this.store.location, id });
+    await upload(this.store, this.runtime, SCRIPT_KEY, Buffer.from(script));
   }
 }
 

@@ -4,6 +4,9 @@ import type { Nanoseconds } from "../encode/record.js";
 /** Where an archive keeps its own index. */
 export const INDEX_FOLDER = ".spoolhouse";
 
+/** The script that makes the SQL views in a stock DuckDB. Spoolhouse itself never reads it. */
+export const SCRIPT_KEY = "init.sql";
+
 const LAST_VERSION = 999_999_999_999;
 const padded = (version: number) => String(version).padStart(12, "0");
 

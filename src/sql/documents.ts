@@ -18,7 +18,12 @@ export function locate({ location, id }: Home): string[] {
     String.raw`-- DuckDB takes every path for a glob.
 CREATE OR REPLACE TEMP MACRO spoolhouse_pattern(path) AS regexp_replace(path, '[*?[]', '[\0]', 'g')`,
 
-    `SET VARIABLE spoolhouse_place = rtrim(coalesce(getvariable('spoolhouse_index'), ${sqlText(location)}), '/')`,
+    String.raw`-- read_text takes some folders for its own columns, and crashes.
+SET VARIABLE spoolhouse_place = (
+  SELECT if(regexp_matches(place, '(?i)(^|[/\\])(content|filename)='),
+    error('DuckDB cannot read text under a folder named content=... or filename=..., as '
+      || place || ' is. Move the index, or query it with spoolhouse sql.'), rtrim(place, '/'))
+  FROM (SELECT coalesce(getvariable('spoolhouse_index'), ${sqlText(location)}) AS place))`,
 
     `-- With a wildcard, a missing object is no error on S3 either.
 CREATE OR REPLACE TEMP MACRO spoolhouse_index_at(place) AS TABLE
@@ -72,9 +77,11 @@ WITH wanted AS (
   UNION ALL SELECT version, false, spoolhouse_commit_key(version) FROM unnest(commits) c(version)
 ), found AS (
   -- A list of files cannot be empty, so the first commit stands in for no digest.
+  -- The compression is stated, because DuckDB would look for the extension before any ? in the path.
   SELECT digest AS version, true AS is_digest, json::VARCHAR AS text
   FROM read_json_objects(
     spoolhouse_file(coalesce(spoolhouse_digest_key(folder, digest), spoolhouse_commit_key(0))),
+    compression = if(digest IS NULL, 'uncompressed', 'gzip'),
     format = 'unstructured', hive_partitioning = false, maximum_object_size = ${MAX_DOCUMENT_BYTES})
   UNION ALL SELECT spoolhouse_number(filename), false, content
   FROM read_text(list_transform(commits, lambda v: spoolhouse_file(spoolhouse_commit_key(v))))

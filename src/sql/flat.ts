@@ -36,7 +36,9 @@ WITH fixed(position, name, key, derived) AS (${valuesSql(FIXED)}
 ), promoted AS (
   -- Values of other kinds show as text too, or a filter on channel would miss the ints.
   SELECT 'attr:' || escaped || ':str' AS key,
-    spoolhouse_first(list(if(kind = 'str', shown, '(' || shown || ')::VARCHAR') ORDER BY kind)) AS shown
+    spoolhouse_first(list(format(CASE kind WHEN 'str' THEN '{}'
+      WHEN 'float' THEN $$regexp_replace(({})::VARCHAR, '[.]0$', '')$$
+      ELSE '({})::VARCHAR' END, shown) ORDER BY kind)) AS shown
   FROM spoolhouse_columns
   WHERE scope = 'attr' AND field = '' AND 'attr:' || escaped || ':str' IN (${PROMOTED_KEYS})
   GROUP BY escaped

@@ -6,8 +6,6 @@ import { generatedView } from "./rows.js";
 
 const PATCH_ROWS = "FROM spoolhouse_rows WHERE source_status IS NULL AND condition IS NULL";
 
-const ATTR = "STRUCT(name VARCHAR, kind VARCHAR, text VARCHAR, units VARCHAR)";
-
 const boundFields = (suffix: string, type: string, kinds: string, fields: string[]) =>
   fields.map((field) => [`${field}_${suffix}`, type, `(${kinds}):${field}`]);
 
@@ -48,24 +46,31 @@ export const NESTED = [
 CREATE OR REPLACE TEMP MACRO spoolhouse_list(items, item_type) AS
   printf('list_filter([%s]::%s[], lambda item: item IS NOT NULL)', coalesce(items, ''), item_type)`,
 
-  `-- Attrs that are only ever in the overflow are found there row by row, as there may be thousands.
-SET VARIABLE spoolhouse_attr_list = (
+  `-- SQL for a map from each attr's key to its value as text. Those that are only ever in the
+-- overflow are found there row by row, as there may be thousands.
+SET VARIABLE spoolhouse_attr_map = (
   WITH listed AS (
     FROM spoolhouse_columns WHERE scope IN ('attr', 'path')
     QUALIFY bool_or(is_own OR scope = 'path') OVER (PARTITION BY escaped)
   )
-  SELECT printf($$list_concat(%s, list_transform(
-      list_filter(map_entries(members), lambda m:
-        m.key ~ 'attr:[^:]*:[a-z]+' AND NOT list_contains([%s]::VARCHAR[], split_part(m.key, ':', 2))),
-      lambda m: {name: url_decode(split_part(m.key, ':', 2)), kind: split_part(m.key, ':', 3),
-        text: if(m.key LIKE '%%:float' OR m.key LIKE '%%:quantity', m.value::DOUBLE::VARCHAR, m.value),
-        units: if(m.key LIKE '%%:quantity', members[m.key || ':units'], NULL)}))$$,
-    spoolhouse_list(string_agg(printf(
-      $$CASE WHEN %s IS NOT NULL THEN {name: url_decode('%s'), kind: '%s', text: (%s)::VARCHAR, units: %s} END$$,
-      attr.value, attr.escaped, attr.kind, attr.value, coalesce(units.value, 'NULL::VARCHAR')), ', '), '${ATTR}'),
-    (SELECT coalesce(string_agg(DISTINCT '''' || escaped || '''', ', '), '') FROM listed WHERE overflows))
-  FROM listed attr LEFT JOIN listed units ON units.key = attr.key || ':units'
-  WHERE attr.scope = 'attr' AND attr.field = '')`,
+  SELECT printf($$map_from_entries(list_concat(
+      list_filter(list_zip(string_split('%s', ' '), [%s]), lambda entry: entry[2] IS NOT NULL),
+      list_filter(map_entries(members), lambda entry: starts_with(entry.key, 'attr:')
+        AND NOT list_contains(string_split('%s', ' '), split_part(entry.key, ':', 2) || ':'))))$$,
+    string_agg(key, ' ' ORDER BY key) FILTER (scope = 'attr'),
+    string_agg('(' || value || ')::VARCHAR', ', ' ORDER BY key) FILTER (scope = 'attr'),
+    coalesce(string_agg(DISTINCT escaped || ':', ' ') FILTER (overflows), ''))
+  FROM listed)`,
+
+  `-- Writers differ in how they spell a float in the overflow.
+CREATE OR REPLACE TEMP MACRO spoolhouse_attr_list(attr_map) AS list_transform(
+  list_filter(map_entries(attr_map), lambda entry: NOT entry.key LIKE '%:quantity:units'),
+  lambda entry: {
+    name: url_decode(split_part(entry.key, ':', 2)),
+    kind: split_part(entry.key, ':', 3),
+    text: if(split_part(entry.key, ':', 3) IN ('float', 'quantity'), entry.value::DOUBLE::VARCHAR, entry.value),
+    units: if(entry.key LIKE '%:quantity', attr_map[entry.key || ':units'], NULL)
+  })`,
 
   `SET VARIABLE spoolhouse_coord_list = (
   WITH members(member, member_type, pattern) AS (${valuesSql(COORD_MEMBERS)}
@@ -80,8 +85,9 @@ SET VARIABLE spoolhouse_attr_list = (
 
   ...generatedView(
     "spoolhouse_attrs",
-    `  'SELECT patch_id, unnest(' || getvariable('spoolhouse_attr_list') || ', max_depth := 2)
-  ${PATCH_ROWS}'`,
+    `  'SELECT patch_id, unnest(spoolhouse_attr_list(attr_map), max_depth := 2) FROM (
+    SELECT patch_id, ' || getvariable('spoolhouse_attr_map') || ' AS attr_map
+    ${PATCH_ROWS})'`,
   ),
 
   ...generatedView(
@@ -103,10 +109,11 @@ SET VARIABLE spoolhouse_attr_list = (
       value, escaped, value) AS item
     FROM spoolhouse_columns WHERE scope = 'path'
   )
-  SELECT printf('SELECT %s, list_sort(%s) AS attrs, %s AS path_attrs, %s AS coords
-    ${PATCH_ROWS}',
+  SELECT printf('SELECT * REPLACE (list_sort(spoolhouse_attr_list(attrs)) AS attrs) FROM (
+    SELECT %s, %s AS attrs, %s AS path_attrs, %s AS coords
+    ${PATCH_ROWS})',
     (SELECT string_agg(printf('%s AS "%s"', shown, name), ', ' ORDER BY name) FROM scalars),
-    getvariable('spoolhouse_attr_list'),
+    getvariable('spoolhouse_attr_map'),
     (SELECT spoolhouse_list(string_agg(item, ', ' ORDER BY escaped), 'STRUCT(name VARCHAR, text VARCHAR)') FROM path_attrs),
     getvariable('spoolhouse_coord_list'))`,
   ),

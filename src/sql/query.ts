@@ -15,6 +15,7 @@ export interface SqlOptions {
   includeInvalid?: boolean | undefined;
 }
 
+const SAYS_NOTHING = /[\s;]+|--.*|\/\*[\s\S]*?\*\//g;
 const NAMES_PART = /(parts|retractions)\/\d{19}-[\da-f]{32}\.parquet|TProtocol|ZSTD/;
 const NOT_A_MISTAKE = /^(IO|HTTP|Out of Memory|INTERNAL|FATAL|Invalid) Error/;
 
@@ -71,7 +72,9 @@ export async function withSqlTable<T>(
   options: SqlOptions,
   work: (table: Table) => Promise<T>,
 ): Promise<T> {
-  if (!/[^\s;]/.test(query)) throw invalidInput("The query is empty. Try SHOW TABLES.");
+  if (query.replace(SAYS_NOTHING, "") === "") {
+    throw invalidInput("The query is empty. Try SHOW TABLES.");
+  }
   const setUp = await setUpSql(catalog, query, options);
   const limit = process.env.SPOOLHOUSE_MEMORY_LIMIT;
   const database = new Database(limit ? { memory_limit: limit } : {});

@@ -60,12 +60,17 @@ function valueSql(forms: Forms, key: string): string {
   return `CASE WHEN ${valueSql(forms, path)} IS NULL THEN ${own} END`;
 }
 
+function asText(forms: Forms, key: string): string {
+  const text = `CAST(${valueSql(forms, key)} AS STRING)`;
+  return key.endsWith(":float") ? `regexp_replace(${text}, '[.]0$', '')` : text;
+}
+
 function flatSql(forms: Forms, { name, type, key, keys }: FlatColumn): string {
   const values = keys.map((stored) => valueSql(forms, stored));
   if (PROMOTED_ATTRS.some((promoted) => key === attrKey(promoted, "str"))) {
     const others = [...forms.keys()].filter((other) => other.startsWith(`attr:${name}:`));
-    const shown = others.filter((other) => other !== key && !roleOf(other).key.endsWith(":units"));
-    values.push(...shown.map((other) => `CAST(${valueSql(forms, other)} AS STRING)`));
+    const shown = others.filter((other) => other !== key && !other.endsWith(":units"));
+    values.push(...shown.map((other) => asText(forms, other)));
   }
   if (type !== "json") return firstOf(values);
   return `from_json(${firstOf(values)}, 'ARRAY<${key === "shape" ? "BIGINT" : "STRING"}>')`;

@@ -4,7 +4,7 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { readCheckpoint, writeCheckpoint } from "../../src/catalog/checkpoint.js";
 import { encodeCommit } from "../../src/catalog/commit.js";
 import { history } from "../../src/catalog/history.js";
-import { commitKey, digestKey } from "../../src/catalog/layout.js";
+import { commitKey, digestKey, SCRIPT_KEY } from "../../src/catalog/layout.js";
 import { readCommit } from "../../src/catalog/log.js";
 import { loadVersion } from "../../src/catalog/replay.js";
 import { createSet, invalidateSet } from "../../src/catalog/sets.js";
@@ -51,7 +51,7 @@ describe("opening", () => {
     const open = () => Catalog.open(location, { create: true });
     const catalogs = await Promise.all(Array.from({ length: 8 }, open));
     expect(new Set(catalogs.map((catalog) => catalog.lastSeen.id)).size).toBe(1);
-    expect(await keysOf(catalogs[0]!.store)).toEqual([commitKey(0)]);
+    expect(await keysOf(catalogs[0]!.store)).toEqual([SCRIPT_KEY, commitKey(0)]);
   });
 
   test("a newer format is refused, in a commit or a checkpoint", async () => {
