@@ -1,24 +1,50 @@
+import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { Catalog } from "../catalog/catalog.js";
+import type { Tag } from "../catalog/commit.js";
+import { createSet, invalidateSet, type NewSet } from "../catalog/sets.js";
+import { createTag, deleteTag, listTags } from "../catalog/tags.js";
 import { type BatchResult, writeBatch } from "../catalog/writer.js";
 import { type CompactOptions, type CompactResult, compact } from "../compaction/compact.js";
-import { type VacuumOptions, type VacuumResult, vacuum } from "../compaction/vacuum.js";
+import { type VacuumResult, vacuum } from "../compaction/vacuum.js";
+import type { VerifyOptions, VerifyResult } from "../compaction/verify.js";
 import type { Records } from "../encode/parts.js";
-import type { RecordInput } from "../encode/record.js";
+import type { Nanoseconds, RecordInput } from "../encode/record.js";
+import { invalidInput } from "../errors.js";
 import { type CommitSummary, listCommits } from "../read/commits.js";
 import { type Failure, listFailures } from "../read/failures.js";
 import { type Field, listFields } from "../read/fields.js";
 import { type IndexInfo, indexInfo } from "../read/info.js";
 import { resolveQuery, type SnapshotScan } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
+import { type Duration, nanoseconds } from "../read/sessions/rules.js";
+import { describeSet, type SetDetail, type SetSummary, summariseSets } from "../read/sets.js";
+import type { ServeOptions, Server } from "../serve/server.js";
+import type { InitOptions } from "../sql/init.js";
 import type { AppendOptions } from "../tables/append.js";
 import { Selection } from "./selection.js";
 
 export interface SnapshotOptions {
   /** A version (a number), a time, or a tag. By default the latest. */
-  asOf?: AsOf;
-  includeInvalid?: boolean;
+  asOf?: AsOf | undefined;
+  /** Also read the patches of invalid sets. */
+  includeInvalid?: boolean | undefined;
 }
+
+export interface VacuumOptions {
+  /** Every snapshot that was the latest within this time is kept; `7d` by default. */
+  keep?: Duration | undefined;
+  dryRun?: boolean;
+}
+
+/** Not `instanceof`, since the caller's copy of Arrow need not be ours. */
+const isArrowTable = (input: unknown): input is Arrow.Table =>
+  Array.isArray((input as Arrow.Table | undefined)?.batches);
+
+const isStream = (input: unknown): boolean =>
+  typeof input === "object" &&
+  input !== null &&
+  (Symbol.iterator in input || Symbol.asyncIterator in input);
 
 /** An open index. Any number may be open on one location, in any number of processes. */
 export class Index {
@@ -34,13 +60,46 @@ export class Index {
   }
 
   /** Commits a batch, all or nothing. Writing a source again replaces all its patches. */
-  append(records: Records<RecordInput>, options: AppendOptions = {}): Promise<BatchResult> {
+  async append(
+    records: Records<RecordInput> | Arrow.Table,
+    options: AppendOptions = {},
+  ): Promise<BatchResult> {
+    if (isArrowTable(records)) {
+      const { appendTable } = await import("../tables/append.js");
+      return appendTable(this.#catalog, records, options);
+    }
+    if (!isStream(records)) {
+      throw invalidInput("append takes a list of records, an iterable or an Arrow table.");
+    }
     const { id, set, encodings, onProgress } = options;
     return writeBatch(this.#catalog, { records, id, set, encodings, onProgress });
   }
 
+  /** The same for a JSON Lines, JSON, CSV, Parquet or Arrow file. */
+  async appendFile(path: string, options?: AppendOptions): Promise<BatchResult> {
+    const { appendFile } = await import("../tables/append.js");
+    return appendFile(this.#catalog, path, options);
+  }
+
   select(...selectors: Selectors[]): Selection {
     return new Selection({ catalogs: [this.#catalog], selectors: [] }).select(...selectors);
+  }
+
+  /** Runs SQL on the views. Ints, times and durations come back as `bigint`. */
+  async sql(query: string, options?: SnapshotOptions): Promise<Record<string, unknown>[]> {
+    const { sqlRows } = await import("../sql/query.js");
+    return sqlRows(this.#catalog, query, options);
+  }
+
+  /** The script that makes the views in a stock DuckDB shell, or in Spark. */
+  async initScript(options?: InitOptions): Promise<string> {
+    const { initScript } = await import("../sql/init.js");
+    return initScript(this.#catalog, options);
+  }
+
+  async serve(options?: ServeOptions): Promise<Server> {
+    const { serve } = await import("../serve/server.js");
+    return serve(this.#catalog, options);
   }
 
   async #scan(asOf: AsOf | undefined): Promise<SnapshotScan> {
@@ -66,12 +125,51 @@ export class Index {
     return listCommits(this.#catalog, options);
   }
 
+  /** Its inputs must exist and be valid. */
+  async createSet(set: NewSet): Promise<{ version: number }> {
+    return { version: (await createSet(this.#catalog, set)).created.version };
+  }
+
+  /** Marks a set and all that derives from it, in one commit. Lists those that were still valid. */
+  invalidateSet(
+    name: string,
+    options?: { reason?: string; dryRun?: boolean },
+  ): Promise<{ version: number; invalidated: string[] }> {
+    return invalidateSet(this.#catalog, name, options);
+  }
+
+  /** Every set, valid or not, in order of creation. */
+  sets(options?: { asOf?: AsOf }): Promise<SetSummary[]> {
+    return summariseSets(this.#catalog, options);
+  }
+
+  /** One set, with its lineage to `depth` steps each way; by default all of it. */
+  describeSet(name: string, options?: { asOf?: AsOf; depth?: number }): Promise<SetDetail> {
+    return describeSet(this.#catalog, name, options);
+  }
+
+  /** Names a snapshot, by default the latest, and pins it against vacuum. */
+  createTag(name: string, { asOf }: { asOf?: AsOf } = {}): Promise<Tag> {
+    return createTag(this.#catalog, name, asOf);
+  }
+
+  deleteTag(name: string): Promise<void> {
+    return deleteTag(this.#catalog, name);
+  }
+
+  /** In order of creation, each with the time of its snapshot. */
+  async tags(): Promise<(Tag & { time: Nanoseconds })[]> {
+    return (await listTags(this.#catalog)).map(({ timeNs, ...tag }) => ({ ...tag, time: timeNs }));
+  }
+
   compact(options?: CompactOptions): Promise<CompactResult> {
     return compact(this.#catalog, options);
   }
 
-  vacuum(options?: VacuumOptions): Promise<VacuumResult> {
-    return vacuum(this.#catalog, options);
+  /** Deletes the files that no retained snapshot needs. */
+  async vacuum({ keep, dryRun }: VacuumOptions = {}): Promise<VacuumResult> {
+    const keepNs = keep === undefined ? undefined : nanoseconds("keep", keep);
+    return vacuum(this.#catalog, { keepNs, dryRun });
   }
 
   async close(): Promise<void> {
@@ -89,4 +187,13 @@ export async function openIndex(
   { create = false }: { create?: boolean } = {},
 ): Promise<Index> {
   return new Index(await Catalog.open(location, { create }));
+}
+
+/** Checks every object. It takes a location, since a damaged index may not open. */
+export async function verifyIndex(
+  location: string,
+  options?: VerifyOptions,
+): Promise<VerifyResult> {
+  const { verify } = await import("../compaction/verify.js");
+  return verify(location, options);
 }

@@ -2,12 +2,22 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import type { PatchRecord } from "../encode/record.js";
 import { invalidInput } from "../errors.js";
+import { type ConditionNode, listConditions } from "../read/conditions.js";
 import type { Explanation } from "../read/explain.js";
-import { chooseColumns, keysFor, patchTable } from "../read/patch-table.js";
+import { patchTable } from "../read/patch-table.js";
 import { selectPaths } from "../read/paths.js";
 import { type Query, resolveQuery } from "../read/query.js";
+import { type RemoveResult, removeSources } from "../read/remove.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
+import type { ChunkOptions } from "../read/sessions/chunk.js";
+import type { CoverageOptions } from "../read/sessions/coverage.js";
+import type { Gap, GapOptions } from "../read/sessions/gaps.js";
+import type { Overlap } from "../read/sessions/overlaps.js";
+import type { Chunk } from "../read/sessions/pieces.js";
+import type { Session } from "../read/sessions/runs.js";
+import type { SessionOptions } from "../read/sessions/sessions.js";
+import type { Coverage } from "../read/sessions/tally.js";
 import type { Stat } from "../read/stats/aggregate.js";
 import { type StatsOptions, stats } from "../read/stats/stats.js";
 import { type TimeWindow, type WindowMatch, windowRecords } from "../read/windows.js";
@@ -62,6 +72,11 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return this.#with({ limit: patches });
   }
 
+  /** Keeps, for each station, the finest product that covers the time window in this many samples. */
+  maxSamples(samples: number): Selection {
+    return this.#with({ maxSamples: samples });
+  }
+
   /** Asks the same of other indexes too, as if all were one. */
   also(...indexes: { select(): Selection }[]): Selection {
     const others = indexes.flatMap((index) => index.select().#query.catalogs);
@@ -107,10 +122,48 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return stats(this.#query, options);
   }
 
+  /** Each stream's runs of unbroken recording. */
+  async sessions(options?: SessionOptions): Promise<Session[]> {
+    const { listSessions } = await import("../read/sessions/sessions.js");
+    return listSessions(this.#query, options);
+  }
+
+  async gaps(options?: GapOptions): Promise<Gap[]> {
+    const { listGaps } = await import("../read/sessions/gaps.js");
+    return listGaps(this.#query, options);
+  }
+
+  /** Where two patches of one stream hold the same times. */
+  async overlaps(options?: GapOptions): Promise<Overlap[]> {
+    const { listOverlaps } = await import("../read/sessions/overlaps.js");
+    return listOverlaps(this.#query, options);
+  }
+
+  /** The fraction of the time that each stream was recording. */
+  async coverage(options?: CoverageOptions): Promise<Coverage[]> {
+    const { listCoverage } = await import("../read/sessions/coverage.js");
+    return listCoverage(this.#query, options);
+  }
+
+  /** Plans pieces for processing: which samples of which sources make each. */
+  async *chunk(options?: ChunkOptions): AsyncIterable<Chunk> {
+    const { planChunks } = await import("../read/sessions/chunk.js");
+    yield* (await planChunks(this.#query, options)).chunks;
+  }
+
+  /** The tree of the matching observations' conditions: each node, then its children. */
+  conditions(): Promise<ConditionNode[]> {
+    return listConditions(this.#query);
+  }
+
+  /** Retracts each whole source that has a matching patch. No data file is touched. */
+  remove(options?: { dryRun?: boolean }): Promise<RemoveResult> {
+    return removeSources(this.#query, options);
+  }
+
   /** Runs the query, and says how much of the index it read. */
   async explain({ columns }: ColumnOptions = {}): Promise<Explanation> {
     const { explain } = await import("../read/explain.js");
-    const resolved = await resolveQuery(this.#query);
-    return explain(resolved, columns && keysFor(chooseColumns(resolved, columns)));
+    return explain(await resolveQuery(this.#query), columns);
   }
 }

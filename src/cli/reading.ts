@@ -1,7 +1,8 @@
 /** What the commands that read an index have in common. */
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Query } from "../read/query.js";
+import { repeated } from "./arguments.js";
 import { type OutputOptions, withOutputOptions } from "./output.js";
 
 export interface ReadOptions extends OutputOptions {
@@ -9,6 +10,7 @@ export interface ReadOptions extends OutputOptions {
   includeInvalid?: boolean;
   also?: string[];
   limit?: number;
+  maxSamples?: number;
 }
 
 export const INDEX_HELP = "an index, or an archive that holds one; a folder or s3://bucket/prefix";
@@ -28,6 +30,9 @@ export function readingCommand(
   return withOutputOptions(command, moreFormats);
 }
 
+export const alsoOption = (): Option =>
+  new Option("--also <index>", "read this index too; may be given again").argParser(repeated);
+
 export async function withCatalog<T>(
   location: string,
   work: (catalog: Catalog) => Promise<T>,
@@ -45,11 +50,11 @@ export async function withCatalog<T>(
 export async function withQuery<T>(
   location: string,
   selectors: readonly string[],
-  { also = [], asOf, includeInvalid, limit }: ReadOptions,
+  { also = [], asOf, includeInvalid, limit, maxSamples }: ReadOptions,
   work: (query: Query) => Promise<T>,
 ): Promise<T> {
   const { toSelectors } = await import("../read/selectors/typed.js");
-  const query = { selectors: toSelectors(selectors), asOf, includeInvalid, limit };
+  const query = { selectors: toSelectors(selectors), asOf, includeInvalid, limit, maxSamples };
   const open = ([next, ...rest]: string[], catalogs: Catalog[]): Promise<T> =>
     next === undefined
       ? work({ ...query, catalogs })

@@ -44,6 +44,14 @@ export const within = (key: string, min?: Value, max?: Value): Condition => ({
 export const oneOf = (key: string, values: readonly Value[]): Condition =>
   values.length > 0 && { op: "in", key, values };
 
+/** The keys of the columns that it tests. */
+export function testedKeys(condition: Condition): string[] {
+  if (typeof condition === "boolean") return [];
+  if ("terms" in condition) return condition.terms.flatMap(testedKeys);
+  if (condition.op === "not") return testedKeys(condition.term);
+  return condition.key === undefined ? [] : [condition.key];
+}
+
 /** The condition with all that a part's list of columns decides taken out. */
 export function simplify(condition: Condition, schema: Schema): Condition {
   if (typeof condition === "boolean") return condition;

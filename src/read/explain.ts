@@ -8,6 +8,7 @@ import { distinctSchemas, type SchemaColumn, schemaOf } from "../engine/schema.j
 import { type Scan, sortedQueries } from "../engine/sorted.js";
 import { partUrl, sqlName, sqlText } from "../engine/sql.js";
 import type { ColumnTypes } from "../tables/table.js";
+import { chooseColumns, keysFor } from "./patch-table.js";
 import type { Resolved } from "./query.js";
 
 export interface Explanation {
@@ -95,9 +96,13 @@ async function run(scans: readonly Scan[], queries: readonly string[], limit = I
   }
 }
 
-/** For a read of these keys; by default all. */
-export async function explain(resolved: Resolved, keys?: readonly string[]): Promise<Explanation> {
+/** For a read of these columns; by default all. */
+export async function explain(
+  resolved: Resolved,
+  wanted?: readonly string[],
+): Promise<Explanation> {
   const { scans, limit } = resolved;
+  const keys = wanted && keysFor(chooseColumns(resolved, wanted));
   const queries = sortedQueries(scans, { columns: keys, limit });
   const kept = scans.map((scan) => ({ ...scan, ...relevantRows(scan, scan.where) }));
   let rowGroups = 0;

@@ -1,5 +1,5 @@
 import type { RowBatch } from "../encode/rows.js";
-import { prune } from "../engine/condition.js";
+import { prune, testedKeys } from "../engine/condition.js";
 import { distinctSchemas } from "../engine/schema.js";
 import { mergedBatches } from "../engine/sorted.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
@@ -61,11 +61,18 @@ export async function windowTable(
 }
 
 /** What fits a terminal: the path, the time span, and the names that the selectors tested. */
-export function briefColumns({ scans, selected }: Resolved): string[] {
+export function briefColumns(resolved: Resolved): string[] {
+  const { scans, selected } = resolved;
   const parts = scans.flatMap((scan) => prune(scan.parts, scan.where));
   const stored = new Set(distinctSchemas(parts).flatMap((schema) => [...schema.keys()]));
   const used = flatColumns(parts).filter(({ keys }) => keys.some((key) => stored.has(key)));
   const usual = ["station", "tag", "time_min", "time_max", "dims", "shape"];
   const present = usual.filter((name) => used.some((column) => column.name === name));
-  return ["source_path", ...present, ...selected];
+  // A name may have several kinds, of which a selector tests some: a date, only absolute times.
+  const stemOf = (key: string): string => key.split(":", 3).join(":");
+  const tested = new Set(scans.flatMap((scan) => testedKeys(scan.where)).map(stemOf));
+  const named = chooseColumns(resolved, selected).filter(({ keys }) =>
+    keys.some((key) => tested.has(stemOf(key))),
+  );
+  return ["source_path", ...present, ...named.map(({ name }) => name)];
 }

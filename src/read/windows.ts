@@ -1,4 +1,5 @@
 /** Matches many time windows in one pass over the index. */
+import { jsonRecord } from "../encode/json.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../encode/keys.js";
 import type { Nanoseconds, PatchRecord } from "../encode/record.js";
 import { patchRecords } from "../encode/records-from-rows.js";
@@ -146,6 +147,22 @@ export async function* windowRecords(
       ...patch,
     }));
   }
+}
+
+export async function* windowJson(
+  resolved: Resolved,
+  windows: readonly TimeWindow[],
+): AsyncIterable<object[]> {
+  for await (const matches of windowRecords(resolved, windows)) yield matches.map(jsonRecord);
+}
+
+export async function countWindowMatches(
+  resolved: Resolved,
+  windows: readonly TimeWindow[],
+): Promise<number> {
+  let count = 0;
+  for await (const { rows } of windowBatches(resolved, windows, [])) count += rows;
+  return count;
 }
 
 /** The sources that serve any window, each once. */

@@ -1,12 +1,9 @@
 /** Commands that describe the index itself. */
 import type { Command } from "commander";
-import type { IndexInfo } from "../../read/info.js";
 import type { SnapshotScan } from "../../read/query.js";
-import { type ColumnType, tableOf } from "../../tables/table.js";
-import { jsonRows } from "../../tables/write/json.js";
-import { formatBytes } from "../../wording.js";
+import { tableOf } from "../../tables/table.js";
 import { example, wholeNumber } from "../arguments.js";
-import { chosenFormat, print, printTable, withOutputOptions } from "../output.js";
+import { printTable, withOutputOptions } from "../output.js";
 import {
   INDEX_HELP,
   type ReadOptions,
@@ -25,30 +22,14 @@ function onSnapshot<Options extends ReadOptions>(
     });
 }
 
-async function infoLines(info: IndexInfo, types: Record<string, ColumnType>): Promise<string[]> {
-  const { readableCell } = await import("../../tables/write/terminal.js");
+async function printInfo(scan: SnapshotScan, options: ReadOptions): Promise<void> {
+  const { INFO_COLUMNS, indexInfo } = await import("../../read/info.js");
+  const { printFacts } = await import("../facts.js");
+  const info = await indexInfo(scan, options.includeInvalid);
   const encodings = Object.entries(info.encodings).flatMap(([type, versions]) =>
     versions.map((version) => `${type}=${version}`),
   );
-  const shown = { ...info, bytes: formatBytes(info.bytes), encodings: encodings.join(" ") || null };
-  return Object.entries(shown).flatMap(([name, value]) => {
-    if (value === null) return [];
-    const type = typeof value === "bigint" ? types[name]! : "str";
-    const cell = typeof value === "number" ? value.toLocaleString("en-US") : value;
-    return [`${name.padEnd(18)}${readableCell(cell, { type })}\n`];
-  });
-}
-
-async function printInfo(scan: SnapshotScan, options: ReadOptions): Promise<void> {
-  const { INFO_COLUMNS, indexInfo } = await import("../../read/info.js");
-  const info = await indexInfo(scan, options.includeInvalid);
-  const table = tableOf(INFO_COLUMNS, [info]);
-  const format = chosenFormat(options);
-  if (format === "table") return print(await infoLines(info, INFO_COLUMNS), options);
-  if (format !== "json") return printTable(table, options);
-  for await (const [row] of jsonRows(table)) {
-    await print([`${JSON.stringify(row, null, 2)}\n`], options);
-  }
+  await printFacts(INFO_COLUMNS, info, options, { encodings: encodings.join(" ") || null });
 }
 
 export function addDescribeCommands(program: Command): void {

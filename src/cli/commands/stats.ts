@@ -1,8 +1,14 @@
 import type { Command } from "commander";
 import type { StatsOptions } from "../../read/stats/stats.js";
-import { commaList, example, repeated } from "../arguments.js";
+import { commaList, example } from "../arguments.js";
 import { printTable } from "../output.js";
-import { type ReadOptions, readingCommand, SELECTORS_HELP, withQuery } from "../reading.js";
+import {
+  alsoOption,
+  type ReadOptions,
+  readingCommand,
+  SELECTORS_HELP,
+  withQuery,
+} from "../reading.js";
 
 export function addStatsCommand(program: Command): void {
   readingCommand(program, "stats")
@@ -13,7 +19,7 @@ export function addStatsCommand(program: Command): void {
     .option("--bucket <length>", "group by hour, day, week, month, year or a length such as 10m")
     .option("--histogram <width>", "also count the values in bins of this width")
     .option("--across-sets", "do not group by set")
-    .option("--also <index>", "read this index too; may be given again", repeated)
+    .addOption(alsoOption())
     .addHelpText(
       "after",
       example("spoolhouse stats archive 'station=ARM*' --of size_bytes --by station --bucket day"),

@@ -1,0 +1,48 @@
+/** What a release exports, it exports for good: these lists may grow, and never shrink. */
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createProgram } from "../../src/cli/program.js";
+import * as spoolhouse from "../../src/index.js";
+import { scratchFolder } from "../support/scratch.js";
+
+const membersOf = (object) =>
+  Object.getOwnPropertyNames(Object.getPrototypeOf(object))
+    .filter((name) => name !== "constructor")
+    .sort();
+
+const lines = (items) => `${items.join("\n")}\n`;
+
+test("the library's values, types and methods", async () => {
+  const index = await spoolhouse.openIndex(scratchFolder(), { create: true });
+  const source = readFileSync(new URL("../../src/index.ts", import.meta.url), "utf8");
+  const names = [...source.matchAll(/export (?:type )?\{([^}]*)\}/g)].flatMap(([, list]) =>
+    list.match(/\w+(?=\s*(,|$))/g),
+  );
+  const values = Object.keys(spoolhouse).sort();
+  await expect(
+    lines([
+      ...values,
+      ...names.flatMap((name) => (values.includes(name) ? [] : `type ${name}`)).sort(),
+      ...membersOf(index).map((name) => `Index.${name}`),
+      ...membersOf(index.select()).map((name) => `Selection.${name}`),
+    ]),
+  ).toMatchFileSnapshot("library.txt");
+});
+
+test("the commands, their arguments and their options", async () => {
+  const usages = (command, path) => [
+    ...(command.commands.length > 0
+      ? command.commands.flatMap((child) => usages(child, [...path, child.name()]))
+      : [
+          [
+            ...path,
+            ...command.registeredArguments.map(
+              ({ required, variadic }) =>
+                `${required ? "<argument>" : "[argument]"}${variadic ? "..." : ""}`,
+            ),
+            ...command.options.flatMap(({ short, long }) => (short ? [short, long] : long)),
+          ].join(" "),
+        ]),
+  ];
+  await expect(lines(usages(createProgram(), []).sort())).toMatchFileSnapshot("commands.txt");
+});
