@@ -1,0 +1,53 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { Bench, type Suite } from "./bench.js";
+import { resultRow, speedUpChart, tableHead } from "./report.js";
+import { commits } from "./suites/commits.js";
+import { load } from "./suites/load.js";
+import { queries } from "./suites/queries.js";
+import { scale } from "./suites/scale.js";
+import { scanning } from "./suites/scanning.js";
+import { shapes } from "./suites/shapes.js";
+import { writing } from "./suites/writing.js";
+
+const SUITES: Record<string, [title: string, suite: Suite]> = {
+  scanning: ["Scanning", scanning],
+  writing: ["Writing", writing],
+  queries: ["Queries", queries],
+  shapes: ["Other shapes of index", shapes],
+  scale: ["At the larger size", scale],
+  commits: ["Commits", commits],
+  load: ["Serving 32 clients", load],
+};
+
+const thousands = (text: string): number => Math.ceil(Number(text) / 1000) * 1000;
+
+const command = new Command("bench")
+  .argument("[suites...]", `by default all of ${Object.keys(SUITES).join(", ")}`)
+  .option("--patches <n>", "the size of the index", thousands, 1_000_000)
+  .option("--large <n>", "also run the scale suite at this size, such as 13e6", thousands)
+  .option("--chart <file>", "save the comparison with DASCore as SVG")
+  .parse();
+const { patches, large, chart } = command.opts();
+const names = command.args.length > 0 ? command.args : Object.keys(SUITES);
+for (const name of names) if (!SUITES[name]) command.error(`There is no suite called ${name}.`);
+
+const folder = mkdtempSync(join(tmpdir(), "spoolhouse-bench-"));
+const bench = new Bench(folder, patches, large);
+const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(`${patches.toLocaleString("en-US")} patches; ${machine}; Node ${process.version}`);
+try {
+  for (const name of names.filter((name) => name !== "scale" || large)) {
+    const [title, suite] = SUITES[name]!;
+    console.log(tableHead(title));
+    for await (const result of suite(bench)) {
+      bench.results.push(result);
+      console.log(resultRow(result));
+    }
+  }
+  if (chart) writeFileSync(chart, speedUpChart(bench.results));
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,46 @@
+/** The jobs whose peak memory is measured. Each checks its result. */
+import { deepStrictEqual, strictEqual } from "node:assert";
+import type { Index } from "spoolhouse";
+import { timed, withIndex } from "./measure.js";
+import { patchAt, patches, startOf } from "./workload.js";
+
+function* oneArm(total: number, arm: number): Iterable<ReturnType<typeof patchAt>> {
+  for (let n = arm; n < total; n += 4) yield patchAt(n);
+}
+
+const TASKS: Record<string, (index: Index, total: number, arm: number) => Promise<void>> = {
+  async append(index, total) {
+    strictEqual((await index.append(patches(total))).patches, total);
+  },
+  async "append-arm"(index, total, arm) {
+    await index.append(oneArm(total, arm));
+  },
+  async "append-singly"(index, total, writer) {
+    for (let n = 0; n < total; n++) await index.append([patchAt(writer * total + n)]);
+  },
+  async compact(index, total) {
+    strictEqual((await index.compact({ full: true })).rowsWritten, total);
+  },
+  async stream(index, total) {
+    let rows = 0;
+    for await (const batch of index.select().arrowBatches()) {
+      strictEqual(batch.getChild("source_path")!.get(0), patchAt(rows).source_path);
+      rows += batch.numRows;
+    }
+    strictEqual(rows, total);
+  },
+  async sessions(index, total) {
+    const found = await index.select().sessions();
+    const whole = { start: startOf(0), end: startOf(total / 4), patches: total / 4 };
+    deepStrictEqual(
+      found.map(({ start, end, patches }) => ({ start, end, patches })),
+      [whole, whole, whole, whole],
+    );
+  },
+};
+
+const [name, location, total, extra] = process.argv.slice(2) as string[];
+const ms = await timed(() =>
+  withIndex(location!, (index) => TASKS[name!]!(index, Number(total), Number(extra))),
+);
+console.log(JSON.stringify({ ms, peakMiB: process.resourceUsage().maxRSS / 1024 }));
