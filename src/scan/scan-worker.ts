@@ -1,9 +1,11 @@
 import { messageOf } from "../errors.js";
 import { loadFileScanners } from "./formats/index.js";
+import { LateLibrary } from "./hdf5/late-library.js";
 import { scanSource } from "./scan-source.js";
 import type { FileScanner } from "./scanner.js";
 import type { Outcome, ScanTask } from "./target.js";
 
+const hdf5 = new LateLibrary();
 let loaded: Promise<FileScanner[]> | undefined;
 
 async function importScanner(url: string): Promise<FileScanner> {
@@ -18,7 +20,7 @@ async function importScanner(url: string): Promise<FileScanner> {
 
 /** Users' scanners come first, so that they can stand in for ours. */
 async function loadScanners(urls: string[]): Promise<FileScanner[]> {
-  return (await Promise.all([...urls.map(importScanner), loadFileScanners()])).flat();
+  return (await Promise.all([...urls.map(importScanner), loadFileScanners(hdf5)])).flat();
 }
 
 export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {
@@ -27,10 +29,11 @@ export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {
   const scanners = await loaded;
   const { exit } = process;
   process.exit = refuseToExit;
-  const outcomes = targets.map((target, at) => {
+  const outcomes: Outcome[] = [];
+  for (const [at, target] of targets.entries()) {
     Atomics.store(position, 0, at);
-    return scanSource(target, scanners, line);
-  });
+    outcomes.push(await hdf5.serve(() => scanSource(target, scanners, line)));
+  }
   process.exit = exit;
   return outcomes;
 }

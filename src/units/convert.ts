@@ -15,7 +15,7 @@ interface Quantity {
   equalQuantity(other: Quantity): boolean;
 }
 
-// The package's main entry goes through the `esm` loader, which is slow and fails from Node 22.
+// The package's main entry goes through the `esm` loader, which is slow.
 const unitmath: UnitMath = createRequire(import.meta.url)("unitmath/dist/UnitMath.js");
 
 /** Adds this field's units, and pint's names for some of the library's. */
@@ -55,10 +55,6 @@ export function unitConverter(from: string, to: string): Converter | undefined {
     converters.set(key, source && target && converterBetween(source, target));
   }
   return converters.get(key);
-}
-
-export function isKnownUnit(text: string): boolean {
-  return parseFactors(text) !== undefined;
 }
 
 /** The unit that a bare number means against values stored in `stored`. */

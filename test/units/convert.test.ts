@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bareUnitFor, isKnownUnit, unitConverter } from "../../src/units/convert.js";
+import { bareUnitFor, unitConverter } from "../../src/units/convert.js";
+import { parseFactors } from "../../src/units/factors.js";
 
 test.each([
   [300, "ft", 91.44, "m"],
@@ -45,8 +46,8 @@ test.each([
 
 test("an unknown unit converts to itself", () => {
   expect(unitConverter("widgets", "widgets")!(7)).toBe(7);
-  expect(["widgets", "m*".repeat(1e6), "km**999"].some(isKnownUnit)).toBe(false);
-  expect(["psi", "rad/s", "dB/km"].every(isKnownUnit)).toBe(true);
+  expect(["widgets", "m*".repeat(1e6), "km**999"].some((unit) => parseFactors(unit))).toBe(false);
+  expect(["psi", "rad/s", "dB/km"].every((unit) => parseFactors(unit))).toBe(true);
 });
 
 test("bare numbers are metres, hertz, or as stored", () => {

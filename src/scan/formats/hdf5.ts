@@ -1,5 +1,5 @@
 import { Hdf5File } from "../hdf5/file.js";
-import { Hdf5Library } from "../hdf5/library.js";
+import type { SlabReader } from "../hdf5/library.js";
 import { rootGroup } from "../hdf5/node.js";
 import type { Hdf5Format } from "../hdf5/patch.js";
 import type { FileScanner } from "../scanner.js";
@@ -41,8 +41,7 @@ const HDF5_FORMATS: Hdf5Format[] = [
 ];
 
 /** One scanner for all the formats built on HDF5, so that a file is opened once. */
-export async function loadHdf5Scanner(): Promise<FileScanner> {
-  const library = await Hdf5Library.load();
+export function hdf5Scanner(library: SlabReader): FileScanner {
   return (source) => {
     const file = Hdf5File.open(source);
     if (!file) return undefined;

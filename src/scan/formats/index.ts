@@ -1,10 +1,11 @@
+import type { SlabReader } from "../hdf5/library.js";
 import type { FileScanner, FolderScanner } from "../scanner.js";
 import { xmlBinaryScanner } from "./xml-binary.js";
 
 /** Every built-in file format, in the order to try them: strong signatures first. */
-export async function loadFileScanners(): Promise<FileScanner[]> {
+export async function loadFileScanners(library: SlabReader): Promise<FileScanner[]> {
   return Promise.all([
-    import("./hdf5.js").then((module) => module.loadHdf5Scanner()),
+    import("./hdf5.js").then((module) => module.hdf5Scanner(library)),
     import("./tdms.js").then((module) => module.scanTdms),
     import("./sintela-protobuf.js").then((module) => module.scanSintelaProtobuf),
     import("./sintela-binary.js").then((module) => module.scanSintelaBinary),

@@ -1,4 +1,5 @@
-import protobuf from "protobufjs";
+import { createRequire } from "node:module";
+import type * as Protobuf from "protobufjs";
 import type { Nanoseconds } from "../../encode/record.js";
 import { NS_PER_SECOND } from "../../encode/time.js";
 
@@ -73,20 +74,25 @@ export interface Messages {
   };
 }
 
-let root: protobuf.Root | undefined;
+const require = createRequire(import.meta.url);
+
+/** Loaded late, since every scanning thread imports this file. */
+const protobuf = (): typeof Protobuf => require("protobufjs");
+
+let root: Protobuf.Root | undefined;
 
 /** Absent numbers are zero, and absent messages null. */
 export function decodeMessage<Name extends keyof Messages>(
   name: Name,
   bytes: Uint8Array,
 ): Messages[Name] {
-  root ??= protobuf.parse(SCHEMA).root;
+  root ??= protobuf().parse(SCHEMA).root;
   return root.lookupType(name).decode(bytes) as unknown as Messages[Name];
 }
 
 /** Where the header lies in a data message, given its opening: it is field 1, before the samples. */
 export function headerExtent(opening: Uint8Array): { offset: number; length: number } {
-  const reader = protobuf.Reader.create(opening);
+  const reader = protobuf().Reader.create(opening);
   if (reader.uint32() !== 0x0a) throw new Error("it does not start with a header");
   const length = reader.uint32();
   return { offset: reader.pos, length };

@@ -19,6 +19,8 @@ export interface Slab {
   lengths: number[];
 }
 
+export type SlabReader = Pick<Hdf5Library, "read">;
+
 const MOUNT_PATH = "/source";
 const STANDARD_STREAMS = 3;
 const CHUNKS_A_READ = 256;

@@ -3,7 +3,7 @@ import { type Attribute, attributesIn } from "./attributes.js";
 import { Cursor, corrupt } from "./cursor.js";
 import { countOf, type Datatype, parseDatatype, parseShape } from "./datatype.js";
 import type { Hdf5File } from "./file.js";
-import { type Hdf5Library, type Slab, storedElsewhere } from "./library.js";
+import { type Slab, type SlabReader, storedElsewhere } from "./library.js";
 import { linksOf, type Target } from "./links.js";
 import { MESSAGE, ObjectHeader } from "./object-header.js";
 import { type Storage, storageOf } from "./storage.js";
@@ -29,7 +29,7 @@ export function required<T>(value: T | undefined, what: string): T {
   return value;
 }
 
-export function rootGroup(file: Hdf5File, library: Hdf5Library): Group {
+export function rootGroup(file: Hdf5File, library: SlabReader): Group {
   return new Group(new ObjectHeader(file, file.rootAddress), "/", library);
 }
 
@@ -43,7 +43,7 @@ abstract class Hdf5Node {
   constructor(
     protected readonly header: ObjectHeader,
     readonly path: string,
-    protected readonly library: Hdf5Library,
+    protected readonly library: SlabReader,
   ) {}
 
   get name(): string {

@@ -99,7 +99,7 @@ function decode(file: Hdf5File, type: Datatype, element: Cursor): Value {
 }
 
 /** Vendors often store one value as an array of one. */
-export function scalarOf(value: Value): Value {
+function scalarOf(value: Value): Value {
   return Array.isArray(value) && value.length === 1 ? value[0] : value;
 }
 

@@ -1,9 +1,10 @@
 import { parseTime } from "../../../src/encode/time.js";
 import { loadFileScanners } from "../../../src/scan/formats/index.js";
+import { Hdf5Library } from "../../../src/scan/hdf5/library.js";
 import type { ScannedPatch, ScannedSource, SourceFile } from "../../../src/scan/scanner.js";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
 
-const scanners = await loadFileScanners();
+const scanners = await loadFileScanners(await Hdf5Library.load());
 
 /** Offers the file to every format in turn, so that a wrong claim by another fails the test. */
 export function scanWithAll(file: SourceFile): ScannedSource | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { attrsOf } from "../../../src/scan/attrs.js";
+import { attrsOf } from "../../src/scan/attrs.js";
 
 test("the stored type gives the kind", () => {
   const values = { a: 2, b: 2n, c: "2", d: false, e: Int16Array.of(2), f: [2.5], g: 2n ** 63n };
