@@ -25,8 +25,8 @@ interface SetRow {
   reason: string | null;
 }
 
-const NODE = { width: 190, height: 46 };
-const PITCH = { x: 240, y: 58 };
+const NODE = { width: 172, height: 46 };
+const PITCH = { x: 214, y: 58 };
 
 /** Sets come after their inputs, so one pass places them all, each level with an input if it can. */
 function layOut(sets: readonly SetRow[]) {
@@ -43,7 +43,8 @@ function layOut(sets: readonly SetRow[]) {
     const { column, row } = places.get(name)!;
     return { left: column * PITCH.x, top: row * PITCH.y };
   };
-  return { cornerOf, width: freeRows.length * PITCH.x, height: Math.max(...freeRows) * PITCH.y };
+  const width = (freeRows.length - 1) * PITCH.x + NODE.width;
+  return { cornerOf, width, height: Math.max(...freeRows) * PITCH.y };
 }
 
 const contentOf = ({ patches, observations }: SetRow): string =>

@@ -1,0 +1,66 @@
+/** Opens the page in the Chromium on PATH. Set SPOOLHOUSE_SCREENSHOTS to a folder to keep pictures. */
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+
+const PATIENCE_MS = 20_000;
+
+const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath });
+afterAll(() => browser.close());
+
+/** The test fails if the page throws, opens a dialog, breaks its policy or asks another host. */
+export async function newPage(url: string, options: BrowserContextOptions = {}): Promise<Page> {
+  const viewport = { width: 1280, height: 800 };
+  // Not UTC, so that a time shown in the local zone would be noticed.
+  const context = await browser.newContext({ viewport, timezoneId: "Asia/Kolkata", ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  const faults: string[] = [];
+  const isOutside = (target: URL) => target.origin !== new URL(url).origin;
+  await context.route(isOutside, (route) => {
+    faults.push(`Asked for ${route.request().url()}`);
+    return route.abort();
+  });
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(`Dialog: ${dialog.message()}`));
+  page.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) faults.push(message.text());
+  });
+  onTestFinished(async ({ task }) => {
+    const folder = process.env.SPOOLHOUSE_SCREENSHOTS;
+    const name = `${task.name.replace(/\W+/g, "-").slice(0, 40)}.png`;
+    if (folder) await page.screenshot({ path: join(folder, name) });
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  return page;
+}
+
+export async function open(url: string, options?: BrowserContextOptions): Promise<Page> {
+  const page = await newPage(url, options);
+  await page.goto(url);
+  return page;
+}
+
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: PATIENCE_MS });
+
+/** The text of each match, with runs of white space as one space. */
+export const texts = (locator: Locator) =>
+  eventually(async () =>
+    (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim()),
+  );
+
+export const shows = (locator: Locator, expected: string) =>
+  texts(locator).toEqual([expect.stringContaining(expected)]);
+
+export const button = (page: Page, name: string | RegExp) =>
+  page.getByRole("button", { name, exact: true });
+
+export const lanes = (page: Page) => page.getByLabel("Streams").getByRole("listitem");
+export const plot = (page: Page) => page.getByRole("application");
+export const windowText = (page: Page) => page.getByLabel("Window", { exact: true });
+export const count = (page: Page) => page.locator(".count");
+export const details = (page: Page) => page.getByLabel("Details");
+export const paths = (page: Page) => page.getByRole("table").getByRole("button");
