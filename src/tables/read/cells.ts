@@ -3,7 +3,7 @@ import { INT64_MAX, INT64_MIN, parseDuration } from "../../encode/time.js";
 import type { TypeName } from "../../encode/types.js";
 import { describe, expected, ValueError } from "../../encode/values.js";
 import { type DateOrder, looksLikeSpan, looksLikeTime, readDate, readSpan } from "./dates.js";
-import { marksOf, type NumberStyle, plainNumber } from "./numbers.js";
+import { marksOf, type NumberStyle, plainNumber, WHOLE } from "./numbers.js";
 
 export type CellKind = "str" | "bool" | "int" | "float" | "time" | "duration";
 
@@ -45,8 +45,8 @@ export function kindOfText(text: string): CellKind | "missing" {
     return looksLikeSpan(text) ? "duration" : "str";
   }
   if (CODE.test(text)) return "str";
-  if (!/^[+\-−]?\d+$/.test(text) || text === "-0") return "float";
-  const int = BigInt(text.replace("−", "-"));
+  if (!WHOLE.test(text) || text === "-0") return "float";
+  const int = BigInt(plainNumber(text, {})!);
   return int < INT64_MIN || int > INT64_MAX ? "str" : "int";
 }
 

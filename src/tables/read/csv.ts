@@ -25,14 +25,14 @@ export function readCsv(
       );
     }
     const named = inputColumns(header.names, lineOf(name, header.line));
-    const { columns, style, doubts } = await survey(named, csvRows(all, header, name));
-    for (const { line, message } of doubts) onWarning?.(`${lineOf(name, line)}: ${message}`);
-    const records = new FlatRecords(columns, {
+    const { columns, style, doubts } = await survey(named, csvRows(all, header, name), {
       decimal,
-      seenDecimal: header.delimiter === "," ? "." : style.seenDecimal,
-      dateOrder: dateOrder ?? style.dateOrder,
+      seenDecimal: header.delimiter === "," ? "." : undefined,
+      dateOrder,
       timeUnit,
     });
+    for (const { line, message } of doubts) onWarning?.(`${lineOf(name, line)}: ${message}`);
+    const records = new FlatRecords(columns, style);
 
     let group: RecordInput[] = [];
     let cells = 0;

@@ -28,6 +28,9 @@ function formatOf(start: string, name: string): Format {
   if (stranger) throw invalidInput(`${name} ${stranger[1]}.`);
   // Past any byte-order mark, and the zeros of UTF-16.
   const first = /[!-~]/.exec(start)?.[0];
+  if (start === "" && /\.([ct]sv|parquet|arrows?|feather)$/i.test(name)) {
+    throw invalidInput(`${name} is empty. Did the program that wrote it fail?`);
+  }
   if (first === undefined || /\.(jsonl?|ndjson)$/i.test(name)) return "JSON";
   return "[{".includes(first) && !/\.[ct]sv$/i.test(name) ? "JSON" : "CSV";
 }

@@ -25,7 +25,7 @@ export type Row = [column: number, cell: Cell][];
 export function refusal(error: unknown, place: string): unknown {
   if (!(error instanceof ValueError)) return error;
   const field =
-    error.field && `${/^\w{1,80}$/.test(error.field) ? error.field : quoted(error.field)}: `;
+    error.field && `${/^[\w ]{1,80}$/.test(error.field) ? error.field : quoted(error.field)}: `;
   return invalidInput(`${place}: ${field}${error.message.replace(/(?<![.,])$/, ".")}`);
 }
 
@@ -68,6 +68,8 @@ const COORD_KINDS: Partial<Record<string, CoordKind>> = {
   float: "numeric",
 };
 
+const SUMMARY_ROW = /^((grand |sub)?totals?|sum|average):?$/i;
+
 /** Owns the numbering of patches, so one reader serves one table. */
 export class FlatRecords {
   readonly #columns: readonly (InputColumn & { type: TypeName | undefined })[];
@@ -86,9 +88,13 @@ export class FlatRecords {
   read(row: Row): RecordInput {
     try {
       const record = this.#record(row);
-      record.source_patch_id ??= String(
-        this.#numbers.next(record.base_uri ?? "", record.source_path),
-      );
+      if (record.source_patch_id != null) return record;
+      if (SUMMARY_ROW.test(record.source_path)) {
+        this.#at(this.#columns.findIndex(({ meaning }) => meaning.name === "source_path"));
+        throw new ValueError(`${quoted(record.source_path)} looks like a row of sums; delete it`);
+      }
+      const number = this.#numbers.next(record.base_uri ?? "", record.source_path);
+      record.source_patch_id = String(number);
       return record;
     } catch (error) {
       const { name, advice } = this.#columns[this.#column]!;
@@ -197,6 +203,7 @@ export class FlatRecords {
       coord ??= { kind };
       coord[field] = value;
     }
-    return coord;
+    // DASCore leaves out the bounds of a relative `time`, and with them its kind.
+    return this.#fromDascore && coord?.min === undefined ? undefined : coord;
   }
 }

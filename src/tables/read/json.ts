@@ -93,7 +93,10 @@ export function readJson(utf8: AsyncIterable<Uint8Array>, name: string): Input {
       group.push(JSON.parse(json));
     } catch (error) {
       const reason = printable(messageOf(error));
-      throw invalidInput(`${lineOf(name, line)}: this is not valid JSON (${reason}).`);
+      // As Python's `json.dumps` writes them.
+      const bare = /: ?(NaN|-?Infinity)\b/.exec(text)?.[1];
+      const advice = bare ? ` Write ${bare} as {"kind": "float", "value": "${bare}"}.` : "";
+      throw invalidInput(`${lineOf(name, line)}: this is not valid JSON (${reason}).${advice}`);
     }
     lines.add(line);
   };

@@ -90,6 +90,10 @@ export function meaningsOf(names: readonly string[]): Meaning[] {
     }
     if (/^(Unnamed: \d+|__index_level_\d+__)$/.test(name)) return { scope: "ignored" };
     if (name === "") return { scope: i === 0 ? "ignored" : "unnamed" };
+    const unitsOf = fromDascore ? /^_(.+)_units$/.exec(name)?.[1] : undefined;
+    if (unitsOf !== undefined && present.has(`${unitsOf}_min`)) {
+      return { scope: "coord", name: unitsOf, field: "units" };
+    }
     if (fromDascore && DASCORE_PRIVATE.test(name)) return { scope: "ignored" };
     // Beside `station`, `Station` is another attr.
     const isRival = raw !== loose(raw) && present.has(loose(raw));

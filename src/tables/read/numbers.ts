@@ -20,7 +20,9 @@ const spelling = (decimal: string, group: string): RegExp =>
 
 const SPELLINGS = { ".": spelling(".", ","), ",": spelling(",", ".") };
 const MARKS = [".", ","] as const;
-const UNMARKED = /^[+\-−]?\d+(e[+-]?\d+)?$/i;
+/** Not with plain spaces, as `100 200` may be a list. */
+export const WHOLE = /^[+\-−]?(\d+|[1-9]\d{0,2}(['’\u00a0\u202f]\d{3})+)$/;
+const UNMARKED = /^[+\-−]?\d+e[+-]?\d+$/i;
 
 /** The decimal marks under which this text is a number. */
 export const marksOf = (text: string): DecimalMark[] =>
@@ -33,7 +35,7 @@ export function provenMark(text: string): DecimalMark | undefined {
 }
 
 function markFor(text: string, { decimal, seenDecimal }: NumberStyle): DecimalMark | undefined {
-  if (UNMARKED.test(text)) return ".";
+  if (WHOLE.test(text) || UNMARKED.test(text)) return ".";
   if (decimal) return SPELLINGS[decimal].test(text) ? decimal : undefined;
   if (seenDecimal && text.includes(seenDecimal) && SPELLINGS[seenDecimal].test(text)) {
     return seenDecimal;

@@ -7,12 +7,17 @@ import { KNOWN_COORDS } from "./meanings.js";
 import { type DecimalMark, provenMark } from "./numbers.js";
 
 /** `NaN` is a float beside floats, `NaT` is nothing, and `None` on its own is text. */
-type Sighting = CellKind | "NaN" | "blank" | "missing";
+type Sighting = CellKind | "NaN" | "blank" | "missing" | Grouped;
+
+/** An int if its mark groups thousands, and else a float. */
+type Grouped = `1${DecimalMark}234`;
+
+const GROUPED = /^[+\-−]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*$/;
 
 interface Findings {
   /** The first cell of each sort. */
   seen: Map<Sighting, { text: string; line: number }>;
-  proofs: Set<DecimalMark | DateOrder | undefined>;
+  proofs: Set<DecimalMark | DateOrder | "grouping" | undefined>;
   last?: Cell;
 }
 
@@ -26,7 +31,10 @@ export interface Survey {
 function sighting(cell: Cell): Sighting {
   if (typeof cell !== "string") return "str";
   if (cell === "NaN") return cell;
-  return /^(NaT|nan|<NA>)$/.test(cell) ? "blank" : kindOfText(cell);
+  if (/^(NaT|nan|<NA>)$/.test(cell)) return "blank";
+  const kind = kindOfText(cell);
+  const mark = kind === "float" && (GROUPED.exec(cell)?.[1] as DecimalMark | undefined);
+  return mark ? `1${mark}234` : kind;
 }
 
 function note(findings: Findings, cell: Cell, line: number): void {
@@ -36,14 +44,21 @@ function note(findings: Findings, cell: Cell, line: number): void {
   const text = contentOf(cell) as string;
   if (!findings.seen.has(kind)) findings.seen.set(kind, { text, line });
   if (kind === "float") findings.proofs.add(provenMark(text));
+  if (kind === "float" && text.includes(".") && text.includes(",")) findings.proofs.add("grouping");
   if (kind === "time") findings.proofs.add(provenOrder(text));
 }
 
-const kindsIn = ({ seen }: Findings): CellKind[] =>
-  [...seen.keys()].filter((kind) => kind !== "NaN" && kind !== "blank" && kind !== "missing");
+function kindsIn({ seen }: Findings, decimal?: DecimalMark): CellKind[] {
+  const kinds = [...seen.keys()].flatMap((kind): CellKind[] => {
+    if (kind === "NaN" || kind === "blank" || kind === "missing") return [];
+    if (kind !== "1.234" && kind !== "1,234") return [kind];
+    return [decimal && !kind.includes(decimal) ? "int" : "float"];
+  });
+  return [...new Set(kinds)];
+}
 
-function attrKind(findings: Findings): CellKind {
-  const [kind, ...others] = kindsIn(findings);
+function attrKind(findings: Findings, decimal?: DecimalMark): CellKind {
+  const [kind, ...others] = kindsIn(findings, decimal);
   if (!kind) return findings.seen.has("missing") ? "str" : "float";
   if (others.length === 0) return kind;
   return [kind, ...others].every((kind) => kind === "int" || kind === "float") ? "float" : "str";
@@ -55,12 +70,12 @@ function isLabels(findings: Findings): boolean {
   return kinds.includes("str") && kinds.every((kind) => kind === "str" || kind === "int");
 }
 
-function settle(column: InputColumn, findings: Findings): InputColumn {
+function settle(column: InputColumn, findings: Findings, decimal?: DecimalMark): InputColumn {
   const { meaning } = column;
   if (typeOf(meaning)) return column;
   if (meaning.scope === "attr") {
     const advice = `if it is text, name the column ${quoted(`attr:${meaning.name}:str`)}`;
-    return { ...column, meaning: { ...meaning, kind: attrKind(findings) }, advice };
+    return { ...column, meaning: { ...meaning, kind: attrKind(findings, decimal) }, advice };
   }
   if (meaning.scope !== "coord" || KNOWN_COORDS.includes(meaning.name)) return column;
   const isText = meaning.field !== "step" && isLabels(findings);
@@ -70,7 +85,7 @@ function settle(column: InputColumn, findings: Findings): InputColumn {
 function doubtOf({ name, meaning }: InputColumn, findings: Findings): Survey["doubts"] {
   const kinds = kindsIn(findings);
   if (meaning.kind !== "str" || kinds.length < 2) return [];
-  const odd = findings.seen.get("str") ?? findings.seen.get(kinds.at(-1)!)!;
+  const odd = findings.seen.get("str") ?? [...findings.seen.values()].at(-1)!;
   const message = `${quoted(odd.text)} makes all of the column ${quoted(name)} text.`;
   return [{ line: odd.line, message }];
 }
@@ -84,19 +99,27 @@ export function agreed<T extends string>(proofs: ReadonlySet<unknown>, a: T, b: 
 export async function survey(
   columns: readonly InputColumn[],
   rows: AsyncIterable<{ row: Row; line: number }>,
+  stated: CellStyle,
 ): Promise<Survey> {
   const found = columns.map((): Findings => ({ seen: new Map(), proofs: new Set() }));
   const isOpen = columns.map(({ meaning }) => !["str", "json"].includes(typeOf(meaning)!));
   for await (const { row, line } of rows) {
     for (const [column, cell] of row) if (isOpen[column]) note(found[column]!, cell, line);
   }
-  const settled = columns.map((column, i) => settle(column, found[i]!));
-  const proofs = new Set(
-    found.flatMap(({ proofs }, i) => (settled[i]!.meaning.kind === "str" ? [] : [...proofs])),
-  );
+  const isText = columns.map((column, i) => settle(column, found[i]!).meaning.kind === "str");
+  const proofs = new Set(found.flatMap(({ proofs }, i) => (isText[i] ? [] : [...proofs])));
+  const seenDecimal = agreed(proofs, ".", ",");
+  // `4,095.25` shows that `1,200` in the same file is whole.
+  const decimal = stated.decimal ?? (proofs.has("grouping") ? seenDecimal : undefined);
+  const settled = columns.map((column, i) => settle(column, found[i]!, decimal));
   return {
     columns: settled,
-    style: { seenDecimal: agreed(proofs, ".", ","), dateOrder: agreed(proofs, "dmy", "mdy") },
+    style: {
+      decimal,
+      seenDecimal: stated.seenDecimal ?? seenDecimal,
+      dateOrder: stated.dateOrder ?? agreed(proofs, "dmy", "mdy"),
+      timeUnit: stated.timeUnit,
+    },
     doubts: settled.flatMap((column, i) => doubtOf(column, found[i]!)),
   };
 }

@@ -51,7 +51,13 @@ function textCell(text: string, isInferred: boolean): string | { value: string }
 }
 
 const OPTIONS = {
-  cast: { object: ({ value }: { value?: string }) => ({ value: value!, quoted: true }) },
+  cast: {
+    object: ({ value }: { value?: string }) => ({
+      value: value!,
+      quoted: true,
+      quoted_empty: true,
+    }),
+  },
   quoted_match: /[\r\n]/,
 };
 
