@@ -1,10 +1,8 @@
 /** SQL for views that hold each patch's attrs and coords as lists, for SQL that cannot name them. */
-import { coordKey } from "../encode/keys.js";
-import { PROMOTED_ATTRS } from "../encode/record.js";
 import { valuesSql } from "./columns.js";
 import { generatedView } from "./rows.js";
 
-const PATCH_ROWS = "FROM spoolhouse_rows WHERE source_status IS NULL AND condition IS NULL";
+export const PATCH_ROWS = "FROM spoolhouse_rows WHERE source_status IS NULL AND condition IS NULL";
 
 const boundFields = (suffix: string, type: string, kinds: string, fields: string[]) =>
   fields.map((field) => [`${field}_${suffix}`, type, `(${kinds}):${field}`]);
@@ -23,23 +21,6 @@ const COORD_MEMBERS = [
 ];
 
 const COORD = `STRUCT(name VARCHAR, kind VARCHAR, ${COORD_MEMBERS.map(([name, type]) => `${name} ${type}`).join(", ")})`;
-
-const TIME_FIELDS = [
-  ["time_min_ns", coordKey("time", "time", "min")],
-  ["time_max_ns", coordKey("time", "time", "max")],
-  ["time_step_ns", coordKey("time", "time", "step")],
-  ["time_count", coordKey("time", "time", "count")],
-];
-
-const PLAIN_FIELDS = [
-  "patch_id",
-  "base_uri",
-  "source_path",
-  "source_patch_id",
-  "set",
-  "dims",
-  "shape",
-];
 
 export const NESTED = [
   `-- SQL for a list of the items that are not null.
@@ -95,26 +76,5 @@ CREATE OR REPLACE TEMP MACRO spoolhouse_attr_list(attr_map) AS list_transform(
     `  'SELECT *, md5(patch_id || name) AS id FROM (
     SELECT patch_id, unnest(' || getvariable('spoolhouse_coord_list') || ', max_depth := 2)
     ${PATCH_ROWS})'`,
-  ),
-
-  ...generatedView(
-    "spoolhouse_streams_input",
-    `  WITH times(name, key) AS (${valuesSql(TIME_FIELDS)}
-  ), scalars AS (
-    SELECT name, shown FROM spoolhouse_flat_columns
-    WHERE name IN ('${[...PLAIN_FIELDS, ...PROMOTED_ATTRS].join("', '")}')
-    UNION ALL SELECT name, coalesce(value, 'NULL::BIGINT') FROM times LEFT JOIN spoolhouse_columns USING (key)
-  ), path_attrs AS (
-    SELECT escaped, printf($$CASE WHEN %s IS NOT NULL THEN {name: url_decode('%s'), text: %s} END$$,
-      value, escaped, value) AS item
-    FROM spoolhouse_columns WHERE scope = 'path'
-  )
-  SELECT printf('SELECT * REPLACE (list_sort(spoolhouse_attr_list(attrs)) AS attrs) FROM (
-    SELECT %s, %s AS attrs, %s AS path_attrs, %s AS coords
-    ${PATCH_ROWS})',
-    (SELECT string_agg(printf('%s AS "%s"', shown, name), ', ' ORDER BY name) FROM scalars),
-    getvariable('spoolhouse_attr_map'),
-    (SELECT spoolhouse_list(string_agg(item, ', ' ORDER BY escaped), 'STRUCT(name VARCHAR, text VARCHAR)') FROM path_attrs),
-    getvariable('spoolhouse_coord_list'))`,
   ),
 ];

@@ -2,6 +2,7 @@
 import { sessionViewsSql } from "../read/sessions/sql.js";
 import { COLUMNS } from "./columns.js";
 import { FLAT } from "./flat.js";
+import { LOOKS } from "./looks.js";
 import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
 import { PROVENANCE } from "./provenance.js";
@@ -12,6 +13,7 @@ export const viewStatements = (includeInvalid = false): string[] => [
   ...rowViews(includeInvalid),
   ...FLAT,
   ...NESTED,
+  ...LOOKS,
   ...PATHS,
   ...NORMALISED,
   ...PROVENANCE,

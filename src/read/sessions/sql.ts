@@ -12,14 +12,12 @@ import {
 
 const STREAM_COLUMNS = `stream, ${PROMOTED_ATTRS.join(", ")}, "set", attrs, dims, step`;
 
-/** Patches in absolute time. `exact` must be equal within a stream, and `readings` close. */
-const TIMED = `
-CREATE OR REPLACE TEMP VIEW spoolhouse_timed AS
+/** What decides the stream of each look. `exact` must be equal within a stream, and `readings` close. */
+const TRAITS = `
+CREATE OR REPLACE TEMP VIEW spoolhouse_traits AS
 SELECT *, hash(exact, readings) AS variant FROM (
   SELECT ${PROMOTED_ATTRS.join(", ")}, "set", dims, own AS attrs, nullif(time_step_ns, 0) AS step,
-    time_min_ns AS first_ns, time_max_ns AS last_ns,
-    coalesce(nullif(abs(time_step_ns), 0),
-      CASE WHEN time_count > 1 THEN (time_max_ns - time_min_ns) // (time_count - 1) END, 0) AS pace,
+    look, time_min_ns AS first_ns,
     to_json(("set", dims, sign(coalesce(time_step_ns, 0)),
       list_transform(own, lambda a: [a.name, a.units,
         CASE a.kind WHEN 'int' THEN 'float' WHEN 'unit' THEN 'str' ELSE a.kind END,
@@ -36,10 +34,10 @@ SELECT *, hash(exact, readings) AS variant FROM (
   FROM (
     SELECT *,
       list_filter(attrs, lambda a: a.name IN (${STREAM_ATTRS.map(sqlText).join(", ")})
-        OR list_contains(list_transform(path_attrs, lambda p: p.name), a.name)) AS own,
+        OR list_contains(path_names, a.name)) AS own,
       list_filter(coords, lambda c: c.name <> 'time'
         AND NOT coalesce(list_contains(c.dims, 'time'), false)) AS others
-    FROM spoolhouse_streams_input WHERE time_min_ns IS NOT NULL));`;
+    FROM spoolhouse_looks));`;
 
 const SLACK = `
 CREATE OR REPLACE TEMP MACRO spoolhouse_slack(c) AS coalesce(nullif(${STEP_SLACK} * if(c.count > 1,
@@ -49,9 +47,9 @@ CREATE OR REPLACE TEMP MACRO spoolhouse_slack(c) AS coalesce(nullif(${STEP_SLACK
 const STREAMS = `
 CREATE OR REPLACE TEMP VIEW spoolhouse_streams AS
 WITH variants AS (
-  SELECT variant, min(first_ns) AS first_ns,
-    any_value(COLUMNS(* EXCLUDE (variant, first_ns, last_ns, pace)))
-  FROM spoolhouse_timed GROUP BY variant),
+  SELECT variant, min(first_ns) AS first_ns, list(look) AS looks,
+    any_value(COLUMNS(* EXCLUDE (variant, first_ns, look)))
+  FROM spoolhouse_traits GROUP BY variant),
 links AS (
   SELECT *, coalesce(ns::HUGEINT - lag(ns) OVER w + (num - lag(num) OVER w) > lag(slack) OVER w,
     true) AS breaks
@@ -63,7 +61,7 @@ chains AS (
   FROM (SELECT variant, field, count_if(breaks) OVER (PARTITION BY exact, field
     ORDER BY ns, num, slack, variant) AS chain FROM links)
   GROUP BY variant)
-SELECT variant, dense_rank() OVER (ORDER BY ${PROMOTED_ATTRS.join(", ")}, exact, chains) - 1 AS stream,
+SELECT looks, dense_rank() OVER (ORDER BY ${PROMOTED_ATTRS.join(", ")}, exact, chains) - 1 AS stream,
   ${PROMOTED_ATTRS.join(", ")}, "set", dims,
   map_from_entries(list_transform(attrs, lambda a: (a.name, concat_ws(' ', a.text, a.units)))) AS attrs,
   step, row_number() OVER (PARTITION BY exact, chains ORDER BY first_ns, variant) = 1 AS leads
@@ -72,13 +70,17 @@ FROM variants JOIN chains USING (variant);`;
 const SESSIONS = `
 CREATE OR REPLACE TEMP VIEW sessions AS
 WITH streams AS MATERIALIZED (FROM spoolhouse_streams),
+timed AS (
+  SELECT look, time_min_ns AS first_ns, time_max_ns AS last_ns, coalesce(nullif(abs(time_step_ns), 0),
+    CASE WHEN time_count > 1 THEN (time_max_ns - time_min_ns) // (time_count - 1) END, 0) AS pace
+  FROM spoolhouse_timed_rows),
 starts AS (
   SELECT stream, first_ns, last_ns + pace AS end_ns, coalesce(first_ns > max(last_ns + greatest(
       floor(pace * coalesce(getvariable('spoolhouse_tolerance')::DOUBLE, ${DEFAULT_TOLERANCE}))::BIGINT,
       pace + coalesce(epoch_ns(getvariable('spoolhouse_max_gap')::INTERVAL), 0)))
     OVER (PARTITION BY stream ORDER BY first_ns ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
     true) AS opens
-  FROM spoolhouse_timed JOIN streams USING (variant)),
+  FROM timed JOIN (SELECT stream, unnest(looks) AS look FROM streams) USING (look)),
 runs AS (
   SELECT stream, min(first_ns) AS start_ns, max(end_ns) AS end_ns, count(*) AS patches
   FROM (SELECT *, count_if(opens) OVER (PARTITION BY stream ORDER BY first_ns) AS run FROM starts)
@@ -96,5 +98,5 @@ SELECT ${STREAM_COLUMNS}, s."end" AS start,
   make_timestamp_ns(epoch_ns(s."end") + gap_after) AS "end", gap_after AS length
 FROM sessions s WHERE gap_after IS NOT NULL;`;
 
-/** Creates `sessions` and `gaps` over the view `spoolhouse_streams_input`. */
-export const sessionViewsSql = (): string => [SLACK, TIMED, STREAMS, SESSIONS, GAPS].join("\n");
+/** Creates `sessions` and `gaps` over the views of `sql/looks.ts`. */
+export const sessionViewsSql = (): string => [SLACK, TRAITS, STREAMS, SESSIONS, GAPS].join("\n");
