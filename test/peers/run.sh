@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs the tests that read an index from other tools: the DuckDB shell, Python and Spark.
+#   run.sh              all of them on a folder, then DuckDB's again on MinIO
+#   run.sh ARGUMENT...  on a folder, with these arguments to vitest
+# Needs micromamba, which brings the tools from conda-forge into .cache/.
+set -euo pipefail
+
+cd "$(dirname "$0")/../.."
+tools=$PWD/.cache/peers
+
+if [[ ! -x $tools/bin/spark-sql ]]; then
+  if ! command -v micromamba >/dev/null; then
+    echo "These tests need micromamba: https://mamba.readthedocs.io" >&2
+    exit 1
+  fi
+  # DuckDB's version is that of the httpfs which the S3 tests bring.
+  micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
+    duckdb-cli=1.5.1 python-duckdb=1.5.1 pandas pyarrow polars pyspark=4 openjdk=21 >&2
+fi
+
+export PATH=$tools/bin:$PATH
+export JAVA_HOME=$tools/lib/jvm
+export SPARK_LOCAL_IP=127.0.0.1
+
+npx vitest run --project peers "$@"
+if (($# == 0)); then
+  bash test/s3/run.sh --project peers test/peers/duckdb.test.ts
+fi
