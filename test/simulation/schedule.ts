@@ -31,45 +31,66 @@ const tag = fc.constantFrom("paper", "thesis");
 const back = fc.nat(4);
 const sometimes = <T>(value: fc.Arbitrary<T>) => fc.oneof(fc.constant(undefined), value);
 
-const weighted: [number, fc.Arbitrary<Operation>][] = [
-  [
-    12,
-    fc.record({
-      kind: kind("append"),
-      paths,
-      patches: fc.integer({ min: 1, max: 2 }),
-      key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
-      set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
-    }),
-  ],
-  [2, fc.record({ kind: kind("remove"), paths })],
-  [5, fc.record({ kind: kind("compact") })],
-  [5, fc.record({ kind: kind("vacuum"), keepHours: fc.constantFrom(0, 0, 1, 24) })],
-  [
-    2,
-    fc.record({
-      kind: kind("create-set"),
-      name: fc.constantFrom("picks", "map"),
-      inputs: fc.subarray([...FIRST_SETS, "picks"], { maxLength: 2 }),
-    }),
-  ],
-  [2, fc.record({ kind: kind("invalidate-set"), name: anySet })],
-  [2, fc.record({ kind: kind("create-tag"), name: tag, back })],
-  [1, fc.record({ kind: kind("delete-tag"), name: tag })],
-  [2, fc.record({ kind: kind("read"), back, byTime: fc.boolean() })],
-  [1, fc.record({ kind: kind("reopen") })],
-];
+const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
+  append: fc.record({
+    kind: kind("append"),
+    paths,
+    patches: fc.integer({ min: 1, max: 2 }),
+    key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
+    set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
+  }),
+  remove: fc.record({ kind: kind("remove"), paths }),
+  compact: fc.record({ kind: kind("compact") }),
+  vacuum: fc.record({ kind: kind("vacuum"), keepHours: fc.constantFrom(0, 0, 1, 24) }),
+  "create-set": fc.record({
+    kind: kind("create-set"),
+    name: fc.constantFrom("picks", "map"),
+    inputs: fc.subarray([...FIRST_SETS, "picks"], { maxLength: 2 }),
+  }),
+  "invalidate-set": fc.record({ kind: kind("invalidate-set"), name: anySet }),
+  "create-tag": fc.record({ kind: kind("create-tag"), name: tag, back }),
+  "delete-tag": fc.record({ kind: kind("delete-tag"), name: tag }),
+  read: fc.record({ kind: kind("read"), back, byTime: fc.boolean() }),
+  reopen: fc.record({ kind: kind("reopen") }),
+};
 
-const operation = fc.oneof(...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+type Mix = Partial<Record<Operation["kind"], number>>;
 
-export const schedules: fc.Arbitrary<Schedule> = fc.record({
-  seed: fc.noShrink(fc.noBias(fc.nat())),
-  faultPercent: fc.constantFrom(0, 10, 30),
-  processes: fc.array(
-    fc.record({
-      skewHours: fc.constantFrom(0, 0, -48, 48),
-      operations: fc.noBias(fc.array(operation, { maxLength: 9, size: "max" })),
-    }),
-    { minLength: 2, maxLength: 4 },
-  ),
-});
+const EVERYTHING: Mix = {
+  append: 12,
+  remove: 2,
+  compact: 5,
+  vacuum: 5,
+  "create-set": 2,
+  "invalidate-set": 2,
+  "create-tag": 2,
+  "delete-tag": 1,
+  read: 2,
+  reopen: 1,
+};
+
+/** Among everything, two rare operations seldom meet. These mixes make them race. */
+const SETS: Mix = { append: 3, "create-set": 3, "invalidate-set": 2 };
+const TAGS: Mix = { append: 4, compact: 2, vacuum: 3, "create-tag": 3, "delete-tag": 1 };
+
+function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
+  const operation = fc.oneof(
+    ...Object.entries(mix).map(([name, weight]) => ({
+      weight,
+      arbitrary: OPERATIONS[name as Operation["kind"]],
+    })),
+  );
+  return fc.record({
+    seed: fc.noShrink(fc.noBias(fc.nat())),
+    faultPercent: fc.constantFrom(0, 10, 30),
+    processes: fc.array(
+      fc.record({
+        skewHours: fc.constantFrom(0, 0, -48, 48),
+        operations: fc.noBias(fc.array(operation, { maxLength: 9, size: "max" })),
+      }),
+      { minLength: 2, maxLength: 4 },
+    ),
+  });
+}
+
+export const schedules = fc.oneof(...[EVERYTHING, EVERYTHING, SETS, TAGS].map(schedulesOf));
