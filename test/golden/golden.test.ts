@@ -9,6 +9,7 @@ import { listConditions } from "../../src/read/conditions.js";
 import { indexInfo } from "../../src/read/info.js";
 import { resolveQuery } from "../../src/read/query.js";
 import { summariseSets } from "../../src/read/sets.js";
+import { loadPattern } from "../../src/scan/saved-pattern.js";
 import { append, everyRow, keysIn, queryOf, select, selectPaths } from "../compaction/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 
@@ -21,7 +22,14 @@ const EVERY_KIND = ["every kind/old.h5", "every kind/é.h5"];
 test("it is sound, and has every kind of object and both versions of each type", async () => {
   expect(await verify(GOLDEN)).toMatchObject({ version: 15, damage: [] });
   const folders = new Set((await keysIn(golden.store)).map((key) => key.split("/")[0]));
-  expect([...folders]).toEqual(["checkpoints", "ledgers", "log", "parts", "retractions"]);
+  expect([...folders]).toEqual([
+    "checkpoints",
+    "ledgers",
+    "log",
+    "parts",
+    "patterns",
+    "retractions",
+  ]);
   expect(await indexInfo((await resolveQuery(queryOf(golden))).scans[0]!)).toMatchObject({
     patches: 7,
     observations: 0,
@@ -95,6 +103,10 @@ test("its sets keep their provenance", async () => {
     { name: "xcorr", status: "stale", analyser: "correlate", parameters: { max_lag: 5 } },
     { name: "qc", status: "invalid", observations: 2, reason: "wrong threshold" },
   ]);
+});
+
+test("it keeps its archive's path pattern", async () => {
+  expect(await loadPattern(golden.store)).toEqual({ pattern: "arm={arm}", count: 1 });
 });
 
 test("a copy remembers its append keys, and can be compacted and upgraded", async () => {

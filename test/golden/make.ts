@@ -1,5 +1,6 @@
 /**
  * Made `index`, which every later release must read: `npx tsx test/golden/make.ts FOLDER`.
+ * Its `init.sql`, which names the folder, is left out.
  * For a new format, add another index beside it, and leave this one as it is.
  */
 import { createHash } from "node:crypto";
@@ -13,6 +14,7 @@ import type { RecordInput, StoredRecord } from "../../src/encode/record.js";
 import { NS_PER_SECOND, parseTime } from "../../src/encode/time.js";
 import { removeSources } from "../../src/read/remove.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
+import { savePattern } from "../../src/scan/saved-pattern.js";
 
 const folder = process.argv[2];
 if (!folder) throw new Error("Name an empty folder.");
@@ -103,6 +105,7 @@ await writeBatch(catalog, {
 });
 await createTag(catalog, "paper", 9);
 await writeBatch(catalog, { records: [{ source_path: "wide.h5", attrs: wide }], id: "wide" });
+await savePattern(catalog.store, undefined, "arm={arm}");
 await writeBatch(catalog, { records: scanned, stored: true, operation: "update" });
 await removeSources({ catalogs: [catalog], selectors: toSelectors(["source_path=raw/3.h5"]) });
 await invalidateSet(catalog, "qc", { reason: "wrong threshold" });
