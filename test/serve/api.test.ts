@@ -1,13 +1,16 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { tableFromIPC } from "apache-arrow";
 import { parse } from "csv-parse/sync";
 import { readParquet } from "parquet-wasm/node";
-import { beforeAll, describe, expect, test } from "vitest";
-import type { Catalog } from "../../src/catalog/catalog.js";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { Catalog } from "../../src/catalog/catalog.js";
 import { createSet, invalidateSet } from "../../src/catalog/sets.js";
 import { createTag } from "../../src/catalog/tags.js";
 import { writeBatch } from "../../src/catalog/writer.js";
 import { formatTime } from "../../src/encode/time.js";
 import { spoolhouse } from "../support/cli.js";
+import { scratchFolder } from "../support/scratch.js";
 import { indexOf, patch, type Served, served } from "./server.js";
 
 let catalog: Catalog;
@@ -57,6 +60,19 @@ test("info, count, sets, tags and health", async () => {
   expect((await api.json("sets?as_of=5")).rows).toMatchObject([{ name: "bad", status: "valid" }]);
   expect((await api.json("tags")).rows).toEqual([{ name: "first", version: 1 }]);
   expect(await api.json("health")).toEqual({ status: "ok", version: 6 });
+});
+
+test("the overview agrees with info, unreadable files included", async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "cut.h5"), "\x89HDF\r\n\x1a\n", "latin1");
+  await spoolhouse(["update", folder]);
+  const archive = await Catalog.open(join(folder, ".spoolhouse"));
+  onTestFinished(() => archive.close());
+  const { json } = await served(archive);
+  expect(await json("overview")).toMatchObject({ archive: folder, patches: 0, failed_sources: 1 });
+  for (const params of ["", "as_of=1", "include_invalid=true"]) {
+    expect(await api.json(`info?${params}`)).toMatchObject(await api.json(`overview?${params}`));
+  }
 });
 
 test("new commits show without a restart, in remembered aggregates too", async () => {
@@ -139,7 +155,7 @@ test("a client's text is never SQL", async () => {
 test("the OpenAPI document lists routes that answer, with their parameters", async () => {
   const { openapi, paths } = await api.json("openapi.json");
   expect(openapi).toBe("3.1.0");
-  expect(Object.keys(paths)).toHaveLength(18);
+  expect(Object.keys(paths)).toHaveLength(19);
   for (const path of Object.keys(paths)) expect((await fetch(api.url + path)).status).toBe(200);
   const { parameters, responses } = paths["/api/v1/gaps"].get;
   expect(parameters).toContainEqual(expect.objectContaining({ name: "select", in: "query" }));

@@ -9,6 +9,7 @@ import { calendarView } from "./calendar.js";
 import { lanesFor } from "./lanes.js";
 import { answerListing, pageOf } from "./listing.js";
 import { LISTINGS } from "./listings.js";
+import { OVERVIEW_COLUMNS, overviewOf } from "./overview.js";
 import {
   PAGING,
   type ParamName,
@@ -59,20 +60,29 @@ export function addHealthRoute(app: FastifyInstance, { catalog }: Service): void
 
 const SMALL_BYTES = 2000;
 
-function totals(question: Question): Promise<object> {
-  const { service, query, key, signal } = question;
-  return service.remember(key, signal, async () => {
-    const [scan] = (await resolveQuery(query)).scans;
-    const table = tableOf(INFO_COLUMNS, [await indexInfo(scan!, query.includeInvalid)]);
-    return { value: (await pageOf(table)).rows[0]!, bytes: SMALL_BYTES };
+const remembered = <T>(question: Question, work: (question: Question) => Promise<T>): Promise<T> =>
+  question.service.remember(question.key, question.signal, async () => {
+    return { value: await work(question), bytes: SMALL_BYTES };
   });
+
+async function infoOf({ query }: Question): Promise<object> {
+  const [scan] = (await resolveQuery(query)).scans;
+  const table = tableOf(INFO_COLUMNS, [await indexInfo(scan!, query.includeInvalid)]);
+  return (await pageOf(table)).rows[0]!;
 }
 
-function count({ service, query, key, signal }: Question): Promise<number> {
-  return service.remember(key, signal, async () => {
-    return { value: await countPatches(await resolveQuery(query)), bytes: SMALL_BYTES };
-  });
-}
+const countOf = async ({ query }: Question): Promise<number> =>
+  countPatches(await resolveQuery(query));
+
+const TOTALS = [
+  { name: "info", summary: "The index's totals", columns: INFO_COLUMNS, work: infoOf },
+  {
+    name: "overview",
+    summary: "Those of the totals that are quick to find",
+    columns: OVERVIEW_COLUMNS,
+    work: overviewOf,
+  },
+];
 
 /** `isLocal` says whether only this machine can ask, in which case paths are no secret. */
 export function addRoutes(app: FastifyInstance, service: Service, isLocal: () => boolean): void {
@@ -86,16 +96,14 @@ export function addRoutes(app: FastifyInstance, service: Service, isLocal: () =>
   const pin = (subject: string, params: Params, reply: FastifyReply): Promise<Question> =>
     pinQuestion(service, subject, params, hangUpSignal(reply));
 
-  const info: Route = {
-    name: "info",
-    summary: "The index's totals",
-    takes: ["as_of", "include_invalid"],
-    response: objectResponses(cellsOf(INFO_COLUMNS)),
-  };
-  addRoute(app, info, async (params, reply) => ({
-    ...(await totals(await pin("info", params, reply))),
-    ...(!isLocal() && { location: null, archive: null }),
-  }));
+  for (const { name, summary, columns, work } of TOTALS) {
+    const response = objectResponses(cellsOf(columns));
+    const route: Route = { name, summary, takes: ["as_of", "include_invalid"], response };
+    addRoute(app, route, async (params, reply) => ({
+      ...(await remembered(await pin(name, params, reply), work)),
+      ...(!isLocal() && { location: null, archive: null }),
+    }));
+  }
 
   const counting: Route = {
     name: "count",
@@ -105,7 +113,7 @@ export function addRoutes(app: FastifyInstance, service: Service, isLocal: () =>
   };
   addRoute(app, counting, async (params, reply) => {
     const question = await pin("count", params, reply);
-    return { version: question.snapshot.version, count: await count(question) };
+    return { version: question.snapshot.version, count: await remembered(question, countOf) };
   });
 
   const timeline: Route = {

@@ -1,4 +1,14 @@
-/** What the timeline and calendar routes send, and the web page draws. Times are ISO 8601. */
+/** What the overview, timeline and calendar routes send to the web page. Times are ISO 8601. */
+
+export interface Overview {
+  /** Both are null unless only this machine can ask. */
+  location: string | null;
+  archive: string | null;
+  version: number;
+  patches: number;
+  failed_sources: number;
+  parts: number;
+}
 
 export interface SpanView {
   start: string;

@@ -1,8 +1,9 @@
+import type { Overview } from "../api/views.js";
 import { type Page, urlOf } from "./api.js";
 import type { CommitRow } from "./panels/as-of.js";
 import { CommandBar } from "./panels/command-bar.js";
 import { Filters } from "./panels/filters.js";
-import { Brand, Header, type Info } from "./panels/header.js";
+import { Brand, Header } from "./panels/header.js";
 import { Results } from "./panels/results.js";
 import { Loaded, Notice } from "./panels/states.js";
 import { TokenForm } from "./panels/token-form.js";
@@ -12,14 +13,14 @@ import { type Scope, snapshotParams } from "./state/view.js";
 import { Availability } from "./timeline/availability.js";
 
 function Explorer({ scope, refresh }: { scope: Scope; refresh(): void }) {
-  const info = useAnswer<Info>(urlOf("info", snapshotParams(scope)));
-  const index = info.data?.location?.replace(/(?<=.)\/\.spoolhouse$/, "");
+  const overview = useAnswer<Overview>(urlOf("overview", snapshotParams(scope)));
+  const index = overview.data?.location?.replace(/(?<=.)\/\.spoolhouse$/, "");
   return (
     <div class="explorer">
-      <Header scope={scope} info={info.data} refresh={refresh} />
+      <Header scope={scope} overview={overview.data} refresh={refresh} />
       <Filters scope={scope} />
       <main>
-        {info.data?.parts === 0 ? (
+        {overview.data?.parts === 0 ? (
           <Notice title="This index has no patches yet">
             Add some with <code>spoolhouse update</code> or <code>spoolhouse append</code>.
           </Notice>

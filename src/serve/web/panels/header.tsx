@@ -1,17 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { counted } from "../../../wording.js";
+import type { Overview } from "../../api/views.js";
 import { getJson, urlOf } from "../api.js";
 import type { Scope } from "../state/view.js";
 import { AsOfPicker } from "./as-of.js";
-
-export interface Info {
-  location: string | null;
-  archive: string | null;
-  patches: number;
-  sources: number;
-  failed_sources: number;
-  parts: number;
-}
 
 const POLL_MS = 5000;
 
@@ -37,14 +29,14 @@ function useLatestVersion(): number | undefined {
 
 interface HeaderProps {
   scope: Scope;
-  info: Info | undefined;
+  overview: Overview | undefined;
   refresh(): void;
 }
 
 /** New commits are offered rather than shown, so that nothing moves under the reader. */
-export function Header({ scope, info, refresh }: HeaderProps) {
+export function Header({ scope, overview, refresh }: HeaderProps) {
   const latest = useLatestVersion() ?? scope.version;
-  const place = info?.archive ?? info?.location;
+  const place = overview?.archive ?? overview?.location;
   return (
     <header>
       <Brand />
@@ -54,8 +46,10 @@ export function Header({ scope, info, refresh }: HeaderProps) {
         </span>
       )}
       <span class="totals muted">
-        {info && `${counted(info.patches, "patch")} in ${counted(info.sources, "source")}`}
-        {info?.failed_sources ? ` · ${counted(info.failed_sources, "unreadable file")}` : ""}
+        {overview && counted(overview.patches, "patch")}
+        {overview?.failed_sources
+          ? ` · ${counted(overview.failed_sources, "unreadable file")}`
+          : ""}
       </span>
       {scope.view.asOf === undefined && latest > scope.version && (
         <button type="button" class="accent" onClick={refresh}>
