@@ -7,7 +7,9 @@ import type * as Parquet from "parquet-wasm";
 import { arrow } from "../../encode/arrow.js";
 import { invalidInput, messageOf } from "../../errors.js";
 
-const BATCH_CELLS = 1 << 20;
+/** parquet-wasm decodes all that it is asked for at once, even to a stream, and nulls take room. */
+const CELLS_AT_ONCE = 1 << 22;
+const BATCH_ROWS = 16_384;
 
 /** Not read with DuckDB, which rounds times with a zone to microseconds. */
 async function* parquetBatches(path: string): AsyncIterable<RecordBatch> {
@@ -15,9 +17,16 @@ async function* parquetBatches(path: string): AsyncIterable<RecordBatch> {
   const file = await parquet.ParquetFile.fromFile((await openAsBlob(path)) as Blob);
   try {
     const { schema } = arrow.tableFromIPC(file.schema().intoIPCStream());
-    const batchSize = Math.max(256, Math.min(16_384, BATCH_CELLS / schema.fields.length) | 0);
-    const batches = (await file.stream({ batchSize })) as AsyncIterable<Parquet.RecordBatch>;
-    for await (const batch of batches) yield* arrow.tableFromIPC(batch.intoIPCStream()).batches;
+    const limit = Math.ceil(CELLS_AT_ONCE / schema.fields.length);
+    const batchSize = Math.min(limit, BATCH_ROWS);
+    for (const [number, group] of file.metadata().rowGroups().entries()) {
+      for (let offset = 0; offset < group.numRows(); offset += limit) {
+        const stream = await file.stream({ rowGroups: [number], offset, limit, batchSize });
+        for await (const batch of stream as AsyncIterable<Parquet.RecordBatch>) {
+          yield* arrow.tableFromIPC(batch.intoIPCStream()).batches;
+        }
+      }
+    }
   } finally {
     file.free();
   }
