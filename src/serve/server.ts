@@ -7,6 +7,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
 import { quoted } from "../wording.js";
 import { addDocument, describeInvalid } from "./api/openapi.js";
+import { readLanesAhead } from "./api/read-lanes.js";
 import { API, addHealthRoute, addRoutes } from "./api/routes.js";
 import { DEFAULT_CODES, parseCodes } from "./fdsn/codes.js";
 import { availabilityRoutes, FDSN } from "./fdsn/routes.js";
@@ -114,7 +115,13 @@ export async function serve(catalog: Catalog, options: ServeOptions = {}): Promi
     throw listenFailure(error, host, port);
   });
 
+  const closing = new AbortController();
+  // Whatever fails here fails again for the first client that asks, and is reported then.
+  const readingAhead = readLanesAhead(service, closing.signal).catch(() => {});
+
   const close = async (): Promise<void> => {
+    closing.abort();
+    await readingAhead;
     const closed = app.close();
     const answered = Promise.allSettled([...unanswered].map((each) => once(each, "close")));
     await Promise.race([answered, setTimeout(GRACE_MS, undefined, { ref: false })]);

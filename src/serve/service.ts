@@ -10,8 +10,13 @@ export interface Service {
   queries: Gate;
   /** Apart from the queries, so that slow readers cannot hold those up. */
   downloads: Gate;
+  cache: Cache;
   /** Runs a query in its turn, unless its result is at hand. The key must name the snapshot. */
-  remember<T>(key: string, signal: AbortSignal, work: () => Promise<Sized<T>>): Promise<T>;
+  remember<T>(
+    key: string,
+    signal: AbortSignal,
+    work: (signal: AbortSignal) => Promise<Sized<T>>,
+  ): Promise<T>;
   /** Tells the operator of a failure that the client is not told about. */
   report(error: unknown): void;
 }
@@ -29,6 +34,7 @@ export function createService(
     catalog,
     limits,
     queries,
+    cache,
     downloads: gate(limits.maxDownloads, limits.downloadTimeoutMs),
     remember: (key, signal, work) => cache.get(key, signal, (shared) => queries.run(shared, work)),
     report,

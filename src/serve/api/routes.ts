@@ -6,7 +6,6 @@ import { tableOf } from "../../tables/table.js";
 import { hangUpSignal } from "../abort.js";
 import type { Service } from "../service.js";
 import { calendarView } from "./calendar.js";
-import { lanesFor } from "./lanes.js";
 import { answerListing, pageOf } from "./listing.js";
 import { LISTINGS } from "./listings.js";
 import { OVERVIEW_COLUMNS, overviewOf } from "./overview.js";
@@ -19,6 +18,7 @@ import {
   SESSION_RULES,
 } from "./parameters.js";
 import { pinQuestion, type Question } from "./question.js";
+import { lanesFor } from "./read-lanes.js";
 import {
   CALENDAR_FIELDS,
   cellsOf,
