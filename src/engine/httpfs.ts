@@ -20,6 +20,8 @@ export async function loadHttpfs(connection: DuckDBConnection): Promise<void> {
         `DuckDB said: ${messageOf(error).split("\n")[0]}`,
     );
   }
+  // Takes `*`, `?` and `[` in a key as they are. A secret's option of this name has no effect.
+  await connection.run("SET GLOBAL s3_url_compatibility_mode = true");
 }
 
 /** Lets DuckDB read under `location` with the credentials that the AWS SDK uses. */
@@ -36,9 +38,8 @@ export function secretSql(location: string, { region, endpoint, credentials }: S
   const given = Object.entries(settings).flatMap(([name, value]) =>
     value ? [`${name} ${sqlText(value)}`] : [],
   );
-  // Compatibility mode takes `*` and `?` in a key as they are.
   return (
     `CREATE OR REPLACE SECRET ${sqlName(Buffer.from(location).toString("hex"))} (TYPE s3, ` +
-    `URL_COMPATIBILITY_MODE true, USE_SSL ${endpoint?.protocol !== "http:"}, ${given.join(", ")})`
+    `USE_SSL ${endpoint?.protocol !== "http:"}, ${given.join(", ")})`
   );
 }

@@ -116,6 +116,15 @@ test("takes any folder's name as text", async () => {
   expect(await sqlRows(catalog, sql)).toEqual(expected);
 });
 
+test.each(["a[b]", "a?b", "a*b", "{a,b}"])("the sql command reads an index in %s", async (name) => {
+  const parent = scratchLocation();
+  await write(await newIndex(`${parent}/ab`), [patch(9)]);
+  const catalog = await newIndex(`${parent}/${name}`);
+  for (const i of [0, 1, 0]) await write(catalog, [patch(i)]);
+  const rows = await sqlRows(catalog, "SELECT source_path FROM patches ORDER BY 1");
+  expect(rows).toEqual([{ source_path: "0.h5" }, { source_path: "1.h5" }]);
+});
+
 describe("refuses", () => {
   async function rewrite({ store }: Catalog, version: number, change: (text: string) => string) {
     const text = Buffer.from((await store.get(commitKey(version)))!).toString();

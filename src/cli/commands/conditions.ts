@@ -17,7 +17,7 @@ function treeTable(nodes: readonly ConditionNode[]): Table {
 export function addConditionsCommand(program: Command): void {
   readingCommand(program, "conditions")
     .description("Count the matching observations as a tree, with shares among siblings")
-    .argument("[selector...]", SELECTORS_HELP)
+    .argument("[selectors...]", SELECTORS_HELP)
     .addHelpText(
       "after",
       example("spoolhouse conditions archive set=qc station=ARM1 time=2024-01-01..2024-02-01"),

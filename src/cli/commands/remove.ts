@@ -33,7 +33,7 @@ export function addRemoveCommand(program: Command): void {
     .command("remove")
     .description("Take out of the index each whole source that has a matching patch")
     .argument("<index>", INDEX_HELP)
-    .argument("<selector...>", SELECTORS_HELP)
+    .argument("<selectors...>", SELECTORS_HELP)
     .option("--include-invalid", "also match the patches of invalid sets")
     .option("--dry-run", "say what would be removed")
     .addHelpText("after", example("spoolhouse remove archive 'source_path=arm_1/*' --dry-run"))

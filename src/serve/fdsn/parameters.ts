@@ -15,7 +15,7 @@ export interface Parameter {
 
 export const FORMATS = ["text", "geocsv", "json", "request"] as const;
 
-export const DEFAULT_ORDER = "nslc_time_quality_samplerate";
+const DEFAULT_ORDER = "nslc_time_quality_samplerate";
 
 const LIST = "Codes, separated by commas, with the wildcards * and ?.";
 
