@@ -19,7 +19,9 @@ function floatBounds(values: Float64Array): [number, number] | undefined {
     if (values[i]! < min) min = values[i]!;
     if (values[i]! > max) max = values[i]!;
   }
-  return min <= max ? [min, max] : undefined;
+  // Equal bounds promise that every value is that one, which a NaN or a second zero would break.
+  const isSound = min < max || (min === max && values.every((value) => Object.is(value, min)));
+  return isSound ? [min, max] : undefined;
 }
 
 /** Compares halves, since reading each value whole would allocate it. */

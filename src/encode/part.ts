@@ -74,7 +74,7 @@ export function encodePart(draft: Draft, encodings: Encodings | undefined): Enco
     }
     if (overflows.has(key)) column.overflow = true;
     else stored.push({ name: column.name, type, vector: densify(sparse, draft.rows, order) });
-    const range = type.type === "json" || key === "batch" ? undefined : bounds(vector);
+    const range = key === "overflow" ? undefined : bounds(vector);
     columns.push(column);
     summary.counts.push(lengthOf(vector));
     summary.min.push(range ? valueToText(range[0], type) : null);

@@ -14,7 +14,13 @@ export type Condition =
   | { op: "range"; key: string; min?: Value | undefined; max?: Value | undefined }
   | { op: "in"; key: string; values: readonly Value[] }
   /** Anything else. `column` gives the SQL of a key's decoded value. It prunes nothing. */
-  | { op: "sql"; key?: string; sql(column: (key: string) => string): string };
+  | {
+      op: "sql";
+      key?: string;
+      sql(column: (key: string) => string): string;
+      /** It holds no list or subquery, which DuckDB would run as a join. */
+      isPlain?: boolean;
+    };
 
 function join(op: "and" | "or", given: readonly Condition[]): Condition {
   const neutral = op === "and";

@@ -165,12 +165,19 @@ export async function* streamChunks(
   throw new Error("it broke off before its last row. Try again.");
 }
 
-/** Streams a result whose columns are VARCHAR, BIGINT, TIMESTAMP_NS, DOUBLE or BOOLEAN. */
-export async function* queryBatches(stores: Stores, sql: string): AsyncGenerator<RowBatch> {
+/**
+ * Streams a result whose columns are VARCHAR, BIGINT, TIMESTAMP_NS, DOUBLE or BOOLEAN. One that
+ * `fitsMemory` is made whole first, which is quicker, since no thread waits for the reader.
+ */
+export async function* queryBatches(
+  stores: Stores,
+  sql: string,
+  fitsMemory = false,
+): AsyncGenerator<RowBatch> {
   const { connection, failure, release } = await lease(stores);
   try {
     const [result, { readChunk }] = await Promise.all([
-      connection.stream(sql),
+      fitsMemory ? connection.run(sql) : connection.stream(sql),
       import("./chunks.js"),
     ]);
     const names = result.columnNames();

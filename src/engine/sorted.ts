@@ -5,7 +5,9 @@ import { type RowBatch, rowRange, takeBatch } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
 import { allOf, type Condition, prune } from "./condition.js";
+import { type Constants, constantFiller, constantsIn } from "./constants.js";
 import { queryBatches } from "./duckdb.js";
+import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
 import { schemaOf } from "./schema.js";
 import { planSlices, type Slice } from "./slices.js";
@@ -54,10 +56,18 @@ function mayJoin(condition: Condition): boolean {
   if (typeof condition === "boolean") return false;
   if ("terms" in condition) return condition.terms.some(mayJoin);
   if (condition.op === "not") return mayJoin(condition.term);
-  return condition.op === "sql" || (condition.op === "in" && condition.values.length > 1);
+  if (condition.op === "sql") return !condition.isPlain;
+  return condition.op === "in" && condition.values.length > 1;
 }
 
-function sliceSql(scans: readonly Scan[], slice: Slice<PartEntry>, options: SortedOptions): string {
+/** A query, and the columns that it leaves out. */
+interface SliceQuery {
+  sql: string;
+  constants: Constants;
+  fitsMemory: boolean;
+}
+
+function sliceQuery(scans: readonly Scan[], slice: Slice<PartEntry>, options: SortedOptions): SliceQuery {
   const inSlice = new Set(slice.parts);
   const sources = scans.map((scan) => ({
     ...scan,
@@ -68,7 +78,10 @@ function sliceSql(scans: readonly Scan[], slice: Slice<PartEntry>, options: Sort
     slice.parts.length > 1 ||
     sources.some(({ retractions, where }) => retractions.length > 0 || mayJoin(where));
   const { columns, foldRest } = projection(slice.parts, options.columns);
-  const keys = sorts ? [...new Set([...columns, ...SORT_KEYS])] : columns;
+  const constants = constantsIn(slice.parts, foldRest ? [] : columns);
+  const varying = columns.filter((key) => !constants.has(key));
+  // A query needs some column, if only to count the rows.
+  const keys = sorts || varying.length === 0 ? [...new Set([...varying, ...SORT_KEYS])] : varying;
   const selects = sources.flatMap((source, origin) => {
     if (source.parts.length === 0) return [];
     const where = allOf([source.where, slice.where]);
@@ -77,15 +90,17 @@ function sliceSql(scans: readonly Scan[], slice: Slice<PartEntry>, options: Sort
   });
   const order = sorts ? ` ORDER BY ${ROW_ORDER}${scans.length > 1 ? `, ${ORIGIN}` : ""}` : "";
   const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;
-  return `SELECT * FROM (${unionAll(selects)})${order}${limit}`;
+  const sql = `SELECT * FROM (${unionAll(selects)})${order}${limit}`;
+  const rows = slice.parts.reduce((sum, part) => sum + part.rows, 0);
+  return { sql, constants, fitsMemory: rows * keys.length <= SLICE_CELLS };
 }
 
 /** The queries that give the scans' rows in order. */
-export function sortedQueries(scans: readonly Scan[], options: SortedOptions = {}): string[] {
+export function sortedQueries(scans: readonly Scan[], options: SortedOptions = {}): SliceQuery[] {
   const pruned = scans.map((scan) => ({ ...scan, parts: prune(scan.parts, scan.where) }));
   const parts = pruned.flatMap((scan) => scan.parts);
   const width = projection(parts, options.columns).columns.length + SORT_KEYS.length;
-  return planSlices(parts, SLICE_CELLS / width).map((slice) => sliceSql(pruned, slice, options));
+  return planSlices(parts, SLICE_CELLS / width).map((slice) => sliceQuery(pruned, slice, options));
 }
 
 /** The rows of several scans, merged in the sort order, in bounded memory. */
@@ -96,12 +111,17 @@ export async function* mergedBatches(
   const stores = scans.map((scan) => scan.store);
   let wanted = options.limit ?? Number.POSITIVE_INFINITY;
   if (wanted === 0) return;
-  for (const sql of sortedQueries(scans, options)) {
-    for await (const batch of queryBatches(stores, sql)) {
-      yield* expandOverflow(batch.rows > wanted ? takeBatch(batch, rowRange(0, wanted)) : batch);
-      wanted -= batch.rows;
-      if (wanted <= 0) return;
-    }
+  const queries = sortedQueries(scans, options);
+  const readers = queries.map(async function* ({ sql, constants, fitsMemory }) {
+    const fill = constantFiller(constants);
+    for await (const batch of queryBatches(stores, sql, fitsMemory)) yield fill(batch);
+  });
+  // With a limit, the next query may never be needed.
+  const startsEarly = (at: number): boolean => options.limit === undefined && queries[at]!.fitsMemory;
+  for await (const batch of inTurn(readers, startsEarly)) {
+    yield* expandOverflow(batch.rows > wanted ? takeBatch(batch, rowRange(0, wanted)) : batch);
+    wanted -= batch.rows;
+    if (wanted <= 0) return;
   }
 }
 

@@ -103,7 +103,7 @@ export async function explain(
 ): Promise<Explanation> {
   const { scans, limit } = resolved;
   const keys = wanted && keysFor(chooseColumns(resolved, wanted));
-  const queries = sortedQueries(scans, { columns: keys, limit });
+  const queries = sortedQueries(scans, { columns: keys, limit }).map(({ sql }) => sql);
   const kept = scans.map((scan) => ({ ...scan, ...relevantRows(scan, scan.where) }));
   let rowGroups = 0;
   let rowGroupsKept = 0;

@@ -26,11 +26,17 @@ export async function* arrowBatches({ columns, batches }: Table): AsyncIterable<
       return new arrow.Field(name, ARROW_TYPES[type](), true, metadata);
     }),
   );
+  let last: { batch: RowBatch; children: Arrow.Data[] } | undefined;
   const convert = (batch: RowBatch): Arrow.RecordBatch => {
     const children = columns.map(({ name, type }, i) => {
-      const vector = batch.columns.get(name) ?? nullVector(layoutOf(type), batch.rows);
-      return arrowData(vector, schema.fields[i]!.type);
+      const vector = batch.columns.get(name);
+      // Constant and absent columns repeat from batch to batch.
+      if (last?.batch.rows === batch.rows && last.batch.columns.get(name) === vector) {
+        return last.children[i]!;
+      }
+      return arrowData(vector ?? nullVector(layoutOf(type), batch.rows), schema.fields[i]!.type);
     });
+    last = { batch, children };
     return arrowBatch(schema, batch.rows, children);
   };
   let empty = true;

@@ -11,6 +11,7 @@ const regexMatch = (key: string, regex: string): Condition => ({
   op: "sql",
   key,
   sql: (column) => `regexp_matches(${column(key)}, ${sqlText(regex)})`,
+  isPlain: true,
 });
 
 /** A text that sorts after all that start with the prefix, if an obvious one does. */
