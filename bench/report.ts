@@ -10,7 +10,7 @@ export interface Result {
 }
 
 const figure = (value: number): string =>
-  value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+  value.toLocaleString("en-US", { maximumSignificantDigits: value < 1000 ? 3 : 4 });
 
 function withUnit(value: number, unit: Result["unit"]): string {
   return unit === "ms" && value >= 1000 ? `${figure(value / 1000)} s` : `${figure(value)} ${unit}`;

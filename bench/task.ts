@@ -1,5 +1,6 @@
 /** The jobs whose peak memory is measured. Each checks its result. */
 import { deepStrictEqual, strictEqual } from "node:assert";
+import { readFileSync } from "node:fs";
 import type { Index } from "spoolhouse";
 import { timed, withIndex } from "./measure.js";
 import { patchAt, patches, startOf } from "./workload.js";
@@ -43,4 +44,6 @@ const [name, location, total, extra] = process.argv.slice(2) as string[];
 const ms = await timed(() =>
   withIndex(location!, (index) => TASKS[name!]!(index, Number(total), Number(extra))),
 );
-console.log(JSON.stringify({ ms, peakMiB: process.resourceUsage().maxRSS / 1024 }));
+// `resourceUsage().maxRSS` would start from the parent's memory.
+const peakKiB = /VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))![1];
+console.log(JSON.stringify({ ms, peakMiB: Number(peakKiB) / 1024 }));

@@ -10,7 +10,6 @@ import { type Sets, setsAt, withDescendants } from "./lineage.js";
 import { checkName } from "./names.js";
 import { storeTime } from "./probe.js";
 import type { Analyser, SetDefinition, SourceName } from "./set-definition.js";
-import type { Snapshot } from "./snapshot.js";
 
 export interface NewSet {
   name: string;
@@ -90,11 +89,10 @@ export async function invalidateSet(
 }
 
 /** The sets as of any version, time or tag, even one whose snapshot vacuum has removed. */
-export async function listSets(catalog: Catalog, asOf?: AsOf | Snapshot): Promise<Sets> {
+export async function setsAsOf(catalog: Catalog, asOf?: AsOf) {
   const latest = await catalog.snapshot();
-  const point = typeof asOf === "object" ? asOf.version : (asOf ?? latest.version);
-  const version = await resolveAsOf(catalog.log, latest, point);
-  return setsAt((await catalog.ledger(latest)).sets, version);
+  const version = await resolveAsOf(catalog.log, latest, asOf ?? latest.version);
+  return { sets: setsAt((await catalog.ledger(latest)).sets, version), version, latest };
 }
 
 export function findSet(sets: Sets, name: string): SetRecord {

@@ -1,15 +1,17 @@
 /** Checks a part's rows against all that readers take on trust from the log. */
 import { isDamage } from "../catalog/document.js";
-import { SORT_KEYS, TIME_MIN_KEY } from "../encode/keys.js";
+import { SORT_KEYS, TIME_MIN_KEY, TWINS } from "../encode/keys.js";
 import { expandOverflow } from "../encode/overflow.js";
 import { pathsOverlap } from "../encode/paths.js";
 import { type RowBatch, type Vector, valueAt } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { compareValues } from "../encode/text-order.js";
 import type { Value } from "../encode/types.js";
-import { queryBatches } from "../engine/duckdb.js";
+import { queryBatches, queryRows } from "../engine/duckdb.js";
+import { columnSql, decodedSql } from "../engine/expressions.js";
 import { relationSql } from "../engine/relation.js";
 import { boundsOf, type SchemaColumn, schemaOf } from "../engine/schema.js";
+import { readParquetSql } from "../engine/sql.js";
 import { messageOf } from "../errors.js";
 import type { Store } from "../store/store.js";
 import { counted, quoted } from "../wording.js";
@@ -22,12 +24,30 @@ export async function faultInRows(store: Store, part: PartEntry): Promise<string
   const columns = own.map(([key]) => key);
   const sql = relationSql(store, { parts: [part], retractions: [] }, { columns });
   try {
-    return await faultInBatches(part, queryBatches(store, sql));
+    return (
+      (await faultInBatches(part, queryBatches(store, sql))) ?? (await faultInTwins(store, part))
+    );
   } catch (error) {
     const isMalformed = error instanceof SyntaxError || /Binder Error/.test(messageOf(error));
     if (isDamage(error) || isMalformed) return "is not Parquet with the columns that the log lists";
     throw error;
   }
+}
+
+/** Readers filter on a time's own column, and take its value from the copy. */
+async function faultInTwins(store: Store, part: PartEntry): Promise<string | undefined> {
+  const schema = schemaOf(part);
+  const differs = [...TWINS.keys()].flatMap((key) => {
+    const column = schema.get(key);
+    return column ? `${decodedSql(column)} IS DISTINCT FROM ${columnSql(schema, key)}` : [];
+  });
+  if (differs.length === 0) return undefined;
+  const from = readParquetSql(store, [part.file]);
+  const rows = await queryRows(
+    store,
+    `SELECT 1 FROM ${from} WHERE ${differs.join(" OR ")} LIMIT 1`,
+  );
+  return rows.length > 0 ? "has a time_min or time_max that is not its coord's" : undefined;
 }
 
 async function faultInBatches(part: PartEntry, batches: AsyncIterable<RowBatch>) {
@@ -79,6 +99,12 @@ function faultInValues(part: PartEntry, column: SchemaColumn, vector: Vector) {
   const isOutside = (value: Value) =>
     bounds && (compareValues(value, bounds[0]) < 0 || compareValues(value, bounds[1]) > 0);
   if (values.some(isOutside)) return `holds a value of ${quoted(key)} outside the log's bounds`;
+  if (vector.layout === "float" && part.min[column.position] === part.max[column.position]) {
+    const isOther = (value: number, row: number) =>
+      bounds && vector.valid?.[row] !== 0 && !Object.is(value, bounds[0]);
+    if (vector.values.some(isOther))
+      return `holds more values of ${quoted(key)} than the log's one`;
+  }
   if (vector.layout !== "text") return undefined;
 
   const listed = column.stored.units && new Set(column.stored.units);

@@ -28,8 +28,11 @@ export function columnSql(schema: Schema, key: string): string {
   // A native copy decodes three times as fast.
   const twin = TWINS.get(key);
   if (twin && schema.has(twin)) return `epoch_ns(${sqlName(twin)})`;
-  return column.type.codec?.decodeSql(storedSql(column)) ?? storedSql(column);
+  return decodedSql(column);
 }
+
+export const decodedSql = (column: SchemaColumn): string =>
+  column.type.codec?.decodeSql(storedSql(column)) ?? storedSql(column);
 
 function literalSql(value: Value, { type }: SchemaColumn): string {
   if (typeof value === "string") return sqlText(value);

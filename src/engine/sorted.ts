@@ -67,7 +67,11 @@ interface SliceQuery {
   fitsMemory: boolean;
 }
 
-function sliceQuery(scans: readonly Scan[], slice: Slice<PartEntry>, options: SortedOptions): SliceQuery {
+function sliceQuery(
+  scans: readonly Scan[],
+  slice: Slice<PartEntry>,
+  options: SortedOptions,
+): SliceQuery {
   const inSlice = new Set(slice.parts);
   const sources = scans.map((scan) => ({
     ...scan,
@@ -117,7 +121,8 @@ export async function* mergedBatches(
     for await (const batch of queryBatches(stores, sql, fitsMemory)) yield fill(batch);
   });
   // With a limit, the next query may never be needed.
-  const startsEarly = (at: number): boolean => options.limit === undefined && queries[at]!.fitsMemory;
+  const startsEarly = (at: number): boolean =>
+    options.limit === undefined && queries[at]!.fitsMemory;
   for await (const batch of inTurn(readers, startsEarly)) {
     yield* expandOverflow(batch.rows > wanted ? takeBatch(batch, rowRange(0, wanted)) : batch);
     wanted -= batch.rows;

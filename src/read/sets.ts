@@ -1,10 +1,10 @@
 /** Sets as plain data: status, counts and lineage. */
-import { type AsOf, resolveAsOf } from "../catalog/as-of.js";
+import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { staleSources } from "../catalog/input-sources.js";
 import type { SetRecord } from "../catalog/ledger.js";
-import { outputsOf, type Sets, setsAt } from "../catalog/lineage.js";
-import { findSet } from "../catalog/sets.js";
+import { outputsOf, type Sets } from "../catalog/lineage.js";
+import { findSet, setsAsOf } from "../catalog/sets.js";
 import { isRetained, type Snapshot } from "../catalog/snapshot.js";
 import type { Nanoseconds } from "../encode/record.js";
 import { allOf, present } from "../engine/condition.js";
@@ -80,7 +80,7 @@ export async function summariseSets(
   catalog: Catalog,
   { asOf }: SetOptions = {},
 ): Promise<SetSummary[]> {
-  const { sets, snapshot } = await setsAsOf(catalog, asOf);
+  const { sets, snapshot } = await setsAndRows(catalog, asOf);
   const all = [...sets.values()];
   return all.map(summariser(sets, snapshot && (await readFacts(catalog.store, snapshot, all))));
 }
@@ -92,7 +92,7 @@ export async function describeSet(
   { asOf, depth = Infinity }: SetOptions & { depth?: number | undefined } = {},
 ): Promise<SetDetail> {
   if (!(depth >= 0)) throw invalidInput(`The depth must be 0 or more, not ${depth}.`);
-  const { sets, snapshot } = await setsAsOf(catalog, asOf);
+  const { sets, snapshot } = await setsAndRows(catalog, asOf);
   const set = findSet(sets, name);
   const outputs = outputsOf(sets);
   const kin = (next: (name: string) => readonly string[]) => {
@@ -129,10 +129,8 @@ function reachable(start: string, next: (name: string) => readonly string[], dep
   return distances;
 }
 
-async function setsAsOf(catalog: Catalog, asOf: AsOf | undefined) {
-  const latest = await catalog.snapshot();
-  const version = await resolveAsOf(catalog.log, latest, asOf ?? latest.version);
-  const sets = setsAt((await catalog.ledger(latest)).sets, version);
+async function setsAndRows(catalog: Catalog, asOf: AsOf | undefined) {
+  const { sets, version, latest } = await setsAsOf(catalog, asOf);
   if (version === latest.version) return { sets, snapshot: latest };
   const hasRows = isRetained(version, latest);
   return { sets, snapshot: hasRows ? await catalog.snapshot(version) : undefined };

@@ -3,13 +3,15 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { staleSources } from "../../src/catalog/input-sources.js";
 import { outputsOf } from "../../src/catalog/lineage.js";
 import { systemRuntime } from "../../src/catalog/runtime.js";
-import { createSet, createSets, invalidateSet, listSets } from "../../src/catalog/sets.js";
+import { createSet, createSets, invalidateSet, setsAsOf } from "../../src/catalog/sets.js";
 import { writeBatch } from "../../src/catalog/writer.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { scratchLocation } from "../support/stores.js";
 import { append, DAY_NS, failure, pastClock, removing, rowsAt } from "./patches.js";
 import { watch } from "./watched-store.js";
+
+const listSets = async (catalog, asOf?) => (await setsAsOf(catalog, asOf)).sets;
 
 /** raw → stack → curve, and weather on its own. */
 async function chain() {

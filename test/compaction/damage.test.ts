@@ -147,6 +147,33 @@ describe("verify", () => {
     ]);
   });
 
+  const times = (...values) => ({ layout: "int64", values: BigInt64Array.from(values) });
+  test.each([
+    [
+      "has a time_min or time_max that is not its coord's",
+      [
+        [`${TIME_MIN_KEY}@1`, "sh.time.1", times(1n, 2n), null],
+        ["time_min", "sh.timestamp.0", times(1n, 3n), null],
+      ],
+    ],
+    [
+      `holds more values of "attr:x:float" than the log's one`,
+      [["attr:x:float", "sh.float.0", { layout: "float", values: Float64Array.of(1, NaN) }, "1"]],
+    ],
+  ])("finds a part that %s", async (fault, stored) => {
+    const catalog = await newIndex();
+    const vectors = stored.map(([name, tag, vector]) => ({ name, type: parseTag(tag), vector }));
+    const bounds = stored.map((column) => column[3]);
+    const columns = stored.map(([name, type]) => ({ name, type }));
+    const counts = columns.map(() => 2);
+    const part = await catalog.storePart({
+      bytes: writeParquet(vectors, 2),
+      summary: { rows: 2, columns, counts, min: bounds, max: bounds, paths: [["a", "c"]] },
+    });
+    await catalog.commit(() => ({ operation: "append", addParts: [part] }));
+    expect(await damageIn(catalog)).toEqual([`${part.file} ${fault}`]);
+  });
+
   test("finds rows that are out of order", async () => {
     const catalog = await newIndex();
     const vector: Vector = {

@@ -29,9 +29,32 @@ test("a window prunes parts and row groups, and reads only the columns it needs"
     "coord:time:time:max@1",
     "coord:time:time:min@1",
   ]);
-  const whole = await index.select().explain({ columns: ["shot", "time"] });
+  const nearlyAll = { time: [START + 20n * SECOND, START + 449_000n * SECOND] };
+  const whole = await index.select(nearlyAll).explain({ columns: ["shot"] });
+  expect(whole.columns_read).toEqual(plan.columns_read);
   expect(plan.bytes_fetched).toBeGreaterThan(0);
   expect(plan.bytes_fetched).toBeLessThan(whole.bytes_fetched / 4);
+});
+
+test("a column with one value is taken from the log", async () => {
+  const columns = ["source_path", "source_format", "dims"];
+  expect((await index.select().explain({ columns })).columns_read).toEqual(["source_path"]);
+  const formats = await column(index.select(), "source_format");
+  expect(formats).toEqual(records.map((record) => record.source_format));
+});
+
+test.each([
+  [[1, Number.NaN, 1]],
+  [[0, -0, 0]],
+  [[-0, 0, -0]],
+  [[-0, -0, -0]],
+  [[Number.NaN, Number.NaN, Number.NaN]],
+])("floats that only look constant keep their values: %o", async (values) => {
+  const written = values.map((value, n) => ({
+    ...armPatch(n),
+    attrs: { x: { kind: "float", value } },
+  }));
+  expect(await column((await indexOf(written)).select(), "x")).toEqual(values);
 });
 
 test("rows stream in order, through any filter", async () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { commitVersion } from "../../src/catalog/layout.js";
 import { setsAt } from "../../src/catalog/lineage.js";
-import { createSet, createSets, invalidateSet, listSets } from "../../src/catalog/sets.js";
+import { createSet, createSets, invalidateSet, setsAsOf } from "../../src/catalog/sets.js";
 import { filesOf, type Snapshot } from "../../src/catalog/snapshot.js";
 import { createTag, deleteTag } from "../../src/catalog/tags.js";
 import { writeBatch } from "../../src/catalog/writer.js";
@@ -181,7 +181,7 @@ async function checkHistory(run: Run, catalog: Catalog): Promise<void> {
   const latest = run.models.at(-1)!;
   assert.equal(catalog.lastSeen.version, run.models.length - 1, "no commit is lost");
   assert.deepEqual(Object.fromEntries(catalog.lastSeen.tags), latest.tags);
-  const allSets = await listSets(catalog);
+  const { sets: allSets } = await setsAsOf(catalog);
   const pinned = new Set([FOREIGN_FILE, ...filesOf(catalog.lastSeen)]);
   let last: string | undefined;
 

@@ -1,16 +1,19 @@
+import { halvesOf } from "../rows.js";
 import type { Int64Codec } from "./codec.js";
 
 const SIGN_OFFSET = 2n ** 63n;
 
-function swappedCopy(source: ArrayBufferView): Buffer {
+function copyOf(source: ArrayBufferView): Buffer {
   const copy = Buffer.allocUnsafeSlow(source.byteLength);
   copy.set(new Uint8Array(source.buffer, source.byteOffset, source.byteLength));
-  return copy.swap64();
+  return copy;
 }
 
-function flipSigns(bytes: Buffer, signByte: number): Buffer {
-  for (let at = signByte, end = bytes.length; at < end; at += 8) bytes[at]! ^= 0x80;
-  return bytes;
+/** For values in the machine's own byte order. */
+function flipSigns(values: Buffer): Buffer {
+  const halves = halvesOf(values);
+  for (let high = 1, end = halves.length; high < end; high += 2) halves[high]! ^= 1 << 31;
+  return values;
 }
 
 const hex = (value: bigint): string => (value + SIGN_OFFSET).toString(16).padStart(16, "0");
@@ -18,8 +21,8 @@ const hex = (value: bigint): string => (value + SIGN_OFFSET).toString(16).padSta
 /** Big-endian with the sign bit flipped, so that byte order is value order. */
 export const packed: Int64Codec = {
   physical: "FIXED_LEN_BYTE_ARRAY",
-  encode: (values) => flipSigns(swappedCopy(values), 0),
-  decode: (bytes) => new BigInt64Array(flipSigns(swappedCopy(bytes), 7).buffer),
+  encode: (values) => flipSigns(copyOf(values)).swap64(),
+  decode: (bytes) => new BigInt64Array(flipSigns(copyOf(bytes).swap64()).buffer),
   formatBound: hex,
   parseBound: (text) => BigInt(`0x${text}`) - SIGN_OFFSET,
   decodeSql: (column) => `xor(${column}::BIT::BIGINT, -9223372036854775807 - 1)`,
