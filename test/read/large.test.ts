@@ -37,10 +37,10 @@ test("a window prunes parts and row groups, and reads only the columns it needs"
 });
 
 test("a column with one value is taken from the log", async () => {
-  const columns = ["source_path", "source_format", "dims"];
+  const columns = ["source_path", "source_patch_id", "time_step", "tag"];
   expect((await index.select().explain({ columns })).columns_read).toEqual(["source_path"]);
-  const formats = await column(index.select(), "source_format");
-  expect(formats).toEqual(records.map((record) => record.source_format));
+  expect(await column(index.select(), "time_step")).toEqual(records.map(() => 1_000_000n));
+  expect(await column(index.select(), "source_patch_id")).toEqual(records.map(() => "0"));
 });
 
 test.each([
