@@ -62,10 +62,6 @@ export function versionToWrite(type: TypeName, pinned: Encodings = {}): TypeVers
   return parseTag(tagOf(type, pinned[type as keyof Encodings] ?? TYPES[type].versions.length - 1));
 }
 
-export function isOutdated(tag: string): boolean {
-  return versionToWrite(parseTag(tag).type).tag !== tag;
-}
-
 export function checkEncodings(encodings: Encodings = {}): void {
   for (const [type, version] of Object.entries(encodings)) {
     if (version === undefined || TYPE_VERSIONS.has(tagOf(type, version))) continue;
