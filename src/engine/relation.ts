@@ -3,7 +3,7 @@ import type { PartEntry } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
 import { type Condition, prune, simplify } from "./condition.js";
 import { columnSql, conditionSql } from "./expressions.js";
-import { type Schema, schemaOf } from "./schema.js";
+import { type Schema, type SchemaColumn, schemaOf } from "./schema.js";
 import { readParquetSql, sqlName, sqlText } from "./sql.js";
 
 /** Parts, less the rows that the retractions cancel. */
@@ -20,32 +20,44 @@ export interface RelationOptions {
   foldRest?: boolean | undefined;
 }
 
+const NO_COLUMNS: Schema = new Map();
+
 const RETRACTION_KEYS = ["base_uri", "source_path", "batch"];
 
+/** Null where the row has no value. A key needs no escaping, and nor does a number. */
+function memberSql(schema: Schema, { role, type }: SchemaColumn): string {
+  const value = columnSql(schema, role.key);
+  const json = type.layout === "text" ? `to_json(${value})::VARCHAR` : `'"' || ${value} || '"'`;
+  return `${sqlText(`"${role.key}":`)} || ${json}`;
+}
+
+/** Joined as text: `json_object` would take gigabytes for a few hundred columns. */
 function overflowSql(schema: Schema, kept: ReadonlySet<string>): string {
   const members = [...schema.values()]
     .filter(({ role, stored }) => role.scope !== "fixed" && !stored.overflow && !kept.has(role.key))
-    .map(({ role }) => `${sqlText(role.key)}, ${columnSql(schema, role.key)}::VARCHAR`);
+    .map((column) => memberSql(schema, column));
   const own = columnSql(schema, "overflow");
   if (members.length === 0) return own;
-  // Merging also drops the members that are null.
-  return `json_merge_patch(coalesce(${own}, '{}'), json_object(${members.join(", ")}))::VARCHAR`;
+  return `'{' || concat_ws(',', nullif(trim(trim(${own})[2:-2]), ''), ${members.join(", ")}) || '}'`;
 }
 
 /** One SELECT for each way in which the parts store these columns. */
 function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): string {
   const { columns, where = true, foldRest } = options;
+  // Its values then stay in it, because DuckDB would parse it once for each that was taken out.
+  const carriesOverflow = columns.includes("overflow");
   const clauses = (schema: Schema): [select: string, where: string] => [
     columns
       .map((key) => {
         const folded = foldRest && key === "overflow";
-        const value = folded ? overflowSql(schema, new Set(columns)) : columnSql(schema, key);
+        const source = carriesOverflow && schema.get(key)?.stored.overflow ? NO_COLUMNS : schema;
+        const value = folded ? overflowSql(schema, new Set(columns)) : columnSql(source, key);
         return `${value} AS ${sqlName(key)}`;
       })
       .join(", ") || "1",
     conditionSql(simplify(where, schema), schema),
   ];
-  if (parts.length === 0) return `SELECT ${clauses(new Map())[0]} WHERE false`;
+  if (parts.length === 0) return `SELECT ${clauses(NO_COLUMNS)[0]} WHERE false`;
 
   type Group = { select: string; filter: string; files: string[] };
   const bySchema = new Map<Schema, Group>();

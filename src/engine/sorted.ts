@@ -9,7 +9,7 @@ import { type Constants, constantFiller, constantsIn } from "./constants.js";
 import { queryBatches } from "./duckdb.js";
 import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
-import { schemaOf } from "./schema.js";
+import { distinctSchemas, schemaOf } from "./schema.js";
 import { planSlices, type Slice } from "./slices.js";
 import { sqlName } from "./sql.js";
 
@@ -31,9 +31,17 @@ export const ORIGIN = "origin";
 /** Rows times columns that one sort holds. */
 const SLICE_CELLS = 4_000_000;
 
+/** Each key that DuckDB takes out of the overflow column costs it megabytes. */
+const MAX_EXTRACTED = 4;
+
 /** The keys to select. Past a limit, the rarest travel in `overflow`, as they do in a part. */
 function projection(parts: readonly PartEntry[], wanted: readonly string[] | undefined) {
-  if (wanted && wanted.length <= MAX_OWN_COLUMNS) return { columns: wanted, foldRest: false };
+  if (wanted && wanted.length <= MAX_OWN_COLUMNS) {
+    const needsOverflow = distinctSchemas(parts).some(
+      (schema) => wanted.filter((key) => schema.get(key)?.stored.overflow).length > MAX_EXTRACTED,
+    );
+    return { columns: needsOverflow ? [...wanted, "overflow"] : wanted, foldRest: false };
+  }
   const counts = new Map<string, number>();
   for (const part of parts) {
     for (const [key, { stored, role, position }] of schemaOf(part)) {

@@ -54,6 +54,22 @@ test("rare attrs share the overflow column, and stay exact and selectable", asyn
   await check();
 });
 
+test("5,000 attr names are read back within DuckDB's default memory", async () => {
+  const attr = (n) => [`a${(n * 7919) % 5000}`, { kind: "float", value: n + 0.5 }];
+  const records = Array.from({ length: 9000 }, (_, n) => ({
+    source_path: String(n).padStart(4, "0"),
+    source_patch_id: "0",
+    attrs: Object.fromEntries(Array.from({ length: 10 }, (_, k) => attr(n * 10 + k))),
+    coords: {},
+  }));
+  const index = await indexOf(records.slice(0, 4400), records.slice(4400));
+  expect(await index.select().toArray()).toEqual(records);
+
+  const columns = Array.from({ length: 200 }, (_, i) => `a${i * 25}`);
+  const table = await index.select().toArrow({ columns });
+  expect([...table.getChild("a4975")]).toEqual(records.map((r) => r.attrs.a4975?.value ?? null));
+});
+
 test("a duration reads back from its readable form", () => {
   fc.assert(fc.property(int64, (length) => parseDuration(formatDuration(length)) === length));
   expect(["1h30m", "-1.5s", ".5ms", "1e3ns", "2 days"].map(parseDuration)).toEqual([
