@@ -12,7 +12,16 @@ function copyOf(source: ArrayBufferView): Buffer {
 /** For values in the machine's own byte order. */
 function flipSigns(values: Buffer): Buffer {
   const halves = halvesOf(values);
-  for (let high = 1, end = halves.length; high < end; high += 2) halves[high]! ^= 1 << 31;
+  const end = halves.length;
+  let high = 1;
+  // Four a turn, because the loop's own checks cost as much as the work.
+  for (; high + 6 < end; high += 8) {
+    halves[high]! ^= 1 << 31;
+    halves[high + 2]! ^= 1 << 31;
+    halves[high + 4]! ^= 1 << 31;
+    halves[high + 6]! ^= 1 << 31;
+  }
+  for (; high < end; high += 2) halves[high]! ^= 1 << 31;
   return values;
 }
 
