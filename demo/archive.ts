@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { NS_PER_MS, NS_PER_SECOND, parseTime } from "../src/encode/time.js";
+import { NS_PER_MS, NS_PER_SECOND, parseTime } from "../src/model/time.js";
 import { type DasdaeCoord, writeDasdae } from "../test/fixtures/hdf5/dasdae.js";
 import { writeProdml } from "../test/fixtures/hdf5/prodml.js";
 

@@ -10,7 +10,7 @@ const outdir = join(root, "dist/serve/web");
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ["explorer.tsx", "explorer.css", "index.html", "icon.svg"].map(
-    (file) => `src/serve/web/${file}`,
+    (file) => `web/${file}`,
   ),
   loader: { ".html": "copy", ".svg": "copy" },
   banner: { js: "/*! The licences of the bundled libraries are in licences.txt. */" },

@@ -2,26 +2,27 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
-import { createSet, invalidateSet, type NewSet } from "../catalog/sets.js";
-import { createTag, deleteTag, listTags } from "../catalog/tags.js";
-import { type BatchResult, writeBatch } from "../catalog/writer.js";
 import { type CompactOptions, type CompactResult, compact } from "../compaction/compact.js";
 import { type VacuumResult, vacuum } from "../compaction/vacuum.js";
 import type { VerifyOptions, VerifyResult } from "../compaction/verify.js";
 import type { Records } from "../encode/parts.js";
-import type { Nanoseconds, RecordInput } from "../encode/record.js";
 import { invalidInput } from "../errors.js";
+import type { Nanoseconds, RecordInput } from "../model/record.js";
 import { type CommitSummary, listCommits } from "../read/commits.js";
 import { type Failure, listFailures } from "../read/failures.js";
 import { type Field, listFields } from "../read/fields.js";
 import { type IndexInfo, indexInfo } from "../read/info.js";
-import { resolveQuery, type SnapshotScan } from "../read/query.js";
+import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
-import { type Duration, nanoseconds } from "../read/sessions/rules.js";
 import { describeSet, type SetDetail, type SetSummary, summariseSets } from "../read/sets.js";
 import type { ServeOptions, Server } from "../serve/server.js";
+import { resolveQuery } from "../sessions/pin-query.js";
+import { type Duration, nanoseconds } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
-import type { AppendOptions } from "../tables/append.js";
+import type { AppendOptions } from "../write/append.js";
+import { type BatchResult, writeBatch } from "../write/batch.js";
+import { createSet, invalidateSet, type NewSet } from "../write/sets.js";
+import { createTag, deleteTag, listTags } from "../write/tags.js";
 import { Selection } from "./selection.js";
 
 export interface SnapshotOptions {
@@ -65,7 +66,7 @@ export class Index {
     options: AppendOptions = {},
   ): Promise<BatchResult> {
     if (isArrowTable(records)) {
-      const { appendTable } = await import("../tables/append.js");
+      const { appendTable } = await import("../write/append.js");
       return appendTable(this.#catalog, records, options);
     }
     if (!isStream(records)) {
@@ -77,7 +78,7 @@ export class Index {
 
   /** The same for a JSON Lines, JSON, CSV, Parquet or Arrow file. */
   async appendFile(path: string, options?: AppendOptions): Promise<BatchResult> {
-    const { appendFile } = await import("../tables/append.js");
+    const { appendFile } = await import("../write/append.js");
     return appendFile(this.#catalog, path, options);
   }
 
@@ -102,22 +103,22 @@ export class Index {
     return serve(this.#catalog, options);
   }
 
-  async #scan(asOf: AsOf | undefined): Promise<SnapshotScan> {
-    return (await resolveQuery({ catalogs: [this.#catalog], selectors: [], asOf })).scans[0]!;
+  async #filtered(asOf: AsOf | undefined): Promise<SnapshotParts> {
+    return (await resolveQuery({ catalogs: [this.#catalog], selectors: [], asOf })).perIndex[0]!;
   }
 
   async info({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<IndexInfo> {
-    return indexInfo(await this.#scan(asOf), includeInvalid);
+    return indexInfo(await this.#filtered(asOf), includeInvalid);
   }
 
   /** The names that selectors can use. */
   async fields({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<Field[]> {
-    return listFields(await this.#scan(asOf), includeInvalid);
+    return listFields(await this.#filtered(asOf), includeInvalid);
   }
 
   /** The sources that could not be scanned and, with `unknown`, the files of no known format. */
   async *failures(options: { asOf?: AsOf; unknown?: boolean } = {}): AsyncIterable<Failure> {
-    yield* listFailures(await this.#scan(options.asOf), options.unknown);
+    yield* listFailures(await this.#filtered(options.asOf), options.unknown);
   }
 
   /** The commits, newest first. */

@@ -1,26 +1,28 @@
 import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
-import type { PatchRecord } from "../encode/record.js";
 import { invalidInput } from "../errors.js";
-import { type ConditionNode, listConditions } from "../read/conditions.js";
+import type { PatchRecord } from "../model/record.js";
+import type { TimeWindow } from "../model/time-window.js";
+import { type ConditionNode, listConditions, observationsOf } from "../read/conditions.js";
 import type { Explanation } from "../read/explain.js";
 import { patchTable } from "../read/patch-table.js";
 import { selectPaths } from "../read/paths.js";
-import { type Query, resolveQuery } from "../read/query.js";
-import { type RemoveResult, removeSources } from "../read/remove.js";
+import type { Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
-import type { ChunkOptions } from "../read/sessions/chunk.js";
-import type { CoverageOptions } from "../read/sessions/coverage.js";
-import type { Gap, GapOptions } from "../read/sessions/gaps.js";
-import type { Overlap } from "../read/sessions/overlaps.js";
-import type { Chunk } from "../read/sessions/pieces.js";
-import type { Session } from "../read/sessions/runs.js";
-import type { SessionOptions } from "../read/sessions/sessions.js";
-import type { Coverage } from "../read/sessions/tally.js";
 import type { Stat } from "../read/stats/aggregate.js";
 import { type StatsOptions, stats } from "../read/stats/stats.js";
-import { type TimeWindow, type WindowMatch, windowRecords } from "../read/windows.js";
+import { type WindowMatch, windowRecords } from "../read/windows.js";
+import type { Coverage } from "../sessions/bin-coverage.js";
+import type { ChunkOptions } from "../sessions/chunk.js";
+import type { CoverageOptions } from "../sessions/coverage.js";
+import type { Gap, GapOptions } from "../sessions/gaps.js";
+import type { Overlap } from "../sessions/overlaps.js";
+import type { Chunk } from "../sessions/pieces.js";
+import { resolveQuery } from "../sessions/pin-query.js";
+import type { Session } from "../sessions/runs.js";
+import type { SessionOptions } from "../sessions/sessions.js";
+import { type RemoveResult, removeSources } from "../write/remove.js";
 
 export interface ColumnOptions {
   /** Flat names such as `time_min`, or names as selectors spell them. By default all. */
@@ -118,42 +120,42 @@ export class Selection implements AsyncIterable<PatchRecord> {
     for await (const found of windowRecords(await resolveQuery(this.#query), windows)) yield* found;
   }
 
-  stats(options?: StatsOptions): Promise<Stat[]> {
-    return stats(this.#query, options);
+  async stats(options?: StatsOptions): Promise<Stat[]> {
+    return stats(await resolveQuery(this.#query), options);
   }
 
   /** Each stream's runs of unbroken recording. */
   async sessions(options?: SessionOptions): Promise<Session[]> {
-    const { listSessions } = await import("../read/sessions/sessions.js");
+    const { listSessions } = await import("../sessions/sessions.js");
     return listSessions(this.#query, options);
   }
 
   async gaps(options?: GapOptions): Promise<Gap[]> {
-    const { listGaps } = await import("../read/sessions/gaps.js");
+    const { listGaps } = await import("../sessions/gaps.js");
     return listGaps(this.#query, options);
   }
 
   /** Where two patches of one stream hold the same times. */
   async overlaps(options?: GapOptions): Promise<Overlap[]> {
-    const { listOverlaps } = await import("../read/sessions/overlaps.js");
+    const { listOverlaps } = await import("../sessions/overlaps.js");
     return listOverlaps(this.#query, options);
   }
 
   /** The fraction of the time that each stream was recording. */
   async coverage(options?: CoverageOptions): Promise<Coverage[]> {
-    const { listCoverage } = await import("../read/sessions/coverage.js");
+    const { listCoverage } = await import("../sessions/coverage.js");
     return listCoverage(this.#query, options);
   }
 
   /** Plans pieces for processing: which samples of which sources make each. */
   async *chunk(options?: ChunkOptions): AsyncIterable<Chunk> {
-    const { planChunks } = await import("../read/sessions/chunk.js");
+    const { planChunks } = await import("../sessions/chunk.js");
     yield* (await planChunks(this.#query, options)).chunks;
   }
 
   /** The tree of the matching observations' conditions: each node, then its children. */
-  conditions(): Promise<ConditionNode[]> {
-    return listConditions(this.#query);
+  async conditions(): Promise<ConditionNode[]> {
+    return listConditions(await resolveQuery(observationsOf(this.#query)));
   }
 
   /** Retracts each whole source that has a matching patch. No data file is touched. */

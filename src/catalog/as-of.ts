@@ -1,6 +1,6 @@
-import type { Nanoseconds } from "../encode/record.js";
-import { formatTime, parseTime } from "../encode/time.js";
 import { invalidInput } from "../errors.js";
+import type { Nanoseconds } from "../model/record.js";
+import { formatTime, parseTime } from "../model/time.js";
 import { quoted } from "../wording.js";
 import { type Log, readCommit } from "./log.js";
 import { isRetained, type Snapshot } from "./snapshot.js";

@@ -1,6 +1,6 @@
 import type { EncodedPart, PartEntry } from "../encode/summary.js";
-import { NS_PER_SECOND } from "../encode/time.js";
 import { SpoolhouseError } from "../errors.js";
+import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
@@ -18,9 +18,9 @@ import { backOff, latestOf, type Runtime, randomId, systemRuntime } from "./runt
 import {
   applyCommit,
   BEFORE_CREATION,
-  objectionTo,
   type Snapshot,
   vacuumedSince,
+  validateCommit,
 } from "./snapshot.js";
 import { upload } from "./upload.js";
 
@@ -149,7 +149,7 @@ export class Catalog {
       timeNs: latestOf(this.runtime.now(), snapshot.timeNs + 1n, change.notBeforeNs ?? 0n),
       writer: `spoolhouse ${VERSION}`,
     };
-    const objection = objectionTo(draft, snapshot);
+    const objection = validateCommit(draft, snapshot);
     if (objection) throw conflict(`This commit (${change.operation}) ${objection}`);
     const commit = await publish(this.log, this.runtime, draft);
     if (!commit) return undefined;
@@ -205,8 +205,8 @@ export class Catalog {
   }
 
   async #create(): Promise<Catalog> {
-    const stranger = await firstStranger(this.store);
-    if (stranger === undefined) {
+    const foreignFile = await firstForeignFile(this.store);
+    if (foreignFile === undefined) {
       await checkConditionalWrites(this.store, this.runtime);
       const created = await this.#tryCommit(BEFORE_CREATION, { operation: "create" });
       if (created) {
@@ -220,7 +220,7 @@ export class Catalog {
     const { location } = this.store;
     throw new SpoolhouseError(
       "not-an-index",
-      `${location} is not a Spoolhouse index, and holds other files, such as ${stranger}. ` +
+      `${location} is not a Spoolhouse index, and holds other files, such as ${foreignFile}. ` +
         `Create the index in an empty place, such as ${location}/${INDEX_FOLDER}.`,
     );
   }
@@ -232,7 +232,7 @@ export class Catalog {
   }
 }
 
-async function firstStranger(store: Store): Promise<string | undefined> {
+async function firstForeignFile(store: Store): Promise<string | undefined> {
   for await (const { key } of store.list("")) {
     if (!PROBE_KEY.test(key) && !TEMPORARY_KEY.test(key)) return key;
   }

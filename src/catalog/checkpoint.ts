@@ -1,8 +1,8 @@
 import { type Commit, tagsShape } from "./commit.js";
-import { readDigest, writeDigest } from "./digest.js";
 import { partPacker, partsShape, partUnpacker, schemasShape } from "./document.js";
 import { digestKey } from "./layout.js";
 import type { Log } from "./log.js";
+import { readDigest, writeDigest } from "./log-summary.js";
 import { digits, fields, listOf, nullable, text, whole } from "./shape.js";
 import type { Snapshot } from "./snapshot.js";
 

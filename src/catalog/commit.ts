@@ -1,5 +1,5 @@
-import type { Nanoseconds } from "../encode/record.js";
 import type { PartEntry } from "../encode/summary.js";
+import type { Nanoseconds } from "../model/record.js";
 import {
   damaged,
   HEADER,

@@ -1,5 +1,5 @@
 /** The names of an index's objects. See spec/log.md. */
-import type { Nanoseconds } from "../encode/record.js";
+import type { Nanoseconds } from "../model/record.js";
 
 /** Where an archive keeps its own index. */
 export const INDEX_FOLDER = ".spoolhouse";

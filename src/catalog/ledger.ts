@@ -1,10 +1,10 @@
 /** What writers and provenance need, but queries do not: append keys, and the record of each set. */
-import type { Nanoseconds } from "../encode/record.js";
-import { NS_PER_SECOND } from "../encode/time.js";
+import type { Nanoseconds } from "../model/record.js";
+import { NS_PER_SECOND } from "../model/time.js";
 import { type Commit, changesLedger } from "./commit.js";
-import { newestDigest, readDigest, writeDigest } from "./digest.js";
 import { digestKey } from "./layout.js";
 import { type Log, readCommits, versionRange } from "./log.js";
+import { newestDigest, readDigest, writeDigest } from "./log-summary.js";
 import { type SetDefinition, setFromJson, setShape, setToJson } from "./set-definition.js";
 import { digits, fields, listOf, nullable, type Shaped, text, whole } from "./shape.js";
 import { LEDGER_VERSIONS_KEPT, type Snapshot } from "./snapshot.js";

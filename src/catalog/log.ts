@@ -7,7 +7,7 @@ import { type Commit, decodeCommit, encodeCommit } from "./commit.js";
 import { damaged, type KnownSchemas, MAX_DOCUMENT_BYTES } from "./document.js";
 import { commitKey, commitVersion } from "./layout.js";
 import type { Runtime } from "./runtime.js";
-import { persevere } from "./upload.js";
+import { retryWrite } from "./upload.js";
 
 export interface Log {
   store: Store;
@@ -61,7 +61,7 @@ export async function publish(
   const written = decodeCommit(bytes, commitPath(log, version), version, log.schemas);
   try {
     // Until the slot is known to hold a rival's commit, only these bytes go to only this slot.
-    return await persevere(runtime, async () => {
+    return await retryWrite(runtime, async () => {
       if (await log.store.create(commitKey(version), bytes)) return written;
       return (await readCommit(log, version)).id === id ? written : undefined;
     });

@@ -1,10 +1,11 @@
 /** Questions that only a throwaway object can answer. */
-import type { Nanoseconds } from "../encode/record.js";
+
 import { SpoolhouseError } from "../errors.js";
+import type { Nanoseconds } from "../model/record.js";
 import type { Store } from "../store/store.js";
 import { probeKey } from "./layout.js";
 import { type Runtime, randomId } from "./runtime.js";
-import { persevere, upload } from "./upload.js";
+import { retryWrite, upload } from "./upload.js";
 
 const CONTENT = Buffer.from("probe");
 const CLOCK_TRIES = 5;
@@ -22,7 +23,7 @@ async function probe<T>(store: Store, runtime: Runtime, ask: (key: string) => Pr
 
 /** Some S3-compatible stores accept `If-None-Match` and ignore it, which would lose commits. */
 export async function checkConditionalWrites(store: Store, runtime: Runtime): Promise<void> {
-  const overwrite = (key: string) => persevere(runtime, () => store.create(key, CONTENT));
+  const overwrite = (key: string) => retryWrite(runtime, () => store.create(key, CONTENT));
   if (!(await probe(store, runtime, overwrite))) return;
   throw new SpoolhouseError(
     "unsupported",

@@ -1,10 +1,10 @@
 /** Builds snapshots from a checkpoint and the commits after it. */
 import { CHECKPOINT_INTERVAL, readCheckpoint } from "./checkpoint.js";
-import { newestDigest } from "./digest.js";
 import { damaged } from "./document.js";
 import { commitKey, commitVersion } from "./layout.js";
 import { commitPath, type Log, lastVersion, readCommits, versionRange } from "./log.js";
-import { applyCommit, BEFORE_CREATION, objectionTo, type Snapshot } from "./snapshot.js";
+import { newestDigest } from "./log-summary.js";
+import { applyCommit, BEFORE_CREATION, type Snapshot, validateCommit } from "./snapshot.js";
 
 /** Undefined if there is no index here. `replayed` counts the commits past the checkpoint. */
 export async function loadLatest(
@@ -33,7 +33,7 @@ export async function loadVersion(
 async function replay(log: Log, base: Snapshot, version: number): Promise<Snapshot> {
   let snapshot = base;
   for await (const commit of readCommits(log, versionRange(base.version + 1, version))) {
-    const objection = objectionTo(commit, snapshot);
+    const objection = validateCommit(commit, snapshot);
     if (objection) throw damaged(commitPath(log, commit.version), objection);
     snapshot = applyCommit(snapshot, commit);
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import type { Nanoseconds } from "../encode/record.js";
-import { NS_PER_MS } from "../encode/time.js";
+import type { Nanoseconds } from "../model/record.js";
+import { NS_PER_MS } from "../model/time.js";
 
 /** All that the protocol takes from the outside world, so that a simulation can supply it. */
 export interface Runtime {

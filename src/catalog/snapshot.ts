@@ -1,5 +1,5 @@
-import type { Nanoseconds } from "../encode/record.js";
 import type { PartEntry } from "../encode/summary.js";
+import type { Nanoseconds } from "../model/record.js";
 import { addedFiles, type Commit, changesLedger } from "./commit.js";
 import { partCreatedNs } from "./layout.js";
 
@@ -67,7 +67,7 @@ export function applyCommit(snapshot: Snapshot, commit: Commit): Snapshot {
 }
 
 /** Why the commit may not follow the snapshot, if it may not. Writers and readers both ask. */
-export function objectionTo(commit: Commit, snapshot: Snapshot): string | undefined {
+export function validateCommit(commit: Commit, snapshot: Snapshot): string | undefined {
   if (commit.parentId !== snapshot.id) return `does not follow version ${snapshot.version}`;
   if (commit.timeNs <= snapshot.timeNs) return "is no later than the commit before it";
   const gone =

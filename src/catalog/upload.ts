@@ -8,7 +8,7 @@ const LONGEST_PAUSE_MS = 5000;
  * Repeats a write whose outcome is unclear (a timeout, a 409, a broken connection). A
  * `WriteRefused` gets through only from the first try, so it still means that nothing landed.
  */
-export async function persevere<T>(runtime: Runtime, write: () => Promise<T>): Promise<T> {
+export async function retryWrite<T>(runtime: Runtime, write: () => Promise<T>): Promise<T> {
   let doubt: unknown;
   for (let attempt = 0; attempt < TRIES; attempt++) {
     if (attempt > 0) await backOff(runtime, attempt, LONGEST_PAUSE_MS);
@@ -29,5 +29,5 @@ export async function upload(
   key: string,
   bytes: Uint8Array,
 ): Promise<void> {
-  await persevere(runtime, () => store.create(key, bytes));
+  await retryWrite(runtime, () => store.create(key, bytes));
 }

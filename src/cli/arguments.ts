@@ -1,7 +1,7 @@
 /** Parsers for the values of options. */
 import { InvalidArgumentError } from "commander";
-import { parseDuration } from "../encode/time.js";
-import type { Encodings } from "../encode/types.js";
+import { parseDuration } from "../model/time.js";
+import type { Encodings } from "../model/types.js";
 
 export function wholeNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);

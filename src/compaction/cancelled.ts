@@ -1,8 +1,8 @@
-import { overlapping } from "../catalog/retract.js";
-import { PART_ROWS } from "../encode/limits.js";
+import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { type LiveRows, relationSql, unionAll } from "../engine/relation.js";
+import { PART_ROWS } from "../model/limits.js";
 import type { Store } from "../store/store.js";
 
 /** Each part is a branch of the query, and DuckDB is slow to plan thousands. */

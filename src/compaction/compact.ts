@@ -1,14 +1,14 @@
 /** Merges parts and cancels retractions, in one commit. See spec/compaction.md. */
 import type { Catalog } from "../catalog/catalog.js";
-import { overlapping } from "../catalog/retract.js";
 import { type Snapshot, vacuumedSince } from "../catalog/snapshot.js";
-import { PART_ROWS } from "../encode/limits.js";
 import { encodeRows } from "../encode/parts.js";
+import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
-import { checkEncodings, type Encodings } from "../encode/types.js";
 import { cancellable } from "../engine/duckdb.js";
 import { sortedBatches } from "../engine/sorted.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
+import { PART_ROWS } from "../model/limits.js";
+import { checkEncodings, type Encodings } from "../model/types.js";
 import { counted } from "../wording.js";
 import { countCancelled } from "./cancelled.js";
 import { checkBytes } from "./checksums.js";

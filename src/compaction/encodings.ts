@@ -1,6 +1,6 @@
+import { schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import type { Encodings, TypeVersion } from "../encode/types.js";
-import { schemaOf } from "../engine/schema.js";
+import type { Encodings, TypeVersion } from "../model/types.js";
 
 /** Values in the overflow column are left out: they have one form, which is never outdated. */
 export const ownTypes = (part: PartSummary): TypeVersion[] =>

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog } from "../catalog/catalog.js";
-import type { Nanoseconds } from "../encode/record.js";
-import { NS_PER_MS } from "../encode/time.js";
 import { type ErrorCode, invalidInput, SpoolhouseError } from "../errors.js";
+import type { Nanoseconds } from "../model/record.js";
+import { NS_PER_MS } from "../model/time.js";
 import { type CompactOptions, type CompactResult, compact } from "./compact.js";
 
 export interface CompactEveryOptions extends CompactOptions {

@@ -1,10 +1,11 @@
 /** Decides which parts to rewrite, from the log's summaries alone. See spec/compaction.md. */
-import { TIME_MIN_KEY } from "../encode/keys.js";
-import { MAX_OWN_COLUMNS, PART_CELLS, PART_ROWS } from "../encode/limits.js";
+
+import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { compareValues } from "../encode/text-order.js";
-import { type Encodings, versionToWrite } from "../encode/types.js";
-import { boundsOf, schemaOf } from "../engine/schema.js";
+import { TIME_MIN_KEY } from "../model/keys.js";
+import { MAX_OWN_COLUMNS, PART_CELLS, PART_ROWS } from "../model/limits.js";
+import { compareValues } from "../model/text-order.js";
+import { type Encodings, versionToWrite } from "../model/types.js";
 import { ownTypes } from "./encodings.js";
 
 export interface PlanOptions<Part> {

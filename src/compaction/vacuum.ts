@@ -14,9 +14,9 @@ import { storeTime } from "../catalog/probe.js";
 import { loadVersion } from "../catalog/replay.js";
 import { latestOf } from "../catalog/runtime.js";
 import { filesOf, type Snapshot } from "../catalog/snapshot.js";
-import type { Nanoseconds } from "../encode/record.js";
-import { NS_PER_SECOND } from "../encode/time.js";
 import { invalidInput } from "../errors.js";
+import type { Nanoseconds } from "../model/record.js";
+import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import type { Store, StoredObject } from "../store/store.js";
 
@@ -57,7 +57,7 @@ export async function vacuum(
   const oldest = Math.max(start.oldestVersion, await versionAt(log, start, horizonNs));
 
   const garbage = await partsCreatedBy(store, horizonNs);
-  const spare = sparer(log, garbage, oldest);
+  const spare = markReachable(log, garbage, oldest);
   const snapshot = await catalog.commit(async (snapshot) => {
     await spare(snapshot);
     // No later than it must be, so as to overtake as few writers as it can.
@@ -110,7 +110,7 @@ async function partsCreatedBy(store: Store, timeNs: Nanoseconds) {
  * Makes a function that takes out of `garbage` every file of the snapshots from `oldest` to the one
  * given, and of the tagged ones. Called again after a lost race, it reads only what is new.
  */
-function sparer(log: Log, garbage: Map<string, unknown>, oldest: number) {
+function markReachable(log: Log, garbage: Map<string, unknown>, oldest: number) {
   const sparedSnapshots = new Set<number>();
   let sparedThrough = oldest;
   return async (latest: Snapshot): Promise<void> => {

@@ -2,12 +2,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { pMapIterable } from "p-map";
 import { readCheckpoint } from "../catalog/checkpoint.js";
-import { digestVersions } from "../catalog/digest.js";
 import { isDamage } from "../catalog/document.js";
 import { commitKey, type DigestFolder, digestKey } from "../catalog/layout.js";
 import { readLedger } from "../catalog/ledger.js";
 import { type Log, lastVersion, readCommit, versionRange } from "../catalog/log.js";
-import { applyCommit, BEFORE_CREATION, objectionTo, type Snapshot } from "../catalog/snapshot.js";
+import { digestVersions } from "../catalog/log-summary.js";
+import {
+  applyCommit,
+  BEFORE_CREATION,
+  type Snapshot,
+  validateCommit,
+} from "../catalog/snapshot.js";
 import type { PartEntry } from "../encode/summary.js";
 import { messageOf } from "../errors.js";
 
@@ -69,7 +74,7 @@ export async function auditLog(log: Log): Promise<LogAudit> {
   const steps = pMapIterable(versionRange(0, last), read, { concurrency: READS_AT_ONCE });
   for await (const { version, commit, checkpoint } of steps) {
     const objection: string | undefined =
-      commit && isExact ? objectionTo(commit, latest) : undefined;
+      commit && isExact ? validateCommit(commit, latest) : undefined;
     if (objection) damage.push({ file: commitKey(version), fault: objection });
     isExact &&= commit !== undefined && !objection;
     latest = commit ? applyCommit(latest, commit) : { ...latest, version };

@@ -1,18 +1,18 @@
 /** Checks a part's rows against all that readers take on trust from the log. */
 import { isDamage } from "../catalog/document.js";
-import { SORT_KEYS, TIME_MIN_KEY, TWINS } from "../encode/keys.js";
 import { expandOverflow } from "../encode/overflow.js";
 import { pathsOverlap } from "../encode/paths.js";
 import { type RowBatch, type Vector, valueAt } from "../encode/rows.js";
+import { boundsOf, type SchemaColumn, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { compareValues } from "../encode/text-order.js";
-import type { Value } from "../encode/types.js";
 import { queryBatches, queryRows } from "../engine/duckdb.js";
 import { columnSql, decodedSql } from "../engine/expressions.js";
 import { relationSql } from "../engine/relation.js";
-import { boundsOf, type SchemaColumn, schemaOf } from "../engine/schema.js";
 import { readParquetSql } from "../engine/sql.js";
 import { messageOf } from "../errors.js";
+import { SORT_KEYS, TIME_MIN_KEY, TWINS } from "../model/keys.js";
+import { compareValues } from "../model/text-order.js";
+import type { Value } from "../model/types.js";
 import type { Store } from "../store/store.js";
 import { counted, quoted } from "../wording.js";
 
@@ -110,9 +110,9 @@ function faultInValues(part: PartEntry, column: SchemaColumn, vector: Vector) {
   const listed = column.stored.units && new Set(column.stored.units);
   const isUnlisted = (text: string) =>
     key === "source_path" ? !pathsOverlap(part.paths, [[text, text]]) : listed && !listed.has(text);
-  const stranger = vector.dictionary.find(isUnlisted);
-  if (stranger === undefined) return undefined;
-  return `holds ${quoted(stranger)} in ${quoted(key)}, which the log does not list`;
+  const foreignFile = vector.dictionary.find(isUnlisted);
+  if (foreignFile === undefined) return undefined;
+  return `holds ${quoted(foreignFile)} in ${quoted(key)}, which the log does not list`;
 }
 
 /** The least and greatest value, nulls and NaN aside. */

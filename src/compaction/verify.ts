@@ -5,7 +5,7 @@ import { isDamage } from "../catalog/document.js";
 import { INDEX_FOLDER } from "../catalog/layout.js";
 import { loadLatest } from "../catalog/replay.js";
 import type { PartEntry } from "../encode/summary.js";
-import { compareText } from "../encode/text-order.js";
+import { compareText } from "../model/text-order.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import { faultInBytes } from "./checksums.js";

@@ -1,6 +1,7 @@
-import { halvesOf, type Vector } from "./rows.js";
-import { textComparer } from "./text-order.js";
-import type { Value } from "./types.js";
+import { halvesOf } from "../model/halves.js";
+import { textComparer } from "../model/text-order.js";
+import type { Value } from "../model/types.js";
+import type { Vector } from "./rows.js";
 
 /** Longer texts would bloat the log. */
 const MAX_BOUND_LENGTH = 64;

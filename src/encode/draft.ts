@@ -1,7 +1,7 @@
-import { roleOf } from "./keys.js";
-import { MAX_OWN_COLUMNS, PART_CELLS, PART_TEXT_LENGTH } from "./limits.js";
+import { roleOf } from "../model/keys.js";
+import { MAX_OWN_COLUMNS, PART_CELLS, PART_TEXT_LENGTH } from "../model/limits.js";
+import { type Layout, layoutOf, type Value } from "../model/types.js";
 import { type RowBatch, rowRange, type Vector, valueAt } from "./rows.js";
-import { type Layout, layoutOf, type Value } from "./types.js";
 
 /** A column without its nulls, so that thousands of rare attrs take little memory. */
 export interface SparseColumn {

@@ -1,7 +1,9 @@
 /** A part's rarest columns share one column of JSON objects, from key to the value as text. */
+
+import { roleOf, TWINS } from "../model/keys.js";
+import { MAX_OWN_COLUMNS } from "../model/limits.js";
+import { parseTag, type TypeVersion, valueFromText, valueToText } from "../model/types.js";
 import type { Draft, SparseColumn } from "./draft.js";
-import { roleOf, TWINS } from "./keys.js";
-import { MAX_OWN_COLUMNS } from "./limits.js";
 import {
   lengthOf,
   nullVector,
@@ -11,7 +13,6 @@ import {
   takeBatch,
   valueAt,
 } from "./rows.js";
-import { parseTag, type TypeVersion, valueFromText, valueToText } from "./types.js";
 
 /** Overflow values are decimal text, whatever the part's other columns use. */
 export const overflowType = (key: string): TypeVersion => parseTag(`sh.${roleOf(key).type}.0`);

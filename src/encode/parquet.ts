@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
 import type { DataType, Field } from "apache-arrow";
 import type * as Parquet from "parquet-wasm";
+import { ROW_GROUP_ROWS } from "../model/limits.js";
+import type { TypeVersion } from "../model/types.js";
 import { arrow, arrowBatch, arrowData } from "./arrow.js";
-import { ROW_GROUP_ROWS } from "./limits.js";
 import { lengthOf, type Vector, valueAt } from "./rows.js";
-import type { TypeVersion } from "./types.js";
 
 const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");
 

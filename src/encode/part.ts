@@ -1,14 +1,15 @@
 /** Turns a draft into one part: its sorted Parquet bytes, and its summary for the log. */
+
+import { roleOf, SORT_KEYS, storedName, TWINS } from "../model/keys.js";
+import { textComparer } from "../model/text-order.js";
+import { type Encodings, valueToText, versionToWrite } from "../model/types.js";
 import { bounds } from "./bounds.js";
 import type { Draft, SparseColumn } from "./draft.js";
-import { roleOf, SORT_KEYS, storedName, TWINS } from "./keys.js";
 import { foldIntoOverflow, overflowType, rarestKeys } from "./overflow.js";
 import { type StoredVector, writeParquet } from "./parquet.js";
 import { pathRanges } from "./paths.js";
 import { lengthOf, rowRange, type TextVector, takeRows, type Vector } from "./rows.js";
 import type { EncodedPart, PartColumn, PartSummary } from "./summary.js";
-import { textComparer } from "./text-order.js";
-import { type Encodings, valueToText, versionToWrite } from "./types.js";
 
 /** The column with its nulls, and with its rows in the given order, if any. */
 function densify({ vector, at }: SparseColumn, rows: number, order?: Int32Array): Vector {

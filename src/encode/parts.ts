@@ -1,15 +1,15 @@
 /** Cuts a stream of records or rows into parts, in bounded memory. */
 import type { Tinypool } from "tinypool";
 import { invalidInput } from "../errors.js";
+import { PART_ROWS } from "../model/limits.js";
+import type { RecordInput, StoredRecord } from "../model/record.js";
+import { checkEncodings, type Encodings } from "../model/types.js";
+import { ValueError } from "../model/values.js";
 import { type Draft, DraftBuilder } from "./draft.js";
 import { IdentityCheck } from "./identities.js";
-import { PART_ROWS } from "./limits.js";
-import type { RecordInput, StoredRecord } from "./record.js";
 import { type BatchStamp, RecordWriter } from "./record-writer.js";
 import type { RowBatch } from "./rows.js";
 import type { EncodedPart } from "./summary.js";
-import { checkEncodings, type Encodings } from "./types.js";
-import { ValueError } from "./values.js";
 
 type Stream<T> = Iterable<T> | AsyncIterable<T>;
 

@@ -1,5 +1,5 @@
+import { compareText, textComparer } from "../model/text-order.js";
 import type { PartSummary } from "./summary.js";
-import { compareText, textComparer } from "./text-order.js";
 
 type PathRanges = PartSummary["paths"];
 
@@ -54,3 +54,9 @@ export function pathsOverlap(a: PathRanges, b: PathRanges): boolean {
   }
   return false;
 }
+
+/** The parts whose path ranges meet those of any of `others`. */
+export const overlapping = <Part extends Pick<PartSummary, "paths">>(
+  parts: readonly Part[],
+  others: readonly Pick<PartSummary, "paths">[],
+): Part[] => parts.filter((part) => others.some((other) => pathsOverlap(part.paths, other.paths)));

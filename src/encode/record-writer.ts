@@ -1,5 +1,3 @@
-import { counted, quoted } from "../wording.js";
-import type { ColumnBuilder, DraftBuilder } from "./draft.js";
 import {
   ATTR_TYPES,
   attrKey,
@@ -8,13 +6,15 @@ import {
   coordKey,
   pathAttrKey,
   quantityUnitsKey,
-} from "./keys.js";
-import { MAX_BATCH_COLUMNS, MAX_PATH_LENGTH } from "./limits.js";
-import type { AttrKind, CoordKind } from "./record.js";
-import { compareValues } from "./text-order.js";
-import type { TypeName, Value } from "./types.js";
-import * as values from "./values.js";
-import { expected, readObject, ValueError } from "./values.js";
+} from "../model/keys.js";
+import { MAX_BATCH_COLUMNS, MAX_PATH_LENGTH } from "../model/limits.js";
+import type { AttrKind, CoordKind } from "../model/record.js";
+import { compareValues } from "../model/text-order.js";
+import type { TypeName, Value } from "../model/types.js";
+import * as values from "../model/values.js";
+import { expected, readObject, ValueError } from "../model/values.js";
+import { counted, quoted } from "../wording.js";
+import type { ColumnBuilder, DraftBuilder } from "./draft.js";
 
 /** Checks a value, adds it to its column, and returns it. */
 type Sink = (value: unknown) => Value;

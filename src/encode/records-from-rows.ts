@@ -1,7 +1,7 @@
-import { type ColumnRole, roleOf } from "./keys.js";
-import type { PatchRecord, StoredRecord } from "./record.js";
+import { type ColumnRole, roleOf } from "../model/keys.js";
+import type { PatchRecord, StoredRecord } from "../model/record.js";
+import type { Value } from "../model/types.js";
 import { type RowBatch, type Vector, valueAt } from "./rows.js";
-import type { Value } from "./types.js";
 
 const RECORD_FIELDS = [
   "base_uri",

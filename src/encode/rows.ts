@@ -1,4 +1,5 @@
-import type { Layout, Value } from "./types.js";
+import { halvesOf } from "../model/halves.js";
+import type { Layout, Value } from "../model/types.js";
 
 /** Row i holds `dictionary[codes[i]]`, or null if its code is -1. Entries may repeat. */
 export interface TextVector {
@@ -56,10 +57,6 @@ export function setValue(vector: Vector, row: number, value: Value): void {
   if (vector.layout === "int64") vector.values[row] = value as bigint;
   else vector.values[row] = Number(value);
 }
-
-/** Each 64-bit value as its low word, then its high word. */
-export const halvesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array =>
-  new Int32Array(buffer, byteOffset, byteLength / 4);
 
 /** Row i of the result is row `rows[i]` of `vector`, or null where that is -1. */
 export function takeRows(vector: Vector, rows: Int32Array): Vector {

@@ -1,9 +1,10 @@
 /** Most of an archive's columns have one value in a part. The log has it, so they need no reading. */
-import { roleOf } from "../encode/keys.js";
+
 import { nullVector, type RowBatch, setValue, type Vector } from "../encode/rows.js";
+import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { layoutOf, type Value } from "../encode/types.js";
-import { boundsOf, schemaOf } from "./schema.js";
+import { roleOf } from "../model/keys.js";
+import { layoutOf, type Value } from "../model/types.js";
 
 /** By key. Null for a column that no part has. */
 export type Constants = ReadonlyMap<string, Value | null>;

@@ -1,8 +1,9 @@
 /** SQL for columns and conditions, in terms of one part's stored columns. */
-import { roleOf, TWINS } from "../encode/keys.js";
-import type { TypeName, Value } from "../encode/types.js";
-import type { Condition } from "./condition.js";
-import type { Schema, SchemaColumn } from "./schema.js";
+
+import type { Schema, SchemaColumn } from "../encode/schema.js";
+import { roleOf, TWINS } from "../model/keys.js";
+import type { TypeName, Value } from "../model/types.js";
+import type { Predicate } from "./predicate.js";
 import { sqlName, sqlText } from "./sql.js";
 
 const SQL_TYPES: Record<TypeName, string> = {
@@ -41,20 +42,20 @@ function literalSql(value: Value, { type }: SchemaColumn): string {
 }
 
 /** For a condition already simplified for this schema. It compares stored values, undecoded. */
-export function conditionSql(condition: Condition, schema: Schema): string {
+export function predicateSql(condition: Predicate, schema: Schema): string {
   if (typeof condition === "boolean") return String(condition);
   if ("terms" in condition) {
-    const isCostly = (term: Condition): number => +(typeof term === "object" && term.op === "sql");
+    const isCostly = (term: Predicate): number => +(typeof term === "object" && term.op === "sql");
     const terms = condition.terms.toSorted((a, b) => isCostly(a) - isCostly(b));
     const operator = ` ${condition.op.toUpperCase()} `;
-    return `(${terms.map((term) => conditionSql(term, schema)).join(operator)})`;
+    return `(${terms.map((term) => predicateSql(term, schema)).join(operator)})`;
   }
   if (condition.op === "not") {
     const { term } = condition;
     if (typeof term === "object" && term.op === "present") {
       return `${storedSql(schema.get(term.key)!)} IS NULL`;
     }
-    return `NOT coalesce(${conditionSql(term, schema)}, false)`;
+    return `NOT coalesce(${predicateSql(term, schema)}, false)`;
   }
   if (condition.op === "sql") return `(${condition.sql((key) => columnSql(schema, key))})`;
   const column = schema.get(condition.key)!;

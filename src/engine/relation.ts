@@ -1,9 +1,9 @@
 import { pathsOverlap } from "../encode/paths.js";
+import { type Schema, type SchemaColumn, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
-import { type Condition, prune, simplify } from "./condition.js";
-import { columnSql, conditionSql } from "./expressions.js";
-import { type Schema, type SchemaColumn, schemaOf } from "./schema.js";
+import { columnSql, predicateSql } from "./expressions.js";
+import { type Predicate, prune, simplify } from "./predicate.js";
 import { readParquetSql, sqlName, sqlText } from "./sql.js";
 
 /** Parts, less the rows that the retractions cancel. */
@@ -15,7 +15,7 @@ export interface LiveRows {
 export interface RelationOptions {
   /** Keys. */
   columns: readonly string[];
-  where?: Condition | undefined;
+  where?: Predicate | undefined;
   /** `overflow` also takes each stored column that is not in `columns`. */
   foldRest?: boolean | undefined;
 }
@@ -55,7 +55,7 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
         return `${value} AS ${sqlName(key)}`;
       })
       .join(", ") || "1",
-    conditionSql(simplify(where, schema), schema),
+    predicateSql(simplify(where, schema), schema),
   ];
   if (parts.length === 0) return `SELECT ${clauses(NO_COLUMNS)[0]} WHERE false`;
 
@@ -88,7 +88,7 @@ export function unionAll(selects: readonly string[]): string {
 }
 
 /** The parts that may match, and the retractions that may cancel their rows. */
-export function relevantRows(rows: LiveRows, where: Condition = true): LiveRows {
+export function relevantRows(rows: LiveRows, where: Predicate = true): LiveRows {
   const parts = prune(rows.parts, where);
   const retractions = rows.retractions.filter((retraction) =>
     parts.some((part) => pathsOverlap(part.paths, retraction.paths)),
@@ -107,3 +107,10 @@ export function relationSql(store: Store, rows: LiveRows, options: RelationOptio
     ON written.batch = cancelled.batch AND written.source_path = cancelled.source_path
     AND written.base_uri IS NOT DISTINCT FROM cancelled.base_uri`;
 }
+
+/** True for a row of `live` whose source is among those that `sql` gives. */
+export const sourceIsIn = (sql: string, alsoEqual = "true") => `EXISTS (
+  SELECT 1 FROM (${sql}) AS other
+  WHERE other.source_path = live.source_path
+    AND other.base_uri IS NOT DISTINCT FROM live.base_uri
+    AND ${alsoEqual})`;

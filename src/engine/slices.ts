@@ -1,14 +1,15 @@
 /** Plans a read in time order as a run of small sorts, rather than one sort of everything. */
-import { TIME_MIN_KEY } from "../encode/keys.js";
+
+import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { compareValues } from "../encode/text-order.js";
-import { type Condition, not, present, within } from "./condition.js";
-import { boundsOf, schemaOf } from "./schema.js";
+import { TIME_MIN_KEY } from "../model/keys.js";
+import { compareValues } from "../model/text-order.js";
+import { not, type Predicate, present, within } from "./predicate.js";
 
 export interface Slice<Part> {
   parts: Part[];
   /** Picks the slice's rows from those parts. */
-  where: Condition;
+  where: Predicate;
 }
 
 interface Span<Part> {

@@ -1,22 +1,22 @@
-import { SORT_KEYS, TIME_MIN_KEY } from "../encode/keys.js";
-import { MAX_OWN_COLUMNS } from "../encode/limits.js";
 import { expandOverflow, rarestKeys } from "../encode/overflow.js";
 import { type RowBatch, rowRange, takeBatch } from "../encode/rows.js";
+import { distinctSchemas, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
+import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
+import { MAX_OWN_COLUMNS } from "../model/limits.js";
 import type { Store } from "../store/store.js";
-import { allOf, type Condition, prune } from "./condition.js";
 import { type Constants, constantFiller, constantsIn } from "./constants.js";
 import { queryBatches } from "./duckdb.js";
+import { allOf, type Predicate, prune } from "./predicate.js";
 import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
-import { distinctSchemas, schemaOf } from "./schema.js";
 import { planSlices, type Slice } from "./slices.js";
 import { sqlName } from "./sql.js";
 
 /** The rows of one index that meet a condition. */
-export interface Scan extends LiveRows {
+export interface FilteredParts extends LiveRows {
   store: Store;
-  where: Condition;
+  where: Predicate;
 }
 
 export interface SortedOptions {
@@ -60,7 +60,7 @@ export const ROW_ORDER = SORT_KEYS.map(
 ).join(", ");
 
 /** DuckDB turns a list of values into a join, and other SQL may hold one. */
-function mayJoin(condition: Condition): boolean {
+function mayJoin(condition: Predicate): boolean {
   if (typeof condition === "boolean") return false;
   if ("terms" in condition) return condition.terms.some(mayJoin);
   if (condition.op === "not") return mayJoin(condition.term);
@@ -76,14 +76,14 @@ interface SliceQuery {
 }
 
 function sliceQuery(
-  scans: readonly Scan[],
+  perIndex: readonly FilteredParts[],
   slice: Slice<PartEntry>,
   options: SortedOptions,
 ): SliceQuery {
   const inSlice = new Set(slice.parts);
-  const sources = scans.map((scan) => ({
-    ...scan,
-    ...relevantRows({ ...scan, parts: scan.parts.filter((part) => inSlice.has(part)) }),
+  const sources = perIndex.map((filtered) => ({
+    ...filtered,
+    ...relevantRows({ ...filtered, parts: filtered.parts.filter((part) => inSlice.has(part)) }),
   }));
   // DuckDB keeps the order of a file, which is sorted already, but not through a join.
   const sorts =
@@ -98,9 +98,9 @@ function sliceQuery(
     if (source.parts.length === 0) return [];
     const where = allOf([source.where, slice.where]);
     const sql = relationSql(source.store, source, { columns: keys, where, foldRest });
-    return [scans.length > 1 ? `SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql];
+    return [perIndex.length > 1 ? `SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql];
   });
-  const order = sorts ? ` ORDER BY ${ROW_ORDER}${scans.length > 1 ? `, ${ORIGIN}` : ""}` : "";
+  const order = sorts ? ` ORDER BY ${ROW_ORDER}${perIndex.length > 1 ? `, ${ORIGIN}` : ""}` : "";
   const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;
   const sql = `SELECT * FROM (${unionAll(selects)})${order}${limit}`;
   const rows = slice.parts.reduce((sum, part) => sum + part.rows, 0);
@@ -108,22 +108,28 @@ function sliceQuery(
 }
 
 /** The queries that give the scans' rows in order. */
-export function sortedQueries(scans: readonly Scan[], options: SortedOptions = {}): SliceQuery[] {
-  const pruned = scans.map((scan) => ({ ...scan, parts: prune(scan.parts, scan.where) }));
-  const parts = pruned.flatMap((scan) => scan.parts);
+export function sortedQueries(
+  perIndex: readonly FilteredParts[],
+  options: SortedOptions = {},
+): SliceQuery[] {
+  const pruned = perIndex.map((filtered) => ({
+    ...filtered,
+    parts: prune(filtered.parts, filtered.where),
+  }));
+  const parts = pruned.flatMap((filtered) => filtered.parts);
   const width = projection(parts, options.columns).columns.length + SORT_KEYS.length;
   return planSlices(parts, SLICE_CELLS / width).map((slice) => sliceQuery(pruned, slice, options));
 }
 
 /** The rows of several scans, merged in the sort order, in bounded memory. */
 export async function* mergedBatches(
-  scans: readonly Scan[],
+  perIndex: readonly FilteredParts[],
   options: SortedOptions = {},
 ): AsyncIterable<RowBatch> {
-  const stores = scans.map((scan) => scan.store);
+  const stores = perIndex.map((filtered) => filtered.store);
   let wanted = options.limit ?? Number.POSITIVE_INFINITY;
   if (wanted === 0) return;
-  const queries = sortedQueries(scans, options);
+  const queries = sortedQueries(perIndex, options);
   const readers = queries.map(async function* ({ sql, constants, fitsMemory }) {
     const fill = constantFiller(constants);
     for await (const batch of queryBatches(stores, sql, fitsMemory)) yield fill(batch);
@@ -142,7 +148,7 @@ export async function* mergedBatches(
 export function sortedBatches(
   store: Store,
   { parts, retractions }: LiveRows,
-  options: SortedOptions & { where?: Condition } = {},
+  options: SortedOptions & { where?: Predicate } = {},
 ): AsyncIterable<RowBatch> {
   return mergedBatches([{ store, parts, retractions, where: options.where ?? true }], options);
 }

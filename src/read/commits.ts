@@ -1,7 +1,7 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { history } from "../catalog/history.js";
-import type { Nanoseconds } from "../encode/record.js";
+import type { Nanoseconds } from "../model/record.js";
 import type { ColumnTypes } from "../tables/table.js";
 
 export interface CommitSummary {

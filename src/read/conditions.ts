@@ -1,9 +1,9 @@
-import { compareText } from "../encode/text-order.js";
 import { queryRows } from "../engine/duckdb.js";
 import { invalidInput } from "../errors.js";
+import { compareText } from "../model/text-order.js";
 import type { ColumnTypes } from "../tables/table.js";
-import { type Query, resolveQuery } from "./query.js";
-import { scanSql } from "./select.js";
+import type { Query, Resolved } from "./query.js";
+import { filteredSql } from "./select.js";
 import { parseSelector } from "./selectors/parse.js";
 
 /** One node of the tree of conditions. */
@@ -27,15 +27,19 @@ export const CONDITION_COLUMNS: ColumnTypes<ConditionNode> = {
   share: "float",
 };
 
-/** The conditions of the matching observations: each node, then its children in order of name. */
-export async function listConditions(query: Query): Promise<ConditionNode[]> {
+/** Narrows a query to the observations that `listConditions` counts. */
+export function observationsOf(query: Query): Query {
   if (query.limit !== undefined) throw invalidInput("Conditions cannot be counted with a limit.");
-  const selectors = [...query.selectors, parseSelector("condition=**")];
+  return { ...query, selectors: [...query.selectors, parseSelector("condition=**")] };
+}
+
+/** The conditions of the matching observations: each node, then its children in order of name. */
+export async function listConditions({ perIndex }: Resolved): Promise<ConditionNode[]> {
   const counts: [string, number][] = [];
-  for (const scan of (await resolveQuery({ ...query, selectors })).scans) {
-    const sql = `SELECT condition, count(*) AS count FROM (${scanSql(scan, ["condition"])})
+  for (const filtered of perIndex) {
+    const sql = `SELECT condition, count(*) AS count FROM (${filteredSql(filtered, ["condition"])})
       GROUP BY condition`;
-    for (const row of await queryRows<{ condition: string; count: bigint }>(scan.store, sql)) {
+    for (const row of await queryRows<{ condition: string; count: bigint }>(filtered.store, sql)) {
       counts.push([row.condition, Number(row.count)]);
     }
   }

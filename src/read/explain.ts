@@ -1,12 +1,13 @@
 /** What a query reads. It is run, so that the bytes are measured and not guessed. */
+
+import { distinctSchemas, type SchemaColumn, schemaOf } from "../encode/schema.js";
 import type { PartEntry, PartSummary } from "../encode/summary.js";
-import { valueToText } from "../encode/types.js";
-import { prune } from "../engine/condition.js";
 import { Database, queryRows, streamChunks } from "../engine/duckdb.js";
+import { prune } from "../engine/predicate.js";
 import { relevantRows } from "../engine/relation.js";
-import { distinctSchemas, type SchemaColumn, schemaOf } from "../engine/schema.js";
-import { type Scan, sortedQueries } from "../engine/sorted.js";
+import { type FilteredParts, sortedQueries } from "../engine/sorted.js";
 import { partUrl, sqlName, sqlText } from "../engine/sql.js";
+import { valueToText } from "../model/types.js";
 import type { ColumnTypes } from "../tables/table.js";
 import { chooseColumns, keysFor } from "./patch-table.js";
 import type { Resolved } from "./query.js";
@@ -54,7 +55,7 @@ function toBound(text: string | null | undefined, { type, stored }: SchemaColumn
 }
 
 /** Each row group as if it were a part, so that the same rules prune it. */
-async function rowGroupsOf({ store }: Scan, part: PartEntry): Promise<PartSummary[]> {
+async function rowGroupsOf({ store }: FilteredParts, part: PartEntry): Promise<PartSummary[]> {
   const statistics = await queryRows<Statistics>(
     store,
     `SELECT row_group_id AS id, path_in_schema AS name, stats_min_value AS min,
@@ -74,9 +75,13 @@ async function rowGroupsOf({ store }: Scan, part: PartEntry): Promise<PartSummar
   });
 }
 
-async function run(scans: readonly Scan[], queries: readonly string[], limit = Infinity) {
+async function run(
+  perIndex: readonly FilteredParts[],
+  queries: readonly string[],
+  limit = Infinity,
+) {
   const database = new Database();
-  const connection = await database.connect(scans.map((scan) => scan.store));
+  const connection = await database.connect(perIndex.map((filtered) => filtered.store));
   try {
     await connection.run("CALL enable_logging('FileSystem')");
     let rows = 0;
@@ -101,27 +106,30 @@ export async function explain(
   resolved: Resolved,
   wanted?: readonly string[],
 ): Promise<Explanation> {
-  const { scans, limit } = resolved;
+  const { perIndex, limit } = resolved;
   const keys = wanted && keysFor(chooseColumns(resolved, wanted));
-  const queries = sortedQueries(scans, { columns: keys, limit }).map(({ sql }) => sql);
-  const kept = scans.map((scan) => ({ ...scan, ...relevantRows(scan, scan.where) }));
+  const queries = sortedQueries(perIndex, { columns: keys, limit }).map(({ sql }) => sql);
+  const kept = perIndex.map((filtered) => ({
+    ...filtered,
+    ...relevantRows(filtered, filtered.where),
+  }));
   let rowGroups = 0;
   let rowGroupsKept = 0;
-  for (const scan of kept) {
-    for (const part of scan.parts) {
-      const groups = await rowGroupsOf(scan, part);
+  for (const filtered of kept) {
+    for (const part of filtered.parts) {
+      const groups = await rowGroupsOf(filtered, part);
       rowGroups += groups.length;
-      rowGroupsKept += prune(groups, scan.where).length;
+      rowGroupsKept += prune(groups, filtered.where).length;
     }
   }
-  const parts = kept.flatMap((scan) => scan.parts);
+  const parts = kept.flatMap((filtered) => filtered.parts);
   const stored = new Set(
     distinctSchemas(parts)
       .flatMap((schema) => [...schema.values()])
       .flatMap(({ stored }) => (stored.overflow ? [] : [stored.name])),
   );
   const sql = queries.join("\n").replace(/ AS "[^"]*"/g, "");
-  const all = scans.flatMap(({ snapshot }) => snapshot.parts);
+  const all = perIndex.flatMap(({ snapshot }) => snapshot.parts);
   return {
     parts: all.length,
     parts_kept: parts.length,
@@ -129,8 +137,8 @@ export async function explain(
     row_groups_kept: rowGroupsKept,
     columns: stored.size,
     columns_read: [...stored].filter((name) => sql.includes(sqlName(name))),
-    retraction_parts_read: kept.flatMap((scan) => scan.retractions).length,
+    retraction_parts_read: kept.flatMap((filtered) => filtered.retractions).length,
     bytes: all.reduce((sum, part) => sum + part.bytes, 0),
-    ...(await run(scans, queries, limit)),
+    ...(await run(perIndex, queries, limit)),
   };
 }

@@ -1,7 +1,7 @@
-import type { Nanoseconds } from "../encode/record.js";
 import { storedRecords } from "../encode/records-from-rows.js";
-import { oneOf } from "../engine/condition.js";
-import { type Scan, sortedBatches } from "../engine/sorted.js";
+import { oneOf } from "../engine/predicate.js";
+import { type FilteredParts, sortedBatches } from "../engine/sorted.js";
+import type { Nanoseconds } from "../model/record.js";
 import type { ColumnTypes } from "../tables/table.js";
 
 /** A source that could not be scanned. `update` tries it again when it changes. */
@@ -22,10 +22,13 @@ export const FAILURE_COLUMNS: ColumnTypes<Failure> = {
 };
 
 /** In path order. With `unknown`, files of no known format too. */
-export async function* listFailures(scan: Scan, unknown = false): AsyncIterable<Failure> {
+export async function* listFailures(
+  filtered: FilteredParts,
+  unknown = false,
+): AsyncIterable<Failure> {
   const where = oneOf("source_status", unknown ? ["failed", "unknown"] : ["failed"]);
   const columns = ["base_uri", "source_path", "mtime_ns", "size_bytes", "source_error"];
-  for await (const batch of sortedBatches(scan.store, scan, { columns, where })) {
+  for await (const batch of sortedBatches(filtered.store, filtered, { columns, where })) {
     for (const record of storedRecords(batch)) {
       yield {
         base_uri: record.base_uri ?? null,

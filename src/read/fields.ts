@@ -1,18 +1,18 @@
 /** The names that selectors may use, with their kinds, units and ranges. */
 
-import { type ColumnRole, coordKey, roleOf } from "../encode/keys.js";
-import type { AttrKind, CoordKind } from "../encode/record.js";
 import { type RowBatch, valueAt } from "../encode/rows.js";
+import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { compareText, compareValues } from "../encode/text-order.js";
-import { formatDuration, formatTime } from "../encode/time.js";
-import type { Value } from "../encode/types.js";
-import { type Condition, simplify } from "../engine/condition.js";
+import { type Predicate, simplify } from "../engine/predicate.js";
 import { relevantRows } from "../engine/relation.js";
-import { boundsOf, schemaOf } from "../engine/schema.js";
 import { sortedBatches } from "../engine/sorted.js";
+import { type ColumnRole, coordKey, roleOf } from "../model/keys.js";
+import type { AttrKind, CoordKind } from "../model/record.js";
+import { compareText, compareValues } from "../model/text-order.js";
+import { formatDuration, formatTime } from "../model/time.js";
+import type { Value } from "../model/types.js";
 import type { ColumnTypes } from "../tables/table.js";
-import { type SnapshotScan, visibleRows } from "./query.js";
+import { type SnapshotParts, visibleRows } from "./query.js";
 import { SELECTABLE_FIELDS } from "./selectors/names.js";
 
 export interface Field {
@@ -87,7 +87,7 @@ function widen(
 }
 
 /** Adds a part from the log alone, unless that would be inexact. */
-function tallySummary(tallies: Tallies, part: PartEntry, visible: Condition): boolean {
+function tallySummary(tallies: Tallies, part: PartEntry, visible: Predicate): boolean {
   const schema = schemaOf(part);
   if (simplify(visible, schema) !== true) return false;
   const additions: (() => void)[] = [];
@@ -156,16 +156,19 @@ function toField({ role, units, patches, min, max }: Tally): Field {
 
 const SCOPES = ["coord", "attr", "field"];
 
-export async function listFields(scan: SnapshotScan, includeInvalid = false): Promise<Field[]> {
-  const { retractions } = scan;
-  const where = visibleRows(scan.snapshot, includeInvalid);
+export async function listFields(
+  filtered: SnapshotParts,
+  includeInvalid = false,
+): Promise<Field[]> {
+  const { retractions } = filtered;
+  const where = visibleRows(filtered.snapshot, includeInvalid);
   const tallies = new Tallies();
-  const parts = scan.parts.filter(
+  const parts = filtered.parts.filter(
     (part) =>
       relevantRows({ parts: [part], retractions }).retractions.length > 0 ||
       !tallySummary(tallies, part, where),
   );
-  for await (const batch of sortedBatches(scan.store, { parts, retractions }, { where })) {
+  for await (const batch of sortedBatches(filtered.store, { parts, retractions }, { where })) {
     tallyRows(tallies, batch);
   }
   const label = (field: Field): string =>

@@ -1,14 +1,14 @@
 import type { Snapshot } from "../catalog/snapshot.js";
-import { TIME_MAX_KEY, TIME_MIN_KEY } from "../encode/keys.js";
-import type { Nanoseconds } from "../encode/record.js";
-import { not, oneOf } from "../engine/condition.js";
+import { distinctSchemas } from "../encode/schema.js";
 import { queryRows } from "../engine/duckdb.js";
+import { not, oneOf } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
-import { distinctSchemas } from "../engine/schema.js";
 import { sqlName } from "../engine/sql.js";
+import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
+import type { Nanoseconds } from "../model/record.js";
 import type { ColumnTypes } from "../tables/table.js";
 import { archiveRootOf } from "./paths.js";
-import type { SnapshotScan } from "./query.js";
+import type { SnapshotParts } from "./query.js";
 
 export interface IndexInfo {
   location: string;
@@ -63,8 +63,11 @@ function encodingsIn({ parts }: Snapshot): IndexInfo["encodings"] {
   return { time: versions("time"), duration: versions("duration") };
 }
 
-export async function indexInfo(scan: SnapshotScan, includeInvalid = false): Promise<IndexInfo> {
-  const { store, snapshot } = scan;
+export async function indexInfo(
+  filtered: SnapshotParts,
+  includeInvalid = false,
+): Promise<IndexInfo> {
+  const { store, snapshot } = filtered;
   const columns = ["base_uri", "source_path", "source_status", "condition"];
   const rows = relationSql(store, snapshot, {
     columns: [...columns, TIME_MIN_KEY, TIME_MAX_KEY],
@@ -85,7 +88,7 @@ export async function indexInfo(scan: SnapshotScan, includeInvalid = false): Pro
   const { patches, observations, sources, empty, failed, unknown, first, last } = totals!;
   return {
     location: store.location,
-    archive: archiveRootOf(scan) ?? null,
+    archive: archiveRootOf(filtered) ?? null,
     version: snapshot.version,
     committed: snapshot.timeNs,
     sources: Number(sources),

@@ -1,20 +1,20 @@
 import type { RowBatch } from "../encode/rows.js";
-import { prune, testedKeys } from "../engine/condition.js";
-import { distinctSchemas } from "../engine/schema.js";
+import { distinctSchemas } from "../encode/schema.js";
+import { prune, testedKeys } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";
+import type { TimeWindow } from "../model/time-window.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
 import { flatten, pathKeyOver } from "../tables/flatten.js";
 import type { Table } from "../tables/table.js";
 import type { Resolved } from "./query.js";
 import { resolveName } from "./selectors/names.js";
-import type { TimeWindow } from "./windows.js";
 
 /** By flat name or, failing that, as a selector would name them: `time` is its min and max. */
 export function chooseColumns(
-  { scans, names }: Resolved,
+  { perIndex, names }: Resolved,
   wanted?: readonly string[],
 ): FlatColumn[] {
-  const all = flatColumns(scans.flatMap((scan) => scan.parts));
+  const all = flatColumns(perIndex.flatMap((filtered) => filtered.parts));
   const chosen = wanted?.flatMap((name) => {
     const exact = all.find((column) => column.name === name || column.key === name);
     if (exact) return [exact];
@@ -40,7 +40,7 @@ function flatTable(columns: readonly FlatColumn[], stored: AsyncIterable<RowBatc
 export function patchTable(resolved: Resolved, wanted?: readonly string[]): Table {
   const columns = chooseColumns(resolved, wanted);
   const options = { columns: keysFor(columns), limit: resolved.limit };
-  return flatTable(columns, mergedBatches(resolved.scans, options));
+  return flatTable(columns, mergedBatches(resolved.perIndex, options));
 }
 
 /** The same with a row for each window that a patch serves, named in a first column. */
@@ -62,15 +62,15 @@ export async function windowTable(
 
 /** What fits a terminal: the path, the time span, and the names that the selectors tested. */
 export function briefColumns(resolved: Resolved): string[] {
-  const { scans, selected } = resolved;
-  const parts = scans.flatMap((scan) => prune(scan.parts, scan.where));
+  const { perIndex, selected } = resolved;
+  const parts = perIndex.flatMap((filtered) => prune(filtered.parts, filtered.where));
   const stored = new Set(distinctSchemas(parts).flatMap((schema) => [...schema.keys()]));
   const used = flatColumns(parts).filter(({ keys }) => keys.some((key) => stored.has(key)));
   const usual = ["station", "tag", "time_min", "time_max", "dims", "shape"];
   const present = usual.filter((name) => used.some((column) => column.name === name));
   // A name may have several kinds, of which a selector tests some: a date, only absolute times.
   const stemOf = (key: string): string => key.split(":", 3).join(":");
-  const tested = new Set(scans.flatMap((scan) => testedKeys(scan.where)).map(stemOf));
+  const tested = new Set(perIndex.flatMap((filtered) => testedKeys(filtered.where)).map(stemOf));
   const named = chooseColumns(resolved, selected).filter(({ keys }) =>
     keys.some((key) => tested.has(stemOf(key))),
   );

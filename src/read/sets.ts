@@ -1,18 +1,18 @@
 /** Sets as plain data: status, counts and lineage. */
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { staleSources } from "../catalog/input-sources.js";
 import type { SetRecord } from "../catalog/ledger.js";
 import { outputsOf, type Sets } from "../catalog/lineage.js";
-import { findSet, setsAsOf } from "../catalog/sets.js";
+import { findSet, setsAsOf } from "../catalog/set-lookup.js";
 import { isRetained, type Snapshot } from "../catalog/snapshot.js";
-import type { Nanoseconds } from "../encode/record.js";
-import { allOf, present } from "../engine/condition.js";
 import { queryRows } from "../engine/duckdb.js";
+import { allOf, present } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
 import { invalidInput } from "../errors.js";
+import type { Nanoseconds } from "../model/record.js";
 import type { Store } from "../store/store.js";
 import type { ColumnTypes } from "../tables/table.js";
+import { staleSources } from "./input-sources.js";
 import { IS_PATCH } from "./query.js";
 
 /** A stale set is still valid, but one of its input sources has been replaced or removed. */

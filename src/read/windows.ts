@@ -1,32 +1,24 @@
 /** Matches many time windows in one pass over the index. */
-import { jsonRecord } from "../encode/json.js";
-import { TIME_MAX_KEY, TIME_MIN_KEY } from "../encode/keys.js";
-import type { Nanoseconds, PatchRecord } from "../encode/record.js";
+
 import { patchRecords } from "../encode/records-from-rows.js";
 import { type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
-import { compareValues } from "../encode/text-order.js";
-import { readTime, ValueError } from "../encode/values.js";
-import { allOf, anyOf, type Condition, mayMatch, prune, within } from "../engine/condition.js";
+import { allOf, anyOf, mayMatch, type Predicate, prune, within } from "../engine/predicate.js";
 import { mergedBatches, ORIGIN } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
+import { jsonRecord } from "../model/json.js";
+import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
+import type { Nanoseconds, PatchRecord } from "../model/record.js";
+import { compareValues } from "../model/text-order.js";
+import { MAX_WINDOWS, type TimeWindow } from "../model/time-window.js";
+import { readTime, ValueError } from "../model/values.js";
 import { counted, quoted } from "../wording.js";
 import { archiveRootOf, usablePath } from "./paths.js";
 import type { Resolved } from "./query.js";
-
-/** Both ends count. */
-export interface TimeWindow {
-  /** By default its position, from 1. */
-  id?: string | undefined;
-  start: Nanoseconds | string;
-  end: Nanoseconds | string;
-}
 
 interface Span {
   start: Nanoseconds;
   end: Nanoseconds;
 }
-
-export const MAX_WINDOWS = 1_000_000;
 
 /** The column of a batch that holds each row's window. */
 export const WINDOW = "window";
@@ -49,7 +41,7 @@ function checked(windows: readonly TimeWindow[]): (Span & { id: string })[] {
 }
 
 /** At most `most` spans that cover these sorted ones, parted at the widest gaps. */
-function cover(spans: readonly Span[], most: number): Condition {
+function cover(spans: readonly Span[], most: number): Predicate {
   const joined: Span[] = [];
   for (const { start, end } of spans) {
     const last = joined.at(-1);
@@ -78,12 +70,12 @@ export function narrowToWindows(resolved: Resolved, windows: readonly TimeWindow
   const spans = checked(windows);
   // DuckDB prunes by one range, and filters quickly by a few. The log can afford many.
   const [outline, coarse, fine] = [1, 16, 2000].map((most) => cover(spans, most));
-  const scans = resolved.scans.map((scan) => ({
-    ...scan,
-    parts: prune(scan.parts, outline!).filter((part) => mayMatch(fine!, part)),
-    where: allOf([scan.where, outline!, coarse!]),
+  const perIndex = resolved.perIndex.map((filtered) => ({
+    ...filtered,
+    parts: prune(filtered.parts, outline!).filter((part) => mayMatch(fine!, part)),
+    where: allOf([filtered.where, outline!, coarse!]),
   }));
-  return { ...resolved, scans };
+  return { ...resolved, perIndex };
 }
 
 const BATCH_ROWS = 8192;
@@ -100,7 +92,9 @@ export async function* windowBatches(
   // A linked list, headed by slot 0. Patches come in order, so a window once passed is dropped.
   const next = Int32Array.from({ length: spans.length + 1 }, (_, slot) => slot + 1);
   let wanted = resolved.limit ?? Infinity;
-  for await (const batch of mergedBatches(narrowToWindows(resolved, windows).scans, { columns })) {
+  for await (const batch of mergedBatches(narrowToWindows(resolved, windows).perIndex, {
+    columns,
+  })) {
     const [mins, maxes] = [batch.columns.get(TIME_MIN_KEY), batch.columns.get(TIME_MAX_KEY)];
     for (let row = 0; row < batch.rows && wanted > 0; ) {
       const rows: number[] = [];
@@ -170,7 +164,7 @@ export async function* windowPaths(
   resolved: Resolved,
   windows: readonly TimeWindow[],
 ): AsyncIterable<string[]> {
-  const roots = resolved.scans.map(archiveRootOf);
+  const roots = resolved.perIndex.map(archiveRootOf);
   const seen = new Set<string>();
   for await (const batch of windowBatches(resolved, windows, ["base_uri", "source_path"])) {
     const origins = batch.columns.get(ORIGIN);

@@ -1,4 +1,4 @@
-import type { Nanoseconds } from "../encode/record.js";
+import type { Nanoseconds } from "../model/record.js";
 import type { Shard } from "./shard.js";
 
 /** What a listing says of a file, or of a folder that may be one source. */

@@ -1,4 +1,4 @@
-import type { SourceFile } from "./scanner.js";
+import type { SourceFile } from "../model/scanner.js";
 
 /** Exactly these bytes, which lie in the file. */
 export type FetchBytes = (offset: number, length: number) => Uint8Array;

@@ -1,5 +1,5 @@
 /** What must be known of the formats without opening a file. */
-import { FOLDER_SCANNERS } from "./formats/index.js";
+import { FOLDER_SCANNERS } from "../formats/index.js";
 
 /** A folder that holds a file of such a name may be one source. */
 export const MARKERS = FOLDER_SCANNERS.map((scanner) => scanner.marker);

@@ -1,8 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { basename } from "node:path";
 import { messageOf } from "../errors.js";
+import type { SourceFile } from "../model/scanner.js";
 import { blockCached, ReadFault } from "./block-cache.js";
-import type { SourceFile } from "./scanner.js";
 
 const BLOCK_BYTES = 16 * 1024;
 

@@ -1,8 +1,8 @@
 /** Scanners are synchronous, so a worker sleeps while the main thread fetches from S3 for it. */
 import { posix } from "node:path";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
+import type { SourceFile } from "../model/scanner.js";
 import { blockCached, ReadFault } from "./block-cache.js";
-import type { SourceFile } from "./scanner.js";
 
 export interface RangeRequest {
   url: string;

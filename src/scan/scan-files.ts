@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
-import type { PatchRecord } from "../encode/record.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
+import type { PatchRecord } from "../model/record.js";
 import { isS3Url } from "../store/store.js";
 import type { Archive, ListedSource } from "./archive.js";
 import { withFolderSources } from "./folder-sources.js";

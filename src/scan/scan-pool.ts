@@ -19,7 +19,7 @@ export interface PoolOptions {
 }
 
 /** The worker died, or was stopped, while on the target at this position. */
-interface Casualty {
+interface WorkerFailure {
   at: number;
   reason: string;
   hung: boolean;
@@ -113,7 +113,7 @@ export class ScanPool {
     ];
   }
 
-  async #run(targets: Target[]): Promise<Outcome[] | Casualty> {
+  async #run(targets: Target[]): Promise<Outcome[] | WorkerFailure> {
     this.#signal?.throwIfAborted();
     if (this.#closed) throw new SpoolhouseError("unavailable", "The scan was stopped.");
     const { port1, port2 } = new MessageChannel();

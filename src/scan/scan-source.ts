@@ -1,12 +1,12 @@
 import { checkRecord } from "../encode/parts.js";
 import { messageOf } from "../errors.js";
+import { FOLDER_SCANNERS } from "../formats/index.js";
+import type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 import { isS3Url } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { ReadFault } from "./block-cache.js";
-import { FOLDER_SCANNERS } from "./formats/index.js";
 import { withLocalFile } from "./local-file.js";
 import { type RangeLine, remoteFile } from "./remote-file.js";
-import type { FileScanner, ScannedSource, SourceFile } from "./scanner.js";
 import { failure, type Outcome, type Target } from "./target.js";
 
 export function scanSource(target: Target, scanners: FileScanner[], line: RangeLine): Outcome {

@@ -1,8 +1,8 @@
 import { messageOf } from "../errors.js";
-import { loadFileScanners } from "./formats/index.js";
-import { LateLibrary } from "./hdf5/late-library.js";
+import { loadFileScanners } from "../formats/index.js";
+import { LateLibrary } from "../hdf5/late-library.js";
+import type { FileScanner } from "../model/scanner.js";
 import { scanSource } from "./scan-source.js";
-import type { FileScanner } from "./scanner.js";
 import type { Outcome, ScanTask } from "./target.js";
 
 const hdf5 = new LateLibrary();

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import { TIME_MAX, TIME_MIN } from "../encode/time.js";
 import { messageOf } from "../errors.js";
+import { TIME_MAX, TIME_MIN } from "../model/time.js";
 import type { Unreadable } from "./archive.js";
 
 export interface StatTask {

@@ -1,6 +1,6 @@
 /** What passes between the scan pool and its workers. */
 import { posix } from "node:path";
-import type { SourceStatus, StoredRecord } from "../encode/record.js";
+import type { SourceStatus, StoredRecord } from "../model/record.js";
 import { type Archive, filesOfFolder, type ListedSource, locationOf } from "./archive.js";
 import type { RangeLine } from "./remote-file.js";
 

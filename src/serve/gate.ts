@@ -1,5 +1,5 @@
-import { formatDuration, NS_PER_MS } from "../encode/time.js";
 import { cancellable } from "../engine/duckdb.js";
+import { formatDuration, NS_PER_MS } from "../model/time.js";
 import { untilAborted } from "./abort.js";
 import { Refusal } from "./refusals.js";
 

@@ -6,15 +6,15 @@ import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import type { Catalog } from "../catalog/catalog.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
 import { quoted } from "../wording.js";
-import { addDocument, describeInvalid } from "./api/openapi.js";
-import { readLanesAhead } from "./api/read-lanes.js";
-import { API, addHealthRoute, addRoutes } from "./api/routes.js";
 import { DEFAULT_CODES, parseCodes } from "./fdsn/codes.js";
 import { availabilityRoutes, FDSN } from "./fdsn/routes.js";
 import { addGuards, boundToLoopback, requireToken } from "./guards.js";
 import { limitsFrom, type ServeLimits } from "./limits.js";
 import { addPage } from "./page.js";
 import { Refusal, refusalFor } from "./refusals.js";
+import { addDocument, describeInvalid } from "./routes/openapi.js";
+import { readLanesAhead } from "./routes/read-lanes.js";
+import { API, addHealthRoute, addRoutes } from "./routes/routes.js";
 import { createService, type Service } from "./service.js";
 
 export interface ServeOptions extends Partial<ServeLimits> {

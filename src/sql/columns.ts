@@ -1,4 +1,6 @@
 /** SQL that lists a snapshot's columns, each with the SQL that reads its value from any part. */
+
+import { sqlName, sqlText } from "../engine/sql.js";
 import {
   ATTR_TYPES,
   COORD_TYPES,
@@ -6,9 +8,8 @@ import {
   roleOf,
   storedName,
   TWINS,
-} from "../encode/keys.js";
-import { type Layout, TYPE_VERSIONS, type TypeVersion } from "../encode/types.js";
-import { sqlName, sqlText } from "../engine/sql.js";
+} from "../model/keys.js";
+import { type Layout, TYPE_VERSIONS, type TypeVersion } from "../model/types.js";
 import { flatColumns } from "../tables/flat-columns.js";
 
 /** The rows of a VALUES list, all of text. */

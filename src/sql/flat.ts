@@ -1,6 +1,6 @@
 /** SQL for the flat views. They name their columns as `flatColumns` does: see spec/sql.md. */
-import { attrKey } from "../encode/keys.js";
-import { PROMOTED_ATTRS } from "../encode/record.js";
+import { attrKey } from "../model/keys.js";
+import { PROMOTED_ATTRS } from "../model/record.js";
 import { flatColumns } from "../tables/flat-columns.js";
 import { valuesSql } from "./columns.js";
 import { generatedView } from "./rows.js";

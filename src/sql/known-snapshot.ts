@@ -2,8 +2,8 @@
 import type { Ledger, Moment } from "../catalog/ledger.js";
 import { setToJson } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import { distinctSchemas } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { distinctSchemas } from "../engine/schema.js";
 import { escapeGlob, sqlText } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import { SET_RECORD, SNAPSHOT, shapeSql } from "./shapes.js";

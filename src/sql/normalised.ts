@@ -1,7 +1,7 @@
 /** SQL for the normalised model, derived from the parts. */
 import { FORMAT_VERSION, WHAT_IS_THIS } from "../catalog/document.js";
 import { INDEX_FOLDER } from "../catalog/layout.js";
-import { PROMOTED_ATTRS } from "../encode/record.js";
+import { PROMOTED_ATTRS } from "../model/record.js";
 import { fixedSql } from "./columns.js";
 
 export const NORMALISED = [

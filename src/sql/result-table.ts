@@ -1,10 +1,10 @@
 import type { DuckDBDataChunk, DuckDBResult, DuckDBValue } from "@duckdb/node-api";
 import { nullVector, type RowBatch, setValue, type Vector } from "../encode/rows.js";
-import { layoutOf } from "../encode/types.js";
 import { invalidInput } from "../errors.js";
+import { layoutOf } from "../model/types.js";
 import type { Table } from "../tables/table.js";
 import { quoted } from "../wording.js";
-import { AS_TEXT, type CellReader, cellReader } from "./cells.js";
+import { AS_TEXT, type CellReader, cellReader } from "./duckdb-values.js";
 
 function readColumn(name: string, values: DuckDBValue[], { type, read }: CellReader): Vector {
   const vector = nullVector(layoutOf(type), values.length);

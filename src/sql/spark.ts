@@ -1,10 +1,10 @@
 /** The flat views in Spark SQL, over one snapshot's own parts. See spec/sql.md. */
 import type { Snapshot } from "../catalog/snapshot.js";
-import { attrKey, roleOf } from "../encode/keys.js";
-import { PROMOTED_ATTRS } from "../encode/record.js";
+import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { type Layout, layoutOf } from "../encode/types.js";
-import { distinctSchemas, type SchemaColumn } from "../engine/schema.js";
+import { attrKey, roleOf } from "../model/keys.js";
+import { PROMOTED_ATTRS } from "../model/record.js";
+import { type Layout, layoutOf } from "../model/types.js";
 import { isS3Url } from "../store/store.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
 import { pathKeyOver } from "../tables/flatten.js";

@@ -1,12 +1,13 @@
 /** The statements that make the views, given `spoolhouse_snapshot` and `spoolhouse_sets`. */
-import { sessionViewsSql } from "../read/sessions/sql.js";
+
 import { COLUMNS } from "./columns.js";
 import { FLAT } from "./flat.js";
-import { LOOKS } from "./looks.js";
 import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
 import { PROVENANCE } from "./provenance.js";
 import { rowViews } from "./rows.js";
+import { sessionViewsSql } from "./sessions.js";
+import { LOOKS } from "./stream-signatures.js";
 
 export const viewStatements = (includeInvalid = false): string[] => [
   ...COLUMNS,

@@ -9,8 +9,8 @@ import {
   type S3ServiceException,
 } from "@aws-sdk/client-s3";
 import pMap from "p-map";
-import { NS_PER_MS } from "../encode/time.js";
 import { SpoolhouseError } from "../errors.js";
+import { NS_PER_MS } from "../model/time.js";
 import { connectS3, explainS3Error, httpStatus, parseS3Url, withIdleTimeout } from "./s3-client.js";
 import { checkSize, type S3Access, type Store, type StoredObject, WriteRefused } from "./store.js";
 

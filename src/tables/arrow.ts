@@ -1,7 +1,7 @@
 import type * as Arrow from "apache-arrow";
 import { arrow, arrowBatch, arrowData } from "../encode/arrow.js";
 import { nullVector, type RowBatch } from "../encode/rows.js";
-import { layoutOf } from "../encode/types.js";
+import { layoutOf } from "../model/types.js";
 import type { ColumnType, Table } from "./table.js";
 
 /** Plain types that every Arrow reader knows. Times are zoneless, in UTC. */

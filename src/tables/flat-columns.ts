@@ -1,8 +1,9 @@
 /** Names the columns of the flat table of patches. spec/sql.md has the rules. */
-import { attrKey, type ColumnRole, coordKey, roleOf } from "../encode/keys.js";
-import { PROMOTED_ATTRS } from "../encode/record.js";
+
+import { distinctSchemas } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { distinctSchemas } from "../engine/schema.js";
+import { attrKey, type ColumnRole, coordKey, roleOf } from "../model/keys.js";
+import { PROMOTED_ATTRS } from "../model/record.js";
 import type { ColumnType, TableColumn } from "./table.js";
 
 /** `key` is absent for the one float column that shows an attr's ints and floats together. */

@@ -1,5 +1,5 @@
 import { nullVector, type RowBatch, setValue, type Vector, valueAt } from "../encode/rows.js";
-import { layoutOf } from "../encode/types.js";
+import { layoutOf } from "../model/types.js";
 import type { FlatColumn } from "./flat-columns.js";
 
 /** The attr from the path, which hides the file's own attr of the same name whatever its kind. */

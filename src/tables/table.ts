@@ -1,6 +1,6 @@
-import { jsonValue } from "../encode/json.js";
 import { nullVector, type RowBatch, setValue, type Vector, valueAt } from "../encode/rows.js";
-import { layoutOf, type TypeName, type Value } from "../encode/types.js";
+import { jsonValue } from "../model/json.js";
+import { layoutOf, type TypeName, type Value } from "../model/types.js";
 
 /** `json` is text that holds a list or an object. */
 export type ColumnType = Exclude<TypeName, "timestamp">;

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { writeBatch } from "../../src/catalog/writer.js";
 import { serve } from "../../src/serve/server.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { indexOf, patch, served } from "../serve/server.js";
 import { button, count, details, lanes, newPage, open, shows, texts } from "./page.js";
 import { yearIndex } from "./year.js";

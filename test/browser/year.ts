@@ -1,7 +1,8 @@
 /** The year 2024 at three stations, a patch a day, with two gaps and some sets. */
-import { createSets, invalidateSet } from "../../src/catalog/sets.js";
-import { createTag } from "../../src/catalog/tags.js";
-import { writeBatch } from "../../src/catalog/writer.js";
+
+import { writeBatch } from "../../src/write/batch.js";
+import { createSets, invalidateSet } from "../../src/write/sets.js";
+import { createTag } from "../../src/write/tags.js";
 import { indexOf, patch } from "../serve/server.js";
 
 export const DAY = 86_400;

@@ -4,12 +4,12 @@ import type { AsOf } from "../../src/catalog/as-of.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { systemRuntime } from "../../src/catalog/runtime.js";
 import type { Snapshot } from "../../src/catalog/snapshot.js";
-import { type Batch, writeBatch } from "../../src/catalog/writer.js";
-import type { RecordInput } from "../../src/encode/record.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
 import type { ErrorCode } from "../../src/errors.js";
+import type { RecordInput } from "../../src/model/record.js";
 import type { Store } from "../../src/store/store.js";
+import { type Batch, writeBatch } from "../../src/write/batch.js";
 
 /** `count` patches of one source. `mark` tells which write they came from. */
 export const patchesOf = (source_path: string, mark = "", count = 1): RecordInput[] =>

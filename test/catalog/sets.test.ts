@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { staleSources } from "../../src/catalog/input-sources.js";
 import { outputsOf } from "../../src/catalog/lineage.js";
 import { systemRuntime } from "../../src/catalog/runtime.js";
-import { createSet, createSets, invalidateSet, setsAsOf } from "../../src/catalog/sets.js";
-import { writeBatch } from "../../src/catalog/writer.js";
+import { setsAsOf } from "../../src/catalog/set-lookup.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
+import { staleSources } from "../../src/read/input-sources.js";
+import { writeBatch } from "../../src/write/batch.js";
+import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { scratchLocation } from "../support/stores.js";
 import { append, DAY_NS, failure, pastClock, removing, rowsAt } from "./patches.js";
 import { watch } from "./watched-store.js";

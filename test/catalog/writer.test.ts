@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { writeBatch } from "../../src/catalog/writer.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
-import { PART_ROWS } from "../../src/encode/limits.js";
+import { PART_ROWS } from "../../src/model/limits.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { scratchLocation } from "../support/stores.js";
 import { append, failure, pad, pastClock, patchesOf, removing, rowsAt } from "./patches.js";
 import { keysOf, tamper, watch } from "./watched-store.js";

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { createSet, invalidateSet } from "../../src/catalog/sets.js";
 import { compact, compactIfCrowded } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { verify } from "../../src/compaction/verify.js";
-import { TIME_MIN_KEY } from "../../src/encode/keys.js";
-import type { StoredRecord } from "../../src/encode/record.js";
-import { boundsOf, schemaOf } from "../../src/engine/schema.js";
+import { boundsOf, schemaOf } from "../../src/encode/schema.js";
+import { TIME_MIN_KEY } from "../../src/model/keys.js";
+import type { StoredRecord } from "../../src/model/record.js";
+import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { onS3 } from "../support/stores.js";
 import {
   append,

@@ -2,19 +2,19 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { commitKey, digestKey } from "../../src/catalog/layout.js";
-import { createTag } from "../../src/catalog/tags.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { verify } from "../../src/compaction/verify.js";
-import { keyOf, TIME_MIN_KEY } from "../../src/encode/keys.js";
 import { writeParquet } from "../../src/encode/parquet.js";
 import type { Vector } from "../../src/encode/rows.js";
 import type { PartEntry } from "../../src/encode/summary.js";
-import { parseTag } from "../../src/encode/types.js";
-import { resolveQuery } from "../../src/read/query.js";
-import { removeSources } from "../../src/read/remove.js";
+import { keyOf, TIME_MIN_KEY } from "../../src/model/keys.js";
+import { parseTag } from "../../src/model/types.js";
 import { countPatches } from "../../src/read/select.js";
+import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { type Store, WriteRefused } from "../../src/store/store.js";
+import { removeSources } from "../../src/write/remove.js";
+import { createTag } from "../../src/write/tags.js";
 import { scratchLocation } from "../support/stores.js";
 import {
   append,
@@ -92,8 +92,8 @@ describe("verify", () => {
 
   test("names a commit from another index", async () => {
     const [catalog, other] = [await soundIndex(), await soundIndex()];
-    const stranger = await other.store.get(commitKey(12));
-    await spoil(catalog.store, commitKey(12), () => stranger!);
+    const foreignFile = await other.store.get(commitKey(12));
+    await spoil(catalog.store, commitKey(12), () => foreignFile!);
     expect(await damageIn(catalog)).toContain(`${commitKey(12)} does not follow version 11`);
   });
 

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { compact } from "../../src/compaction/compact.js";
-import type { RecordInput } from "../../src/encode/record.js";
-import type { Encodings } from "../../src/encode/types.js";
 import { relevantRows } from "../../src/engine/relation.js";
+import type { RecordInput } from "../../src/model/record.js";
+import type { Encodings } from "../../src/model/types.js";
 import { indexInfo } from "../../src/read/info.js";
-import { resolveQuery } from "../../src/read/query.js";
+import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { append, newIndex, partFiles, patchAt, queryOf, select } from "./indexes.js";
 
 const OLD = { time: 0, duration: 0 };
@@ -33,7 +33,7 @@ async function indexWith(...encodings: Encodings[]): Promise<Catalog> {
 }
 
 const scanOf = async (catalog: Catalog, selectors: string[] = []) =>
-  (await resolveQuery(queryOf(catalog, selectors))).scans[0]!;
+  (await resolveQuery(queryOf(catalog, selectors))).perIndex[0]!;
 
 const versionsIn = async (catalog: Catalog) => (await indexInfo(await scanOf(catalog))).encodings;
 

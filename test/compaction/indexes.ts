@@ -1,14 +1,15 @@
 /** Small indexes to work on, and plain ways to see what they hold. */
 import { Catalog } from "../../src/catalog/catalog.js";
-import { type Batch, writeBatch } from "../../src/catalog/writer.js";
-import type { PatchRecord, RecordInput, StoredRecord } from "../../src/encode/record.js";
 import { storedRecords } from "../../src/encode/records-from-rows.js";
-import { NS_PER_SECOND } from "../../src/encode/time.js";
 import { sortedBatches } from "../../src/engine/sorted.js";
-import { type Query, resolveQuery } from "../../src/read/query.js";
+import type { PatchRecord, RecordInput, StoredRecord } from "../../src/model/record.js";
+import { NS_PER_SECOND } from "../../src/model/time.js";
+import type { Query } from "../../src/read/query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
+import { resolveQuery } from "../../src/sessions/pin-query.js";
 import type { Store } from "../../src/store/store.js";
+import { type Batch, writeBatch } from "../../src/write/batch.js";
 import { scratchLocation } from "../support/stores.js";
 
 export const newIndex = (location = scratchLocation()) => Catalog.open(location, { create: true });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { planCompaction } from "../../src/compaction/plan.js";
-import { TIME_MIN_KEY } from "../../src/encode/keys.js";
-import { PART_ROWS } from "../../src/encode/limits.js";
 import type { PartSummary } from "../../src/encode/summary.js";
+import { TIME_MIN_KEY } from "../../src/model/keys.js";
+import { PART_ROWS } from "../../src/model/limits.js";
 
 const columns = ["indexed_ns", TIME_MIN_KEY].map((name) => ({ name, type: "sh.time.0" }));
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createSet, invalidateSet } from "../../src/catalog/sets.js";
-import { removeSources } from "../../src/read/remove.js";
+import { removeSources } from "../../src/write/remove.js";
+import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { append, interfering, keysIn, newIndex, queryOf, selectPaths } from "./indexes.js";
 
 const shot = (source_path: string, shot: number, base_uri?: string) => ({

@@ -4,12 +4,12 @@ import { tableFromIPC } from "apache-arrow";
 import fc from "fast-check";
 import { readSchema } from "parquet-wasm";
 import { describe, expect, test } from "vitest";
-import { packed } from "../../src/encode/codecs/packed.js";
-import { plain } from "../../src/encode/codecs/plain.js";
 import { encodeRecords } from "../../src/encode/parts.js";
-import { formatTime, parseTime } from "../../src/encode/time.js";
-import { parseTag } from "../../src/encode/types.js";
 import { queryRows } from "../../src/engine/duckdb.js";
+import { packed } from "../../src/model/codecs/packed.js";
+import { plain } from "../../src/model/codecs/plain.js";
+import { formatTime, parseTime } from "../../src/model/time.js";
+import { parseTag } from "../../src/model/types.js";
 import { collect, int64 } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
 

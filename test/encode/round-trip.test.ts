@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { recordToJson } from "../../src/encode/json.js";
 import { pathRanges } from "../../src/encode/paths.js";
-import { formatDuration, parseDuration } from "../../src/encode/time.js";
+import { recordToJson } from "../../src/model/json.js";
+import { formatDuration, parseDuration } from "../../src/model/time.js";
 import { awkwardRecords, indexOf, inSortOrder, int64, text } from "../support/records.js";
 
 const version = fc.constantFrom(0, 1);

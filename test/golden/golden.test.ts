@@ -1,15 +1,16 @@
 /** The answers here are written out from what `make.ts` put in, not recorded from a reader. */
+
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { loadPattern } from "../../src/archive/saved-pattern.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { compact } from "../../src/compaction/compact.js";
 import { verify } from "../../src/compaction/verify.js";
-import { listConditions } from "../../src/read/conditions.js";
+import { listConditions, observationsOf } from "../../src/read/conditions.js";
 import { indexInfo } from "../../src/read/info.js";
-import { resolveQuery } from "../../src/read/query.js";
 import { summariseSets } from "../../src/read/sets.js";
-import { loadPattern } from "../../src/scan/saved-pattern.js";
+import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { append, everyRow, keysIn, queryOf, select, selectPaths } from "../compaction/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 
@@ -30,7 +31,7 @@ test("it is sound, and has every kind of object and both versions of each type",
     "patterns",
     "retractions",
   ]);
-  expect(await indexInfo((await resolveQuery(queryOf(golden))).scans[0]!)).toMatchObject({
+  expect(await indexInfo((await resolveQuery(queryOf(golden))).perIndex[0]!)).toMatchObject({
     patches: 7,
     observations: 0,
     failed_sources: 1,
@@ -91,7 +92,9 @@ test("its past can be read by version, time and tag", async () => {
     ...TIMED,
     "raw/3.h5",
   ]);
-  const conditions = await listConditions(queryOf(golden, [], { asOf: "paper" }));
+  const conditions = await listConditions(
+    await resolveQuery(observationsOf(queryOf(golden, [], { asOf: "paper" }))),
+  );
   expect(conditions.map(({ condition, count }) => `${condition}=${count}`).join(" ")).toBe(
     "qc=2 qc.noise=1 qc.noise.high=1 qc.ok=1",
   );

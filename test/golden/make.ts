@@ -4,17 +4,17 @@
  * For a new format, add another index beside it, and leave this one as it is.
  */
 import { createHash } from "node:crypto";
+import { savePattern } from "../../src/archive/saved-pattern.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { type Runtime, systemRuntime } from "../../src/catalog/runtime.js";
-import { createSet, invalidateSet } from "../../src/catalog/sets.js";
-import { createTag } from "../../src/catalog/tags.js";
-import { writeBatch } from "../../src/catalog/writer.js";
 import { compact } from "../../src/compaction/compact.js";
-import type { RecordInput, StoredRecord } from "../../src/encode/record.js";
-import { NS_PER_SECOND, parseTime } from "../../src/encode/time.js";
-import { removeSources } from "../../src/read/remove.js";
+import type { RecordInput, StoredRecord } from "../../src/model/record.js";
+import { NS_PER_SECOND, parseTime } from "../../src/model/time.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
-import { savePattern } from "../../src/scan/saved-pattern.js";
+import { writeBatch } from "../../src/write/batch.js";
+import { removeSources } from "../../src/write/remove.js";
+import { createSet, invalidateSet } from "../../src/write/sets.js";
+import { createTag } from "../../src/write/tags.js";
 
 const folder = process.argv[2];
 if (!folder) throw new Error("Name an empty folder.");

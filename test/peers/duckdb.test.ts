@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { commitKey, SCRIPT_KEY } from "../../src/catalog/layout.js";
-import { invalidateSet } from "../../src/catalog/sets.js";
 import { initScript } from "../../src/sql/init.js";
 import { sqlRows } from "../../src/sql/query.js";
+import { invalidateSet } from "../../src/write/sets.js";
 import { eventfulIndex, int, newIndex, patch, range, write } from "../sql/indexes.js";
 import { s3Preamble, VIEWS } from "../sql/session.js";
 import { jsonLines } from "../support/cli.js";

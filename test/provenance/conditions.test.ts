@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { invalidateSet } from "../../src/catalog/sets.js";
-import { listConditions } from "../../src/read/conditions.js";
+import { listConditions, observationsOf } from "../../src/read/conditions.js";
+import { resolveQuery } from "../../src/sessions/pin-query.js";
+import { invalidateSet } from "../../src/write/sets.js";
 import {
   append,
   interfering,
@@ -38,12 +39,12 @@ async function observed() {
 }
 
 const counts = async (...args: Parameters<typeof queryOf>) =>
-  (await listConditions(queryOf(...args)))
+  (await listConditions(await resolveQuery(observationsOf(queryOf(...args)))))
     .map((node) => `${node.condition}=${node.count}`)
     .join(" ");
 
 test("counts roll up the tree, and shares are among siblings only", async () => {
-  const nodes = await listConditions(queryOf(await observed()));
+  const nodes = await listConditions(await resolveQuery(observationsOf(queryOf(await observed()))));
   expect(nodes.map(Object.values)).toEqual([
     ["event", null, 2, 0, 2 / 8],
     ["event.local", "event", 2, 2, 1],

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { createSet, createSets, invalidateSet } from "../../src/catalog/sets.js";
-import { createTag } from "../../src/catalog/tags.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
-import { removeSources } from "../../src/read/remove.js";
 import { describeSet, type SetOptions, summariseSets } from "../../src/read/sets.js";
-import { lineageMermaid, lineageTree } from "../../src/read/sets-lineage.js";
+import { lineageMermaid, lineageTree } from "../../src/render/lineage.js";
+import { removeSources } from "../../src/write/remove.js";
+import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
+import { createTag } from "../../src/write/tags.js";
 import {
   append,
   newIndex,

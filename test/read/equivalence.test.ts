@@ -1,7 +1,7 @@
 /** Random selectors on random indexes, against a plain filter in memory. */
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatTime } from "../../src/encode/time.js";
+import { formatTime } from "../../src/model/time.js";
 import { indexOf, inSortOrder } from "../support/records.js";
 
 const small = fc.integer({ min: -4, max: 4 });

@@ -1,11 +1,11 @@
 /** What shows only with several parts and row groups. */
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { TIME_MIN_KEY } from "../../src/encode/keys.js";
 import { encodeRecords } from "../../src/encode/parts.js";
 import { queryBatches } from "../../src/engine/duckdb.js";
 import { planSlices } from "../../src/engine/slices.js";
 import type { Index } from "../../src/index.js";
+import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import { armPatch, armPatches, collect, indexOf, SECOND, START } from "../support/records.js";
 
 const records = armPatches(180_000);

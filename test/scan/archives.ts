@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import type { StoredRecord } from "../../src/encode/record.js";
 import { storedRecords } from "../../src/encode/records-from-rows.js";
 import { sortedBatches } from "../../src/engine/sorted.js";
+import type { StoredRecord } from "../../src/model/record.js";
 import { scratchFolder } from "../support/scratch.js";
 
 export const TOY_SCANNER = fileURLToPath(new URL("toy-scanner.mjs", import.meta.url));

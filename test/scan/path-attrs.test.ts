@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { updateArchive } from "../../src/archive/update.js";
 import { pathAttrsFor } from "../../src/scan/path-attrs.js";
-import { updateArchive } from "../../src/scan/update.js";
 import { archiveOf, rowsOf, TOY, toy, writeFiles } from "./archives.js";
 
 it.for([

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { createSet, invalidateSet } from "../../src/catalog/sets.js";
-import { writeBatch } from "../../src/catalog/writer.js";
-import { rebuildArchive, reconcileArchive, updateArchive } from "../../src/scan/update.js";
+import { rebuildArchive, reconcileArchive, updateArchive } from "../../src/archive/update.js";
+import { writeBatch } from "../../src/write/batch.js";
+import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { scratchFolder } from "../support/scratch.js";
 import {
   archiveOf,

@@ -4,9 +4,9 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { reconcileArchive, updateArchive } from "../../src/archive/update.js";
 import { scanFiles } from "../../src/scan/scan-files.js";
 import type { Problem } from "../../src/scan/target.js";
-import { reconcileArchive, updateArchive } from "../../src/scan/update.js";
 import { openStore } from "../../src/store/open.js";
 import { writeProdml } from "../fixtures/hdf5/prodml.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { writeBatch } from "../../src/catalog/writer.js";
+import { updateArchive } from "../../src/archive/update.js";
+import { watchArchive } from "../../src/archive/watch.js";
 import { fnv1a, isInShard } from "../../src/scan/shard.js";
 import type { Problem } from "../../src/scan/target.js";
-import { updateArchive } from "../../src/scan/update.js";
-import { watchArchive } from "../../src/scan/watch.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { writeProdml } from "../fixtures/hdf5/prodml.js";
 import { scratchFolder } from "../support/scratch.js";
 import {

@@ -2,9 +2,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { writeBatch } from "../../src/catalog/writer.js";
 import { compact } from "../../src/compaction/compact.js";
-import { readCursor, writeCursor } from "../../src/serve/api/cursor.js";
+import { readCursor, writeCursor } from "../../src/serve/routes/cursor.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { onS3 } from "../support/stores.js";
 import { allPages, indexOf, patch, served } from "./server.js";
 

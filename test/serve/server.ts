@@ -1,10 +1,10 @@
 /** Indexes and servers for the tests, all on loopback, and closed when the test file ends. */
 import { afterAll } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { writeBatch } from "../../src/catalog/writer.js";
-import type { RecordInput } from "../../src/encode/record.js";
-import { parseTime } from "../../src/encode/time.js";
+import type { RecordInput } from "../../src/model/record.js";
+import { parseTime } from "../../src/model/time.js";
 import { type ServeOptions, type Server, serve } from "../../src/serve/server.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { scratchLocation } from "../support/stores.js";
 
 const START = parseTime("2024-01-01")!;

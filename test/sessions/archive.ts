@@ -1,13 +1,14 @@
 /** Small indexes of made-up recordings. Times are given in seconds from the start of 2024. */
 import { Catalog } from "../../src/catalog/catalog.js";
-import { writeBatch } from "../../src/catalog/writer.js";
-import type { RecordInput } from "../../src/encode/record.js";
-import { formatTime, parseTime } from "../../src/encode/time.js";
-import { type Query, resolveQuery } from "../../src/read/query.js";
+import type { RecordInput } from "../../src/model/record.js";
+import { formatTime, parseTime } from "../../src/model/time.js";
+import type { Query } from "../../src/read/query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { type Selectors, toSelectors } from "../../src/read/selectors/typed.js";
-import { type ChunkOptions, planChunks } from "../../src/read/sessions/chunk.js";
-import type { Chunk } from "../../src/read/sessions/pieces.js";
+import { type ChunkOptions, planChunks } from "../../src/sessions/chunk.js";
+import type { Chunk } from "../../src/sessions/pieces.js";
+import { resolveQuery } from "../../src/sessions/pin-query.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { scratchFolder } from "../support/scratch.js";
 
 export const ns = (seconds: number): bigint => BigInt(Math.round(seconds * 1e9));

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parseTime } from "../../src/encode/time.js";
-import { type CoverageOptions, listCoverage } from "../../src/read/sessions/coverage.js";
+import { parseTime } from "../../src/model/time.js";
+import { type CoverageOptions, listCoverage } from "../../src/sessions/coverage.js";
 import { during, indexOf, ns, patch, reading, spans } from "./archive.js";
 
 const ask = await indexOf([

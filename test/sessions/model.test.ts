@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { listCoverage } from "../../src/read/sessions/coverage.js";
-import { listGaps } from "../../src/read/sessions/gaps.js";
-import type { Member } from "../../src/read/sessions/pieces.js";
-import { listSessions } from "../../src/read/sessions/sessions.js";
+import { listCoverage } from "../../src/sessions/coverage.js";
+import { listGaps } from "../../src/sessions/gaps.js";
+import type { Member } from "../../src/sessions/pieces.js";
+import { listSessions } from "../../src/sessions/sessions.js";
 import { chunksOf, indexOf, pathsOf } from "./archive.js";
 import {
   archives,

@@ -1,6 +1,6 @@
 /** Sessions and chunks worked out one sample at a time, for small random archives. */
 import fc from "fast-check";
-import type { RecordInput } from "../../src/encode/record.js";
+import type { RecordInput } from "../../src/model/record.js";
 import { at, patch } from "./archive.js";
 
 /** Times here are plain numbers: nanoseconds from the start of 2024. */

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { updateArchive } from "../../src/archive/update.js";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { createSet } from "../../src/catalog/sets.js";
-import { writeBatch } from "../../src/catalog/writer.js";
-import { listGaps } from "../../src/read/sessions/gaps.js";
-import { listOverlaps } from "../../src/read/sessions/overlaps.js";
-import { listSessions } from "../../src/read/sessions/sessions.js";
-import { updateArchive } from "../../src/scan/update.js";
+import { listGaps } from "../../src/sessions/gaps.js";
+import { listOverlaps } from "../../src/sessions/overlaps.js";
+import { listSessions } from "../../src/sessions/sessions.js";
+import { writeBatch } from "../../src/write/batch.js";
+import { createSet } from "../../src/write/sets.js";
 import { writeProdml } from "../fixtures/hdf5/prodml.js";
 import { scratchFolder } from "../support/scratch.js";
 import {

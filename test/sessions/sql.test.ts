@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createSet } from "../../src/catalog/sets.js";
-import { writeBatch } from "../../src/catalog/writer.js";
-import { listGaps } from "../../src/read/sessions/gaps.js";
-import type { SessionRules } from "../../src/read/sessions/rules.js";
-import { listSessions } from "../../src/read/sessions/sessions.js";
+import { listGaps } from "../../src/sessions/gaps.js";
+import type { SessionRules } from "../../src/sessions/rules.js";
+import { listSessions } from "../../src/sessions/sessions.js";
 import { sqlRows } from "../../src/sql/query.js";
+import { writeBatch } from "../../src/write/batch.js";
+import { createSet } from "../../src/write/sets.js";
 import { DISTANCE, indexOf, patch, type Recording, shot } from "./archive.js";
 
 /** Some make another stream, and some only seem to. */

@@ -9,8 +9,8 @@ export interface Mutation {
 const LOG = "src/catalog/log.ts";
 const CATALOG = "src/catalog/catalog.ts";
 const SNAPSHOT = "src/catalog/snapshot.ts";
-const WRITER = "src/catalog/writer.ts";
-const SETS = "src/catalog/sets.ts";
+const WRITER = "src/write/batch.ts";
+const SETS = "src/write/sets.ts";
 const VACUUM = "src/compaction/vacuum.ts";
 
 export const MUTATIONS: Mutation[] = [
@@ -30,7 +30,7 @@ export const MUTATIONS: Mutation[] = [
     rule: "A 409 or a timeout is not a lost race",
     edits: [
       [LOG, "if (cause instanceof WriteRefused) throw cause;", "return undefined;"],
-      [LOG, "return await persevere(runtime, async", "return await ((once) => once())(async"],
+      [LOG, "return await retryWrite(runtime, async", "return await ((once) => once())(async"],
     ],
   },
   {
@@ -77,7 +77,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "After a lost race, look for sources written meanwhile",
-    edits: [["src/catalog/retract.ts", "if (suspects.length === 0)", "if (true)"]],
+    edits: [["src/write/retract.ts", "if (suspects.length === 0)", "if (true)"]],
   },
   {
     rule: "Check the key on every attempt",
@@ -108,9 +108,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Tag only a retained snapshot",
-    edits: [
-      ["src/catalog/tags.ts", "await checkRetained(catalog.log, snapshot, tag.version);", ""],
-    ],
+    edits: [["src/write/tags.ts", "await checkRetained(catalog.log, snapshot, tag.version);", ""]],
   },
   {
     rule: "Vacuum spares tagged snapshots",

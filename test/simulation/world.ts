@@ -1,8 +1,8 @@
 /** A real folder store behind a scheduler, a clock and faults that all follow from one seed. */
 import { createHash } from "node:crypto";
 import type { Runtime } from "../../src/catalog/runtime.js";
-import { NS_PER_MS } from "../../src/encode/time.js";
 import { SpoolhouseError } from "../../src/errors.js";
+import { NS_PER_MS } from "../../src/model/time.js";
 import { type Store, type StoredObject, WriteRefused } from "../../src/store/store.js";
 import { HOUR_NS, type Schedule } from "./schedule.js";
 

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { createSet, invalidateSet } from "../../src/catalog/sets.js";
-import { writeBatch } from "../../src/catalog/writer.js";
-import type { StoredRecord } from "../../src/encode/record.js";
-import { NS_PER_SECOND } from "../../src/encode/time.js";
+import type { StoredRecord } from "../../src/model/record.js";
+import { NS_PER_SECOND } from "../../src/model/time.js";
+import { writeBatch } from "../../src/write/batch.js";
+import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { scratchLocation } from "../support/stores.js";
 
 /** A nanosecond past the start of 2024, so that any rounding shows. */

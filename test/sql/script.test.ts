@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { commitKey, SCRIPT_KEY } from "../../src/catalog/layout.js";
-import { createSet, invalidateSet } from "../../src/catalog/sets.js";
-import { createTag } from "../../src/catalog/tags.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { sqlText } from "../../src/engine/sql.js";
 import { initScript } from "../../src/sql/init.js";
 import { sqlRows } from "../../src/sql/query.js";
 import { duckdbScript } from "../../src/sql/script.js";
+import { createSet, invalidateSet } from "../../src/write/sets.js";
+import { createTag } from "../../src/write/tags.js";
 import { spoolhouse } from "../support/cli.js";
 import { scratchFolder } from "../support/scratch.js";
 import { onS3, scratchLocation } from "../support/stores.js";
@@ -150,8 +150,8 @@ describe("refuses", () => {
       async (catalog) => {
         const other = await newIndex();
         for (const i of range(3)) await write(other, [patch(i)]);
-        const stranger = Buffer.from((await other.store.get(commitKey(3)))!).toString();
-        await rewrite(catalog, 3, () => stranger);
+        const foreignFile = Buffer.from((await other.store.get(commitKey(3)))!).toString();
+        await rewrite(catalog, 3, () => foreignFile);
       },
       /does not follow/,
     ],

@@ -2,11 +2,11 @@
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { writeBatch } from "../../src/catalog/writer.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
-import { NS_PER_SECOND } from "../../src/encode/time.js";
 import { SpoolhouseError } from "../../src/errors.js";
+import { NS_PER_SECOND } from "../../src/model/time.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { batchId, batchOf } from "./batches.js";
 
 const [location, role, number, first] = process.argv.slice(2);

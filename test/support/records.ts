@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { INT64_MAX, INT64_MIN, TIME_MAX, TIME_MIN } from "../../src/encode/time.js";
 import { openIndex } from "../../src/index.js";
+import { INT64_MAX, INT64_MIN, TIME_MAX, TIME_MIN } from "../../src/model/time.js";
 import { scratchLocation } from "./stores.js";
 
 export const int64 = fc.oneof(

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { openIndex } from "../../src/index.js";
-import { appendFile } from "../../src/tables/append.js";
+import { appendFile } from "../../src/write/append.js";
 import { scratchFolder } from "../support/scratch.js";
 
 export function fileOf(content, name = "table.csv") {

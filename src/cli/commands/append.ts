@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { BatchResult } from "../../catalog/writer.js";
-import type { Encodings } from "../../encode/types.js";
-import type { AppendOptions } from "../../tables/append.js";
+import type { Encodings } from "../../model/types.js";
 import { counted, quoted } from "../../wording.js";
+import type { AppendOptions } from "../../write/append.js";
+import type { BatchResult } from "../../write/batch.js";
 import { encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP } from "../reading.js";
@@ -18,7 +18,7 @@ function outcome({ skipped, patches, replaced, version }: BatchResult, id = ""):
 }
 
 async function append(index: string, file: string, options: Options): Promise<void> {
-  const { appendFile } = await import("../../tables/append.js");
+  const { appendFile } = await import("../../write/append.js");
   const result = await withProgress((report) =>
     appendFile(index, file, {
       ...options,

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import type { Encodings } from "../../encode/types.js";
-import type { ScanProgress, UpdateOptions } from "../../scan/job.js";
+import type { ScanProgress, UpdateOptions } from "../../archive/job.js";
+import type { UpdateResult } from "../../archive/update.js";
+import type { Encodings } from "../../model/types.js";
 import type { PoolOptions } from "../../scan/scan-pool.js";
 import { parseShard } from "../../scan/shard.js";
 import type { Problem } from "../../scan/target.js";
-import type { UpdateResult } from "../../scan/update.js";
 import { counted } from "../../wording.js";
 import { duration, encodings, example, repeated, wholeNumber } from "../arguments.js";
 import { print } from "../output.js";
@@ -125,7 +125,7 @@ async function runOnce(
   archive: string,
   flags: ArchiveFlags,
 ): Promise<void> {
-  const library = await import("../../scan/update.js");
+  const library = await import("../../archive/update.js");
   const warned = { failed: 0, unreadable: 0, unknown: 0 };
   const result = await withProgress((report) =>
     library[operation](archive, {
@@ -145,7 +145,7 @@ async function runOnce(
 }
 
 async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
-  const { watchArchive } = await import("../../scan/watch.js");
+  const { watchArchive } = await import("../../archive/watch.js");
   const stopper = new AbortController();
   // Once only, so that a second Ctrl-C ends the process at once.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
@@ -171,7 +171,7 @@ async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
 async function scan(paths: string[], flags: ScanFlags): Promise<void> {
   const [{ scanFiles }, { recordToJson }] = await Promise.all([
     import("../../scan/scan-files.js"),
-    import("../../encode/json.js"),
+    import("../../model/json.js"),
   ]);
   function onProblem(problem: Problem): void {
     warn(problem);

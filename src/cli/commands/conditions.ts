@@ -24,7 +24,11 @@ export function addConditionsCommand(program: Command): void {
     )
     .action(async (index: string, selectors: string[], options: ReadOptions) => {
       const { CONDITION_COLUMNS, listConditions } = await import("../../read/conditions.js");
-      const nodes = await withQuery(index, selectors, options, listConditions);
+      const { observationsOf } = await import("../../read/conditions.js");
+      const { resolveQuery } = await import("../../sessions/pin-query.js");
+      const nodes = await withQuery(index, selectors, options, async (query) =>
+        listConditions(await resolveQuery(observationsOf(query))),
+      );
       const isForPeople = chosenFormat(options) === "table";
       await printTable(isForPeople ? treeTable(nodes) : tableOf(CONDITION_COLUMNS, nodes), options);
     });

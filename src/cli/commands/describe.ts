@@ -1,6 +1,6 @@
 /** Commands that describe the index itself. */
 import type { Command } from "commander";
-import type { SnapshotScan } from "../../read/query.js";
+import type { SnapshotParts } from "../../read/query.js";
 import { tableOf } from "../../tables/table.js";
 import { example, wholeNumber } from "../arguments.js";
 import { printTable, withOutputOptions } from "../output.js";
@@ -13,19 +13,19 @@ import {
 } from "../reading.js";
 
 function onSnapshot<Options extends ReadOptions>(
-  work: (scan: SnapshotScan, options: Options) => Promise<void>,
+  work: (filtered: SnapshotParts, options: Options) => Promise<void>,
 ): (index: string, options: Options) => Promise<void> {
   return (index, options) =>
     withQuery(index, [], options, async (query) => {
-      const { resolveQuery } = await import("../../read/query.js");
-      await work((await resolveQuery(query)).scans[0]!, options);
+      const { resolveQuery } = await import("../../sessions/pin-query.js");
+      await work((await resolveQuery(query)).perIndex[0]!, options);
     });
 }
 
-async function printInfo(scan: SnapshotScan, options: ReadOptions): Promise<void> {
+async function printInfo(filtered: SnapshotParts, options: ReadOptions): Promise<void> {
   const { INFO_COLUMNS, indexInfo } = await import("../../read/info.js");
   const { printFacts } = await import("../facts.js");
-  const info = await indexInfo(scan, options.includeInvalid);
+  const info = await indexInfo(filtered, options.includeInvalid);
   const encodings = Object.entries(info.encodings).flatMap(([type, versions]) =>
     versions.map((version) => `${type}=${version}`),
   );
@@ -42,9 +42,9 @@ export function addDescribeCommands(program: Command): void {
     .description("List the names that selectors can use, with their kinds, units and ranges")
     .addHelpText("after", example("spoolhouse fields archive"))
     .action(
-      onSnapshot(async (scan, options) => {
+      onSnapshot(async (filtered, options) => {
         const { FIELD_COLUMNS, listFields } = await import("../../read/fields.js");
-        const fields = await listFields(scan, options.includeInvalid);
+        const fields = await listFields(filtered, options.includeInvalid);
         await printTable(tableOf(FIELD_COLUMNS, fields), options);
       }),
     );
@@ -54,9 +54,12 @@ export function addDescribeCommands(program: Command): void {
     .option("--unknown", "also list the files of no known format")
     .addHelpText("after", example("spoolhouse failures archive"))
     .action(
-      onSnapshot(async (scan, options: ReadOptions & { unknown?: boolean }) => {
+      onSnapshot(async (filtered, options: ReadOptions & { unknown?: boolean }) => {
         const { FAILURE_COLUMNS, listFailures } = await import("../../read/failures.js");
-        await printTable(tableOf(FAILURE_COLUMNS, listFailures(scan, options.unknown)), options);
+        await printTable(
+          tableOf(FAILURE_COLUMNS, listFailures(filtered, options.unknown)),
+          options,
+        );
       }),
     );
 

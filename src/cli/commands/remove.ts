@@ -6,7 +6,7 @@ import { INDEX_HELP, type ReadOptions, SELECTORS_HELP, withQuery } from "../read
 type RemoveFlags = Pick<ReadOptions, "includeInvalid"> & { dryRun?: boolean };
 
 async function runRemove(index: string, selectors: string[], flags: RemoveFlags): Promise<void> {
-  const { removeSources } = await import("../../read/remove.js");
+  const { removeSources } = await import("../../write/remove.js");
   const { printable } = await import("../../tables/write/terminal.js");
   const { version, sources, patches, unmatchedPatches, firstPaths } = await withQuery(
     index,

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { invalidInput } from "../../errors.js";
+import type { TimeWindow } from "../../model/time-window.js";
 import type { Resolved } from "../../read/query.js";
-import type { TimeWindow } from "../../read/windows.js";
 import type { Table } from "../../tables/table.js";
 import { quoted } from "../../wording.js";
 import { commaList, example, wholeNumber } from "../arguments.js";
@@ -116,7 +116,7 @@ export function addSelectCommand(program: Command): void {
     )
     .action((index: string, selectors: string[], options: SelectOptions) =>
       withQuery(index, selectors, options, async (query) => {
-        const { resolveQuery } = await import("../../read/query.js");
+        const { resolveQuery } = await import("../../sessions/pin-query.js");
         await printSelection(await resolveQuery(query), options);
       }),
     );

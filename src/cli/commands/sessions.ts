@@ -2,13 +2,13 @@
 import { extname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Query } from "../../read/query.js";
-import { PERIODS } from "../../read/sessions/bins.js";
-import type { ChunkOptions } from "../../read/sessions/chunk.js";
-import type { CoverageOptions } from "../../read/sessions/coverage.js";
-import type { GapOptions } from "../../read/sessions/gaps.js";
-import type { SessionOptions } from "../../read/sessions/sessions.js";
-import type { Stream } from "../../read/sessions/streams.js";
-import type * as Tables from "../../read/sessions/tables.js";
+import { PERIODS } from "../../sessions/bins.js";
+import type { ChunkOptions } from "../../sessions/chunk.js";
+import type { CoverageOptions } from "../../sessions/coverage.js";
+import type { GapOptions } from "../../sessions/gaps.js";
+import type { SessionOptions } from "../../sessions/sessions.js";
+import type { Stream } from "../../sessions/streams.js";
+import type * as Tables from "../../sessions/tables.js";
 import { commaList, duration, example, wholeNumber } from "../arguments.js";
 import { chosenFormat, print, printTable } from "../output.js";
 import { type ReadOptions, readingCommand, SELECTORS_HELP, withQuery } from "../reading.js";
@@ -41,7 +41,7 @@ async function printRows(
   rows: Tables.StreamRow[] | AsyncIterable<Tables.StreamRow>,
   options: ReadOptions & { streams?: Stream[] },
 ): Promise<void> {
-  const tables = await import("../../read/sessions/tables.js");
+  const tables = await import("../../sessions/tables.js");
   const brief = chosenFormat(options) === "table";
   await printTable(
     tables.streamTable(tables[columns], rows, { streams: options.streams, brief }),
@@ -50,7 +50,7 @@ async function printRows(
 }
 
 async function printSessions(query: Query, options: SessionOptions & ReadOptions): Promise<void> {
-  const { listSessions } = await import("../../read/sessions/sessions.js");
+  const { listSessions } = await import("../../sessions/sessions.js");
   await printRows("SESSION_COLUMNS", await listSessions(query, options), options);
 }
 
@@ -59,33 +59,33 @@ async function printGaps(
   options: GapOptions & ReadOptions & { overlaps?: boolean },
 ): Promise<void> {
   if (options.overlaps) {
-    const { listOverlaps } = await import("../../read/sessions/overlaps.js");
+    const { listOverlaps } = await import("../../sessions/overlaps.js");
     return printRows("OVERLAP_COLUMNS", await listOverlaps(query, options), options);
   }
-  const { listGaps } = await import("../../read/sessions/gaps.js");
+  const { listGaps } = await import("../../sessions/gaps.js");
   await printRows("GAP_COLUMNS", await listGaps(query, options), options);
 }
 
 async function printCoverage(query: Query, options: CoverageOptions & ReadOptions): Promise<void> {
-  const { coverageLanes, listCoverage } = await import("../../read/sessions/coverage.js");
+  const { coverageLanes, listCoverage } = await import("../../sessions/coverage.js");
   const lanesOf = (width: number) =>
     coverageLanes(query, options.per ? options : { ...options, bins: options.bins ?? width });
   const isSvgFile = extname(options.output ?? "").toLowerCase() === ".svg";
   const format = options.format ?? (isSvgFile ? "svg" : chosenFormat(options));
   if (format === "svg") {
-    const { PLOT_WIDTH, timelineSvg } = await import("../../read/sessions/timeline-svg.js");
+    const { PLOT_WIDTH, timelineSvg } = await import("../../render/timeline-svg.js");
     return print([timelineSvg(await lanesOf(PLOT_WIDTH))], options);
   }
   if (format !== "table" || options.per) {
     return printRows("COVERAGE_COLUMNS", await listCoverage(query, options), options);
   }
-  const { MARGIN, timelineText } = await import("../../read/sessions/timeline-text.js");
+  const { MARGIN, timelineText } = await import("../../render/timeline-text.js");
   const width = Math.max(1, (process.stdout.columns || 80) - MARGIN);
   await print(timelineText(await lanesOf(width)), options);
 }
 
 async function printChunks(query: Query, options: ChunkOptions & ReadOptions): Promise<void> {
-  const { planChunks } = await import("../../read/sessions/chunk.js");
+  const { planChunks } = await import("../../sessions/chunk.js");
   const { streams, chunks } = await planChunks(query, options);
   await printRows("CHUNK_COLUMNS", chunks, { ...options, streams });
 }

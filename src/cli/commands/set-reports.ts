@@ -1,6 +1,6 @@
 /** `sets list` and `sets show`. */
 import type { Command } from "commander";
-import { formatTime } from "../../encode/time.js";
+import { formatTime } from "../../model/time.js";
 import type { SetDetail, SetSummary } from "../../read/sets.js";
 import { type ColumnTypes, tableOf } from "../../tables/table.js";
 import { counted } from "../../wording.js";
@@ -28,7 +28,7 @@ function warnIfVacuumed(set: SetSummary | undefined): void {
 
 async function runList(index: string, options: ReadOptions): Promise<void> {
   const { SET_COLUMNS, summariseSets } = await import("../../read/sets.js");
-  const { lineageMermaid, lineageTree } = await import("../../read/sets-lineage.js");
+  const { lineageMermaid, lineageTree } = await import("../../render/lineage.js");
   const sets = await withCatalog(index, (catalog) => summariseSets(catalog, options));
   warnIfVacuumed(sets[0]);
   const format = chosenFormat(options);
@@ -71,7 +71,7 @@ function facts(set: SetDetail): [string, string | null][] {
 
 async function runShow(index: string, name: string, options: ReadOptions & { depth?: number }) {
   const { SET_COLUMNS, describeSet } = await import("../../read/sets.js");
-  const { lineageMermaid, lineageTree } = await import("../../read/sets-lineage.js");
+  const { lineageMermaid, lineageTree } = await import("../../render/lineage.js");
   const { printable } = await import("../../tables/write/terminal.js");
   const set = await withCatalog(index, (catalog) => describeSet(catalog, name, options));
   warnIfVacuumed(set);

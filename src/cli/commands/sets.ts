@@ -42,7 +42,7 @@ async function runCreate(index: string, name: string, flags: CreateFlags): Promi
   const analyser =
     flags.analyser === undefined ? undefined : { name: flags.analyser, version, parameters };
   const sources = source.map((sourcePath) => ({ baseUri, sourcePath }));
-  const { createSet } = await import("../../catalog/sets.js");
+  const { createSet } = await import("../../write/sets.js");
   const { created } = await withCatalog(
     index,
     (catalog) => createSet(catalog, { name, analyser, inputs, sources }),
@@ -57,7 +57,7 @@ async function runInvalidate(
   name: string,
   flags: { reason?: string; dryRun?: boolean },
 ): Promise<void> {
-  const { invalidateSet } = await import("../../catalog/sets.js");
+  const { invalidateSet } = await import("../../write/sets.js");
   const { printable } = await import("../../tables/write/terminal.js");
   const { version, invalidated } = await withCatalog(index, (catalog) =>
     invalidateSet(catalog, name, flags),

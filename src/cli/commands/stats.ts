@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { StatsOptions } from "../../read/stats/stats.js";
+import { resolveQuery } from "../../sessions/pin-query.js";
 import { commaList, example } from "../arguments.js";
 import { printTable } from "../output.js";
 import {
@@ -28,7 +29,10 @@ export function addStatsCommand(program: Command): void {
       withQuery(index, selectors, options, async (query) => {
         const { stats } = await import("../../read/stats/stats.js");
         const { statsTable } = await import("../../read/stats/table.js");
-        await printTable(statsTable(await stats(query, options), options), options);
+        await printTable(
+          statsTable(await stats(await resolveQuery(query), options), options),
+          options,
+        );
       }),
     );
 }

@@ -5,7 +5,7 @@ import { example } from "../arguments.js";
 import { type OutputOptions, printTable, withOutputOptions } from "../output.js";
 import { INDEX_HELP, withCatalog } from "../reading.js";
 
-const library = () => import("../../catalog/tags.js");
+const library = () => import("../../write/tags.js");
 
 export function addTagCommands(program: Command): void {
   const tags = program

@@ -1,8 +1,8 @@
 /** Commands that keep an index small, quick and sound. */
 import { type Command, Option } from "commander";
 import type { CompactOptions, CompactResult } from "../../compaction/compact.js";
-import type { Encodings } from "../../encode/types.js";
 import { SpoolhouseError } from "../../errors.js";
+import type { Encodings } from "../../model/types.js";
 import { counted, formatBytes } from "../../wording.js";
 import { duration, encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";

@@ -1,5 +1,5 @@
 /** Turns selectors into a condition on columns. */
-import { allOf, anyOf, type Condition, not, oneOf } from "../../engine/condition.js";
+import { allOf, anyOf, not, oneOf, type Predicate } from "../../engine/predicate.js";
 import { invalidInput } from "../../errors.js";
 import { counted, quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch } from "./match.js";
@@ -39,7 +39,7 @@ function spell(term: Term): string {
 }
 
 /** A target's matches as one condition, with a long list of values as one test. */
-function merge(matches: readonly Condition[]): Condition {
+function merge(matches: readonly Predicate[]): Predicate {
   const lists = matches.filter((match) => typeof match === "object" && match.op === "in");
   if (lists.length < 2) return anyOf(matches);
   const others = matches.filter((match) => typeof match !== "object" || match.op !== "in");
@@ -55,11 +55,11 @@ export async function matchTargets(
   { name, negated, terms }: Selector,
   targets: readonly Target[],
   names: Names,
-): Promise<Condition> {
+): Promise<Predicate> {
   if (terms.length > MAX_TERMS) {
     throw invalidInput(`${name}: a selector may list at most ${counted(MAX_TERMS, "value")}.`);
   }
-  const byTarget: Condition[][] = targets.map(() => []);
+  const byTarget: Predicate[][] = targets.map(() => []);
   const isList = targets[0]!.type === "json";
   for (const term of isList ? terms.slice(0, 1) : terms) {
     const matches = await Promise.all(
@@ -85,8 +85,8 @@ export async function matchTargets(
 export async function compileSelectors(
   selectors: readonly Selector[],
   names: Names,
-): Promise<Condition> {
-  const conditions: Condition[] = [];
+): Promise<Predicate> {
+  const conditions: Predicate[] = [];
   for (const selector of selectors) {
     conditions.push(await matchTargets(selector, resolveName(names, selector.name), names));
   }

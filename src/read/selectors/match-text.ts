@@ -1,13 +1,13 @@
-import { compareText } from "../../encode/text-order.js";
-import { allOf, anyOf, type Condition, oneOf, within } from "../../engine/condition.js";
+import { allOf, anyOf, oneOf, type Predicate, within } from "../../engine/predicate.js";
 import { sqlText } from "../../engine/sql.js";
+import { compareText } from "../../model/text-order.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
 import type { Target } from "./names.js";
 import { parseMeasure } from "./numbers.js";
 import { escapeRegex, globRegex, re2Regex } from "./patterns.js";
 import type { Operand, Term } from "./selector.js";
 
-const regexMatch = (key: string, regex: string): Condition => ({
+const regexMatch = (key: string, regex: string): Predicate => ({
   op: "sql",
   key,
   sql: (column) => `regexp_matches(${column(key)}, ${sqlText(regex)})`,
@@ -20,7 +20,7 @@ function pastPrefix(prefix: string): string | undefined {
   return last < 0xd7ff ? prefix.slice(0, -1) + String.fromCharCode(last + 1) : undefined;
 }
 
-function globMatch({ low, high }: Target, pattern: string): Condition {
+function globMatch({ low, high }: Target, pattern: string): Predicate {
   const { regex, prefix } = globRegex(pattern, low === "condition");
   // The range says nothing new, but it prunes.
   return anyOf(
@@ -36,7 +36,7 @@ function numeralMatch({ low, high }: Target, ends: (Operand | undefined)[]): Mat
   if (measures.some((measure) => measure === null || measure?.units)) return undefined;
   const [min = -Infinity, max = Infinity] = measures.map((measure) => measure?.value);
   if (min > max) return BACKWARDS;
-  const test = (key: string, range: string): Condition => ({
+  const test = (key: string, range: string): Predicate => ({
     op: "sql",
     key,
     sql: (column) => `TRY_CAST(${column(key)} AS DOUBLE) BETWEEN ${range}`,
@@ -65,7 +65,7 @@ export function matchText(target: Target, term: Term): Match {
     case "range":
       return rangeMatch(target, term.min, term.max);
     case "pair":
-      return anyOf(term.terms.map((each) => matchText(target, each) as Condition));
+      return anyOf(term.terms.map((each) => matchText(target, each) as Predicate));
     case "value":
       if (term.value.typed) return rangeMatch(target, term.value, term.value);
       if (target.low === target.high) return oneOf(target.low, [term.value.text]);

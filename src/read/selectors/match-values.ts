@@ -1,6 +1,7 @@
 /** Matches numbers, times, durations and booleans. A single value is a range of one. */
-import { INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../encode/time.js";
-import { allOf, anyOf, type Condition, not, oneOf, present } from "../../engine/condition.js";
+
+import { allOf, anyOf, not, oneOf, type Predicate, present } from "../../engine/predicate.js";
+import { INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../model/time.js";
 import { quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
 import type { Names, Target } from "./names.js";
@@ -15,7 +16,7 @@ function readEnds<T>(ends: Ends, read: (end: Operand) => T | undefined): (T | un
   return values.includes(null) ? null : (values as (T | undefined)[]);
 }
 
-function int64Overlap(target: Target, min: bigint | undefined, max: bigint | undefined): Condition {
+function int64Overlap(target: Target, min: bigint | undefined, max: bigint | undefined): Predicate {
   if ((min ?? 0n) > INT64_MAX || (max ?? 0n) < INT64_MIN) return false;
   const inside = (end: bigint | undefined): bigint | undefined =>
     end !== undefined && end >= INT64_MIN && end <= INT64_MAX ? end : undefined;
@@ -124,9 +125,9 @@ export function matchFloat(target: Target, ends: Ends, names: Names, units?: Uni
   if (isBackwards(min, max)) return BACKWARDS;
   const given = min?.units ?? max?.units;
   const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
-  const choices: Condition[] = [];
+  const choices: Predicate[] = [];
   const spans: [number, number][] = [];
-  const choose = (guard: Condition, from = -Infinity, to = Infinity): void => {
+  const choose = (guard: Predicate, from = -Infinity, to = Infinity): void => {
     choices.push(allOf([guard, overlap(target, from, to)]));
     spans.push([from, to]);
   };

@@ -1,5 +1,5 @@
-import type { Value } from "../../encode/types.js";
-import { allOf, type Condition, within } from "../../engine/condition.js";
+import { allOf, type Predicate, within } from "../../engine/predicate.js";
+import type { Value } from "../../model/types.js";
 import type { Target } from "./names.js";
 
 /** Why a term means nothing for a column. It is an error only if no column can take the term. */
@@ -11,11 +11,11 @@ export class Mismatch {
   }
 }
 
-export type Match = Condition | Mismatch;
+export type Match = Predicate | Mismatch;
 
 export const BACKWARDS = new Mismatch("the range is backwards; put the lower end first");
 
-export function overlap({ low, high }: Target, min?: Value, max?: Value): Condition {
+export function overlap({ low, high }: Target, min?: Value, max?: Value): Predicate {
   if (low === high) return within(low, min, max);
   return allOf([within(high, min, undefined), within(low, undefined, max)]);
 }

@@ -1,12 +1,12 @@
 /** Finds the columns that a selector's name stands for. */
 import { distance } from "fastest-levenshtein";
-import { attrKey, type ColumnRole, coordKey, roleOf } from "../../encode/keys.js";
-import { PROMOTED_ATTRS } from "../../encode/record.js";
+import { distinctSchemas } from "../../encode/schema.js";
 import type { PartSummary } from "../../encode/summary.js";
-import type { TypeName } from "../../encode/types.js";
-import { allOf, anyOf, type Condition, not, present } from "../../engine/condition.js";
-import { distinctSchemas } from "../../engine/schema.js";
+import { allOf, anyOf, not, type Predicate, present } from "../../engine/predicate.js";
 import { invalidInput } from "../../errors.js";
+import { attrKey, type ColumnRole, coordKey, roleOf } from "../../model/keys.js";
+import { PROMOTED_ATTRS } from "../../model/record.js";
+import type { TypeName } from "../../model/types.js";
 import { quoted } from "../../wording.js";
 
 /** Fields of patches and sources that selectors may name. */
@@ -63,14 +63,14 @@ export interface Target {
   high: string;
   unitsKey?: string | undefined;
   /** The rows in which this target, and no other, answers to the name. */
-  guard: Condition;
+  guard: Predicate;
 }
 
 const single = (role: ColumnRole, unitsKey?: string): Target => {
   return { role, type: role.type, low: role.key, high: role.key, unitsKey, guard: true };
 };
 
-const lacksAll = (targets: readonly Target[]): Condition =>
+const lacksAll = (targets: readonly Target[]): Predicate =>
   allOf(targets.map((target) => not(present(target.low))));
 
 /** `first` where a row has it, and `second` elsewhere. */
@@ -142,5 +142,5 @@ export function resolveName(names: Names, name: string): Target[] {
 }
 
 /** The rows that have the name. */
-export const hasAny = (targets: readonly Target[]): Condition =>
+export const hasAny = (targets: readonly Target[]): Predicate =>
   anyOf(targets.map((target) => present(target.low)));

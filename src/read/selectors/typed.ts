@@ -1,8 +1,9 @@
 /** Selectors as the library takes them. */
-import type { Attr } from "../../encode/record.js";
-import { formatTime } from "../../encode/time.js";
-import { describe } from "../../encode/values.js";
+
 import { invalidInput } from "../../errors.js";
+import type { Attr } from "../../model/record.js";
+import { formatTime } from "../../model/time.js";
+import { describe } from "../../model/values.js";
 import { parseSelector, valueOrGlob } from "./parse.js";
 import type { Operand, Selector, Term } from "./selector.js";
 

@@ -1,6 +1,6 @@
 /** Aggregates that merge: a part of the data and the whole have the same shape. */
-import { compareValues } from "../../encode/text-order.js";
-import type { Value } from "../../encode/types.js";
+import { compareValues } from "../../model/text-order.js";
+import type { Value } from "../../model/types.js";
 
 /** Ints, times and durations are exact, as `bigint`. */
 export type Amount = number | bigint;

@@ -1,9 +1,10 @@
 /** What `stats` groups by. */
-import { TIME_MIN_KEY } from "../../encode/keys.js";
-import { formatDuration, formatTime, NS_PER_MS, parseDuration } from "../../encode/time.js";
-import type { Value } from "../../encode/types.js";
+
 import { sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
+import { TIME_MIN_KEY } from "../../model/keys.js";
+import { formatDuration, formatTime, NS_PER_MS, parseDuration } from "../../model/time.js";
+import type { Value } from "../../model/types.js";
 import { quoted } from "../../wording.js";
 import { type Names, resolveName, type Target } from "../selectors/names.js";
 

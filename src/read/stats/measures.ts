@@ -1,8 +1,9 @@
 /** What `stats` measures. */
-import { parseDuration } from "../../encode/time.js";
-import { allOf, type Condition, not, oneOf, present, within } from "../../engine/condition.js";
+
+import { allOf, not, oneOf, type Predicate, present, within } from "../../engine/predicate.js";
 import { sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
+import { parseDuration } from "../../model/time.js";
 import { quoted } from "../../wording.js";
 import { type Names, resolveName, type Target } from "../selectors/names.js";
 import type { Amount, HistogramBin, Stat } from "./aggregate.js";
@@ -11,7 +12,7 @@ import { floorSql } from "./groups.js";
 /** One stored column in one unit. */
 export interface Measure extends Pick<Stat, "name" | "kind" | "units"> {
   keys: string[];
-  where: Condition;
+  where: Predicate;
   valueSql: string;
   bins: { sql: string; edges(cell: Amount): Omit<HistogramBin, "count"> } | undefined;
 }

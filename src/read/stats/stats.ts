@@ -1,11 +1,11 @@
-import type { Value } from "../../encode/types.js";
-import { allOf } from "../../engine/condition.js";
 import { withConnection } from "../../engine/duckdb.js";
-import type { Scan } from "../../engine/sorted.js";
+import { allOf } from "../../engine/predicate.js";
+import type { FilteredParts } from "../../engine/sorted.js";
 import { invalidInput } from "../../errors.js";
+import type { Value } from "../../model/types.js";
 import { counted } from "../../wording.js";
-import { type Query, resolveQuery } from "../query.js";
-import { scanSql } from "../select.js";
+import type { Resolved } from "../query.js";
+import { filteredSql } from "../select.js";
 import { type Amount, mergeStats, type Stat } from "./aggregate.js";
 import { BUCKET, type Grouping, groupByName, groupByTime } from "./groups.js";
 import { type Measure, measuresOf, PATCH_COUNT } from "./measures.js";
@@ -30,15 +30,19 @@ export function groupNames({ by = [], bucket, acrossSets }: StatsOptions): strin
   return [...new Set([...(acrossSets ? [] : ["set"]), ...by, ...(bucket ? [BUCKET] : [])])];
 }
 
-async function aggregate(scan: Scan, groups: Grouping[], measure: Measure): Promise<Stat[]> {
+async function aggregate(
+  filtered: FilteredParts,
+  groups: Grouping[],
+  measure: Measure,
+): Promise<Stat[]> {
   const { name, kind, units, valueSql: value, bins } = measure;
   const keys = [...new Set([...groups.flatMap((group) => group.keys), ...measure.keys])];
-  const rows = scanSql({ ...scan, where: allOf([scan.where, measure.where]) }, keys);
+  const rows = filteredSql({ ...filtered, where: allOf([filtered.where, measure.where]) }, keys);
   const totals = `count(*), sum(${value}), min(${value}), max(${value})`;
   const by = [bins?.sql ?? "NULL::DOUBLE", ...groups.flatMap((group) => group.expressions)];
   const sql = `SELECT ${totals}, ${by.join(", ")} FROM (${rows})
     GROUP BY ${by.map((_, i) => i + 5).join(", ")} LIMIT ${MAX_ROWS + 1}`;
-  const found = await withConnection(scan.store, async (connection) =>
+  const found = await withConnection(filtered.store, async (connection) =>
     (await connection.runAndReadAll(sql)).getRowsJS(),
   );
   if (found.length > MAX_ROWS) {
@@ -63,20 +67,22 @@ async function aggregate(scan: Scan, groups: Grouping[], measure: Measure): Prom
 }
 
 /** Aggregates each index by itself, and merges the results. */
-export async function stats(query: Query, options: StatsOptions = {}): Promise<Stat[]> {
+export async function stats(
+  { perIndex, names }: Resolved,
+  options: StatsOptions = {},
+): Promise<Stat[]> {
   const { of = [], bucket, histogram } = options;
   if (histogram !== undefined && of.length === 0) {
     throw invalidInput("A histogram needs something to measure. Name it with --of.");
   }
-  const { scans, names } = await resolveQuery(query);
   const groups = groupNames(options).map((name) =>
     bucket && name === BUCKET ? groupByTime(bucket) : groupByName(names, name),
   );
   const named = [...new Set(of)].map((name) => measuresOf(names, name, histogram?.toString()));
   const measures = of.length === 0 ? [PATCH_COUNT] : (await Promise.all(named)).flat();
   const results: Stat[][] = [];
-  for (const scan of scans) {
-    for (const measure of measures) results.push(await aggregate(scan, groups, measure));
+  for (const filtered of perIndex) {
+    for (const measure of measures) results.push(await aggregate(filtered, groups, measure));
   }
   return mergeStats(results);
 }

@@ -1,6 +1,6 @@
-import { jsonValue } from "../../encode/json.js";
-import { formatDuration, formatTime, INT64_MAX, INT64_MIN } from "../../encode/time.js";
-import type { Value } from "../../encode/types.js";
+import { jsonValue } from "../../model/json.js";
+import { formatDuration, formatTime, INT64_MAX, INT64_MIN } from "../../model/time.js";
+import type { Value } from "../../model/types.js";
 import { type ColumnType, type Table, tableOf } from "../../tables/table.js";
 import type { Stat } from "./aggregate.js";
 import { BUCKET } from "./groups.js";

@@ -1,7 +1,8 @@
 /** How patches map to FDSN's network, station, location and channel. See docs/server.md. */
-import { attrKey, coordKey, pathAttrKey } from "../../encode/keys.js";
-import type { Value } from "../../encode/types.js";
+
 import { invalidInput } from "../../errors.js";
+import { attrKey, coordKey, pathAttrKey } from "../../model/keys.js";
+import type { Value } from "../../model/types.js";
 import { escapeRegex } from "../../read/selectors/patterns.js";
 import { quoted } from "../../wording.js";
 

@@ -1,7 +1,7 @@
 /** The four formats of fdsnws-availability. */
-import type { Nanoseconds } from "../../encode/record.js";
-import { formatTime } from "../../encode/time.js";
-import { groupBy } from "../../read/sessions/streams.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { formatTime } from "../../model/time.js";
+import { groupBy } from "../../sessions/streams.js";
 import type { AvailabilityRequest } from "./request.js";
 import type { AvailabilityRow } from "./rows.js";
 

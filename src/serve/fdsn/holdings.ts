@@ -1,11 +1,13 @@
 /** Reads what the index holds in some windows, as spans by code and sample rate. */
-import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../../encode/keys.js";
+
 import { type RowBatch, type Vector, valueAt } from "../../encode/rows.js";
-import type { Value } from "../../encode/types.js";
-import { allOf, anyOf, within } from "../../engine/condition.js";
-import { distinctSchemas } from "../../engine/schema.js";
+import { distinctSchemas } from "../../encode/schema.js";
+import { allOf, anyOf, within } from "../../engine/predicate.js";
 import { mergedBatches } from "../../engine/sorted.js";
-import { type Query, resolveQuery } from "../../read/query.js";
+import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
+import type { Value } from "../../model/types.js";
+import type { Query } from "../../read/query.js";
+import { resolveQuery } from "../../sessions/pin-query.js";
 import type { Sized } from "../cache.js";
 import { tooManyRows } from "../refusals.js";
 import { CODE_KEYS, type Codes, codesOf, type PatchCodes } from "./codes.js";
@@ -82,16 +84,16 @@ export async function readHoldings(
   windows: readonly Window[],
   { defaults, maxRows }: { defaults: Codes; maxRows: number },
 ): Promise<Sized<Holding[]>> {
-  const [scan] = (await resolveQuery(query)).scans;
+  const [filtered] = (await resolveQuery(query)).perIndex;
   const inWindows = windows.map(({ start, end }) =>
     allOf([within(TIME_MAX_KEY, start), within(TIME_MIN_KEY, undefined, end)]),
   );
-  const where = allOf([scan!.where, anyOf(inWindows)]);
-  const schemas = distinctSchemas(scan!.parts);
+  const where = allOf([filtered!.where, anyOf(inWindows)]);
+  const schemas = distinctSchemas(filtered!.parts);
   const codeKeys = CODE_KEYS.filter((key) => schemas.some((schema) => schema.has(key)));
   const tally: Tally = { codeKeys, root: newBranch(), holdings: [], spans: 0, stations: 0 };
   const columns = [...TIME_KEYS, ...codeKeys];
-  for await (const batch of mergedBatches([{ ...scan!, where }], { columns })) {
+  for await (const batch of mergedBatches([{ ...filtered!, where }], { columns })) {
     addBatch(tally, batch, defaults);
     if (tally.spans > maxRows || tally.stations > maxRows) throw tooManyRows(maxRows);
   }

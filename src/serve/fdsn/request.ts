@@ -1,8 +1,9 @@
 /** Reads the query string of a GET and the body of a POST. */
-import type { Nanoseconds } from "../../encode/record.js";
-import { parseDuration, parseTime, TIME_MAX, TIME_MIN } from "../../encode/time.js";
+
 import { invalidInput } from "../../errors.js";
-import { earlier, later } from "../../read/sessions/axis.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { parseDuration, parseTime, TIME_MAX, TIME_MIN } from "../../model/time.js";
+import { earlier, later } from "../../sessions/axis.js";
 import { counted, quoted } from "../../wording.js";
 import { Refusal } from "../refusals.js";
 import { CODE_NAMES, type Codes } from "./codes.js";

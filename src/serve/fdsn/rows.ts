@@ -1,7 +1,7 @@
 /** Answers a request from the holdings. */
-import type { Nanoseconds } from "../../encode/record.js";
-import { compareText, compareValues } from "../../encode/text-order.js";
-import { earlier, later } from "../../read/sessions/axis.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { compareText, compareValues } from "../../model/text-order.js";
+import { earlier, later } from "../../sessions/axis.js";
 import { tooManyRows } from "../refusals.js";
 import { CODE_NAMES, type Codes, codeMatcher } from "./codes.js";
 import { type Holding, isSameRate } from "./holdings.js";

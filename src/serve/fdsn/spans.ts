@@ -1,7 +1,7 @@
 /** Joins and cuts spans of samples, by FDSN's rules. */
-import type { Nanoseconds } from "../../encode/record.js";
-import { compareValues } from "../../encode/text-order.js";
-import { earlier, later } from "../../read/sessions/axis.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { compareValues } from "../../model/text-order.js";
+import { earlier, later } from "../../sessions/axis.js";
 import type { Window } from "./request.js";
 
 /** From a first sample to a last. */

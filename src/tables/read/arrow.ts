@@ -1,6 +1,6 @@
 import type * as Arrow from "apache-arrow";
-import type { RecordInput } from "../../encode/record.js";
 import { invalidInput } from "../../errors.js";
+import type { RecordInput } from "../../model/record.js";
 import { quoted } from "../../wording.js";
 import { KEY_METADATA } from "../arrow.js";
 import { cellReader, isText } from "./arrow-cells.js";

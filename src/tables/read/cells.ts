@@ -1,7 +1,7 @@
 /** Reads one cell of a table as a value of the type that its column wants. */
-import { INT64_MAX, INT64_MIN, parseDuration } from "../../encode/time.js";
-import type { TypeName } from "../../encode/types.js";
-import { describe, expected, ValueError } from "../../encode/values.js";
+import { INT64_MAX, INT64_MIN, parseDuration } from "../../model/time.js";
+import type { TypeName } from "../../model/types.js";
+import { describe, expected, ValueError } from "../../model/values.js";
 import { type DateOrder, looksLikeSpan, looksLikeTime, readDate, readSpan } from "./dates.js";
 import { marksOf, type NumberStyle, plainNumber, WHOLE } from "./numbers.js";
 

@@ -1,11 +1,11 @@
-import type { RecordInput } from "../../encode/record.js";
 import { invalidInput } from "../../errors.js";
+import type { RecordInput } from "../../model/record.js";
 import { csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
 import { FlatRecords, inputColumns, refusal } from "./flat-records.js";
+import { survey } from "./inferred-schema.js";
 import { GROUP_CELLS, type Input, lineOf, type TableOptions } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";
 import { namesPath } from "./meanings.js";
-import { survey } from "./survey.js";
 import { lineBlocks } from "./text.js";
 
 /** Reads the text twice: first to settle what its columns hold. */

@@ -1,6 +1,6 @@
 /** Times and durations as people, spreadsheets and pandas write them. */
-import { parseDuration, parseTime } from "../../encode/time.js";
-import { ValueError } from "../../encode/values.js";
+import { parseDuration, parseTime } from "../../model/time.js";
+import { ValueError } from "../../model/values.js";
 import { quoted } from "../../wording.js";
 
 export type DateOrder = "dmy" | "mdy";

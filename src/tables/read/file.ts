@@ -24,8 +24,8 @@ const STRANGERS: [magic: string, advice: string][] = [
 function formatOf(start: string, name: string): Format {
   if (start.startsWith("PAR1")) return "Parquet";
   if (start.startsWith("ARROW1") || start.startsWith("\xff\xff\xff\xff")) return "Arrow";
-  const stranger = STRANGERS.find(([magic]) => start.startsWith(magic));
-  if (stranger) throw invalidInput(`${name} ${stranger[1]}.`);
+  const foreignFile = STRANGERS.find(([magic]) => start.startsWith(magic));
+  if (foreignFile) throw invalidInput(`${name} ${foreignFile[1]}.`);
   // Past any byte-order mark, and the zeros of UTF-16.
   const first = /[!-~]/.exec(start)?.[0];
   if (start === "" && /\.([ct]sv|parquet|arrows?|feather)$/i.test(name)) {

@@ -1,10 +1,11 @@
 /** Turns the rows of a flat table into patch records. */
-import { ATTR_TYPES, COORD_TYPES, FIXED_COLUMNS, type FixedKey } from "../../encode/keys.js";
-import { MAX_BATCH_COLUMNS } from "../../encode/limits.js";
-import type { AttrKind, CoordKind, RecordInput } from "../../encode/record.js";
-import type { TypeName } from "../../encode/types.js";
-import { expected, ValueError } from "../../encode/values.js";
+
 import { invalidInput } from "../../errors.js";
+import { ATTR_TYPES, COORD_TYPES, FIXED_COLUMNS, type FixedKey } from "../../model/keys.js";
+import { MAX_BATCH_COLUMNS } from "../../model/limits.js";
+import type { AttrKind, CoordKind, RecordInput } from "../../model/record.js";
+import type { TypeName } from "../../model/types.js";
+import { expected, ValueError } from "../../model/values.js";
 import { canonicalUnit } from "../../units/spelling.js";
 import { counted, quoted } from "../../wording.js";
 import { type Cell, type CellStyle, contentOf, kindOf, kindOfText, readCell } from "./cells.js";

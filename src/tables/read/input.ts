@@ -1,5 +1,5 @@
-import type { RecordInput } from "../../encode/record.js";
 import { invalidInput, type SpoolhouseError } from "../../errors.js";
+import type { RecordInput } from "../../model/record.js";
 import { formatBytes } from "../../wording.js";
 import type { TimeUnit } from "./cells.js";
 import type { DateOrder } from "./dates.js";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import type { RecordInput } from "../../encode/record.js";
 import { invalidInput, messageOf } from "../../errors.js";
+import type { RecordInput } from "../../model/record.js";
 import { printable } from "../write/terminal.js";
 import { type Input, lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";

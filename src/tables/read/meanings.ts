@@ -1,7 +1,7 @@
 /** What each column of a flat table means, judged by the names alone. docs/append.md has the rules. */
-import { attrKey, COORD_TYPES, type CoordField, roleOf } from "../../encode/keys.js";
-import { type AttrKind, type CoordKind, PROMOTED_ATTRS } from "../../encode/record.js";
-import { ValueError } from "../../encode/values.js";
+import { attrKey, COORD_TYPES, type CoordField, roleOf } from "../../model/keys.js";
+import { type AttrKind, type CoordKind, PROMOTED_ATTRS } from "../../model/record.js";
+import { ValueError } from "../../model/values.js";
 import { quoted } from "../../wording.js";
 import { DERIVED_NAMES, LATER_FIELDS, RECORD_FIELDS } from "../flat-columns.js";
 

@@ -1,5 +1,5 @@
 /** Numbers as people and spreadsheets write them. */
-import { ValueError } from "../../encode/values.js";
+import { ValueError } from "../../model/values.js";
 import { quoted } from "../../wording.js";
 
 export type DecimalMark = "." | ",";

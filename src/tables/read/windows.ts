@@ -1,15 +1,16 @@
 /** Reads the time windows of `select --windows`. */
-import { expected, readTime, ValueError } from "../../encode/values.js";
+
 import { invalidInput } from "../../errors.js";
-import { MAX_WINDOWS, type TimeWindow } from "../../read/windows.js";
+import { MAX_WINDOWS, type TimeWindow } from "../../model/time-window.js";
+import { expected, readTime, ValueError } from "../../model/values.js";
 import { counted, quoted } from "../../wording.js";
 import { fileBytes, fileName } from "./bytes.js";
 import { contentOf } from "./cells.js";
 import { type CsvHeader, csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
 import { type DateOrder, isAmbiguousDate, provenOrder, readDate } from "./dates.js";
 import { refusal } from "./flat-records.js";
+import { agreed } from "./inferred-schema.js";
 import { lineOf } from "./input.js";
-import { agreed } from "./survey.js";
 import { asUtf8, lineBlocks } from "./text.js";
 
 /** `Start Time (UTC)` is `starttimeutc`. */

@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
-import { roleOf } from "../../encode/keys.js";
-import { formatTime, NS_PER_SECOND } from "../../encode/time.js";
-import type { Value } from "../../encode/types.js";
+import { roleOf } from "../../model/keys.js";
+import { formatTime, NS_PER_SECOND } from "../../model/time.js";
+import type { Value } from "../../model/types.js";
 import { guard } from "../csv-text.js";
 import { kindOfText } from "../read/cells.js";
 import { KNOWN_COORDS, type Meaning, meaningsOf, usualKind } from "../read/meanings.js";

@@ -1,5 +1,5 @@
-import { jsonValue } from "../../encode/json.js";
-import type { Value } from "../../encode/types.js";
+import { jsonValue } from "../../model/json.js";
+import type { Value } from "../../model/types.js";
 import { mapCells, type Table, type TableColumn } from "../table.js";
 
 /** As in patch records, but an int is a number while that is exact. */

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
-import { formatDuration, formatTime } from "../../encode/time.js";
-import type { Value } from "../../encode/types.js";
+import { formatDuration, formatTime } from "../../model/time.js";
+import type { Value } from "../../model/types.js";
 import { mapCells, type Table, type TableColumn } from "../table.js";
 
 /** Control characters in users' text would act on the terminal. */

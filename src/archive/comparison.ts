@@ -1,0 +1,320 @@
+/**
+ * Compares a listing with the index. Both may have millions of sources, so they are tables in
+ * DuckDB, which spills to disk, and only pages of them are ever JavaScript objects. Each statement
+ * has about one large join, sort or grouping: with several at once DuckDB runs out of memory.
+ */
+import { randomBytes } from "node:crypto";
+import { posix } from "node:path";
+import type { DuckDBAppender } from "@duckdb/node-api";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { distinctSchemas } from "../encode/schema.js";
+import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
+import { allOf, anyOf, not, oneOf, type Predicate, present, within } from "../engine/predicate.js";
+import { relationSql } from "../engine/relation.js";
+import { sqlText } from "../engine/sql.js";
+import type { ListedSource, Page } from "../scan/archive.js";
+import type { FolderPage } from "../scan/folder-sources.js";
+import { MARKERS, NAME_READING_FORMATS } from "../scan/format-traits.js";
+import type { Store } from "../store/store.js";
+
+export interface Rules {
+  /** Scan every source, or also those that failed or were of no known format. */
+  rescan?: "all" | "failures";
+  /** Look for sources that have gone. */
+  findGone: boolean;
+  /** Look among them for ones that have only been renamed. */
+  findRenames: boolean;
+  /** Carry a renamed source's rows over, rather than scan it again. */
+  followRenames: boolean;
+}
+
+export interface Tally {
+  listed: number;
+  toScan: number;
+  gone: number;
+  /** Of those that have gone, how many are followed to a new name. */
+  renamed: number;
+  /** Of the sources that need no scan. */
+  failed: number;
+  unknown: number;
+}
+
+export interface SourceToScan extends ListedSource {
+  set?: string;
+  /** The index holds records for it that no scan wrote. */
+  wasAppended: boolean;
+}
+
+/** The most rows that a DuckDB chunk holds. */
+const PAGE_ROWS = 2048;
+
+/** No listing holds these, so their absence means nothing: absolute, URLs, hidden, or above the root. */
+const UNLISTED_PATH = String.raw`^/|://|^[A-Za-z]:[\\/]|^\..|/\.`;
+
+const KNOWN_COLUMNS = [
+  "source_path",
+  "size_bytes",
+  "mtime_ns",
+  "batch",
+  "source_status",
+  "source_format",
+  "set",
+];
+
+const inSql = (value: string, texts: Iterable<string>) =>
+  `${value} IN (${[...texts].map(sqlText).join(", ") || "NULL"})`;
+
+const nameSql = (path: string) => `string_split(${path}, '/')[-1]`;
+
+/** The rows of one archive, or of one file or folder in it. */
+export function rowsOfArchive(baseUri: string | undefined, under?: string): Predicate {
+  return allOf([
+    baseUri === undefined ? not(present("base_uri")) : oneOf("base_uri", [baseUri]),
+    under === undefined ||
+      anyOf([
+        oneOf("source_path", [under]),
+        // "0" is the character after "/".
+        allOf([
+          within("source_path", `${under}/`, `${under}0`),
+          not(oneOf("source_path", [`${under}0`])),
+        ]),
+      ]),
+  ]);
+}
+
+/** No scan touches a source with such a row: one of an invalid set, or an analyser's observation. */
+export const frozenRows = ({ invalidSets }: Snapshot): Predicate =>
+  anyOf([present("condition"), oneOf("set", [...invalidSets])]);
+
+export const pathsSql = (store: Store, snapshot: Snapshot, where: Predicate) =>
+  relationSql(store, snapshot, { columns: ["source_path"], where });
+
+/** One row a source. */
+function knownSourcesSql(store: Store, snapshot: Snapshot, where: Predicate): string {
+  // DuckDB cannot spill the greatest of a group's texts, but it can an enum.
+  const named = distinctSchemas(snapshot.parts).flatMap(
+    (schema) => schema.get("set")?.stored.units ?? [],
+  );
+  const sets = [...new Set(["", ...named])].map(sqlText);
+  const frozen = pathsSql(store, snapshot, allOf([where, frozenRows(snapshot)]));
+  return `
+    SELECT source_path AS path, max(size_bytes) AS size, max(mtime_ns) AS mtime,
+      max(batch) AS batch, max(source_status) AS status,
+      max("set"::ENUM(${sets.join(", ")}))::VARCHAR AS "set",
+      source_path IN (${frozen}) AS is_frozen,
+      bool_or(${inSql("source_format", NAME_READING_FORMATS)}) AS reads_name
+    FROM (${relationSql(store, snapshot, { columns: KNOWN_COLUMNS, where })})
+    GROUP BY source_path`;
+}
+
+function appendSources(appender: DuckDBAppender, sources: ListedSource[]): void {
+  const { DuckDBDataChunk, BIGINT, BOOLEAN, VARCHAR } = duckdbApi();
+  for (let at = 0; at < sources.length; at += PAGE_ROWS) {
+    const rows = sources.slice(at, at + PAGE_ROWS);
+    const chunk = DuckDBDataChunk.create([VARCHAR, BIGINT, BIGINT, BOOLEAN]);
+    chunk.setColumns([
+      rows.map((source) => source.path),
+      rows.map((source) => BigInt(source.size)),
+      rows.map((source) => source.mtimeNs),
+      rows.map((source) => source.isFolder === true),
+    ]);
+    appender.appendDataChunk(chunk);
+    chunk.reset();
+  }
+}
+
+export class Comparison {
+  readonly #store: Store;
+  readonly #schema = `scan_${randomBytes(8).toString("hex")}`;
+  readonly #tablesMade: Promise<unknown>;
+  readonly #indexRead: Promise<unknown>;
+
+  /** Starts to read the index, which goes on while the archive is listed. */
+  constructor(store: Store, snapshot: Snapshot, where: Predicate) {
+    this.#store = store;
+    const s = this.#schema;
+    const known = knownSourcesSql(store, snapshot, where);
+    this.#tablesMade = this.#query(`
+      CREATE SCHEMA ${s};
+      CREATE TABLE ${s}.listed (path VARCHAR, size BIGINT, mtime BIGINT, is_folder BOOLEAN);
+      CREATE TABLE ${s}.unreadable (path VARCHAR);
+      CREATE TABLE ${s}.gone (path VARCHAR, size BIGINT, mtime BIGINT, batch BIGINT, is_frozen BOOLEAN);
+      CREATE TABLE ${s}.renames (
+        old_path VARCHAR, path VARCHAR, "set" VARCHAR, is_frozen BOOLEAN, is_followed BOOLEAN)`);
+    this.#indexRead = this.#tablesMade.then(() =>
+      this.#query(`CREATE TABLE ${s}.known AS ${known}`),
+    );
+    // It is awaited later, and must not count as unhandled before then.
+    this.#indexRead.catch(() => {});
+  }
+
+  /** Calls `list`, which adds the archive's pages one by one. */
+  async load(list: (add: (page: Page) => void) => Promise<void>): Promise<void> {
+    await this.#tablesMade;
+    // Settled, so that a failure to list is not reported as a failure of DuckDB.
+    const [listing] = await withConnection(this.#store, async (connection) => {
+      const listed = await connection.createAppender("listed", this.#schema);
+      const unreadable = await connection.createAppender("unreadable", this.#schema);
+      const outcome = await Promise.allSettled([
+        list((page) => {
+          appendSources(listed, page.files);
+          for (const { path } of page.unreadable ?? []) {
+            unreadable.appendVarchar(path);
+            unreadable.endRow();
+          }
+        }),
+      ]);
+      listed.closeSync();
+      unreadable.closeSync();
+      return outcome;
+    });
+    if (listing.status === "rejected") throw listing.reason;
+  }
+
+  /** A folder is a source if it was one. It is not, if its marker was one and has not changed. */
+  async recall(pages: FolderPage[]): Promise<(boolean | undefined)[]> {
+    await this.#indexRead;
+    const markers = pages.map(({ files }) =>
+      files.filter((file) => MARKERS.includes(posix.basename(file.path))),
+    );
+    const paths = [...pages.map((page) => page.folder), ...markers.flat()].map(({ path }) => path);
+    const rows = await this.#query<{ path: string; size: bigint; mtime: bigint; status: string }>(
+      `SELECT path, size, mtime, status FROM ${this.#schema}.known WHERE ${inSql("path", paths)}`,
+    );
+    const known = new Map(rows.map((row) => [row.path, row]));
+    const isUnchanged = ({ path, size, mtimeNs }: ListedSource) =>
+      known.get(path)?.size === BigInt(size) && known.get(path)?.mtime === mtimeNs;
+    return pages.map(({ folder }, at) => {
+      const row = known.get(folder.path);
+      if (row && row.status !== "unknown") return true;
+      return markers[at]!.every(isUnchanged) ? false : undefined;
+    });
+  }
+
+  /** Call it once the listing is loaded. */
+  async decide(rules: Rules): Promise<Tally> {
+    await this.#indexRead;
+    const s = this.#schema;
+    const anyGone = rules.findGone && (await this.#findGone());
+    if (anyGone && rules.findRenames) await this.#findRenames(rules.followRenames);
+    const isDue = {
+      all: "true",
+      failures: "known.status IN ('failed', 'unknown')",
+      changes: "false",
+    }[rules.rescan ?? "changes"];
+    const compared = `
+      SELECT listed.*, known.status, coalesce(known."set", renames."set") AS "set",
+        known.path IS NOT NULL AND known.mtime IS NULL AS was_appended,
+        NOT coalesce(known.is_frozen, renames.is_frozen OR renames.is_followed, false) AND (
+          known.size IS DISTINCT FROM listed.size OR known.mtime IS DISTINCT FROM listed.mtime
+          OR coalesce(${isDue}, false)) AS needs_scan
+      FROM ${s}.listed LEFT JOIN ${s}.known USING (path) LEFT JOIN ${s}.renames USING (path)`;
+    const [counts] = await this.#query<Record<keyof Tally, bigint>>(`
+      SELECT count(*) AS listed, count(*) FILTER (needs_scan) AS toScan,
+        count(*) FILTER (NOT needs_scan AND status = 'failed') AS failed,
+        count(*) FILTER (NOT needs_scan AND status = 'unknown') AS unknown,
+        (SELECT count(*) FROM ${s}.renames WHERE is_followed) AS renamed,
+        (SELECT count(*) FROM ${s}.gone WHERE NOT is_frozen) AS gone
+      FROM (${compared})`);
+    if (counts!.toScan > 0n) {
+      await this.#query(`
+        CREATE TABLE ${s}.unsorted AS
+        SELECT path, size, mtime, is_folder, "set", was_appended FROM (${compared}) WHERE needs_scan;
+        DROP TABLE ${s}.listed;
+        DROP TABLE ${s}.known;
+        CREATE TABLE ${s}.to_scan AS FROM ${s}.unsorted ORDER BY path;
+        DROP TABLE ${s}.unsorted`);
+    }
+    const numbers = Object.entries(counts!).map(([name, count]) => [name, Number(count)]);
+    return Object.fromEntries(numbers) as Tally;
+  }
+
+  /** In path order, so that each commit's paths overlap those of few parts. */
+  async *sourcesToScan({ toScan }: Tally): AsyncIterable<SourceToScan[]> {
+    for (let first = 0; first < toScan; first += PAGE_ROWS) {
+      const rows = await this.#query<SourceToScan>(`
+        SELECT path, size::DOUBLE AS size, mtime AS mtimeNs, is_folder AS isFolder, "set",
+          was_appended AS wasAppended
+        FROM ${this.#schema}.to_scan WHERE rowid >= ${first} AND rowid < ${first + PAGE_ROWS}
+        ORDER BY rowid`);
+      yield rows.map((row) => ({ ...row, set: row.set ?? undefined }));
+    }
+  }
+
+  /** The (base_uri, source_path, batch) of the sources to drop, old names included. */
+  goneSql(baseUri: string | undefined): string {
+    const base = baseUri === undefined ? "NULL::VARCHAR" : sqlText(baseUri);
+    return `SELECT ${base} AS base_uri, path AS source_path, batch
+      FROM ${this.#schema}.gone WHERE NOT is_frozen`;
+  }
+
+  /** The old paths of the sources whose rows carry over. */
+  followedSql(): string {
+    return `SELECT old_path FROM ${this.#schema}.renames WHERE is_followed`;
+  }
+
+  async newPaths(oldPaths: Iterable<string>): Promise<Map<string, string>> {
+    const rows = await this.#query<{ old_path: string; path: string }>(
+      `SELECT old_path, path FROM ${this.#schema}.renames WHERE ${inSql("old_path", oldPaths)}`,
+    );
+    return new Map(rows.map((row) => [row.old_path, row.path]));
+  }
+
+  async close(): Promise<void> {
+    await this.#indexRead.catch(() => {});
+    await this.#query(`DROP SCHEMA IF EXISTS ${this.#schema} CASCADE`);
+  }
+
+  /** Whether any source has gone. One that is, or lies in, something unreadable has not. */
+  async #findGone(): Promise<boolean> {
+    const s = this.#schema;
+    const rows = await this.#query(`
+      INSERT INTO ${s}.gone SELECT path, size, mtime, batch, is_frozen
+      FROM ${s}.known ANTI JOIN ${s}.listed USING (path)
+      WHERE NOT regexp_matches(path, ${sqlText(UNLISTED_PATH)});
+      DELETE FROM ${s}.gone WHERE path IN (
+        SELECT path FROM (
+          SELECT path, array_to_string(names[:unnest(generate_series(1, len(names)))], '/') AS stem
+          FROM (SELECT path, string_split(path, '/') AS names FROM ${s}.gone)
+          WHERE EXISTS (FROM ${s}.unreadable))
+        WHERE stem IN (FROM ${s}.unreadable));
+      SELECT 1 FROM ${s}.gone LIMIT 1`);
+    return rows.length > 0;
+  }
+
+  /**
+   * An interrogator's files all have one size, and its arms write them at the same moment. So a
+   * size and an mtime, with the file's name or without it, must fit just one source before and
+   * just one now.
+   */
+  async #findRenames(follow: boolean): Promise<void> {
+    const s = this.#schema;
+    const suspects = (table: string, isOld: boolean) => `
+      SELECT ${isOld} AS is_old, ${table}.rowid AS id, size, mtime, hash(${nameSql("path")}) AS name
+      FROM ${s}.${table} SEMI JOIN ${s}.gone USING (size, mtime)`;
+    const pairs = (key: string) => `
+      SELECT max(id) FILTER (is_old) AS old_id, max(id) FILTER (NOT is_old) AS new_id
+      FROM ${s}.suspects GROUP BY ${key} HAVING count(*) = 2 AND count(*) FILTER (is_old) = 1`;
+    await this.#query(`
+      CREATE TABLE ${s}.suspects AS ${suspects("known", true)};
+      INSERT INTO ${s}.suspects ${suspects("listed", false)};
+      CREATE TABLE ${s}.pairs AS ${pairs("size, mtime, name")};
+      INSERT INTO ${s}.pairs ${pairs("size, mtime")};
+      DROP TABLE ${s}.suspects;
+      CREATE OR REPLACE TABLE ${s}.pairs AS SELECT DISTINCT * FROM ${s}.pairs;
+      CREATE OR REPLACE TABLE ${s}.pairs AS
+        SELECT old_id, path FROM ${s}.pairs JOIN ${s}.listed ON listed.rowid = new_id;
+      CREATE OR REPLACE TABLE ${s}.pairs AS FROM ${s}.pairs ANTI JOIN ${s}.known USING (path);
+      CREATE OR REPLACE TABLE ${s}.pairs AS
+        SELECT known.path AS old_path, pairs.path, "set", is_frozen,
+          ${follow} AND NOT is_frozen AND coalesce(status, 'empty') = 'empty'
+            AND (${nameSql("known.path")} = ${nameSql("pairs.path")} OR reads_name IS NOT true)
+        FROM ${s}.pairs JOIN ${s}.known ON known.rowid = old_id;
+      INSERT INTO ${s}.renames FROM ${s}.pairs SEMI JOIN ${s}.gone ON gone.path = old_path;
+      DROP TABLE ${s}.pairs`);
+  }
+
+  #query<Row>(sql: string): Promise<Row[]> {
+    return queryRows<Row>(this.#store, sql);
+  }
+}

@@ -1,0 +1,196 @@
+/** Opens what `update`, `reconcile`, `rebuild` and `--watch` work with, and checks their options. */
+import { statSync } from "node:fs";
+import { isAbsolute, posix, relative, resolve, sep } from "node:path";
+import { Catalog } from "../catalog/catalog.js";
+import { INDEX_FOLDER } from "../catalog/layout.js";
+import { checkRecord } from "../encode/parts.js";
+import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { checkEncodings, type Encodings } from "../model/types.js";
+import { type Archive, isHidden, locationOf, ROOT, type Scope } from "../scan/archive.js";
+import { MARKERS } from "../scan/format-traits.js";
+import { openArchive } from "../scan/open-archive.js";
+import { type PathAttrs, pathAttrsFor } from "../scan/path-attrs.js";
+import { type PoolOptions, ScanPool } from "../scan/scan-pool.js";
+import { checkShard, type Shard } from "../scan/shard.js";
+import type { Problem } from "../scan/target.js";
+import { isS3Url, WriteRefused } from "../store/store.js";
+import { quoted } from "../wording.js";
+import { checkValidSet } from "../write/sets.js";
+import { claimRoot, isSamePlace } from "./root.js";
+import { loadPattern } from "./saved-pattern.js";
+
+export interface ScanProgress {
+  /** Sources found so far. */
+  listed: number;
+  /** Absent until the listing is complete. */
+  toScan?: number;
+  scanned: number;
+}
+
+export interface ArchiveOptions extends PoolOptions {
+  /** By default `.spoolhouse` in the archive. It is created if need be. */
+  index?: string;
+  /** Look only at this file or folder of the archive. */
+  under?: string;
+  /** The set for the sources that are scanned and have none yet. */
+  set?: string;
+  /** The archive is not the index's own, and its records carry this `base_uri`. */
+  baseUri?: string;
+  /** The index's own archive is now here. */
+  moved?: boolean;
+  /** Takes attrs from paths, as in `arm_{arm}/{year}`. The index remembers it; "" forgets it. */
+  pathPattern?: string;
+  encodings?: Encodings;
+  onProgress?: (progress: ScanProgress) => void;
+  onProblem?: (problem: Problem) => void;
+}
+
+export interface UpdateOptions extends ArchiveOptions {
+  shard?: Shard;
+  /** Also scan the unchanged files that failed, or were of no known format. */
+  retry?: boolean;
+}
+
+export interface ReconcileOptions extends ArchiveOptions {
+  /** Go on even though the archive is missing or holds no files. */
+  force?: boolean;
+}
+
+export type Operation = "update" | "reconcile" | "rebuild";
+
+export interface Job {
+  operation: Operation;
+  options: UpdateOptions & ReconcileOptions;
+  archive: Archive;
+  /** Undefined for an archive that is missing, and that the user has said to take as empty. */
+  scope: Scope | undefined;
+  under: string | undefined;
+  baseUri: string | undefined;
+  pathAttrs: PathAttrs;
+  catalog: Catalog;
+  pool: ScanPool;
+}
+
+export async function withJob<T>(
+  operation: Operation,
+  location: string,
+  options: Job["options"],
+  work: (job: Job) => Promise<T>,
+): Promise<T> {
+  const { shard, set, moved, pathPattern } = options;
+  if (shard) checkShard(shard);
+  if (shard && operation !== "update") throw invalidInput(`${operation} cannot run in shards.`);
+  checkEncodings(options.encodings);
+  const baseUri = checkedBaseUri(options);
+  const givenAttrs = pathPattern === undefined ? undefined : pathAttrsFor(pathPattern);
+
+  const pool = new ScanPool(options, { onS3: isS3Url(location) });
+  const archive = await openArchive(location);
+  let catalog: Catalog | undefined;
+  try {
+    const under = checkedUnder(archive, options.under);
+    const index = indexLocation(archive, options.index);
+    const exists = await checkPresence(operation, archive, { under, index }, options.force);
+    // A set can only be in an index that exists.
+    catalog = await openCatalog(index, exists && set === undefined);
+    if (set !== undefined) checkValidSet((await catalog.ledger(catalog.lastSeen)).sets, set);
+    if (baseUri === undefined) await claimRoot(catalog, archive.root, moved);
+
+    const { store } = catalog;
+    const { pattern } = await loadPattern(store, baseUri);
+    const pathAttrs = givenAttrs ?? pathAttrsFor(pattern);
+    const scope = exists ? { under, shard, index: store.location } : undefined;
+    const job = { operation, options, archive, scope, under, baseUri, pathAttrs, catalog, pool };
+    if (pathPattern !== undefined && pathPattern !== pattern) {
+      await (await import("./restate.js")).adoptPattern(job, pathPattern);
+    }
+    return await work(job);
+  } finally {
+    catalog?.close();
+    await Promise.all([pool.close(), archive.close()]);
+  }
+}
+
+function checkedBaseUri({ baseUri, moved }: ArchiveOptions): string | undefined {
+  if (baseUri === undefined) return undefined;
+  if (moved) throw invalidInput("An archive has either --moved or a --base-uri, not both.");
+  // With a slash and without one, the same archive would be indexed twice.
+  const trimmed = baseUri.replace(/(?<=[^/:])\/+$/, "");
+  if (trimmed === "") throw invalidInput("The base URI is empty.");
+  try {
+    checkRecord({ base_uri: trimmed, source_path: ROOT });
+  } catch (error) {
+    throw invalidInput(messageOf(error).replace(/^.*base_uri:/, "The base URI"));
+  }
+  return trimmed;
+}
+
+/** As a path in the archive, or undefined for all of it. */
+function checkedUnder({ root }: Archive, given = ROOT): string | undefined {
+  let path = given;
+  if (isAbsolute(given)) path = relative(root, given);
+  else if (`${given}/`.startsWith(`${root}/`)) path = given.slice(root.length + 1);
+  path = posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
+  if (path === ROOT) return undefined;
+  if (isS3Url(given) && !given.startsWith(`${root}/`)) path = "..";
+  if (isHidden(path)) {
+    throw invalidInput(`--under ${quoted(given)} is outside ${root}, or is hidden in it.`);
+  }
+  if (MARKERS.includes(posix.basename(path))) {
+    throw invalidInput(`--under ${quoted(given)} may be part of a folder source. Name its folder.`);
+  }
+  return path;
+}
+
+function indexLocation({ root }: Archive, given: string | undefined): string {
+  const isOwn = given === undefined || isSamePlace(given.replace(/(?<=.)\/$/, ""), root);
+  return isOwn ? `${root}/${INDEX_FOLDER}` : given;
+}
+
+/** Whether the root exists. It runs before the index is opened, so that a typo creates nothing. */
+async function checkPresence(
+  operation: Operation,
+  archive: Archive,
+  { under, index }: Scope & { index: string },
+  force = false,
+): Promise<boolean> {
+  const { root } = archive;
+  const place = locationOf(archive, under ?? ROOT);
+  const exists = isS3Url(root) || isFolder(root);
+  if (operation === "update") {
+    if (isS3Url(root) || statSync(place, { throwIfNoEntry: false })) return true;
+    throw invalidInput(`${place} does not exist. Check the path, and that its disk is mounted.`);
+  }
+  const scope = { under, index: isS3Url(index) ? index : resolve(index) };
+  if (force || (exists && (await holdsFiles(archive, scope)))) return exists;
+  throw new SpoolhouseError(
+    "unavailable",
+    `${place} ${exists ? "holds no files" : "is missing"}, so it may be unmounted. Nothing was ` +
+      "changed. Add --force if its files really have gone.",
+  );
+}
+
+/** False if nothing is there. */
+function isFolder(root: string): boolean {
+  const stats = statSync(root, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) return stats !== undefined;
+  throw invalidInput(
+    `${root} is not a folder. Give the archive's folder, or use \`scan\` on a file.`,
+  );
+}
+
+async function holdsFiles(archive: Archive, scope: Scope): Promise<boolean> {
+  for await (const { files } of archive.list(scope)) if (files.length > 0) return true;
+  return false;
+}
+
+async function openCatalog(index: string, create: boolean): Promise<Catalog> {
+  try {
+    return await Catalog.open(index, { create });
+  } catch (cause) {
+    // On a file system the message already gives this advice.
+    if (!(cause instanceof WriteRefused && isS3Url(index))) throw cause;
+    const message = `${cause.message} Or keep the index somewhere else with --index.`;
+    throw new SpoolhouseError(cause.code, message, { cause });
+  }
+}

@@ -1,0 +1,195 @@
+import type { StoredRecord } from "../model/record.js";
+import { type Recall, withFolderSources } from "../scan/folder-sources.js";
+import { type Outcome, targetOf } from "../scan/target.js";
+import { isS3Url } from "../store/store.js";
+import {
+  Comparison,
+  type Rules,
+  rowsOfArchive,
+  type SourceToScan,
+  type Tally,
+} from "./comparison.js";
+import { type Job, type ReconcileOptions, type UpdateOptions, withJob } from "./job.js";
+
+export interface UpdateResult {
+  /** The index's version afterwards. */
+  version: number;
+  /** Found in the archive. */
+  sources: number;
+  /** Opened this time, because they were new or had changed. */
+  scanned: number;
+  /** Written for those. */
+  patches: number;
+  /** Sources that are broken, whether found so now or before. */
+  failed: number;
+  /** Files of no known format, whether found so now or before. */
+  unknown: number;
+  /** Files and folders that could not be read. Their rows stay, and they are tried again. */
+  unreadable: number;
+  removed: number;
+  renamed: number;
+}
+
+/** Commits start often, so that little is lost, and grow apart, so that parts are few. */
+const FIRST_COMMIT_MS = 2000;
+const LONGEST_COMMIT_MS = 30_000;
+const COMMIT_RECORDS = 50_000;
+
+/** Indexes the sources that are new or have changed, committing as it goes. Never removes. */
+export function updateArchive(archive: string, options: UpdateOptions = {}): Promise<UpdateResult> {
+  return withJob("update", archive, options, runPass);
+}
+
+/** As `updateArchive`, but also drops the sources that have gone, and follows renames. */
+export function reconcileArchive(
+  archive: string,
+  options: ReconcileOptions = {},
+): Promise<UpdateResult> {
+  return withJob("reconcile", archive, options, runPass);
+}
+
+/** Scans every source afresh, and swaps the result in with one commit. */
+export function rebuildArchive(
+  archive: string,
+  options: ReconcileOptions = {},
+): Promise<UpdateResult> {
+  return withJob("rebuild", archive, options, runPass);
+}
+
+/** Brings the index up to date with the archive, once. */
+export async function runPass(job: Job): Promise<UpdateResult> {
+  const { operation, catalog, baseUri } = job;
+  const snapshot = await catalog.snapshot();
+  const comparison = new Comparison(catalog.store, snapshot, rowsOfArchive(baseUri, job.under));
+  try {
+    const unreadable = await listInto(comparison, job);
+    const tally = await comparison.decide(rulesOf(job, snapshot.invalidSets.size > 0));
+    const { listed, failed, unknown, renamed } = tally;
+    const removed = operation === "update" ? 0 : tally.gone - renamed;
+    const counts = { sources: listed, scanned: 0, patches: 0, failed, unknown, unreadable };
+    const records = scannedRecords(job, comparison, tally, counts);
+    if (operation === "rebuild") {
+      await commit(job, { records, retract: () => comparison.goneSql(baseUri) });
+    } else {
+      if (removed + renamed > 0) {
+        await (await import("./restate.js")).dropAndFollow(job, snapshot, comparison);
+      }
+      await commitAsItGoes(job, records);
+    }
+    return { version: catalog.lastSeen.version, ...counts, removed, renamed };
+  } finally {
+    await comparison.close();
+  }
+}
+
+function rulesOf({ operation, archive, options }: Job, hasInvalidSets: boolean): Rules {
+  // S3 has no rename: a copy gets a new mtime, so a match there could only be chance.
+  const canRename = !isS3Url(archive.root) && !options.shard;
+  // Even `update` must know a renamed file of an invalid set, or it would bring its patches back.
+  const findGone = operation !== "update" || (hasInvalidSets && canRename);
+  return {
+    rescan: operation === "rebuild" ? "all" : options.retry ? "failures" : undefined,
+    findGone,
+    findRenames: findGone && canRename,
+    followRenames: operation === "reconcile",
+  };
+}
+
+/** Returns how many files and folders could not be read. */
+async function listInto(comparison: Comparison, job: Job): Promise<number> {
+  const { operation, archive, pool, scope, options } = job;
+  if (!scope) return 0;
+  const isAfresh = operation === "rebuild" || options.retry;
+  const recall: Recall | undefined = isAfresh ? undefined : (pages) => comparison.recall(pages);
+  const context = { archive, pool, shard: scope.shard, recall };
+  let listed = 0;
+  let unreadable = 0;
+  await comparison.load(async (add) => {
+    for await (const page of withFolderSources(archive.list(scope), context)) {
+      options.signal?.throwIfAborted();
+      listed += page.files.length;
+      unreadable += page.unreadable?.length ?? 0;
+      for (const each of page.unreadable ?? [])
+        options.onProblem?.({ ...each, kind: "unreadable" });
+      options.onProgress?.({ listed, scanned: 0 });
+      add(page);
+    }
+  });
+  return unreadable;
+}
+
+type ScanCounts = Pick<UpdateResult, "scanned" | "patches" | "failed" | "unknown" | "unreadable">;
+
+/** Scans what the comparison asks for, adding to `counts` as it goes. */
+async function* scannedRecords(
+  job: Job,
+  comparison: Comparison,
+  tally: Tally,
+  counts: ScanCounts,
+): AsyncIterable<StoredRecord[]> {
+  const { archive, pool, options } = job;
+  const sources = comparison.sourcesToScan(tally);
+  for await (const chunk of pool.scan(sources, (source) => targetOf(archive, source))) {
+    for (const [{ path }, outcome] of chunk) {
+      counts.scanned++;
+      if (outcome.status === "scanned") counts.patches += outcome.records.length;
+      if (!("reason" in outcome)) continue;
+      const { status: kind, reason } = outcome;
+      counts[kind]++;
+      if (kind !== "unknown") options.onProblem?.({ path, kind, reason });
+    }
+    yield chunk.flatMap(([source, outcome]) => recordsOf(job, source, outcome));
+    options.onProgress?.({ listed: tally.listed, toScan: tally.toScan, scanned: counts.scanned });
+  }
+}
+
+/** The size and mtime are from before the scan, so a file that changed since is scanned again. */
+function recordsOf(job: Job, source: SourceToScan, outcome: Outcome): StoredRecord[] {
+  const stamp = {
+    base_uri: job.baseUri,
+    source_path: source.path,
+    mtime_ns: source.mtimeNs,
+    size_bytes: source.size,
+    set: source.set ?? job.options.set,
+  };
+  switch (outcome.status) {
+    case "scanned": {
+      const path_attrs = job.pathAttrs(source.path, source.isFolder);
+      return outcome.records.map((record) => ({ ...stamp, ...record, path_attrs }));
+    }
+    case "empty":
+      return outcome.records.map((record) => ({ ...stamp, ...record }));
+    case "failed":
+      return [{ ...stamp, source_status: "failed", source_error: outcome.reason }];
+    case "unknown":
+      // Whoever appended its records knew the format better than we do.
+      return source.wasAppended ? [] : [{ ...stamp, source_status: "unknown" }];
+    case "unreadable":
+      return [];
+  }
+}
+
+async function commitAsItGoes(job: Job, chunks: AsyncIterable<StoredRecord[]>): Promise<void> {
+  const pending: StoredRecord[] = [];
+  const flush = async () => {
+    if (pending.length > 0) await commit(job, { records: pending.splice(0) });
+  };
+  let interval = FIRST_COMMIT_MS;
+  let due = performance.now() + interval;
+  try {
+    for await (const records of chunks) {
+      for (const record of records) pending.push(record);
+      if (pending.length < COMMIT_RECORDS && performance.now() < due) continue;
+      await flush();
+      interval = Math.min(2 * interval, LONGEST_COMMIT_MS);
+      due = performance.now() + interval;
+    }
+  } finally {
+    // What was scanned before a stop or an outage is kept.
+    await flush();
+  }
+}
+
+/** Loaded late, since an update that finds no change writes nothing. */
+const commit: typeof import("./commit-scan.js").commitScan = async (job, batch) =>
+  (await import("./commit-scan.js")).commitScan(job, batch);

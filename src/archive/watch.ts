@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { invalidInput, SpoolhouseError } from "../errors.js";
+import type { Problem } from "../scan/target.js";
+import { type UpdateOptions, withJob } from "./job.js";
+import { runPass, type UpdateResult } from "./update.js";
+
+export interface WatchOptions extends UpdateOptions {
+  /** Ends the watch, once what has been scanned is committed. */
+  signal: AbortSignal;
+  /** Milliseconds between the end of one pass and the start of the next. 5,000 by default. */
+  interval?: number;
+  /** Called after each pass. */
+  onUpdate?: (result: UpdateResult) => void;
+  /** Called when a pass after the first fails. The watch goes on. */
+  onError?: (error: SpoolhouseError) => void;
+}
+
+/** Totals over the passes that finished. */
+export interface WatchResult {
+  passes: number;
+  scanned: number;
+  patches: number;
+}
+
+/** Updates again and again. It polls, since network file systems and S3 announce no changes. */
+export async function watchArchive(archive: string, options: WatchOptions): Promise<WatchResult> {
+  const { signal, interval = 5000, onUpdate, onError } = options;
+  if (!(interval > 0 && interval < 2 ** 31)) {
+    throw invalidInput("The interval must be above zero, and at most 24 days.");
+  }
+  // A problem that lasts is reported once, and not at every pass.
+  let before = new Set<string>();
+  let now = new Set<string>();
+  function onProblem(problem: Problem): void {
+    const key = JSON.stringify(problem);
+    now.add(key);
+    if (!before.has(key)) options.onProblem?.(problem);
+  }
+
+  return withJob("update", archive, { ...options, onProblem }, async (job) => {
+    const totals = { passes: 0, scanned: 0, patches: 0 };
+    while (!signal.aborted) {
+      try {
+        const result = await runPass(job);
+        totals.passes++;
+        totals.scanned += result.scanned;
+        totals.patches += result.patches;
+        job.options.retry = false;
+        onUpdate?.(result);
+      } catch (error) {
+        if (error === signal.reason) break;
+        if (totals.passes === 0 || !mayPass(error)) throw error;
+        onError?.(error);
+      }
+      [before, now] = [now, new Set()];
+      await sleep(interval, undefined, { signal }).catch(() => {});
+    }
+    return totals;
+  });
+}
+
+const mayPass = (error: unknown): error is SpoolhouseError =>
+  error instanceof SpoolhouseError && !["invalid-input", "unsupported"].includes(error.code);

@@ -1,0 +1,115 @@
+/** Tests on rows, as data: the same tree prunes parts and becomes SQL. */
+
+import { boundsOf, type Schema, schemaOf } from "../encode/schema.js";
+import type { PartSummary } from "../encode/summary.js";
+import { compareValues } from "../model/text-order.js";
+import type { Value } from "../model/types.js";
+
+/** A test on a column is false where the column is null. */
+export type Predicate =
+  | boolean
+  | { op: "and" | "or"; terms: readonly Predicate[] }
+  | { op: "not"; term: Predicate }
+  | { op: "present"; key: string }
+  /** Both ends count, and NaN is in no range. */
+  | { op: "range"; key: string; min?: Value | undefined; max?: Value | undefined }
+  | { op: "in"; key: string; values: readonly Value[] }
+  /** Anything else. `column` gives the SQL of a key's decoded value. It prunes nothing. */
+  | {
+      op: "sql";
+      key?: string;
+      sql(column: (key: string) => string): string;
+      /** It holds no list or subquery, which DuckDB would run as a join. */
+      isPlain?: boolean;
+    };
+
+function join(op: "and" | "or", given: readonly Predicate[]): Predicate {
+  const neutral = op === "and";
+  const terms = given
+    .flatMap((term) => (typeof term === "object" && term.op === op ? term.terms : [term]))
+    .filter((term) => term !== neutral);
+  if (terms.includes(!neutral)) return !neutral;
+  return terms.length > 1 ? { op, terms } : (terms[0] ?? neutral);
+}
+
+export const allOf = (terms: readonly Predicate[]): Predicate => join("and", terms);
+
+export const anyOf = (terms: readonly Predicate[]): Predicate => join("or", terms);
+
+export const not = (term: Predicate): Predicate =>
+  typeof term === "boolean" ? !term : { op: "not", term };
+
+export const present = (key: string): Predicate => ({ op: "present", key });
+
+export const within = (key: string, min?: Value, max?: Value): Predicate => ({
+  op: "range",
+  key,
+  min,
+  max,
+});
+
+export const oneOf = (key: string, values: readonly Value[]): Predicate =>
+  values.length > 0 && { op: "in", key, values };
+
+/** The keys of the columns that it tests. */
+export function testedKeys(condition: Predicate): string[] {
+  if (typeof condition === "boolean") return [];
+  if ("terms" in condition) return condition.terms.flatMap(testedKeys);
+  if (condition.op === "not") return testedKeys(condition.term);
+  return condition.key === undefined ? [] : [condition.key];
+}
+
+/** The condition with all that a part's list of columns decides taken out. */
+export function simplify(condition: Predicate, schema: Schema): Predicate {
+  if (typeof condition === "boolean") return condition;
+  if ("terms" in condition) {
+    return join(
+      condition.op,
+      condition.terms.map((term) => simplify(term, schema)),
+    );
+  }
+  if (condition.op === "not") return not(simplify(condition.term, schema));
+  if (condition.key === undefined) return condition;
+  const column = schema.get(condition.key);
+  if (!column) return false;
+  const listed = column.stored.units;
+  if (condition.op !== "in" || !listed) return condition;
+  const wanted = new Set(condition.values);
+  const values = listed.filter((value) => wanted.has(value));
+  return values.length === listed.length ? present(condition.key) : oneOf(condition.key, values);
+}
+
+function overlaps([low, high]: readonly [Value, Value], min?: Value, max?: Value): boolean {
+  return (
+    (min === undefined || compareValues(high, min) >= 0) &&
+    (max === undefined || compareValues(low, max) <= 0)
+  );
+}
+
+/** False only if the log shows that no row of the part meets the condition. */
+export function mayMatch(condition: Predicate, part: PartSummary): boolean {
+  if (typeof condition === "boolean") return condition;
+  if (condition.op === "and") return condition.terms.every((term) => mayMatch(term, part));
+  if (condition.op === "or") return condition.terms.some((term) => mayMatch(term, part));
+  if (condition.op !== "range" && condition.op !== "in") return true;
+  const column = schemaOf(part).get(condition.key);
+  if (!column) return false;
+  const bounds = boundsOf(part, column);
+  const ranges = condition.key === "source_path" ? part.paths : bounds && [bounds];
+  if (!ranges) return true;
+  return ranges.some((range) =>
+    condition.op === "range"
+      ? overlaps(range, condition.min, condition.max)
+      : condition.values.some((value) => overlaps(range, value, value)),
+  );
+}
+
+/** The parts that may hold a row that meets the condition. */
+export function prune<Part extends PartSummary>(parts: readonly Part[], where: Predicate): Part[] {
+  const simplified = new Map<Schema, Predicate>();
+  return parts.filter((part) => {
+    const schema = schemaOf(part);
+    if (!simplified.has(schema)) simplified.set(schema, simplify(where, schema));
+    return mayMatch(simplified.get(schema)!, part);
+  });
+}

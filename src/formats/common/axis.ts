@@ -1,0 +1,154 @@
+import type { Coord, Nanoseconds } from "../../model/record.js";
+import { INT64_MIN } from "../../model/time.js";
+import { canonicalUnit } from "../../units/spelling.js";
+
+export type NumericCoord = Extract<Coord, { kind: "numeric" }>;
+export type TemporalCoord = Extract<Coord, { kind: "time" | "duration" }>;
+
+/** The dimension that a coordinate runs along, or all of them. */
+type Dims = string | string[];
+
+interface NumericOptions {
+  /** In any spelling. */
+  units?: string;
+  dtype?: string;
+}
+
+/** Samples a second, nanoseconds between samples, or the time of the last sample. */
+type Sampling = { rate: number } | { step: Nanoseconds } | { last: Nanoseconds };
+
+export function roundHalfEven(value: number): number {
+  const rounded = Math.round(value);
+  return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
+}
+
+/** Multiplies as a 64-bit float, as NumPy does, so present-day times are multiples of 256 ns. */
+export function secondsToNs(seconds: number): Nanoseconds {
+  const nanoseconds = seconds * 1e9;
+  if (!(Math.abs(nanoseconds) < 2 ** 63)) throw new Error(`${seconds} s is not a possible time`);
+  return BigInt(roundHalfEven(nanoseconds));
+}
+
+export function regularNumericAxis(
+  dims: Dims,
+  axis: { first: number; step: number; count: number } & NumericOptions,
+): NumericCoord {
+  const { first, step, count } = axis;
+  const coord = numericCoord(dims, count, axis);
+  if (count === 0) return coord;
+  const last = first + (count - 1) * step;
+  if (!Number.isFinite(last)) {
+    throw new Error(`the ${dims} axis cannot start at ${first} with a step of ${step}`);
+  }
+  return { ...coord, ...ends(first, last), step: step || null };
+}
+
+/** The far end comes from the rate or the last time, as a rounded step would drift at 30 kHz. */
+export function regularTimeAxis(
+  dims: Dims,
+  axis: { first: Nanoseconds; count: number; kind?: TemporalCoord["kind"] } & Sampling,
+): TemporalCoord {
+  const { first, count, kind = "time" } = axis;
+  const coord = temporalCoord(dims, count, kind);
+  if (count === 0) return coord;
+  const gaps = BigInt(count - 1);
+  if ("last" in axis) {
+    const step = gaps && (axis.last - first) / gaps;
+    return { ...coord, ...ends(first, gaps ? axis.last : first), step: step || null };
+  }
+  if ("step" in axis) {
+    return { ...coord, ...ends(first, first + gaps * axis.step), step: axis.step || null };
+  }
+  if (!(axis.rate > 0 && axis.rate < Infinity)) {
+    throw new Error(`${axis.rate} Hz is not a possible sampling rate`);
+  }
+  const last = first + secondsToNs((count - 1) / axis.rate);
+  return { ...coord, ...ends(first, last), step: secondsToNs(1 / axis.rate) || null };
+}
+
+/**
+ * Summarises stored numbers, which have a step only if they are evenly spaced. A typed array gives
+ * the dtype. Flatten a coordinate of several dimensions; its count is that of all its values.
+ */
+export function storedNumericAxis(
+  dims: Dims,
+  values: ArrayLike<number> | ArrayLike<bigint>,
+  options: NumericOptions = {},
+): NumericCoord {
+  const dtype = options.dtype ?? /^(?:Big)?(\w+\d)Array$/.exec(values.constructor.name)?.[1];
+  const coord = numericCoord(dims, values.length, { ...options, dtype: dtype?.toLowerCase() });
+  const known = Array.from<number | bigint, number>(values, Number).filter(Number.isFinite);
+  const round = coord.dtype === "float32" ? Math.fround : Number;
+  const gaps = () => Float64Array.from(known.slice(1), (value, i) => round(value - known[i]!));
+  const step = isWholeLine(coord, known) ? evenStep(gaps().sort()) : null;
+  return { ...coord, ...extremes(known), step };
+}
+
+/** As `storedNumericAxis`, for nanoseconds. NumPy's "not a time" is skipped. */
+export function storedTimeAxis(
+  dims: Dims,
+  values: ArrayLike<Nanoseconds>,
+  kind: TemporalCoord["kind"] = "time",
+): TemporalCoord {
+  const coord = temporalCoord(dims, values.length, kind);
+  const known = Array.from(values).filter((value) => value !== INT64_MIN);
+  const gaps = () => BigInt64Array.from(known.slice(1), (value, i) => value - known[i]!);
+  const step = isWholeLine(coord, known) ? evenStep(gaps().sort()) : null;
+  return { ...coord, ...extremes(known), step };
+}
+
+/** The least and the greatest by code point, which is also the order of their UTF-8 bytes. */
+export function stringAxis(dims: Dims, values: readonly string[]): Coord {
+  const coord: Coord = { kind: "str", dtype: "str", ...extent(dims, values.length), step: null };
+  if (values.length === 0) return coord;
+  const sorted = values.map((value) => Buffer.from(value)).sort(Buffer.compare);
+  return { ...coord, min: sorted[0]!.toString(), max: sorted.at(-1)!.toString() };
+}
+
+function extent(dims: Dims, count: number) {
+  if (!Number.isSafeInteger(count) || count < 0) {
+    throw new Error(`the ${dims} axis cannot have ${count} values`);
+  }
+  return { dims: [dims].flat(), count };
+}
+
+function numericCoord(dims: Dims, count: number, options: NumericOptions): NumericCoord {
+  const units = canonicalUnit(options.units ?? "");
+  const dtype = options.dtype ?? "float64";
+  return { kind: "numeric", dtype, ...extent(dims, count), ...(units && { units }) };
+}
+
+function temporalCoord(dims: Dims, count: number, kind: TemporalCoord["kind"]): TemporalCoord {
+  const dtype = kind === "time" ? "datetime64[ns]" : "timedelta64[ns]";
+  return { kind, dtype, ...extent(dims, count), units: "s" };
+}
+
+function ends<T extends number | bigint>(first: T, last: T) {
+  return first <= last ? { min: first, max: last } : { min: last, max: first };
+}
+
+function extremes<T extends number | bigint>(values: T[]): { min?: T; max?: T } {
+  if (values.length === 0) return {};
+  let [min, max]: [T, T] = [values[0]!, values[0]!];
+  for (const value of values) {
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return { min, max };
+}
+
+/** Only a line of several values, with none missing, can have a step. */
+function isWholeLine(coord: Coord, known: unknown[]): boolean {
+  return coord.dims!.length === 1 && known.length > 1 && known.length === coord.count;
+}
+
+/** The middle gap, if all the distinct gaps are within a thousandth of their median. */
+function evenStep<T extends number | bigint>(sortedGaps: ArrayLike<T> & Iterable<T>): T | null {
+  const distinct = Array.from(new Set(sortedGaps), Number);
+  const [least, greatest] = [distinct[0]!, distinct.at(-1)!];
+  if (least <= 0 && greatest >= 0) return null;
+  const median = (distinct[(distinct.length - 1) >> 1]! + distinct[distinct.length >> 1]!) / 2;
+  const tolerance = 1e-8 + 0.001 * Math.abs(median);
+  const even = median - least <= tolerance && greatest - median <= tolerance;
+  return even ? sortedGaps[sortedGaps.length >> 1]! : null;
+}

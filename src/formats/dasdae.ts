@@ -1,0 +1,183 @@
+import { type Dataset, type Group, required } from "../hdf5/node.js";
+import type { Value } from "../hdf5/values.js";
+import type { Coord } from "../model/record.js";
+import type { ScannedPatch } from "../model/scanner.js";
+import { INT64_MIN } from "../model/time.js";
+import { attrsOf } from "./common/attrs.js";
+import {
+  regularNumericAxis,
+  regularTimeAxis,
+  storedNumericAxis,
+  storedTimeAxis,
+  stringAxis,
+  type TemporalCoord,
+} from "./common/axis.js";
+import type { Hdf5Format } from "./common/hdf5-patch.js";
+import { NotAPickle, type Pickled, parsePickle } from "./common/pickle.js";
+import { type PythonValue, pythonValue } from "./common/python-values.js";
+
+const NEW_LAYOUT = "__attrs_coords_separate__";
+const ATTR = "_attrs_";
+const COORD = "_coord_";
+const NOT_A_TIME = INT64_MIN;
+
+/** The old layout may keep these fields of a coordinate among the attrs. */
+const COORD_FIELDS = ["min", "max", "step", "units", "dtype", "len", "dims", "fingerprint"];
+
+/** What is known of a coordinate besides its values. */
+interface Sampling {
+  units?: string;
+  step?: number | bigint;
+}
+
+/** The two layouts differ only in where they keep these. */
+interface Layout {
+  attrs: Iterable<[string, unknown]>;
+  sampling(name: string, values: Dataset): Sampling;
+}
+
+export const dasdae: Hdf5Format = (root) => {
+  if (root.text("__format__") !== "DASDAE") return undefined;
+  const version = String(root.attribute("__DASDAE_version__") ?? "1");
+  if (version !== "1") throw new Error(`DASDAE version ${version} is not supported`);
+  const allNew = Boolean(root.attribute(NEW_LAYOUT));
+  const groups = root.group("waveforms")?.groups() ?? [];
+  const patches = groups.map((group) => patchIn(group, allNew || !!group.attribute(NEW_LAYOUT)));
+  return { format: "DASDAE", version, patches };
+};
+
+function patchIn(group: Group, isNew: boolean): ScannedPatch {
+  const stored = new Map(
+    group.datasets(new RegExp(`^${COORD}`)).map((data) => [data.name.slice(COORD.length), data]),
+  );
+  const layout = isNew ? newLayout(group) : oldLayout(group, [...stored.keys()]);
+  const coords = [...stored].map(([name, values]) => {
+    const along = group.hasAttributes(`_cdims_${name}`) ? namesIn(group, `_cdims_${name}`) : [name];
+    return [name, coordOf(along, values, layout.sampling(name, values))] as const;
+  });
+  const dims = namesIn(group, "_dims");
+  const { shape } = group.requiredDataset("data");
+  if (shape.length !== dims.length)
+    throw new Error(`the dims of ${group.path} do not fit its data`);
+  const attrs = attrsOf(layout.attrs);
+  return { source_patch_id: group.name, dims, shape, attrs, coords: Object.fromEntries(coords) };
+}
+
+function namesIn(group: Group, attribute: string): string[] {
+  return group.text(attribute)?.split(",") ?? [];
+}
+
+function attrNames(group: Group): string[] {
+  return group.attributeNames
+    .filter((name) => name.startsWith(ATTR))
+    .map((name) => name.slice(ATTR.length));
+}
+
+/** Here a list of one is a list, which is no attr. */
+function unlessList(value: Value): Exclude<Value, Value[]> {
+  return Array.isArray(value) ? undefined : value;
+}
+
+function newLayout(group: Group): Layout {
+  function attr(name: string): unknown {
+    const value = unlessList(group.attribute(ATTR + name));
+    const type = group.text(`_attr_type_${name}`);
+    if (type === "none" || type === "history_json") return undefined;
+    if (type !== "datetime64[ns]" && type !== "timedelta64[ns]") return value;
+    if (typeof value !== "bigint" || value === NOT_A_TIME) return undefined;
+    return { kind: type === "datetime64[ns]" ? "time" : "duration", value };
+  }
+  return {
+    attrs: attrNames(group).map((name) => [name, attr(name)]),
+    sampling: (_, values) => ({
+      units: values.text("units"),
+      step: stepOf(values.attribute("step")),
+    }),
+  };
+}
+
+function oldLayout(group: Group, coordNames: string[]): Layout {
+  const attr = (name: string): PythonValue | Value => {
+    const pickled = unpickled(group, name);
+    return pickled === undefined ? unlessList(group.attribute(ATTR + name)) : pythonValue(pickled);
+  };
+  const summaries = unpickled(group, "coords");
+  if (summaries === undefined && group.text(`${ATTR}coords`)) {
+    throw new Error(`the description of the coordinates of ${group.path} is corrupt`);
+  }
+  const field = (name: string, key: string) => {
+    const summary = summaries instanceof Map ? summaries.get(name) : undefined;
+    const value = summary instanceof Map ? pythonValue(summary.get(key)) : undefined;
+    return value ?? attr(`${name}_${key}`);
+  };
+  const ofCoords = new Set(
+    coordNames.flatMap((name) => [`d_${name}`, ...COORD_FIELDS.map((key) => `${name}_${key}`)]),
+  );
+  return {
+    attrs: attrNames(group)
+      .filter((name) => name !== "coords" && !ofCoords.has(name))
+      .map((name) => [name, name === "data_units" ? unitText(attr(name)) : attr(name)]),
+    // A summary can be stale, so its step is used only where the values give none.
+    sampling: (name, values) => ({
+      units: unitText(field(name, "units")),
+      step: values.count === 1 ? stepOf(field(name, "step") ?? attr(`d_${name}`)) : undefined,
+    }),
+  };
+}
+
+/** Undefined unless the attr is a pickle: plain ASCII text may end in a full stop too. */
+function unpickled(group: Group, name: string): Pickled | undefined {
+  const padded = group.asciiAttribute(ATTR + name);
+  if (!padded) return undefined;
+  try {
+    return parsePickle(padded.subarray(0, padded.findLastIndex((byte) => byte !== 0) + 1));
+  } catch (error) {
+    if (error instanceof NotAPickle) return undefined;
+    throw error;
+  }
+}
+
+function unitText(value: PythonValue | Value): string | undefined {
+  if (typeof value === "string") return value;
+  if (typeof value !== "object" || !("kind" in value)) return undefined;
+  if (value.kind === "quantity") return `${value.value} ${value.units}`;
+  return value.kind === "unit" ? value.value : undefined;
+}
+
+function stepOf(value: PythonValue | Value): Sampling["step"] {
+  const step = typeof value === "object" && "kind" in value ? value.value : value;
+  if (typeof step === "bigint") return step === NOT_A_TIME ? undefined : step;
+  return typeof step === "number" && Number.isFinite(step) ? step : undefined;
+}
+
+function coordOf(dims: string[], values: Dataset, { units, step }: Sampling): Coord {
+  if (values.attribute("is_datetime64")) return temporalCoord(dims, values, "time", step);
+  if (values.attribute("is_timedelta64")) return temporalCoord(dims, values, "duration", step);
+  const { dtype, count } = values;
+  if (dtype === undefined) return otherCoord(dims, values.values());
+  const first = step && dims.length === 1 ? Number(values.at(0)) : Number.NaN;
+  if (!Number.isFinite(first)) return storedNumericAxis(dims, values.numbers(), { units });
+  return regularNumericAxis(dims, { first, step: Number(step), count, units, dtype });
+}
+
+function temporalCoord(
+  dims: string[],
+  values: Dataset,
+  kind: TemporalCoord["kind"],
+  step: Sampling["step"],
+): Coord {
+  required(values.dtype === "int64" || undefined, `the nanoseconds in ${values.path}`);
+  if (typeof step === "bigint" && dims.length === 1) {
+    const first = (values.at(0) ?? NOT_A_TIME) as bigint;
+    if (first !== NOT_A_TIME)
+      return regularTimeAxis(dims, { kind, first, step, count: values.count });
+  }
+  return storedTimeAxis(dims, values.numbers() as BigInt64Array, kind);
+}
+
+/** Text, booleans, or what has no order and so no bounds, such as complex numbers. */
+function otherCoord(dims: string[], values: Value[]): Coord {
+  if (values.every((value) => typeof value === "string")) return stringAxis(dims, values);
+  if (typeof values[0] !== "boolean") return { kind: "numeric", dims, count: values.length };
+  return storedNumericAxis(dims, values.map(Number), { dtype: "bool" });
+}

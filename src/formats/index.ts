@@ -1,0 +1,20 @@
+import type { SlabReader } from "../hdf5/library.js";
+import type { FileScanner, FolderScanner } from "../model/scanner.js";
+import { xmlBinaryScanner } from "./xml-binary.js";
+
+/** Every built-in file format, in the order to try them: strong signatures first. */
+export async function loadFileScanners(library: SlabReader): Promise<FileScanner[]> {
+  return Promise.all([
+    import("./hdf5.js").then((module) => module.hdf5Scanner(library)),
+    import("./tdms.js").then((module) => module.scanTdms),
+    import("./sintela-protobuf.js").then((module) => module.scanSintelaProtobuf),
+    import("./sintela-binary.js").then((module) => module.scanSintelaBinary),
+    import("./sor.js").then((module) => module.scanSor),
+    import("./miniseed.js").then((module) => module.scanMiniseed),
+    import("./segy.js").then((module) => module.scanSegy),
+    import("./febus-g1-text.js").then((module) => module.scanFebusG1Text),
+    import("./sentek.js").then((module) => module.scanSentek),
+  ]);
+}
+
+export const FOLDER_SCANNERS: FolderScanner[] = [xmlBinaryScanner];

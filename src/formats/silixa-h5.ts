@@ -1,0 +1,48 @@
+import { attrsOf } from "./common/attrs.js";
+import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
+import { type Hdf5Format, lengthsOf, patchOf, requiredTime } from "./common/hdf5-patch.js";
+
+const SERIAL_NUMBER = "SystemInfomation.Devices1.SerialNum";
+const SIGNATURE = [
+  "GaugeLength",
+  "SamplingFrequency[Hz]",
+  "Fibre Length Multiplier",
+  "Start Distance (m)",
+  "GPSTimeStamp",
+  "CPUTimeStamp",
+  "SpatialResolution[m]",
+  SERIAL_NUMBER,
+];
+
+/** `22/09/2023 18:29:26.158 (UTC)` */
+const DAY_FIRST = /^(\d\d?)\/(\d\d?)\/(\d{4}) (\S+)(?: \((?:UTC)?(.*)\))?$/;
+
+export const silixaH5: Hdf5Format = (root) => {
+  const data = root.dataset("Acoustic");
+  if (!data?.hasAttributes(...SIGNATURE)) return undefined;
+  const lengths = lengthsOf(data, "time", "distance");
+  const stamp = data.text("GPSTimeStamp") ?? data.text("CPUTimeStamp");
+  const time = regularTimeAxis("time", {
+    first: requiredTime(stamp?.replace(DAY_FIRST, "$3-$2-$1 $4$5"), "the time stamp"),
+    rate: data.requiredNumber("SamplingFrequency[Hz]"),
+    count: lengths.time,
+  });
+  const distance = regularNumericAxis("distance", {
+    // `StartPosition[m]` counts from inside the interrogator; this counts from the fibre's zero.
+    first: data.requiredNumber("Start Distance (m)"),
+    step:
+      data.requiredNumber("SpatialResolution[m]") * data.requiredNumber("Fibre Length Multiplier"),
+    count: lengths.distance,
+    units: "m",
+  });
+  const attrs = attrsOf({
+    gauge_length: data.number("GaugeLength"),
+    gauge_length_units: "m",
+    pulse_width: data.number("PulseWidth[ns]"),
+    pulse_width_units: "ns",
+    tag: data.text("Tags"),
+    instrument_id: data.text(SERIAL_NUMBER),
+  });
+  const patch = patchOf(["time", "distance"], { time, distance }, attrs);
+  return { format: "Silixa_H5", version: "1", patches: [patch] };
+};

@@ -1,0 +1,53 @@
+import { bytesAt, bytesUpTo } from "../model/bytes.js";
+import type { ScannedSource, SourceFile } from "../model/scanner.js";
+import { attrsOf } from "./common/attrs.js";
+import { regularTimeAxis, secondsToNs } from "./common/axis.js";
+import { sintelaDistance, sintelaSignal } from "./sintela.js";
+
+const HEADER_BYTES = 96;
+/** The sync word 0x11223344, then the header's size. */
+const SIGNATURE = Buffer.from([0x44, 0x33, 0x22, 0x11, HEADER_BYTES, 0, 0, 0]);
+
+/** Equal packets, each a header and float32 samples. An unfinished last packet does not count. */
+export function scanSintelaBinary(file: SourceFile): ScannedSource | undefined {
+  if (!bytesUpTo(file, 0, SIGNATURE.length).equals(SIGNATURE)) return undefined;
+  const header = bytesAt(file, 0, HEADER_BYTES);
+  const version = header.readUInt32LE(8);
+  if (version !== 3) throw new Error(`Sintela binary version ${version} is not supported`);
+  const [channels, samples] = [header.readUInt32LE(28), header.readUInt32LE(32)];
+  const packetBytes = HEADER_BYTES + 4 * channels * samples;
+  const packets = Math.floor(file.size / packetBytes);
+  if (packets === 0 || packetBytes === HEADER_BYTES) {
+    throw new Error("the Sintela file is cut short: it has no whole packet of samples");
+  }
+  const last = bytesAt(file, (packets - 1) * packetBytes, HEADER_BYTES);
+  const agrees = (from: number, to: number) => last.compare(header, from, to, from, to) === 0;
+  if (!agrees(0, 12) || !agrees(28, 48)) {
+    throw new Error("the last Sintela packet is corrupt, or is not laid out as the first is");
+  }
+
+  const [rate, count] = [header.readFloatLE(36), packets * samples];
+  const time = regularTimeAxis("time", { first: header.readBigUInt64LE(20), rate, count });
+  const end = last.readBigUInt64LE(20) + secondsToNs((samples - 1) / rate);
+  const hasLostPackets = end - time.max! > secondsToNs(samples / rate / 2);
+  const fibre = {
+    channels,
+    spacing: header.readFloatLE(40),
+    startChannel: header.readUInt32LE(52),
+  };
+  const patch = {
+    dims: ["time", "distance"],
+    shape: [count, channels],
+    attrs: attrsOf({
+      ...sintelaSignal(header[76]!),
+      gauge_length: header.readFloatLE(44),
+      gauge_length_units: "m",
+      gps_status: BigInt(header.readUInt32LE(68)),
+    }),
+    coords: {
+      time: hasLostPackets ? { ...time, max: end, step: null } : time,
+      distance: sintelaDistance(fibre, header.readUInt32LE(56) || 1),
+    },
+  };
+  return { format: "Sintela_Binary", version: "3", patches: [patch] };
+}

@@ -1,0 +1,186 @@
+import { type ByteCursor, bytesAt, bytesUpTo, cursorOver, viewOf } from "../model/bytes.js";
+import type { Attr } from "../model/record.js";
+import type { SourceFile } from "../model/scanner.js";
+import { NS_PER_SECOND } from "../model/time.js";
+
+export type TdmsValue = Attr | number | bigint | undefined;
+
+export interface TdmsContents {
+  version: number;
+  /** The root's properties, as first written. */
+  properties: Map<string, TdmsValue>;
+  /** For each channel, the samples that are really in the file. */
+  sampleCounts: number[];
+}
+
+interface Channel {
+  sampleBytes: number;
+  samplesPerChunk: number;
+  samples: number;
+}
+
+interface Segment {
+  flags: number;
+  littleEndian: boolean;
+  version: number;
+  metadataStart: number;
+  dataStart: number;
+  /** Past the end of the file if the writer did not finish. */
+  end: number;
+}
+
+const LEAD_IN_BYTES = 28;
+const MAX_METADATA_BYTES = 64 * 1024 * 1024;
+const FLAG = { metadata: 2, newObjects: 4, data: 8, interleaved: 32, bigEndian: 64, daqmx: 128 };
+const NO_DATA = 0xffffffff;
+const SAME_AS_BEFORE = 0;
+const TEXT = 0x20;
+const SECONDS_FROM_1904_TO_1970 = 2_082_844_800n;
+
+type ReadValue = (view: DataView, littleEndian: boolean) => TdmsValue;
+
+const FIXED_TYPES: Record<number, [bytes: number, read: ReadValue]> = {
+  1: [1, (view) => BigInt(view.getInt8(0))],
+  2: [2, (view, little) => BigInt(view.getInt16(0, little))],
+  3: [4, (view, little) => BigInt(view.getInt32(0, little))],
+  4: [8, (view, little) => view.getBigInt64(0, little)],
+  5: [1, (view) => BigInt(view.getUint8(0))],
+  6: [2, (view, little) => BigInt(view.getUint16(0, little))],
+  7: [4, (view, little) => BigInt(view.getUint32(0, little))],
+  8: [8, (view, little) => view.getBigUint64(0, little)],
+  9: [4, (view, little) => view.getFloat32(0, little)],
+  10: [8, (view, little) => view.getFloat64(0, little)],
+  33: [1, (view) => view.getUint8(0) !== 0],
+  68: [16, timestamp],
+};
+
+/**
+ * Visits the header of every segment. Gives up, with undefined, as soon as it is plain that the
+ * root lacks the `required` property, since other programs' files can hold types that we do not read.
+ */
+export function readTdms(file: SourceFile, required: string): TdmsContents | undefined {
+  if (bytesUpTo(file, 0, 4).toString("latin1") !== "TDSm") return undefined;
+  const first = readLeadIn(file, 0);
+  if (!first || first.dataStart > file.size) throw new Error("the TDMS header is cut short");
+  if (first.flags & FLAG.daqmx || !metadataOf(file, first).includes(required)) return undefined;
+
+  const properties = new Map<string, TdmsValue>();
+  const channels = new Map<string, Channel>();
+  const active = new Set<Channel>();
+  let segment: Segment | undefined = first;
+  while (segment && segment.dataStart <= file.size) {
+    if (segment.flags & FLAG.metadata) {
+      if (segment.flags & FLAG.newObjects) active.clear();
+      const cursor = cursorOver(metadataOf(file, segment), "the TDMS header", segment.littleEndian);
+      for (let objects = cursor.uint32(); objects > 0; objects--) {
+        const path = takeText(cursor);
+        takeLayout(cursor, path, segment.littleEndian, channels, active);
+        for (let count = cursor.uint32(); count > 0; count--) {
+          const [name, value] = [takeText(cursor), takeValue(cursor, segment.littleEndian)];
+          if (path === "/" && !properties.has(name)) properties.set(name, value);
+        }
+      }
+    }
+    if (segment.flags & FLAG.data) countSamples(segment, file.size, active);
+    segment = readLeadIn(file, segment.end);
+  }
+  const sampleCounts = [...channels.values()].map((channel) => channel.samples);
+  return { version: first.version, properties, sampleCounts };
+}
+
+function readLeadIn(file: SourceFile, start: number): Segment | undefined {
+  const metadataStart = start + LEAD_IN_BYTES;
+  if (metadataStart > file.size) return undefined;
+  const bytes = bytesAt(file, start, LEAD_IN_BYTES);
+  // Space that was reserved but never written.
+  if (bytes.every((byte) => byte === 0)) return undefined;
+  const view = viewOf(bytes);
+  const flags = view.getUint32(4, true);
+  const littleEndian = !(flags & FLAG.bigEndian);
+  const end = metadataStart + Number(view.getBigUint64(12, littleEndian));
+  const dataStart = metadataStart + Number(view.getBigUint64(20, littleEndian));
+  if (bytes.toString("latin1", 0, 4) !== "TDSm" || dataStart > end) {
+    throw new Error(`the TDMS segment at byte ${start} is corrupt`);
+  }
+  const version = view.getUint32(8, littleEndian);
+  return { flags, littleEndian, version, metadataStart, dataStart, end };
+}
+
+function metadataOf(file: SourceFile, { metadataStart, dataStart }: Segment): Buffer {
+  if (dataStart - metadataStart > MAX_METADATA_BYTES) {
+    throw new Error("a TDMS header is over the limit of 64 MiB");
+  }
+  return bytesAt(file, metadataStart, dataStart - metadataStart);
+}
+
+/** Notes how, if at all, the object's samples are laid out from this segment on. */
+function takeLayout(
+  cursor: ByteCursor,
+  path: string,
+  littleEndian: boolean,
+  channels: Map<string, Channel>,
+  active: Set<Channel>,
+): void {
+  const indexBytes = cursor.uint32();
+  let channel = channels.get(path);
+  if (indexBytes === NO_DATA) {
+    if (channel) active.delete(channel);
+    return;
+  }
+  if (indexBytes !== SAME_AS_BEFORE) {
+    const [sampleBytes] = fixedType(cursor.uint32());
+    const samplesPerChunk = Number(viewOf(cursor.take(12)).getBigUint64(4, littleEndian));
+    channel = Object.assign(channel ?? { samples: 0 }, { sampleBytes, samplesPerChunk });
+    channels.set(path, channel);
+  }
+  if (!channel) throw new Error("a TDMS channel repeats a layout that it never had");
+  active.add(channel);
+}
+
+/** The data are chunks, repeated; the last may be short. */
+function countSamples(segment: Segment, fileSize: number, channels: Set<Channel>): void {
+  const dataBytes = Math.min(segment.end, fileSize) - segment.dataStart;
+  let chunkBytes = 0;
+  for (const channel of channels) chunkBytes += channel.samplesPerChunk * channel.sampleBytes;
+  if (chunkBytes === 0) return;
+  const chunks = Math.floor(dataBytes / chunkBytes);
+  const rest = dataBytes % chunkBytes;
+  // Where channels follow one another, a cut takes the later ones' samples first.
+  const isShared = segment.flags & FLAG.interleaved || segment.end <= fileSize;
+  let before = 0;
+  for (const channel of channels) {
+    const { samplesPerChunk, sampleBytes } = channel;
+    const partial = isShared
+      ? (rest * samplesPerChunk) / chunkBytes
+      : Math.min(Math.max(rest - before, 0) / sampleBytes, samplesPerChunk);
+    channel.samples += chunks * samplesPerChunk + Math.floor(partial);
+    before += samplesPerChunk * sampleBytes;
+  }
+}
+
+function takeText(cursor: ByteCursor): string {
+  return cursor.take(cursor.uint32()).toString();
+}
+
+function takeValue(cursor: ByteCursor, littleEndian: boolean): TdmsValue {
+  const type = cursor.uint32();
+  if (type === TEXT) return takeText(cursor);
+  const [bytes, read] = fixedType(type);
+  return read(viewOf(cursor.take(bytes)), littleEndian);
+}
+
+function fixedType(type: number): [bytes: number, read: ReadValue] {
+  const found = FIXED_TYPES[type];
+  if (!found) throw new Error(`the TDMS data type 0x${type.toString(16)} is not supported here`);
+  return found;
+}
+
+/** To the microsecond, as LabVIEW's stamps pass through float seconds. Zero means "not set". */
+function timestamp(view: DataView, littleEndian: boolean): Attr | undefined {
+  const fraction = view.getBigUint64(littleEndian ? 0 : 8, littleEndian);
+  const seconds = view.getBigInt64(littleEndian ? 8 : 0, littleEndian);
+  if (seconds === 0n && fraction === 0n) return undefined;
+  const microseconds = (fraction * 1_000_000n + 2n ** 63n) >> 64n;
+  const value = (seconds - SECONDS_FROM_1904_TO_1970) * NS_PER_SECOND + microseconds * 1000n;
+  return { kind: "time", value };
+}

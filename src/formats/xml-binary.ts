@@ -1,0 +1,114 @@
+import { createRequire } from "node:module";
+import { bytesUpTo } from "../model/bytes.js";
+import type { FolderScanner, ScannedPatch, ScannedSource, SourceFolder } from "../model/scanner.js";
+import { parseTime } from "../model/time.js";
+import { quoted } from "../wording.js";
+import { attrsOf } from "./common/attrs.js";
+import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
+
+type Element = Record<string, unknown>;
+
+const MARKER = "metadata.xml";
+const MAX_METADATA_BYTES = 1024 * 1024;
+const SIGNATURE = ["<DasInterrogatorSerial", "<OutputTemporalSamplingRate"];
+const NAME_TIME = /_(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(?:_(\d{1,9}))?Z?\.raw$/i;
+
+/** A folder of `.raw` files, each a patch that starts at the time in its name. */
+export const xmlBinaryScanner: FolderScanner = { marker: MARKER, scan: scanXmlBinary };
+
+function scanXmlBinary(folder: SourceFolder): ScannedSource | undefined {
+  const file = folder.open(MARKER);
+  const xml = new TextDecoder().decode(bytesUpTo(file, 0, MAX_METADATA_BYTES));
+  if (!SIGNATURE.every((tag) => xml.includes(tag))) return undefined;
+  if (file.size > MAX_METADATA_BYTES) throw new Error(`${MARKER} is over the limit of 1 MiB`);
+  const patchOf = describeFiles(parseRoot(xml));
+  const patches = folder.files
+    .filter((name) => /^[^.].*\.raw$/i.test(name))
+    .flatMap((name) => patchOf(name, folder.open(name).size) ?? []);
+  return { format: "XMLBinary", version: "1", patches };
+}
+
+function parseRoot(xml: string): Element {
+  // Loaded late, since every walk imports this file for its marker.
+  const require = createRequire(import.meta.url);
+  const { XMLParser, XMLValidator }: typeof import("fast-xml-parser") = require("fast-xml-parser");
+  const verdict = XMLValidator.validate(xml);
+  if (verdict !== true) {
+    throw new Error(`${MARKER} is cut short or corrupt, at line ${verdict.err.line}`);
+  }
+  const parser = new XMLParser({
+    parseTagValue: false,
+    ignoreDeclaration: true,
+    ignorePiTags: true,
+  });
+  return Object.values<Element>(parser.parse(xml))[0]!;
+}
+
+/** Gives the patch of a file, from its name and size; none until it holds a whole frame. */
+function describeFiles(root: Element): (name: string, size: number) => ScannedPatch | undefined {
+  const [zoneName, zone] = onlyChild(root, "Zones") as [string, Element];
+  const spacing = numberIn(root, "OriginalSpatialSamplingInterval");
+  const channels = numberIn(zone, "NumberOfChannels");
+  const distance = regularNumericAxis("distance", {
+    first: (numberIn(zone, "StartChannel") - 1) * spacing,
+    step: numberIn(zone, "Stride") * spacing,
+    count: channels,
+    units: textIn(root, "Units"),
+  });
+  const attrs = attrsOf({
+    gauge_length: numberIn(root, "GaugeLengthM"),
+    pulse_width_ns: numberIn(root, "PulseWidthNs"),
+    instrument_id: onlyChild(root, "DasInterrogatorSerial")[1],
+    zone_name: zoneName,
+  });
+  const rate = numberIn(root, "OutputTemporalSamplingRate");
+  const frames = numberIn(root, "NumberOfFrames");
+  const isTransposed = /^(true|1)$/i.test(textIn(root, "TransposedData"));
+  const sampleBytes = Number(/\d+$/.exec(textIn(root, "DataType"))?.[0] ?? 8) / 8;
+
+  return (name, size) => {
+    const count = Math.min(frames, Math.floor(size / (channels * sampleBytes)));
+    // A transposed file is written channel by channel, so it has no whole frame until the end.
+    if (count === 0 || (isTransposed && count < frames)) return undefined;
+    const time = regularTimeAxis("time", { first: startOf(name), rate, count });
+    return {
+      source_patch_id: name,
+      dims: isTransposed ? ["distance", "time"] : ["time", "distance"],
+      shape: isTransposed ? [channels, count] : [count, channels],
+      attrs,
+      coords: { time, distance },
+    };
+  };
+}
+
+function startOf(name: string): bigint {
+  const [, year, month, day, hour, minute, second, fraction = "0"] = NAME_TIME.exec(name) ?? [];
+  const time = parseTime(`${year}-${month}-${day}T${hour}:${minute}:${second}.${fraction}`);
+  if (time === undefined) {
+    throw new Error(`${quoted(name)} lacks a time such as DAS_20240530T011500_000000Z.raw has`);
+  }
+  return time;
+}
+
+function onlyChild(parent: Element, name: string): [name: string, content: unknown] {
+  const element = parent[name];
+  const [child, ...others] = typeof element === "object" ? Object.entries(element!) : [];
+  if (!child || others.length > 0 || Array.isArray(child[1])) {
+    throw new Error(`<${name}> in ${MARKER} must hold exactly one element`);
+  }
+  return child;
+}
+
+function textIn(parent: Element, name: string): string {
+  const text = parent[name];
+  if (typeof text !== "string" || !text) throw new Error(`${MARKER} lacks a value for <${name}>`);
+  return text;
+}
+
+function numberIn(parent: Element, name: string): number {
+  const text = textIn(parent, name);
+  if (!Number.isFinite(Number(text))) {
+    throw new Error(`<${name}> in ${MARKER} is ${quoted(text)}, which is not a number`);
+  }
+  return Number(text);
+}

@@ -1,0 +1,164 @@
+import type { ready } from "h5wasm";
+import { messageOf } from "../errors.js";
+import type { SourceFile } from "../model/scanner.js";
+import { corrupt } from "./cursor.js";
+import { countOf } from "./datatype.js";
+
+type H5Module = Awaited<typeof ready>;
+
+/** The little that we use of Emscripten's in-memory file system. */
+interface MemoryFileSystem {
+  streams: (object | null)[];
+  create(path: string): { usedBytes: number; stream_ops: object };
+  close(stream: object): void;
+}
+
+/** A block of a dataset: where it starts and how long it is, along each axis. */
+export interface Slab {
+  start: number[];
+  lengths: number[];
+}
+
+export type SlabReader = Pick<Hdf5Library, "read">;
+
+const MOUNT_PATH = "/source";
+const STANDARD_STREAMS = 3;
+const CHUNKS_A_READ = 256;
+
+/**
+ * A private instance of h5wasm. Its file system is in memory and holds only the file being read,
+ * so links, external storage and filter plugins can reach nothing else.
+ */
+export class Hdf5Library {
+  readonly #h5: H5Module;
+  readonly #fs: MemoryFileSystem;
+  readonly #mount: ReturnType<MemoryFileSystem["create"]>;
+  readonly #freshMemory: Uint8Array;
+
+  static async load(): Promise<Hdf5Library> {
+    // The package's entry point shares one instance with the whole program; its factory does not.
+    const factory = await import(new URL("hdf5_util.js", import.meta.resolve("h5wasm")).href);
+    return new Hdf5Library(await factory.default({ printErr() {} }));
+  }
+
+  private constructor(h5: H5Module) {
+    this.#h5 = h5;
+    this.#fs = h5.FS as unknown as MemoryFileSystem;
+    this.#mount = this.#fs.create(MOUNT_PATH);
+    h5.activate_throwing_error_handler();
+    this.#freshMemory = h5.HEAPU8.slice();
+  }
+
+  /** The little-endian bytes of a slab, or its texts if they vary in length. */
+  read(source: SourceFile, path: string, slab: Slab): Buffer | string[] {
+    const h5 = this.#h5;
+    this.#mount.usedBytes = source.size;
+    this.#mount.stream_ops = {
+      ...this.#mount.stream_ops,
+      read(_stream: unknown, heap: Int8Array, pointer: number, length: number, offset: number) {
+        const available = Math.max(0, Math.min(length, source.size - offset));
+        if (available > 0) heap.set(source.read(offset, available), pointer);
+        return available;
+      },
+    };
+    try {
+      return keepingStack(h5, () => {
+        const id = h5.open(MOUNT_PATH, h5.H5F_ACC_RDONLY, false, -1, -1);
+        const result = readSlab(h5, id, path, slab);
+        h5.close_file(id);
+        // The library would take the next file for one that it still had open.
+        if (this.#openStreams().length > 0) this.#reset();
+        return result;
+      });
+    } catch (error) {
+      this.#reset();
+      throw readable(error, path);
+    }
+  }
+
+  /** A throw skips the C code's clean-up, so forget everything that it has done. */
+  #reset(): void {
+    for (const stream of this.#openStreams()) this.#fs.close(stream);
+    this.#h5.HEAPU8.set(this.#freshMemory);
+  }
+
+  #openStreams() {
+    return this.#fs.streams.slice(STANDARD_STREAMS).filter((stream) => stream !== null);
+  }
+}
+
+export function storedElsewhere(path: string): Error {
+  return new Error(`${path} is stored in another file, which a scan does not open`);
+}
+
+function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
+  const type = h5.get_dataset_metadata(id, path);
+  // The library would make up fill values for the files that it cannot open.
+  if (type.virtual_sources?.some(({ file_name }) => file_name !== ".")) throw storedElsewhere(path);
+  const size = countOf(slab.lengths) * type.size;
+  const pointer = h5._malloc(size);
+  if (pointer === 0) throw new Error(`there is no memory to read ${path}`);
+  // Where nothing was ever written, the library may leave memory as it finds it.
+  h5.HEAPU8.fill(0, pointer, pointer + size);
+  const along = (values: number[]) => (values.length > 0 ? values.map(BigInt) : null);
+  const strides = along(slab.start.map(() => 1));
+  let next = pointer;
+  for (const { start, lengths } of piecesOf(slab, type.chunks)) {
+    h5.get_dataset_data(id, path, along(lengths), along(start), strides, BigInt(next));
+    next += countOf(lengths) * type.size;
+  }
+  const { buffer } = h5.HEAPU8.slice(pointer, pointer + size);
+  h5._free(pointer);
+  if (!type.vlen) return Buffer.from(buffer);
+  return Array.from(new Uint32Array(buffer), (pointer) => {
+    const text = h5.UTF8ToString(pointer);
+    h5._free(pointer);
+    return text;
+  });
+}
+
+/** The library takes kilobytes for each chunk that a read touches, and some hold one value each. */
+function* piecesOf({ start, lengths }: Slab, chunk: number[] | null): Iterable<Slab> {
+  if (!chunk) return yield { start, lengths };
+  const across = countOf(
+    lengths.map((length, axis) => (axis ? Math.ceil(length / chunk[axis]!) : 1)),
+  );
+  const rows = chunk[0]! * Math.ceil(CHUNKS_A_READ / across);
+  for (let row = 0; row < lengths[0]!; row += rows) {
+    yield {
+      start: start.with(0, start[0]! + row),
+      lengths: lengths.with(0, Math.min(rows, lengths[0]! - row)),
+    };
+  }
+}
+
+/**
+ * A throw also strands the C frames on their stack, until it overflows. Only `ccall` can put the
+ * stack pointer back: it does so after calling a module's function with a text argument.
+ */
+function keepingStack<T>(h5: H5Module, work: () => T): T {
+  let outcome: () => T;
+  function _work() {
+    try {
+      const result = work();
+      outcome = () => result;
+    } catch (error) {
+      outcome = () => {
+        throw error;
+      };
+    }
+  }
+  Object.assign(h5, { _work }).ccall("work", null, ["string"], [""]);
+  return outcome!();
+}
+
+/** The library reports a trace of its calls. What the source throws passes through it. */
+function readable(error: unknown, path: string): unknown {
+  const trapped = !(error instanceof Error) || error.name === "RuntimeError";
+  if (trapped) return corrupt(`${path} cannot be read`);
+  const trace = messageOf(error);
+  if (!trace.startsWith("HDF5-DIAG")) return error;
+  const causes = Array.from(trace.matchAll(/#\d+: .*?\(\): (.*)/g), (match) => match[1]!);
+  const cause = causes.find((cause) => cause.includes("not registered")) ?? causes.at(-1);
+  return new Error(`${path} cannot be read: ${cause}`);
+}

@@ -1,0 +1,295 @@
+import { counted, formatBytes } from "../wording.js";
+import { type Attribute, attributesIn } from "./attributes.js";
+import { Cursor, corrupt } from "./cursor.js";
+import { countOf, type Datatype, parseDatatype, parseShape } from "./datatype.js";
+import type { Hdf5File } from "./file.js";
+import { type Slab, type SlabReader, storedElsewhere } from "./library.js";
+import { linksOf, type Target } from "./links.js";
+import { MESSAGE, ObjectHeader } from "./object-header.js";
+import { type Storage, storageOf } from "./storage.js";
+import {
+  decodeNumbers,
+  decodeValues,
+  dtypeOf,
+  type NumberArray,
+  numberOf,
+  Reference,
+  textOf,
+  type Value,
+} from "./values.js";
+
+const MAX_VALUES = 2 ** 23;
+const MAX_BYTES = 2 ** 27;
+const MAX_UNWRITTEN_BYTES = 2 ** 20;
+const MAX_SOFT_LINKS = 16;
+
+/** Formats check for what they need, and name what they miss with this. */
+export function required<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new Error(`${what} is missing or not valid`);
+  return value;
+}
+
+export function rootGroup(file: Hdf5File, library: SlabReader): Group {
+  return new Group(new ObjectHeader(file, file.rootAddress), "/", library);
+}
+
+/**
+ * A group or a dataset. Nothing is read until it is asked for. What a file lacks is undefined;
+ * a throw means that the file is broken.
+ */
+abstract class Hdf5Node {
+  #attributes?: Map<string, () => Attribute>;
+
+  constructor(
+    protected readonly header: ObjectHeader,
+    readonly path: string,
+    protected readonly library: SlabReader,
+  ) {}
+
+  get name(): string {
+    return this.path.slice(this.path.lastIndexOf("/") + 1);
+  }
+
+  /** In order. */
+  get attributeNames(): string[] {
+    return [...this.#stored.keys()].sort();
+  }
+
+  hasAttributes(...names: string[]): boolean {
+    return names.every((name) => this.#stored.has(name));
+  }
+
+  /** An array, flattened, unless it is stored as a scalar. Undefined if it is empty. */
+  attribute(name: string): Value {
+    const attribute = this.#stored.get(name)?.();
+    if (!attribute) return undefined;
+    const { type, shape, data } = attribute;
+    const values = decodeValues(this.header.file, type, countOf(shape), data);
+    return shape.length > 0 && values.length > 0 ? values : values[0];
+  }
+
+  /** The bytes of a fixed-length text that is flagged as ASCII, whatever they really are. */
+  asciiAttribute(name: string): Buffer | undefined {
+    const attribute = this.#stored.get(name)?.();
+    if (attribute?.type.kind !== "text" || !attribute.type.ascii) return undefined;
+    return attribute.shape.length === 0 ? attribute.data.take(attribute.type.size) : undefined;
+  }
+
+  text(name: string): string | undefined {
+    return textOf(this.attribute(name));
+  }
+
+  number(name: string): number | undefined {
+    return numberOf(this.attribute(name));
+  }
+
+  requiredNumber(name: string): number {
+    return required(this.number(name), `attribute ${name} of ${this.path}`);
+  }
+
+  isTargetOf(reference: Value): boolean {
+    return reference instanceof Reference && reference.address === this.header.address;
+  }
+
+  get #stored(): Map<string, () => Attribute> {
+    this.#attributes ??= attributesIn(this.header);
+    return this.#attributes;
+  }
+}
+
+export class Group extends Hdf5Node {
+  #targets?: Map<string, Target>;
+  readonly #members = new Map<string, Group | Dataset | undefined>();
+
+  has(...names: string[]): boolean {
+    return names.every((name) => this.#links.has(name));
+  }
+
+  group(path: string): Group | undefined {
+    const member = this.#find(path);
+    return member instanceof Group ? member : undefined;
+  }
+
+  dataset(path: string): Dataset | undefined {
+    const member = this.#find(path);
+    return member instanceof Dataset ? member : undefined;
+  }
+
+  requiredDataset(path: string): Dataset {
+    return required(this.dataset(path), `dataset ${this.#pathOf(path)}`);
+  }
+
+  /** In order of name. */
+  groups(pattern = /^/): Group[] {
+    return this.#names(pattern).flatMap((name) => this.group(name) ?? []);
+  }
+
+  datasets(pattern = /^/): Dataset[] {
+    return this.#names(pattern).flatMap((name) => this.dataset(name) ?? []);
+  }
+
+  /** The first element of a dataset, which is how some vendors store each setting. */
+  valueAt(path: string): Value {
+    return this.dataset(path)?.at(0);
+  }
+
+  numberAt(path: string): number {
+    return this.requiredDataset(path).numberAt(0);
+  }
+
+  /** The dataset that a reference leads to. It need not have a name. */
+  referenced(reference: Reference): Dataset | undefined {
+    const member = this.#open(reference.address, `the dataset at address ${reference.address}`);
+    return member instanceof Dataset ? member : undefined;
+  }
+
+  get #links(): Map<string, Target> {
+    this.#targets ??= linksOf(this.header);
+    return this.#targets;
+  }
+
+  #names(pattern: RegExp): string[] {
+    return [...this.#links.keys()].filter((name) => pattern.test(name)).sort();
+  }
+
+  #pathOf(name: string): string {
+    return this.path === "/" ? `/${name}` : `${this.path}/${name}`;
+  }
+
+  /** Undefined for a link that leads nowhere, or to another file. */
+  #find(path: string): Group | Dataset | undefined {
+    if (!this.#members.has(path)) {
+      const address = this.#addressOf(path.split("/"), MAX_SOFT_LINKS);
+      this.#members.set(
+        path,
+        address === undefined ? undefined : this.#open(address, this.#pathOf(path)),
+      );
+    }
+    return this.#members.get(path);
+  }
+
+  #addressOf([name, ...rest]: string[], softLinks: number): number | undefined {
+    if (name === undefined) return this.header.address;
+    if (name === "" || name === ".") return this.#addressOf(rest, softLinks);
+    const target = this.#links.get(name);
+    if (typeof target === "number") {
+      const next = rest.length > 0 ? this.group(name) : undefined;
+      return rest.length === 0 ? target : next ? next.#addressOf(rest, softLinks) : undefined;
+    }
+    if (target === undefined || softLinks === 0) return undefined;
+    const from: Group = target.startsWith("/") ? rootGroup(this.header.file, this.library) : this;
+    return from.#addressOf([...target.split("/"), ...rest], softLinks - 1);
+  }
+
+  #open(address: number, path: string): Group | Dataset | undefined {
+    const header = new ObjectHeader(this.header.file, address);
+    if (header.has(MESSAGE.layout)) return new Dataset(header, path, this.library);
+    const isGroup = header.has(MESSAGE.symbolTable) || header.has(MESSAGE.linkInfo);
+    return isGroup ? new Group(header, path, this.library) : undefined;
+  }
+}
+
+export class Dataset extends Hdf5Node {
+  readonly shape = parseShape(this.#message(MESSAGE.dataspace));
+  /** The number of its elements. */
+  readonly count = countOf(this.shape);
+  #parsedType?: Datatype;
+  #parsedStorage?: Storage;
+
+  /** Undefined unless it holds numbers. */
+  get dtype(): string | undefined {
+    return dtypeOf(this.#type);
+  }
+
+  get packedBytes(): number {
+    return this.#storage.packedBytes;
+  }
+
+  /** All of its elements, flattened. */
+  values(): Value[] {
+    return this.#values(this.#read(0, this.count), this.count);
+  }
+
+  numbers(): NumberArray {
+    const what = `the array of numbers ${this.path}`;
+    required(this.dtype, what);
+    const { type, data } = this.#read(0, this.count) as Elements & { data: Cursor };
+    return required(decodeNumbers(type, data.take(this.count * type.size)), what);
+  }
+
+  floats(): Float64Array {
+    const numbers = this.numbers() as ArrayLike<number>;
+    return numbers instanceof Float64Array ? numbers : Float64Array.from(numbers, Number);
+  }
+
+  /** One element, by its position in the flattened array; negative counts from the end. */
+  at(position: number): Value {
+    const index = position < 0 ? this.count + position : position;
+    return index >= 0 && index < this.count ? this.#values(this.#read(index, 1), 1)[0] : undefined;
+  }
+
+  numberAt(position: number): number {
+    return required(numberOf(this.at(position)), `a number in ${this.path}`);
+  }
+
+  get #type(): Datatype {
+    this.#parsedType ??= parseDatatype(this.#message(MESSAGE.datatype));
+    return this.#parsedType;
+  }
+
+  get #storage(): Storage {
+    this.#parsedStorage ??= storageOf(this.header);
+    return this.#parsedStorage;
+  }
+
+  #message(type: number): Cursor {
+    const message = this.header.first(type);
+    if (!message) throw corrupt(`${this.path} is incomplete`);
+    return message;
+  }
+
+  #values({ type, data }: Elements, count: number): Value[] {
+    return Array.isArray(data) ? data : decodeValues(this.header.file, type, count, data);
+  }
+
+  /** One element, or all of them. */
+  #read(index: number, count: number): Elements {
+    const { file } = this.header;
+    const type = this.#type;
+    const size = count * type.size;
+    if (size === 0) return { type, data: new Cursor(Buffer.alloc(0), file.widths) };
+    if (count > MAX_VALUES || size > MAX_BYTES || this.packedBytes > MAX_BYTES) {
+      const limit = `${counted(MAX_VALUES, "value")} or ${formatBytes(MAX_BYTES)}`;
+      throw new Error(`${this.path} is too large: a scan reads at most ${limit} of an array`);
+    }
+    if (this.header.has(MESSAGE.externalFiles)) throw storedElsewhere(this.path);
+    // Space that was never written reads as fill values, so a corrupt shape could ask for any amount.
+    if (size > file.source.size + MAX_UNWRITTEN_BYTES && !this.header.has(MESSAGE.filters)) {
+      throw corrupt(`${this.path} is larger than the file`);
+    }
+    const direct = this.#storage.read(index * type.size, size);
+    if (direct) return { type, data: direct };
+
+    if (type.kind === "compound" || type.kind === "sequence" || !this.path.startsWith("/")) {
+      throw new Error(`${this.path} is stored in a way that is not supported`);
+    }
+    file.spend(size + this.packedBytes);
+    const data = this.library.read(file.source, this.path, slabOf(index, count, this.shape));
+    if (Array.isArray(data)) return { type, data };
+    const littleEndian = "bigEndian" in type ? { ...type, bigEndian: false } : type;
+    return { type: littleEndian, data: new Cursor(data, file.widths) };
+  }
+}
+
+/** Bytes of that type, or texts. */
+interface Elements {
+  type: Datatype;
+  data: Cursor | string[];
+}
+
+function slabOf(index: number, count: number, shape: number[]): Slab {
+  const start = shape.map(
+    (length, axis) => Math.floor(index / countOf(shape.slice(axis + 1))) % length,
+  );
+  return { start, lengths: count === 1 ? shape.map(() => 1) : shape };
+}

@@ -1,0 +1,77 @@
+/** Long stretches of time whose lanes are kept apart, so that a commit spoils only those it touches. */
+import { createHash } from "node:crypto";
+import type { Snapshot } from "../../catalog/snapshot.js";
+import { boundsOf, schemaOf } from "../../encode/schema.js";
+import { relevantRows } from "../../engine/relation.js";
+import { TIME_MIN_KEY } from "../../model/keys.js";
+import { compareValues } from "../../model/text-order.js";
+import { formatTime } from "../../model/time.js";
+import { namesIn } from "../../read/selectors/names.js";
+import type { Selector } from "../../read/selectors/selector.js";
+import { toSelectors } from "../../read/selectors/typed.js";
+import { ABSOLUTE_TIME } from "../../sessions/axis.js";
+import { reachOf } from "../../sessions/join-gap.js";
+import { isWindowOn, nearWindow, type Window } from "../../sessions/window.js";
+import { sessionRules } from "./parameters.js";
+import type { Question } from "./question.js";
+
+const EPOCH_ROWS = 1_000_000;
+
+export interface Epoch {
+  selectors: readonly Selector[];
+  /** The same in every snapshot in which the epoch has the same rows. */
+  key: string;
+}
+
+/** Counted from the oldest part, so that newer data leave the earlier cuts where they were. */
+export function epochCuts({ parts }: Snapshot, epochRows = EPOCH_ROWS): bigint[] {
+  const starts = parts.flatMap((part) => {
+    const column = schemaOf(part).get(TIME_MIN_KEY);
+    const bounds = column && boundsOf(part, column);
+    return bounds ? [{ start: bounds[0] as bigint, rows: part.rows }] : [];
+  });
+  const cuts = new Set<bigint>();
+  let gathered = 0;
+  for (const { start, rows } of starts.sort((a, b) => compareValues(a.start, b.start))) {
+    if (gathered >= epochRows) {
+      cuts.add(start);
+      gathered = 0;
+    }
+    gathered += rows;
+  }
+  return [...cuts];
+}
+
+/** A window is short already, and a session's facts depend on patches at any distance. */
+const needsWhole = (selector: Selector): boolean =>
+  isWindowOn("time")(selector) || selector.name.startsWith("session.");
+
+const windowSelectors = ({ start, end }: Window): Selector[] => {
+  const ends = [start, end].map((time) => (time === undefined ? "" : formatTime(time)));
+  return toSelectors([`time=${ends.join("..")}`]);
+};
+
+/** In order. There are none if the question is better answered whole. */
+export function epochsOf({ snapshot, query, params }: Question, epochRows?: number): Epoch[] {
+  const cuts = epochCuts(snapshot, epochRows);
+  if (cuts.length === 0 || query.selectors.some(needsWhole)) return [];
+  const rules = sessionRules(params);
+  const reach = reachOf(rules);
+  // What a selector means depends on the names and units of the whole index.
+  const { roles, units } = namesIn(snapshot.parts);
+  const asked = [params.select, rules, query.includeInvalid, snapshot.invalidSets, roles, units];
+  return [undefined, ...cuts].map((start, i) => {
+    const window = { start, end: cuts[i] };
+    const near = nearWindow(snapshot.parts, { axis: ABSOLUTE_TIME, window, reach });
+    const { parts, retractions } = relevantRows(snapshot, near);
+    const files = [parts, retractions].map((entries) => entries.map(({ sha256 }) => sha256));
+    const key = createHash("sha256").update(serialize([asked, window, files]));
+    return { selectors: [...query.selectors, ...windowSelectors(window)], key: key.digest("hex") };
+  });
+}
+
+const serialize = (value: unknown): string =>
+  JSON.stringify(value, (_, item) => {
+    if (item instanceof Map || item instanceof Set) return [...item];
+    return typeof item === "bigint" ? String(item) : item;
+  });

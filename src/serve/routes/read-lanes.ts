@@ -1,0 +1,106 @@
+import { cancellable } from "../../engine/duckdb.js";
+import type { Selector } from "../../read/selectors/selector.js";
+import { ABSOLUTE_TIME, later } from "../../sessions/axis.js";
+import { pinQuery } from "../../sessions/pin-query.js";
+import { sortByStream } from "../../sessions/stream-columns.js";
+import { groupIntoStreams, type Stream } from "../../sessions/streams.js";
+import { streamLabels } from "../../sessions/tables.js";
+import { readTimed } from "../../sessions/timed.js";
+import { clipped, meets } from "../../sessions/window.js";
+import type { Sized } from "../cache.js";
+import { tooManyRows } from "../refusals.js";
+import type { Service } from "../service.js";
+import { epochCuts, epochsOf } from "./cache-segments.js";
+import type { Lane } from "./lanes.js";
+import { sessionRules } from "./parameters.js";
+import { pinQuestion, type Question } from "./question.js";
+
+/** One stream's sessions, in one epoch or in all. */
+interface Track<Times = BigInt64Array> {
+  variant: Stream;
+  starts: Times;
+  ends: Times;
+}
+
+const packed = ({ variant, starts, ends }: Track<bigint[]>): Track => ({
+  variant,
+  starts: BigInt64Array.from(starts),
+  ends: BigInt64Array.from(ends),
+});
+
+const sessionsIn = (tracks: readonly Pick<Track, "starts">[]): number =>
+  tracks.reduce((sum, { starts }) => sum + starts.length, 0);
+
+const sized = <T extends Pick<Track, "starts">>(value: T[]): Sized<T[]> => ({
+  value,
+  bytes: 16 * sessionsIn(value) + 1000 * value.length,
+});
+
+async function readTracks(
+  { service, query, params }: Question,
+  selectors: readonly Selector[],
+): Promise<Track[]> {
+  const { maxRows } = service.limits;
+  const options = { ...sessionRules(params), axis: ABSOLUTE_TIME, clip: true };
+  const { window, sessions } = await readTimed(await pinQuery(query), selectors, options);
+  const found = new Map<Stream, Track<bigint[]>>();
+  let count = 0;
+  for await (const group of sessions) {
+    for (const session of group.filter((session) => meets(session, window))) {
+      const { stream } = session;
+      if (!found.has(stream)) found.set(stream, { variant: stream, starts: [], ends: [] });
+      const { start, end } = clipped(session, window);
+      found.get(stream)!.starts.push(start);
+      found.get(stream)!.ends.push(end);
+      if (++count > maxRows) throw tooManyRows(maxRows);
+    }
+  }
+  return [...found.values()].map(packed);
+}
+
+/** A session that crosses a cut comes as two that touch. */
+function joined(tracks: readonly Track[]): Track {
+  const all: Track<bigint[]> = { variant: tracks[0]!.variant, starts: [], ends: [] };
+  const sessions = tracks.flatMap(({ starts, ends }) =>
+    Array.from(starts, (start, i) => ({ start, end: ends[i]! })),
+  );
+  for (const { start, end } of sessions.sort((a, b) => Number(a.start - b.start))) {
+    if (start <= all.ends.at(-1)!) all.ends.push(later(end, all.ends.pop()));
+    else {
+      all.starts.push(start);
+      all.ends.push(end);
+    }
+  }
+  return packed(all);
+}
+
+async function tracksFor(question: Question, signal: AbortSignal, epochRows?: number) {
+  const { cache, limits } = question.service;
+  const epochs = epochsOf(question, epochRows);
+  if (epochs.length === 0) return readTracks(question, question.query.selectors);
+  let tracks: Track[] = [];
+  for (const { key, selectors } of epochs) {
+    const read = (shared: AbortSignal) =>
+      cancellable(shared, () => readTracks(question, selectors)).then(sized);
+    tracks = tracks.concat(await cache.get(key, signal, read));
+    if (sessionsIn(tracks) > limits.maxRows) throw tooManyRows(limits.maxRows);
+  }
+  return groupIntoStreams(tracks).map(joined);
+}
+
+export function lanesFor(question: Question, epochRows?: number): Promise<Lane[]> {
+  return question.service.remember(question.key, question.signal, async (signal) => {
+    const tracks = sortByStream(await tracksFor(question, signal, epochRows));
+    const labels = streamLabels(tracks.map(({ variant }) => variant));
+    const lanes = tracks.map(({ starts, ends }, i) => {
+      return { label: labels[i]!, start: starts[0]!, end: ends.at(-1)!, starts, ends };
+    });
+    return sized(lanes);
+  });
+}
+
+/** Starts on a large index's first timeline before anyone asks for it. */
+export async function readLanesAhead(service: Service, signal: AbortSignal): Promise<void> {
+  const question = await pinQuestion(service, "lanes", {}, signal);
+  if (epochCuts(question.snapshot).length > 0) await lanesFor(question);
+}

@@ -1,0 +1,82 @@
+/** The columns that tell streams apart. Patches that are equal in all of them are one variant. */
+
+import { distinctSchemas } from "../encode/schema.js";
+import type { PartSummary } from "../encode/summary.js";
+import { sqlText } from "../engine/sql.js";
+import { invalidInput } from "../errors.js";
+import { type ColumnRole, coordKey, roleOf } from "../model/keys.js";
+import { type Names, resolveName } from "../read/selectors/names.js";
+import { quoted } from "../wording.js";
+import { type Axis, axisKey } from "./axis.js";
+import { STREAM_ATTRS } from "./rules.js";
+
+type Column = (key: string) => string;
+
+export interface Trait {
+  key: string;
+  /** The keys that `sql` reads. */
+  reads: string[];
+  sql(column: Column): string;
+  /** If `sql` rounds, the value that it rounds. */
+  unrounded?(column: Column): string;
+}
+
+const plain = (key: string): Trait => ({ key, reads: [key], sql: (column) => column(key) });
+
+export const storedRoles = (parts: readonly PartSummary[]): ColumnRole[] =>
+  [...new Set(distinctSchemas(parts).flatMap((schema) => [...schema.keys()]))].sort().map(roleOf);
+
+function keysNamed(names: Names, name: string): string[] {
+  const targets = resolveName(names, name).filter(({ role }) => role.scope !== "coord");
+  if (targets.length > 0) return targets.flatMap(({ low, unitsKey }) => [low, unitsKey ?? low]);
+  throw invalidInput(`${quoted(name)} is a coord, and coords always count. Group by attrs.`);
+}
+
+export function attrTraits(
+  roles: readonly ColumnRole[],
+  names: Names,
+  by: readonly string[] | undefined,
+): Trait[] {
+  const named = by && new Set(by.flatMap((name) => keysNamed(names, name)));
+  const isUsual = ({ key, scope, name }: ColumnRole): boolean =>
+    key === "set" || scope === "path" || (scope === "attr" && STREAM_ATTRS.includes(name));
+  return roles
+    .filter((role) => role.key === "condition" || (named ? named.has(role.key) : isUsual(role)))
+    .map(({ key }) => plain(key));
+}
+
+export const samplingTraits = (axis: Axis): Trait[] =>
+  [axisKey(axis, "step"), ...(axis.kind === "numeric" ? [axisKey(axis, "units")] : [])].map(plain);
+
+function coordTrait(role: ColumnRole & { scope: "coord" }, axis: Axis): Trait {
+  const { key, name, kind } = role;
+  const [dims, min, max] = (["dims", "min", "max"] as const).map((f) => coordKey(name, kind, f));
+  // A coord that runs along the axis, such as a temperature log, differs in every patch.
+  const across = (column: Column, value: string): string =>
+    `CASE WHEN contains(${column(dims!)}, ${sqlText(JSON.stringify(axis.name))}) THEN NULL ` +
+    `ELSE ${value} END`;
+  const exact = (column: Column): string => across(column, column(key));
+  if (role.type !== "float") return { key, reads: [key, dims!], sql: exact };
+  // Float noise must not make a variant of each patch. Grouping proper comes later.
+  const value = (column: Column): string =>
+    role.field === "step"
+      ? `${column(key)} < 0`
+      : `CASE WHEN ${column(max!)} - ${column(min!)} >= 1 THEN round(${column(key)} * 1e6) / 1e6 ` +
+        `ELSE ${column(key)} END`;
+  const sql = (column: Column): string => across(column, value(column));
+  return { key, reads: [key, dims!, min!, max!], sql, unrounded: exact };
+}
+
+/** The dims, and the grid of each other coord. */
+export function gridTraits(roles: readonly ColumnRole[], axis: Axis): Trait[] {
+  const coords = roles.flatMap((role) => {
+    if (role.scope !== "coord" || role.name === axis.name) return [];
+    const fields = ["min", "max", "step", "count", ...(role.kind === "numeric" ? ["units"] : [])];
+    return fields.includes(role.field) ? [coordTrait(role, axis)] : [];
+  });
+  return [plain("dims"), ...coords];
+}
+
+/** A number for the row's variant. */
+export const variantSql = (traits: readonly Trait[], column: Column): string =>
+  `(hash(${traits.map((trait) => trait.sql(column)).join(", ")}) >> 1)::BIGINT`;

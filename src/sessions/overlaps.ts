@@ -1,0 +1,66 @@
+import type { Query } from "../read/query.js";
+import { byStream, checkRows, pinWhole } from "./answer.js";
+import { ABSOLUTE_TIME, earlier, later } from "./axis.js";
+import type { Gap, GapOptions } from "./gaps.js";
+import { coincide, type Placed, placedPatches } from "./patches.js";
+import { nanoseconds } from "./rules.js";
+import { readTimed } from "./timed.js";
+import { clipped, meets } from "./window.js";
+
+/** The span of a patch that an earlier patch of its stream, the other, holds too. */
+export interface Overlap extends Gap {
+  /** The two have the same first and last sample. */
+  duplicate: boolean;
+  source_path: string;
+  source_patch_id: string;
+  other_path: string;
+  other_patch_id: string;
+}
+
+type Patch = Placed<bigint>;
+
+const areDuplicates = (a: Patch, b: Patch): boolean =>
+  coincide(a.first, b.first, a.step) && coincide(a.last, b.last, a.step);
+
+function overlapOf(patch: Patch, other: Patch): Overlap | undefined {
+  const { stream, first: start, step, source_path, source_patch_id } = patch;
+  if (start > other.last && !coincide(start, other.last, step)) return undefined;
+  const end = later(start, earlier(patch.last + step, other.last + other.step));
+  return {
+    stream,
+    start,
+    end,
+    length: end - start,
+    duplicate: areDuplicates(patch, other),
+    source_path,
+    source_patch_id,
+    other_path: other.source_path,
+    other_patch_id: other.source_patch_id,
+  };
+}
+
+/** A row for each patch that starts at or before its stream's latest sample so far. */
+export async function listOverlaps(query: Query, options: GapOptions = {}): Promise<Overlap[]> {
+  const min = nanoseconds("The shortest overlap", options.min);
+  const pinned = await pinWhole(query);
+  const near = { ...options, axis: ABSOLUTE_TIME, clip: true };
+  const { window, survey } = await readTimed(pinned, query.selectors, near);
+  const rows: Overlap[] = [];
+  let previous: Patch | undefined;
+  let furthest: Patch | undefined;
+  for await (const patches of placedPatches<bigint>(survey)) {
+    for (const patch of patches) {
+      if (previous?.stream !== patch.stream) furthest = undefined;
+      const other = furthest && (areDuplicates(patch, previous!) ? previous : furthest);
+      const overlap = other && overlapOf(patch, other);
+      if (overlap && meets(overlap, window)) {
+        const { start, end } = options.clip ? clipped(overlap, window) : overlap;
+        if (end - start >= min) rows.push({ ...overlap, start, end, length: end - start });
+      }
+      if (!furthest || patch.last > furthest.last) furthest = patch;
+      previous = patch;
+    }
+    checkRows(rows.length, "Select less, or leave out short overlaps with --min.");
+  }
+  return byStream(rows);
+}

@@ -1,0 +1,144 @@
+/** Cuts one session into pieces, as its patches arrive in order. */
+import { invalidInput } from "../errors.js";
+import { counted, quoted } from "../wording.js";
+import { advance, distanceTo, type Position, type Span } from "./axis.js";
+import type { Placed } from "./patches.js";
+import { STEP_SLACK } from "./rules.js";
+import { samplesOf } from "./samples.js";
+import type { Stream } from "./streams.js";
+import type { Window } from "./window.js";
+
+/** Samples `from` up to, but not including, `to`, in the order in which the file holds them. */
+export interface Member {
+  base_uri?: string;
+  source_path: string;
+  source_patch_id: string;
+  from: number;
+  to: number;
+}
+
+export interface Chunk extends Span<Position> {
+  stream: Stream;
+  samples: number;
+  /** The session ended before the piece did. */
+  partial: boolean;
+  /** In rising order of the coord. */
+  members: Member[];
+}
+
+/** How to cut one stream. Lengths are in nanoseconds, or in the coord's units. */
+export interface Cut {
+  dim: string;
+  window: Window<Position>;
+  /** With none, a session is one piece. */
+  size: number | undefined;
+  overlap: number;
+  keepPartial: boolean;
+}
+
+export interface Cutting {
+  cut: Cut;
+  /** By number, in order: the pieces that hold the latest sample. */
+  open: Map<number, Chunk>;
+  /** The first sample, from which pieces are measured. */
+  origin?: Position;
+  latest?: { at: Position; spacing: number; step: number };
+}
+
+const MAX_MEMBERS = 1_000_000;
+
+function addMember(
+  piece: Chunk,
+  patch: Placed,
+  range: { from: number; to: number; of: number },
+): void {
+  const { stream, base_uri, source_path, source_patch_id } = patch;
+  const descends = Number(stream.step) < 0;
+  const from = descends ? range.of - range.to : range.from;
+  const to = descends ? range.of - range.from : range.to;
+  piece.samples += to - from;
+  const member = { ...(base_uri !== null && { base_uri }), source_path, source_patch_id, from, to };
+  if (piece.members.push(member) > MAX_MEMBERS) {
+    const most = counted(MAX_MEMBERS, "patch");
+    throw invalidInput(`A piece would take in more than ${most}. Give a smaller --size.`);
+  }
+}
+
+function boundsOf({ cut: { size, overlap }, origin }: Cutting, number: number): Span<Position> {
+  if (size === undefined) return { start: origin!, end: origin! };
+  // Without overlap, one piece's end is to the last bit the next one's start.
+  const end = advance(advance(origin!, size - overlap, number + 1), overlap);
+  return { start: advance(origin!, size - overlap, number), end };
+}
+
+function pieceAt(cutting: Cutting, number: number, stream: Stream): Chunk {
+  const { open } = cutting;
+  if (!open.has(number)) {
+    open.set(number, {
+      stream,
+      ...boundsOf(cutting, number),
+      samples: 0,
+      partial: false,
+      members: [],
+    });
+  }
+  return open.get(number)!;
+}
+
+/** Gives the pieces that this patch completes. It skips samples that earlier patches have covered. */
+export function* addPatch(cutting: Cutting, patch: Placed): Iterable<Chunk> {
+  const { cut, open, latest } = cutting;
+  const { window, size, overlap } = cut;
+  const { count, spacing, at, before, upTo } = samplesOf(patch, cut.dim);
+  const from = latest ? upTo(latest.at) : before(window.start ?? patch.first);
+  const to = window.end === undefined ? count : upTo(window.end);
+  if (from >= to) return;
+  cutting.origin ??= at(from);
+  cutting.latest = { at: at(to - 1), spacing, step: Number(patch.step) };
+  if (size === undefined) {
+    addMember(pieceAt(cutting, 0, patch.stream), patch, { from, to, of: count });
+    return;
+  }
+  if (size - overlap < spacing / 2) {
+    const name = quoted(patch.source_path);
+    throw invalidInput(
+      `The samples of ${name} lie further apart than the pieces. Give a larger size.`,
+    );
+  }
+  // Pieces that ended before this patch, perhaps long before, across a bridged gap.
+  for (const [number, piece] of open) {
+    if (before(piece.end) > from) break;
+    open.delete(number);
+    yield piece;
+  }
+  const lowest = Math.floor((distanceTo(cutting.origin, at(from)) - size) / (size - overlap));
+  for (let number = Math.max(0, lowest); ; number++) {
+    const { start, end } = boundsOf(cutting, number);
+    const [low, high] = [Math.max(from, before(start)), before(end)];
+    if (low >= to) return;
+    if (low >= high) continue;
+    const piece = pieceAt(cutting, number, patch.stream);
+    addMember(piece, patch, { from: low, to: Math.min(high, to), of: count });
+    if (high >= to) continue;
+    open.delete(number);
+    yield piece;
+  }
+}
+
+/** Gives the pieces that are left when the session ends. */
+export function finish({ cut, open, latest }: Cutting): Chunk[] {
+  if (!latest) return [];
+  const { at, spacing, step } = latest;
+  const { size, keepPartial } = cut;
+  const end = advance(at, step);
+  if (size === undefined) return [{ ...open.get(0)!, end }];
+  return [...open.values()].flatMap((piece, i) => {
+    const lacking = distanceTo(at, piece.end) / spacing - 1;
+    // Clocks jitter, so a piece that has its due number of samples is whole even if it ends early.
+    const isWhole =
+      lacking <= STEP_SLACK || (lacking < 0.5 && piece.samples >= Math.round(size / spacing));
+    if (isWhole) return [piece];
+    // With overlap, any later partial piece would hold nothing new.
+    return keepPartial && i === 0 ? [{ ...piece, end, partial: true }] : [];
+  });
+}

@@ -1,0 +1,61 @@
+/** Puts a query to snapshots. It is here because `session.` selectors and `maxSamples` need sessions. */
+import { allOf, not, type Predicate, present } from "../engine/predicate.js";
+import { type Query, type Resolved, type SnapshotParts, visibleRows } from "../read/query.js";
+import { compileSelectors } from "../read/selectors/compile.js";
+import { type Names, namesIn } from "../read/selectors/names.js";
+import type { Selector } from "../read/selectors/selector.js";
+import type { SessionRules } from "./rules.js";
+
+const namesObservations = ({ name }: Selector): boolean => name === "condition" || name === "set";
+
+/** An attr or coord that is really called `session.length` keeps its name. */
+export const isSessionField = ({ name }: Selector, { roles }: Names): boolean =>
+  name.startsWith("session.") && !roles.has(name);
+
+/** A query's snapshots, to which any of its selectors can be put. */
+export interface Pinned {
+  names: Names;
+  /** `rules` define the sessions that selectors such as `session.length` test. */
+  filter(selectors: readonly Selector[], rules?: SessionRules): Promise<SnapshotParts[]>;
+}
+
+export async function pinQuery(query: Query): Promise<Pinned> {
+  const { catalogs, asOf, includeInvalid, maxSamples } = query;
+  const snapshots = await Promise.all(catalogs.map((catalog) => catalog.snapshot(asOf)));
+  const names = namesIn(snapshots.flatMap((snapshot) => snapshot.parts));
+  const showsObservations = query.selectors.some(namesObservations);
+
+  const pin = (products: Predicate): Pinned => ({
+    names,
+    async filter(selectors, rules = {}) {
+      const facts = selectors.filter((selector) => isSessionField(selector, names));
+      const others = selectors.filter((selector) => !facts.includes(selector));
+      const matches = [await compileSelectors(others, names), products];
+      if (facts.length > 0) {
+        const { inMatchingSessions } = await import("./session-fields.js");
+        matches.push(await inMatchingSessions(pin(true), { facts, others }, rules));
+      }
+      const where = allOf([showsObservations || not(present("condition")), ...matches]);
+      return snapshots.map((snapshot, i) => ({
+        store: catalogs[i]!.store,
+        snapshot,
+        parts: snapshot.parts,
+        retractions: snapshot.retractions,
+        where: allOf([visibleRows(snapshot, includeInvalid), where]),
+      }));
+    },
+  });
+
+  if (maxSamples === undefined) return pin(true);
+  const { inChosenProducts } = await import("./resolution.js");
+  return pin(await inChosenProducts(pin(true), query.selectors, maxSamples));
+}
+
+export async function resolveQuery(query: Query): Promise<Resolved> {
+  const { selectors, limit } = query;
+  const { names, filter } = await pinQuery(query);
+  const selected = selectors.flatMap((selector) =>
+    isSessionField(selector, names) ? [] : [selector.name],
+  );
+  return { perIndex: await filter(selectors), names, selected, limit };
+}

@@ -1,0 +1,71 @@
+/** Chooses among a station's decimated products. */
+
+import { anyOf, not, type Predicate, present } from "../engine/predicate.js";
+import { invalidInput } from "../errors.js";
+import { TIME_MIN_KEY } from "../model/keys.js";
+import { describe } from "../model/values.js";
+import type { Selector } from "../read/selectors/selector.js";
+import { ABSOLUTE_TIME, earlier, later, type Span } from "./axis.js";
+import { tally } from "./bin-coverage.js";
+import type { Pinned } from "./pin-query.js";
+import { attrValue, groupBy } from "./streams.js";
+import { inStreams, type Surveyed } from "./survey.js";
+import { readTimed } from "./timed.js";
+import { clipped, type Window } from "./window.js";
+
+/** A station's patches that have one time step. */
+interface Product extends Span {
+  surveyed: Surveyed;
+  step: number;
+  /** Within the window. */
+  recorded: number;
+}
+
+const STATION = ["network", "station"];
+
+/** A product covers the window if it lacks at most this share of what the fullest one has. */
+const MAY_LACK = 0.01;
+
+function choose(products: readonly Product[], window: Window, maxSamples: number): Product {
+  const start = window.start ?? products.map(({ start }) => start).reduce((a, b) => earlier(a, b));
+  const end = window.end ?? products.map(({ end }) => end).reduce((a, b) => later(a, b));
+  const finestFirst = products.toSorted((a, b) => a.step - b.step);
+  const fullest = finestFirst.reduce((a, b) => (b.recorded > a.recorded ? b : a));
+  // A coarse product's last sample reaches one of its steps past the data that it was made from.
+  const enough = fullest.recorded * (1 - MAY_LACK) - Math.min(fullest.step, fullest.recorded / 2);
+  // Steps are rounded to the nanosecond.
+  const fits = ({ step }: Product): boolean => Number(end - start) <= maxSamples * (step + 0.5);
+  return (
+    finestFirst.find((product) => fits(product) && product.recorded >= enough) ??
+    finestFirst.at(-1)!
+  );
+}
+
+/** For each station, the patches of the finest product that covers the window in so many samples. */
+export async function inChosenProducts(
+  pinned: Pinned,
+  selectors: readonly Selector[],
+  maxSamples: number,
+): Promise<Predicate> {
+  if (!(Number.isInteger(maxSamples) && maxSamples >= 1)) {
+    throw invalidInput(`The most samples is a whole number from 1, not ${describe(maxSamples)}.`);
+  }
+  const options = { axis: ABSOLUTE_TIME, by: STATION, anyGrid: true, clip: true };
+  const timed = await readTimed(pinned, selectors, options);
+  const { survey, window } = timed;
+  const spanOf = (id: number): Span => clipped(survey.streams[id] as Span, window);
+  const totals = await tally(timed, ({ id }) => [spanOf(id).start, spanOf(id).end]);
+  const products = totals.flat().flatMap(({ stream: { id, step }, start, end, recorded }) => {
+    const sizes = { step: Math.abs(Number(step)), recorded: Number(recorded) };
+    return step ? [{ surveyed: survey.streams[id]!, start, end, ...sizes }] : [];
+  });
+  const stations = groupBy(products, ({ surveyed: { stream } }) =>
+    JSON.stringify(
+      STATION.map((name) => stream.attrs[name] && String(attrValue(stream.attrs[name]))),
+    ),
+  );
+  const chosen = stations.map((station) => choose(station, window, maxSamples).surveyed);
+  // What has no step in absolute time is no decimated product, so there is nothing to choose.
+  const stepless = survey.streams.filter(({ stream }) => !stream.step);
+  return anyOf([inStreams(survey, [...chosen, ...stepless]), not(present(TIME_MIN_KEY))]);
+}

@@ -1,0 +1,57 @@
+import { invalidInput } from "../errors.js";
+import { PROMOTED_ATTRS } from "../model/record.js";
+import { INT64_MAX, parseDuration } from "../model/time.js";
+import { describe } from "../model/values.js";
+
+/** Nanoseconds, or text such as `5s`. */
+export type Duration = bigint | string;
+
+/** What makes a stream, and what breaks a session. */
+export interface SessionRules {
+  /** The attrs on which a stream's patches agree, in place of the usual ones. */
+  by?: readonly string[] | undefined;
+  /** How many steps after the latest sample a patch may start. By default 1.5. */
+  tolerance?: number | undefined;
+  /** Gaps up to this long do not end a session either. */
+  maxGap?: Duration | undefined;
+}
+
+/** With `set` and the attrs from paths, these tell streams apart unless `by` names others. */
+export const STREAM_ATTRS: readonly string[] = [
+  ...PROMOTED_ATTRS,
+  "data_units",
+  "instrument_id",
+  "acquisition_id",
+  "gauge_length",
+  "gauge_length_units",
+  "start_frequency",
+  "end_frequency",
+];
+
+export const DEFAULT_TOLERANCE = 1.5;
+
+/** Two steps, or two positions, are the same if they differ by at most this share of a step. */
+export const STEP_SLACK = 0.01;
+
+/** The same for a numeric coord of one value, which has no step. */
+export const LONE_VALUE_SLACK = 1e-8;
+
+/** Instruments that take a second or more over a reading keep their pace less well. */
+export const SLOW_STEP_NS = 1e9;
+export const SLOW_STEP_SLACK = 0.05;
+
+const MAX_TOLERANCE = 1e9;
+
+export function toleranceOf({ tolerance = DEFAULT_TOLERANCE }: SessionRules): number {
+  if (tolerance >= 1 && tolerance <= MAX_TOLERANCE) return tolerance;
+  throw invalidInput(
+    `The tolerance is a number of steps from 1 to a billion, not ${describe(tolerance)}. ` +
+      "Patches that touch are one step apart.",
+  );
+}
+
+export function nanoseconds(what: string, given: Duration | undefined = 0n): bigint {
+  const length = typeof given === "string" ? parseDuration(given === "0" ? "0s" : given) : given;
+  if (typeof length === "bigint" && length >= 0n && length <= INT64_MAX) return length;
+  throw invalidInput(`${what} must be a length of time, such as 30s, not ${describe(given)}.`);
+}

@@ -1,0 +1,58 @@
+/** Where a patch's samples lie. They are numbered upwards here, even if the coord descends. */
+import { invalidInput } from "../errors.js";
+import { quoted } from "../wording.js";
+import { advance, distanceTo, type Position } from "./axis.js";
+import type { Placed } from "./patches.js";
+import { STEP_SLACK } from "./rules.js";
+
+export interface Samples {
+  count: number;
+  /** From the ends and the count, because a stored step is rounded and would drift. */
+  spacing: number;
+  at(index: number): Position;
+  /** The number of samples that lie before the position, and the number that lie on or before. */
+  before(position: Position): number;
+  upTo(position: Position): number;
+}
+
+function countOf({ stream, first, last, step, count }: Placed): number | undefined {
+  if (count !== null) return count;
+  if (first === last) return 1;
+  return stream.step ? Math.round(distanceTo(first, last) / Number(step)) + 1 : undefined;
+}
+
+export function samplesOf(patch: Placed, dim: string): Samples {
+  const { stream, first, last } = patch;
+  const refuse = (reason: string, advice: string): never => {
+    const name = `${quoted(patch.source_path)} along ${quoted(dim)}`;
+    throw invalidInput(`Cannot cut ${name}: ${reason}. ${advice}.`);
+  };
+  if (stream.dims?.includes(dim) === false) {
+    refuse("that is a coord of the patch but not a dim", "Leave it out with a selector on dims");
+  }
+  if (!Number.isFinite(distanceTo(first, last))) refuse("its ends are not finite", "Leave it out");
+  const count =
+    countOf(patch) ??
+    refuse("the index has neither its step nor its count", "Append it again with a count");
+  const spacing = count > 1 ? distanceTo(first, last) / (count - 1) : Number(patch.step);
+  const steps = (position: Position): number => {
+    const distance = distanceTo(first, position);
+    return distance && distance / spacing;
+  };
+  const known = (index: number): number => {
+    if (index <= 0) return 0;
+    if (index >= count || spacing === 0) return count;
+    if (stream.step) return index;
+    return refuse(
+      "it is sampled unevenly, so the index does not know which samples lie where",
+      `Keep it whole, with no size or window, or leave it out with the selector ${dim}.step=..`,
+    );
+  };
+  return {
+    count,
+    spacing,
+    at: (index) => (index === count - 1 ? last : advance(first, spacing, index)),
+    before: (position) => known(Math.ceil(steps(position) - STEP_SLACK)),
+    upTo: (position) => known(Math.floor(steps(position) + STEP_SLACK) + 1),
+  };
+}

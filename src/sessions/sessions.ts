@@ -1,0 +1,54 @@
+import type { Query } from "../read/query.js";
+import { byStream, checkRows, pinWhole } from "./answer.js";
+import { ABSOLUTE_TIME, RELATIVE_TIME, type Span } from "./axis.js";
+import { isSessionField } from "./pin-query.js";
+import type { SessionRules } from "./rules.js";
+import type { Session } from "./runs.js";
+import { compileFacts, holdsFor } from "./session-fields.js";
+import { readTimed } from "./timed.js";
+import { clipped, meets, type Window } from "./window.js";
+
+export interface SessionOptions extends SessionRules {
+  /** Read only the time window, which is quicker, and cut the rows to it. */
+  clip?: boolean | undefined;
+}
+
+/** A gap is known only if all of it lies in the window. */
+function cutTo(window: Window, session: Session): Session {
+  const { start, end } = clipped(session, window);
+  const known = (gap: bigint | null, span: Span): bigint | null => {
+    const inside = clipped(span, window);
+    return inside.start === span.start && inside.end === span.end ? gap : null;
+  };
+  const { gap_before: before, gap_after: after } = session;
+  return {
+    ...session,
+    start,
+    end,
+    length: end - start,
+    gap_before: known(before, { start: session.start - (before ?? 0n), end: session.start }),
+    gap_after: known(after, { start: session.end, end: session.end + (after ?? 0n) }),
+  };
+}
+
+/** By stream, then in order. A time window and session facts choose among whole sessions. */
+export async function listSessions(query: Query, options: SessionOptions = {}): Promise<Session[]> {
+  const pinned = await pinWhole(query);
+  const isFact = (selector: Query["selectors"][number]) => isSessionField(selector, pinned.names);
+  const facts = await compileFacts(query.selectors.filter(isFact));
+  const others = query.selectors.filter((selector) => !isFact(selector));
+  const groups: Session[][] = [];
+  for (const axis of [ABSOLUTE_TIME, RELATIVE_TIME]) {
+    const { window, sessions } = await readTimed(pinned, others, { ...options, axis });
+    const rows: Session[] = [];
+    for await (const group of sessions) {
+      for (const whole of group.filter((session) => meets(session, window))) {
+        const session = options.clip ? cutTo(window, whole) : whole;
+        if (holdsFor(facts, session)) rows.push(session);
+      }
+      checkRows(rows.length, "Select less, or bridge short gaps with --max-gap.");
+    }
+    groups.push(rows);
+  }
+  return byStream(...groups);
+}

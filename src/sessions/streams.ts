@@ -1,0 +1,126 @@
+/** Groups variants that differ by less than the tolerances into streams. */
+import type { Attr, Coord, PatchRecord } from "../model/record.js";
+import { compareValues } from "../model/text-order.js";
+import type { Value } from "../model/types.js";
+import { type Axis, type AxisKind, distanceTo, type Position } from "./axis.js";
+import { LONE_VALUE_SLACK, SLOW_STEP_NS, SLOW_STEP_SLACK, STEP_SLACK } from "./rules.js";
+
+/** Patches that could be joined end to end. */
+export interface Stream {
+  /** Its place among the streams of one answer, from 0. */
+  id: number;
+  /** The attrs on which its patches agree, with `set` and any other field that they agree on. */
+  attrs: Record<string, Attr>;
+  dims: string[] | null;
+  /** What `start` and `end` hold in its rows: times, durations, or numbers in `units`. */
+  kind: AxisKind;
+  units: string | null;
+  /** That of its first patch. Null if sampling is uneven or unknown, negative if it descends. */
+  step: Position | null;
+  /** The other coords of its first patch. */
+  coords: Record<string, Coord>;
+}
+
+/** What patches that agree exactly have in common. */
+export type Variant = Omit<Stream, "id">;
+
+export function variantOf(record: PatchRecord, axis: Axis): Variant {
+  const { attrs, coords, dims = null, shape, mtime_ns, size_bytes, ...text } = record;
+  const { [axis.name]: own, ...others } = coords;
+  const fields: Record<string, Attr> = {
+    ...text,
+    ...(shape && { shape: String(shape) }),
+    ...(mtime_ns !== undefined && { mtime_ns: { kind: "time", value: mtime_ns } }),
+    ...(size_bytes !== undefined && { size_bytes: { kind: "int", value: BigInt(size_bytes) } }),
+  };
+  const sampling = { kind: axis.kind, units: own?.units ?? null, step: own?.step || null };
+  return { attrs: { ...attrs, ...fields }, dims, ...sampling, coords: others };
+}
+
+export const attrValue = (attr: Attr): Value => (typeof attr === "object" ? attr.value : attr);
+
+/** Equal for an int and a float of one value, and for text and a unit. */
+function attrIdentity(attr: Attr): string[] {
+  const kind = typeof attr === "object" ? attr.kind : typeof attr;
+  const family = { int: "float", unit: "string" }[kind as string] ?? kind;
+  return [family, String(attrValue(attr)), (attr as { units?: string }).units ?? ""];
+}
+
+const byName = <T>(named: Record<string, T>): [string, T][] =>
+  Object.entries(named).sort(([a], [b]) => compareValues(a, b));
+
+function exactKey({ attrs, dims, units, step, coords }: Variant): string {
+  return JSON.stringify([
+    byName(attrs).map(([name, attr]) => [name, attrIdentity(attr)]),
+    [dims, units, Math.sign(Number(step))],
+    byName(coords).map(([name, { kind, count, units, step, min, max }]) => [
+      [name, kind, count, units, Number(step) < 0],
+      kind === "str" ? [min, max] : min === undefined,
+    ]),
+  ]);
+}
+
+interface Reading {
+  value: Position;
+  /** How far above it another value may be, and still be the same. */
+  slack: number;
+}
+
+function readingsOf({ kind, step, coords }: Variant): Reading[] {
+  const bounds = byName(coords).flatMap(([, coord]) => {
+    if (coord.kind === "str" || coord.min === undefined) return [];
+    const { min, max = min, count = 0 } = coord;
+    const spacing = count > 1 ? distanceTo(min, max) / (count - 1) : Math.abs(Number(coord.step));
+    const slack = spacing * STEP_SLACK || LONE_VALUE_SLACK;
+    return [min, max].map((value) => ({ value, slack }));
+  });
+  const size = Math.abs(Number(step));
+  const isSlow = kind !== "numeric" && size >= SLOW_STEP_NS;
+  return [{ value: size, slack: size * (isSlow ? SLOW_STEP_SLACK : STEP_SLACK) }, ...bounds];
+}
+
+/** Numbers each chain of close readings, so that the order of the patches plays no part. */
+function chains(readings: readonly Reading[]): number[] {
+  const order = readings.map((_, i) => i);
+  order.sort((a, b) => {
+    const [first, second] = [readings[a]!, readings[b]!];
+    return compareValues(first.value, second.value) || first.slack - second.slack;
+  });
+  const labels: number[] = [];
+  let label = 0;
+  let before: Reading | undefined;
+  for (const i of order) {
+    const { value } = readings[i]!;
+    const isClose =
+      before?.value === value || (before && distanceTo(before.value, value) <= before.slack);
+    labels[i] = isClose ? label : ++label;
+    before = readings[i];
+  }
+  return labels;
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T, i: number) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  items.forEach((item, i) => {
+    const key = keyOf(item, i);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  });
+  return [...groups.values()];
+}
+
+/** Keeps the variants' order within each stream. */
+export function groupIntoStreams<T extends { variant: Variant }>(items: readonly T[]): T[][] {
+  return groupBy(items, ({ variant }) => exactKey(variant)).flatMap((alike) => {
+    const readings = alike.map(({ variant }) => readingsOf(variant));
+    const labels = readings[0]!.map((_, field) => chains(readings.map((row) => row[field]!)));
+    return groupBy(alike, (_, i) => String(labels.map((label) => label[i])));
+  });
+}
+
+/** Shots and the like have no place in absolute time, so each patch stands alone. */
+export function neverJoins({ kind, coords }: Variant, axis: Axis): boolean {
+  if (kind === "time") return false;
+  if (kind === "duration" || axis.name === "time") return true;
+  const kinds = Object.values(coords).map((coord) => coord.kind);
+  return !kinds.includes("time") && (kinds.includes("duration") || Object.hasOwn(coords, "time"));
+}

@@ -1,0 +1,138 @@
+/** Rows about streams, as flat tables. */
+
+import { nullVector, type RowBatch, setValue, takeRows } from "../encode/rows.js";
+import { jsonValue } from "../model/json.js";
+import { COORD_TYPES } from "../model/keys.js";
+import { layoutOf, type Value } from "../model/types.js";
+import { type ColumnType, type Table, tableOf } from "../tables/table.js";
+import { readableCell } from "../tables/write/terminal.js";
+import { counted } from "../wording.js";
+import type { Position, Span } from "./axis.js";
+import type { Chunk, Member } from "./pieces.js";
+import {
+  type Cell,
+  isPromoted,
+  type StreamColumn,
+  streamColumns,
+  tellingColumns,
+} from "./stream-columns.js";
+import type { Stream } from "./streams.js";
+
+export interface StreamRow extends Span<Position> {
+  stream: Stream;
+}
+
+/** A row's own columns, which follow `start` and `end`. */
+export type Columns = Record<string, ColumnType>;
+
+export const SESSION_COLUMNS: Columns = {
+  length: "duration",
+  patches: "int",
+  gap_before: "duration",
+  gap_after: "duration",
+};
+
+export const GAP_COLUMNS: Columns = { length: "duration" };
+
+export const OVERLAP_COLUMNS: Columns = {
+  ...GAP_COLUMNS,
+  duplicate: "bool",
+  source_path: "str",
+  source_patch_id: "str",
+  other_path: "str",
+  other_patch_id: "str",
+};
+
+export const COVERAGE_COLUMNS: Columns = {
+  recorded: "duration",
+  fraction: "float",
+  sessions: "int",
+};
+
+export const CHUNK_COLUMNS: Columns = { samples: "int", partial: "bool", members: "json" };
+
+export interface TableOptions {
+  /** Needed if the rows are not an array. */
+  streams?: readonly Stream[] | undefined;
+  /** For people: only the attrs that name the streams or tell them apart. */
+  brief?: boolean;
+}
+
+/** For people: the first member and the last, as `path[from:to]`. */
+function briefMembers({ members }: Chunk): string {
+  const spell = ({ source_path, from, to }: Member): string => `${source_path}[${from}:${to}]`;
+  if (members.length <= 2) return members.map(spell).join(" ");
+  return `${spell(members[0]!)} … ${spell(members.at(-1)!)} (${counted(members.length, "patch")})`;
+}
+
+/** One type for a column. Kinds that differ become text, in their JSON form unless for people. */
+function unify(types: readonly (ColumnType | undefined)[], brief: boolean) {
+  const [only = "time", ...more] = new Set(types.filter((type) => type !== undefined));
+  if (more.length === 0) return { type: only, convert: ({ value }: Cell): Value => value };
+  if ([only, ...more].every((type) => type === "int" || type === "float")) {
+    return { type: "float" as const, convert: ({ value }: Cell): Value => Number(value) };
+  }
+  const convert = ({ type, value }: Cell): Value =>
+    brief ? readableCell(value, { type }) : String(jsonValue(value, type === "time"));
+  return { type: "str" as const, convert };
+}
+
+/** A column with one value for each stream, which its rows then share. */
+function headOf({ name, cells }: StreamColumn, brief: boolean) {
+  const types = cells.map((cell) => cell?.type);
+  const { type, convert } = unify(types, brief);
+  const vector = nullVector(layoutOf(type), cells.length);
+  for (const [place, cell] of cells.entries()) if (cell) setValue(vector, place, convert(cell));
+  return { name, type, vector };
+}
+
+/** `stream`, the stream's attrs and grid, `start`, `end`, then the rows' own columns. */
+export function streamTable(
+  columns: Columns,
+  rows: StreamRow[] | AsyncIterable<StreamRow>,
+  options: TableOptions = {},
+): Table {
+  const { brief = false } = options;
+  const streams = options.streams ?? [...new Set((rows as StreamRow[]).map((row) => row.stream))];
+  const abridges = brief && "members" in columns;
+  const own: Columns = abridges ? { ...columns, members: "str" } : columns;
+  const all = streamColumns(streams, ["stream", "start", "end", ...Object.keys(own)]);
+  const heads = (brief ? tellingColumns(all) : all).map((column) => headOf(column, brief));
+  const typeOf = ({ kind }: Stream) => COORD_TYPES[kind].min as ColumnType;
+  const position = unify(streams.map(typeOf), brief);
+  const places = new Map(streams.map((stream, place) => [stream, place]));
+  async function* flat(): AsyncIterable<object> {
+    for await (const row of rows) {
+      const type = typeOf(row.stream);
+      const [start, end] = [row.start, row.end].map((value) => position.convert({ type, value }));
+      const cells = { ...row, stream: places.get(row.stream), start, end };
+      yield abridges ? { ...cells, members: briefMembers(row as Chunk) } : cells;
+    }
+  }
+  const body = tableOf({ stream: "int", start: position.type, end: position.type, ...own }, flat());
+  async function* batches(): AsyncIterable<RowBatch> {
+    for await (const batch of body.batches) {
+      const { values } = batch.columns.get("stream") as { values: BigInt64Array };
+      const places = Int32Array.from(values, Number);
+      for (const { name, vector } of heads) batch.columns.set(name, takeRows(vector, places));
+      yield batch;
+    }
+  }
+  const [number, ...rest] = body.columns;
+  const named = heads.map(({ name, type }) => ({ name, type }));
+  return { columns: [...(brief ? [] : [number!]), ...named, ...rest], batches: batches() };
+}
+
+/** A short name for each stream, safe to print, that tells it from the others. */
+export function streamLabels(streams: readonly Stream[]): string[] {
+  const columns = tellingColumns(streamColumns(streams));
+  return streams.map((_, i) => {
+    const words = columns.flatMap((column) => {
+      const cell = column.cells[i];
+      if (!cell) return [];
+      const text = readableCell(cell.value, cell);
+      return [isPromoted(column) ? text : `${readableCell(column.name, { type: "str" })}=${text}`];
+    });
+    return words.join(" ") || "(unnamed)";
+  });
+}

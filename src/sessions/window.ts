@@ -1,0 +1,109 @@
+/** The range that a query's selectors ask for along an axis. */
+
+import { boundsOf, schemaOf } from "../encode/schema.js";
+import type { PartSummary } from "../encode/summary.js";
+import { allOf, type Predicate, within } from "../engine/predicate.js";
+import { roleOf } from "../model/keys.js";
+import { INT64_MAX, INT64_MIN } from "../model/time.js";
+import { matchTargets } from "../read/selectors/compile.js";
+import type { Selector } from "../read/selectors/selector.js";
+import {
+  type Axis,
+  axisKey,
+  earlier,
+  extentKeys,
+  later,
+  type Position,
+  type Span,
+} from "./axis.js";
+import type { Reach } from "./join-gap.js";
+
+export interface Window<P extends Position = bigint> {
+  start?: P | undefined;
+  end?: P | undefined;
+}
+
+/** One range on the coord. A list or a negation picks patches, as any other selector does. */
+export const isWindowOn =
+  (coord: string) =>
+  ({ name, negated, terms }: Selector): boolean =>
+    (name === coord || name === `coord.${coord}`) && !negated && terms.length === 1;
+
+/** Null if the selectors rule the axis out, as dates rule out relative time. */
+export async function windowOn<P extends Position = bigint>(
+  axis: Axis,
+  selectors: readonly Selector[],
+  units: string | null = null,
+): Promise<Window<P> | null> {
+  const [low, high, unitsKey] = [
+    axisKey(axis, "min"),
+    axisKey(axis, "max"),
+    axisKey(axis, "units"),
+  ];
+  const role = roleOf(low);
+  const target = { role, type: role.type, low, high, unitsKey, guard: true };
+  const names = { roles: new Map(), units: new Map([[unitsKey, new Set(units ? [units] : [])]]) };
+  const window: Window<P> = {};
+  const narrow = (condition: Predicate): void => {
+    if (typeof condition === "boolean") return;
+    // With units, the last choice is the one that has them.
+    if (condition.op === "or") narrow(condition.terms.at(-1)!);
+    if (condition.op === "and") condition.terms.forEach(narrow);
+    if (condition.op !== "range") return;
+    const [min, max] = [condition.min, condition.max].map((end) =>
+      Number.isFinite(Number(end)) ? (end as P) : undefined,
+    );
+    if (min !== undefined) window.start = later(min, window.start);
+    if (max !== undefined) window.end = earlier(max, window.end);
+  };
+  for (const selector of selectors.filter(isWindowOn(axis.name))) {
+    const condition = await matchTargets(selector, [target], names);
+    if (condition === false) return null;
+    narrow(condition);
+  }
+  return window.start! > window.end! ? null : window;
+}
+
+export const clipped = ({ start, end }: Span, window: Window): Span => ({
+  start: later(start, window.start),
+  end: earlier(end, window.end),
+});
+
+/** Merely touching does not count, except for a span or a window that is an instant. */
+export function meets(span: Span, window: Window): boolean {
+  const { start, end } = clipped(span, window);
+  if (start !== end) return start < end;
+  return span.start === span.end || (window.start === window.end && start < span.end);
+}
+
+/** By the log, the part's span and the longest step that a patch in it may have. */
+function outline(part: PartSummary, axis: Axis): (Span & { step: bigint }) | undefined {
+  const columns = extentKeys(axis).map((key) => schemaOf(part).get(key));
+  const [firsts, lasts, steps] = columns.map((column) => column && boundsOf(part, column));
+  if (!firsts || !lasts) return undefined;
+  const [start, end] = [firsts[0] as bigint, lasts[1] as bigint];
+  const [patches, , stepped] = columns.map((column) => column && part.counts[column.position]);
+  const [least = 0n, most = 0n] = (steps ?? []) as bigint[];
+  const isEven = patches === stepped && least * most !== 0n;
+  return { start, end, step: later(later(-least, most), isEven ? 0n : end - start) };
+}
+
+/** The patches in the window, and those close enough to it to reach in or to bridge a gap. */
+export function nearWindow(
+  parts: readonly PartSummary[],
+  { axis, window, reach }: { axis: Axis; window: Window; reach: Reach },
+): Predicate {
+  let margin = 0n;
+  for (const part of parts) {
+    const span = outline(part, axis);
+    if (!span) continue;
+    const own = reach(span.step);
+    if (meets({ start: span.start - own, end: span.end + own }, window))
+      margin = later(margin, own);
+  }
+  const { start, end } = window;
+  return allOf([
+    start === undefined || within(axisKey(axis, "max"), later(start - margin, INT64_MIN)),
+    end === undefined || within(axisKey(axis, "min"), undefined, earlier(end + margin, INT64_MAX)),
+  ]);
+}

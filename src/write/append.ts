@@ -1,0 +1,76 @@
+import { Catalog } from "../catalog/catalog.js";
+import { checkName } from "../catalog/names.js";
+import { encodeRecords } from "../encode/parts.js";
+import { SpoolhouseError } from "../errors.js";
+import type { ArrowInput } from "../tables/read/arrow.js";
+import { withFile } from "../tables/read/file.js";
+import type { Input, TableOptions } from "../tables/read/input.js";
+import { peek } from "../tables/read/peek.js";
+import { type Batch, type BatchResult, writeBatch } from "./batch.js";
+
+export type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
+
+function appendInput(
+  catalog: Catalog,
+  { groups, locate }: Input,
+  { id, set, encodings, onProgress }: AppendOptions,
+): Promise<BatchResult> {
+  return writeBatch(catalog, { records: groups, locate, id, set, encodings, onProgress });
+}
+
+/** Appends an Arrow table, or its batches, with flat columns. */
+export async function appendTable(
+  catalog: Catalog,
+  table: ArrowInput,
+  options: AppendOptions = {},
+): Promise<BatchResult> {
+  const { readArrow } = await import("../tables/read/arrow.js");
+  return appendInput(catalog, readArrow(table, options), options);
+}
+
+/** Appends a JSON Lines, JSON, CSV, Parquet or Arrow file. A location with no index gets one. */
+export function appendFile(
+  index: Catalog | string,
+  path: string,
+  options: AppendOptions = {},
+): Promise<BatchResult> {
+  return withFile(path, options, (input) =>
+    typeof index === "string"
+      ? appendAt(index, input, options)
+      : appendInput(index, input, options),
+  );
+}
+
+const REHEARSED_GROUPS = 16;
+
+/** Throws what the start of the batch would. */
+async function rehearse(input: Input, { id, encodings }: AppendOptions): Promise<Input> {
+  if (id !== undefined) checkName("an id", id);
+  const { head, all } = await peek(input.groups, ({ length }) => length === REHEARSED_GROUPS);
+  const { locate } = input;
+  for await (const _ of encodeRecords(head, { batch: 1n, indexedNs: 0n, encodings, locate }));
+  return { groups: all, locate };
+}
+
+/**
+ * A new index cannot safely be taken back, as another writer may be using it, so it is created only
+ * once the batch is seen to start well.
+ */
+async function appendAt(
+  location: string,
+  input: Input,
+  options: AppendOptions,
+): Promise<BatchResult> {
+  const existing = await Catalog.open(location).catch((error) => {
+    const isAbsent = error instanceof SpoolhouseError && error.code === "not-an-index";
+    // A new index would not have the set.
+    if (!isAbsent || options.set !== undefined) throw error;
+  });
+  const checked = existing ? input : await rehearse(input, options);
+  const catalog = existing ?? (await Catalog.open(location, { create: true }));
+  try {
+    return await appendInput(catalog, checked, options);
+  } finally {
+    catalog.close();
+  }
+}

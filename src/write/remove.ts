@@ -1,0 +1,80 @@
+import type { Snapshot } from "../catalog/snapshot.js";
+import { queryRows } from "../engine/duckdb.js";
+import { relationSql, sourceIsIn } from "../engine/relation.js";
+import type { FilteredParts } from "../engine/sorted.js";
+import { invalidInput } from "../errors.js";
+import type { Query } from "../read/query.js";
+import { filteredSql } from "../read/select.js";
+import { resolveQuery } from "../sessions/pin-query.js";
+import { writeBatch } from "./batch.js";
+
+/** What was removed, or in a dry run what would be. */
+export interface RemoveResult {
+  /** The new version; the latest if nothing was committed. */
+  version: number;
+  sources: number;
+  /** All those of the sources. */
+  patches: number;
+  /** Those of them that did not match, and went with a patch that did. */
+  unmatchedPatches: number;
+  /** The paths of the first ten sources, in order. */
+  firstPaths: string[];
+}
+
+const PATHS_SHOWN = 10;
+const SOURCE_KEYS = ["base_uri", "source_path", "batch"];
+
+/** Retracts, in one commit, each whole source that has a matching patch. No data file is touched. */
+export async function removeSources(
+  query: Query,
+  { dryRun = false }: { dryRun?: boolean } = {},
+): Promise<RemoveResult> {
+  checkQuery(query);
+  const catalog = query.catalogs[0]!;
+  const latestParts = async () => (await resolveQuery(query)).perIndex[0]!;
+  if (dryRun) {
+    const filtered = await latestParts();
+    return { version: filtered.snapshot.version, ...(await measure(filtered)) };
+  }
+  let measured: Omit<RemoveResult, "version">;
+  async function retract({ parts, retractions }: Snapshot): Promise<string | undefined> {
+    // If the latest snapshot is newer than this one, the commit will lose its race and ask again.
+    const filtered = { ...(await latestParts()), parts, retractions };
+    measured = await measure(filtered);
+    return measured.sources > 0 ? filteredSql(filtered, SOURCE_KEYS) : undefined;
+  }
+  const { version } = await writeBatch(catalog, { operation: "remove", retract });
+  return { version, ...measured! };
+}
+
+function checkQuery({ catalogs, selectors, asOf, limit }: Query): void {
+  if (selectors.length === 0) {
+    throw invalidInput("Give at least one selector. To remove every source, use 'source_path=*'.");
+  }
+  if (catalogs.length !== 1 || asOf !== undefined || limit !== undefined) {
+    throw invalidInput("Sources are removed from the latest snapshot of one index, with no limit.");
+  }
+}
+
+async function measure(filtered: FilteredParts): Promise<Omit<RemoveResult, "version">> {
+  const { store } = filtered;
+  const matching = filteredSql(filtered, SOURCE_KEYS);
+  const [totals] = await queryRows(
+    store,
+    `SELECT count(*) AS sources, sum(patches)::BIGINT AS patches,
+       (SELECT count(*) FROM (${matching})) AS matched,
+       min(source_path, ${PATHS_SHOWN}) AS paths
+     FROM (
+       SELECT source_path, count(*) AS patches
+       FROM (${relationSql(store, filtered, { columns: SOURCE_KEYS })}) AS live
+       WHERE ${sourceIsIn(matching)}
+       GROUP BY base_uri, source_path)`,
+  );
+  const patches = Number(totals!.patches);
+  return {
+    sources: Number(totals!.sources),
+    patches,
+    unmatchedPatches: patches - Number(totals!.matched),
+    firstPaths: (totals!.paths ?? []) as string[],
+  };
+}

@@ -1,0 +1,116 @@
+import type { Catalog } from "../catalog/catalog.js";
+import type { SetRecord } from "../catalog/ledger.js";
+import { type Sets, withDescendants } from "../catalog/lineage.js";
+import { checkName } from "../catalog/names.js";
+import { storeTime } from "../catalog/probe.js";
+import type { Analyser, SetDefinition, SourceName } from "../catalog/set-definition.js";
+import { findSet } from "../catalog/set-lookup.js";
+import { invalidInput } from "../errors.js";
+import { formatTime } from "../model/time.js";
+import { findSources, pinSources } from "../read/input-sources.js";
+import { counted, quoted } from "../wording.js";
+
+export interface NewSet {
+  name: string;
+  analyser?: Analyser;
+  /** The sets that it derives from. */
+  inputs?: readonly string[];
+  /** The sources that it derives from. The sets that hold their patches become inputs too. */
+  sources?: readonly SourceName[];
+}
+
+const MAX_SOURCES = 100_000;
+const MAX_NOTE_LENGTH = 65_536;
+
+export async function createSet(catalog: Catalog, set: NewSet): Promise<SetRecord> {
+  return (await createSets(catalog, [set]))[0]!;
+}
+
+/** Creates them all in one commit. A set may derive from those before it in the list. */
+export async function createSets(
+  catalog: Catalog,
+  newSets: readonly NewSet[],
+): Promise<SetRecord[]> {
+  for (const set of newSets) checkNewSet(set);
+  const sourceNames = newSets.flatMap((set) => set.sources ?? []);
+  if (sourceNames.length > MAX_SOURCES) {
+    throw invalidInput(
+      `At most ${counted(MAX_SOURCES, "input source")} can be recorded at once. ` +
+        "Put them in a set, and derive from that.",
+    );
+  }
+  // As they are now: one that is replaced while we race to commit should leave the set stale.
+  const live = await findSources(catalog.store, await catalog.snapshot(), sourceNames);
+  const definitions = newSets.map(
+    ({ name, analyser, inputs = [], sources = [] }): SetDefinition => {
+      const pinned = pinSources(live, sources);
+      const allInputs = [...new Set([...inputs, ...pinned.sets])];
+      return { name, analyser, inputs: allInputs, sources: pinned.sources };
+    },
+  );
+
+  const { version, timeNs } = await catalog.commit(async (snapshot) => {
+    const { sets } = await catalog.ledger(snapshot);
+    const added = new Set<string>();
+    for (const { name, inputs } of definitions) {
+      if (sets.has(name) || added.has(name)) {
+        throw invalidInput(`The set ${quoted(name)} exists already. Choose another name.`);
+      }
+      for (const input of inputs) if (!added.has(input)) checkValidSet(sets, input);
+      added.add(name);
+    }
+    return added.size > 0 ? { operation: "create-set", createSets: definitions } : undefined;
+  });
+  return definitions.map((set) => ({ ...set, created: { version, timeNs } }));
+}
+
+/**
+ * Marks a set and all that derives from it, in one commit. `invalidated` leaves out the sets that
+ * were invalid already, which keep their first time.
+ */
+export async function invalidateSet(
+  catalog: Catalog,
+  name: string,
+  { reason, dryRun = false }: { reason?: string; dryRun?: boolean } = {},
+): Promise<{ version: number; invalidated: string[] }> {
+  checkNote("The reason", reason);
+  let invalidated: string[] = [];
+  const { version } = await catalog.commit(async (snapshot) => {
+    const { sets } = await catalog.ledger(snapshot);
+    findSet(sets, name);
+    invalidated = withDescendants(sets, name).filter((set) => !snapshot.invalidSets.has(set));
+    if (dryRun || invalidated.length === 0) return undefined;
+    // A slow clock would otherwise change what `--as-of` a time in the past returns.
+    const notBeforeNs = await storeTime(catalog.store, catalog.runtime);
+    return { operation: "invalidate-set", invalidateSets: invalidated, reason, notBeforeNs };
+  });
+  return { version, invalidated };
+}
+
+export function checkValidSet(sets: Sets, name: string): void {
+  const { invalidated } = findSet(sets, name);
+  if (!invalidated) return;
+  throw invalidInput(
+    `The set ${quoted(name)} has been invalid since ${formatTime(invalidated.timeNs)}, so nothing ` +
+      "can be added to it or derived from it. Create a new set.",
+  );
+}
+
+function checkNewSet({ name, analyser }: NewSet): void {
+  checkName("a set's name", name);
+  if (!analyser) return;
+  checkName("an analyser's name", analyser.name);
+  if (analyser.version !== undefined) checkName("an analyser's version", analyser.version);
+  let parameters: string | undefined;
+  try {
+    parameters = JSON.stringify(analyser.parameters);
+  } catch {
+    throw invalidInput(`The parameters of the set ${quoted(name)} must be plain JSON values.`);
+  }
+  checkNote("The parameters", parameters);
+}
+
+function checkNote(what: string, note = ""): void {
+  if (typeof note === "string" && note.length <= MAX_NOTE_LENGTH && note.isWellFormed()) return;
+  throw invalidInput(`${what} must be text of at most ${counted(MAX_NOTE_LENGTH, "character")}.`);
+}

@@ -1,0 +1,99 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { xmlBinaryScanner } from "../../../src/formats/xml-binary.js";
+import type { ScannedSource } from "../../../src/model/scanner.js";
+import { memoryFile } from "../../fixtures/binary/bytes.js";
+import { G1_NAME, G1_PROFILE } from "../../fixtures/binary/febus-g1-text.js";
+import { seedV2Record, seedV3Record } from "../../fixtures/binary/miniseed.js";
+import { segyFile } from "../../fixtures/binary/segy.js";
+import { SENTEK_NAME, sentekFile } from "../../fixtures/binary/sentek.js";
+import * as sintela from "../../fixtures/binary/sintela.js";
+import { sorFile } from "../../fixtures/binary/sor.js";
+import { IDAS_PROPERTIES, tdmsFile } from "../../fixtures/binary/tdms.js";
+import { RAW_BYTES, XML_METADATA, xmlBinaryFolder } from "../../fixtures/binary/xml-binary.js";
+import { scan, scanWithAll } from "./scan.js";
+
+const RUNS = Number(process.env.SPOOLHOUSE_FUZZ_RUNS ?? 1000);
+
+const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
+  ["TDMS", [tdmsFile({ rows: 4, rowsPerChunk: 2, properties: IDAS_PROPERTIES }, { rows: 2 })]],
+  ["SEG-Y 1", [segyFile([{}, { second: 6 }])]],
+  ["SEG-Y 2", [segyFile([{ nanoseconds: 1 }, { nanoseconds: 2 }])]],
+  ["Sentek", [sentekFile([0, 1], [0, 1, 2])], SENTEK_NAME],
+  ["Sintela binary", [sintela.sintelaBinaryFile([0, 100])]],
+  ["Sintela series", [sintela.metaRecord("s"), sintela.seriesRecord(0, 0)]],
+  ["Sintela bands", [sintela.bandRecord(0), sintela.bandRecord(1)]],
+  ["Sintela spectra", [sintela.spectrumRecord(0, true)]],
+  ["SOR", [sorFile()]],
+  ["miniSEED 2", [seedV2Record({ exactRate: 100 }), seedV2Record({ second: 1, microseconds: 1 })]],
+  ["miniSEED 3", [seedV3Record(0, 10), seedV3Record(1, 10)]],
+  ["Febus G1", [Buffer.from(G1_PROFILE)], G1_NAME],
+];
+
+/** Overwrites a few places, at or near bytes that are in use, and sometimes cuts the end off. */
+function mutations(original: Buffer): fc.Arbitrary<Buffer> {
+  const used = [...original.keys()].filter((i) => ![0, 32].includes(original[i]!));
+  const bytes = fc.oneof(
+    fc.uint8Array({ minLength: 1, maxLength: 4 }),
+    fc.constantFrom(...[0, 0x7f, 0xff].flatMap((b) => [4, 8].map((n) => Buffer.alloc(n, b)))),
+  );
+  const edit = fc.tuple(fc.constantFrom(...used), fc.integer({ min: -4, max: 4 }), bytes);
+  const length = fc.oneof(fc.constant(original.length), fc.nat(original.length));
+  return fc.tuple(fc.array(edit, { maxLength: 4 }), length).map(([edits, size]) => {
+    const mutated = Buffer.from(original);
+    for (const [at, shift, value] of edits)
+      Buffer.from(value).copy(mutated, Math.max(at + shift, 0));
+    return mutated.subarray(0, size);
+  });
+}
+
+/** A result must make sense, and a failure must be a reason of ours rather than a crash. */
+function expectResultOrReason(work: () => ScannedSource | undefined): void {
+  let source: ScannedSource | undefined;
+  try {
+    source = work();
+  } catch (error) {
+    expect((error as Error).constructor, String(error)).toBe(Error);
+  }
+  for (const { dims, shape, coords } of source?.patches ?? []) {
+    expect(dims.map((dim) => coords[dim]!.count)).toEqual(shape);
+    for (const { kind, min, max } of Object.values(coords)) {
+      if (kind !== "str" && min !== undefined) expect(min <= max!).toBe(true);
+    }
+  }
+}
+
+test.each(FIXTURES)(
+  "mutated %s gives a result or a reason, with little reading",
+  (_, parts, name) => {
+    expect(scan(parts, name)!.patches).not.toEqual([]);
+    fc.assert(
+      fc.property(mutations(Buffer.concat(parts)), (bytes) => {
+        const file = memoryFile(bytes, name);
+        expectResultOrReason(() => scanWithAll(file));
+        expect(file.bytesRead).toBeLessThanOrEqual(10 * bytes.length);
+      }),
+      { numRuns: RUNS },
+    );
+  },
+);
+
+test("mutated XMLBinary metadata gives a result or a reason", () => {
+  const sizes = { "DAS_20240101T000000_0Z.raw": RAW_BYTES };
+  fc.assert(
+    fc.property(mutations(Buffer.from(XML_METADATA)), (xml) => {
+      expectResultOrReason(() => xmlBinaryScanner.scan(xmlBinaryFolder(xml, sizes)));
+    }),
+    { numRuns: RUNS },
+  );
+});
+
+test("arbitrary files are of no known format", () => {
+  const pattern = fc.oneof(fc.uint8Array({ minLength: 1 }), fc.array(fc.nat(5), { minLength: 1 }));
+  fc.assert(
+    fc.property(pattern, fc.nat(20_000), (bytes, size) => {
+      expect(scan(Buffer.alloc(size, Buffer.from(bytes)))).toBeUndefined();
+    }),
+    { numRuns: RUNS },
+  );
+});

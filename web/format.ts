@@ -1,0 +1,27 @@
+/** Values as people read them. All times are UTC. */
+import { formatDuration, parseTime } from "../src/model/time.js";
+
+export const millisecondsOf = (time: string): number => Number(parseTime(time)) / 1e6;
+
+/** With no zeros at the end that say nothing, in a form that selectors read. */
+export const shortTime = (time: string | number): string =>
+  (typeof time === "number" ? new Date(time).toISOString() : time).replace(/(\.|)(000)*Z$/, "");
+
+export const readableTime = (time: string | number): string => shortTime(time).replace("T", " ");
+
+/** To its two largest units, or to three figures. */
+export function readableLength(nanoseconds: bigint): string {
+  const terms = formatDuration(nanoseconds).match(/-?[\d.]+[a-z]+/g)!;
+  const rounded = (term: string): string =>
+    term.replace(/\d+\.\d+/, (digits) => String(Number(Number(digits).toPrecision(3))));
+  return terms.slice(0, 2).map(rounded).join(" ");
+}
+
+/** Rounding never hides a gap, nor the little that was recorded. */
+export function percentage(fraction: number): string {
+  if (fraction === 0 || fraction === 1) return `${fraction * 100}%`;
+  if (fraction < 0.001) return "<0.1%";
+  return fraction > 0.999 ? ">99.9%" : `${(fraction * 100).toFixed(1)}%`;
+}
+
+export const grouped = (count: number): string => count.toLocaleString("en-US");
