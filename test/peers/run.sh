@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Runs the tests that read an index from other tools: the DuckDB shell, Python and Spark.
+# Runs the tests that need other tools: the DuckDB shell, Python and Spark read an index, and each
+# file format's own library judges how we read its files.
 #   run.sh              all of them on a folder, then DuckDB's again on MinIO
 #   run.sh ARGUMENT...  on a folder, with these arguments to vitest
-# Needs micromamba, which brings the tools from conda-forge into .cache/.
+# Needs micromamba, which brings the tools from conda-forge into .cache/. The judges come from PyPI.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
 tools=$PWD/.cache/peers
+judges=$PWD/.cache/judges
 
 if [[ ! -x $tools/bin/spark-sql ]]; then
   if ! command -v micromamba >/dev/null; then
@@ -16,6 +18,14 @@ if [[ ! -x $tools/bin/spark-sql ]]; then
   # DuckDB's version is that of the httpfs which the S3 tests bring.
   micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
     duckdb-cli=1.5.1 python-duckdb=1.5.1 pandas pyarrow polars pyspark=4 openjdk=21 >&2
+fi
+
+# The copy of the list is made last, so an install that was interrupted or is out of date runs again.
+if ! cmp --silent test/peers/judges.txt "$judges/judges.txt"; then
+  "$tools/bin/python" -m venv "$judges"
+  "$judges/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check \
+    --requirement test/peers/judges.txt >&2
+  cp test/peers/judges.txt "$judges/judges.txt"
 fi
 
 export PATH=$tools/bin:$PATH
