@@ -16,31 +16,66 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Reads a header's fields in turn, and says which header was too short. */
-export interface ByteCursor {
-  take(length: number): Buffer;
-  uint16(): number;
-  uint32(): number;
-  /** UTF-8 text that ends in NUL. */
-  text(): string;
+/** Reads the fields of one structure in turn, and never past its end. */
+export class ByteCursor {
+  constructor(
+    readonly bytes: Buffer,
+    /** Makes the error for a structure that is too short. */
+    protected readonly tooShort: () => Error,
+    readonly littleEndian = true,
+    public at = 0,
+    readonly end = bytes.length,
+  ) {}
+
+  get remaining(): number {
+    return this.end - this.at;
+  }
+
+  skip(length: number): this {
+    if (!(length >= 0 && length <= this.remaining)) throw this.tooShort();
+    this.at += length;
+    return this;
+  }
+
+  take(length: number): Buffer {
+    return this.bytes.subarray(this.at, this.skip(length).at);
+  }
+
+  /** An unsigned integer of `width` bytes. It is exact up to 2^53. */
+  uint(width: number): number {
+    const { bytes, at } = this;
+    this.skip(width);
+    let value = 0;
+    if (this.littleEndian)
+      for (let i = width - 1; i >= 0; i--) value = value * 256 + bytes[at + i]!;
+    else for (let i = 0; i < width; i++) value = value * 256 + bytes[at + i]!;
+    return value;
+  }
+
+  uint16(): number {
+    return this.uint(2);
+  }
+
+  uint32(): number {
+    return this.uint(4);
+  }
+
+  /** A field of UTF-8, which a NUL ends early. With no length, it runs through the next NUL. */
+  text(length = this.terminatedLength()): string {
+    const start = this.at;
+    this.skip(length);
+    let end = start;
+    while (end < this.at && this.bytes[end] !== 0) end++;
+    return this.bytes.toString("utf8", start, end);
+  }
+
+  protected terminatedLength(): number {
+    const nul = this.bytes.indexOf(0, this.at);
+    return nul < 0 ? Infinity : nul + 1 - this.at;
+  }
 }
 
+/** `what` names the header in the error, if it is too short. */
 export function cursorOver(bytes: Buffer, what: string, littleEndian = true): ByteCursor {
-  let position = 0;
-  function take(length: number): Buffer {
-    if (length > bytes.length - position) throw new Error(`${what} is cut short or corrupt`);
-    position += length;
-    return bytes.subarray(position - length, position);
-  }
-  return {
-    take,
-    uint16: () => viewOf(take(2)).getUint16(0, littleEndian),
-    uint32: () => viewOf(take(4)).getUint32(0, littleEndian),
-    text() {
-      const end = bytes.indexOf(0, position);
-      return take(end < 0 ? Infinity : end + 1 - position)
-        .subarray(0, -1)
-        .toString();
-    },
-  };
+  return new ByteCursor(bytes, () => new Error(`${what} is cut short or corrupt`), littleEndian);
 }
