@@ -2,6 +2,7 @@ import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { type LiveRows, relationSql, unionAll } from "../engine/relation.js";
+import { RETRACTION_KEYS, sameWriteSql } from "../engine/sources.js";
 import { PART_ROWS } from "../model/limits.js";
 import type { Store } from "../store/store.js";
 
@@ -16,11 +17,7 @@ export async function countCancelled(
   { parts, retractions }: LiveRows,
 ): Promise<Map<PartEntry, number>> {
   const sourcesSql = (files: readonly PartEntry[]) =>
-    relationSql(
-      store,
-      { parts: files, retractions: [] },
-      { columns: ["base_uri", "source_path", "batch"] },
-    );
+    relationSql(store, { parts: files, retractions: [] }, { columns: RETRACTION_KEYS });
   const cancelled = new Map<PartEntry, number>();
   for (const some of queryGroups(parts)) {
     const written = some.map((part, i) => `SELECT *, ${i} AS part FROM (${sourcesSql([part])})`);
@@ -28,8 +25,7 @@ export async function countCancelled(
       store,
       `SELECT part, count(*) AS rows FROM (${unionAll(written)}) AS written
        SEMI JOIN (${sourcesSql(overlapping(retractions, some))}) AS retracted
-         ON written.batch = retracted.batch AND written.source_path = retracted.source_path
-         AND written.base_uri IS NOT DISTINCT FROM retracted.base_uri
+         ON ${sameWriteSql("written", "retracted")}
        GROUP BY part`,
     );
     for (const { part, rows } of counts) cancelled.set(some[part]!, Number(rows));

@@ -10,7 +10,7 @@ import { columnSql, decodedSql } from "../engine/expressions.js";
 import { relationSql } from "../engine/relation.js";
 import { readParquetSql } from "../engine/sql.js";
 import { messageOf } from "../errors.js";
-import { SORT_KEYS, TIME_MIN_KEY, TWINS } from "../model/keys.js";
+import { SORT_KEYS, TIME_MIN_KEY, TIMESTAMP_COPIES } from "../model/keys.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import type { Store } from "../store/store.js";
@@ -25,7 +25,8 @@ export async function faultInRows(store: Store, part: PartEntry): Promise<string
   const sql = relationSql(store, { parts: [part], retractions: [] }, { columns });
   try {
     return (
-      (await faultInBatches(part, queryBatches(store, sql))) ?? (await faultInTwins(store, part))
+      (await faultInBatches(part, queryBatches(store, sql))) ??
+      (await faultInTimestampCopies(store, part))
     );
   } catch (error) {
     const isMalformed = error instanceof SyntaxError || /Binder Error/.test(messageOf(error));
@@ -35,9 +36,9 @@ export async function faultInRows(store: Store, part: PartEntry): Promise<string
 }
 
 /** Readers filter on a time's own column, and take its value from the copy. */
-async function faultInTwins(store: Store, part: PartEntry): Promise<string | undefined> {
+async function faultInTimestampCopies(store: Store, part: PartEntry): Promise<string | undefined> {
   const schema = schemaOf(part);
-  const differs = [...TWINS.keys()].flatMap((key) => {
+  const differs = [...TIMESTAMP_COPIES.keys()].flatMap((key) => {
     const column = schema.get(key);
     return column ? `${decodedSql(column)} IS DISTINCT FROM ${columnSql(schema, key)}` : [];
   });

@@ -1,6 +1,6 @@
 /** A part's rarest columns share one column of JSON objects, from key to the value as text. */
 
-import { roleOf, TWINS } from "../model/keys.js";
+import { roleOf, TIMESTAMP_COPIES } from "../model/keys.js";
 import { MAX_OWN_COLUMNS } from "../model/limits.js";
 import { parseTag, type TypeVersion, valueFromText, valueToText } from "../model/types.js";
 import type { Draft, SparseColumn } from "./draft.js";
@@ -20,7 +20,7 @@ export const overflowType = (key: string): TypeVersion => parseTag(`sh.${roleOf(
 /** Of these keys and their counts of values, those that do not get a column of their own. */
 export function rarestKeys(counts: Iterable<[string, number]>, most = MAX_OWN_COLUMNS): string[] {
   return [...counts]
-    .filter(([key]) => key.includes(":") && !TWINS.has(key))
+    .filter(([key]) => key.includes(":") && !TIMESTAMP_COPIES.has(key))
     .sort((a, b) => b[1] - a[1])
     .slice(most)
     .map(([key]) => key);
@@ -44,7 +44,7 @@ export function foldIntoOverflow(draft: Draft, keys: readonly string[]): SparseC
   };
 }
 
-/** Few, because each row may bring columns of its own. */
+/** Rows are unfolded a few at a time, because each may bring columns of its own. */
 const EXPANDED_ROWS = 128;
 
 /** Gives each overflow value its own column. */

@@ -1,6 +1,6 @@
 /** Turns a draft into one part: its sorted Parquet bytes, and its summary for the log. */
 
-import { roleOf, SORT_KEYS, storedName, TWINS } from "../model/keys.js";
+import { roleOf, SORT_KEYS, storedName, TIMESTAMP_COPIES } from "../model/keys.js";
 import { textComparer } from "../model/text-order.js";
 import { type Encodings, valueToText, versionToWrite } from "../model/types.js";
 import { bounds } from "./bounds.js";
@@ -56,7 +56,7 @@ export function encodePart(draft: Draft, encodings: Encodings | undefined): Enco
   const all = new Map(draft.columns);
   const rare = rarestKeys([...all].map(([key, { vector }]) => [key, lengthOf(vector)]));
   if (rare.length > 0) all.set("overflow", foldIntoOverflow(draft, rare));
-  for (const [key, twin] of TWINS) if (all.has(key)) all.set(twin, all.get(key)!);
+  for (const [key, copy] of TIMESTAMP_COPIES) if (all.has(key)) all.set(copy, all.get(key)!);
 
   const columns: PartColumn[] = [];
   const paths = pathRanges((all.get("source_path")!.vector as TextVector).dictionary);

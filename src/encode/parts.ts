@@ -133,7 +133,7 @@ let checker: { draft: DraftBuilder; writer: RecordWriter } | undefined;
 
 /** Throws what `encodeRecords` would for this record alone. */
 export function checkRecord(record: StoredRecord): void {
-  // A writer is dear to set up, so one serves many checks, until it fails or grows.
+  // A writer is slow to set up, so one serves many checks, until it fails or grows.
   const used = checker && checker.draft.rows < 1000 && checker.draft.columns.size < 1000 && checker;
   const draft = used ? used.draft : new DraftBuilder(PART_ROWS);
   const stamp = { batch: 0n, indexedNs: 0n, stored: true };

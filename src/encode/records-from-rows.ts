@@ -1,6 +1,7 @@
 import { type ColumnRole, roleOf } from "../model/keys.js";
 import type { PatchRecord, StoredRecord } from "../model/record.js";
 import type { Value } from "../model/types.js";
+import { withoutHiddenAttrs } from "./path-attrs.js";
 import { type RowBatch, type Vector, valueAt } from "./rows.js";
 
 const RECORD_FIELDS = [
@@ -86,7 +87,6 @@ function readRecords(batch: RowBatch, pathAttrsInto: "attrs" | "path_attrs"): St
   });
   const fillers: Filler[] = [];
   const stems = new Set<string>();
-  // Sorted, so that attrs from the path come after the file's own, and win.
   for (const key of [...batch.columns.keys()].filter((key) => key.includes(":")).sort()) {
     const role = roleOf(key);
     if (role.scope === "coord") {
@@ -115,4 +115,4 @@ export const storedRecords = (batch: RowBatch): StoredRecord[] => readRecords(ba
 
 /** The rows as users see them. */
 export const patchRecords = (batch: RowBatch): PatchRecord[] =>
-  readRecords(batch, "attrs") as PatchRecord[];
+  readRecords(withoutHiddenAttrs(batch), "attrs") as PatchRecord[];

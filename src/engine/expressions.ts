@@ -1,7 +1,7 @@
-/** SQL for columns and conditions, in terms of one part's stored columns. */
+/** SQL for columns and predicates, in terms of one part's stored columns. */
 
 import type { Schema, SchemaColumn } from "../encode/schema.js";
-import { roleOf, TWINS } from "../model/keys.js";
+import { roleOf, TIMESTAMP_COPIES } from "../model/keys.js";
 import type { TypeName, Value } from "../model/types.js";
 import type { Predicate } from "./predicate.js";
 import { sqlName, sqlText } from "./sql.js";
@@ -27,8 +27,8 @@ export function columnSql(schema: Schema, key: string): string {
   const column = schema.get(key);
   if (!column) return `NULL::${SQL_TYPES[roleOf(key).type]}`;
   // A native copy decodes three times as fast.
-  const twin = TWINS.get(key);
-  if (twin && schema.has(twin)) return `epoch_ns(${sqlName(twin)})`;
+  const copy = TIMESTAMP_COPIES.get(key);
+  if (copy && schema.has(copy)) return `epoch_ns(${sqlName(copy)})`;
   return decodedSql(column);
 }
 
@@ -41,32 +41,32 @@ function literalSql(value: Value, { type }: SchemaColumn): string {
   return typeof value === "number" ? `'${value}'::DOUBLE` : String(value);
 }
 
-/** For a condition already simplified for this schema. It compares stored values, undecoded. */
-export function predicateSql(condition: Predicate, schema: Schema): string {
-  if (typeof condition === "boolean") return String(condition);
-  if ("terms" in condition) {
+/** For a predicate already simplified for this schema. It compares stored values, undecoded. */
+export function predicateSql(predicate: Predicate, schema: Schema): string {
+  if (typeof predicate === "boolean") return String(predicate);
+  if ("terms" in predicate) {
     const isCostly = (term: Predicate): number => +(typeof term === "object" && term.op === "sql");
-    const terms = condition.terms.toSorted((a, b) => isCostly(a) - isCostly(b));
-    const operator = ` ${condition.op.toUpperCase()} `;
+    const terms = predicate.terms.toSorted((a, b) => isCostly(a) - isCostly(b));
+    const operator = ` ${predicate.op.toUpperCase()} `;
     return `(${terms.map((term) => predicateSql(term, schema)).join(operator)})`;
   }
-  if (condition.op === "not") {
-    const { term } = condition;
+  if (predicate.op === "not") {
+    const { term } = predicate;
     if (typeof term === "object" && term.op === "present") {
       return `${storedSql(schema.get(term.key)!)} IS NULL`;
     }
     return `NOT coalesce(${predicateSql(term, schema)}, false)`;
   }
-  if (condition.op === "sql") return `(${condition.sql((key) => columnSql(schema, key))})`;
-  const column = schema.get(condition.key)!;
+  if (predicate.op === "sql") return `(${predicate.sql((key) => columnSql(schema, key))})`;
+  const column = schema.get(predicate.key)!;
   const stored = storedSql(column);
-  if (condition.op === "present") return `${stored} IS NOT NULL`;
-  if (condition.op === "in") {
-    return `${stored} IN (${condition.values.map((value) => literalSql(value, column)).join(", ")})`;
+  if (predicate.op === "present") return `${stored} IS NOT NULL`;
+  if (predicate.op === "in") {
+    return `${stored} IN (${predicate.values.map((value) => literalSql(value, column)).join(", ")})`;
   }
   const tests = [
-    condition.min !== undefined && `${stored} >= ${literalSql(condition.min, column)}`,
-    condition.max !== undefined && `${stored} <= ${literalSql(condition.max, column)}`,
+    predicate.min !== undefined && `${stored} >= ${literalSql(predicate.min, column)}`,
+    predicate.max !== undefined && `${stored} <= ${literalSql(predicate.max, column)}`,
     // DuckDB puts NaN above infinity, while Parquet's statistics leave it out.
     column.type.layout === "float" && `NOT isnan(${stored})`,
   ].filter(Boolean);

@@ -52,31 +52,31 @@ export const oneOf = (key: string, values: readonly Value[]): Predicate =>
   values.length > 0 && { op: "in", key, values };
 
 /** The keys of the columns that it tests. */
-export function testedKeys(condition: Predicate): string[] {
-  if (typeof condition === "boolean") return [];
-  if ("terms" in condition) return condition.terms.flatMap(testedKeys);
-  if (condition.op === "not") return testedKeys(condition.term);
-  return condition.key === undefined ? [] : [condition.key];
+export function testedKeys(predicate: Predicate): string[] {
+  if (typeof predicate === "boolean") return [];
+  if ("terms" in predicate) return predicate.terms.flatMap(testedKeys);
+  if (predicate.op === "not") return testedKeys(predicate.term);
+  return predicate.key === undefined ? [] : [predicate.key];
 }
 
-/** The condition with all that a part's list of columns decides taken out. */
-export function simplify(condition: Predicate, schema: Schema): Predicate {
-  if (typeof condition === "boolean") return condition;
-  if ("terms" in condition) {
+/** The predicate with all that a part's list of columns decides taken out. */
+export function simplify(predicate: Predicate, schema: Schema): Predicate {
+  if (typeof predicate === "boolean") return predicate;
+  if ("terms" in predicate) {
     return join(
-      condition.op,
-      condition.terms.map((term) => simplify(term, schema)),
+      predicate.op,
+      predicate.terms.map((term) => simplify(term, schema)),
     );
   }
-  if (condition.op === "not") return not(simplify(condition.term, schema));
-  if (condition.key === undefined) return condition;
-  const column = schema.get(condition.key);
+  if (predicate.op === "not") return not(simplify(predicate.term, schema));
+  if (predicate.key === undefined) return predicate;
+  const column = schema.get(predicate.key);
   if (!column) return false;
   const listed = column.stored.units;
-  if (condition.op !== "in" || !listed) return condition;
-  const wanted = new Set(condition.values);
+  if (predicate.op !== "in" || !listed) return predicate;
+  const wanted = new Set(predicate.values);
   const values = listed.filter((value) => wanted.has(value));
-  return values.length === listed.length ? present(condition.key) : oneOf(condition.key, values);
+  return values.length === listed.length ? present(predicate.key) : oneOf(predicate.key, values);
 }
 
 function overlaps([low, high]: readonly [Value, Value], min?: Value, max?: Value): boolean {
@@ -86,25 +86,25 @@ function overlaps([low, high]: readonly [Value, Value], min?: Value, max?: Value
   );
 }
 
-/** False only if the log shows that no row of the part meets the condition. */
-export function mayMatch(condition: Predicate, part: PartSummary): boolean {
-  if (typeof condition === "boolean") return condition;
-  if (condition.op === "and") return condition.terms.every((term) => mayMatch(term, part));
-  if (condition.op === "or") return condition.terms.some((term) => mayMatch(term, part));
-  if (condition.op !== "range" && condition.op !== "in") return true;
-  const column = schemaOf(part).get(condition.key);
+/** False only if the log shows that no row of the part meets the predicate. */
+export function mayMatch(predicate: Predicate, part: PartSummary): boolean {
+  if (typeof predicate === "boolean") return predicate;
+  if (predicate.op === "and") return predicate.terms.every((term) => mayMatch(term, part));
+  if (predicate.op === "or") return predicate.terms.some((term) => mayMatch(term, part));
+  if (predicate.op !== "range" && predicate.op !== "in") return true;
+  const column = schemaOf(part).get(predicate.key);
   if (!column) return false;
   const bounds = boundsOf(part, column);
-  const ranges = condition.key === "source_path" ? part.paths : bounds && [bounds];
+  const ranges = predicate.key === "source_path" ? part.paths : bounds && [bounds];
   if (!ranges) return true;
   return ranges.some((range) =>
-    condition.op === "range"
-      ? overlaps(range, condition.min, condition.max)
-      : condition.values.some((value) => overlaps(range, value, value)),
+    predicate.op === "range"
+      ? overlaps(range, predicate.min, predicate.max)
+      : predicate.values.some((value) => overlaps(range, value, value)),
   );
 }
 
-/** The parts that may hold a row that meets the condition. */
+/** The parts that may hold a row that meets the predicate. */
 export function prune<Part extends PartSummary>(parts: readonly Part[], where: Predicate): Part[] {
   const simplified = new Map<Schema, Predicate>();
   return parts.filter((part) => {

@@ -4,6 +4,7 @@ import type { PartEntry } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
 import { columnSql, predicateSql } from "./expressions.js";
 import { type Predicate, prune, simplify } from "./predicate.js";
+import { RETRACTION_KEYS, sameWriteSql } from "./sources.js";
 import { readParquetSql, sqlName, sqlText } from "./sql.js";
 
 /** Parts, less the rows that the retractions cancel. */
@@ -13,7 +14,7 @@ export interface LiveRows {
 }
 
 export interface RelationOptions {
-  /** Keys. */
+  /** The keys of the columns to select. */
   columns: readonly string[];
   where?: Predicate | undefined;
   /** `overflow` also takes each stored column that is not in `columns`. */
@@ -21,8 +22,6 @@ export interface RelationOptions {
 }
 
 const NO_COLUMNS: Schema = new Map();
-
-const RETRACTION_KEYS = ["base_uri", "source_path", "batch"];
 
 /** Null where the row has no value. A key needs no escaping, and nor does a number. */
 function memberSql(schema: Schema, { role, type }: SchemaColumn): string {
@@ -104,13 +103,5 @@ export function relationSql(store: Store, rows: LiveRows, options: RelationOptio
   const select = options.columns.map((key) => `written.${sqlName(key)}`).join(", ") || "1";
   return `SELECT ${select} FROM (${unionSql(store, parts, { ...options, columns })}) written
     ANTI JOIN (${unionSql(store, retractions, { columns: RETRACTION_KEYS })}) cancelled
-    ON written.batch = cancelled.batch AND written.source_path = cancelled.source_path
-    AND written.base_uri IS NOT DISTINCT FROM cancelled.base_uri`;
+    ON ${sameWriteSql("written", "cancelled")}`;
 }
-
-/** True for a row of `live` whose source is among those that `sql` gives. */
-export const sourceIsIn = (sql: string, alsoEqual = "true") => `EXISTS (
-  SELECT 1 FROM (${sql}) AS other
-  WHERE other.source_path = live.source_path
-    AND other.base_uri IS NOT DISTINCT FROM live.base_uri
-    AND ${alsoEqual})`;

@@ -13,7 +13,7 @@ import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.j
 import { planSlices, type Slice } from "./slices.js";
 import { sqlName } from "./sql.js";
 
-/** The rows of one index that meet a condition. */
+/** The rows of one index that meet a predicate. */
 export interface FilteredParts extends LiveRows {
   store: Store;
   where: Predicate;
@@ -25,7 +25,7 @@ export interface SortedOptions {
   limit?: number | undefined;
 }
 
-/** With several scans, the column that gives each row's scan by its position. */
+/** With several indexes, the column that gives the position of each row's index. */
 export const ORIGIN = "origin";
 
 /** Rows times columns that one sort holds. */
@@ -60,12 +60,12 @@ export const ROW_ORDER = SORT_KEYS.map(
 ).join(", ");
 
 /** DuckDB turns a list of values into a join, and other SQL may hold one. */
-function mayJoin(condition: Predicate): boolean {
-  if (typeof condition === "boolean") return false;
-  if ("terms" in condition) return condition.terms.some(mayJoin);
-  if (condition.op === "not") return mayJoin(condition.term);
-  if (condition.op === "sql") return !condition.isPlain;
-  return condition.op === "in" && condition.values.length > 1;
+function mayJoin(predicate: Predicate): boolean {
+  if (typeof predicate === "boolean") return false;
+  if ("terms" in predicate) return predicate.terms.some(mayJoin);
+  if (predicate.op === "not") return mayJoin(predicate.term);
+  if (predicate.op === "sql") return !predicate.isPlain;
+  return predicate.op === "in" && predicate.values.length > 1;
 }
 
 /** A query, and the columns that it leaves out. */
@@ -107,7 +107,7 @@ function sliceQuery(
   return { sql, constants, fitsMemory: rows * keys.length <= SLICE_CELLS };
 }
 
-/** The queries that give the scans' rows in order. */
+/** The queries that give the matching rows in order. */
 export function sortedQueries(
   perIndex: readonly FilteredParts[],
   options: SortedOptions = {},
@@ -121,7 +121,7 @@ export function sortedQueries(
   return planSlices(parts, SLICE_CELLS / width).map((slice) => sliceQuery(pruned, slice, options));
 }
 
-/** The rows of several scans, merged in the sort order, in bounded memory. */
+/** The rows of several indexes, merged in the sort order, in bounded memory. */
 export async function* mergedBatches(
   perIndex: readonly FilteredParts[],
   options: SortedOptions = {},

@@ -86,7 +86,7 @@ export const TIME_MIN_KEY = coordKey("time", "time", "min");
 export const TIME_MAX_KEY = coordKey("time", "time", "max");
 
 /** Native timestamp copies, by the key they copy, so that hand-written SQL prunes. */
-export const TWINS: ReadonlyMap<string, FixedKey> = new Map([
+export const TIMESTAMP_COPIES: ReadonlyMap<string, FixedKey> = new Map([
   [TIME_MIN_KEY, "time_min"],
   [TIME_MAX_KEY, "time_max"],
 ]);

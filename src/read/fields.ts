@@ -1,5 +1,6 @@
 /** The names that selectors may use, with their kinds, units and ranges. */
 
+import { pathKeyOver, shownKey, withoutHiddenAttrs } from "../encode/path-attrs.js";
 import { type RowBatch, valueAt } from "../encode/rows.js";
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -38,13 +39,13 @@ export const FIELD_COLUMNS: ColumnTypes<Field> = {
 };
 
 /** The columns that make up one field. */
-interface Subject {
+interface FieldColumns {
   role: ColumnRole;
   high: string;
   unitsKey: string;
 }
 
-function subjectOf(role: ColumnRole): Subject | undefined {
+function fieldColumnsOf(role: ColumnRole): FieldColumns | undefined {
   if (role.scope === "coord") {
     if (role.field !== "min") return undefined;
     const [high, unitsKey] = (["max", "units"] as const).map((field) =>
@@ -56,7 +57,7 @@ function subjectOf(role: ColumnRole): Subject | undefined {
   return listed ? { role, high: role.key, unitsKey: `${role.key}:units` } : undefined;
 }
 
-interface Tally {
+interface FieldTotals {
   role: ColumnRole;
   units: string | null;
   patches: number;
@@ -64,37 +65,37 @@ interface Tally {
   max?: Value;
 }
 
-class Tallies {
-  readonly all = new Map<string, Tally>();
+class AllTotals {
+  readonly byField = new Map<string, FieldTotals>();
 
-  of(role: ColumnRole, units: string | null): Tally {
-    const id = `${role.key.replace(/^path:/, "attr:")} ${units}`;
-    if (!this.all.has(id)) this.all.set(id, { role, units, patches: 0 });
-    return this.all.get(id)!;
+  of(role: ColumnRole, units: string | null): FieldTotals {
+    const id = `${shownKey(role.key)} ${units}`;
+    if (!this.byField.has(id)) this.byField.set(id, { role, units, patches: 0 });
+    return this.byField.get(id)!;
   }
 }
 
 function widen(
-  tally: Tally,
+  totals: FieldTotals,
   patches: number,
   min: Value | undefined,
   max: Value | undefined,
 ): void {
-  tally.patches += patches;
+  totals.patches += patches;
   if (min === undefined || max === undefined || Number.isNaN(min) || Number.isNaN(max)) return;
-  if (tally.min === undefined || compareValues(min, tally.min) < 0) tally.min = min;
-  if (tally.max === undefined || compareValues(max, tally.max) > 0) tally.max = max;
+  if (totals.min === undefined || compareValues(min, totals.min) < 0) totals.min = min;
+  if (totals.max === undefined || compareValues(max, totals.max) > 0) totals.max = max;
 }
 
 /** Adds a part from the log alone, unless that would be inexact. */
-function tallySummary(tallies: Tallies, part: PartEntry, visible: Predicate): boolean {
+function addFromLog(all: AllTotals, part: PartEntry, visible: Predicate): boolean {
   const schema = schemaOf(part);
   if (simplify(visible, schema) !== true) return false;
   const additions: (() => void)[] = [];
   for (const column of schema.values()) {
-    const subject = subjectOf(column.role);
-    if (!subject) continue;
-    const { role, high, unitsKey } = subject;
+    const field = fieldColumnsOf(column.role);
+    if (!field) continue;
+    const { role, high, unitsKey } = field;
     const count = part.counts[column.position]!;
     const units = schema.get(unitsKey);
     if (units && (units.stored.units?.length !== 1 || part.counts[units.position] !== count)) {
@@ -104,39 +105,30 @@ function tallySummary(tallies: Tallies, part: PartEntry, visible: Predicate): bo
     const min = isPath ? part.paths[0]![0] : boundsOf(part, column)?.[0];
     const max = isPath ? part.paths.at(-1)![1] : boundsOf(part, schema.get(high)!)?.[1];
     if (role.type === "str" && (min === undefined || max === undefined)) return false;
-    if (role.scope === "path" && hasOwnAttr(schema.keys(), role)) return false;
-    additions.push(() =>
-      widen(tallies.of(role, units?.stored.units?.[0] ?? null), count, min, max),
-    );
+    if (schema.has(pathKeyOver(role.key) ?? "")) return false;
+    additions.push(() => widen(all.of(role, units?.stored.units?.[0] ?? null), count, min, max));
   }
   for (const add of additions) add();
   return true;
 }
 
-const stemOf = (key: string): string | undefined => /^(?:attr|path):([^:]*):/.exec(key)?.[1];
-
-function hasOwnAttr(keys: Iterable<string>, { key }: ColumnRole): boolean {
-  return [...keys].some((other) => other !== key && stemOf(other) === stemOf(key));
-}
-
-function tallyRows(tallies: Tallies, { rows, columns }: RowBatch): void {
+function addRows(all: AllTotals, { rows, columns }: RowBatch): void {
   for (const [key, lows] of columns) {
-    const subject = subjectOf(roleOf(key));
-    if (!subject) continue;
-    const [highs, units] = [columns.get(subject.high), columns.get(subject.unitsKey)];
-    const winner = key.startsWith("attr:") ? columns.get(`path:${stemOf(key)}:str`) : undefined;
-    let tally: Tally | undefined;
+    const field = fieldColumnsOf(roleOf(key));
+    if (!field) continue;
+    const [highs, units] = [columns.get(field.high), columns.get(field.unitsKey)];
+    let totals: FieldTotals | undefined;
     for (let row = 0; row < rows; row++) {
       const min = valueAt(lows, row);
-      if (min === null || valueAt(winner, row) !== null) continue;
+      if (min === null) continue;
       const unit = valueAt(units, row) as string | null;
-      if (tally?.units !== unit) tally = tallies.of(subject.role, unit);
-      widen(tally, 1, min, valueAt(highs, row)!);
+      if (totals?.units !== unit) totals = all.of(field.role, unit);
+      widen(totals, 1, min, valueAt(highs, row)!);
     }
   }
 }
 
-function toField({ role, units, patches, min, max }: Tally): Field {
+function toField({ role, units, patches, min, max }: FieldTotals): Field {
   const spell = (value: Value | undefined): string | null => {
     if (value === undefined || role.type === "json") return null;
     if (role.type === "time") return formatTime(value as bigint);
@@ -162,16 +154,16 @@ export async function listFields(
 ): Promise<Field[]> {
   const { retractions } = filtered;
   const where = visibleRows(filtered.snapshot, includeInvalid);
-  const tallies = new Tallies();
+  const all = new AllTotals();
   const parts = filtered.parts.filter(
     (part) =>
       relevantRows({ parts: [part], retractions }).retractions.length > 0 ||
-      !tallySummary(tallies, part, where),
+      !addFromLog(all, part, where),
   );
   for await (const batch of sortedBatches(filtered.store, { parts, retractions }, { where })) {
-    tallyRows(tallies, batch);
+    addRows(all, withoutHiddenAttrs(batch));
   }
   const label = (field: Field): string =>
     [SCOPES.indexOf(field.scope), field.name, field.kind, field.units].join("\0");
-  return [...tallies.all.values()].map(toField).sort((a, b) => compareText(label(a), label(b)));
+  return [...all.byField.values()].map(toField).sort((a, b) => compareText(label(a), label(b)));
 }

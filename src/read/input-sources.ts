@@ -3,7 +3,8 @@
 import type { InputSource, SetDefinition, SourceName } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { overlapping, pathRanges } from "../encode/paths.js";
-import { relationSql, sourceIsIn } from "../engine/relation.js";
+import { relationSql } from "../engine/relation.js";
+import { sourceIsIn } from "../engine/sources.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import type { Store } from "../store/store.js";

@@ -1,10 +1,11 @@
+import { pathKeyOver } from "../encode/path-attrs.js";
 import type { RowBatch } from "../encode/rows.js";
 import { distinctSchemas } from "../encode/schema.js";
 import { prune, testedKeys } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";
 import type { TimeWindow } from "../model/time-window.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
-import { flatten, pathKeyOver } from "../tables/flatten.js";
+import { flatten } from "../tables/flatten.js";
 import type { Table } from "../tables/table.js";
 import type { Resolved } from "./query.js";
 import { resolveName } from "./selectors/names.js";

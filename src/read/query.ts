@@ -6,7 +6,7 @@ import type { FilteredParts } from "../engine/sorted.js";
 import type { Names } from "./selectors/names.js";
 import type { Selector } from "./selectors/selector.js";
 
-/** A question, not yet put to any snapshot. */
+/** What to read. It names no snapshot yet, so it can be run again later. */
 export interface Query {
   /** The index, then any others that are read with it. */
   catalogs: readonly Catalog[];

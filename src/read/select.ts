@@ -6,7 +6,7 @@ import { jsonRecord } from "../model/json.js";
 import type { PatchRecord } from "../model/record.js";
 import type { Resolved } from "./query.js";
 
-/** A SELECT of these keys from the scan's rows, in no order. */
+/** A SELECT of these keys from the matching rows, in no order. */
 export const filteredSql = (filtered: FilteredParts, columns: readonly string[]): string =>
   relationSql(filtered.store, filtered, { columns, where: filtered.where });
 

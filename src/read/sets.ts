@@ -138,7 +138,7 @@ async function setsAndRows(catalog: Catalog, asOf: AsOf | undefined) {
 
 type Facts = Awaited<ReturnType<typeof readFacts>>;
 
-/** What only the rows can tell. */
+/** The counts and staleness, which the log does not hold. */
 async function readFacts(store: Store, snapshot: Snapshot, sets: readonly SetRecord[]) {
   const where = allOf([present("set"), IS_PATCH]);
   const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(

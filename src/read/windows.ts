@@ -68,7 +68,7 @@ function cover(spans: readonly Span[], most: number): Predicate {
 /** The query without the parts and rows that plainly lie in no window. */
 export function narrowToWindows(resolved: Resolved, windows: readonly TimeWindow[]): Resolved {
   const spans = checked(windows);
-  // DuckDB prunes by one range, and filters quickly by a few. The log can afford many.
+  // DuckDB prunes row groups by one range and filters quickly by a few; parts are pruned by many.
   const [outline, coarse, fine] = [1, 16, 2000].map((most) => cover(spans, most));
   const perIndex = resolved.perIndex.map((filtered) => ({
     ...filtered,

@@ -7,7 +7,7 @@ import {
   FIXED_COLUMNS,
   roleOf,
   storedName,
-  TWINS,
+  TIMESTAMP_COPIES,
 } from "../model/keys.js";
 import { type Layout, TYPE_VERSIONS, type TypeVersion } from "../model/types.js";
 import { flatColumns } from "../tables/flat-columns.js";
@@ -89,7 +89,7 @@ CREATE OR REPLACE TEMP MACRO spoolhouse_first(choices) AS
 
   `-- Logical columns. \`value\` has times as nanoseconds, and \`shown\` as timestamps.
 CREATE OR REPLACE TEMP TABLE spoolhouse_columns AS
-WITH twins(key, twin) AS (${valuesSql([...TWINS])}
+WITH timestamp_copies(key, timestamp_copy) AS (${valuesSql([...TIMESTAMP_COPIES])}
 ), merged AS (
   SELECT key, any_value(type) AS type, bool_or(is_own) AS is_own, NOT bool_and(is_own) AS overflows,
     spoolhouse_first(list(value ORDER BY value)) AS value
@@ -105,15 +105,15 @@ WITH twins(key, twin) AS (${valuesSql([...TWINS])}
 ), decided AS (
   -- An attr from the path hides the file's own of that name, whatever its kind.
   SELECT roles.* REPLACE (CASE
-    WHEN twin IS NOT NULL THEN format('epoch_ns({})', twin)
+    WHEN timestamp_copy IS NOT NULL THEN format('epoch_ns({})', timestamp_copy)
     WHEN path.value IS NULL THEN roles.value
     WHEN kind = 'str' THEN format('coalesce({}, {})', path.value, roles.value)
-    ELSE format('CASE WHEN {} IS NULL THEN {} END', path.value, roles.value) END AS value), twin
-  FROM roles LEFT JOIN twins USING (key)
+    ELSE format('CASE WHEN {} IS NULL THEN {} END', path.value, roles.value) END AS value), timestamp_copy
+  FROM roles LEFT JOIN timestamp_copies USING (key)
   LEFT JOIN merged path ON path.key = if(scope = 'attr', 'path:' || escaped || ':str', NULL)
 )
-SELECT * EXCLUDE (twin), CASE
-  WHEN twin IS NOT NULL THEN twin
+SELECT * EXCLUDE (timestamp_copy), CASE
+  WHEN timestamp_copy IS NOT NULL THEN timestamp_copy
   WHEN type = 'time' AND scope <> 'fixed' THEN format('make_timestamp_ns({})', value)
   WHEN type = 'json' THEN format('{}::JSON::{}[]', value, if(key = 'shape', 'BIGINT', 'VARCHAR'))
   ELSE value END AS shown

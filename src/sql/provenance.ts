@@ -1,4 +1,5 @@
 /** SQL for the views of sets and conditions. */
+import { sameWriteSql } from "../engine/sources.js";
 
 export const PROVENANCE = [
   `CREATE OR REPLACE TEMP VIEW set_inputs AS
@@ -7,9 +8,7 @@ SELECT "set".name AS "set", unnest("set".inputs) AS input_set,
 FROM spoolhouse_sets
 UNION ALL
 SELECT input."set", NULL, input.base_uri, input.source_path, NOT EXISTS (
-  SELECT 1 FROM spoolhouse_live live
-  WHERE live.batch = input.batch AND live.source_path = input.source_path
-    AND live.base_uri IS NOT DISTINCT FROM input.base_uri)
+  SELECT 1 FROM spoolhouse_live live WHERE ${sameWriteSql("live", "input")})
 FROM (SELECT "set".name AS "set", unnest("set".sources, max_depth := 2) FROM spoolhouse_sets) input`,
 
   `CREATE OR REPLACE TEMP VIEW sets AS

@@ -1,4 +1,5 @@
 /** SQL for a snapshot's rows, still in their stored columns. All the public views read these. */
+import { sameWriteSql } from "../engine/sources.js";
 
 /** A view whose SELECT depends on the index's columns. `generator` is a query that gives its text. */
 export const generatedView = (name: string, generator: string): string[] => [
@@ -30,8 +31,7 @@ export const rowViews = (includeInvalid: boolean): string[] => [
 
   `CREATE OR REPLACE TEMP VIEW spoolhouse_live AS
 FROM spoolhouse_parts written ANTI JOIN spoolhouse_retractions cancelled
-  ON written.batch = cancelled.batch AND written.source_path = cancelled.source_path
-  AND written.base_uri IS NOT DISTINCT FROM cancelled.base_uri`,
+  ON ${sameWriteSql("written", "cancelled")}`,
 
   `SET VARIABLE spoolhouse_hidden_sets = if(
   coalesce(getvariable('spoolhouse_include_invalid')::BOOLEAN, ${includeInvalid}),

@@ -1,5 +1,6 @@
 /** The flat views in Spark SQL, over one snapshot's own parts. See spec/sql.md. */
 import type { Snapshot } from "../catalog/snapshot.js";
+import { pathKeyOver } from "../encode/path-attrs.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { attrKey, roleOf } from "../model/keys.js";
@@ -7,7 +8,6 @@ import { PROMOTED_ATTRS } from "../model/record.js";
 import { type Layout, layoutOf } from "../model/types.js";
 import { isS3Url } from "../store/store.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
-import { pathKeyOver } from "../tables/flatten.js";
 import { type DerivedName, withDerived } from "./flat.js";
 
 const SPARK_TYPES: Record<Layout, string> = {

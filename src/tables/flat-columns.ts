@@ -1,5 +1,6 @@
 /** Names the columns of the flat table of patches. spec/sql.md has the rules. */
 
+import { pathKeyOver, shownKey } from "../encode/path-attrs.js";
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import { attrKey, type ColumnRole, coordKey, roleOf } from "../model/keys.js";
@@ -42,7 +43,7 @@ const isUsable = (name: string): boolean => !/^$|\p{Cc}|^(attr|coord|path):/iu.t
 function flatColumn(role: ColumnRole, name: string): FlatColumn {
   const { key } = role;
   const isText = role.scope === "attr" && role.kind === "str";
-  const keys = isText ? [key.replace("attr", "path"), key] : [key];
+  const keys = isText ? [pathKeyOver(key)!, key] : [key];
   return { name, type: role.type as ColumnType, key, keys };
 }
 
@@ -54,7 +55,7 @@ export function flatColumns(parts: readonly PartSummary[]): FlatColumn[] {
   const fixed = FIXED_KEYS.map(roleOf).map((role) => flatColumn(role, plainName(role)));
   const taken = new Set([...DERIVED_NAMES, ...fixed.map((column) => column.name)]);
   const stored = distinctSchemas(parts).flatMap((schema) => [...schema.keys()]);
-  const roles = [...new Set(stored.map((key) => key.replace(/^path:/, "attr:")))]
+  const roles = [...new Set(stored.map(shownKey))]
     .filter((key) => key.includes(":") && !FIXED_KEYS.includes(key))
     .sort()
     .map(roleOf);

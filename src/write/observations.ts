@@ -3,7 +3,8 @@
 import type { Snapshot } from "../catalog/snapshot.js";
 import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
-import { relationSql, sourceIsIn } from "../engine/relation.js";
+import { relationSql } from "../engine/relation.js";
+import { sourceIsIn } from "../engine/sources.js";
 import { invalidInput } from "../errors.js";
 import type { Store } from "../store/store.js";
 import { counted, quoted } from "../wording.js";

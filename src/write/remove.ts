@@ -1,7 +1,8 @@
 import type { Snapshot } from "../catalog/snapshot.js";
 import { queryRows } from "../engine/duckdb.js";
-import { relationSql, sourceIsIn } from "../engine/relation.js";
+import { relationSql } from "../engine/relation.js";
 import type { FilteredParts } from "../engine/sorted.js";
+import { RETRACTION_KEYS, sourceIsIn } from "../engine/sources.js";
 import { invalidInput } from "../errors.js";
 import type { Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
@@ -22,7 +23,6 @@ export interface RemoveResult {
 }
 
 const PATHS_SHOWN = 10;
-const SOURCE_KEYS = ["base_uri", "source_path", "batch"];
 
 /** Retracts, in one commit, each whole source that has a matching patch. No data file is touched. */
 export async function removeSources(
@@ -41,7 +41,7 @@ export async function removeSources(
     // If the latest snapshot is newer than this one, the commit will lose its race and ask again.
     const filtered = { ...(await latestParts()), parts, retractions };
     measured = await measure(filtered);
-    return measured.sources > 0 ? filteredSql(filtered, SOURCE_KEYS) : undefined;
+    return measured.sources > 0 ? filteredSql(filtered, RETRACTION_KEYS) : undefined;
   }
   const { version } = await writeBatch(catalog, { operation: "remove", retract });
   return { version, ...measured! };
@@ -58,7 +58,7 @@ function checkQuery({ catalogs, selectors, asOf, limit }: Query): void {
 
 async function measure(filtered: FilteredParts): Promise<Omit<RemoveResult, "version">> {
   const { store } = filtered;
-  const matching = filteredSql(filtered, SOURCE_KEYS);
+  const matching = filteredSql(filtered, RETRACTION_KEYS);
   const [totals] = await queryRows(
     store,
     `SELECT count(*) AS sources, sum(patches)::BIGINT AS patches,
@@ -66,7 +66,7 @@ async function measure(filtered: FilteredParts): Promise<Omit<RemoveResult, "ver
        min(source_path, ${PATHS_SHOWN}) AS paths
      FROM (
        SELECT source_path, count(*) AS patches
-       FROM (${relationSql(store, filtered, { columns: SOURCE_KEYS })}) AS live
+       FROM (${relationSql(store, filtered, { columns: RETRACTION_KEYS })}) AS live
        WHERE ${sourceIsIn(matching)}
        GROUP BY base_uri, source_path)`,
   );

@@ -4,7 +4,8 @@ import type { Catalog } from "../catalog/catalog.js";
 import { filesOf, type Snapshot } from "../catalog/snapshot.js";
 import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
-import { relationSql, sourceIsIn } from "../engine/relation.js";
+import { relationSql } from "../engine/relation.js";
+import { sameWriteSql, sourceIsIn } from "../engine/sources.js";
 import type { Store } from "../store/store.js";
 
 export interface Retracted {
@@ -47,7 +48,7 @@ export async function retractSources(
     FROM (
       SELECT *,
         ${rivals.length > 0 ? sourceIsIn(sourcesSql(store, rivals)) : false} AS is_replaced,
-        ${alsoSql ? sourceIsIn(alsoSql, "other.batch = live.batch") : false} AS is_removed
+        ${alsoSql ? sourceIsIn(alsoSql, sameWriteSql) : false} AS is_removed
       FROM (${live}) AS live)
     WHERE is_replaced OR is_removed
     GROUP BY ALL`;

@@ -1,11 +1,11 @@
-/** Turns selectors into a condition on columns. */
+/** Turns selectors into a predicate on columns. */
 import { allOf, anyOf, not, oneOf, type Predicate } from "../../engine/predicate.js";
 import { invalidInput } from "../../errors.js";
 import { counted, quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch } from "./match.js";
 import { matchList, matchText } from "./match-text.js";
 import * as values from "./match-values.js";
-import { hasAny, type Names, resolveName, type Target } from "./names.js";
+import { hasAny, type Names, resolveName, type SelectorTarget } from "./names.js";
 import type { Selector, Term } from "./selector.js";
 
 const MAX_TERMS = 10_000;
@@ -16,7 +16,7 @@ function endsOf(term: Term): values.Ends | undefined {
   return term.type === "range" ? [term.min, term.max] : undefined;
 }
 
-async function matchTerm(target: Target, term: Term, names: Names): Promise<Match> {
+async function matchTerm(target: SelectorTarget, term: Term, names: Names): Promise<Match> {
   if (target.type === "str") return matchText(target, term);
   const ends = endsOf(term);
   if (!ends) return new Mismatch("patterns match only text");
@@ -38,7 +38,7 @@ function spell(term: Term): string {
       : term.source;
 }
 
-/** A target's matches as one condition, with a long list of values as one test. */
+/** A target's matches as one predicate, with a long list of values as one test. */
 function merge(matches: readonly Predicate[]): Predicate {
   const lists = matches.filter((match) => typeof match === "object" && match.op === "in");
   if (lists.length < 2) return anyOf(matches);
@@ -53,7 +53,7 @@ function merge(matches: readonly Predicate[]): Predicate {
 /** Tests a selector against these columns. Throws for a term that none of them can take. */
 export async function matchTargets(
   { name, negated, terms }: Selector,
-  targets: readonly Target[],
+  targets: readonly SelectorTarget[],
   names: Names,
 ): Promise<Predicate> {
   if (terms.length > MAX_TERMS) {
@@ -66,7 +66,7 @@ export async function matchTargets(
       targets.map((target) => (isList ? matchList(target, terms) : matchTerm(target, term, names))),
     );
     const mismatches = matches.filter((match) => match instanceof Mismatch);
-    // Text sorts in an order of its own, so it has no say in whether numbers are backwards.
+    // `10..9` is in order as text, so text columns must not excuse a backwards numeric range.
     const backwards = matches.some((match, i) => match === BACKWARDS && targets[i]!.type !== "str");
     if (backwards || mismatches.length === matches.length) {
       const reasons = new Set((backwards ? [BACKWARDS] : mismatches).map(({ reason }) => reason));
@@ -86,9 +86,9 @@ export async function compileSelectors(
   selectors: readonly Selector[],
   names: Names,
 ): Promise<Predicate> {
-  const conditions: Predicate[] = [];
+  const predicates: Predicate[] = [];
   for (const selector of selectors) {
-    conditions.push(await matchTargets(selector, resolveName(names, selector.name), names));
+    predicates.push(await matchTargets(selector, resolveName(names, selector.name), names));
   }
-  return allOf(conditions);
+  return allOf(predicates);
 }

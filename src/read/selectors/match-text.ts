@@ -2,7 +2,7 @@ import { allOf, anyOf, oneOf, type Predicate, within } from "../../engine/predic
 import { sqlText } from "../../engine/sql.js";
 import { compareText } from "../../model/text-order.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
-import type { Target } from "./names.js";
+import type { SelectorTarget } from "./names.js";
 import { parseMeasure } from "./numbers.js";
 import { escapeRegex, globRegex, re2Regex } from "./patterns.js";
 import type { Operand, Term } from "./selector.js";
@@ -20,9 +20,9 @@ function pastPrefix(prefix: string): string | undefined {
   return last < 0xd7ff ? prefix.slice(0, -1) + String.fromCharCode(last + 1) : undefined;
 }
 
-function globMatch({ low, high }: Target, pattern: string): Predicate {
+function globMatch({ low, high }: SelectorTarget, pattern: string): Predicate {
   const { regex, prefix } = globRegex(pattern, low === "condition");
-  // The range says nothing new, but it prunes.
+  // The pattern implies this range, but only a range lets parts be pruned.
   return anyOf(
     [...new Set([low, high])].map((key) =>
       allOf([prefix === "" || within(key, prefix, pastPrefix(prefix)), regexMatch(key, regex)]),
@@ -31,7 +31,10 @@ function globMatch({ low, high }: Target, pattern: string): Predicate {
 }
 
 /** Text that is a numeral compares as a number, so that `shot=3..12` finds `shot=007/`. */
-function numeralMatch({ low, high }: Target, ends: (Operand | undefined)[]): Match | undefined {
+function numeralMatch(
+  { low, high }: SelectorTarget,
+  ends: (Operand | undefined)[],
+): Match | undefined {
   const measures = ends.map((end) => end && (parseMeasure(end.text) ?? null));
   if (measures.some((measure) => measure === null || measure?.units)) return undefined;
   const [min = -Infinity, max = Infinity] = measures.map((measure) => measure?.value);
@@ -44,17 +47,21 @@ function numeralMatch({ low, high }: Target, ends: (Operand | undefined)[]): Mat
   return allOf([test(high, `'${min}' AND 'inf'`), test(low, `'-inf' AND '${max}'`)]);
 }
 
-function rangeMatch(target: Target, min: Operand | undefined, max: Operand | undefined): Match {
+function rangeMatch(
+  target: SelectorTarget,
+  min: Operand | undefined,
+  max: Operand | undefined,
+): Match {
   const typed = min?.typed ?? max?.typed;
   const numerals = (min ?? max) && numeralMatch(target, [min, max]);
-  // A folder's name cannot say what kind it is.
+  // Attrs from paths are always stored as text, so numbers must match them too.
   if (numerals !== undefined && (!typed || target.role.scope === "path")) return numerals;
   if (typed) return new Mismatch("it holds text");
   if (min && max && compareText(min.text, max.text) > 0) return BACKWARDS;
   return overlap(target, min?.text, max?.text);
 }
 
-export function matchText(target: Target, term: Term): Match {
+export function matchText(target: SelectorTarget, term: Term): Match {
   switch (term.type) {
     case "glob":
       return globMatch(target, term.pattern);
@@ -74,7 +81,7 @@ export function matchText(target: Target, term: Term): Match {
 }
 
 /** `dims=time,distance` is one list, item for item, and not a choice. */
-export function matchList({ low: key }: Target, terms: readonly Term[]): Match {
+export function matchList({ low: key }: SelectorTarget, terms: readonly Term[]): Match {
   const quote = key === "shape" ? "" : '"';
   const items = terms.flatMap((term) => (term.type === "pair" ? term.terms : [term]));
   const patterns = items.map((item) => {

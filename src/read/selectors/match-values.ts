@@ -4,7 +4,7 @@ import { allOf, anyOf, not, oneOf, type Predicate, present } from "../../engine/
 import { INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../model/time.js";
 import { quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
-import type { Names, Target } from "./names.js";
+import type { Names, SelectorTarget } from "./names.js";
 import { floatBound, intBound, type Measure, parseMeasure, type Side } from "./numbers.js";
 import type { Operand } from "./selector.js";
 
@@ -16,7 +16,11 @@ function readEnds<T>(ends: Ends, read: (end: Operand) => T | undefined): (T | un
   return values.includes(null) ? null : (values as (T | undefined)[]);
 }
 
-function int64Overlap(target: Target, min: bigint | undefined, max: bigint | undefined): Predicate {
+function int64Overlap(
+  target: SelectorTarget,
+  min: bigint | undefined,
+  max: bigint | undefined,
+): Predicate {
   if ((min ?? 0n) > INT64_MAX || (max ?? 0n) < INT64_MIN) return false;
   const inside = (end: bigint | undefined): bigint | undefined =>
     end !== undefined && end >= INT64_MIN && end <= INT64_MAX ? end : undefined;
@@ -36,7 +40,7 @@ function shareUnits(ends: Ends): Ends {
   return [min, max];
 }
 
-export function matchBool(target: Target, [min, max]: Ends): Match {
+export function matchBool(target: SelectorTarget, [min, max]: Ends): Match {
   const text = min?.text.toLowerCase();
   if (min !== max || (text !== "true" && text !== "false")) {
     return new Mismatch("it is true or false");
@@ -44,7 +48,7 @@ export function matchBool(target: Target, [min, max]: Ends): Match {
   return oneOf(target.low, [text === "true"]);
 }
 
-export function matchNanoseconds(target: Target, ends: Ends): Match {
+export function matchNanoseconds(target: SelectorTarget, ends: Ends): Match {
   const reader = (parse: typeof parseTime) => (end: Operand) => {
     const isCount = end.typed === "bigint" || (target.low === "mtime_ns" && /^\d+$/.test(end.text));
     return isCount ? BigInt(end.text) : end.text.length < 100 ? parse(end.text) : undefined;
@@ -75,7 +79,7 @@ function isBackwards(min: Measure | undefined, max: Measure | undefined): boolea
   return min.value > max.value || intBound(min, "max") > intBound(max, "min");
 }
 
-export function matchInt(target: Target, ends: Ends): Match {
+export function matchInt(target: SelectorTarget, ends: Ends): Match {
   const measures = readMeasures(ends);
   if (!measures) return NOT_NUMBERS;
   const [min, max] = measures;
@@ -88,7 +92,7 @@ export function matchInt(target: Target, ends: Ends): Match {
 export type Units = typeof import("../../units/convert.js");
 
 /** Whether matching may have to convert; the units library is loaded only then. */
-export function needsUnits({ unitsKey }: Target, ends: Ends, names: Names): boolean {
+export function needsUnits({ unitsKey }: SelectorTarget, ends: Ends, names: Names): boolean {
   const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
   const given = (readMeasures(ends) ?? []).map((measure) => measure?.units ?? "m");
   return unitsKey !== undefined && [...stored, ...given].some((units) => units !== "m");
@@ -97,7 +101,7 @@ export function needsUnits({ unitsKey }: Target, ends: Ends, names: Names): bool
 /** Wide enough for a conversion's rounding, and too narrow to take in a neighbouring sample. */
 const CONVERSION_SLACK = 1e-13;
 
-function boundIn(target: Target, stored: string, end: Measure, side: Side, units?: Units) {
+function boundIn(target: SelectorTarget, stored: string, end: Measure, side: Side, units?: Units) {
   const from = end.units ?? units?.bareUnitFor(stored) ?? stored;
   if (from === stored) return floatBound(end, side);
   let convert = units?.unitConverter(from, stored);
@@ -113,7 +117,7 @@ function boundIn(target: Target, stored: string, end: Measure, side: Side, units
 }
 
 /** The range is converted to each stored unit, rather than the column, so that bounds prune. */
-export function matchFloat(target: Target, ends: Ends, names: Names, units?: Units): Match {
+export function matchFloat(target: SelectorTarget, ends: Ends, names: Names, units?: Units): Match {
   const measures = readMeasures(ends);
   if (!measures) return NOT_NUMBERS;
   const [min, max] = measures;

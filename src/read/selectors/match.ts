@@ -1,6 +1,6 @@
 import { allOf, type Predicate, within } from "../../engine/predicate.js";
 import type { Value } from "../../model/types.js";
-import type { Target } from "./names.js";
+import type { SelectorTarget } from "./names.js";
 
 /** Why a term means nothing for a column. It is an error only if no column can take the term. */
 export class Mismatch {
@@ -15,7 +15,7 @@ export type Match = Predicate | Mismatch;
 
 export const BACKWARDS = new Mismatch("the range is backwards; put the lower end first");
 
-export function overlap({ low, high }: Target, min?: Value, max?: Value): Predicate {
+export function overlap({ low, high }: SelectorTarget, min?: Value, max?: Value): Predicate {
   if (low === high) return within(low, min, max);
   return allOf([within(high, min, undefined), within(low, undefined, max)]);
 }

@@ -1,5 +1,7 @@
 /** Finds the columns that a selector's name stands for. */
+
 import { distance } from "fastest-levenshtein";
+import { pathKeyOver } from "../../encode/path-attrs.js";
 import { distinctSchemas } from "../../encode/schema.js";
 import type { PartSummary } from "../../encode/summary.js";
 import { allOf, anyOf, not, type Predicate, present } from "../../engine/predicate.js";
@@ -56,25 +58,28 @@ export function namesIn(parts: readonly PartSummary[]): Names {
 }
 
 /** One value or, for a coord, its span: a range matches if it overlaps [low, high]. */
-export interface Target {
+export interface SelectorTarget {
   role: ColumnRole;
   type: TypeName;
   low: string;
   high: string;
   unitsKey?: string | undefined;
-  /** The rows in which this target, and no other, answers to the name. */
+  /** The rows in which the name means this column, and not one that takes precedence. */
   guard: Predicate;
 }
 
-const single = (role: ColumnRole, unitsKey?: string): Target => {
+const single = (role: ColumnRole, unitsKey?: string): SelectorTarget => {
   return { role, type: role.type, low: role.key, high: role.key, unitsKey, guard: true };
 };
 
-const lacksAll = (targets: readonly Target[]): Predicate =>
+const lacksAll = (targets: readonly SelectorTarget[]): Predicate =>
   allOf(targets.map((target) => not(present(target.low))));
 
 /** `first` where a row has it, and `second` elsewhere. */
-function orElse(first: readonly Target[], second: readonly Target[]): Target[] {
+function orElse(
+  first: readonly SelectorTarget[],
+  second: readonly SelectorTarget[],
+): SelectorTarget[] {
   const guard = lacksAll(first);
   return [
     ...first,
@@ -82,16 +87,18 @@ function orElse(first: readonly Target[], second: readonly Target[]): Target[] {
   ];
 }
 
-function attrTargets(names: Names, name: string): Target[] {
-  const inScope = (scope: string): Target[] =>
-    (names.roles.get(name) ?? []).flatMap((role) => {
-      if (role.scope === "fixed" || role.scope !== scope || role.field) return [];
-      return [single(role, role.kind === "quantity" ? `${role.key}:units` : undefined)];
-    });
-  return orElse(inScope("path"), inScope("attr"));
+function attrTargets(names: Names, name: string): SelectorTarget[] {
+  const roles = names.roles.get(name) ?? [];
+  const targets = roles.flatMap((role) => {
+    if ((role.scope !== "attr" && role.scope !== "path") || role.field) return [];
+    const target = single(role, role.kind === "quantity" ? `${role.key}:units` : undefined);
+    const hiding = roles.find(({ key }) => key === pathKeyOver(role.key));
+    return [hiding ? { ...target, guard: not(present(hiding.key)) } : target];
+  });
+  return targets.sort((a, b) => Number(a.role.scope === "attr") - Number(b.role.scope === "attr"));
 }
 
-function coordTargets(names: Names, name: string, field?: string): Target[] {
+function coordTargets(names: Names, name: string, field?: string): SelectorTarget[] {
   return (names.roles.get(name) ?? []).flatMap((role) => {
     if (role.scope !== "coord" || role.field !== (field ?? "min")) return [];
     const unitsKey = role.type === "float" ? coordKey(name, role.kind, "units") : undefined;
@@ -100,7 +107,7 @@ function coordTargets(names: Names, name: string, field?: string): Target[] {
   });
 }
 
-function coordFieldTargets(names: Names, name: string): Target[] {
+function coordFieldTargets(names: Names, name: string): SelectorTarget[] {
   const dot = name.lastIndexOf(".");
   return dot < 0 ? [] : coordTargets(names, name.slice(0, dot), name.slice(dot + 1));
 }
@@ -126,7 +133,7 @@ function unknownName(names: Names, name: string): Error {
 }
 
 /** Throws, with the nearest names, for a name that no patch has. */
-export function resolveName(names: Names, name: string): Target[] {
+export function resolveName(names: Names, name: string): SelectorTarget[] {
   if (SELECTABLE_FIELDS.includes(name)) return [single(roleOf(name))];
   const [, scope, rest = ""] = /^(attr|coord)\.(.*)$/s.exec(name) ?? [];
   const readings = [
@@ -142,5 +149,5 @@ export function resolveName(names: Names, name: string): Target[] {
 }
 
 /** The rows that have the name. */
-export const hasAny = (targets: readonly Target[]): Predicate =>
+export const hasAny = (targets: readonly SelectorTarget[]): Predicate =>
   anyOf(targets.map((target) => present(target.low)));

@@ -6,7 +6,7 @@ import { TIME_MIN_KEY } from "../../model/keys.js";
 import { formatDuration, formatTime, NS_PER_MS, parseDuration } from "../../model/time.js";
 import type { Value } from "../../model/types.js";
 import { quoted } from "../../wording.js";
-import { type Names, resolveName, type Target } from "../selectors/names.js";
+import { type Names, resolveName, type SelectorTarget } from "../selectors/names.js";
 
 export interface Grouping {
   name: string;
@@ -16,7 +16,7 @@ export interface Grouping {
   read(cells: (Value | null)[]): Value | null;
 }
 
-function groupValue({ type }: Target, value: Value, units: Value | null): Value {
+function groupValue({ type }: SelectorTarget, value: Value, units: Value | null): Value {
   if (units !== null) return `${value} ${units}`;
   if (type === "time") return formatTime(value as bigint);
   if (type === "duration") return formatDuration(value as bigint);
@@ -24,7 +24,7 @@ function groupValue({ type }: Target, value: Value, units: Value | null): Value 
   return typeof value === "bigint" && Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
-/** A coord stands for its least value. */
+/** A coord is grouped by its least value. */
 export function groupByName(names: Names, name: string): Grouping {
   const targets = resolveName(names, name);
   return {
@@ -35,7 +35,7 @@ export function groupByName(names: Names, name: string): Grouping {
       unitsKey ? sqlName(unitsKey) : "NULL::VARCHAR",
     ]),
     read(cells) {
-      // Targets come in the order in which they answer to the name.
+      // Targets come in order of precedence, so the first with a value wins.
       const i = targets.findIndex((_, i) => cells[2 * i] !== null);
       return i < 0 ? null : groupValue(targets[i]!, cells[2 * i]!, cells[2 * i + 1]!);
     },

@@ -5,7 +5,7 @@ import { sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { parseDuration } from "../../model/time.js";
 import { quoted } from "../../wording.js";
-import { type Names, resolveName, type Target } from "../selectors/names.js";
+import { type Names, resolveName, type SelectorTarget } from "../selectors/names.js";
 import type { Amount, HistogramBin, Stat } from "./aggregate.js";
 import { floorSql } from "./groups.js";
 
@@ -48,7 +48,7 @@ function binsOf(name: string, kind: Stat["kind"], value: string, given: string):
 }
 
 /** Lengths are measured in metres and frequencies in hertz. Other units are kept apart. */
-async function unitChoices({ unitsKey }: Target, names: Names) {
+async function unitChoices({ unitsKey }: SelectorTarget, names: Names) {
   const unitless = { where: !unitsKey || not(present(unitsKey)), units: null, scale: 1 };
   const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
   if (stored.length === 0) return [unitless];

@@ -2,7 +2,7 @@ import { invalidInput } from "../../errors.js";
 import type { RecordInput } from "../../model/record.js";
 import { csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
 import { FlatRecords, inputColumns, refusal } from "./flat-records.js";
-import { survey } from "./inferred-schema.js";
+import { inferSchema } from "./inferred-schema.js";
 import { GROUP_CELLS, type Input, lineOf, type TableOptions } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";
 import { namesPath } from "./meanings.js";
@@ -25,7 +25,7 @@ export function readCsv(
       );
     }
     const named = inputColumns(header.names, lineOf(name, header.line));
-    const { columns, style, doubts } = await survey(named, csvRows(all, header, name), {
+    const { columns, style, doubts } = await inferSchema(named, csvRows(all, header, name), {
       decimal,
       seenDecimal: header.delimiter === "," ? "." : undefined,
       dateOrder,

@@ -14,7 +14,7 @@ type Format = "JSON" | "CSV" | "Parquet" | "Arrow";
 
 const SNIFFED_BYTES = 4096;
 
-const STRANGERS: [magic: string, advice: string][] = [
+const FOREIGN_FORMATS: [magic: string, advice: string][] = [
   ["PK\x03\x04", "is a workbook or a zip file. Save the table as CSV"],
   ["\xd0\xcf\x11\xe0", "is a workbook. Save the table as CSV"],
   ["\x1f\x8b", "is compressed. Pipe it through `gunzip -c`, and give - as the file"],
@@ -24,8 +24,8 @@ const STRANGERS: [magic: string, advice: string][] = [
 function formatOf(start: string, name: string): Format {
   if (start.startsWith("PAR1")) return "Parquet";
   if (start.startsWith("ARROW1") || start.startsWith("\xff\xff\xff\xff")) return "Arrow";
-  const foreignFile = STRANGERS.find(([magic]) => start.startsWith(magic));
-  if (foreignFile) throw invalidInput(`${name} ${foreignFile[1]}.`);
+  const foreign = FOREIGN_FORMATS.find(([magic]) => start.startsWith(magic));
+  if (foreign) throw invalidInput(`${name} ${foreign[1]}.`);
   // Past any byte-order mark, and the zeros of UTF-16.
   const first = /[!-~]/.exec(start)?.[0];
   if (start === "" && /\.([ct]sv|parquet|arrows?|feather)$/i.test(name)) {

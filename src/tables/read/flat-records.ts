@@ -38,9 +38,9 @@ export function inputColumns(names: readonly string[], place: string): InputColu
     const columns = meaningsOf(names).map((meaning, i) => ({ name: names[i]!, meaning }));
     const seen = new Map<string, string>();
     for (const { name, meaning } of columns.filter(({ meaning }) => meaning.name !== undefined)) {
-      const twin = seen.get(identityOf(meaning));
-      if (twin !== undefined) {
-        throw new ValueError(`the columns ${quoted(twin)} and ${quoted(name)} mean the same`);
+      const earlier = seen.get(identityOf(meaning));
+      if (earlier !== undefined) {
+        throw new ValueError(`the columns ${quoted(earlier)} and ${quoted(name)} mean the same`);
       }
       seen.set(identityOf(meaning), name);
     }

@@ -21,7 +21,7 @@ interface Findings {
   last?: Cell;
 }
 
-export interface Survey {
+export interface InferredSchema {
   columns: InputColumn[];
   style: CellStyle;
   /** For each column of text that is partly of another kind, a cell that made it text. */
@@ -82,7 +82,7 @@ function settle(column: InputColumn, findings: Findings, decimal?: DecimalMark):
   return isText ? { ...column, meaning: { ...meaning, kind: "str" } } : column;
 }
 
-function doubtOf({ name, meaning }: InputColumn, findings: Findings): Survey["doubts"] {
+function doubtOf({ name, meaning }: InputColumn, findings: Findings): InferredSchema["doubts"] {
   const kinds = kindsIn(findings);
   if (meaning.kind !== "str" || kinds.length < 2) return [];
   const odd = findings.seen.get("str") ?? [...findings.seen.values()].at(-1)!;
@@ -96,11 +96,11 @@ export function agreed<T extends string>(proofs: ReadonlySet<unknown>, a: T, b: 
   return proofs.has(a) ? a : b;
 }
 
-export async function survey(
+export async function inferSchema(
   columns: readonly InputColumn[],
   rows: AsyncIterable<{ row: Row; line: number }>,
   stated: CellStyle,
-): Promise<Survey> {
+): Promise<InferredSchema> {
   const found = columns.map((): Findings => ({ seen: new Map(), proofs: new Set() }));
   const isOpen = columns.map(({ meaning }) => !["str", "json"].includes(typeOf(meaning)!));
   for await (const { row, line } of rows) {
