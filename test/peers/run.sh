@@ -22,9 +22,12 @@ fi
 
 # The copy of the list is made last, so an install that was interrupted or is out of date runs again.
 if ! cmp --silent test/peers/judges.txt "$judges/judges.txt"; then
-  "$tools/bin/python" -m venv "$judges"
+  # dtscalibration does not run on the newer Python that the other tools use.
+  rm -rf "$judges"
+  micromamba create --quiet --yes --prefix "$judges" --override-channels --channel conda-forge \
+    python=3.11 pip >&2
   "$judges/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check \
-    --requirement test/peers/judges.txt >&2
+    --root-user-action=ignore --requirement test/peers/judges.txt >&2
   cp test/peers/judges.txt "$judges/judges.txt"
 fi
 
