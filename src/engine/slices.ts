@@ -12,7 +12,7 @@ export interface Slice<Part> {
   where: Predicate;
 }
 
-interface Span<Part> {
+interface PartSpan<Part> {
   part: Part;
   from: bigint;
   /** Exclusive. */
@@ -23,7 +23,7 @@ interface Span<Part> {
 /** A part that stands alone for this many rows is read as it is, with no sort. */
 const SOLO_ROWS = 16_384;
 
-function spanOf<Part extends PartSummary>(part: Part): Span<Part> | undefined {
+function spanOf<Part extends PartSummary>(part: Part): PartSpan<Part> | undefined {
   const column = schemaOf(part).get(TIME_MIN_KEY);
   if (!column) return undefined;
   const [from, last] = (boundsOf(part, column) ?? [-(2n ** 63n), 2n ** 63n - 1n]) as bigint[];
@@ -31,7 +31,7 @@ function spanOf<Part extends PartSummary>(part: Part): Span<Part> | undefined {
 }
 
 /** Times at which to cut, taking each part's rows to be spread evenly over its span. */
-function cutPoints(spans: readonly Span<unknown>[], sliceRows: number): bigint[] {
+function cutPoints(spans: readonly PartSpan<unknown>[], sliceRows: number): bigint[] {
   const edges = spans
     .flatMap((span) => [
       { at: span.from, span },
@@ -39,7 +39,7 @@ function cutPoints(spans: readonly Span<unknown>[], sliceRows: number): bigint[]
     ])
     .sort((a, b) => compareValues(a.at, b.at));
   const cuts = [edges[0]!.at];
-  const open = new Set<Span<unknown>>();
+  const open = new Set<PartSpan<unknown>>();
   let gathered = 0;
   const cut = (at: bigint): void => {
     if (at > cuts.at(-1)!) cuts.push(at);

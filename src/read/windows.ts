@@ -5,9 +5,10 @@ import { type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
 import { allOf, anyOf, mayMatch, type Predicate, prune, within } from "../engine/predicate.js";
 import { mergedBatches, ORIGIN } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
+import { byStart, type ClosedSpan, unionOf } from "../model/interval.js";
 import { jsonRecord } from "../model/json.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
-import type { Nanoseconds, PatchRecord } from "../model/record.js";
+import type { PatchRecord } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import { MAX_WINDOWS, type TimeWindow } from "../model/time-window.js";
 import { readTime, ValueError } from "../model/values.js";
@@ -15,15 +16,10 @@ import { counted, quoted } from "../wording.js";
 import { archiveRootOf, usablePath } from "./paths.js";
 import type { Resolved } from "./query.js";
 
-interface Span {
-  start: Nanoseconds;
-  end: Nanoseconds;
-}
-
 /** The column of a batch that holds each row's window. */
 export const WINDOW = "window";
 
-function checked(windows: readonly TimeWindow[]): (Span & { id: string })[] {
+function checked(windows: readonly TimeWindow[]): (ClosedSpan & { id: string })[] {
   if (windows.length > MAX_WINDOWS) {
     throw invalidInput(`A query may have at most ${counted(MAX_WINDOWS, "window")}.`);
   }
@@ -37,17 +33,12 @@ function checked(windows: readonly TimeWindow[]): (Span & { id: string })[] {
       throw invalidInput(`Window ${id === undefined ? i + 1 : quoted(id)}: ${error.message}.`);
     }
   });
-  return spans.sort((a, b) => compareValues(a.start, b.start));
+  return spans.sort(byStart);
 }
 
 /** At most `most` spans that cover these sorted ones, parted at the widest gaps. */
-function cover(spans: readonly Span[], most: number): Predicate {
-  const joined: Span[] = [];
-  for (const { start, end } of spans) {
-    const last = joined.at(-1);
-    if (!last || start > last.end) joined.push({ start, end });
-    else if (end > last.end) last.end = end;
-  }
+function cover(spans: readonly ClosedSpan[], most: number): Predicate {
+  const joined = unionOf(spans);
   const gapBefore = (i: number): bigint => joined[i]!.start - joined[i - 1]!.end;
   const widest = [...joined.keys()]
     .slice(1)

@@ -1,7 +1,7 @@
 /** Draws coverage as an SVG picture that stands alone. */
 import stringWidth from "string-width";
+import type { Span } from "../model/interval.js";
 import { formatTime, NS_PER_SECOND } from "../model/time.js";
-import type { Span } from "../sessions/axis.js";
 import type { Coverage } from "../sessions/bin-coverage.js";
 import { periodEdges } from "../sessions/bins.js";
 import type { Lane } from "../sessions/coverage.js";

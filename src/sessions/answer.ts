@@ -9,7 +9,7 @@ export function pinWhole(query: Query): Promise<Pinned> {
   throw invalidInput("A limit on patches would make false gaps. Select a time window instead.");
 }
 
-/** About 500 MiB. */
+/** So many rows take about 500 MiB. */
 const MAX_ROWS = 2_000_000;
 
 export function checkRows(rows: number, advice: string): void {
@@ -17,7 +17,7 @@ export function checkRows(rows: number, advice: string): void {
   throw invalidInput(`The answer has more than ${counted(MAX_ROWS, "row")}. ${advice}`);
 }
 
-/** Sorts rows by stream, each stream's staying in order, and numbers the streams that are left. */
+/** Sorts rows by stream, keeping their order within each, and renumbers the streams from 0. */
 export function byStream<Row extends { stream: Stream }>(...groups: Row[][]): Row[] {
   const rows = groups.flatMap((group) => group.sort((a, b) => a.stream.id - b.stream.id));
   [...new Set(rows.map(({ stream }) => stream))].forEach((stream, id) => {

@@ -1,6 +1,7 @@
 /** The coord along which patches are joined or cut. */
 
 import { sqlName } from "../engine/sql.js";
+import type { Position } from "../model/interval.js";
 import { type CoordField, coordKey } from "../model/keys.js";
 import type { CoordKind } from "../model/record.js";
 
@@ -14,29 +15,16 @@ export interface Axis {
 export const ABSOLUTE_TIME: Axis = { name: "time", kind: "time" };
 export const RELATIVE_TIME: Axis = { name: "time", kind: "duration" };
 
-/** Nanoseconds on an axis of times or durations, and a number on a numeric one. */
-export type Position = bigint | number;
-
-/** From `start` up to, but not including, `end`. */
-export interface Span<P extends Position = bigint> {
-  start: P;
-  end: P;
-}
-
 /** Subtracts before it converts, because a float cannot hold a time. */
 export const distanceTo = (from: Position, to: Position): number =>
   Number((to as number) - (from as number));
 
-/** `times` lengths further on, with no rounding that grows with `times`. */
+/** Moves on by `times` lengths. The rounding error does not grow with `times`. */
 export function advance<P extends Position>(from: P, length: number, times = 1): P {
   if (typeof from === "number") return (from + length * times) as P;
   const whole = BigInt(Math.trunc(length)) * BigInt(times);
   return ((from as bigint) + whole + BigInt(Math.round((length % 1) * times))) as P;
 }
-
-export const earlier = <P extends Position>(a: P, b: P = a): P => (b < a ? b : a);
-
-export const later = <P extends Position>(a: P, b: P = a): P => (b > a ? b : a);
 
 export const axisKey = ({ name, kind }: Axis, field: CoordField): string =>
   coordKey(name, kind, field);

@@ -1,8 +1,9 @@
 /** Sums sessions into bins. */
-import { earlier, later, type Span } from "./axis.js";
+
+import { meets, type Span, type Window } from "../model/interval.js";
+import { countBefore, fractionOf, packSpans, type Recorded, recordedIn } from "./recorded.js";
 import type { Session } from "./runs.js";
 import type { Stream } from "./streams.js";
-import { meets, type Window } from "./window.js";
 
 /** How much of one span of time a stream's sessions fill. */
 export interface Coverage extends Span {
@@ -14,42 +15,34 @@ export interface Coverage extends Span {
   sessions: number;
 }
 
-export function fractionOf(recorded: bigint, { start, end }: Span): number {
-  if (recorded === end - start) return 1;
-  return Math.min(Number(recorded) / Number(end - start), 1 - Number.EPSILON);
-}
-
-/** Adds a session to the bins from `from` on, and returns the last that it reached. */
-function addTo(bins: Coverage[], from: number, session: Span): number {
-  let at = from;
-  while (at + 1 < bins.length && bins[at]!.end <= session.start) at++;
-  for (; ; at++) {
-    const bin = bins[at]!;
-    bin.recorded += earlier(session.end, bin.end) - later(session.start, bin.start);
-    bin.sessions++;
-    if (at + 1 === bins.length || bin.end >= session.end) return at;
-  }
+/** A session that is an instant counts in the bin that starts with it, or else in the last. */
+function sessionsIn({ starts, ends }: Recorded, { start, end }: Span, isLast: boolean): number {
+  let first = countBefore(ends, start);
+  if (ends[first] === start && starts[first] !== start) first++;
+  return countBefore(starts, isLast ? end + 1n : end) - first;
 }
 
 /** One list of bins for each stream that has a session in the window, in the streams' order. */
-export async function tally(
+export async function binCoverage(
   { sessions, window }: { sessions: AsyncIterable<Session[]>; window: Window },
   edgesOf: (stream: Stream) => readonly bigint[],
 ): Promise<Coverage[][]> {
-  const lanes: { bins: Coverage[]; at: number }[] = [];
-  const emptyBins = (stream: Stream, edges = edgesOf(stream)): Coverage[] =>
-    edges.slice(1).map((end, i) => {
-      return { stream, start: edges[i]!, end, recorded: 0n, fraction: 0, sessions: 0 };
-    });
+  const perStream: Session[][] = [];
   for await (const group of sessions) {
     for (const session of group.filter((session) => meets(session, window))) {
-      lanes[session.stream.id] ??= { bins: emptyBins(session.stream), at: 0 };
-      const lane = lanes[session.stream.id]!;
-      lane.at = addTo(lane.bins, lane.at, session);
+      perStream[session.stream.id] ??= [];
+      perStream[session.stream.id]!.push(session);
     }
   }
-  return lanes.flatMap(({ bins }) => {
-    for (const bin of bins) bin.fraction = fractionOf(bin.recorded, bin);
+  return perStream.flatMap((own) => {
+    const [{ stream }, packed] = [own[0]!, packSpans(own)];
+    const edges = edgesOf(stream);
+    const bins = edges.slice(1).map((end, i) => {
+      const bin = { start: edges[i]!, end };
+      const recorded = recordedIn(packed, bin);
+      const sessions = sessionsIn(packed, bin, i === edges.length - 2);
+      return { stream, ...bin, recorded, fraction: fractionOf(recorded, bin), sessions };
+    });
     return [bins];
   });
 }

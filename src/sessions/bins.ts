@@ -1,7 +1,8 @@
 /** Divides a span of time. Bins are given by their edges: n bins have n + 1. */
+
+import type { Window } from "../model/interval.js";
+import { earlier, later, type Span } from "../model/interval.js";
 import { NS_PER_MS } from "../model/time.js";
-import { earlier, later, type Span } from "./axis.js";
-import type { Window } from "./window.js";
 
 export const PERIODS = ["hour", "day", "month"] as const;
 

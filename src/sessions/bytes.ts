@@ -6,11 +6,11 @@ import { sqlName } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { quoted } from "../wording.js";
 import { axisKey, extentSql } from "./axis.js";
-import { variantSql } from "./grouping-columns.js";
-import { patchesSql, type Survey } from "./survey.js";
+import { type FoundStreams, patchesSql } from "./find-streams.js";
+import { signatureHashSql } from "./grouping-columns.js";
 
 interface Weight {
-  variant: bigint;
+  hash: bigint;
   bytes: number;
   samples: number;
   length: number;
@@ -21,45 +21,49 @@ interface Weight {
 const CELLS = "coalesce(list_product(shape::JSON::DOUBLE[]), 1)";
 
 /** A source's bytes are shared among all its patches, selected or not, by their shapes. */
-function weigh(survey: Survey, selected: FilteredParts, whole: FilteredParts): Promise<Weight[]> {
-  const { first, last, step } = extentSql(survey.axis);
+function weigh(
+  found: FoundStreams,
+  selected: FilteredParts,
+  whole: FilteredParts,
+): Promise<Weight[]> {
+  const { first, last, step } = extentSql(found.axis);
   const source = ["base_uri", "source_path", "shape"];
-  const count = sqlName(axisKey(survey.axis, "count"));
+  const count = sqlName(axisKey(found.axis, "count"));
   return queryRows<Weight>(
     whole.store,
-    `WITH selected AS (${patchesSql({ ...survey, perIndex: [selected] }, [...source, "size_bytes"])}),
+    `WITH selected AS (${patchesSql({ ...found, perIndex: [selected] }, [...source, "size_bytes"])}),
     sources AS (
       SELECT base_uri AS base, source_path AS path, sum(${CELLS}) AS cells
       FROM (${relationSql(whole.store, whole, { columns: source })})
       WHERE source_path IN (SELECT source_path FROM selected) GROUP BY ALL)
-    SELECT ${variantSql(survey.traits, sqlName)} AS variant, sum(size_bytes * ${CELLS} / cells) AS bytes,
+    SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, sum(size_bytes * ${CELLS} / cells) AS bytes,
       sum(coalesce(${count}, round((${last} - ${first}) / ${step}) + 1))::DOUBLE AS samples,
       sum(${last} - ${first} + ${step})::DOUBLE AS length,
       min(source_path) FILTER (coalesce(size_bytes, 0) = 0 OR ${step} = 0) AS unknown
     FROM selected JOIN sources ON source_path = path AND base_uri IS NOT DISTINCT FROM base
-    GROUP BY variant`,
+    GROUP BY hash`,
   );
 }
 
 /** For each stream, the length along the axis of the whole samples that so many bytes hold. */
 export async function lengthsOfBytes(
-  survey: Survey,
+  found: FoundStreams,
   perIndex: readonly FilteredParts[],
 ): Promise<((bytes: number) => number)[]> {
-  const byVariant = new Map<bigint, Weight[]>();
-  for (const [i, selected] of survey.perIndex.entries()) {
-    for (const weight of await weigh(survey, selected, perIndex[i]!)) {
+  const byHash = new Map<bigint, Weight[]>();
+  for (const [i, selected] of found.perIndex.entries()) {
+    for (const weight of await weigh(found, selected, perIndex[i]!)) {
       if (weight.unknown !== null) {
         throw invalidInput(
           `The index lacks the size in bytes, or the step, of ${quoted(weight.unknown)}. ` +
-            `Give the size as a length along ${quoted(survey.axis.name)}.`,
+            `Give the size as a length along ${quoted(found.axis.name)}.`,
         );
       }
-      byVariant.set(weight.variant, [...(byVariant.get(weight.variant) ?? []), weight]);
+      byHash.set(weight.hash, [...(byHash.get(weight.hash) ?? []), weight]);
     }
   }
-  return survey.streams.map(({ variants }) => {
-    const weights = variants.flatMap((variant) => byVariant.get(variant)!);
+  return found.streams.map(({ hashes }) => {
+    const weights = hashes.flatMap((hash) => byHash.get(hash)!);
     const total = (field: "bytes" | "samples" | "length"): number =>
       weights.reduce((sum, weight) => sum + weight[field], 0);
     const fitting = (bytes: number): number =>

@@ -1,21 +1,26 @@
 import type { FilteredParts } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
+import type { Position } from "../model/interval.js";
 import { describe } from "../model/values.js";
 import type { Query } from "../read/query.js";
 import { resolveName } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { counted, quoted } from "../wording.js";
 import { pinWhole } from "./answer.js";
-import { later, type Position } from "./axis.js";
 import { lengthsOfBytes } from "./bytes.js";
+import { type FoundStreams, findStreams } from "./find-streams.js";
 import { storedRoles } from "./grouping-columns.js";
-import { reachOf } from "./join-gap.js";
-import { type Placed, placedPatches } from "./patches.js";
+import { placedPatches } from "./patches.js";
 import { addPatch, type Chunk, type Cut, type Cutting, finish } from "./pieces.js";
-import { type SessionRules, STEP_SLACK, toleranceOf } from "./rules.js";
+import { type SessionRules, STEP_SLACK } from "./rules.js";
+import {
+  type MaxJoinGap,
+  maxJoinGapOf,
+  type OpensSession,
+  sessionBreaks,
+} from "./session-break.js";
 import { bytesIn, lengthAlong, type Size } from "./sizes.js";
 import { neverJoins, type Stream } from "./streams.js";
-import { type Survey, surveyStreams } from "./survey.js";
 import { windowOn } from "./window.js";
 
 export interface ChunkOptions extends SessionRules {
@@ -44,12 +49,12 @@ interface Asked extends ChunkOptions {
 const MAX_DEPTH = 10_000;
 
 /** How to cut each stream; null for one that the selectors' ranges rule out. */
-async function cutsFor(survey: Survey, asked: Asked): Promise<(Cut | null)[]> {
+async function cutsFor(found: FoundStreams, asked: Asked): Promise<(Cut | null)[]> {
   const { dim, keepPartial = false, selectors } = asked;
   const inBytes = (bytesIn(asked.size) ?? bytesIn(asked.overlap)) !== undefined;
-  const ofBytes = inBytes ? await lengthsOfBytes(survey, asked.perIndex) : [];
+  const ofBytes = inBytes ? await lengthsOfBytes(found, asked.perIndex) : [];
   const cuts: (Cut | null)[] = [];
-  for (const [i, { stream }] of survey.streams.entries()) {
+  for (const [i, { stream }] of found.streams.entries()) {
     const lengthOf = (size: Size): number | Promise<number> => {
       const bytes = bytesIn(size);
       return bytes === undefined ? lengthAlong(dim, stream, size) : ofBytes[i]!(bytes);
@@ -69,40 +74,30 @@ async function cutsFor(survey: Survey, asked: Asked): Promise<(Cut | null)[]> {
         `A sample may be in at most ${counted(MAX_DEPTH, "piece")}. Overlap less.`,
       );
     }
-    const window = await windowOn<Position>(survey.axis, selectors, stream.units);
+    const window = await windowOn<Position>(found.axis, selectors, stream.units);
     cuts.push(window && { dim, window, size, overlap, keepPartial });
   }
   return cuts;
 }
 
-/** The furthest start that continues a session after this patch. */
-function deadlines(rules: SessionRules): (patch: Placed) => Position {
-  const [reach, tolerance] = [reachOf(rules), toleranceOf(rules)];
-  return ({ last, step }) =>
-    typeof last === "bigint" ? last + reach(step as bigint) : last + Number(step) * tolerance;
-}
-
 async function* cutStreams(
-  survey: Survey,
+  found: FoundStreams,
   cuts: readonly (Cut | null)[],
-  deadlineOf: (patch: Placed) => Position,
+  maxJoinGap: MaxJoinGap,
 ): AsyncIterable<Chunk> {
-  const byStream = new Map(survey.streams.map(({ stream }, i) => [stream, cuts[i]]));
-  let session: (Cutting & { stream: Stream; deadline: Position }) | undefined;
-  for await (const patches of placedPatches(survey)) {
+  const byStream = new Map(found.streams.map(({ stream }, i) => [stream, cuts[i]]));
+  let session: (Cutting & { stream: Stream; opens: OpensSession }) | undefined;
+  for await (const patches of placedPatches(found)) {
     for (const patch of patches) {
-      const { stream, first } = patch;
+      const { stream, first, last, step } = patch;
       const cut = byStream.get(stream);
       if (!cut) continue;
-      if (
-        session?.stream !== stream ||
-        first > session.deadline ||
-        neverJoins(stream, survey.axis)
-      ) {
+      const opens: OpensSession =
+        session?.stream === stream ? session.opens : sessionBreaks(maxJoinGap);
+      if (opens(first, last, step) || !session || neverJoins(stream, found.axis)) {
         if (session) yield* finish(session);
-        session = { cut, open: new Map(), stream, deadline: first };
+        session = { cut, open: new Map(), stream, opens };
       }
-      session.deadline = later(session.deadline, deadlineOf(patch));
       for (const piece of addPatch(session, patch)) yield piece;
     }
   }
@@ -114,7 +109,7 @@ export async function planChunks(query: Query, options: ChunkOptions = {}): Prom
   if (options.size === undefined && options.overlap !== undefined) {
     throw invalidInput("An overlap needs a size.");
   }
-  const deadlineOf = deadlines(options);
+  const maxJoinGap = maxJoinGapOf(options);
   const { names, filter } = await pinWhole(query);
   const kinds = resolveName(names, `coord.${dim}`).flatMap(({ role }) =>
     role.scope === "coord" && role.name === dim && role.kind !== "str" ? [role.kind] : [],
@@ -131,13 +126,13 @@ export async function planChunks(query: Query, options: ChunkOptions = {}): Prom
   const streams: Stream[] = [];
   const plans: AsyncIterable<Chunk>[] = [];
   for (const kind of kinds) {
-    const survey = await surveyStreams(perIndex, { axis: { name: dim, kind }, names, by });
-    if (kind === "numeric" && survey.streams.length > 0 && options.maxGap !== undefined) {
+    const found = await findStreams(perIndex, { axis: { name: dim, kind }, names, by });
+    if (kind === "numeric" && found.streams.length > 0 && options.maxGap !== undefined) {
       throw invalidInput(`--max-gap is a length of time. Along ${quoted(dim)}, use --tolerance.`);
     }
-    const cuts = await cutsFor(survey, { ...options, dim, perIndex, selectors });
-    for (const { stream } of survey.streams) stream.id = streams.push(stream) - 1;
-    plans.push(cutStreams(survey, cuts, deadlineOf));
+    const cuts = await cutsFor(found, { ...options, dim, perIndex, selectors });
+    for (const { stream } of found.streams) stream.id = streams.push(stream) - 1;
+    plans.push(cutStreams(found, cuts, maxJoinGap));
   }
   async function* chunks(): AsyncIterable<Chunk> {
     for (const plan of plans) yield* plan;

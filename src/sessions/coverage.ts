@@ -1,10 +1,12 @@
 import { invalidInput } from "../errors.js";
+import { hullOf, type Span } from "../model/interval.js";
 import { describe } from "../model/values.js";
 import type { Query } from "../read/query.js";
 import { byStream, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME, earlier, later, type Span } from "./axis.js";
-import { type Coverage, fractionOf, tally } from "./bin-coverage.js";
+import { ABSOLUTE_TIME } from "./axis.js";
+import { binCoverage, type Coverage } from "./bin-coverage.js";
 import { equalEdges, PERIODS, type Period, periodCount, periodEdges } from "./bins.js";
+import { fractionOf } from "./recorded.js";
 import type { SessionRules } from "./rules.js";
 import type { Stream } from "./streams.js";
 import { readTimed } from "./timed.js";
@@ -49,23 +51,20 @@ export async function coverageLanes(query: Query, options: CoverageOptions = {})
     axis: ABSOLUTE_TIME,
     clip: true,
   });
-  const { window, survey } = timed;
+  const { window, found } = timed;
   // Where the window is open, a stream is measured to its own first or last sample.
-  const spans = (survey.streams as Span[]).map(({ start, end }) => ({
+  const spans = (found.streams as Span[]).map(({ start, end }) => ({
     start: window.start ?? start,
     end: window.end ?? end,
   }));
-  if (spans.length === 0) return [];
-  const all = spans.reduce((a, b) => ({
-    start: earlier(a.start, b.start),
-    end: later(a.end, b.end),
-  }));
+  const all = hullOf(spans);
+  if (!all) return [];
   checkRows(
     spans.length * (per ? periodCount(all, per) : (bins ?? 1)),
     "Ask for fewer bins or streams.",
   );
   const shared = per ? periodEdges(all, per, window) : bins && equalEdges(all, bins);
-  const rows = await tally(timed, ({ id }) => shared || equalEdges(spans[id]!, 1));
+  const rows = await binCoverage(timed, ({ id }) => shared || equalEdges(spans[id]!, 1));
   const lanes = rows.map((bins) => {
     const { stream } = bins[0]!;
     const recorded = bins.reduce((sum, bin) => sum + bin.recorded, 0n);

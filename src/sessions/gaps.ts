@@ -1,11 +1,11 @@
+import { clipped, meets, type Span } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byStream, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME, type Span } from "./axis.js";
+import { ABSOLUTE_TIME } from "./axis.js";
 import { type Duration, nanoseconds } from "./rules.js";
 import type { SessionOptions } from "./sessions.js";
 import type { Stream } from "./streams.js";
 import { readTimed } from "./timed.js";
-import { clipped, meets } from "./window.js";
 
 export interface Gap extends Span {
   stream: Stream;

@@ -1,4 +1,4 @@
-/** The columns that tell streams apart. Patches that are equal in all of them are one variant. */
+/** The columns that tell streams apart. Patches that are equal in all of them share a signature. */
 
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
@@ -12,7 +12,7 @@ import { STREAM_ATTRS } from "./rules.js";
 
 type Column = (key: string) => string;
 
-export interface Trait {
+export interface GroupingColumn {
   key: string;
   /** The keys that `sql` reads. */
   reads: string[];
@@ -21,7 +21,11 @@ export interface Trait {
   unrounded?(column: Column): string;
 }
 
-const plain = (key: string): Trait => ({ key, reads: [key], sql: (column) => column(key) });
+const plain = (key: string): GroupingColumn => ({
+  key,
+  reads: [key],
+  sql: (column) => column(key),
+});
 
 export const storedRoles = (parts: readonly PartSummary[]): ColumnRole[] =>
   [...new Set(distinctSchemas(parts).flatMap((schema) => [...schema.keys()]))].sort().map(roleOf);
@@ -32,11 +36,11 @@ function keysNamed(names: Names, name: string): string[] {
   throw invalidInput(`${quoted(name)} is a coord, and coords always count. Group by attrs.`);
 }
 
-export function attrTraits(
+export function attrGrouping(
   roles: readonly ColumnRole[],
   names: Names,
   by: readonly string[] | undefined,
-): Trait[] {
+): GroupingColumn[] {
   const named = by && new Set(by.flatMap((name) => keysNamed(names, name)));
   const isUsual = ({ key, scope, name }: ColumnRole): boolean =>
     key === "set" || scope === "path" || (scope === "attr" && STREAM_ATTRS.includes(name));
@@ -45,10 +49,10 @@ export function attrTraits(
     .map(({ key }) => plain(key));
 }
 
-export const samplingTraits = (axis: Axis): Trait[] =>
+export const samplingGrouping = (axis: Axis): GroupingColumn[] =>
   [axisKey(axis, "step"), ...(axis.kind === "numeric" ? [axisKey(axis, "units")] : [])].map(plain);
 
-function coordTrait(role: ColumnRole & { scope: "coord" }, axis: Axis): Trait {
+function coordColumn(role: ColumnRole & { scope: "coord" }, axis: Axis): GroupingColumn {
   const { key, name, kind } = role;
   const [dims, min, max] = (["dims", "min", "max"] as const).map((f) => coordKey(name, kind, f));
   // A coord that runs along the axis, such as a temperature log, differs in every patch.
@@ -57,7 +61,7 @@ function coordTrait(role: ColumnRole & { scope: "coord" }, axis: Axis): Trait {
     `ELSE ${value} END`;
   const exact = (column: Column): string => across(column, column(key));
   if (role.type !== "float") return { key, reads: [key, dims!], sql: exact };
-  // Float noise must not make a variant of each patch. Grouping proper comes later.
+  // Rounding keeps float noise from giving each patch a signature of its own.
   const value = (column: Column): string =>
     role.field === "step"
       ? `${column(key)} < 0`
@@ -68,15 +72,15 @@ function coordTrait(role: ColumnRole & { scope: "coord" }, axis: Axis): Trait {
 }
 
 /** The dims, and the grid of each other coord. */
-export function gridTraits(roles: readonly ColumnRole[], axis: Axis): Trait[] {
+export function gridGrouping(roles: readonly ColumnRole[], axis: Axis): GroupingColumn[] {
   const coords = roles.flatMap((role) => {
     if (role.scope !== "coord" || role.name === axis.name) return [];
     const fields = ["min", "max", "step", "count", ...(role.kind === "numeric" ? ["units"] : [])];
-    return fields.includes(role.field) ? [coordTrait(role, axis)] : [];
+    return fields.includes(role.field) ? [coordColumn(role, axis)] : [];
   });
   return [plain("dims"), ...coords];
 }
 
-/** A number for the row's variant. */
-export const variantSql = (traits: readonly Trait[], column: Column): string =>
-  `(hash(${traits.map((trait) => trait.sql(column)).join(", ")}) >> 1)::BIGINT`;
+/** A hash of the row's signature. */
+export const signatureHashSql = (grouping: readonly GroupingColumn[], column: Column): string =>
+  `(hash(${grouping.map((grouped) => grouped.sql(column)).join(", ")}) >> 1)::BIGINT`;

@@ -1,11 +1,11 @@
+import { clipped, earlier, later, meets } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byStream, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME, earlier, later } from "./axis.js";
+import { ABSOLUTE_TIME } from "./axis.js";
 import type { Gap, GapOptions } from "./gaps.js";
 import { coincide, type Placed, placedPatches } from "./patches.js";
 import { nanoseconds } from "./rules.js";
 import { readTimed } from "./timed.js";
-import { clipped, meets } from "./window.js";
 
 /** The span of a patch that an earlier patch of its stream, the other, holds too. */
 export interface Overlap extends Gap {
@@ -44,11 +44,11 @@ export async function listOverlaps(query: Query, options: GapOptions = {}): Prom
   const min = nanoseconds("The shortest overlap", options.min);
   const pinned = await pinWhole(query);
   const near = { ...options, axis: ABSOLUTE_TIME, clip: true };
-  const { window, survey } = await readTimed(pinned, query.selectors, near);
+  const { window, found } = await readTimed(pinned, query.selectors, near);
   const rows: Overlap[] = [];
   let previous: Patch | undefined;
   let furthest: Patch | undefined;
-  for await (const patches of placedPatches<bigint>(survey)) {
+  for await (const patches of placedPatches<bigint>(found)) {
     for (const patch of patches) {
       if (previous?.stream !== patch.stream) furthest = undefined;
       const other = furthest && (areDuplicates(patch, previous!) ? previous : furthest);

@@ -1,12 +1,12 @@
 /** Cuts one session into pieces, as its patches arrive in order. */
 import { invalidInput } from "../errors.js";
+import type { Position, Span, Window } from "../model/interval.js";
 import { counted, quoted } from "../wording.js";
-import { advance, distanceTo, type Position, type Span } from "./axis.js";
+import { advance, distanceTo } from "./axis.js";
 import type { Placed } from "./patches.js";
 import { STEP_SLACK } from "./rules.js";
 import { samplesOf } from "./samples.js";
 import type { Stream } from "./streams.js";
-import type { Window } from "./window.js";
 
 /** Samples `from` up to, but not including, `to`, in the order in which the file holds them. */
 export interface Member {

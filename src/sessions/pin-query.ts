@@ -1,4 +1,4 @@
-/** Puts a query to snapshots. It is here because `session.` selectors and `maxSamples` need sessions. */
+/** Fixes the snapshots that a query reads. It is in this folder because `session.` selectors and `maxSamples` need sessions. */
 import { allOf, not, type Predicate, present } from "../engine/predicate.js";
 import { type Query, type Resolved, type SnapshotParts, visibleRows } from "../read/query.js";
 import { compileSelectors } from "../read/selectors/compile.js";
@@ -12,7 +12,7 @@ const namesObservations = ({ name }: Selector): boolean => name === "condition" 
 export const isSessionField = ({ name }: Selector, { roles }: Names): boolean =>
   name.startsWith("session.") && !roles.has(name);
 
-/** A query's snapshots, to which any of its selectors can be put. */
+/** A query's snapshots, which can be filtered by any of its selectors. */
 export interface Pinned {
   names: Names;
   /** `rules` define the sessions that selectors such as `session.length` test. */
@@ -28,12 +28,12 @@ export async function pinQuery(query: Query): Promise<Pinned> {
   const pin = (products: Predicate): Pinned => ({
     names,
     async filter(selectors, rules = {}) {
-      const facts = selectors.filter((selector) => isSessionField(selector, names));
-      const others = selectors.filter((selector) => !facts.includes(selector));
+      const onSessions = selectors.filter((selector) => isSessionField(selector, names));
+      const others = selectors.filter((selector) => !onSessions.includes(selector));
       const matches = [await compileSelectors(others, names), products];
-      if (facts.length > 0) {
+      if (onSessions.length > 0) {
         const { inMatchingSessions } = await import("./session-fields.js");
-        matches.push(await inMatchingSessions(pin(true), { facts, others }, rules));
+        matches.push(await inMatchingSessions(pin(true), { onSessions, others }, rules));
       }
       const where = allOf([showsObservations || not(present("condition")), ...matches]);
       return snapshots.map((snapshot, i) => ({

@@ -2,20 +2,20 @@
 
 import { anyOf, not, type Predicate, present } from "../engine/predicate.js";
 import { invalidInput } from "../errors.js";
+import { clipped, earlier, later, type Span, type Window } from "../model/interval.js";
 import { TIME_MIN_KEY } from "../model/keys.js";
 import { describe } from "../model/values.js";
 import type { Selector } from "../read/selectors/selector.js";
-import { ABSOLUTE_TIME, earlier, later, type Span } from "./axis.js";
-import { tally } from "./bin-coverage.js";
+import { ABSOLUTE_TIME } from "./axis.js";
+import { binCoverage } from "./bin-coverage.js";
+import { type FoundStream, inStreams } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
 import { attrValue, groupBy } from "./streams.js";
-import { inStreams, type Surveyed } from "./survey.js";
 import { readTimed } from "./timed.js";
-import { clipped, type Window } from "./window.js";
 
 /** A station's patches that have one time step. */
 interface Product extends Span {
-  surveyed: Surveyed;
+  foundStream: FoundStream;
   step: number;
   /** Within the window. */
   recorded: number;
@@ -52,20 +52,20 @@ export async function inChosenProducts(
   }
   const options = { axis: ABSOLUTE_TIME, by: STATION, anyGrid: true, clip: true };
   const timed = await readTimed(pinned, selectors, options);
-  const { survey, window } = timed;
-  const spanOf = (id: number): Span => clipped(survey.streams[id] as Span, window);
-  const totals = await tally(timed, ({ id }) => [spanOf(id).start, spanOf(id).end]);
+  const { found, window } = timed;
+  const spanOf = (id: number): Span => clipped(found.streams[id] as Span, window);
+  const totals = await binCoverage(timed, ({ id }) => [spanOf(id).start, spanOf(id).end]);
   const products = totals.flat().flatMap(({ stream: { id, step }, start, end, recorded }) => {
     const sizes = { step: Math.abs(Number(step)), recorded: Number(recorded) };
-    return step ? [{ surveyed: survey.streams[id]!, start, end, ...sizes }] : [];
+    return step ? [{ foundStream: found.streams[id]!, start, end, ...sizes }] : [];
   });
-  const stations = groupBy(products, ({ surveyed: { stream } }) =>
+  const stations = groupBy(products, ({ foundStream: { stream } }) =>
     JSON.stringify(
       STATION.map((name) => stream.attrs[name] && String(attrValue(stream.attrs[name]))),
     ),
   );
-  const chosen = stations.map((station) => choose(station, window, maxSamples).surveyed);
+  const chosen = stations.map((station) => choose(station, window, maxSamples).foundStream);
   // What has no step in absolute time is no decimated product, so there is nothing to choose.
-  const stepless = survey.streams.filter(({ stream }) => !stream.step);
-  return anyOf([inStreams(survey, [...chosen, ...stepless]), not(present(TIME_MIN_KEY))]);
+  const stepless = found.streams.filter(({ stream }) => !stream.step);
+  return anyOf([inStreams(found, [...chosen, ...stepless]), not(present(TIME_MIN_KEY))]);
 }

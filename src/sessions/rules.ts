@@ -36,7 +36,7 @@ export const STEP_SLACK = 0.01;
 /** The same for a numeric coord of one value, which has no step. */
 export const LONE_VALUE_SLACK = 1e-8;
 
-/** Instruments that take a second or more over a reading keep their pace less well. */
+/** Instruments with a step of a second or more, such as DTS, have more jitter. */
 export const SLOW_STEP_NS = 1e9;
 export const SLOW_STEP_SLACK = 0.05;
 

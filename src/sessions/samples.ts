@@ -1,7 +1,8 @@
 /** Where a patch's samples lie. They are numbered upwards here, even if the coord descends. */
 import { invalidInput } from "../errors.js";
+import type { Position } from "../model/interval.js";
 import { quoted } from "../wording.js";
-import { advance, distanceTo, type Position } from "./axis.js";
+import { advance, distanceTo } from "./axis.js";
 import type { Placed } from "./patches.js";
 import { STEP_SLACK } from "./rules.js";
 

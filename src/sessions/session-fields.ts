@@ -2,19 +2,20 @@
 
 import { allOf, anyOf, not, type Predicate, within } from "../engine/predicate.js";
 import { invalidInput } from "../errors.js";
+import type { Span } from "../model/interval.js";
 import { roleOf } from "../model/keys.js";
 import type { TypeName } from "../model/types.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { counted, quoted } from "../wording.js";
-import { ABSOLUTE_TIME, axisKey, extentSql, RELATIVE_TIME, type Span } from "./axis.js";
-import { reachOf } from "./join-gap.js";
+import { ABSOLUTE_TIME, axisKey, extentSql, RELATIVE_TIME } from "./axis.js";
+import { findStreams, inStreams } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
 import { type SessionRules, STREAM_ATTRS } from "./rules.js";
 import { foldSessions, type Session } from "./runs.js";
-import { inStreams, surveyStreams } from "./survey.js";
+import { maxJoinGapOf } from "./session-break.js";
 
-const SESSION_FACTS = {
+const SESSION_FIELDS = {
   start: "time",
   end: "time",
   length: "duration",
@@ -23,28 +24,28 @@ const SESSION_FACTS = {
   gap_after: "duration",
 } as const satisfies Partial<Record<keyof Session, TypeName>>;
 
-type Fact = keyof typeof SESSION_FACTS;
+type Field = keyof typeof SESSION_FIELDS;
 
-/** The selectors as a condition whose keys are the names of facts. */
-export async function compileFacts(selectors: readonly Selector[]): Promise<Predicate> {
+/** The selectors as a condition whose keys are the names of session fields. */
+export async function compileSessionSelectors(selectors: readonly Selector[]): Promise<Predicate> {
   const conditions: Predicate[] = [];
   for (const selector of selectors) {
-    const fact = selector.name.slice("session.".length) as Fact;
-    if (!Object.hasOwn(SESSION_FACTS, fact)) {
-      const known = Object.keys(SESSION_FACTS).map((name) => `session.${name}`);
-      throw invalidInput(`A session has no ${quoted(fact)}. Select by ${known.join(", ")}.`);
+    const field = selector.name.slice("session.".length) as Field;
+    if (!Object.hasOwn(SESSION_FIELDS, field)) {
+      const known = Object.keys(SESSION_FIELDS).map((name) => `session.${name}`);
+      throw invalidInput(`A session has no ${quoted(field)}. Select by ${known.join(", ")}.`);
     }
-    const type = SESSION_FACTS[fact];
+    const type = SESSION_FIELDS[field];
     const role = { ...roleOf("size_bytes"), type };
-    const target = { role, type, low: fact, high: fact, guard: true };
+    const target = { role, type, low: field, high: field, guard: true };
     conditions.push(await matchTargets(selector, [target], { roles: new Map(), units: new Map() }));
   }
   return allOf(conditions);
 }
 
-type Test = (fact: Fact, min: bigint | undefined, max: bigint | undefined) => Predicate;
+type Test = (field: Field, min: bigint | undefined, max: bigint | undefined) => Predicate;
 
-/** Replaces each test of a fact. A test with neither end asks only that the fact be there. */
+/** Replaces each test of a field. A test with neither end asks only that the field be there. */
 function substitute(condition: Predicate, test: Test): Predicate {
   if (typeof condition === "boolean") return condition;
   if (condition.op === "not") return not(substitute(condition.term, test));
@@ -52,21 +53,21 @@ function substitute(condition: Predicate, test: Test): Predicate {
     const terms = condition.terms.map((term) => substitute(term, test));
     return condition.op === "and" ? allOf(terms) : anyOf(terms);
   }
-  const { key, min, max } = condition as { key: Fact; min?: bigint; max?: bigint };
+  const { key, min, max } = condition as { key: Field; min?: bigint; max?: bigint };
   return test(key, min, max);
 }
 
 const isBetween = (value: bigint | number | null, min?: bigint, max?: bigint): boolean =>
   value !== null && (min ?? value) <= value && value <= (max ?? value);
 
-export const holdsFor = (facts: Predicate, session: Session): boolean =>
-  substitute(facts, (fact, min, max) => {
-    const isDated = session.stream.kind === "time" || SESSION_FACTS[fact] !== "time";
-    return isDated && isBetween(session[fact], min, max);
+export const holdsFor = (condition: Predicate, session: Session): boolean =>
+  substitute(condition, (field, min, max) => {
+    const isDated = session.stream.kind === "time" || SESSION_FIELDS[field] !== "time";
+    return isDated && isBetween(session[field], min, max);
   }) === true;
 
 /** A patch in relative time is a session of its own, with no date and no gaps. */
-function inLoneSessions(facts: Predicate): Predicate {
+function inLoneSessions(condition: Predicate): Predicate {
   const lengthWithin = (min?: bigint, max?: bigint): Predicate => ({
     op: "sql",
     key: axisKey(RELATIVE_TIME, "min"),
@@ -76,8 +77,8 @@ function inLoneSessions(facts: Predicate): Predicate {
       return `${length} BETWEEN ${min ?? 0} AND ${max ?? length}`;
     },
   });
-  const matches = substitute(facts, (fact, min, max) =>
-    fact === "length" ? lengthWithin(min, max) : fact === "patches" && isBetween(1, min, max),
+  const matches = substitute(condition, (field, min, max) =>
+    field === "length" ? lengthWithin(min, max) : field === "patches" && isBetween(1, min, max),
   );
   return allOf([within(axisKey(RELATIVE_TIME, "min")), matches]);
 }
@@ -102,21 +103,21 @@ function startsWithin(stretches: readonly Span[]): Predicate {
  */
 export async function inMatchingSessions(
   pinned: Pinned,
-  selectors: { facts: readonly Selector[]; others: readonly Selector[] },
+  selectors: { onSessions: readonly Selector[]; others: readonly Selector[] },
   rules: SessionRules,
 ): Promise<Predicate> {
-  const facts = await compileFacts(selectors.facts);
+  const condition = await compileSessionSelectors(selectors.onSessions);
   const whole = [...STREAM_ATTRS, "set", "condition", ...(rules.by ?? [])];
   const perIndex = await pinned.filter(selectors.others.filter(({ name }) => whole.includes(name)));
-  const survey = await surveyStreams(perIndex, {
+  const found = await findStreams(perIndex, {
     axis: ABSOLUTE_TIME,
     names: pinned.names,
     by: rules.by,
   });
-  const stretches = survey.streams.map((): Span[] => []);
+  const stretches = found.streams.map((): Span[] => []);
   let count = 0;
-  for await (const sessions of foldSessions(survey, reachOf(rules))) {
-    for (const session of sessions.filter((session) => holdsFor(facts, session))) {
+  for await (const sessions of foldSessions(found, maxJoinGapOf(rules))) {
+    for (const session of sessions.filter((session) => holdsFor(condition, session))) {
       const { stream, start, end, gap_before } = session;
       const before = stretches[stream.id]!.at(-1);
       if (before && before.end + gap_before! === start) before.end = end;
@@ -129,9 +130,9 @@ export async function inMatchingSessions(
       }
     }
   }
-  const matched = survey.streams.map((surveyed, id) => {
+  const matched = found.streams.map((foundStream, id) => {
     const own = stretches[id]!;
-    return own.length > 0 && allOf([startsWithin(own), inStreams(survey, [surveyed])]);
+    return own.length > 0 && allOf([startsWithin(own), inStreams(found, [foundStream])]);
   });
-  return anyOf([...matched, inLoneSessions(facts)]);
+  return anyOf([...matched, inLoneSessions(condition)]);
 }

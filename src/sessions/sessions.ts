@@ -1,12 +1,12 @@
+import { clipped, meets, type Span, type Window } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byStream, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME, RELATIVE_TIME, type Span } from "./axis.js";
+import { ABSOLUTE_TIME, RELATIVE_TIME } from "./axis.js";
 import { isSessionField } from "./pin-query.js";
 import type { SessionRules } from "./rules.js";
 import type { Session } from "./runs.js";
-import { compileFacts, holdsFor } from "./session-fields.js";
+import { compileSessionSelectors, holdsFor } from "./session-fields.js";
 import { readTimed } from "./timed.js";
-import { clipped, meets, type Window } from "./window.js";
 
 export interface SessionOptions extends SessionRules {
   /** Read only the time window, which is quicker, and cut the rows to it. */
@@ -31,12 +31,13 @@ function cutTo(window: Window, session: Session): Session {
   };
 }
 
-/** By stream, then in order. A time window and session facts choose among whole sessions. */
+/** By stream, then in order. A time window and `session.` selectors choose among whole sessions. */
 export async function listSessions(query: Query, options: SessionOptions = {}): Promise<Session[]> {
   const pinned = await pinWhole(query);
-  const isFact = (selector: Query["selectors"][number]) => isSessionField(selector, pinned.names);
-  const facts = await compileFacts(query.selectors.filter(isFact));
-  const others = query.selectors.filter((selector) => !isFact(selector));
+  const isOnSessions = (selector: Query["selectors"][number]) =>
+    isSessionField(selector, pinned.names);
+  const condition = await compileSessionSelectors(query.selectors.filter(isOnSessions));
+  const others = query.selectors.filter((selector) => !isOnSessions(selector));
   const groups: Session[][] = [];
   for (const axis of [ABSOLUTE_TIME, RELATIVE_TIME]) {
     const { window, sessions } = await readTimed(pinned, others, { ...options, axis });
@@ -44,7 +45,7 @@ export async function listSessions(query: Query, options: SessionOptions = {}): 
     for await (const group of sessions) {
       for (const whole of group.filter((session) => meets(session, window))) {
         const session = options.clip ? cutTo(window, whole) : whole;
-        if (holdsFor(facts, session)) rows.push(session);
+        if (holdsFor(condition, session)) rows.push(session);
       }
       checkRows(rows.length, "Select less, or bridge short gaps with --max-gap.");
     }

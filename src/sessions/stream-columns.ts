@@ -5,7 +5,7 @@ import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import type { ColumnType } from "../tables/table.js";
 import { STREAM_ATTRS } from "./rules.js";
-import { attrValue, type Variant } from "./streams.js";
+import { attrValue, type Signature } from "./streams.js";
 
 export interface Cell {
   type: ColumnType;
@@ -28,7 +28,7 @@ function attrCells(name: string, attr: Attr): [string, Cell][] {
   return [own, [`${name}.units`, { type: "str", value: attr.units }]];
 }
 
-function gridCells({ dims, kind, units, step, coords }: Variant): [string, Cell][] {
+function gridCells({ dims, kind, units, step, coords }: Signature): [string, Cell][] {
   const fields = Object.entries(coords).flatMap(([name, coord]) =>
     (["min", "max", "count", "units"] as const).map(
       (field) => [`${name}_${field}`, COORD_TYPES[coord.kind][field], coord[field]] as const,
@@ -47,7 +47,7 @@ function gridCells({ dims, kind, units, step, coords }: Variant): [string, Cell]
   );
 }
 
-function gather(streams: readonly Variant[], cellsOf: (stream: Variant) => [string, Cell][]) {
+function gather(streams: readonly Signature[], cellsOf: (stream: Signature) => [string, Cell][]) {
   const columns = new Map<string, StreamColumn>();
   streams.forEach((stream, i) => {
     for (const [name, cell] of cellsOf(stream)) {
@@ -62,7 +62,7 @@ const rank = ({ name }: StreamColumn): number => STREAM_ATTRS.indexOf(name) >>> 
 
 /** The attrs, then sampling and the other coords. An attr whose name is taken gets `attr.`. */
 export function streamColumns(
-  streams: readonly Variant[],
+  streams: readonly Signature[],
   reserved: readonly string[] = [],
 ): StreamColumn[] {
   const grid = gather(streams, gridCells);
@@ -81,8 +81,8 @@ function compareCells(a: Cell | undefined, b: Cell | undefined): number {
   return isText === isOtherText ? compareValues(a.value, b.value) : isText ? 1 : -1;
 }
 
-export function sortByStream<T extends { variant: Variant }>(items: readonly T[]): T[] {
-  const columns = streamColumns(items.map(({ variant }) => variant));
+export function sortByStream<T extends { signature: Signature }>(items: readonly T[]): T[] {
+  const columns = streamColumns(items.map(({ signature }) => signature));
   const compare = (a: number, b: number): number =>
     columns.reduce((order, { cells }) => order || compareCells(cells[a], cells[b]), 0);
   return [...items.keys()].sort(compare).map((i) => items[i]!);
@@ -92,12 +92,12 @@ export const isPromoted = ({ name }: StreamColumn): boolean =>
   (PROMOTED_ATTRS as readonly string[]).includes(name);
 
 /** What a person needs: the codes that name the streams, and enough more to tell them apart. */
-export function tellingColumns(columns: readonly StreamColumn[]): StreamColumn[] {
+export function distinguishingColumns(columns: readonly StreamColumn[]): StreamColumn[] {
   let keys = columns[0]?.cells.map(() => "") ?? [];
   return columns.filter((column) => {
     const longer = keys.map((key, i) => `${key}\0${column.cells[i]?.value}`);
-    const tells = new Set(longer).size > new Set(keys).size;
-    if (tells) keys = longer;
-    return tells || (isPromoted(column) && column.name !== "data_category");
+    const distinguishes = new Set(longer).size > new Set(keys).size;
+    if (distinguishes) keys = longer;
+    return distinguishes || (isPromoted(column) && column.name !== "data_category");
   });
 }

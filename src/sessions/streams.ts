@@ -1,8 +1,10 @@
-/** Groups variants that differ by less than the tolerances into streams. */
+/** Groups signatures that differ by less than the tolerances into streams. */
+
+import type { Position } from "../model/interval.js";
 import type { Attr, Coord, PatchRecord } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
-import { type Axis, type AxisKind, distanceTo, type Position } from "./axis.js";
+import { type Axis, type AxisKind, distanceTo } from "./axis.js";
 import { LONE_VALUE_SLACK, SLOW_STEP_NS, SLOW_STEP_SLACK, STEP_SLACK } from "./rules.js";
 
 /** Patches that could be joined end to end. */
@@ -22,9 +24,9 @@ export interface Stream {
 }
 
 /** What patches that agree exactly have in common. */
-export type Variant = Omit<Stream, "id">;
+export type Signature = Omit<Stream, "id">;
 
-export function variantOf(record: PatchRecord, axis: Axis): Variant {
+export function signatureOf(record: PatchRecord, axis: Axis): Signature {
   const { attrs, coords, dims = null, shape, mtime_ns, size_bytes, ...text } = record;
   const { [axis.name]: own, ...others } = coords;
   const fields: Record<string, Attr> = {
@@ -49,7 +51,7 @@ function attrIdentity(attr: Attr): string[] {
 const byName = <T>(named: Record<string, T>): [string, T][] =>
   Object.entries(named).sort(([a], [b]) => compareValues(a, b));
 
-function exactKey({ attrs, dims, units, step, coords }: Variant): string {
+function exactKey({ attrs, dims, units, step, coords }: Signature): string {
   return JSON.stringify([
     byName(attrs).map(([name, attr]) => [name, attrIdentity(attr)]),
     [dims, units, Math.sign(Number(step))],
@@ -60,13 +62,13 @@ function exactKey({ attrs, dims, units, step, coords }: Variant): string {
   ]);
 }
 
-interface Reading {
+interface Measure {
   value: Position;
   /** How far above it another value may be, and still be the same. */
   slack: number;
 }
 
-function readingsOf({ kind, step, coords }: Variant): Reading[] {
+function measuresOf({ kind, step, coords }: Signature): Measure[] {
   const bounds = byName(coords).flatMap(([, coord]) => {
     if (coord.kind === "str" || coord.min === undefined) return [];
     const { min, max = min, count = 0 } = coord;
@@ -79,22 +81,22 @@ function readingsOf({ kind, step, coords }: Variant): Reading[] {
   return [{ value: size, slack: size * (isSlow ? SLOW_STEP_SLACK : STEP_SLACK) }, ...bounds];
 }
 
-/** Numbers each chain of close readings, so that the order of the patches plays no part. */
-function chains(readings: readonly Reading[]): number[] {
-  const order = readings.map((_, i) => i);
+/** Labels each chain of close values. Sorting first makes the order of the patches irrelevant. */
+function chains(measures: readonly Measure[]): number[] {
+  const order = measures.map((_, i) => i);
   order.sort((a, b) => {
-    const [first, second] = [readings[a]!, readings[b]!];
+    const [first, second] = [measures[a]!, measures[b]!];
     return compareValues(first.value, second.value) || first.slack - second.slack;
   });
   const labels: number[] = [];
   let label = 0;
-  let before: Reading | undefined;
+  let before: Measure | undefined;
   for (const i of order) {
-    const { value } = readings[i]!;
+    const { value } = measures[i]!;
     const isClose =
       before?.value === value || (before && distanceTo(before.value, value) <= before.slack);
     labels[i] = isClose ? label : ++label;
-    before = readings[i];
+    before = measures[i];
   }
   return labels;
 }
@@ -108,17 +110,17 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T, i: number) => s
   return [...groups.values()];
 }
 
-/** Keeps the variants' order within each stream. */
-export function groupIntoStreams<T extends { variant: Variant }>(items: readonly T[]): T[][] {
-  return groupBy(items, ({ variant }) => exactKey(variant)).flatMap((alike) => {
-    const readings = alike.map(({ variant }) => readingsOf(variant));
-    const labels = readings[0]!.map((_, field) => chains(readings.map((row) => row[field]!)));
+/** Keeps the signatures' order within each stream. */
+export function groupIntoStreams<T extends { signature: Signature }>(items: readonly T[]): T[][] {
+  return groupBy(items, ({ signature }) => exactKey(signature)).flatMap((alike) => {
+    const measures = alike.map(({ signature }) => measuresOf(signature));
+    const labels = measures[0]!.map((_, field) => chains(measures.map((row) => row[field]!)));
     return groupBy(alike, (_, i) => String(labels.map((label) => label[i])));
   });
 }
 
 /** Shots and the like have no place in absolute time, so each patch stands alone. */
-export function neverJoins({ kind, coords }: Variant, axis: Axis): boolean {
+export function neverJoins({ kind, coords }: Signature, axis: Axis): boolean {
   if (kind === "time") return false;
   if (kind === "duration" || axis.name === "time") return true;
   const kinds = Object.values(coords).map((coord) => coord.kind);

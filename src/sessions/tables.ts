@@ -1,20 +1,20 @@
 /** Rows about streams, as flat tables. */
 
 import { nullVector, type RowBatch, setValue, takeRows } from "../encode/rows.js";
+import type { Position, Span } from "../model/interval.js";
 import { jsonValue } from "../model/json.js";
 import { COORD_TYPES } from "../model/keys.js";
 import { layoutOf, type Value } from "../model/types.js";
 import { type ColumnType, type Table, tableOf } from "../tables/table.js";
 import { readableCell } from "../tables/write/terminal.js";
 import { counted } from "../wording.js";
-import type { Position, Span } from "./axis.js";
 import type { Chunk, Member } from "./pieces.js";
 import {
   type Cell,
+  distinguishingColumns,
   isPromoted,
   type StreamColumn,
   streamColumns,
-  tellingColumns,
 } from "./stream-columns.js";
 import type { Stream } from "./streams.js";
 
@@ -97,7 +97,7 @@ export function streamTable(
   const abridges = brief && "members" in columns;
   const own: Columns = abridges ? { ...columns, members: "str" } : columns;
   const all = streamColumns(streams, ["stream", "start", "end", ...Object.keys(own)]);
-  const heads = (brief ? tellingColumns(all) : all).map((column) => headOf(column, brief));
+  const heads = (brief ? distinguishingColumns(all) : all).map((column) => headOf(column, brief));
   const typeOf = ({ kind }: Stream) => COORD_TYPES[kind].min as ColumnType;
   const position = unify(streams.map(typeOf), brief);
   const places = new Map(streams.map((stream, place) => [stream, place]));
@@ -123,9 +123,9 @@ export function streamTable(
   return { columns: [...(brief ? [] : [number!]), ...named, ...rest], batches: batches() };
 }
 
-/** A short name for each stream, safe to print, that tells it from the others. */
+/** A short name for each stream, safe to print, that distinguishes it from the others. */
 export function streamLabels(streams: readonly Stream[]): string[] {
-  const columns = tellingColumns(streamColumns(streams));
+  const columns = distinguishingColumns(streamColumns(streams));
   return streams.map((_, i) => {
     const words = columns.flatMap((column) => {
       const cell = column.cells[i];

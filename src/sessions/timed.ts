@@ -1,13 +1,14 @@
 /** What sessions, gaps and coverage share: streams in time, read in full or near a window. */
 import type { FilteredParts } from "../engine/sorted.js";
+import type { Window } from "../model/interval.js";
 import type { Selector } from "../read/selectors/selector.js";
 import type { Axis } from "./axis.js";
-import { reachOf } from "./join-gap.js";
+import { type FoundStreams, findStreams, narrowed } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
 import type { SessionRules } from "./rules.js";
 import { foldSessions, type Session } from "./runs.js";
-import { narrowed, type Survey, surveyStreams } from "./survey.js";
-import { isWindowOn, nearWindow, type Window, windowOn } from "./window.js";
+import { maxJoinGapOf } from "./session-break.js";
+import { isWindowOn, nearWindow, windowOn } from "./window.js";
 
 export interface TimedOptions extends SessionRules {
   axis: Axis;
@@ -18,7 +19,7 @@ export interface TimedOptions extends SessionRules {
 
 export interface Timed {
   window: Window;
-  survey: Survey;
+  found: FoundStreams;
   /** In groups, with each stream's in order. They include some that lie outside the window. */
   sessions: AsyncIterable<Session[]>;
 }
@@ -29,14 +30,16 @@ export async function readTimed(
   options: TimedOptions,
 ): Promise<Timed> {
   const { axis, clip } = options;
-  const reach = reachOf(options);
+  const maxJoinGap = maxJoinGapOf(options);
   const window = await windowOn(axis, selectors);
   const others = selectors.filter((selector) => !isWindowOn("time")(selector));
   const all: FilteredParts[] = window ? await pinned.filter(others, options) : [];
   const isCut = clip && (window?.start ?? window?.end) !== undefined;
   const parts = all.flatMap((filtered) => filtered.parts);
-  const perIndex = isCut ? narrowed(all, nearWindow(parts, { axis, window: window!, reach })) : all;
-  const survey = await surveyStreams(perIndex, { ...options, names: pinned.names });
-  const sessions = foldSessions(survey, reach, isCut ? window! : undefined);
-  return { window: window ?? {}, survey, sessions };
+  const perIndex = isCut
+    ? narrowed(all, nearWindow(parts, { axis, window: window!, maxJoinGap }))
+    : all;
+  const found = await findStreams(perIndex, { ...options, names: pinned.names });
+  const sessions = foldSessions(found, maxJoinGap, isCut ? window! : undefined);
+  return { window: window ?? {}, found, sessions };
 }

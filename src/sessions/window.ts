@@ -3,25 +3,13 @@
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import { allOf, type Predicate, within } from "../engine/predicate.js";
+import { earlier, later, meets, type Position, type Span, type Window } from "../model/interval.js";
 import { roleOf } from "../model/keys.js";
 import { INT64_MAX, INT64_MIN } from "../model/time.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
-import {
-  type Axis,
-  axisKey,
-  earlier,
-  extentKeys,
-  later,
-  type Position,
-  type Span,
-} from "./axis.js";
-import type { Reach } from "./join-gap.js";
-
-export interface Window<P extends Position = bigint> {
-  start?: P | undefined;
-  end?: P | undefined;
-}
+import { type Axis, axisKey, extentKeys } from "./axis.js";
+import type { MaxJoinGap } from "./session-break.js";
 
 /** One range on the coord. A list or a negation picks patches, as any other selector does. */
 export const isWindowOn =
@@ -64,20 +52,8 @@ export async function windowOn<P extends Position = bigint>(
   return window.start! > window.end! ? null : window;
 }
 
-export const clipped = ({ start, end }: Span, window: Window): Span => ({
-  start: later(start, window.start),
-  end: earlier(end, window.end),
-});
-
-/** Merely touching does not count, except for a span or a window that is an instant. */
-export function meets(span: Span, window: Window): boolean {
-  const { start, end } = clipped(span, window);
-  if (start !== end) return start < end;
-  return span.start === span.end || (window.start === window.end && start < span.end);
-}
-
-/** By the log, the part's span and the longest step that a patch in it may have. */
-function outline(part: PartSummary, axis: Axis): (Span & { step: bigint }) | undefined {
+/** The part's span, and the longest step that a patch in it may have, from the log alone. */
+function partExtent(part: PartSummary, axis: Axis): (Span & { step: bigint }) | undefined {
   const columns = extentKeys(axis).map((key) => schemaOf(part).get(key));
   const [firsts, lasts, steps] = columns.map((column) => column && boundsOf(part, column));
   if (!firsts || !lasts) return undefined;
@@ -88,16 +64,16 @@ function outline(part: PartSummary, axis: Axis): (Span & { step: bigint }) | und
   return { start, end, step: later(later(-least, most), isEven ? 0n : end - start) };
 }
 
-/** The patches in the window, and those close enough to it to reach in or to bridge a gap. */
+/** The patches in the window, and those close enough to it to extend into it or to bridge a gap. */
 export function nearWindow(
   parts: readonly PartSummary[],
-  { axis, window, reach }: { axis: Axis; window: Window; reach: Reach },
+  { axis, window, maxJoinGap }: { axis: Axis; window: Window; maxJoinGap: MaxJoinGap },
 ): Predicate {
   let margin = 0n;
   for (const part of parts) {
-    const span = outline(part, axis);
+    const span = partExtent(part, axis);
     if (!span) continue;
-    const own = reach(span.step);
+    const own = maxJoinGap(span.step);
     if (meets({ start: span.start - own, end: span.end + own }, window))
       margin = later(margin, own);
   }

@@ -1,6 +1,6 @@
 /**
- * SQL for what the session views read. A patch's _look_ is a hash of all that bears on its stream.
- * An archive has few looks, so the costly lists of attrs and coords are made for one patch of each.
+ * SQL for what the session views read. A patch's signature is a hash of all that bears on its stream.
+ * An archive has few signatures, so the costly lists of attrs and coords are made for one patch of each.
  */
 import { coordKey } from "../model/keys.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
@@ -16,12 +16,12 @@ const TIME_FIELDS = [
   ["time_count", coordKey("time", "time", "count")],
 ];
 
-export const LOOKS = [
+export const STREAM_SIGNATURES = [
   ...generatedView(
     "spoolhouse_timed_rows",
     `  WITH times(name, key) AS (${valuesSql(TIME_FIELDS)}
   )
-  SELECT printf('SELECT *, %s, hash("set", dims, %s) AS look
+  SELECT printf('SELECT *, %s, hash("set", dims, %s) AS signature
     ${PATCH_ROWS} AND time_min IS NOT NULL',
     (SELECT string_agg(coalesce(value, 'NULL::BIGINT') || ' AS ' || name, ', ')
       FROM times LEFT JOIN spoolhouse_columns USING (key)),
@@ -33,14 +33,14 @@ export const LOOKS = [
   ),
 
   ...generatedView(
-    "spoolhouse_looks",
+    "spoolhouse_signatures",
     `  WITH path_attrs AS (
     SELECT escaped, printf($$CASE WHEN %s IS NOT NULL THEN url_decode('%s') END$$, value, escaped) AS item
     FROM spoolhouse_columns WHERE scope = 'path'
   )
   SELECT printf('SELECT * REPLACE (list_sort(spoolhouse_attr_list(attrs)) AS attrs) FROM (
-    SELECT look, time_min_ns, time_step_ns, %s, %s AS attrs, %s AS path_names, %s AS coords
-    FROM (SELECT DISTINCT ON (look) * FROM spoolhouse_timed_rows ORDER BY time_min_ns))',
+    SELECT signature, time_min_ns, time_step_ns, %s, %s AS attrs, %s AS path_names, %s AS coords
+    FROM (SELECT DISTINCT ON (signature) * FROM spoolhouse_timed_rows ORDER BY time_min_ns))',
     (SELECT string_agg(printf('%s AS "%s"', shown, name), ', ' ORDER BY name) FROM spoolhouse_flat_columns
       WHERE name IN ('set', 'dims', '${PROMOTED_ATTRS.join("', '")}')),
     getvariable('spoolhouse_attr_map'),

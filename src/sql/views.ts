@@ -7,14 +7,14 @@ import { NORMALISED, PATHS } from "./normalised.js";
 import { PROVENANCE } from "./provenance.js";
 import { rowViews } from "./rows.js";
 import { sessionViewsSql } from "./sessions.js";
-import { LOOKS } from "./stream-signatures.js";
+import { STREAM_SIGNATURES } from "./stream-signatures.js";
 
 export const viewStatements = (includeInvalid = false): string[] => [
   ...COLUMNS,
   ...rowViews(includeInvalid),
   ...FLAT,
   ...NESTED,
-  ...LOOKS,
+  ...STREAM_SIGNATURES,
   ...PATHS,
   ...NORMALISED,
   ...PROVENANCE,

@@ -4,6 +4,7 @@ import { type RowBatch, type Vector, valueAt } from "../../encode/rows.js";
 import { distinctSchemas } from "../../encode/schema.js";
 import { allOf, anyOf, within } from "../../engine/predicate.js";
 import { mergedBatches } from "../../engine/sorted.js";
+import type { ClosedSpan } from "../../model/interval.js";
 import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
 import type { Value } from "../../model/types.js";
 import type { Query } from "../../read/query.js";
@@ -11,10 +12,9 @@ import { resolveQuery } from "../../sessions/pin-query.js";
 import type { Sized } from "../cache.js";
 import { tooManyRows } from "../refusals.js";
 import { CODE_KEYS, type Codes, codesOf, type PatchCodes } from "./codes.js";
-import type { Window } from "./request.js";
-import { addSpan, CONTIGUOUS, type Span, type Track } from "./spans.js";
+import { addSpan, CONTIGUOUS, type JoinedSpans, type SampleSpan } from "./spans.js";
 
-export interface Holding extends PatchCodes, Track {
+export interface Holding extends PatchCodes, JoinedSpans {
   /** In hertz; 0 for lone samples. */
   rate: number;
 }
@@ -27,7 +27,7 @@ const TIME_KEYS = [TIME_MIN_KEY, TIME_MAX_KEY, STEP_KEY, COUNT_KEY, "indexed_ns"
 export const isSameRate = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-4 * a;
 
 /** A step is rounded to the nanosecond, so the ends tell the rate of 30 kHz better. */
-function periodOf({ earliest, latest }: Span, step: number, count: number): number {
+function periodOf({ earliest, latest }: SampleSpan, step: number, count: number): number {
   return latest > earliest && count > 1 ? Number(latest - earliest) / (count - 1) : Math.abs(step);
 }
 
@@ -48,7 +48,7 @@ function branchFor(root: Branch, vectors: readonly (Vector | undefined)[], row: 
   return branch;
 }
 
-interface Tally {
+interface Gathered {
   codeKeys: string[];
   root: Branch;
   holdings: Holding[];
@@ -56,32 +56,32 @@ interface Tally {
   stations: number;
 }
 
-function addBatch(tally: Tally, { rows, columns }: RowBatch, defaults: Codes): void {
-  const codeVectors = tally.codeKeys.map((key) => columns.get(key));
+function addBatch(gathered: Gathered, { rows, columns }: RowBatch, defaults: Codes): void {
+  const codeVectors = gathered.codeKeys.map((key) => columns.get(key));
   const [firsts, lasts, steps, counts, updates] = TIME_KEYS.map((key) => columns.get(key));
   for (let row = 0; row < rows; row++) {
     const at = (vector: Vector | undefined): bigint => (valueAt(vector, row) as bigint) ?? 0n;
     const span = { earliest: at(firsts), latest: at(lasts), period: 0, updated: at(updates) };
     span.period = periodOf(span, Number(at(steps)), Number(at(counts)));
     const rate = span.period === 0 ? 0 : 1e9 / span.period;
-    const { holdings } = branchFor(tally.root, codeVectors, row);
+    const { holdings } = branchFor(gathered.root, codeVectors, row);
     let holding = holdings.find((known) => isSameRate(known.rate, rate));
     if (!holding) {
       const codes = codesOf((key) => valueAt(columns.get(key), row), defaults);
       holding = { ...codes, rate: Number(rate.toPrecision(6)), spans: [], open: [] };
       holdings.push(holding);
-      tally.holdings.push(holding);
-      tally.stations += codes.stations.length;
+      gathered.holdings.push(holding);
+      gathered.stations += codes.stations.length;
     }
     const before = holding.spans.length;
     addSpan(holding, span, CONTIGUOUS);
-    tally.spans += holding.spans.length - before;
+    gathered.spans += holding.spans.length - before;
   }
 }
 
 export async function readHoldings(
   query: Query,
-  windows: readonly Window[],
+  windows: readonly ClosedSpan[],
   { defaults, maxRows }: { defaults: Codes; maxRows: number },
 ): Promise<Sized<Holding[]>> {
   const [filtered] = (await resolveQuery(query)).perIndex;
@@ -91,15 +91,15 @@ export async function readHoldings(
   const where = allOf([filtered!.where, anyOf(inWindows)]);
   const schemas = distinctSchemas(filtered!.parts);
   const codeKeys = CODE_KEYS.filter((key) => schemas.some((schema) => schema.has(key)));
-  const tally: Tally = { codeKeys, root: newBranch(), holdings: [], spans: 0, stations: 0 };
+  const gathered: Gathered = { codeKeys, root: newBranch(), holdings: [], spans: 0, stations: 0 };
   const columns = [...TIME_KEYS, ...codeKeys];
   for await (const batch of mergedBatches([{ ...filtered!, where }], { columns })) {
-    addBatch(tally, batch, defaults);
-    if (tally.spans > maxRows || tally.stations > maxRows) throw tooManyRows(maxRows);
+    addBatch(gathered, batch, defaults);
+    if (gathered.spans > maxRows || gathered.stations > maxRows) throw tooManyRows(maxRows);
   }
-  const { holdings } = tally;
+  const { holdings } = gathered;
   return {
     value: holdings,
-    bytes: 500 * holdings.length + 160 * tally.spans + 40 * tally.stations,
+    bytes: 500 * holdings.length + 160 * gathered.spans + 40 * gathered.stations,
   };
 }

@@ -1,22 +1,17 @@
 /** Reads the query string of a GET and the body of a POST. */
 
 import { invalidInput } from "../../errors.js";
+import type { ClosedSpan } from "../../model/interval.js";
+import { earlier, later } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { parseDuration, parseTime, TIME_MAX, TIME_MIN } from "../../model/time.js";
-import { earlier, later } from "../../sessions/axis.js";
 import { counted, quoted } from "../../wording.js";
 import { Refusal } from "../refusals.js";
 import { CODE_NAMES, type Codes } from "./codes.js";
 import { type FORMATS, type Method, type Parameter, parametersOf } from "./parameters.js";
 
-/** Both ends count. */
-export interface Window {
-  start: Nanoseconds;
-  end: Nanoseconds;
-}
-
 /** Each code is a list with wildcards. */
-export interface Selection extends Codes, Window {}
+export interface Selection extends Codes, ClosedSpan {}
 
 export interface AvailabilityRequest {
   method: Method;
@@ -62,7 +57,7 @@ function valuesOf(method: Method, pairs: Pairs): Partial<Record<string, string>>
   return values;
 }
 
-function windowOf(starttime = "*", endtime = "*"): Window {
+function windowOf(starttime = "*", endtime = "*"): ClosedSpan {
   const read = (name: string, text: string, open: Nanoseconds): Nanoseconds => {
     const time = text === "*" ? open : parseTime(text);
     if (time !== undefined) return time;

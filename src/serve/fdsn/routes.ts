@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from "fastify";
 import { invalidInput } from "../../errors.js";
+import { unionOf } from "../../model/interval.js";
 import { hangUpSignal } from "../abort.js";
 import { sendDownload } from "../download.js";
 import { requireToken } from "../guards.js";
@@ -12,7 +13,6 @@ import { readHoldings } from "./holdings.js";
 import { METHODS, type Method, parametersOf } from "./parameters.js";
 import { type AvailabilityRequest, parseGet, parsePost } from "./request.js";
 import { availabilityRows } from "./rows.js";
-import { unionOf } from "./spans.js";
 import { wadl } from "./wadl.js";
 
 export const FDSN = "/fdsnws/availability/1";

@@ -1,12 +1,14 @@
 /** Answers a request from the holdings. */
+
+import type { ClosedSpan } from "../../model/interval.js";
+import { earlier, later, unionOf } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { compareText, compareValues } from "../../model/text-order.js";
-import { earlier, later } from "../../sessions/axis.js";
 import { tooManyRows } from "../refusals.js";
 import { CODE_NAMES, type Codes, codeMatcher } from "./codes.js";
 import { type Holding, isSameRate } from "./holdings.js";
-import type { AvailabilityRequest, Window } from "./request.js";
-import { cutTo, joinSpans, type Span, unionOf } from "./spans.js";
+import type { AvailabilityRequest } from "./request.js";
+import { cutTo, joinSpans, type SampleSpan } from "./spans.js";
 
 /** A merged quality or sample rate is absent. */
 export interface Datasource extends Codes {
@@ -25,8 +27,8 @@ export interface AvailabilityRow {
 
 interface Channel {
   source: Datasource;
-  windows: Window[];
-  spans: Span[];
+  windows: ClosedSpan[];
+  spans: SampleSpan[];
 }
 
 function matchingChannels(

@@ -1,11 +1,12 @@
 /** Joins and cuts spans of samples, by FDSN's rules. */
+
+import type { ClosedSpan } from "../../model/interval.js";
+import { earlier, later } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { compareValues } from "../../model/text-order.js";
-import { earlier, later } from "../../sessions/axis.js";
-import type { Window } from "./request.js";
 
 /** From a first sample to a last. */
-export interface Span {
+export interface SampleSpan {
   earliest: Nanoseconds;
   latest: Nanoseconds;
   /** Nanoseconds between samples; 0 if there is only one. */
@@ -20,25 +21,26 @@ export interface JoinRule {
 }
 
 /** `open` are those that a later span could still continue. */
-export interface Track {
-  spans: Span[];
-  open: Span[];
+export interface JoinedSpans {
+  spans: SampleSpan[];
+  open: SampleSpan[];
 }
 
 export const CONTIGUOUS: JoinRule = { overlap: false, gap: 0 };
 
 /**
- * Adds a span, which the track then owns; they must come in order of their starts. One continues
+ * Adds a span, which `joined` then owns; they must come in order of their starts. One continues
  * another if it starts within half a period of the next sample. Overlaps stay apart unless asked.
  */
-export function addSpan(track: Track, next: Span, { overlap, gap }: JoinRule): void {
-  const distanceFrom = ({ latest }: Span): number => Number(next.earliest - latest);
-  const reaches = (span: Span): boolean => distanceFrom(span) <= Math.max(1.5 * span.period, gap);
-  if (!track.open.every(reaches)) track.open = track.open.filter(reaches);
-  const host = track.open.find((span) => overlap || distanceFrom(span) >= span.period / 2);
+export function addSpan(joined: JoinedSpans, next: SampleSpan, { overlap, gap }: JoinRule): void {
+  const distanceFrom = ({ latest }: SampleSpan): number => Number(next.earliest - latest);
+  const reaches = (span: SampleSpan): boolean =>
+    distanceFrom(span) <= Math.max(1.5 * span.period, gap);
+  if (!joined.open.every(reaches)) joined.open = joined.open.filter(reaches);
+  const host = joined.open.find((span) => overlap || distanceFrom(span) >= span.period / 2);
   if (!host) {
-    track.spans.push(next);
-    track.open.push(next);
+    joined.spans.push(next);
+    joined.open.push(next);
     return;
   }
   if (next.updated > host.updated) host.updated = next.updated;
@@ -47,26 +49,15 @@ export function addSpan(track: Track, next: Span, { overlap, gap }: JoinRule): v
   host.period = next.period;
 }
 
-export function joinSpans(spans: readonly Span[], rule: JoinRule): Span[] {
-  const track: Track = { spans: [], open: [] };
+export function joinSpans(spans: readonly SampleSpan[], rule: JoinRule): SampleSpan[] {
+  const joined: JoinedSpans = { spans: [], open: [] };
   for (const span of spans.toSorted((a, b) => compareValues(a.earliest, b.earliest))) {
-    addSpan(track, { ...span }, rule);
+    addSpan(joined, { ...span }, rule);
   }
-  return track.spans;
+  return joined.spans;
 }
 
-/** In order, with those that overlap as one. */
-export function unionOf(windows: readonly Window[]): Window[] {
-  const union: Window[] = [];
-  for (const { start, end } of windows.toSorted((a, b) => compareValues(a.start, b.start))) {
-    const last = union.at(-1);
-    if (!last || start > last.end) union.push({ start, end });
-    else if (end > last.end) last.end = end;
-  }
-  return union;
-}
-
-export function cutTo(windows: readonly Window[], span: Span): Span[] {
+export function cutTo(windows: readonly ClosedSpan[], span: SampleSpan): SampleSpan[] {
   return windows
     .filter(({ start, end }) => start <= span.latest && end >= span.earliest)
     .map(({ start, end }) => ({

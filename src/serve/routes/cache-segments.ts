@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { Snapshot } from "../../catalog/snapshot.js";
 import { boundsOf, schemaOf } from "../../encode/schema.js";
 import { relevantRows } from "../../engine/relation.js";
+import type { Window } from "../../model/interval.js";
 import { TIME_MIN_KEY } from "../../model/keys.js";
 import { compareValues } from "../../model/text-order.js";
 import { formatTime } from "../../model/time.js";
@@ -10,8 +11,8 @@ import { namesIn } from "../../read/selectors/names.js";
 import type { Selector } from "../../read/selectors/selector.js";
 import { toSelectors } from "../../read/selectors/typed.js";
 import { ABSOLUTE_TIME } from "../../sessions/axis.js";
-import { reachOf } from "../../sessions/join-gap.js";
-import { isWindowOn, nearWindow, type Window } from "../../sessions/window.js";
+import { maxJoinGapOf } from "../../sessions/session-break.js";
+import { isWindowOn, nearWindow } from "../../sessions/window.js";
 import { sessionRules } from "./parameters.js";
 import type { Question } from "./question.js";
 
@@ -42,7 +43,7 @@ export function epochCuts({ parts }: Snapshot, epochRows = EPOCH_ROWS): bigint[]
   return [...cuts];
 }
 
-/** A window is short already, and a session's facts depend on patches at any distance. */
+/** A window is short already, and a session's fields depend on patches at any distance. */
 const needsWhole = (selector: Selector): boolean =>
   isWindowOn("time")(selector) || selector.name.startsWith("session.");
 
@@ -56,13 +57,13 @@ export function epochsOf({ snapshot, query, params }: Question, epochRows?: numb
   const cuts = epochCuts(snapshot, epochRows);
   if (cuts.length === 0 || query.selectors.some(needsWhole)) return [];
   const rules = sessionRules(params);
-  const reach = reachOf(rules);
+  const maxJoinGap = maxJoinGapOf(rules);
   // What a selector means depends on the names and units of the whole index.
   const { roles, units } = namesIn(snapshot.parts);
   const asked = [params.select, rules, query.includeInvalid, snapshot.invalidSets, roles, units];
   return [undefined, ...cuts].map((start, i) => {
     const window = { start, end: cuts[i] };
-    const near = nearWindow(snapshot.parts, { axis: ABSOLUTE_TIME, window, reach });
+    const near = nearWindow(snapshot.parts, { axis: ABSOLUTE_TIME, window, maxJoinGap });
     const { parts, retractions } = relevantRows(snapshot, near);
     const files = [parts, retractions].map((entries) => entries.map(({ sha256 }) => sha256));
     const key = createHash("sha256").update(serialize([asked, window, files]));

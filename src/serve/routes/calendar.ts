@@ -1,8 +1,8 @@
+import { later, type Span } from "../../model/interval.js";
 import { formatTime, parseTime } from "../../model/time.js";
-import { later, type Span } from "../../sessions/axis.js";
-import { fractionOf } from "../../sessions/bin-coverage.js";
 import { periodEdges } from "../../sessions/bins.js";
-import { gapsIn, type Lane, recordedIn } from "./lanes.js";
+import { fractionOf, gapsIn, recordedIn } from "../../sessions/recorded.js";
+import type { Lane } from "./read-lanes.js";
 import type { CalendarView, DayView } from "./views.js";
 
 const yearOf = (time: bigint): number => Number(formatTime(time).slice(0, 4));

@@ -1,32 +1,29 @@
 import { cancellable } from "../../engine/duckdb.js";
+import { clipped, meets, type Span, unionOf } from "../../model/interval.js";
 import type { Selector } from "../../read/selectors/selector.js";
-import { ABSOLUTE_TIME, later } from "../../sessions/axis.js";
+import { ABSOLUTE_TIME } from "../../sessions/axis.js";
 import { pinQuery } from "../../sessions/pin-query.js";
+import { packSpans, type Recorded, unpackSpans } from "../../sessions/recorded.js";
 import { sortByStream } from "../../sessions/stream-columns.js";
 import { groupIntoStreams, type Stream } from "../../sessions/streams.js";
 import { streamLabels } from "../../sessions/tables.js";
 import { readTimed } from "../../sessions/timed.js";
-import { clipped, meets } from "../../sessions/window.js";
 import type { Sized } from "../cache.js";
 import { tooManyRows } from "../refusals.js";
 import type { Service } from "../service.js";
 import { epochCuts, epochsOf } from "./cache-segments.js";
-import type { Lane } from "./lanes.js";
 import { sessionRules } from "./parameters.js";
 import { pinQuestion, type Question } from "./question.js";
 
-/** One stream's sessions, in one epoch or in all. */
-interface Track<Times = BigInt64Array> {
-  variant: Stream;
-  starts: Times;
-  ends: Times;
+/** One stream's sessions. */
+export interface Lane extends Span, Recorded {
+  label: string;
 }
 
-const packed = ({ variant, starts, ends }: Track<bigint[]>): Track => ({
-  variant,
-  starts: BigInt64Array.from(starts),
-  ends: BigInt64Array.from(ends),
-});
+/** One stream's sessions, in one epoch or in all. */
+interface Track extends Recorded {
+  signature: Stream;
+}
 
 const sessionsIn = (tracks: readonly Pick<Track, "starts">[]): number =>
   tracks.reduce((sum, { starts }) => sum + starts.length, 0);
@@ -43,36 +40,24 @@ async function readTracks(
   const { maxRows } = service.limits;
   const options = { ...sessionRules(params), axis: ABSOLUTE_TIME, clip: true };
   const { window, sessions } = await readTimed(await pinQuery(query), selectors, options);
-  const found = new Map<Stream, Track<bigint[]>>();
+  const found = new Map<Stream, Span[]>();
   let count = 0;
   for await (const group of sessions) {
     for (const session of group.filter((session) => meets(session, window))) {
       const { stream } = session;
-      if (!found.has(stream)) found.set(stream, { variant: stream, starts: [], ends: [] });
-      const { start, end } = clipped(session, window);
-      found.get(stream)!.starts.push(start);
-      found.get(stream)!.ends.push(end);
+      if (!found.has(stream)) found.set(stream, []);
+      found.get(stream)!.push(clipped(session, window));
       if (++count > maxRows) throw tooManyRows(maxRows);
     }
   }
-  return [...found.values()].map(packed);
+  return [...found].map(([stream, spans]) => ({ signature: stream, ...packSpans(spans) }));
 }
 
 /** A session that crosses a cut comes as two that touch. */
-function joined(tracks: readonly Track[]): Track {
-  const all: Track<bigint[]> = { variant: tracks[0]!.variant, starts: [], ends: [] };
-  const sessions = tracks.flatMap(({ starts, ends }) =>
-    Array.from(starts, (start, i) => ({ start, end: ends[i]! })),
-  );
-  for (const { start, end } of sessions.sort((a, b) => Number(a.start - b.start))) {
-    if (start <= all.ends.at(-1)!) all.ends.push(later(end, all.ends.pop()));
-    else {
-      all.starts.push(start);
-      all.ends.push(end);
-    }
-  }
-  return packed(all);
-}
+const joined = (tracks: readonly Track[]): Track => ({
+  signature: tracks[0]!.signature,
+  ...packSpans(unionOf(tracks.flatMap(unpackSpans))),
+});
 
 async function tracksFor(question: Question, signal: AbortSignal, epochRows?: number) {
   const { cache, limits } = question.service;
@@ -91,7 +76,7 @@ async function tracksFor(question: Question, signal: AbortSignal, epochRows?: nu
 export function lanesFor(question: Question, epochRows?: number): Promise<Lane[]> {
   return question.service.remember(question.key, question.signal, async (signal) => {
     const tracks = sortByStream(await tracksFor(question, signal, epochRows));
-    const labels = streamLabels(tracks.map(({ variant }) => variant));
+    const labels = streamLabels(tracks.map(({ signature }) => signature));
     const lanes = tracks.map(({ starts, ends }, i) => {
       return { label: labels[i]!, start: starts[0]!, end: ends.at(-1)!, starts, ends };
     });

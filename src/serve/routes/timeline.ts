@@ -1,14 +1,14 @@
 /** Reduces lanes to what a window of so many bins can show. */
 
 import { invalidInput } from "../../errors.js";
+import { hullOf, later, type Span } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { compareValues } from "../../model/text-order.js";
 import { formatTime, NS_PER_MS, parseTime } from "../../model/time.js";
-import { later, type Span } from "../../sessions/axis.js";
-import { fractionOf } from "../../sessions/bin-coverage.js";
+import { countBefore, fractionOf, gapsIn, recordedIn } from "../../sessions/recorded.js";
 import { quoted } from "../../wording.js";
-import { countBefore, extentOf, gapsIn, type Lane, recordedIn } from "./lanes.js";
 import type { Params } from "./parameters.js";
+import type { Lane } from "./read-lanes.js";
 import type { LaneView, SpanView, TimelineView } from "./views.js";
 
 const MAX_LANES = 100;
@@ -87,7 +87,7 @@ export function timelineView(
   asked: Partial<Span>,
   bins = USUAL_BINS,
 ): TimelineView {
-  const extent = extentOf(all);
+  const extent = hullOf(all);
   if (!extent) return { extent: null, streams: 0, lanes: [], previous_gap: null, next_gap: null };
   const start = asked.start ?? extent.start;
   const window = { start, end: later(asked.end ?? extent.end, start + 1n) };

@@ -1,0 +1,141 @@
+/** A first pass over the patches, which finds their streams. */
+import { patchRecords } from "../encode/records-from-rows.js";
+import { valueAt } from "../encode/rows.js";
+import { queryBatches } from "../engine/duckdb.js";
+import { allOf, type Predicate, present, prune } from "../engine/predicate.js";
+import { relationSql, unionAll } from "../engine/relation.js";
+import type { FilteredParts } from "../engine/sorted.js";
+import { sqlName } from "../engine/sql.js";
+import { invalidInput } from "../errors.js";
+import { later, type Position } from "../model/interval.js";
+import type { Names } from "../read/selectors/names.js";
+import { counted } from "../wording.js";
+import { type Axis, axisKey, extentKeys, extentSql } from "./axis.js";
+import {
+  attrGrouping,
+  type GroupingColumn,
+  gridGrouping,
+  samplingGrouping,
+  signatureHashSql,
+  storedRoles,
+} from "./grouping-columns.js";
+import { sortByStream } from "./stream-columns.js";
+import { groupIntoStreams, type Signature, type Stream, signatureOf } from "./streams.js";
+
+export interface FoundStream {
+  stream: Stream;
+  /** The hashes of its signatures. */
+  hashes: bigint[];
+  /** Its first sample, and its last plus one step. */
+  start: Position;
+  end: Position;
+}
+
+export interface FoundStreams {
+  axis: Axis;
+  /** The patches that have the axis. */
+  perIndex: FilteredParts[];
+  grouping: GroupingColumn[];
+  streams: FoundStream[];
+}
+
+export interface FindOptions {
+  axis: Axis;
+  names: Names;
+  by?: readonly string[] | undefined;
+  /** Only the attrs and the sampling tell streams apart. */
+  anyGrid?: boolean;
+}
+
+const MAX_SIGNATURES = 250_000;
+
+export const narrowed = (
+  perIndex: readonly FilteredParts[],
+  condition: Predicate,
+): FilteredParts[] =>
+  perIndex.map((filtered) => {
+    const where = allOf([filtered.where, condition]);
+    return { ...filtered, where, parts: prune(filtered.parts, where) };
+  });
+
+export const storesOf = (perIndex: readonly FilteredParts[]) => perIndex.map(({ store }) => store);
+
+/** A SELECT of each patch's extent and grouping columns, and of any more keys. */
+export function patchesSql(
+  { axis, perIndex, grouping }: Omit<FoundStreams, "streams">,
+  more: readonly string[] = [],
+): string {
+  const keys = [...extentKeys(axis), ...grouping.flatMap(({ reads }) => reads), ...more];
+  const columns = [...new Set(keys)];
+  return unionAll(
+    perIndex.map((filtered) =>
+      relationSql(filtered.store, filtered, { columns, where: filtered.where }),
+    ),
+  );
+}
+
+async function readSignatures(found: Omit<FoundStreams, "streams">) {
+  const { axis, perIndex, grouping } = found;
+  const { first, last, step } = extentSql(axis);
+  const values = grouping.map(({ key, sql, unrounded }) => {
+    return `${unrounded ? `min(${unrounded(sqlName)})` : sql(sqlName)} AS ${sqlName(`=${key}`)}`;
+  });
+  const sql = `SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(${first}) AS start,
+      max(${last} + ${step}) AS "end", ${values.join(", ")}
+    FROM (${patchesSql(found)}) GROUP BY ${grouping.map(({ sql }) => sql(sqlName)).join(", ")}
+    ORDER BY start, hash`;
+  const signatures: { signature: Signature; hash: bigint; start: Position; end: Position }[] = [];
+  for await (const { rows, columns } of queryBatches(storesOf(perIndex), sql)) {
+    const byKey = new Map(grouping.map(({ key }) => [key, columns.get(`=${key}`)!]));
+    patchRecords({ rows, columns: byKey }).forEach((record, row) => {
+      const [hash, start, end] = ["hash", "start", "end"].map(
+        (name) => valueAt(columns.get(name), row) as bigint,
+      );
+      signatures.push({
+        signature: signatureOf(record, axis),
+        hash: hash!,
+        start: start!,
+        end: end!,
+      });
+    });
+    if (signatures.length > MAX_SIGNATURES) {
+      throw invalidInput(
+        `The patches have more than ${counted(MAX_SIGNATURES, "combination")} of attrs, sampling ` +
+          "and other coords. Select fewer, or group by fewer attrs with --by.",
+      );
+    }
+  }
+  return signatures;
+}
+
+export async function findStreams(
+  all: readonly FilteredParts[],
+  options: FindOptions,
+): Promise<FoundStreams> {
+  const { axis, names, by, anyGrid } = options;
+  const perIndex = narrowed(all, present(axisKey(axis, "min")));
+  const roles = storedRoles(perIndex.flatMap(({ parts }) => parts));
+  const grid = anyGrid ? [] : gridGrouping(roles, axis);
+  const wanted = [...attrGrouping(roles, names, by), ...samplingGrouping(axis), ...grid];
+  const grouping = [...new Map(wanted.map((grouped) => [grouped.key, grouped])).values()];
+  const signatures = roles.length > 0 ? await readSignatures({ axis, perIndex, grouping }) : [];
+  const groups = groupIntoStreams(signatures).map((group) => ({ ...group[0]!, group }));
+  const streams = sortByStream(groups).map(({ signature, start, group }, id) => ({
+    stream: { id, ...signature },
+    hashes: group.map(({ hash }) => hash),
+    start,
+    end: group.map(({ end }) => end).reduce((a, b) => later(a, b)),
+  }));
+  return { axis, perIndex, grouping, streams };
+}
+
+/** Holds for the patches of these streams, among those found. */
+export function inStreams(
+  { axis, grouping }: FoundStreams,
+  streams: readonly FoundStream[],
+): Predicate {
+  const hashes = streams.flatMap(({ hashes }) => hashes);
+  const sql = (column: (key: string) => string): string =>
+    `${signatureHashSql(grouping, column)} IN (${hashes.join(", ")})`;
+  return hashes.length > 0 && { op: "sql", key: axisKey(axis, "min"), sql };
+}
