@@ -1,53 +1,30 @@
 /** The public library. All of it is supported for good, and test/api pins it. */
 export {
+  rebuildArchive,
+  reconcileArchive,
+  scanFiles,
+  updateArchive,
+  watchArchive,
+} from "./api/archive.js";
+export { PERIODS, type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
+export { appendToIndex, readWindows } from "./api/files.js";
+export {
+  type CompactEveryOptions,
   type Index,
   openIndex,
-  type SnapshotOptions,
   type VacuumOptions,
   verifyIndex,
 } from "./api/index.js";
-export type { ColumnOptions, Selection } from "./api/selection.js";
-export type { ReconcileOptions, UpdateOptions } from "./archive/job.js";
-export {
-  rebuildArchive,
-  reconcileArchive,
-  type UpdateResult,
-  updateArchive,
-} from "./archive/update.js";
-export { type WatchOptions, watchArchive } from "./archive/watch.js";
-export type { AsOf } from "./catalog/as-of.js";
-export type { CompactOptions, CompactResult } from "./compaction/compact.js";
-export type { VacuumResult } from "./compaction/vacuum.js";
-export type { VerifyResult } from "./compaction/verify.js";
+export type { IndexTables } from "./api/index-tables.js";
+export { drawLineage } from "./api/lineage.js";
+export type * from "./api/options.js";
+export type { JsonTable, ResultTable } from "./api/result-table.js";
+export { saveFile } from "./api/save-file.js";
+export type { DrawingOptions, Selection } from "./api/selection.js";
+export type { SelectionTables } from "./api/selection-tables.js";
+export type * from "./api/types.js";
 export { type ErrorCode, SpoolhouseError } from "./errors.js";
 export { recordToJson } from "./model/json.js";
-export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "./model/record.js";
-export type { FileScanner, ScannedSource, SourceFile } from "./model/scanner.js";
 export { formatTime } from "./model/time.js";
-export type { TimeWindow } from "./model/time-window.js";
-export type { CommitSummary } from "./read/commits.js";
-export type { ConditionNode } from "./read/conditions.js";
-export type { Explanation } from "./read/explain.js";
-export type { Failure } from "./read/failures.js";
-export type { Field } from "./read/fields.js";
-export type { IndexInfo } from "./read/info.js";
-export type { Selectors, SelectorValue } from "./read/selectors/typed.js";
-export type { SetDetail, SetSummary } from "./read/sets.js";
-export { mergeStats, type Stat } from "./read/stats/aggregate.js";
-export type { StatsOptions } from "./read/stats/stats.js";
-export type { WindowMatch } from "./read/windows.js";
-export { type ScanOptions, scanFiles } from "./scan/scan-files.js";
+export { mergeStats } from "./read/stats/aggregate.js";
 export type { ServeOptions, Server } from "./serve/server.js";
-export type { Coverage } from "./sessions/bin-coverage.js";
-export type { ChunkOptions } from "./sessions/chunk.js";
-export type { CoverageOptions } from "./sessions/coverage.js";
-export type { Gap, GapOptions } from "./sessions/gaps.js";
-export type { Overlap } from "./sessions/overlaps.js";
-export type { Chunk } from "./sessions/pieces.js";
-export type { Session } from "./sessions/runs.js";
-export type { SessionOptions } from "./sessions/sessions.js";
-export type { Stream } from "./sessions/streams.js";
-export type { AppendOptions } from "./write/append.js";
-export type { BatchResult } from "./write/batch.js";
-export type { RemoveResult } from "./write/remove.js";
-export type { NewSet } from "./write/sets.js";

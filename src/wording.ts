@@ -15,3 +15,9 @@ export function formatBytes(bytes: number): string {
     ? `${bytes} B`
     : `${(bytes / 1024 ** power).toFixed(1)} ${"KMGT"[power - 1]}iB`;
 }
+
+/** Control characters in users' text would act on the terminal. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (letter) =>
+    letter === "\n" ? "\\n" : `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );

@@ -2,40 +2,46 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
-import { type CompactOptions, type CompactResult, compact } from "../compaction/compact.js";
-import { type VacuumResult, vacuum } from "../compaction/vacuum.js";
+import type { CompactOptions, CompactResult } from "../compaction/compact.js";
+import type { VacuumResult } from "../compaction/vacuum.js";
 import type { VerifyOptions, VerifyResult } from "../compaction/verify.js";
 import type { Records } from "../encode/parts.js";
-import { invalidInput } from "../errors.js";
+import { invalidInput, type SpoolhouseError } from "../errors.js";
 import type { Nanoseconds, RecordInput } from "../model/record.js";
-import { type CommitSummary, listCommits } from "../read/commits.js";
-import { type Failure, listFailures } from "../read/failures.js";
-import { type Field, listFields } from "../read/fields.js";
-import { type IndexInfo, indexInfo } from "../read/info.js";
+import type { CommitSummary } from "../read/commits.js";
+import type { Failure } from "../read/failures.js";
+import type { Field } from "../read/fields.js";
+import type { IndexInfo } from "../read/info.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
-import { describeSet, type SetDetail, type SetSummary, summariseSets } from "../read/sets.js";
+import type { SetDetail, SetSummary } from "../read/sets.js";
 import type { ServeOptions, Server } from "../serve/server.js";
 import { resolveQuery } from "../sessions/pin-query.js";
-import { type Duration, nanoseconds } from "../sessions/rules.js";
+import type { Duration } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
 import type { AppendOptions } from "../write/append.js";
-import { type BatchResult, writeBatch } from "../write/batch.js";
-import { createSet, invalidateSet, type NewSet } from "../write/sets.js";
-import { createTag, deleteTag, listTags } from "../write/tags.js";
+import type { BatchResult } from "../write/batch.js";
+import type { NewSet } from "../write/sets.js";
+import { IndexTables } from "./index-tables.js";
+import type { SetOptions, SnapshotOptions } from "./options.js";
 import { Selection } from "./selection.js";
-
-export interface SnapshotOptions {
-  /** A version (a number), a time, or a tag. By default the latest. */
-  asOf?: AsOf | undefined;
-  /** Also read the patches of invalid sets. */
-  includeInvalid?: boolean | undefined;
-}
 
 export interface VacuumOptions {
   /** Every snapshot that was the latest within this time is kept; `7d` by default. */
   keep?: Duration | undefined;
   dryRun?: boolean;
+}
+
+export interface CompactEveryOptions extends CompactOptions {
+  signal: AbortSignal;
+  onResult?: (result: CompactResult) => void;
+  /** Called for a failure that may pass. The next run goes ahead. */
+  onError?: (error: SpoolhouseError) => void;
+}
+
+function warnIfVacuumed(set: SetSummary | undefined, { onWarning }: SetOptions = {}): void {
+  if (set?.patches !== null) return;
+  onWarning?.("Vacuum has removed that snapshot, so counts and staleness are unknown.");
 }
 
 /** Not `instanceof`, since the caller's copy of Arrow need not be ours. */
@@ -46,6 +52,8 @@ const isStream = (input: unknown): boolean =>
   typeof input === "object" &&
   input !== null &&
   (Symbol.iterator in input || Symbol.asyncIterator in input);
+
+// Methods import what they need when called, since every command pays for what loads here.
 
 /** An open index. Any number may be open on one location, in any number of processes. */
 export class Index {
@@ -60,6 +68,11 @@ export class Index {
     return this.#catalog.store.location;
   }
 
+  /** Its answers as tables, which can be saved in any format or read as Arrow. */
+  get tables(): IndexTables {
+    return new IndexTables(this, this.#catalog);
+  }
+
   /** Commits a batch, all or nothing. Writing a source again replaces all its patches. */
   async append(
     records: Records<RecordInput> | Arrow.Table,
@@ -72,6 +85,7 @@ export class Index {
     if (!isStream(records)) {
       throw invalidInput("append takes a list of records, an iterable or an Arrow table.");
     }
+    const { writeBatch } = await import("../write/batch.js");
     const { id, set, encodings, onProgress } = options;
     return writeBatch(this.#catalog, { records, id, set, encodings, onProgress });
   }
@@ -103,72 +117,97 @@ export class Index {
     return serve(this.#catalog, options);
   }
 
-  async #filtered(asOf: AsOf | undefined): Promise<SnapshotParts> {
+  async #partsAsOf(asOf: AsOf | undefined): Promise<SnapshotParts> {
     return (await resolveQuery({ catalogs: [this.#catalog], selectors: [], asOf })).perIndex[0]!;
   }
 
   async info({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<IndexInfo> {
-    return indexInfo(await this.#filtered(asOf), includeInvalid);
+    const { indexInfo } = await import("../read/info.js");
+    return indexInfo(await this.#partsAsOf(asOf), includeInvalid);
   }
 
   /** The names that selectors can use. */
   async fields({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<Field[]> {
-    return listFields(await this.#filtered(asOf), includeInvalid);
+    const { listFields } = await import("../read/fields.js");
+    return listFields(await this.#partsAsOf(asOf), includeInvalid);
   }
 
   /** The sources that could not be scanned and, with `unknown`, the files of no known format. */
   async *failures(options: { asOf?: AsOf; unknown?: boolean } = {}): AsyncIterable<Failure> {
-    yield* listFailures(await this.#filtered(options.asOf), options.unknown);
+    const { listFailures } = await import("../read/failures.js");
+    yield* listFailures(await this.#partsAsOf(options.asOf), options.unknown);
   }
 
   /** The commits, newest first. */
-  log(options?: { asOf?: AsOf; limit?: number }): AsyncIterable<CommitSummary> {
-    return listCommits(this.#catalog, options);
+  async *log(options?: { asOf?: AsOf; limit?: number }): AsyncIterable<CommitSummary> {
+    const { listCommits } = await import("../read/commits.js");
+    yield* listCommits(this.#catalog, options);
   }
 
   /** Its inputs must exist and be valid. */
   async createSet(set: NewSet): Promise<{ version: number }> {
+    const { createSet } = await import("../write/sets.js");
     return { version: (await createSet(this.#catalog, set)).created.version };
   }
 
   /** Marks a set and all that derives from it, in one commit. Lists those that were still valid. */
-  invalidateSet(
+  async invalidateSet(
     name: string,
     options?: { reason?: string; dryRun?: boolean },
   ): Promise<{ version: number; invalidated: string[] }> {
+    const { invalidateSet } = await import("../write/sets.js");
     return invalidateSet(this.#catalog, name, options);
   }
 
   /** Every set, valid or not, in order of creation. */
-  sets(options?: { asOf?: AsOf }): Promise<SetSummary[]> {
-    return summariseSets(this.#catalog, options);
+  async sets(options?: SetOptions): Promise<SetSummary[]> {
+    const { summariseSets } = await import("../read/sets.js");
+    const sets = await summariseSets(this.#catalog, options);
+    warnIfVacuumed(sets[0], options);
+    return sets;
   }
 
   /** One set, with its lineage to `depth` steps each way; by default all of it. */
-  describeSet(name: string, options?: { asOf?: AsOf; depth?: number }): Promise<SetDetail> {
-    return describeSet(this.#catalog, name, options);
+  async describeSet(name: string, options?: SetOptions & { depth?: number }): Promise<SetDetail> {
+    const { describeSet } = await import("../read/sets.js");
+    const set = await describeSet(this.#catalog, name, options);
+    warnIfVacuumed(set, options);
+    return set;
   }
 
   /** Names a snapshot, by default the latest, and pins it against vacuum. */
-  createTag(name: string, { asOf }: { asOf?: AsOf } = {}): Promise<Tag> {
+  async createTag(name: string, { asOf }: { asOf?: AsOf } = {}): Promise<Tag> {
+    const { createTag } = await import("../write/tags.js");
     return createTag(this.#catalog, name, asOf);
   }
 
-  deleteTag(name: string): Promise<void> {
+  async deleteTag(name: string): Promise<void> {
+    const { deleteTag } = await import("../write/tags.js");
     return deleteTag(this.#catalog, name);
   }
 
   /** In order of creation, each with the time of its snapshot. */
   async tags(): Promise<(Tag & { time: Nanoseconds })[]> {
+    const { listTags } = await import("../write/tags.js");
     return (await listTags(this.#catalog)).map(({ timeNs, ...tag }) => ({ ...tag, time: timeNs }));
   }
 
-  compact(options?: CompactOptions): Promise<CompactResult> {
+  async compact(options?: CompactOptions): Promise<CompactResult> {
+    const { compact } = await import("../compaction/compact.js");
     return compact(this.#catalog, options);
+  }
+
+  /** Compacts now, and then after each pause, until the signal aborts. Damage ends it. */
+  async compactEvery(pause: Duration, options: CompactEveryOptions): Promise<void> {
+    const { compactEvery } = await import("../compaction/every.js");
+    const { nanoseconds } = await import("../sessions/rules.js");
+    return compactEvery(this.#catalog, { ...options, everyNs: nanoseconds("The pause", pause) });
   }
 
   /** Deletes the files that no retained snapshot needs. */
   async vacuum({ keep, dryRun }: VacuumOptions = {}): Promise<VacuumResult> {
+    const { vacuum } = await import("../compaction/vacuum.js");
+    const { nanoseconds } = await import("../sessions/rules.js");
     const keepNs = keep === undefined ? undefined : nanoseconds("keep", keep);
     return vacuum(this.#catalog, { keepNs, dryRun });
   }

@@ -3,16 +3,14 @@ import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
 import type { TimeWindow } from "../model/time-window.js";
-import { type ConditionNode, listConditions, observationsOf } from "../read/conditions.js";
+import type { ConditionNode } from "../read/conditions.js";
 import type { Explanation } from "../read/explain.js";
-import { patchTable } from "../read/patch-table.js";
-import { selectPaths } from "../read/paths.js";
 import type { Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
 import type { Stat } from "../read/stats/aggregate.js";
-import { type StatsOptions, stats } from "../read/stats/stats.js";
-import { type WindowMatch, windowRecords } from "../read/windows.js";
+import type { StatsOptions } from "../read/stats/stats.js";
+import type { WindowMatch } from "../read/windows.js";
 import type { Coverage } from "../sessions/bin-coverage.js";
 import type { ChunkOptions } from "../sessions/chunk.js";
 import type { CoverageOptions } from "../sessions/coverage.js";
@@ -22,11 +20,14 @@ import type { Chunk } from "../sessions/pieces.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Session } from "../sessions/runs.js";
 import type { SessionOptions } from "../sessions/sessions.js";
-import { type RemoveResult, removeSources } from "../write/remove.js";
+import type { RemoveResult } from "../write/remove.js";
+import type { ColumnOptions, WindowOptions } from "./options.js";
+import { SelectionTables } from "./selection-tables.js";
 
-export interface ColumnOptions {
-  /** Flat names such as `time_min`, or names as selectors spell them. By default all. */
-  columns?: readonly string[];
+export interface DrawingOptions extends CoverageOptions {
+  format: "svg" | "text";
+  /** Of the text, in characters; 80 by default. */
+  width?: number | undefined;
 }
 
 async function gather<T>(groups: AsyncIterable<T[]>): Promise<T[]> {
@@ -85,8 +86,16 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return this.#with({ catalogs: [...this.#query.catalogs, ...others] });
   }
 
-  async count(): Promise<number> {
-    return countPatches(await resolveQuery(this.#query));
+  /** Its answers as tables, which can be saved in any format or read as Arrow. */
+  get tables(): SelectionTables {
+    return new SelectionTables(this, this.#query);
+  }
+
+  async count({ windows }: WindowOptions = {}): Promise<number> {
+    const resolved = await resolveQuery(this.#query);
+    if (!windows) return countPatches(resolved);
+    const { countWindowMatches } = await import("../read/windows.js");
+    return countWindowMatches(resolved, windows);
   }
 
   /** Streams the patches in time order. */
@@ -99,28 +108,35 @@ export class Selection implements AsyncIterable<PatchRecord> {
   }
 
   /** One flat table, in time order, with exact nanoseconds. */
-  async toArrow({ columns }: ColumnOptions = {}): Promise<Arrow.Table> {
-    const { toArrowTable } = await import("../tables/arrow.js");
-    return toArrowTable(patchTable(await resolveQuery(this.#query), columns));
+  toArrow(options?: ColumnOptions): Promise<Arrow.Table> {
+    return this.tables.patches(options).toArrow();
   }
 
   /** Streams what `toArrow` gathers. */
-  async *arrowBatches({ columns }: ColumnOptions = {}): AsyncIterable<Arrow.RecordBatch> {
-    const { arrowBatches } = await import("../tables/arrow.js");
-    yield* arrowBatches(patchTable(await resolveQuery(this.#query), columns));
+  arrowBatches(options?: ColumnOptions): AsyncIterable<Arrow.RecordBatch> {
+    return this.tables.patches(options).arrowBatches();
   }
 
   /** Where the patches' sources are, each once. */
-  async paths(): Promise<string[]> {
-    return gather(selectPaths(await resolveQuery(this.#query)));
+  paths(options?: WindowOptions): Promise<string[]> {
+    return gather(this.pathBatches(options));
+  }
+
+  /** Streams what `paths` gathers. */
+  async *pathBatches({ windows }: WindowOptions = {}): AsyncIterable<string[]> {
+    const resolved = await resolveQuery(this.#query);
+    if (windows) yield* (await import("../read/windows.js")).windowPaths(resolved, windows);
+    else yield* (await import("../read/paths.js")).selectPaths(resolved);
   }
 
   /** Streams each patch once for each of these windows that it overlaps. */
   async *inWindows(windows: readonly TimeWindow[]): AsyncIterable<WindowMatch> {
+    const { windowRecords } = await import("../read/windows.js");
     for await (const found of windowRecords(await resolveQuery(this.#query), windows)) yield* found;
   }
 
   async stats(options?: StatsOptions): Promise<Stat[]> {
+    const { stats } = await import("../read/stats/stats.js");
     return stats(await resolveQuery(this.#query), options);
   }
 
@@ -147,6 +163,22 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return listCoverage(this.#query, options);
   }
 
+  /** Draws each stream's coverage, as an SVG picture or as text for a terminal. */
+  async drawCoverage({ format, width = 80, ...options }: DrawingOptions): Promise<string> {
+    const { coverageLanes } = await import("../sessions/coverage.js");
+    const inBins = (bins: number) =>
+      coverageLanes(
+        this.#query,
+        options.per ? options : { ...options, bins: options.bins ?? bins },
+      );
+    if (format === "svg") {
+      const { PLOT_WIDTH, timelineSvg } = await import("../render/timeline-svg.js");
+      return timelineSvg(await inBins(PLOT_WIDTH));
+    }
+    const { MARGIN, timelineText } = await import("../render/timeline-text.js");
+    return timelineText(await inBins(Math.max(1, width - MARGIN))).join("");
+  }
+
   /** Plans pieces for processing: which samples of which sources make each. */
   async *chunk(options?: ChunkOptions): AsyncIterable<Chunk> {
     const { planChunks } = await import("../sessions/chunk.js");
@@ -155,17 +187,21 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** The tree of the matching observations' conditions: each node, then its children. */
   async conditions(): Promise<ConditionNode[]> {
+    const { listConditions, observationsOf } = await import("../read/conditions.js");
     return listConditions(await resolveQuery(observationsOf(this.#query)));
   }
 
   /** Retracts each whole source that has a matching patch. No data file is touched. */
-  remove(options?: { dryRun?: boolean }): Promise<RemoveResult> {
+  async remove(options?: { dryRun?: boolean }): Promise<RemoveResult> {
+    const { removeSources } = await import("../write/remove.js");
     return removeSources(this.#query, options);
   }
 
   /** Runs the query, and says how much of the index it read. */
-  async explain({ columns }: ColumnOptions = {}): Promise<Explanation> {
+  async explain({ columns, windows }: ColumnOptions & WindowOptions = {}): Promise<Explanation> {
     const { explain } = await import("../read/explain.js");
-    return explain(await resolveQuery(this.#query), columns);
+    const { narrowToWindows } = await import("../read/windows.js");
+    const resolved = await resolveQuery(this.#query);
+    return explain(windows ? narrowToWindows(resolved, windows) : resolved, columns);
   }
 }

@@ -1,5 +1,6 @@
 /** Parsers for the values of options. */
 import { InvalidArgumentError } from "commander";
+import type { Shard } from "../api/types.js";
 import { parseDuration } from "../model/time.js";
 import type { Encodings } from "../model/types.js";
 
@@ -12,6 +13,14 @@ export function duration(text: string): bigint {
   const length = text === "0" ? 0n : parseDuration(text);
   if (length !== undefined && length >= 0n) return length;
   throw new InvalidArgumentError("Give a length of time, such as 30s, 10m, 12h or 7d.");
+}
+
+export const milliseconds = (text: string): number => Number(duration(text)) / 1e6;
+
+/** `I/N`. The library checks the numbers, and says what is wrong with them. */
+export function shard(text: string): Shard {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  return { index: Number(index), count: Number(count) };
 }
 
 /** For an option that may be given again. */

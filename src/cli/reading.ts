@@ -1,9 +1,10 @@
 /** What the commands that read an index have in common. */
 import { type Command, Option } from "commander";
-import type { Catalog } from "../catalog/catalog.js";
-import type { Query } from "../read/query.js";
+import type { Index } from "../api/index.js";
+import type { ResultTable } from "../api/result-table.js";
+import type { Selection } from "../api/selection.js";
 import { repeated } from "./arguments.js";
-import { type OutputOptions, withOutputOptions } from "./output.js";
+import { type OutputOptions, printTable, withOutputOptions } from "./output.js";
 
 export interface ReadOptions extends OutputOptions {
   asOf?: string;
@@ -33,31 +34,50 @@ export function readingCommand(
 export const alsoOption = (): Option =>
   new Option("--also <index>", "read this index too; may be given again").argParser(repeated);
 
-export async function withCatalog<T>(
+export async function withIndex<T>(
   location: string,
-  work: (catalog: Catalog) => Promise<T>,
+  work: (index: Index) => Promise<T>,
   options: { create?: boolean } = {},
 ): Promise<T> {
-  const { Catalog } = await import("../catalog/catalog.js");
-  const catalog = await Catalog.open(location, options);
+  const { openIndex } = await import("../api/index.js");
+  const index = await openIndex(location, options);
   try {
-    return await work(catalog);
+    return await work(index);
   } finally {
-    catalog.close();
+    await index.close();
   }
 }
 
-export async function withQuery<T>(
+export function withSelection<T>(
   location: string,
   selectors: readonly string[],
   { also = [], asOf, includeInvalid, limit, maxSamples }: ReadOptions,
-  work: (query: Query) => Promise<T>,
+  work: (selection: Selection) => Promise<T>,
 ): Promise<T> {
-  const { toSelectors } = await import("../read/selectors/typed.js");
-  const query = { selectors: toSelectors(selectors), asOf, includeInvalid, limit, maxSamples };
-  const open = ([next, ...rest]: string[], catalogs: Catalog[]): Promise<T> =>
+  const addOthers = (selection: Selection, [next, ...rest]: string[]): Promise<T> =>
     next === undefined
-      ? work({ ...query, catalogs })
-      : withCatalog(next, (catalog) => open(rest, [...catalogs, catalog]));
-  return open([location, ...also], []);
+      ? work(selection)
+      : withIndex(next, (other) => addOthers(selection.also(other), rest));
+  return withIndex(location, (index) => {
+    let selection = index.select(...selectors);
+    if (asOf !== undefined) selection = selection.asOf(asOf);
+    if (includeInvalid) selection = selection.includeInvalid();
+    if (limit !== undefined) selection = selection.limit(limit);
+    if (maxSamples !== undefined) selection = selection.maxSamples(maxSamples);
+    return addOthers(selection, also);
+  });
 }
+
+/** The action of a command that takes an index, and prints one of its tables. */
+export const printsIndexTable =
+  <Options>(table: (index: Index, options: Options & ReadOptions) => ResultTable) =>
+  (location: string, options: Options & ReadOptions): Promise<void> =>
+    withIndex(location, (index) => printTable(table(index, options), options));
+
+/** The action of a command that takes an index and selectors, and prints one of their tables. */
+export const printsSelectionTable =
+  <Options>(table: (selection: Selection, options: Options & ReadOptions) => ResultTable) =>
+  (location: string, selectors: string[], options: Options & ReadOptions): Promise<void> =>
+    withSelection(location, selectors, options, (selection) =>
+      printTable(table(selection, options), options),
+    );

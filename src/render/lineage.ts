@@ -1,7 +1,7 @@
 /** Draws lineage. Both drawings grow only with the number of sets and of links between them. */
 
 import type { SetSummary } from "../read/sets.js";
-import { printable } from "../tables/write/terminal.js";
+import { printable } from "../wording.js";
 
 type Drawn = Pick<SetSummary, "name" | "status" | "inputs" | "outputs">;
 

@@ -18,11 +18,6 @@ export function fnv1a(text: string): number {
 export const isInShard = (path: string, shard: Shard | undefined) =>
   !shard || (fnv1a(path) % VIRTUAL_SHARDS) % shard.count === shard.index;
 
-export function parseShard(text: string): Shard {
-  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
-  return checkShard({ index: Number(index), count: Number(count) });
-}
-
 export function checkShard(shard: Shard): Shard {
   const { index, count } = shard;
   const whole = Number.isInteger(index) && Number.isInteger(count);

@@ -65,13 +65,12 @@ async function start(connection: DuckDBConnection, query: string): Promise<DuckD
   return count === 1 ? connection.stream(query) : connection.run(query);
 }
 
-/** Gives `work` the result as a stream, which lasts until `work` ends. */
-export async function withSqlTable<T>(
+/** The result as a stream. The caller closes it. */
+export async function openSqlTable(
   catalog: Catalog,
   query: string,
   options: SqlOptions,
-  work: (table: Table) => Promise<T>,
-): Promise<T> {
+): Promise<Table & { close(): Promise<void> }> {
   if (query.replace(SAYS_NOTHING, "") === "") {
     throw invalidInput("The query is empty. Try SHOW TABLES.");
   }
@@ -79,24 +78,29 @@ export async function withSqlTable<T>(
   const limit = process.env.SPOOLHOUSE_MEMORY_LIMIT;
   const database = new Database(limit ? { memory_limit: limit } : {});
   let connection: DuckDBConnection | undefined;
+  const close = async (): Promise<void> => {
+    connection?.closeSync();
+    await database.close();
+  };
   try {
     connection = await database.connect(catalog.store);
     await connection.run(setUp).catch(rethrow);
     const result = await start(connection, query).catch(rethrow);
-    return await work(await resultTable(result, chunksOf(connection, result, query)));
-  } finally {
-    connection?.closeSync();
-    await database.close();
+    return { ...(await resultTable(result, chunksOf(connection, result, query))), close };
+  } catch (error) {
+    await close();
+    throw error;
   }
 }
 
 /** All the rows. Ints, times and durations are `bigint`; lists and structs are in their JSON form. */
-export function sqlRows(
+export async function sqlRows(
   catalog: Catalog,
   query: string,
   options: SqlOptions = {},
 ): Promise<Record<string, unknown>[]> {
-  return withSqlTable(catalog, query, options, async ({ columns, batches }) => {
+  const { columns, batches, close } = await openSqlTable(catalog, query, options);
+  try {
     const rows: Record<string, unknown>[] = [];
     for await (const batch of batches) {
       const cells = mapCells(columns, batch, (value, { type }): unknown =>
@@ -107,5 +111,7 @@ export function sqlRows(
       }
     }
     return rows;
-  });
+  } finally {
+    await close();
+  }
 }

@@ -46,9 +46,3 @@ export async function* arrowBatches({ columns, batches }: Table): AsyncIterable<
   }
   if (empty) yield convert({ rows: 0, columns: new Map() });
 }
-
-export async function toArrowTable(table: Table): Promise<Arrow.Table> {
-  const batches: Arrow.RecordBatch[] = [];
-  for await (const batch of arrowBatches(table)) batches.push(batch);
-  return new arrow.Table(batches);
-}

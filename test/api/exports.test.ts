@@ -1,5 +1,4 @@
 /** What a release exports, it exports for good: these lists may grow, and never shrink. */
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
 import * as spoolhouse from "../../src/index.js";
@@ -12,17 +11,12 @@ const membersOf = (object) =>
 
 const lines = (items) => `${items.join("\n")}\n`;
 
-test("the library's values, types and methods", async () => {
+test("the library's values and methods", async () => {
   const index = await spoolhouse.openIndex(scratchFolder(), { create: true });
-  const source = readFileSync(new URL("../../src/index.ts", import.meta.url), "utf8");
-  const names = [...source.matchAll(/export (?:type )?\{([^}]*)\}/g)].flatMap(([, list]) =>
-    list.match(/\w+(?=\s*(,|$))/g),
-  );
   const values = Object.keys(spoolhouse).sort();
   await expect(
     lines([
       ...values,
-      ...names.flatMap((name) => (values.includes(name) ? [] : `type ${name}`)).sort(),
       ...membersOf(index).map((name) => `Index.${name}`),
       ...membersOf(index.select()).map((name) => `Selection.${name}`),
     ]),

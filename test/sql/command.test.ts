@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sqlRows, withSqlTable } from "../../src/sql/query.js";
+import { openSqlTable, sqlRows } from "../../src/sql/query.js";
 import { jsonLines, spoolhouse } from "../support/cli.js";
 import { eventfulIndex, newIndex, patch, write } from "./indexes.js";
 
@@ -71,9 +71,9 @@ test("a late value that its column cannot hold is refused, not rounded", async (
 
 test("streams, and reports a failure in mid-stream", async () => {
   const catalog = await newIndex();
-  const first = await withSqlTable(catalog, "FROM range(1000000000000)", {}, async ({ batches }) =>
-    batches[Symbol.asyncIterator]().next(),
-  );
+  const { batches, close } = await openSqlTable(catalog, "FROM range(1000000000000)", {});
+  const first = await batches[Symbol.asyncIterator]().next();
+  await close();
   expect(first.value.rows).toBeGreaterThan(0);
   const query = "SELECT if(i < 400000, 1, error('late')) FROM range(400001) t(i); -- note";
   await expect(sqlRows(catalog, query)).rejects.toThrow("late");

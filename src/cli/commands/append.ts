@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
+import type { AppendOptions, BatchResult } from "../../api/types.js";
 import type { Encodings } from "../../model/types.js";
 import { counted, quoted } from "../../wording.js";
-import type { AppendOptions } from "../../write/append.js";
-import type { BatchResult } from "../../write/batch.js";
 import { encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP } from "../reading.js";
@@ -18,9 +17,9 @@ function outcome({ skipped, patches, replaced, version }: BatchResult, id = ""):
 }
 
 async function append(index: string, file: string, options: Options): Promise<void> {
-  const { appendFile } = await import("../../write/append.js");
+  const { appendToIndex } = await import("../../api/files.js");
   const result = await withProgress((report) =>
-    appendFile(index, file, {
+    appendToIndex(index, file, {
       ...options,
       encodings: options.encoding,
       onWarning: (message) => console.error(`warning: ${message}`),

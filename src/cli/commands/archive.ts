@@ -1,16 +1,19 @@
 import { type Command, Option } from "commander";
-import type { ScanProgress, UpdateOptions } from "../../archive/job.js";
-import type { UpdateResult } from "../../archive/update.js";
-import type { Encodings } from "../../model/types.js";
-import type { PoolOptions } from "../../scan/scan-pool.js";
-import { parseShard } from "../../scan/shard.js";
-import type { Problem } from "../../scan/target.js";
+import type {
+  Encodings,
+  Problem,
+  ScanOptions,
+  ScanProgress,
+  UpdateOptions,
+  UpdateResult,
+} from "../../api/types.js";
 import { counted } from "../../wording.js";
-import { duration, encodings, example, repeated, wholeNumber } from "../arguments.js";
+import { encodings, example, milliseconds, repeated, shard, wholeNumber } from "../arguments.js";
 import { print } from "../output.js";
 import { withProgress } from "../progress.js";
+import { stopSignal } from "../stopping.js";
 
-interface ScanFlags extends Pick<PoolOptions, "workers" | "timeout"> {
+interface ScanFlags extends Pick<ScanOptions, "workers" | "timeout"> {
   pathPattern?: string;
   scanner?: string[];
 }
@@ -24,8 +27,6 @@ interface ArchiveFlags extends ScanFlags, UpdateOptions {
 }
 
 const WARNINGS_SHOWN = 20;
-
-const milliseconds = (text: string) => Number(duration(text)) / 1e6;
 
 function withScanOptions(command: Command): Command {
   return command
@@ -53,7 +54,7 @@ function archiveCommand(program: Command, name: string, description: string): Co
 export function addArchiveCommands(program: Command): void {
   const interval = new Option("--interval <duration>", "pause between passes (default: 5s)");
   archiveCommand(program, "update", "Index an archive's new and changed files. Never removes.")
-    .option("--shard <i/n>", "do the share of job I of N, counting from 0", parseShard)
+    .option("--shard <i/n>", "do the share of job I of N, counting from 0", shard)
     .option("--retry", "also scan the files that failed or were of no known format")
     .option("--watch", "keep updating until stopped")
     .addOption(interval.argParser(milliseconds).implies({ watch: true }))
@@ -125,7 +126,7 @@ async function runOnce(
   archive: string,
   flags: ArchiveFlags,
 ): Promise<void> {
-  const library = await import("../../archive/update.js");
+  const library = await import("../../api/archive.js");
   const warned = { failed: 0, unreadable: 0, unknown: 0 };
   const result = await withProgress((report) =>
     library[operation](archive, {
@@ -145,15 +146,12 @@ async function runOnce(
 }
 
 async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
-  const { watchArchive } = await import("../../archive/watch.js");
-  const stopper = new AbortController();
-  // Once only, so that a second Ctrl-C ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+  const { watchArchive } = await import("../../api/archive.js");
   let shownVersion: number | undefined;
   await withProgress((report) =>
     watchArchive(archive, {
       ...libraryOptions(flags),
-      signal: stopper.signal,
+      signal: stopSignal(),
       onProgress: (progress) =>
         (shownVersion === undefined || progress.toScan) && report(progressText(progress)),
       onProblem: warn,
@@ -170,7 +168,7 @@ async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
 
 async function scan(paths: string[], flags: ScanFlags): Promise<void> {
   const [{ scanFiles }, { recordToJson }] = await Promise.all([
-    import("../../scan/scan-files.js"),
+    import("../../api/archive.js"),
     import("../../model/json.js"),
   ]);
   function onProblem(problem: Problem): void {

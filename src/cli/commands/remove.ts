@@ -1,18 +1,16 @@
 import type { Command } from "commander";
-import { counted } from "../../wording.js";
+import { counted, printable } from "../../wording.js";
 import { example } from "../arguments.js";
-import { INDEX_HELP, type ReadOptions, SELECTORS_HELP, withQuery } from "../reading.js";
+import { INDEX_HELP, type ReadOptions, SELECTORS_HELP, withSelection } from "../reading.js";
 
 type RemoveFlags = Pick<ReadOptions, "includeInvalid"> & { dryRun?: boolean };
 
 async function runRemove(index: string, selectors: string[], flags: RemoveFlags): Promise<void> {
-  const { removeSources } = await import("../../write/remove.js");
-  const { printable } = await import("../../tables/write/terminal.js");
-  const { version, sources, patches, unmatchedPatches, firstPaths } = await withQuery(
+  const { version, sources, patches, unmatchedPatches, firstPaths } = await withSelection(
     index,
     selectors,
     flags,
-    (query) => removeSources(query, flags),
+    (selection) => selection.remove(flags),
   );
   if (sources === 0) return console.log("No patch matches, so there is nothing to remove.");
   const amount = `${counted(sources, "source")} (${counted(patches, "patch")})`;

@@ -1,17 +1,15 @@
 import { type Command, Option } from "commander";
+import type { Selection } from "../../api/selection.js";
 import { invalidInput } from "../../errors.js";
-import type { TimeWindow } from "../../model/time-window.js";
-import type { Resolved } from "../../read/query.js";
-import type { Table } from "../../tables/table.js";
 import { quoted } from "../../wording.js";
 import { commaList, example, wholeNumber } from "../arguments.js";
-import { chosenFormat, print, printTable } from "../output.js";
+import { print, printTable } from "../output.js";
 import {
   alsoOption,
   type ReadOptions,
   readingCommand,
   SELECTORS_HELP,
-  withQuery,
+  withSelection,
 } from "../reading.js";
 
 interface SelectOptions extends ReadOptions {
@@ -19,37 +17,6 @@ interface SelectOptions extends ReadOptions {
   columns?: string[];
   windows?: string;
   explain?: boolean;
-}
-
-/** The forms in which a selection can be printed. */
-interface Answer {
-  count(): Promise<number>;
-  paths(): AsyncIterable<string[]>;
-  json(): AsyncIterable<object[]>;
-  table(columns: string[] | undefined): Promise<Table>;
-}
-
-async function patchAnswer(resolved: Resolved): Promise<Answer> {
-  const { countPatches, selectJson } = await import("../../read/select.js");
-  const { selectPaths } = await import("../../read/paths.js");
-  return {
-    count: () => countPatches(resolved),
-    paths: () => selectPaths(resolved),
-    json: () => selectJson(resolved),
-    table: async (columns) =>
-      (await import("../../read/patch-table.js")).patchTable(resolved, columns),
-  };
-}
-
-async function windowAnswer(resolved: Resolved, windows: TimeWindow[]): Promise<Answer> {
-  const { countWindowMatches, windowJson, windowPaths } = await import("../../read/windows.js");
-  const { windowTable } = await import("../../read/patch-table.js");
-  return {
-    count: () => countWindowMatches(resolved, windows),
-    paths: () => windowPaths(resolved, windows),
-    json: () => windowJson(resolved, windows),
-    table: (columns) => windowTable(resolved, windows, columns),
-  };
 }
 
 async function* pathLines(groups: AsyncIterable<string[]>): AsyncIterable<string> {
@@ -62,33 +29,20 @@ async function* pathLines(groups: AsyncIterable<string[]>): AsyncIterable<string
   }
 }
 
-async function printExplanation(resolved: Resolved, options: SelectOptions): Promise<void> {
-  const { EXPLANATION_COLUMNS, explain } = await import("../../read/explain.js");
-  const { printFacts } = await import("../facts.js");
-  if (options.format === "paths") throw invalidInput("--explain gives no paths. Leave out one.");
-  await printFacts(EXPLANATION_COLUMNS, await explain(resolved, options.columns), options);
-}
-
-async function printSelection(resolved: Resolved, options: SelectOptions): Promise<void> {
+async function printSelection(selection: Selection, options: SelectOptions): Promise<void> {
+  const { columns } = options;
   const windows =
     options.windows === undefined
       ? undefined
-      : await (await import("../../tables/read/windows.js")).readWindows(options.windows);
+      : await (await import("../../api/files.js")).readWindows(options.windows);
+  const wantsPaths = options.format === "paths";
   if (options.explain) {
-    const { narrowToWindows } = await import("../../read/windows.js");
-    return printExplanation(windows ? narrowToWindows(resolved, windows) : resolved, options);
+    if (wantsPaths) throw invalidInput("--explain gives no paths. Leave out one.");
+    return printTable(selection.tables.explain({ columns, windows }), options);
   }
-  const answer = await (windows ? windowAnswer(resolved, windows) : patchAnswer(resolved));
-  const format = chosenFormat(options);
-  if (options.count) return print([`${await answer.count()}\n`], options);
-  if (format === "paths") return print(pathLines(answer.paths()), options);
-  if (format.startsWith("json") && !options.columns) {
-    const { jsonArray, jsonLines } = await import("../../tables/write/json.js");
-    return print((format === "json" ? jsonArray : jsonLines)(answer.json()), options);
-  }
-  const { briefColumns } = await import("../../read/patch-table.js");
-  const columns = options.columns ?? (format === "table" ? briefColumns(resolved) : undefined);
-  return printTable(await answer.table(columns), options);
+  if (options.count) return print([`${await selection.count({ windows })}\n`], options);
+  if (wantsPaths) return print(pathLines(selection.pathBatches({ windows })), options);
+  return printTable(selection.tables.patches({ columns, windows }), options);
 }
 
 export function addSelectCommand(program: Command): void {
@@ -115,9 +69,6 @@ export function addSelectCommand(program: Command): void {
       ),
     )
     .action((index: string, selectors: string[], options: SelectOptions) =>
-      withQuery(index, selectors, options, async (query) => {
-        const { resolveQuery } = await import("../../sessions/pin-query.js");
-        await printSelection(await resolveQuery(query), options);
-      }),
+      withSelection(index, selectors, options, (selection) => printSelection(selection, options)),
     );
 }

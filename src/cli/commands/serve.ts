@@ -1,10 +1,12 @@
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { invalidInput, messageOf } from "../../errors.js";
 import { DEFAULT_LIMITS } from "../../serve/limits.js";
 import type { ServeOptions } from "../../serve/server.js";
-import { duration, example, repeated, wholeNumber } from "../arguments.js";
-import { INDEX_HELP, withCatalog } from "../reading.js";
+import { example, milliseconds, repeated, wholeNumber } from "../arguments.js";
+import { INDEX_HELP, withIndex } from "../reading.js";
+import { stopSignal } from "../stopping.js";
 
 interface Options extends ServeOptions {
   tokenFile?: string;
@@ -14,7 +16,7 @@ interface Options extends ServeOptions {
   cacheMib: number;
 }
 
-const milliseconds = (text: string): number => Math.ceil(Number(duration(text)) / 1e6);
+const wholeMilliseconds = (text: string): number => Math.ceil(milliseconds(text));
 
 /** Never an argument, which every user of the machine could read. */
 async function readToken(file: string | undefined): Promise<string | undefined> {
@@ -25,12 +27,11 @@ async function readToken(file: string | undefined): Promise<string | undefined> 
   return text.trim();
 }
 
-async function serveUntilStopped(index: string, options: Options): Promise<void> {
+async function serveUntilStopped(location: string, options: Options): Promise<void> {
   const token = await readToken(options.tokenFile);
-  const { serve } = await import("../../serve/server.js");
   const { isLoopback } = await import("../../serve/guards.js");
-  await withCatalog(index, async (catalog) => {
-    const server = await serve(catalog, {
+  await withIndex(location, async (index) => {
+    const server = await index.serve({
       ...options,
       token,
       allowedHosts: options.allowHost,
@@ -39,13 +40,11 @@ async function serveUntilStopped(index: string, options: Options): Promise<void>
       cacheBytes: options.cacheMib * 2 ** 20,
       onError: (error) => console.error(`${new Date().toISOString()} ${messageOf(error)}`),
     });
-    const stopped = new Promise((resolve) => {
-      process.once("SIGINT", resolve).once("SIGTERM", resolve);
-    });
+    const stopped = once(stopSignal(), "abort");
     if (token === undefined && !isLoopback(new URL(server.url).hostname)) {
       console.error("Anyone who can reach this port can read the index: there is no token.");
     }
-    console.log(`Serving ${index} at ${server.url}`);
+    console.log(`Serving ${location} at ${server.url}`);
     await stopped;
     await server.close();
   });
@@ -66,8 +65,8 @@ export function addServeCommand(program: Command): void {
     .option("--max-page-rows <n>", "rows in a page", wholeNumber, limits.maxPageRows)
     .option("--max-rows <n>", "rows in a download or an aggregate", wholeNumber, limits.maxRows)
     .option("--max-url-length <n>", "characters in a URL", wholeNumber, limits.maxUrlLength)
-    .option("--query-timeout <length>", "time for a query (default: 1m)", milliseconds)
-    .option("--download-timeout <length>", "time for a download (default: 10m)", milliseconds)
+    .option("--query-timeout <length>", "time for a query (default: 1m)", wholeMilliseconds)
+    .option("--download-timeout <length>", "time for a download (default: 10m)", wholeMilliseconds)
     .option("--max-queries <n>", "queries that run at once", wholeNumber, limits.maxQueries)
     .option("--max-downloads <n>", "downloads that run at once", wholeNumber, limits.maxDownloads)
     .option("--max-queue <n>", "requests that wait their turn", wholeNumber, limits.maxQueue)

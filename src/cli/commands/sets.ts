@@ -1,9 +1,9 @@
 /** Commands that record and show provenance. */
 import { type Command, InvalidArgumentError } from "commander";
 import { invalidInput } from "../../errors.js";
-import { counted, quoted } from "../../wording.js";
+import { counted, printable, quoted } from "../../wording.js";
 import { commaList, example, repeated } from "../arguments.js";
-import { INDEX_HELP, withCatalog } from "../reading.js";
+import { INDEX_HELP, withIndex } from "../reading.js";
 import { addConditionsCommand } from "./conditions.js";
 import { addSetReports } from "./set-reports.js";
 import { addTagCommands } from "./tags.js";
@@ -31,7 +31,7 @@ function jsonObject(text: string): object {
   throw new InvalidArgumentError(`Give a JSON object, such as '{"max_lag": 5}'.`);
 }
 
-async function runCreate(index: string, name: string, flags: CreateFlags): Promise<void> {
+async function runCreate(location: string, name: string, flags: CreateFlags): Promise<void> {
   const { from: inputs = [], source = [], baseUri, analyserVersion: version, parameters } = flags;
   if (flags.analyser === undefined && (version ?? parameters) !== undefined) {
     throw invalidInput("--analyser-version and --parameters describe an analyser. Add --analyser.");
@@ -42,10 +42,9 @@ async function runCreate(index: string, name: string, flags: CreateFlags): Promi
   const analyser =
     flags.analyser === undefined ? undefined : { name: flags.analyser, version, parameters };
   const sources = source.map((sourcePath) => ({ baseUri, sourcePath }));
-  const { createSet } = await import("../../write/sets.js");
-  const { created } = await withCatalog(
-    index,
-    (catalog) => createSet(catalog, { name, analyser, inputs, sources }),
+  const created = await withIndex(
+    location,
+    (index) => index.createSet({ name, analyser, inputs, sources }),
     // A first set has to exist before the first batch that goes into it.
     { create: inputs.length + sources.length === 0 },
   );
@@ -53,14 +52,12 @@ async function runCreate(index: string, name: string, flags: CreateFlags): Promi
 }
 
 async function runInvalidate(
-  index: string,
+  location: string,
   name: string,
   flags: { reason?: string; dryRun?: boolean },
 ): Promise<void> {
-  const { invalidateSet } = await import("../../write/sets.js");
-  const { printable } = await import("../../tables/write/terminal.js");
-  const { version, invalidated } = await withCatalog(index, (catalog) =>
-    invalidateSet(catalog, name, flags),
+  const { version, invalidated } = await withIndex(location, (index) =>
+    index.invalidateSet(name, flags),
   );
   if (invalidated.length === 0) return console.log(`The set ${quoted(name)} is invalid already.`);
   const sets = counted(invalidated.length, "set");

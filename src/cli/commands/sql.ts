@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
+import type { InitOptions } from "../../api/types.js";
 import { invalidInput } from "../../errors.js";
-import type { InitOptions } from "../../sql/init.js";
 import { example } from "../arguments.js";
 import { print, printTable } from "../output.js";
-import { type ReadOptions, readingCommand, withCatalog } from "../reading.js";
+import { type ReadOptions, readingCommand, withIndex } from "../reading.js";
 
 type SqlCommandOptions = ReadOptions & Pick<InitOptions, "dialect"> & { init?: boolean };
 
@@ -28,15 +28,12 @@ export function addSqlCommand(program: Command): void {
         "spoolhouse sql archive --init -o views.sql && duckdb -init views.sql",
       ),
     )
-    .action((index: string, query: string | undefined, options: SqlCommandOptions) => {
+    .action((location: string, query: string | undefined, options: SqlCommandOptions) => {
       checkUsage(query, options);
-      return withCatalog(index, async (catalog) => {
-        if (query === undefined) {
-          const { initScript } = await import("../../sql/init.js");
-          return print([await initScript(catalog, options)], options);
-        }
-        const { withSqlTable } = await import("../../sql/query.js");
-        return withSqlTable(catalog, query, options, (table) => printTable(table, options));
-      });
+      return withIndex(location, async (index) =>
+        query === undefined
+          ? print([await index.initScript(options)], options)
+          : printTable(index.tables.sql(query, options), options),
+      );
     });
 }

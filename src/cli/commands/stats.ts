@@ -1,15 +1,7 @@
 import type { Command } from "commander";
-import type { StatsOptions } from "../../read/stats/stats.js";
-import { resolveQuery } from "../../sessions/pin-query.js";
+import type { StatsOptions } from "../../api/types.js";
 import { commaList, example } from "../arguments.js";
-import { printTable } from "../output.js";
-import {
-  alsoOption,
-  type ReadOptions,
-  readingCommand,
-  SELECTORS_HELP,
-  withQuery,
-} from "../reading.js";
+import { alsoOption, printsSelectionTable, readingCommand, SELECTORS_HELP } from "../reading.js";
 
 export function addStatsCommand(program: Command): void {
   readingCommand(program, "stats")
@@ -25,14 +17,5 @@ export function addStatsCommand(program: Command): void {
       "after",
       example("spoolhouse stats archive 'station=ARM*' --of size_bytes --by station --bucket day"),
     )
-    .action((index: string, selectors: string[], options: ReadOptions & StatsOptions) =>
-      withQuery(index, selectors, options, async (query) => {
-        const { stats } = await import("../../read/stats/stats.js");
-        const { statsTable } = await import("../../read/stats/table.js");
-        await printTable(
-          statsTable(await stats(await resolveQuery(query), options), options),
-          options,
-        );
-      }),
-    );
+    .action(printsSelectionTable<StatsOptions>(({ tables }, options) => tables.stats(options)));
 }

@@ -1,11 +1,8 @@
 import type { Command } from "commander";
-import { tableOf } from "../../tables/table.js";
 import { quoted } from "../../wording.js";
 import { example } from "../arguments.js";
-import { type OutputOptions, printTable, withOutputOptions } from "../output.js";
-import { INDEX_HELP, withCatalog } from "../reading.js";
-
-const library = () => import("../../write/tags.js");
+import { withOutputOptions } from "../output.js";
+import { INDEX_HELP, printsIndexTable, withIndex } from "../reading.js";
 
 export function addTagCommands(program: Command): void {
   const tags = program
@@ -20,9 +17,8 @@ export function addTagCommands(program: Command): void {
     .argument("<name>", "the new tag")
     .option("--as-of <when>", "name the snapshot at this version, time or tag instead")
     .addHelpText("after", example("spoolhouse tags create archive paper-2025 --as-of 412"))
-    .action(async (index: string, name: string, { asOf }: { asOf?: string }) => {
-      const { createTag } = await library();
-      const { version } = await withCatalog(index, (catalog) => createTag(catalog, name, asOf));
+    .action(async (location: string, name: string, { asOf }: { asOf?: string }) => {
+      const { version } = await withIndex(location, (index) => index.createTag(name, { asOf }));
       console.log(`The tag ${quoted(name)} names version ${version}.`);
     });
 
@@ -30,11 +26,7 @@ export function addTagCommands(program: Command): void {
     .description("List the tags, each with the version and time of its snapshot")
     .argument("<index>", INDEX_HELP)
     .addHelpText("after", example("spoolhouse tags list archive"))
-    .action(async (index: string, options: OutputOptions) => {
-      const listed = await withCatalog(index, (await library()).listTags);
-      const rows = listed.map(({ name, version, timeNs }) => ({ name, version, time: timeNs }));
-      await printTable(tableOf({ name: "str", version: "int", time: "time" }, rows), options);
-    });
+    .action(printsIndexTable((index) => index.tables.tags()));
 
   tags
     .command("delete")
@@ -42,9 +34,8 @@ export function addTagCommands(program: Command): void {
     .argument("<index>", INDEX_HELP)
     .argument("<name>", "the tag")
     .addHelpText("after", example("spoolhouse tags delete archive draft"))
-    .action(async (index: string, name: string) => {
-      const { deleteTag } = await library();
-      await withCatalog(index, (catalog) => deleteTag(catalog, name));
+    .action(async (location: string, name: string) => {
+      await withIndex(location, (index) => index.deleteTag(name));
       console.log(`Deleted the tag ${quoted(name)}.`);
     });
 }

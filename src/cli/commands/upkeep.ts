@@ -1,12 +1,13 @@
 /** Commands that keep an index small, quick and sound. */
 import { type Command, Option } from "commander";
-import type { CompactOptions, CompactResult } from "../../compaction/compact.js";
+import type { CompactOptions, CompactResult } from "../../api/types.js";
 import { SpoolhouseError } from "../../errors.js";
 import type { Encodings } from "../../model/types.js";
-import { counted, formatBytes } from "../../wording.js";
+import { counted, formatBytes, printable } from "../../wording.js";
 import { duration, encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
-import { INDEX_HELP, withCatalog } from "../reading.js";
+import { INDEX_HELP, withIndex } from "../reading.js";
+import { stopSignal } from "../stopping.js";
 import { addRemoveCommand } from "./remove.js";
 
 interface CompactFlags extends Pick<CompactOptions, "full" | "upgrade" | "dryRun"> {
@@ -25,13 +26,12 @@ function compactSummary(result: CompactResult, dryRun = false): string {
     : `Compacted ${parts} (${rows}) into ${partsAdded} as version ${version}.`;
 }
 
-async function runCompact(index: string, { every, encoding, ...flags }: CompactFlags) {
+async function runCompact(location: string, { every, encoding, ...flags }: CompactFlags) {
   const options = { ...flags, encodings: encoding };
-  if (every !== undefined) return keepCompacting(index, every, options);
-  const { compact } = await import("../../compaction/compact.js");
-  const result = await withCatalog(index, (catalog) =>
+  if (every !== undefined) return keepCompacting(location, every, options);
+  const result = await withIndex(location, (index) =>
     withProgress((report) =>
-      compact(catalog, {
+      index.compact({
         ...options,
         onProgress: (rows, all) =>
           report(`Wrote ${rows.toLocaleString("en-US")} of ${counted(all, "row")}`),
@@ -41,17 +41,12 @@ async function runCompact(index: string, { every, encoding, ...flags }: CompactF
   console.log(compactSummary(result, flags.dryRun));
 }
 
-async function keepCompacting(index: string, everyNs: bigint, options: CompactOptions) {
-  const stopper = new AbortController();
-  // Once only, so that a second Ctrl-C ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
-  const { compactEvery } = await import("../../compaction/every.js");
+async function keepCompacting(location: string, everyNs: bigint, options: CompactOptions) {
   let isFirst = true;
-  await withCatalog(index, (catalog) =>
-    compactEvery(catalog, {
+  await withIndex(location, (index) =>
+    index.compactEvery(everyNs, {
       ...options,
-      everyNs,
-      signal: stopper.signal,
+      signal: stopSignal(),
       onError: (error) => console.error(`spoolhouse: ${error.message}`),
       onResult(result) {
         if (isFirst || result.partsRemoved > 0) console.log(compactSummary(result));
@@ -61,10 +56,9 @@ async function keepCompacting(index: string, everyNs: bigint, options: CompactOp
   );
 }
 
-async function runVacuum(index: string, { keep, dryRun }: { keep?: bigint; dryRun?: boolean }) {
-  const { vacuum } = await import("../../compaction/vacuum.js");
-  const { files, bytes, oldestVersion } = await withCatalog(index, (catalog) =>
-    vacuum(catalog, { keepNs: keep, dryRun }),
+async function runVacuum(location: string, { keep, dryRun }: { keep?: bigint; dryRun?: boolean }) {
+  const { files, bytes, oldestVersion } = await withIndex(location, (index) =>
+    index.vacuum({ keep, dryRun }),
   );
   const amount = `${counted(files.length, "file")} (${formatBytes(bytes)})`;
   if (dryRun) for (const file of files) console.log(file);
@@ -75,11 +69,10 @@ async function runVacuum(index: string, { keep, dryRun }: { keep?: bigint; dryRu
   );
 }
 
-async function runVerify(index: string): Promise<void> {
-  const { verify } = await import("../../compaction/verify.js");
-  const { printable } = await import("../../tables/write/terminal.js");
+async function runVerify(location: string): Promise<void> {
+  const { verifyIndex } = await import("../../api/index.js");
   const { version, parts, rows, damage } = await withProgress((report) =>
-    verify(index, {
+    verifyIndex(location, {
       onProgress: (done, all) => report(`Checked ${done} of ${counted(all, "part")}`),
     }),
   );

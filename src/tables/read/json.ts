@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { invalidInput, messageOf } from "../../errors.js";
 import type { RecordInput } from "../../model/record.js";
-import { printable } from "../write/terminal.js";
+import { printable } from "../../wording.js";
 import { type Input, lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";
 import { peek } from "./peek.js";

@@ -1,13 +1,8 @@
 import stringWidth from "string-width";
 import { formatDuration, formatTime } from "../../model/time.js";
 import type { Value } from "../../model/types.js";
+import { printable } from "../../wording.js";
 import { mapCells, type Table, type TableColumn } from "../table.js";
-
-/** Control characters in users' text would act on the terminal. */
-export const printable = (text: string): string =>
-  text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (letter) =>
-    letter === "\n" ? "\\n" : `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 
 export function readableCell(value: Value, { type }: Pick<TableColumn, "type">): string {
   if (type === "time") return formatTime(value as bigint).replace(/\.?(000)+Z$/, "Z");

@@ -1,0 +1,17 @@
+import type { SetSummary } from "../read/sets.js";
+import { lineageMermaid, lineageTree } from "../render/lineage.js";
+
+/** The lines of a drawing of these sets and the links between them. */
+export function drawLineage(
+  sets: readonly SetSummary[],
+  format: "tree" | "mermaid",
+): Iterable<string> {
+  if (format === "mermaid") return lineageMermaid(sets);
+  const names = new Set(sets.map(({ name }) => name));
+  const roots = sets.filter(({ inputs }) => !inputs.some((input) => names.has(input)));
+  return lineageTree(
+    sets,
+    roots.map(({ name }) => name),
+    "outputs",
+  );
+}

@@ -1,0 +1,26 @@
+/** Options that several methods share. */
+import type { AsOf } from "../catalog/as-of.js";
+import type { TimeWindow } from "../model/time-window.js";
+
+export interface SnapshotOptions {
+  /** A version (a number), a time, or a tag. By default the latest. */
+  asOf?: AsOf | undefined;
+  /** Also read the patches of invalid sets. */
+  includeInvalid?: boolean | undefined;
+}
+
+export interface SetOptions {
+  /** Even a snapshot that vacuum has removed, though its counts are then unknown. */
+  asOf?: AsOf;
+  onWarning?: (message: string) => void;
+}
+
+export interface ColumnOptions {
+  /** Flat names such as `time_min`, or names as selectors spell them. By default all. */
+  columns?: readonly string[];
+}
+
+export interface WindowOptions {
+  /** Takes each patch once for each of these windows that it overlaps. */
+  windows?: readonly TimeWindow[] | undefined;
+}

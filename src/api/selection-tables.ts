@@ -1,0 +1,113 @@
+import type { ConditionNode } from "../read/conditions.js";
+import type { Query } from "../read/query.js";
+import type { StatsOptions } from "../read/stats/stats.js";
+import type { ChunkOptions } from "../sessions/chunk.js";
+import type { CoverageOptions } from "../sessions/coverage.js";
+import type { GapOptions } from "../sessions/gaps.js";
+import { resolveQuery } from "../sessions/pin-query.js";
+import type { SessionOptions } from "../sessions/sessions.js";
+import type * as Tables from "../sessions/tables.js";
+import { type Table, tableOf } from "../tables/table.js";
+import { jsonArray, jsonLines } from "../tables/write/json.js";
+import type { ColumnOptions, WindowOptions } from "./options.js";
+import { ResultTable } from "./result-table.js";
+import type { Selection } from "./selection.js";
+import { singleRowTable } from "./single-row.js";
+
+function streamRowsTable(
+  columns: Extract<keyof typeof Tables, `${string}_COLUMNS`>,
+  read: () => Promise<Tables.StreamRow[]>,
+): ResultTable {
+  return new ResultTable(async ({ brief }) => {
+    const tables = await import("../sessions/tables.js");
+    return tables.streamTable(tables[columns], await read(), { brief });
+  });
+}
+
+/** Shares are indented like their conditions, so that only siblings line up. */
+function conditionTree(nodes: readonly ConditionNode[]): Table {
+  const rows = nodes.map(({ condition, count, share }) => {
+    const indent = "  ".repeat(condition.split(".").length - 1);
+    return { condition: indent + condition, count, share: `${indent}${(share * 100).toFixed(1)}%` };
+  });
+  return tableOf({ condition: "str", count: "int", share: "str" }, rows);
+}
+
+/** The answers of `Selection`'s methods of the same names, as tables. */
+export class SelectionTables {
+  readonly #selection: Selection;
+  readonly #query: Query;
+
+  /** @internal */
+  constructor(selection: Selection, query: Query) {
+    this.#selection = selection;
+    this.#query = query;
+  }
+
+  /** In time order. Unless `columns` are named, the JSON formats hold whole patch records. */
+  patches({ columns, windows }: ColumnOptions & WindowOptions = {}): ResultTable {
+    const open = async ({ brief }: { brief: boolean }): Promise<Table> => {
+      const { briefColumns, patchTable, windowTable } = await import("../read/patch-table.js");
+      const resolved = await resolveQuery(this.#query);
+      const wanted = columns ?? (brief ? briefColumns(resolved) : undefined);
+      return windows ? windowTable(resolved, windows, wanted) : patchTable(resolved, wanted);
+    };
+    if (columns) return new ResultTable(open);
+    const records = async (): Promise<AsyncIterable<object[]>> => {
+      const resolved = await resolveQuery(this.#query);
+      if (windows) return (await import("../read/windows.js")).windowJson(resolved, windows);
+      return (await import("../read/select.js")).selectJson(resolved);
+    };
+    return new ResultTable(open, {
+      json: async () => jsonArray(await records()),
+      jsonl: async () => jsonLines(await records()),
+    });
+  }
+
+  stats(options: StatsOptions = {}): ResultTable {
+    return new ResultTable(async () => {
+      const { statsTable } = await import("../read/stats/table.js");
+      return statsTable(await this.#selection.stats(options), options);
+    });
+  }
+
+  sessions(options?: SessionOptions): ResultTable {
+    return streamRowsTable("SESSION_COLUMNS", () => this.#selection.sessions(options));
+  }
+
+  gaps(options?: GapOptions): ResultTable {
+    return streamRowsTable("GAP_COLUMNS", () => this.#selection.gaps(options));
+  }
+
+  overlaps(options?: GapOptions): ResultTable {
+    return streamRowsTable("OVERLAP_COLUMNS", () => this.#selection.overlaps(options));
+  }
+
+  coverage(options?: CoverageOptions): ResultTable {
+    return streamRowsTable("COVERAGE_COLUMNS", () => this.#selection.coverage(options));
+  }
+
+  chunk(options?: ChunkOptions): ResultTable {
+    return new ResultTable(async ({ brief }) => {
+      const { planChunks } = await import("../sessions/chunk.js");
+      const { CHUNK_COLUMNS, streamTable } = await import("../sessions/tables.js");
+      const { streams, chunks } = await planChunks(this.#query, options);
+      return streamTable(CHUNK_COLUMNS, chunks, { streams, brief });
+    });
+  }
+
+  conditions(): ResultTable {
+    return new ResultTable(async ({ brief }) => {
+      const { CONDITION_COLUMNS } = await import("../read/conditions.js");
+      const nodes = await this.#selection.conditions();
+      return brief ? conditionTree(nodes) : tableOf(CONDITION_COLUMNS, nodes);
+    });
+  }
+
+  explain(options?: ColumnOptions & WindowOptions): ResultTable {
+    return singleRowTable(async () => {
+      const { EXPLANATION_COLUMNS } = await import("../read/explain.js");
+      return { row: await this.#selection.explain(options), columns: EXPLANATION_COLUMNS };
+    });
+  }
+}

@@ -1,0 +1,46 @@
+/** The public types that lower layers define. */
+export type {
+  ArchiveOptions,
+  ReconcileOptions,
+  ScanProgress,
+  UpdateOptions,
+} from "../archive/job.js";
+export type { UpdateResult } from "../archive/update.js";
+export type { WatchOptions, WatchResult } from "../archive/watch.js";
+export type { AsOf } from "../catalog/as-of.js";
+export type { CompactOptions, CompactResult } from "../compaction/compact.js";
+export type { VacuumResult } from "../compaction/vacuum.js";
+export type { VerifyResult } from "../compaction/verify.js";
+export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "../model/record.js";
+export type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
+export type { TimeWindow } from "../model/time-window.js";
+export type { Encodings } from "../model/types.js";
+export type { CommitSummary } from "../read/commits.js";
+export type { ConditionNode } from "../read/conditions.js";
+export type { Explanation } from "../read/explain.js";
+export type { Failure } from "../read/failures.js";
+export type { Field } from "../read/fields.js";
+export type { IndexInfo } from "../read/info.js";
+export type { Selectors, SelectorValue } from "../read/selectors/typed.js";
+export type { SetDetail, SetSummary } from "../read/sets.js";
+export type { Stat } from "../read/stats/aggregate.js";
+export type { StatsOptions } from "../read/stats/stats.js";
+export type { WindowMatch } from "../read/windows.js";
+export type { ScanOptions } from "../scan/scan-files.js";
+export type { Shard } from "../scan/shard.js";
+export type { Problem } from "../scan/target.js";
+export type { Coverage } from "../sessions/bin-coverage.js";
+export type { ChunkOptions } from "../sessions/chunk.js";
+export type { CoverageOptions } from "../sessions/coverage.js";
+export type { Gap, GapOptions } from "../sessions/gaps.js";
+export type { Overlap } from "../sessions/overlaps.js";
+export type { Chunk } from "../sessions/pieces.js";
+export type { Session } from "../sessions/runs.js";
+export type { SessionOptions } from "../sessions/sessions.js";
+export type { Stream } from "../sessions/streams.js";
+export type { InitOptions } from "../sql/init.js";
+export type { ColumnType } from "../tables/table.js";
+export type { AppendOptions } from "../write/append.js";
+export type { BatchResult } from "../write/batch.js";
+export type { RemoveResult } from "../write/remove.js";
+export type { NewSet } from "../write/sets.js";
