@@ -6,6 +6,7 @@ export {
   updateArchive,
   watchArchive,
 } from "./api/archive.js";
+export { cancellable } from "./api/cancel.js";
 export { PERIODS, type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
 export { appendToIndex, readWindows } from "./api/files.js";
 export {

@@ -102,10 +102,14 @@ interface Lease {
   release(): void;
 }
 
-async function lease(stores: Stores): Promise<Lease> {
-  const signal = signals.getStore();
-  signal?.throwIfAborted();
-  const connection = await sharedDatabase().connect(stores);
+/** The signal of the `cancellable` that the caller runs in. */
+export const currentSignal = (): AbortSignal | undefined => signals.getStore();
+
+/** Interrupts the connection's queries once the signal aborts. Returns how to stop that. */
+export function interruptOnAbort(
+  connection: DuckDB.DuckDBConnection,
+  signal: AbortSignal | undefined,
+): () => void {
   let repeating: NodeJS.Timeout | undefined;
   // DuckDB forgets an interrupt that comes before its query starts, so one is not enough.
   const interrupt = (): void => {
@@ -114,12 +118,22 @@ async function lease(stores: Stores): Promise<Lease> {
   };
   if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);
+  return () => {
+    signal?.removeEventListener("abort", interrupt);
+    clearInterval(repeating);
+  };
+}
+
+async function lease(stores: Stores): Promise<Lease> {
+  const signal = currentSignal();
+  signal?.throwIfAborted();
+  const connection = await sharedDatabase().connect(stores);
+  const stopInterrupting = interruptOnAbort(connection, signal);
   return {
     connection,
     failure: (error) => (signal?.aborted ? signal.reason : queryFailure(error)),
     release() {
-      signal?.removeEventListener("abort", interrupt);
-      clearInterval(repeating);
+      stopInterrupting();
       connection.closeSync();
     },
   };

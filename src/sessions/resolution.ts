@@ -2,6 +2,7 @@
 
 import { anyOf, not, type Predicate, present } from "../engine/predicate.js";
 import { invalidInput } from "../errors.js";
+import { groupBy } from "../model/group-by.js";
 import { clipped, earlier, later, type Span, type Window } from "../model/interval.js";
 import { TIME_MIN_KEY } from "../model/keys.js";
 import { describe } from "../model/values.js";
@@ -10,7 +11,7 @@ import { ABSOLUTE_TIME } from "./axis.js";
 import { binCoverage } from "./bin-coverage.js";
 import { type FoundStream, inStreams } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
-import { attrValue, groupBy } from "./streams.js";
+import { attrValue } from "./streams.js";
 import { readTimed } from "./timed.js";
 
 /** A station's patches that have one time step. */

@@ -1,5 +1,6 @@
 /** Groups signatures that differ by less than the tolerances into streams. */
 
+import { groupBy } from "../model/group-by.js";
 import type { Position } from "../model/interval.js";
 import type { Attr, Coord, PatchRecord } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
@@ -99,15 +100,6 @@ function chains(measures: readonly Measure[]): number[] {
     before = measures[i];
   }
   return labels;
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T, i: number) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  items.forEach((item, i) => {
-    const key = keyOf(item, i);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  });
-  return [...groups.values()];
 }
 
 /** Keeps the signatures' order within each stream. */

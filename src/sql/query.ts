@@ -2,7 +2,7 @@
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { Database, streamChunks } from "../engine/duckdb.js";
+import { currentSignal, Database, interruptOnAbort, streamChunks } from "../engine/duckdb.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { mapCells, type Table } from "../tables/table.js";
@@ -32,6 +32,7 @@ function sqlFailure(error: unknown): SpoolhouseError {
 }
 
 function rethrow(error: unknown): never {
+  currentSignal()?.throwIfAborted();
   throw sqlFailure(error);
 }
 
@@ -78,12 +79,15 @@ export async function openSqlTable(
   const limit = process.env.SPOOLHOUSE_MEMORY_LIMIT;
   const database = new Database(limit ? { memory_limit: limit } : {});
   let connection: DuckDBConnection | undefined;
+  let stopInterrupting: (() => void) | undefined;
   const close = async (): Promise<void> => {
+    stopInterrupting?.();
     connection?.closeSync();
     await database.close();
   };
   try {
     connection = await database.connect(catalog.store);
+    stopInterrupting = interruptOnAbort(connection, currentSignal());
     await connection.run(setUp).catch(rethrow);
     const result = await start(connection, query).catch(rethrow);
     return { ...(await resultTable(result, chunksOf(connection, result, query))), close };

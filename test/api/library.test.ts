@@ -1,7 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openIndex, recordToJson, SpoolhouseError, verifyIndex } from "../../src/index.js";
+import {
+  cancellable,
+  openIndex,
+  recordToJson,
+  SpoolhouseError,
+  verifyIndex,
+} from "../../src/index.js";
 import { armPatch, armPatches, collect, indexOf, SECOND, START } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
 import { scratchLocation } from "../support/stores.js";
@@ -90,4 +96,13 @@ test("a tag keeps what a paper saw, through invalidation, removal and upkeep", a
   expect((await verifyIndex(index.location)).damage).toEqual([]);
   await index.deleteTag("paper");
   await expect(index.select().asOf("paper").count()).rejects.toBeInstanceOf(SpoolhouseError);
+});
+
+test("cancellable interrupts a query that would never end", async () => {
+  const index = await indexOf([armPatch(0)]);
+  const endless = "SELECT sum(hash(i)) FROM range(1e15::BIGINT) t(i)";
+  const signal = AbortSignal.timeout(300);
+  for (const work of [() => index.sql(endless), () => index.select().count()]) {
+    await expect(cancellable(signal, work)).rejects.toMatchObject({ name: "TimeoutError" });
+  }
 });

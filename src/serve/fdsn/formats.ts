@@ -1,7 +1,8 @@
 /** The four formats of fdsnws-availability. */
+
+import { groupBy } from "../../model/group-by.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { formatTime } from "../../model/time.js";
-import { groupBy } from "../../sessions/streams.js";
 import type { AvailabilityRequest } from "./request.js";
 import type { AvailabilityRow } from "./rows.js";
 
