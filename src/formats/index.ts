@@ -6,12 +6,12 @@ import { xmlBinaryScanner } from "./xml-binary.js";
 export async function loadFileScanners(library: SlabReader): Promise<FileScanner[]> {
   return Promise.all([
     import("./hdf5.js").then((module) => module.hdf5Scanner(library)),
-    import("./tdms.js").then((module) => module.scanTdms),
-    import("./sintela-protobuf.js").then((module) => module.scanSintelaProtobuf),
-    import("./sintela-binary.js").then((module) => module.scanSintelaBinary),
+    import("./tdms/scan.js").then((module) => module.scanTdms),
+    import("./sintela/protobuf.js").then((module) => module.scanSintelaProtobuf),
+    import("./sintela/binary.js").then((module) => module.scanSintelaBinary),
     import("./sor.js").then((module) => module.scanSor),
-    import("./miniseed.js").then((module) => module.scanMiniseed),
-    import("./segy.js").then((module) => module.scanSegy),
+    import("./miniseed/scan.js").then((module) => module.scanMiniseed),
+    import("./segy/scan.js").then((module) => module.scanSegy),
     import("./febus-g1-text.js").then((module) => module.scanFebusG1Text),
     import("./sentek.js").then((module) => module.scanSentek),
   ]);

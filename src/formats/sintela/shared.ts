@@ -1,4 +1,4 @@
-import { type NumericCoord, regularNumericAxis } from "./common/axis.js";
+import { type NumericCoord, regularNumericAxis } from "../common/axis.js";
 
 const SIGNALS = [
   { data_type: "phase", data_units: "rad" },

@@ -1,7 +1,7 @@
-import { bytesUpTo, viewOf } from "../model/bytes.js";
-import type { Nanoseconds } from "../model/record.js";
-import type { SourceFile } from "../model/scanner.js";
-import { ordinalTime } from "./common/ordinal-time.js";
+import { bytesUpTo, viewOf } from "../../model/bytes.js";
+import type { Nanoseconds } from "../../model/record.js";
+import type { SourceFile } from "../../model/scanner.js";
+import { ordinalTime } from "../common/ordinal-time.js";
 
 export interface SeedRecord {
   version: 2 | 3;

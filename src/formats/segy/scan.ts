@@ -1,9 +1,9 @@
-import { bytesAt, viewOf } from "../model/bytes.js";
-import type { Nanoseconds } from "../model/record.js";
-import type { ScannedPatch, ScannedSource, SourceFile } from "../model/scanner.js";
-import { counted } from "../wording.js";
-import { regularNumericAxis, regularTimeAxis, secondsToNs } from "./common/axis.js";
-import { ordinalTime } from "./common/ordinal-time.js";
+import { bytesAt, viewOf } from "../../model/bytes.js";
+import type { Nanoseconds } from "../../model/record.js";
+import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanner.js";
+import { counted } from "../../wording.js";
+import { regularNumericAxis, regularTimeAxis, secondsToNs } from "../common/axis.js";
+import { ordinalTime } from "../common/ordinal-time.js";
 
 /** What the file's binary header says. */
 interface Layout {

@@ -1,8 +1,8 @@
-import { bytesAt, bytesUpTo } from "../model/bytes.js";
-import type { ScannedSource, SourceFile } from "../model/scanner.js";
-import { attrsOf } from "./common/attrs.js";
-import { regularTimeAxis, secondsToNs } from "./common/axis.js";
-import { sintelaDistance, sintelaSignal } from "./sintela.js";
+import { bytesAt, bytesUpTo } from "../../model/bytes.js";
+import type { ScannedSource, SourceFile } from "../../model/scanner.js";
+import { attrsOf } from "../common/attrs.js";
+import { regularTimeAxis, secondsToNs } from "../common/axis.js";
+import { sintelaDistance, sintelaSignal } from "./shared.js";
 
 const HEADER_BYTES = 96;
 /** The sync word 0x11223344, then the header's size. */

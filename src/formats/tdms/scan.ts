@@ -1,7 +1,7 @@
-import type { ScannedSource, SourceFile } from "../model/scanner.js";
-import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { readTdms, type TdmsContents } from "./tdms-segments.js";
+import type { ScannedSource, SourceFile } from "../../model/scanner.js";
+import { attrsOf } from "../common/attrs.js";
+import { regularNumericAxis, regularTimeAxis } from "../common/axis.js";
+import { readTdms, type TdmsContents } from "./segments.js";
 
 const RATE = "SamplingFrequency[Hz]";
 

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as Protobuf from "protobufjs";
-import type { Nanoseconds } from "../model/record.js";
-import { NS_PER_SECOND } from "../model/time.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { NS_PER_SECOND } from "../../model/time.js";
 
 /** Only the fields that we read. The names are ours; the numbers are Sintela's. */
 const SCHEMA = `

@@ -1,7 +1,7 @@
-import { type ByteCursor, bytesAt, bytesUpTo, cursorOver, viewOf } from "../model/bytes.js";
-import type { Attr } from "../model/record.js";
-import type { SourceFile } from "../model/scanner.js";
-import { NS_PER_SECOND } from "../model/time.js";
+import { type ByteCursor, bytesAt, bytesUpTo, cursorOver, viewOf } from "../../model/bytes.js";
+import type { Attr } from "../../model/record.js";
+import type { SourceFile } from "../../model/scanner.js";
+import { NS_PER_SECOND } from "../../model/time.js";
 
 export type TdmsValue = Attr | number | bigint | undefined;
 

@@ -1,7 +1,7 @@
-import type { ScannedPatch, ScannedSource, SourceFile } from "../model/scanner.js";
-import { attrsOf } from "./common/attrs.js";
-import { regularTimeAxis, secondsToNs, storedNumericAxis, stringAxis } from "./common/axis.js";
-import { isMiniseed, readSeedRecords, type SeedRecord } from "./miniseed-records.js";
+import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanner.js";
+import { attrsOf } from "../common/attrs.js";
+import { regularTimeAxis, secondsToNs, storedNumericAxis, stringAxis } from "../common/axis.js";
+import { isMiniseed, readSeedRecords, type SeedRecord } from "./records.js";
 
 /** Records of one source with no gap between them. Its `length` is that of the longest. */
 type Run = SeedRecord;

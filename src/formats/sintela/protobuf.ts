@@ -1,23 +1,17 @@
-import { messageOf } from "../errors.js";
-import { bytesAt, bytesUpTo } from "../model/bytes.js";
-import type { Coord, Nanoseconds } from "../model/record.js";
-import type { ScannedSource, SourceFile } from "../model/scanner.js";
-import { attrsOf } from "./common/attrs.js";
+import { messageOf } from "../../errors.js";
+import { bytesAt, bytesUpTo } from "../../model/bytes.js";
+import type { Coord, Nanoseconds } from "../../model/record.js";
+import type { ScannedSource, SourceFile } from "../../model/scanner.js";
+import { attrsOf } from "../common/attrs.js";
 import {
   regularNumericAxis,
   regularTimeAxis,
   storedNumericAxis,
   storedTimeAxis,
   stringAxis,
-} from "./common/axis.js";
-import { sintelaDistance, sintelaSignal } from "./sintela.js";
-import {
-  type Common,
-  decodeMessage,
-  headerExtent,
-  type Messages,
-  stampTime,
-} from "./sintela-messages.js";
+} from "../common/axis.js";
+import { type Common, decodeMessage, headerExtent, type Messages, stampTime } from "./messages.js";
+import { sintelaDistance, sintelaSignal } from "./shared.js";
 
 type Family = "Series" | "Bands" | "Spectra";
 
