@@ -1,5 +1,7 @@
 /** Reading the files that users bring. A path of `-` is standard input. */
-import type { TimeWindow } from "../model/time-window.js";
+import type * as Arrow from "apache-arrow";
+import type { TimeEvent, TimeWindow } from "../model/time-window.js";
+import type { WindowFileOptions } from "../tables/read/windows.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
 
@@ -12,7 +14,10 @@ export async function appendToIndex(
   return (await import("../write/append.js")).appendFile(location, path, options);
 }
 
-/** Reads a CSV of `start`, `end` and `id`. */
-export async function readWindows(path: string): Promise<TimeWindow[]> {
-  return (await import("../tables/read/windows.js")).readWindows(path);
+/** Reads a catalogue of events from CSV, FDSN's text, Parquet or Arrow: a file, or an Arrow table. */
+export async function readWindows(
+  source: string | Arrow.Table,
+  options?: WindowFileOptions,
+): Promise<(TimeWindow | TimeEvent)[]> {
+  return (await import("../tables/read/windows.js")).readWindows(source, options);
 }

@@ -1,6 +1,7 @@
 /** Options that several methods share. */
+
 import type { AsOf } from "../catalog/as-of.js";
-import type { TimeWindow } from "../model/time-window.js";
+import type { WindowQuery } from "../read/windows.js";
 
 export interface SnapshotOptions {
   /** A version (a number), a time, or a tag. By default the latest. */
@@ -20,7 +21,4 @@ export interface ColumnOptions {
   columns?: readonly string[];
 }
 
-export interface WindowOptions {
-  /** Takes each patch once for each of these windows that it overlaps. */
-  windows?: readonly TimeWindow[] | undefined;
-}
+export type WindowOptions = WindowQuery | { windows?: undefined };

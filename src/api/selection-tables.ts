@@ -7,6 +7,7 @@ import type { GapOptions } from "../sessions/gaps.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type * as Tables from "../sessions/tables.js";
+import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import { type Table, tableOf } from "../tables/table.js";
 import { jsonArray, jsonLines } from "../tables/write/json.js";
 import type { ColumnOptions, WindowOptions } from "./options.js";
@@ -45,17 +46,21 @@ export class SelectionTables {
   }
 
   /** In time order. Unless `columns` are named, the JSON formats hold whole patch records. */
-  patches({ columns, windows }: ColumnOptions & WindowOptions = {}): ResultTable {
+  patches(options: ColumnOptions & WindowOptions = {}): ResultTable {
+    const { columns } = options;
     const open = async ({ brief }: { brief: boolean }): Promise<Table> => {
       const { briefColumns, patchTable, windowTable } = await import("../read/patch-table.js");
       const resolved = await resolveQuery(this.#query);
       const wanted = columns ?? (brief ? briefColumns(resolved) : undefined);
-      return windows ? windowTable(resolved, windows, wanted) : patchTable(resolved, wanted);
+      return options.windows
+        ? windowTable(resolved, options, wanted)
+        : patchTable(resolved, wanted);
     };
     if (columns) return new ResultTable(open);
     const records = async (): Promise<AsyncIterable<object[]>> => {
       const resolved = await resolveQuery(this.#query);
-      if (windows) return (await import("../read/windows.js")).windowJson(resolved, windows);
+      if (options.windows)
+        return (await import("../read/windows.js")).windowJson(resolved, options);
       return (await import("../read/select.js")).selectJson(resolved);
     };
     return new ResultTable(open, {
@@ -87,12 +92,15 @@ export class SelectionTables {
     return streamRowsTable("COVERAGE_COLUMNS", () => this.#selection.coverage(options));
   }
 
-  chunk(options?: ChunkOptions): ResultTable {
+  chunk(options: ChunkOptions & Partial<WindowChunkOptions> = {}): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { planChunks } = await import("../sessions/chunk.js");
-      const { CHUNK_COLUMNS, streamTable } = await import("../sessions/tables.js");
-      const { streams, chunks } = await planChunks(this.#query, options);
-      return streamTable(CHUNK_COLUMNS, chunks, { streams, brief });
+      const { planPieces } = await import("../sessions/plan.js");
+      const { CHUNK_COLUMNS, WINDOW_CHUNK_COLUMNS, streamTable } = await import(
+        "../sessions/tables.js"
+      );
+      const { streams, chunks } = await planPieces(this.#query, options);
+      const columns = options.windows ? WINDOW_CHUNK_COLUMNS : CHUNK_COLUMNS;
+      return streamTable(columns, chunks, { streams, brief });
     });
   }
 

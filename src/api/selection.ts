@@ -2,7 +2,6 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
-import type { TimeWindow } from "../model/time-window.js";
 import type { ConditionNode } from "../read/conditions.js";
 import type { Explanation } from "../read/explain.js";
 import type { Query } from "../read/query.js";
@@ -10,7 +9,7 @@ import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
 import type { Stat } from "../read/stats/aggregate.js";
 import type { StatsOptions } from "../read/stats/stats.js";
-import type { WindowMatch } from "../read/windows.js";
+import type { WindowMatch, WindowQuery } from "../read/windows.js";
 import type { Coverage } from "../sessions/bin-coverage.js";
 import type { ChunkOptions } from "../sessions/chunk.js";
 import type { CoverageOptions } from "../sessions/coverage.js";
@@ -20,6 +19,8 @@ import type { Chunk } from "../sessions/pieces.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Session } from "../sessions/runs.js";
 import type { SessionOptions } from "../sessions/sessions.js";
+import type { WindowChunk } from "../sessions/window-pieces.js";
+import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import type { RemoveResult } from "../write/remove.js";
 import type { ColumnOptions, WindowOptions } from "./options.js";
 import { SelectionTables } from "./selection-tables.js";
@@ -91,11 +92,11 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return new SelectionTables(this, this.#query);
   }
 
-  async count({ windows }: WindowOptions = {}): Promise<number> {
+  async count(options: WindowOptions = {}): Promise<number> {
     const resolved = await resolveQuery(this.#query);
-    if (!windows) return countPatches(resolved);
+    if (!options.windows) return countPatches(resolved);
     const { countWindowMatches } = await import("../read/windows.js");
-    return countWindowMatches(resolved, windows);
+    return countWindowMatches(resolved, options);
   }
 
   /** Streams the patches in time order. */
@@ -123,16 +124,23 @@ export class Selection implements AsyncIterable<PatchRecord> {
   }
 
   /** Streams what `paths` gathers. */
-  async *pathBatches({ windows }: WindowOptions = {}): AsyncIterable<string[]> {
+  async *pathBatches(options: WindowOptions = {}): AsyncIterable<string[]> {
     const resolved = await resolveQuery(this.#query);
-    if (windows) yield* (await import("../read/windows.js")).windowPaths(resolved, windows);
+    if (options.windows) yield* (await import("../read/windows.js")).windowPaths(resolved, options);
     else yield* (await import("../read/paths.js")).selectPaths(resolved);
   }
 
   /** Streams each patch once for each of these windows that it overlaps. */
-  async *inWindows(windows: readonly TimeWindow[]): AsyncIterable<WindowMatch> {
+  async *inWindows(
+    windows: WindowQuery["windows"],
+    options?: Omit<WindowQuery, "windows">,
+  ): AsyncIterable<WindowMatch> {
     const { windowRecords } = await import("../read/windows.js");
-    for await (const found of windowRecords(await resolveQuery(this.#query), windows)) yield* found;
+    for await (const found of windowRecords(await resolveQuery(this.#query), {
+      ...options,
+      windows,
+    }))
+      yield* found;
   }
 
   async stats(options?: StatsOptions): Promise<Stat[]> {
@@ -179,10 +187,13 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return timelineText(await inBins(Math.max(1, width - MARGIN))).join("");
   }
 
+  /** Plans the samples of each window, for each line. A window with no data has its piece too. */
+  chunk(options: WindowChunkOptions): AsyncIterable<WindowChunk>;
   /** Plans pieces for processing: which samples of which sources make each. */
-  async *chunk(options?: ChunkOptions): AsyncIterable<Chunk> {
-    const { planChunks } = await import("../sessions/chunk.js");
-    yield* (await planChunks(this.#query, options)).chunks;
+  chunk(options?: ChunkOptions): AsyncIterable<Chunk>;
+  async *chunk(options: ChunkOptions | WindowChunkOptions = {}): AsyncIterable<Chunk> {
+    const { planPieces } = await import("../sessions/plan.js");
+    yield* (await planPieces(this.#query, options)).chunks;
   }
 
   /** The tree of the matching observations' conditions: each node, then its children. */
@@ -198,10 +209,13 @@ export class Selection implements AsyncIterable<PatchRecord> {
   }
 
   /** Runs the query, and says how much of the index it read. */
-  async explain({ columns, windows }: ColumnOptions & WindowOptions = {}): Promise<Explanation> {
+  async explain(options: ColumnOptions & WindowOptions = {}): Promise<Explanation> {
     const { explain } = await import("../read/explain.js");
     const { narrowToWindows } = await import("../read/windows.js");
     const resolved = await resolveQuery(this.#query);
-    return explain(windows ? narrowToWindows(resolved, windows) : resolved, columns);
+    return explain(
+      options.windows ? narrowToWindows(resolved, options) : resolved,
+      options.columns,
+    );
   }
 }

@@ -1,5 +1,5 @@
 /** Parsers for the values of options. */
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Shard } from "../api/types.js";
 import { parseDuration } from "../model/time.js";
 import type { Encodings } from "../model/types.js";
@@ -42,3 +42,14 @@ export function encodings(text: string, earlier: Encodings = {}): Encodings {
 
 export const example = (...lines: string[]): string =>
   `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+
+export const dateOrderOption = (): Option =>
+  new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy"]);
+
+export const timeUnitOption = (): Option =>
+  new Option("--time-unit <unit>", "for times and durations that are bare numbers").choices([
+    "s",
+    "ms",
+    "us",
+    "ns",
+  ]);

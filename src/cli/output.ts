@@ -39,3 +39,5 @@ export async function printTable(table: ResultTable, options: OutputOptions): Pr
   }
   await print(table.bytes(format as TableFormat), options);
 }
+
+export const warn = (message: string): void => console.error(`warning: ${message}`);

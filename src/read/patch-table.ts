@@ -3,12 +3,12 @@ import type { RowBatch } from "../encode/rows.js";
 import { distinctSchemas } from "../encode/schema.js";
 import { prune, testedKeys } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";
-import type { TimeWindow } from "../model/time-window.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
 import { flatten } from "../tables/flatten.js";
 import type { Table } from "../tables/table.js";
 import type { Resolved } from "./query.js";
 import { resolveName } from "./selectors/names.js";
+import type { WindowQuery } from "./windows.js";
 
 /** By flat name or, failing that, as a selector would name them: `time` is its min and max. */
 export function chooseColumns(
@@ -47,7 +47,7 @@ export function patchTable(resolved: Resolved, wanted?: readonly string[]): Tabl
 /** The same with a row for each window that a patch serves, named in a first column. */
 export async function windowTable(
   resolved: Resolved,
-  windows: readonly TimeWindow[],
+  asked: WindowQuery,
   wanted?: readonly string[],
 ): Promise<Table> {
   const { WINDOW, windowBatches } = await import("./windows.js");
@@ -58,7 +58,7 @@ export async function windowTable(
       column.name.toLowerCase() === WINDOW ? { ...column, name: column.keys[0]! } : column,
     ),
   ];
-  return flatTable(columns, windowBatches(resolved, windows, keysFor(patchColumns)));
+  return flatTable(columns, windowBatches(resolved, asked, keysFor(patchColumns)));
 }
 
 /** What fits a terminal: the path, the time span, and the names that the selectors tested. */

@@ -3,38 +3,30 @@
 import { patchRecords } from "../encode/records-from-rows.js";
 import { type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
 import { allOf, anyOf, mayMatch, type Predicate, prune, within } from "../engine/predicate.js";
-import { mergedBatches, ORIGIN } from "../engine/sorted.js";
-import { invalidInput } from "../errors.js";
-import { byStart, type ClosedSpan, unionOf } from "../model/interval.js";
+import { type FilteredParts, mergedBatches, ORIGIN } from "../engine/sorted.js";
+import { type ClosedSpan, unionOf } from "../model/interval.js";
 import { jsonRecord } from "../model/json.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import type { PatchRecord } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
-import { MAX_WINDOWS, type TimeWindow } from "../model/time-window.js";
-import { readTime, ValueError } from "../model/values.js";
-import { counted, quoted } from "../wording.js";
+import {
+  namedWindows,
+  type TimeEvent,
+  type TimeWindow,
+  type WindowMargins,
+} from "../model/time-window.js";
 import { archiveRootOf, usablePath } from "./paths.js";
 import type { Resolved } from "./query.js";
 
+export interface WindowQuery extends WindowMargins {
+  /** Takes each patch once for each of these windows that it overlaps. */
+  windows: readonly (TimeWindow | TimeEvent)[];
+  /** Is told, after the last row, the ids of any windows that met no patch. */
+  onUnmatched?: ((ids: string[]) => void) | undefined;
+}
+
 /** The column of a batch that holds each row's window. */
 export const WINDOW = "window";
-
-function checked(windows: readonly TimeWindow[]): (ClosedSpan & { id: string })[] {
-  if (windows.length > MAX_WINDOWS) {
-    throw invalidInput(`A query may have at most ${counted(MAX_WINDOWS, "window")}.`);
-  }
-  const spans = windows.map(({ id, start, end }, i) => {
-    try {
-      const span = { id: id ?? String(i + 1), start: readTime(start), end: readTime(end) };
-      if (span.start > span.end) throw new ValueError("it ends before it starts");
-      return span;
-    } catch (error) {
-      if (!(error instanceof ValueError)) throw error;
-      throw invalidInput(`Window ${id === undefined ? i + 1 : quoted(id)}: ${error.message}.`);
-    }
-  });
-  return spans.sort(byStart);
-}
 
 /** At most `most` spans that cover these sorted ones, parted at the widest gaps. */
 function cover(spans: readonly ClosedSpan[], most: number): Predicate {
@@ -56,34 +48,41 @@ function cover(spans: readonly ClosedSpan[], most: number): Predicate {
   );
 }
 
-/** The query without the parts and rows that plainly lie in no window. */
-export function narrowToWindows(resolved: Resolved, windows: readonly TimeWindow[]): Resolved {
-  const spans = checked(windows);
+/** Leaves out the parts and rows that plainly lie in none of the spans. */
+export function narrowToSpans<Parts extends FilteredParts>(
+  perIndex: readonly Parts[],
+  spans: readonly ClosedSpan[],
+): Parts[] {
   // DuckDB prunes row groups by one range and filters quickly by a few; parts are pruned by many.
   const [outline, coarse, fine] = [1, 16, 2000].map((most) => cover(spans, most));
-  const perIndex = resolved.perIndex.map((filtered) => ({
+  return perIndex.map((filtered) => ({
     ...filtered,
     parts: prune(filtered.parts, outline!).filter((part) => mayMatch(fine!, part)),
     where: allOf([filtered.where, outline!, coarse!]),
   }));
-  return { ...resolved, perIndex };
 }
+
+export const narrowToWindows = (resolved: Resolved, asked: WindowQuery): Resolved => ({
+  ...resolved,
+  perIndex: narrowToSpans(resolved.perIndex, namedWindows(asked.windows, asked)),
+});
 
 const BATCH_ROWS = 8192;
 
 /** One row for each patch and each window that it overlaps, in the patches' order. */
 export async function* windowBatches(
   resolved: Resolved,
-  windows: readonly TimeWindow[],
+  asked: WindowQuery,
   keys?: readonly string[],
 ): AsyncIterable<RowBatch> {
-  const spans = checked(windows);
+  const spans = namedWindows(asked.windows, asked);
   const dictionary = spans.map(({ id }) => id);
   const columns = keys && [...new Set([...keys, TIME_MIN_KEY, TIME_MAX_KEY])];
   // A linked list, headed by slot 0. Patches come in order, so a window once passed is dropped.
   const next = Int32Array.from({ length: spans.length + 1 }, (_, slot) => slot + 1);
+  const unmatched = new Set(spans.keys());
   let wanted = resolved.limit ?? Infinity;
-  for await (const batch of mergedBatches(narrowToWindows(resolved, windows).perIndex, {
+  for await (const batch of mergedBatches(narrowToSpans(resolved.perIndex, spans), {
     columns,
   })) {
     const [mins, maxes] = [batch.columns.get(TIME_MIN_KEY), batch.columns.get(TIME_MAX_KEY)];
@@ -104,6 +103,7 @@ export async function* windowBatches(
       }
       if (rows.length === 0) continue;
       const pairs = takeBatch(batch, Int32Array.from(rows));
+      for (const code of codes) unmatched.delete(code);
       const ids = codes.map((code) => dictionary[code]!);
       pairs.columns.set(WINDOW, {
         layout: "text",
@@ -114,6 +114,7 @@ export async function* windowBatches(
     }
     if (wanted <= 0) return;
   }
+  if (unmatched.size > 0) asked.onUnmatched?.([...unmatched].map((code) => dictionary[code]!));
 }
 
 export interface WindowMatch extends PatchRecord {
@@ -123,9 +124,9 @@ export interface WindowMatch extends PatchRecord {
 
 export async function* windowRecords(
   resolved: Resolved,
-  windows: readonly TimeWindow[],
+  asked: WindowQuery,
 ): AsyncIterable<WindowMatch[]> {
-  for await (const batch of windowBatches(resolved, windows)) {
+  for await (const batch of windowBatches(resolved, asked)) {
     const ids = batch.columns.get(WINDOW);
     yield patchRecords(batch).map((patch, row) => ({
       window: valueAt(ids, row) as string,
@@ -134,30 +135,24 @@ export async function* windowRecords(
   }
 }
 
-export async function* windowJson(
-  resolved: Resolved,
-  windows: readonly TimeWindow[],
-): AsyncIterable<object[]> {
-  for await (const matches of windowRecords(resolved, windows)) yield matches.map(jsonRecord);
+export async function* windowJson(resolved: Resolved, asked: WindowQuery): AsyncIterable<object[]> {
+  for await (const matches of windowRecords(resolved, asked)) yield matches.map(jsonRecord);
 }
 
-export async function countWindowMatches(
-  resolved: Resolved,
-  windows: readonly TimeWindow[],
-): Promise<number> {
+export async function countWindowMatches(resolved: Resolved, asked: WindowQuery): Promise<number> {
   let count = 0;
-  for await (const { rows } of windowBatches(resolved, windows, [])) count += rows;
+  for await (const { rows } of windowBatches(resolved, asked, [])) count += rows;
   return count;
 }
 
 /** The sources that serve any window, each once. */
 export async function* windowPaths(
   resolved: Resolved,
-  windows: readonly TimeWindow[],
+  asked: WindowQuery,
 ): AsyncIterable<string[]> {
   const roots = resolved.perIndex.map(archiveRootOf);
   const seen = new Set<string>();
-  for await (const batch of windowBatches(resolved, windows, ["base_uri", "source_path"])) {
+  for await (const batch of windowBatches(resolved, asked, ["base_uri", "source_path"])) {
     const origins = batch.columns.get(ORIGIN);
     yield patchRecords(batch)
       .map(({ base_uri, source_path }, row) =>

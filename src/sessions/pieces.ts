@@ -1,21 +1,14 @@
 /** Cuts one session into pieces, as its patches arrive in order. */
+
 import { invalidInput } from "../errors.js";
 import type { Position, Span, Window } from "../model/interval.js";
-import { counted, quoted } from "../wording.js";
+import { quoted } from "../wording.js";
 import { advance, distanceTo } from "./axis.js";
+import { type Along, addMember, type Member } from "./members.js";
 import type { Placed } from "./patches.js";
 import { STEP_SLACK } from "./rules.js";
 import { samplesOf } from "./samples.js";
 import type { Stream } from "./streams.js";
-
-/** Samples `from` up to, but not including, `to`, in the order in which the file holds them. */
-export interface Member {
-  base_uri?: string;
-  source_path: string;
-  source_patch_id: string;
-  from: number;
-  to: number;
-}
 
 export interface Chunk extends Span<Position> {
   stream: Stream;
@@ -27,8 +20,7 @@ export interface Chunk extends Span<Position> {
 }
 
 /** How to cut one stream. Lengths are in nanoseconds, or in the coord's units. */
-export interface Cut {
-  dim: string;
+export interface Cut extends Along {
   window: Window<Position>;
   /** With none, a session is one piece. */
   size: number | undefined;
@@ -43,25 +35,6 @@ export interface Cutting {
   /** The first sample, from which pieces are measured. */
   origin?: Position;
   latest?: { at: Position; spacing: number; step: number };
-}
-
-const MAX_MEMBERS = 1_000_000;
-
-function addMember(
-  piece: Chunk,
-  patch: Placed,
-  range: { from: number; to: number; of: number },
-): void {
-  const { stream, base_uri, source_path, source_patch_id } = patch;
-  const descends = Number(stream.step) < 0;
-  const from = descends ? range.of - range.to : range.from;
-  const to = descends ? range.of - range.from : range.to;
-  piece.samples += to - from;
-  const member = { ...(base_uri !== null && { base_uri }), source_path, source_patch_id, from, to };
-  if (piece.members.push(member) > MAX_MEMBERS) {
-    const most = counted(MAX_MEMBERS, "patch");
-    throw invalidInput(`A piece would take in more than ${most}. Give a smaller --size.`);
-  }
 }
 
 function boundsOf({ cut: { size, overlap }, origin }: Cutting, number: number): Span<Position> {
@@ -96,7 +69,7 @@ export function* addPatch(cutting: Cutting, patch: Placed): Iterable<Chunk> {
   cutting.origin ??= at(from);
   cutting.latest = { at: at(to - 1), spacing, step: Number(patch.step) };
   if (size === undefined) {
-    addMember(pieceAt(cutting, 0, patch.stream), patch, { from, to, of: count });
+    addMember(pieceAt(cutting, 0, patch.stream), patch, cut, { from, to, count });
     return;
   }
   if (size - overlap < spacing / 2) {
@@ -118,12 +91,19 @@ export function* addPatch(cutting: Cutting, patch: Placed): Iterable<Chunk> {
     if (low >= to) return;
     if (low >= high) continue;
     const piece = pieceAt(cutting, number, patch.stream);
-    addMember(piece, patch, { from: low, to: Math.min(high, to), of: count });
+    addMember(piece, patch, cut, { from: low, to: Math.min(high, to), count });
     if (high >= to) continue;
     open.delete(number);
     yield piece;
   }
 }
+
+/**
+ * Whether a piece whose last sample is so many steps from its end lacks nothing there. Clocks jitter,
+ * so one that has its due number of samples may end a little early.
+ */
+export const reachesEnd = (steps: number, hasDue: boolean): boolean =>
+  steps - 1 <= STEP_SLACK || (steps < 1.5 && hasDue);
 
 /** Gives the pieces that are left when the session ends. */
 export function finish({ cut, open, latest }: Cutting): Chunk[] {
@@ -133,11 +113,8 @@ export function finish({ cut, open, latest }: Cutting): Chunk[] {
   const end = advance(at, step);
   if (size === undefined) return [{ ...open.get(0)!, end }];
   return [...open.values()].flatMap((piece, i) => {
-    const lacking = distanceTo(at, piece.end) / spacing - 1;
-    // Clocks jitter, so a piece that has its due number of samples is whole even if it ends early.
-    const isWhole =
-      lacking <= STEP_SLACK || (lacking < 0.5 && piece.samples >= Math.round(size / spacing));
-    if (isWhole) return [piece];
+    const hasDue = piece.samples >= Math.round(size / spacing);
+    if (reachesEnd(distanceTo(at, piece.end) / spacing, hasDue)) return [piece];
     // With overlap, any later partial piece would hold nothing new.
     return keepPartial && i === 0 ? [{ ...piece, end, partial: true }] : [];
   });

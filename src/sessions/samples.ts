@@ -16,12 +16,49 @@ export interface Samples {
   upTo(position: Position): number;
 }
 
-function countOf({ stream, first, last, step, count }: Placed): number | undefined {
-  if (count !== null) return count;
-  if (first === last) return 1;
-  return stream.step ? Math.round(distanceTo(first, last) / Number(step)) + 1 : undefined;
+interface Extent {
+  first: Position;
+  last: Position;
+  step: Position | null;
+  count: number | null;
 }
 
+function countOf({ first, last, step, count }: Extent): number | undefined {
+  if (count !== null) return count;
+  if (first === last) return 1;
+  return step ? Math.round(distanceTo(first, last) / Math.abs(Number(step))) + 1 : undefined;
+}
+
+/** `inside` vets an index that falls between the first sample and the last. */
+function spread(extent: Extent, count: number, inside = (index: number) => index): Samples {
+  const { first, last, step } = extent;
+  const spacing = count > 1 ? distanceTo(first, last) / (count - 1) : Math.abs(Number(step));
+  const steps = (position: Position): number => {
+    const distance = distanceTo(first, position);
+    return distance && distance / spacing;
+  };
+  const clamped = (index: number): number => {
+    if (index <= 0) return 0;
+    return index >= count || spacing === 0 ? count : inside(index);
+  };
+  return {
+    count,
+    spacing,
+    at: (index) => (index === count - 1 ? last : advance(first, spacing, index)),
+    before: (position) => clamped(Math.ceil(steps(position) - STEP_SLACK)),
+    upTo: (position) => clamped(Math.floor(steps(position) + STEP_SLACK) + 1),
+  };
+}
+
+/** Undefined unless the summary says where every sample lies. */
+export function evenSamples(extent: Extent): Samples | undefined {
+  const count = countOf(extent);
+  const isEven = Boolean(extent.step) || count === 1;
+  const hasEnds = Number.isFinite(distanceTo(extent.first, extent.last));
+  return isEven && hasEnds && count !== undefined ? spread(extent, count) : undefined;
+}
+
+/** An uneven patch can be taken or left whole, and any other cut of it is refused. */
 export function samplesOf(patch: Placed, dim: string): Samples {
   const { stream, first, last } = patch;
   const refuse = (reason: string, advice: string): never => {
@@ -33,27 +70,13 @@ export function samplesOf(patch: Placed, dim: string): Samples {
   }
   if (!Number.isFinite(distanceTo(first, last))) refuse("its ends are not finite", "Leave it out");
   const count =
-    countOf(patch) ??
+    countOf(stream.step ? patch : { ...patch, step: null }) ??
     refuse("the index has neither its step nor its count", "Append it again with a count");
-  const spacing = count > 1 ? distanceTo(first, last) / (count - 1) : Number(patch.step);
-  const steps = (position: Position): number => {
-    const distance = distanceTo(first, position);
-    return distance && distance / spacing;
-  };
-  const known = (index: number): number => {
-    if (index <= 0) return 0;
-    if (index >= count || spacing === 0) return count;
-    if (stream.step) return index;
-    return refuse(
+  if (stream.step) return spread(patch, count);
+  return spread(patch, count, () =>
+    refuse(
       "it is sampled unevenly, so the index does not know which samples lie where",
       `Keep it whole, with no size or window, or leave it out with the selector ${dim}.step=..`,
-    );
-  };
-  return {
-    count,
-    spacing,
-    at: (index) => (index === count - 1 ? last : advance(first, spacing, index)),
-    before: (position) => known(Math.ceil(steps(position) - STEP_SLACK)),
-    upTo: (position) => known(Math.floor(steps(position) + STEP_SLACK) + 1),
-  };
+    ),
+  );
 }

@@ -8,7 +8,8 @@ import { layoutOf, type Value } from "../model/types.js";
 import { type ColumnType, type Table, tableOf } from "../tables/table.js";
 import { readableCell } from "../tables/write/terminal.js";
 import { counted } from "../wording.js";
-import type { Chunk, Member } from "./pieces.js";
+import type { Member } from "./members.js";
+import type { Chunk } from "./pieces.js";
 import {
   type Cell,
   distinguishingColumns,
@@ -50,6 +51,14 @@ export const COVERAGE_COLUMNS: Columns = {
 };
 
 export const CHUNK_COLUMNS: Columns = { samples: "int", partial: "bool", members: "json" };
+
+export const WINDOW_CHUNK_COLUMNS: Columns = {
+  window: "str",
+  samples: "int",
+  partial: "bool",
+  fraction: "float",
+  members: "json",
+};
 
 export interface TableOptions {
   /** Needed if the rows are not an array. */

@@ -2,7 +2,8 @@ import { type Command, Option } from "commander";
 import type { AppendOptions, BatchResult } from "../../api/types.js";
 import type { Encodings } from "../../model/types.js";
 import { counted, quoted } from "../../wording.js";
-import { encodings, example } from "../arguments.js";
+import { dateOrderOption, encodings, example, timeUnitOption } from "../arguments.js";
+import { warn } from "../output.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP } from "../reading.js";
 
@@ -22,7 +23,7 @@ async function append(index: string, file: string, options: Options): Promise<vo
     appendToIndex(index, file, {
       ...options,
       encodings: options.encoding,
-      onWarning: (message) => console.error(`warning: ${message}`),
+      onWarning: warn,
       onProgress: (patches) => report(`Appending: ${counted(patches, "patch")}`),
     }),
   );
@@ -39,17 +40,8 @@ export function addAppendCommand(program: Command): void {
     .option("--id <key>", "do nothing if a batch with this key has been committed")
     .option("--encoding <type=version>", "write an older encoding, such as time=0", encodings)
     .addOption(new Option("--decimal <mark>", "for numbers such as 1.234").choices([".", ","]))
-    .addOption(
-      new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy"]),
-    )
-    .addOption(
-      new Option("--time-unit <unit>", "for times and durations that are bare numbers").choices([
-        "s",
-        "ms",
-        "us",
-        "ns",
-      ]),
-    )
+    .addOption(dateOrderOption())
+    .addOption(timeUnitOption())
     .addHelpText(
       "after",
       example(

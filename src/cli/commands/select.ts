@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import type { Selection } from "../../api/selection.js";
 import { invalidInput } from "../../errors.js";
-import { quoted } from "../../wording.js";
+import { counted, quoted } from "../../wording.js";
 import { commaList, example, wholeNumber } from "../arguments.js";
-import { print, printTable } from "../output.js";
+import { print, printTable, warn } from "../output.js";
 import {
   alsoOption,
   type ReadOptions,
@@ -11,11 +11,11 @@ import {
   SELECTORS_HELP,
   withSelection,
 } from "../reading.js";
+import { type WindowFlags, windowsCommand, windowsOf } from "../windows.js";
 
-interface SelectOptions extends ReadOptions {
+interface SelectOptions extends ReadOptions, WindowFlags {
   count?: boolean;
   columns?: string[];
-  windows?: string;
   explain?: boolean;
 }
 
@@ -29,30 +29,38 @@ async function* pathLines(groups: AsyncIterable<string[]>): AsyncIterable<string
   }
 }
 
+const IDS_SHOWN = 10;
+
+function onUnmatched(ids: readonly string[]): void {
+  const shown = ids.slice(0, IDS_SHOWN).map(quoted).join(", ");
+  warn(
+    `No data in ${counted(ids.length, "window")}: ${shown}${ids.length > IDS_SHOWN ? ", …" : "."}`,
+  );
+}
+
 async function printSelection(selection: Selection, options: SelectOptions): Promise<void> {
   const { columns } = options;
-  const windows =
-    options.windows === undefined
-      ? undefined
-      : await (await import("../../api/files.js")).readWindows(options.windows);
+  const asked = { ...(await windowsOf(options)), columns, onUnmatched };
   const wantsPaths = options.format === "paths";
   if (options.explain) {
     if (wantsPaths) throw invalidInput("--explain gives no paths. Leave out one.");
-    return printTable(selection.tables.explain({ columns, windows }), options);
+    return printTable(selection.tables.explain(asked), options);
   }
-  if (options.count) return print([`${await selection.count({ windows })}\n`], options);
-  if (wantsPaths) return print(pathLines(selection.pathBatches({ windows })), options);
-  return printTable(selection.tables.patches({ columns, windows }), options);
+  if (options.count) return print([`${await selection.count(asked)}\n`], options);
+  if (wantsPaths) return print(pathLines(selection.pathBatches(asked)), options);
+  return printTable(selection.tables.patches(asked), options);
 }
 
 export function addSelectCommand(program: Command): void {
-  readingCommand(program, "select", ["paths"])
+  windowsCommand(
+    readingCommand(program, "select", ["paths"]),
+    "a row for each window that a patch serves",
+  )
     .description("List the matching patches, in time order")
     .argument("[selectors...]", SELECTORS_HELP)
     .option("--count", "print only how many there are")
     .option("--columns <names>", "only these columns, such as source_path,time,shot", commaList)
     .option("--limit <n>", "only the first n", wholeNumber)
-    .option("--windows <file>", "a CSV of start, end and id: a row for each window a patch serves")
     .option(
       "--max-samples <n>",
       "for each station, the finest product that covers the time window in n samples",

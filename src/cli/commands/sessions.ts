@@ -1,4 +1,5 @@
 /** Commands that ask when streams were recording, and how to cut them up. */
+
 import { extname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { PERIODS } from "../../api/choices.js";
@@ -14,6 +15,7 @@ import {
   SELECTORS_HELP,
   withSelection,
 } from "../reading.js";
+import { type WindowFlags, windowsCommand, windowsOf } from "../windows.js";
 
 function steps(text: string): number {
   if (/^\d*\.?\d+$/.test(text)) return Number(text);
@@ -56,6 +58,17 @@ function printCoverage(
   });
 }
 
+async function printChunks(
+  location: string,
+  selectors: string[],
+  options: ChunkOptions & WindowFlags & ReadOptions,
+): Promise<void> {
+  const asked = { ...options, ...(await windowsOf(options)) };
+  await withSelection(location, selectors, options, ({ tables }) =>
+    printTable(tables.chunk(asked), options),
+  );
+}
+
 const CLIP_HELP = "read only the time window, which is quicker, and cut the rows to it";
 
 export function addSessionCommands(program: Command): void {
@@ -93,8 +106,8 @@ export function addSessionCommands(program: Command): void {
       ),
     );
 
-  streamCommand(readingCommand(program, "chunk"))
-    .action(printsSelectionTable<ChunkOptions>(({ tables }, options) => tables.chunk(options)))
+  windowsCommand(streamCommand(readingCommand(program, "chunk")), "a piece for each, and each line")
+    .action(printChunks)
     .description("Plan pieces for processing: which samples of which files make each")
     .option("--size <size>", "such as 10m, 500ft or 2GB; with none, a piece is a session")
     .option("--dim <name>", "the dim to cut along", "time")
@@ -105,6 +118,7 @@ export function addSessionCommands(program: Command): void {
       example(
         "spoolhouse chunk archive station=ARM1 --size 10m --overlap 30s --format jsonl",
         "spoolhouse chunk archive shot=3 --dim distance --size 100m",
+        "spoolhouse chunk archive distance=100..900 --windows events.csv --before 5s --after 55s",
       ),
     );
 }

@@ -1,88 +1,141 @@
-/** Reads the time windows of `select --windows`. */
-
+/** Reads a catalogue of events: a start and an end for each, or only a time. */
 import { invalidInput } from "../../errors.js";
-import { MAX_WINDOWS, type TimeWindow } from "../../model/time-window.js";
+import { MAX_WINDOWS, type TimeEvent, type TimeWindow } from "../../model/time-window.js";
 import { expected, readTime, ValueError } from "../../model/values.js";
 import { counted, quoted } from "../../wording.js";
-import { fileBytes, fileName } from "./bytes.js";
-import { contentOf } from "./cells.js";
-import { type CsvHeader, csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
-import { type DateOrder, isAmbiguousDate, provenOrder, readDate } from "./dates.js";
+import type { ArrowInput } from "./arrow.js";
+import { fileBytes } from "./bytes.js";
+import { type Cell, type CellStyle, contentOf, readCell } from "./cells.js";
+import { csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
+import { looksLikeTime, provenOrder } from "./dates.js";
 import { refusal } from "./flat-records.js";
 import { agreed } from "./inferred-schema.js";
-import { lineOf } from "./input.js";
+import { lineOf, type TableOptions } from "./input.js";
+import { withSniffedFile } from "./sniff.js";
 import { asUtf8, lineBlocks } from "./text.js";
+import { namesTimes, type WindowColumns, windowColumns } from "./window-columns.js";
 
-/** `Start Time (UTC)` is `starttimeutc`. */
-const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_.()[\]-]/g, "");
+export type WindowFileOptions = Pick<TableOptions, "dateOrder" | "timeUnit">;
 
-const boundName = (words: string, short: string): RegExp =>
-  new RegExp(`^((window|time|t)?(${words})(date)?(time)?|t(ime)?${short}|${short}time)(utc)?$`);
+type Cells = Partial<Record<keyof WindowColumns, Cell | undefined>>;
 
-const BOUNDS = {
-  start: boundName("start|begin|from", "min"),
-  end: boundName("end|stop|to", "max"),
-};
-
-/** The first that the file has is used. */
-const ID_NAMES = ["id", "windowid", "eventid", "window", "name", "eventname", "event"];
-
-function boundColumn({ names }: CsvHeader, bound: "start" | "end", place: string): number {
-  const [first, second] = names.filter((name) => BOUNDS[bound].test(squeezed(name)));
-  if (first === undefined) throw invalidInput(`${place}: no column is named ${bound}.`);
-  if (second === undefined) return names.indexOf(first);
-  const both = `the columns ${quoted(first)} and ${quoted(second)}`;
-  throw invalidInput(`${place}: ${both} both name the ${bound}. Rename one.`);
+interface Catalogue {
+  names: readonly string[];
+  columns: WindowColumns;
+  rows: (Cells & { position: number })[];
+  locate(position: number): string;
 }
 
-function readBound(text: string, order: DateOrder | undefined): bigint {
-  if (!order && isAmbiguousDate(text)) {
-    throw new ValueError(`${quoted(text)} is ambiguous; write the year first, as in 2024-01-31`);
-  }
-  const time = readDate(text, order);
-  if (time !== undefined) return readTime(time);
-  throw expected('a time such as "2024-01-31T12:00:00Z"', text || undefined);
+function addRow(
+  { rows, columns, locate }: Catalogue,
+  position: number,
+  cellIn: (column: number) => Cell | undefined,
+): void {
+  const [id, start, end, date] = [columns.id, columns.start, columns.end, columns.date].map(
+    (column) => (column === undefined ? undefined : cellIn(column)),
+  );
+  if (rows.push({ id, start, end, date, position }) <= MAX_WINDOWS) return;
+  throw invalidInput(`${locate(position)}: past the limit of ${counted(MAX_WINDOWS, "window")}.`);
 }
 
-/** From a CSV file with a start, an end and perhaps an id column. `-` is standard input. */
-export async function readWindows(path: string): Promise<TimeWindow[]> {
-  const name = fileName(path);
-  const blocks = lineBlocks(asUtf8(fileBytes(path), name), name);
-  const { header, all } = await findHeader(blocks, (text) => BOUNDS.start.test(squeezed(text)));
+async function csvCatalogue(bytes: AsyncIterable<Buffer>, name: string): Promise<Catalogue> {
+  const { header, all } = await findHeader(lineBlocks(asUtf8(bytes, name), name), namesTimes);
   if (!header) {
     throw invalidInput(
-      `${name} is not CSV with columns named start and end in its first ${HEADER_LINES} lines.`,
+      `${name} is not Parquet or Arrow, nor CSV with columns named start and end, or time, in ` +
+        `its first ${HEADER_LINES} lines.`,
     );
   }
-  const startColumn = boundColumn(header, "start", lineOf(name, header.line));
-  const endColumn = boundColumn(header, "end", lineOf(name, header.line));
-  const known = header.names.map(squeezed);
-  const idColumn = ID_NAMES.map((id) => known.indexOf(id)).find((column) => column >= 0);
-
-  const rows: { id: string; start: string; end: string; line: number }[] = [];
-  const proofs = new Set<DateOrder | undefined>();
+  const locate = (line: number): string => lineOf(name, line);
+  const { names } = header;
+  const catalogue = { names, columns: windowColumns(names, locate(header.line)), rows: [], locate };
   for await (const { row, line } of csvRows(all, header, name)) {
-    const textIn = (column?: number): string =>
-      contentOf(row.find(([at]) => at === column)?.[1] ?? "") as string;
-    const [start, end] = [textIn(startColumn).trim(), textIn(endColumn).trim()];
-    proofs.add(provenOrder(start)).add(provenOrder(end));
-    if (rows.push({ id: textIn(idColumn), start, end, line }) > MAX_WINDOWS) {
-      throw invalidInput(`${name} has more than the limit of ${counted(MAX_WINDOWS, "window")}.`);
+    addRow(catalogue, line, (column) => row.find(([at]) => at === column)?.[1]);
+  }
+  return catalogue;
+}
+
+async function arrowCatalogue(input: ArrowInput, name: string): Promise<Catalogue | undefined> {
+  const { cellReader } = await import("./arrow-cells.js");
+  const locate = (row: number): string => `${name}, row ${row + 1}`;
+  let catalogue: Catalogue | undefined;
+  for await (const batch of "batches" in input ? input.batches : input) {
+    const { fields } = batch.schema;
+    const names = fields.map((field) => field.name);
+    catalogue ??= { names, columns: windowColumns(names, name), rows: [], locate };
+    const vectors = fields.map((_, column) => batch.getChildAt(column)!);
+    const readers = vectors.map(cellReader);
+    for (let row = 0; row < batch.numRows; row++) {
+      addRow(catalogue, catalogue.rows.length, (column) => {
+        if (!vectors[column]!.isValid(row)) return undefined;
+        if (readers[column]) return readers[column](row);
+        const { name: field, type } = fields[column]!;
+        throw invalidInput(`${name}: the column ${quoted(field)} has the type ${type}. Cast it.`);
+      });
     }
   }
+  return catalogue;
+}
 
-  const order = agreed(proofs, "dmy", "mdy");
-  return rows.map(({ id, line, ...texts }) => {
-    let column = startColumn;
+const textOf = (cell: Cell | undefined): string =>
+  cell === undefined ? "" : String(contentOf(cell));
+
+const TIME_OF_DAY = /^\s*\d\d?:\d\d/;
+
+/** A time of day is completed by the row's date. */
+function withDate(cell: Cell | undefined, date: Cell | undefined): Cell | undefined {
+  const isClock = TIME_OF_DAY.test(textOf(cell)) && looksLikeTime(textOf(date));
+  return isClock ? `${textOf(date)} ${textOf(cell).trim()}` : cell;
+}
+
+function timeIn(cell: Cell | undefined, field: string, style: CellStyle): bigint {
+  try {
+    const time = readCell(cell ?? "", "time", style);
+    if (time !== null) return readTime(time);
+    throw expected('a time such as "2024-01-31T12:00:00Z"', textOf(cell) || undefined);
+  } catch (error) {
+    if (error instanceof ValueError) error.field = field;
+    throw error;
+  }
+}
+
+function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindow | TimeEvent)[] {
+  const { names, columns, rows, locate } = catalogue;
+  const proofs = new Set(
+    rows.flatMap(({ start, end, date }) =>
+      [start, end, date].map((cell) => provenOrder(textOf(cell).trim())),
+    ),
+  );
+  const style = { ...options, dateOrder: options.dateOrder ?? agreed(proofs, "dmy", "mdy") };
+  return rows.map((row) => {
+    const id = textOf(row.id) === "" ? {} : { id: textOf(row.id) };
     try {
-      const start = readBound(texts.start, order);
-      column = endColumn;
-      const end = readBound(texts.end, order);
-      if (end < start) throw new ValueError("the window ends before it starts");
-      return id === "" ? { start, end } : { id, start, end };
+      const start = timeIn(withDate(row.start, row.date), names[columns.start]!, style);
+      if (columns.end === undefined) return { ...id, time: start };
+      const field = names[columns.end]!;
+      const end = timeIn(withDate(row.end, row.date), field, style);
+      if (end >= start) return { ...id, start, end };
+      throw Object.assign(new ValueError("the window ends before it starts"), { field });
     } catch (error) {
-      if (error instanceof ValueError) error.field = header.names[column]!;
-      throw refusal(error, lineOf(name, line));
+      throw refusal(error, locate(row.position));
     }
   });
+}
+
+/** From the path of a CSV, Parquet or Arrow file, `-` for standard input, or an Arrow table. */
+export async function readWindows(
+  source: string | ArrowInput,
+  options: WindowFileOptions = {},
+): Promise<(TimeWindow | TimeEvent)[]> {
+  const catalogue =
+    typeof source !== "string"
+      ? await arrowCatalogue(source, "the table")
+      : await withSniffedFile(source, async (file) => {
+          // A title in brackets looks like JSON.
+          if (file.format === "JSON") return csvCatalogue(file.bytes, file.name);
+          if (file.format === "CSV") return csvCatalogue(fileBytes(file.path), file.name);
+          const { fileBatches } = await import("./binary.js");
+          return arrowCatalogue(fileBatches(file.path, file.format, file.name), file.name);
+        });
+  return catalogue ? windowsOf(catalogue, options) : [];
 }
