@@ -1,16 +1,18 @@
 /** Indexing an archive. The scanners load only when one of these is called. */
+
 import type { ReconcileOptions, UpdateOptions } from "../archive/job.js";
 import type { UpdateResult } from "../archive/update.js";
 import type { WatchOptions, WatchResult } from "../archive/watch.js";
 import type { PatchRecord } from "../model/record.js";
 import type { ScanOptions } from "../scan/scan-files.js";
+import { openCatalog } from "./open-catalog.js";
 
 /** Indexes the archive's new and changed files. It never removes. */
 export async function updateArchive(
   archive: string,
   options?: UpdateOptions,
 ): Promise<UpdateResult> {
-  return (await import("../archive/update.js")).updateArchive(archive, options);
+  return (await import("../archive/update.js")).updateArchive(archive, { ...options, openCatalog });
 }
 
 /** Updates, drops the files that have gone, and follows renames. */
@@ -18,7 +20,10 @@ export async function reconcileArchive(
   archive: string,
   options?: ReconcileOptions,
 ): Promise<UpdateResult> {
-  return (await import("../archive/update.js")).reconcileArchive(archive, options);
+  return (await import("../archive/update.js")).reconcileArchive(archive, {
+    ...options,
+    openCatalog,
+  });
 }
 
 /** Scans every file afresh, and swaps the result in at once. */
@@ -26,12 +31,15 @@ export async function rebuildArchive(
   archive: string,
   options?: ReconcileOptions,
 ): Promise<UpdateResult> {
-  return (await import("../archive/update.js")).rebuildArchive(archive, options);
+  return (await import("../archive/update.js")).rebuildArchive(archive, {
+    ...options,
+    openCatalog,
+  });
 }
 
 /** Updates again and again, until the signal aborts. */
 export async function watchArchive(archive: string, options: WatchOptions): Promise<WatchResult> {
-  return (await import("../archive/watch.js")).watchArchive(archive, options);
+  return (await import("../archive/watch.js")).watchArchive(archive, { ...options, openCatalog });
 }
 
 /** Streams the records of files and folders, and writes nothing. */

@@ -4,14 +4,15 @@ import type { TimeEvent, TimeWindow } from "../model/time-window.js";
 import type { WindowFileOptions } from "../tables/read/windows.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
+import { openCatalog } from "./open-catalog.js";
 
 /** As `Index.appendFile`. A location with no index gets one, unless the file starts badly. */
 export async function appendToIndex(
   location: string,
   path: string,
-  options?: AppendOptions,
+  options: AppendOptions = {},
 ): Promise<BatchResult> {
-  return (await import("../write/append.js")).appendFile(location, path, options);
+  return (await import("../write/append.js")).appendFileAt(location, path, options, openCatalog);
 }
 
 /** Reads a catalogue of events from CSV, FDSN's text, Parquet or Arrow: a file, or an Arrow table. */

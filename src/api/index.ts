@@ -1,6 +1,6 @@
 import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
-import { Catalog } from "../catalog/catalog.js";
+import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
 import type { CompactOptions, CompactResult } from "../compaction/compact.js";
 import type { VacuumResult } from "../compaction/vacuum.js";
@@ -22,7 +22,9 @@ import type { InitOptions } from "../sql/init.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
 import type { NewSet } from "../write/sets.js";
+import type { UpgradeResult } from "../write/upgrade.js";
 import { IndexTables } from "./index-tables.js";
+import { openCatalog } from "./open-catalog.js";
 import type { SetOptions, SnapshotOptions } from "./options.js";
 import { Selection } from "./selection.js";
 
@@ -212,6 +214,11 @@ export class Index {
     return vacuum(this.#catalog, { keepNs, dryRun });
   }
 
+  /** Moves the index to the newest format, which releases that do not know it will refuse. */
+  async upgrade(): Promise<UpgradeResult> {
+    return (await import("../write/upgrade.js")).upgrade(this.#catalog);
+  }
+
   async close(): Promise<void> {
     this.#catalog.close();
   }
@@ -226,7 +233,7 @@ export async function openIndex(
   location: string,
   { create = false }: { create?: boolean } = {},
 ): Promise<Index> {
-  return new Index(await Catalog.open(location, { create }));
+  return new Index(await openCatalog(location, { create }));
 }
 
 /** Checks every object. It takes a location, since a damaged index may not open. */

@@ -49,3 +49,4 @@ export type { AppendOptions } from "../write/append.js";
 export type { BatchResult } from "../write/batch.js";
 export type { RemoveResult } from "../write/remove.js";
 export type { NewSet } from "../write/sets.js";
+export type { UpgradeResult } from "../write/upgrade.js";

@@ -1,8 +1,9 @@
 /** Opens what `update`, `reconcile`, `rebuild` and `--watch` work with, and checks their options. */
 import { statSync } from "node:fs";
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
-import { Catalog } from "../catalog/catalog.js";
+import { Catalog, type OpenCatalog } from "../catalog/catalog.js";
 import { INDEX_FOLDER } from "../catalog/layout.js";
+import { savedPattern } from "../catalog/saved-patterns.js";
 import { checkRecord } from "../encode/parts.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { checkEncodings, type Encodings } from "../model/types.js";
@@ -17,7 +18,6 @@ import { isS3Url, WriteRefused } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { checkValidSet } from "../write/sets.js";
 import { claimRoot, isSamePlace } from "./root.js";
-import { loadPattern } from "./saved-pattern.js";
 
 export interface ScanProgress {
   /** Sources found so far. */
@@ -43,6 +43,8 @@ export interface ArchiveOptions extends PoolOptions {
   encodings?: Encodings;
   onProgress?: (progress: ScanProgress) => void;
   onProblem?: (problem: Problem) => void;
+  /** @internal */
+  openCatalog?: OpenCatalog;
 }
 
 export interface UpdateOptions extends ArchiveOptions {
@@ -92,12 +94,12 @@ export async function withJob<T>(
     const index = indexLocation(archive, options.index);
     const exists = await checkPresence(operation, archive, { under, index }, options.force);
     // A set can only be in an index that exists.
-    catalog = await openCatalog(index, exists && set === undefined);
+    catalog = await openIndexOf(index, exists && set === undefined, options);
     if (set !== undefined) checkValidSet((await catalog.ledger(catalog.lastSeen)).sets, set);
     if (baseUri === undefined) await claimRoot(catalog, archive.root, moved);
 
     const { store } = catalog;
-    const { pattern } = await loadPattern(store, baseUri);
+    const pattern = await savedPattern(store, catalog.lastSeen, baseUri);
     const pathAttrs = givenAttrs ?? pathAttrsFor(pattern);
     const scope = exists ? { under, shard, index: store.location } : undefined;
     const job = { operation, options, archive, scope, under, baseUri, pathAttrs, catalog, pool };
@@ -184,9 +186,13 @@ async function holdsFiles(archive: Archive, scope: Scope): Promise<boolean> {
   return false;
 }
 
-async function openCatalog(index: string, create: boolean): Promise<Catalog> {
+async function openIndexOf(
+  index: string,
+  create: boolean,
+  { openCatalog = Catalog.open }: ArchiveOptions,
+): Promise<Catalog> {
   try {
-    return await Catalog.open(index, { create });
+    return await openCatalog(index, { create });
   } catch (cause) {
     // On a file system the message already gives this advice.
     if (!(cause instanceof WriteRefused && isS3Url(index))) throw cause;

@@ -1,4 +1,7 @@
 /** Writes sources again under a new path, or with new path attrs, without opening their files. */
+
+import { allowsFeatures } from "../catalog/format.js";
+import { archiveKey, writePatternFile } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { storedRecords } from "../encode/records-from-rows.js";
 import { allOf, not, type Predicate } from "../engine/predicate.js";
@@ -8,7 +11,6 @@ import { FOLDER_FORMATS } from "../scan/format-traits.js";
 import { commitScan } from "./commit-scan.js";
 import { type Comparison, frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
 import type { Job } from "./job.js";
-import { savePattern } from "./saved-pattern.js";
 
 /** Drops the sources that have gone and follows the renamed ones, in one commit. */
 export async function dropAndFollow(job: Job, snapshot: Snapshot, comparison: Comparison) {
@@ -39,7 +41,9 @@ export async function adoptPattern(job: Job, pattern: string): Promise<void> {
     }
   }
   await commitScan(job, { records: restated() });
-  await savePattern(catalog.store, baseUri, pattern);
+  if (!allowsFeatures(snapshot.format)) return writePatternFile(catalog.store, baseUri, pattern);
+  const featureChanges = { path_patterns: new Map([[archiveKey(baseUri), pattern]]) };
+  await catalog.commit(() => ({ operation: job.operation, featureChanges }));
 }
 
 const attrsText = ({ path_attrs = {} }: StoredRecord) =>

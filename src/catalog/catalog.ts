@@ -1,5 +1,5 @@
 import type { EncodedPart, PartEntry } from "../encode/summary.js";
-import { SpoolhouseError } from "../errors.js";
+import { messageOf, SpoolhouseError } from "../errors.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import { openStore } from "../store/open.js";
@@ -9,11 +9,20 @@ import { type AsOf, checkRetained, resolveAsOf } from "./as-of.js";
 import { CHECKPOINT_INTERVAL, deservesCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
 import { isDamage, sha256 } from "./document.js";
-import { INDEX_FOLDER, type PartFolder, PROBE_KEY, partKey, SCRIPT_KEY } from "./layout.js";
+import { featuresChangedBy } from "./features/index.js";
+import { checkWritable, FORMAT_1, FORMAT_VERSION, newestFormat, withFeatures } from "./format.js";
+import {
+  INDEX_FOLDER,
+  type PartFolder,
+  PROBE_KEY,
+  partKey,
+  type SummaryFolder,
+  summaryKey,
+} from "./layout.js";
 import { EMPTY_LEDGER, LEDGER_INTERVAL, type Ledger, loadLedger, writeLedger } from "./ledger.js";
-import { type Log, publish } from "./log.js";
+import { indexReplaced, isReplaced, type Log, publish } from "./log.js";
 import { checkConditionalWrites } from "./probe.js";
-import { catchUp, loadLatest, loadVersion } from "./replay.js";
+import { catchUp, type LogEnd, loadLatest, loadVersion } from "./replay.js";
 import { backOff, latestOf, type Runtime, randomId, systemRuntime } from "./runtime.js";
 import {
   applyCommit,
@@ -27,38 +36,68 @@ import { upload } from "./upload.js";
 /** Decides what to commit on top of a snapshot, or that there is nothing to commit. */
 export type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 
+export interface OpenOptions {
+  create?: boolean;
+  /** The format of an index that is created; by default the newest. */
+  formatVersion?: number;
+  runtime?: Runtime;
+  /** Runs after each commit through this catalog. If it fails, that is only a warning. */
+  afterCommit?: (catalog: Catalog, commit: Commit) => Promise<void>;
+}
+
+export type OpenCatalog = typeof Catalog.open;
+
 const OVERTAKEN = Symbol("overtaken by a vacuum");
 const RACE_MINUTES = 5;
 const LONGEST_PAUSE_MS = 500;
+
+/** What a catalog has learnt of an index. It is all dropped if another index takes the place. */
+interface Known {
+  end: LogEnd;
+  /** Every snapshot of this index that has been handed out. */
+  snapshots: WeakSet<Snapshot>;
+  ledger: Ledger;
+  checkpointOverdue: boolean;
+}
+
+const knownFrom = (end: LogEnd, checkpointOverdue = false): Known => ({
+  end,
+  snapshots: new WeakSet([end.snapshot]),
+  ledger: EMPTY_LEDGER,
+  checkpointOverdue,
+});
+
+function advance(known: Known, end: LogEnd): Snapshot {
+  if (end.snapshot.version >= known.end.snapshot.version) known.end = end;
+  known.snapshots.add(end.snapshot);
+  return end.snapshot;
+}
 
 /** An open index: its snapshots, and the one way to change it. See spec/log.md. */
 export class Catalog {
   readonly store: Store;
   readonly log: Log;
   readonly runtime: Runtime;
-  #latest = BEFORE_CREATION;
-  #ledger = EMPTY_LEDGER;
-  #checkpointOverdue = false;
+  readonly #options: OpenOptions;
+  #known = knownFrom({ snapshot: BEFORE_CREATION });
   #lastCommit: Promise<unknown> = Promise.resolve();
 
-  private constructor(store: Store, runtime: Runtime) {
+  private constructor(store: Store, options: OpenOptions) {
     this.store = store;
     this.log = { store, schemas: new Map() };
-    this.runtime = runtime;
+    this.runtime = options.runtime ?? systemRuntime;
+    this.#options = options;
   }
 
   /** `location` is an index, or an archive that holds one. Only `create` ever writes. */
-  static async open(
-    location: string | Store,
-    { create = false, runtime = systemRuntime }: { create?: boolean; runtime?: Runtime } = {},
-  ): Promise<Catalog> {
+  static async open(location: string | Store, options: OpenOptions = {}): Promise<Catalog> {
     const isNamed = typeof location === "string";
-    const catalog = new Catalog(isNamed ? await openStore(location) : location, runtime);
+    const catalog = new Catalog(isNamed ? await openStore(location) : location, options);
     let opened: Catalog | undefined;
     try {
       if (await catalog.#load()) opened = catalog;
       else if (isNamed) opened = await catalog.#openInside();
-      if (!opened && create) opened = await catalog.#create();
+      if (!opened && options.create) opened = await catalog.#create();
       if (!opened) throw notAnIndex(catalog.store);
       return opened;
     } finally {
@@ -68,7 +107,7 @@ export class Catalog {
 
   /** The snapshot that this catalog last saw, at no cost. Just after `open` it is the latest. */
   get lastSeen(): Snapshot {
-    return this.#latest;
+    return this.#known.end.snapshot;
   }
 
   /** The latest snapshot, or an earlier one that is still retained. */
@@ -81,15 +120,18 @@ export class Catalog {
   }
 
   async ledger(snapshot: Snapshot): Promise<Ledger> {
-    const ledger = await loadLedger(this.log, snapshot, this.#ledger);
-    if (ledger.version > this.#ledger.version) this.#ledger = ledger;
+    const known = this.#known;
+    const ledger = await loadLedger(this.log, snapshot, known.ledger);
+    if (known.snapshots.has(snapshot) && ledger.version > known.ledger.version)
+      known.ledger = ledger;
     return ledger;
   }
 
   /** Stores a part, which no reader sees until a commit adds it. */
   async storePart(part: EncodedPart, folder: PartFolder = "parts"): Promise<PartEntry> {
+    checkWritable(this.lastSeen.format, this.store.location);
     // With a slow clock alone, a new part could be dated before vacuum's cut-off.
-    const createdNs = latestOf(this.runtime.now(), this.#latest.timeNs + 1n);
+    const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
     const file = partKey(folder, createdNs, randomId(this.runtime));
     await upload(this.store, this.runtime, file, part.bytes);
     return { file, bytes: part.bytes.length, sha256: sha256(part.bytes), ...part.summary };
@@ -98,11 +140,12 @@ export class Catalog {
   /**
    * Commits what `plan` asks for, asking it again after each lost race. Returns the new snapshot,
    * or the one for which the plan had nothing to commit. Throws "conflict" if the change removes a
-   * part that is no longer live, or adds one that vacuum may have deleted.
+   * part that is no longer live, or adds one that vacuum may have deleted, or if another index has
+   * taken the place since `start`: the latest snapshot when the work for this commit began.
    */
-  commit(plan: Plan): Promise<Snapshot> {
+  commit(plan: Plan, start?: Snapshot): Promise<Snapshot> {
     // Commits through one catalog queue up, rather than race each other.
-    const result = this.#lastCommit.then(() => this.#race(plan));
+    const result = this.#lastCommit.then(() => this.#race(plan, start));
     this.#lastCommit = result.catch(() => {});
     return result;
   }
@@ -111,10 +154,14 @@ export class Catalog {
     this.store.close();
   }
 
-  async #race(plan: Plan): Promise<Snapshot> {
+  async #race(plan: Plan, start: Snapshot | undefined): Promise<Snapshot> {
     let deadline: bigint | undefined;
     for (let attempt = 0; ; attempt++) {
       const snapshot = await this.#refresh();
+      start ??= snapshot;
+      if (!this.#known.snapshots.has(start)) throw indexReplaced(this.store);
+      // Before the plan, because a vacuum deletes files even when it has nothing to commit.
+      checkWritable(snapshot.format, this.store.location);
       const change = await this.#ask(plan, snapshot);
       if (!change) return snapshot;
       const next = change !== OVERTAKEN && (await this.#tryCommit(snapshot, change));
@@ -139,65 +186,91 @@ export class Catalog {
   }
 
   /** Undefined if a rival took the slot. */
-  async #tryCommit(snapshot: Snapshot, change: Change): Promise<Snapshot | undefined> {
+  async #tryCommit(
+    snapshot: Snapshot,
+    change: Change,
+    id = randomId(this.runtime),
+  ): Promise<Snapshot | undefined> {
+    const known = this.#known;
+    if (!known.snapshots.has(snapshot)) throw indexReplaced(this.store);
+    const features = [...(change.features ?? []), ...featuresChangedBy(change.featureChanges)];
     const draft: Commit = {
       ...NO_CHANGE,
       ...change,
       version: snapshot.version + 1,
-      id: randomId(this.runtime),
-      parentId: snapshot.id,
+      format: withFeatures(change.format ?? snapshot.format, features, this.store.location),
+      id,
+      parentId: snapshot.id || undefined,
       timeNs: latestOf(this.runtime.now(), snapshot.timeNs + 1n, change.notBeforeNs ?? 0n),
       writer: `spoolhouse ${VERSION}`,
     };
-    const objection = validateCommit(draft, snapshot);
-    if (objection) throw conflict(`This commit (${change.operation}) ${objection}`);
+    const fault = validateCommit(draft, snapshot);
+    if (fault) throw conflict(`This commit (${change.operation}) ${fault}`);
     const commit = await publish(this.log, this.runtime, draft);
     if (!commit) return undefined;
-    const next = this.#see(applyCommit(snapshot, commit));
-    // The commit has landed, so nothing that follows may report a failure.
-    await this.#writeDigests(commit, next).catch(() => {});
+    const next = advance(known, { snapshot: applyCommit(snapshot, commit) });
+    // The commit has landed, so nothing that follows may fail the operation.
+    await this.#summarise(known, commit, next);
+    await this.#options.afterCommit?.(this, commit).catch((error) => {
+      this.runtime.warn(`Version ${commit.version} is committed. ${messageOf(error)}`);
+    });
     return next;
   }
 
-  async #writeDigests(commit: Commit, snapshot: Snapshot): Promise<void> {
-    if (this.#checkpointOverdue || deservesCheckpoint(commit)) {
-      this.#checkpointOverdue = false;
-      await writeCheckpoint(this.log, snapshot);
+  async #summarise(known: Known, commit: Commit, snapshot: Snapshot): Promise<void> {
+    const { log, runtime } = this;
+    if (known.checkpointOverdue || deservesCheckpoint(commit)) {
+      const write = () => writeCheckpoint(log, snapshot);
+      known.checkpointOverdue = !(await this.#trySummary("checkpoints", commit, write));
     }
     // Every plan that changes the ledger has just read it, so the count is that of the parent.
-    if (changesLedger(commit) && (this.#ledger.changes + 1) % LEDGER_INTERVAL === 0) {
-      await writeLedger(this.log, await this.ledger(snapshot), this.runtime.now());
+    if (changesLedger(commit) && (known.ledger.changes + 1) % LEDGER_INTERVAL === 0) {
+      await this.#trySummary("ledgers", commit, async () =>
+        writeLedger(log, await this.ledger(snapshot), snapshot.format, runtime.now()),
+      );
+    }
+  }
+
+  /** Whether it was written. */
+  async #trySummary(folder: SummaryFolder, commit: Commit, write: () => Promise<void>) {
+    const key = summaryKey(folder, commit.version);
+    try {
+      await write();
+      // It would mislead the readers of another index that has taken the place meanwhile.
+      if (await isReplaced(this.log, commit)) await this.store.delete([key]);
+      return true;
+    } catch (error) {
+      this.runtime.warn(
+        `Version ${commit.version} is committed, but ${this.store.location}/${key} could not be ` +
+          `written, so the index is slower to open until a later one is. ${messageOf(error)}`,
+      );
+      return false;
     }
   }
 
   async #refresh(): Promise<Snapshot> {
-    try {
-      return this.#see(await catchUp(this.log, this.#latest));
-    } catch (error) {
+    const known = this.#known;
+    const end = await catchUp(this.log, known.end).catch((error) => {
       // The index may have been deleted and made anew, or a checkpoint may lead past the damage.
       if (!isDamage(error)) throw error;
-      if (!(await this.#load())) throw notAnIndex(this.store);
-      return this.#latest;
-    }
+    });
+    if (end) return advance(known, end);
+    if (!(await this.#load(known))) throw notAnIndex(this.store);
+    return this.lastSeen;
   }
 
-  #see(snapshot: Snapshot): Snapshot {
-    if (snapshot.version > this.#latest.version) this.#latest = snapshot;
-    return snapshot;
-  }
-
-  async #load(): Promise<boolean> {
+  async #load(outdated = this.#known): Promise<boolean> {
     const loaded = await loadLatest(this.log);
-    if (!loaded) return false;
-    this.#latest = loaded.snapshot;
-    this.#ledger = EMPTY_LEDGER;
-    this.#checkpointOverdue = loaded.replayed > CHECKPOINT_INTERVAL;
-    return true;
+    // Of several calls that find the index replaced, the first decides.
+    if (loaded && this.#known === outdated) {
+      this.#known = knownFrom(loaded, loaded.replayed > CHECKPOINT_INTERVAL);
+    }
+    return loaded !== undefined;
   }
 
   async #openInside(): Promise<Catalog | undefined> {
     const store = await openStore(`${this.store.location}/${INDEX_FOLDER}`);
-    return Catalog.open(store, { runtime: this.runtime }).catch((error) => {
+    return Catalog.open(store, { ...this.#options, create: false }).catch((error) => {
       store.close();
       if (error.code === "not-an-index") return undefined;
       throw error;
@@ -208,12 +281,10 @@ export class Catalog {
     const foreignFile = await firstForeignFile(this.store);
     if (foreignFile === undefined) {
       await checkConditionalWrites(this.store, this.runtime);
-      const created = await this.#tryCommit(BEFORE_CREATION, { operation: "create" });
-      if (created) {
-        // The index is whole without its script, which `sql --init` prints again.
-        await this.#keepScript(created).catch(() => {});
-        return this;
-      }
+      const { formatVersion = FORMAT_VERSION } = this.#options;
+      const id = randomId(this.runtime);
+      const format = formatVersion === 1 ? FORMAT_1 : newestFormat(id);
+      if (await this.#tryCommit(BEFORE_CREATION, { operation: "create", format }, id)) return this;
     }
     // What we found, or lost to, may be the work of another creator.
     if (await this.#load()) return this;
@@ -223,12 +294,6 @@ export class Catalog {
       `${location} is not a Spoolhouse index, and holds other files, such as ${foreignFile}. ` +
         `Create the index in an empty place, such as ${location}/${INDEX_FOLDER}.`,
     );
-  }
-
-  async #keepScript({ id }: Snapshot): Promise<void> {
-    const { duckdbScript } = await import("../sql/script.js");
-    const script = duckdbScript({ location: this.store.location, id });
-    await upload(this.store, this.runtime, SCRIPT_KEY, Buffer.from(script));
   }
 }
 

@@ -1,10 +1,26 @@
-import { type Commit, tagsShape } from "./commit.js";
-import { partPacker, partsShape, partUnpacker, schemasShape } from "./document.js";
-import { digestKey } from "./layout.js";
+import { type Commit, tagsSchema } from "./commit.js";
+import { encodeDocument, type Header } from "./document.js";
+import { featureStateSchema } from "./features/index.js";
+import {
+  converted,
+  fields,
+  int64,
+  listOf,
+  nullable,
+  text,
+  type ValueOf,
+  whole,
+} from "./json-schema.js";
+import { summaryKey } from "./layout.js";
 import type { Log } from "./log.js";
-import { readDigest, writeDigest } from "./log-summary.js";
-import { digits, fields, listOf, nullable, text, whole } from "./shape.js";
-import type { Snapshot } from "./snapshot.js";
+import { readSummary, writeSummary } from "./log-summary.js";
+import {
+  columnListsSchema,
+  partPacker,
+  partsSchema,
+  partUnpacker,
+  type WithEntries,
+} from "./part-entries.js";
 
 export const CHECKPOINT_INTERVAL = 10;
 
@@ -21,58 +37,55 @@ export function deservesCheckpoint(commit: Commit): boolean {
   );
 }
 
-const checkpointShape = fields({
+const checkpointSchema = fields({
+  /** The id, time and writer are those of the commit at this version. */
   id: text,
-  time_ns: digits,
+  timeNs: int64,
   writer: text,
-  archive_root: nullable(text),
-  schemas: schemasShape,
-  parts: partsShape,
-  retractions: partsShape,
-  invalid_sets: listOf(text),
-  tags: tagsShape,
-  oldest_version: whole,
-  cutoff_ns: digits,
-  ledger_versions: listOf(whole),
+  archiveRoot: nullable(text),
+  schemas: columnListsSchema,
+  parts: partsSchema,
+  retractions: partsSchema,
+  invalidSets: converted(
+    listOf(text),
+    (names): ReadonlySet<string> => new Set(names),
+    (names) => [...names],
+  ),
+  /** The version that each tag pins. */
+  tags: converted(
+    tagsSchema,
+    (tags): ReadonlyMap<string, number> =>
+      new Map(tags.map(({ name, version }) => [name, version])),
+    (tags) => [...tags].map(([name, version]) => ({ name, version })),
+  ),
+  /** Vacuum has given up earlier snapshots, unless they are tagged. */
+  oldestVersion: whole,
+  /** Vacuum may have deleted any unpublished part that was created at or before this time. */
+  cutoffNs: int64,
+  /** The last few commits that changed the ledger, ascending, so that the rest need not be read. */
+  ledgerVersions: listOf(whole),
+  /** What each feature keeps. */
+  featureState: featureStateSchema,
 });
 
-export function writeCheckpoint(log: Log, snapshot: Snapshot): Promise<void> {
-  const { schemas, pack } = partPacker();
-  return writeDigest(log.store, digestKey("checkpoints", snapshot.version), {
-    version: snapshot.version,
-    id: snapshot.id,
-    time_ns: String(snapshot.timeNs),
-    writer: snapshot.writer,
-    archive_root: snapshot.archiveRoot ?? null,
-    schemas,
-    parts: pack(snapshot.parts),
-    retractions: pack(snapshot.retractions),
-    invalid_sets: [...snapshot.invalidSets],
-    tags: [...snapshot.tags].map(([name, version]) => ({ name, version })),
-    oldest_version: snapshot.oldestVersion,
-    cutoff_ns: String(snapshot.cutoffNs),
-    ledger_versions: snapshot.ledgerVersions,
-  });
+export type Checkpoint = Header &
+  WithEntries<ValueOf<typeof checkpointSchema>, "parts" | "retractions">;
+
+export function encodeCheckpoint(snapshot: Checkpoint): string {
+  const { schemas, pack } = partPacker(snapshot.format);
+  const [parts, retractions] = [pack(snapshot.parts), pack(snapshot.retractions)];
+  return encodeDocument(checkpointSchema, { ...snapshot, schemas, parts, retractions });
 }
 
+export const writeCheckpoint = (log: Log, snapshot: Checkpoint): Promise<void> =>
+  writeSummary(log.store, summaryKey("checkpoints", snapshot.version), encodeCheckpoint(snapshot));
+
 /** Undefined if there is none at that version. Throws if it is damaged. */
-export async function readCheckpoint(log: Log, version: number): Promise<Snapshot | undefined> {
-  const key = digestKey("checkpoints", version);
-  const json = await readDigest(log.store, key, version, checkpointShape);
-  if (!json) return undefined;
-  const unpack = partUnpacker(json.schemas, log.schemas, `${log.store.location}/${key}`);
-  return {
-    version,
-    id: json.id,
-    timeNs: BigInt(json.time_ns),
-    writer: json.writer,
-    parts: unpack(json.parts),
-    retractions: unpack(json.retractions),
-    archiveRoot: json.archive_root ?? undefined,
-    invalidSets: new Set(json.invalid_sets),
-    tags: new Map(json.tags.map((tag) => [tag.name, tag.version])),
-    oldestVersion: json.oldest_version,
-    cutoffNs: BigInt(json.cutoff_ns),
-    ledgerVersions: json.ledger_versions,
-  };
+export async function readCheckpoint(log: Log, version: number): Promise<Checkpoint | undefined> {
+  const key = summaryKey("checkpoints", version);
+  const document = await readSummary(log.store, key, version, checkpointSchema);
+  if (!document) return undefined;
+  const { schemas, parts, retractions, ...rest } = document;
+  const unpack = partUnpacker(schemas, log.schemas, `${log.store.location}/${key}`);
+  return { ...rest, parts: unpack(parts), retractions: unpack(retractions) };
 }

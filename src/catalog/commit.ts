@@ -1,18 +1,16 @@
-import type { PartEntry } from "../encode/summary.js";
 import type { Nanoseconds } from "../model/record.js";
+import { damaged, decodeDocument, encodeDocument, type Header, sha256 } from "./document.js";
+import { type FeatureName, featureChangesSchema } from "./features/index.js";
+import { fields, int64, listOf, nullable, text, type ValueOf, whole } from "./json-schema.js";
 import {
-  damaged,
-  HEADER,
+  columnListsSchema,
   type KnownSchemas,
-  parseDocument,
   partPacker,
-  partsShape,
+  partsSchema,
   partUnpacker,
-  schemasShape,
-  sha256,
-} from "./document.js";
-import { type SetDefinition, setFromJson, setShape, setToJson } from "./set-definition.js";
-import { digits, fields, listOf, nullable, text, whole } from "./shape.js";
+  type WithEntries,
+} from "./part-entries.js";
+import { setSchema } from "./set-definition.js";
 
 /** Patches written; patches cancelled by writing their source again; patches cancelled otherwise. */
 export interface Counts {
@@ -26,41 +24,50 @@ export interface Tag {
   version: number;
 }
 
-export interface Commit {
-  version: number;
+export const tagsSchema = listOf(fields({ name: text, version: whole }));
+
+const commitSchema = fields({
   /** Random, so that a writer can tell its own commit from a rival's. */
-  id: string;
-  parentId?: string;
-  timeNs: Nanoseconds;
+  id: text,
+  parentId: nullable(text),
+  timeNs: int64,
   /** The name and release of the program that wrote it. */
-  writer: string;
+  writer: text,
   /** For people. It has no effect on how the commit is read. */
-  operation: string;
-  counts: Counts;
+  operation: text,
+  counts: fields({ patches: whole, replaced: whole, removed: whole }),
   /** The `--id` of an append. */
-  key?: string;
-  archiveRoot?: string;
-  addParts: readonly PartEntry[];
-  addRetractions: readonly PartEntry[];
+  key: nullable(text),
+  archiveRoot: nullable(text),
+  schemas: columnListsSchema,
+  addParts: partsSchema,
+  addRetractions: partsSchema,
   /** By `file`. */
-  removeParts: readonly string[];
-  removeRetractions: readonly string[];
-  createSets: readonly SetDefinition[];
+  removeParts: listOf(text),
+  removeRetractions: listOf(text),
+  createSets: listOf(setSchema),
   /** The set that the user named, then those that derive from it. */
-  invalidateSets: readonly string[];
-  reason?: string;
-  addTags: readonly Tag[];
-  removeTags: readonly string[];
+  invalidateSets: listOf(text),
+  reason: nullable(text),
+  addTags: tagsSchema,
+  removeTags: listOf(text),
   /** Earlier snapshots can no longer be read, unless they are tagged. */
-  oldestVersion?: number;
+  oldestVersion: nullable(whole),
   /** No later commit may add a part that was created at or before this time. */
-  cutoffNs?: Nanoseconds;
-}
+  cutoffNs: nullable(int64),
+  /** By feature. A change switches its feature on. */
+  featureChanges: featureChangesSchema,
+});
+
+export type Commit = Header &
+  WithEntries<ValueOf<typeof commitSchema>, "addParts" | "addRetractions">;
 
 /** What a writer asks for. The catalog fills in the rest of the commit. */
 export interface Change
   extends Partial<Omit<Commit, "version" | "id" | "parentId" | "timeNs" | "writer">> {
   operation: string;
+  /** Features to switch on, besides those of `featureChanges`. */
+  features?: readonly FeatureName[];
   /** The commit's time will be no earlier, whatever the writer's clock says. */
   notBeforeNs?: Nanoseconds;
 }
@@ -77,61 +84,15 @@ export const NO_CHANGE = {
   removeTags: [],
 } satisfies Partial<Commit>;
 
-export const tagsShape = listOf(fields({ name: text, version: whole }));
-
-const commitShape = fields({
-  id: text,
-  parent_id: nullable(text),
-  time_ns: digits,
-  writer: text,
-  operation: text,
-  counts: fields({ patches: whole, replaced: whole, removed: whole }),
-  key: nullable(text),
-  archive_root: nullable(text),
-  schemas: schemasShape,
-  add_parts: partsShape,
-  add_retractions: partsShape,
-  remove_parts: listOf(text),
-  remove_retractions: listOf(text),
-  create_sets: listOf(setShape),
-  invalidate_sets: listOf(text),
-  reason: nullable(text),
-  add_tags: tagsShape,
-  remove_tags: listOf(text),
-  oldest_version: nullable(whole),
-  cutoff_ns: nullable(digits),
-});
-
 /** A commit ends with the checksum of all that precedes it: a flipped bit in a bound is valid JSON. */
 const seal = (body: Uint8Array | string) => `,"sha256":"${sha256(body)}"}\n`;
 const SEAL_BYTES = seal("").length;
 
 export function encodeCommit(commit: Commit): Buffer {
-  const { schemas, pack } = partPacker();
-  const body = JSON.stringify({
-    ...HEADER,
-    version: commit.version,
-    id: commit.id,
-    parent_id: commit.parentId ?? null,
-    time_ns: String(commit.timeNs),
-    writer: commit.writer,
-    operation: commit.operation,
-    counts: commit.counts,
-    key: commit.key ?? null,
-    archive_root: commit.archiveRoot ?? null,
-    schemas,
-    add_parts: pack(commit.addParts),
-    add_retractions: pack(commit.addRetractions),
-    remove_parts: commit.removeParts,
-    remove_retractions: commit.removeRetractions,
-    create_sets: commit.createSets.map(setToJson),
-    invalidate_sets: commit.invalidateSets,
-    reason: commit.reason ?? null,
-    add_tags: commit.addTags,
-    remove_tags: commit.removeTags,
-    oldest_version: commit.oldestVersion ?? null,
-    cutoff_ns: commit.cutoffNs?.toString() ?? null,
-  }).slice(0, -1);
+  const { schemas, pack } = partPacker(commit.format);
+  const [addParts, addRetractions] = [pack(commit.addParts), pack(commit.addRetractions)];
+  const json = encodeDocument(commitSchema, { ...commit, schemas, addParts, addRetractions });
+  const body = json.slice(0, -1);
   return Buffer.from(body + seal(body));
 }
 
@@ -141,33 +102,13 @@ export function decodeCommit(
   version: number,
   known: KnownSchemas,
 ): Commit {
-  const json = parseDocument(bytes, path, version, commitShape);
+  const { schemas, ...commit } = decodeDocument(commitSchema, bytes, { path, version });
   if (bytes.subarray(-SEAL_BYTES).toString() !== seal(bytes.subarray(0, -SEAL_BYTES))) {
     throw damaged(path, "does not match its checksum");
   }
-  const unpack = partUnpacker(json.schemas, known, path);
-  return {
-    version,
-    id: json.id,
-    parentId: json.parent_id ?? undefined,
-    timeNs: BigInt(json.time_ns),
-    writer: json.writer,
-    operation: json.operation,
-    counts: json.counts,
-    key: json.key ?? undefined,
-    archiveRoot: json.archive_root ?? undefined,
-    addParts: unpack(json.add_parts),
-    addRetractions: unpack(json.add_retractions),
-    removeParts: json.remove_parts,
-    removeRetractions: json.remove_retractions,
-    createSets: json.create_sets.map(setFromJson),
-    invalidateSets: json.invalidate_sets,
-    reason: json.reason ?? undefined,
-    addTags: json.add_tags,
-    removeTags: json.remove_tags,
-    oldestVersion: json.oldest_version ?? undefined,
-    cutoffNs: json.cutoff_ns === null ? undefined : BigInt(json.cutoff_ns),
-  };
+  const unpack = partUnpacker(schemas, known, path);
+  const [addParts, addRetractions] = [unpack(commit.addParts), unpack(commit.addRetractions)];
+  return { ...commit, addParts, addRetractions };
 }
 
 export const addedFiles = (commit: Pick<Commit, "addParts" | "addRetractions">) =>

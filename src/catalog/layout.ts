@@ -19,16 +19,16 @@ export function commitVersion(key: string): number | undefined {
   return key === commitKey(version) ? version : undefined;
 }
 
-/** A digest saves replaying the log: a checkpoint for readers, a ledger for keys and sets. */
-export type DigestFolder = "checkpoints" | "ledgers";
+/** A summary saves replaying the log: a checkpoint for readers, a ledger for keys and sets. */
+export type SummaryFolder = "checkpoints" | "ledgers";
 
 /** Names count down, because stores list in ascending order only and we want the newest first. */
-export const digestKey = (folder: DigestFolder, version: number) =>
+export const summaryKey = (folder: SummaryFolder, version: number) =>
   `${folder}/${padded(LAST_VERSION - version)}.json.gz`;
 
-export function digestVersion(folder: DigestFolder, key: string): number | undefined {
+export function summaryVersion(folder: SummaryFolder, key: string): number | undefined {
   const version = LAST_VERSION - Number(/(\d{12})\.json\.gz$/.exec(key)?.[1]);
-  return key === digestKey(folder, version) ? version : undefined;
+  return key === summaryKey(folder, version) ? version : undefined;
 }
 
 export const PART_FOLDERS = ["parts", "retractions"] as const;

@@ -2,11 +2,13 @@
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { type Commit, changesLedger } from "./commit.js";
-import { digestKey } from "./layout.js";
+import { encodeDocument } from "./document.js";
+import type { Format } from "./format.js";
+import { converted, fields, int64, listOf, nullable, text, whole } from "./json-schema.js";
+import { summaryKey } from "./layout.js";
 import { type Log, readCommits, versionRange } from "./log.js";
-import { newestDigest, readDigest, writeDigest } from "./log-summary.js";
-import { type SetDefinition, setFromJson, setShape, setToJson } from "./set-definition.js";
-import { digits, fields, listOf, nullable, type Shaped, text, whole } from "./shape.js";
+import { newestSummary, readSummary, writeSummary } from "./log-summary.js";
+import { type SetDefinition, setSchema } from "./set-definition.js";
 import { LEDGER_VERSIONS_KEPT, type Snapshot } from "./snapshot.js";
 
 /** The commit in which something happened. */
@@ -45,7 +47,7 @@ export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): P
   if (versionsAfter(base, snapshot).length > LEDGER_INTERVAL) {
     const read = (version: number) => readLedger(log, version);
     base =
-      (await newestDigest(log.store, "ledgers", { after: base.version, atMost }, read)) ?? base;
+      (await newestSummary(log.store, "ledgers", { after: base.version, atMost }, read)) ?? base;
   }
   const versions = versionsAfter(base, snapshot);
   if (versions.length === 0) return base;
@@ -78,71 +80,44 @@ function record(commit: Commit, keys: Map<string, Moment>, sets: Map<string, Set
   }
 }
 
-const momentFields = { version: whole, time_ns: digits };
-const momentShape = fields(momentFields);
+const momentFields = { version: whole, timeNs: int64 };
 
-const ledgerShape = fields({
+export const setRecordSchema = converted(
+  fields({
+    set: setSchema,
+    created: fields(momentFields),
+    invalidated: nullable(fields({ ...momentFields, cause: text, reason: nullable(text) })),
+  }),
+  ({ set, ...moments }): SetRecord => ({ ...set, ...moments }),
+  ({ created, invalidated, ...set }) => ({ set, created, invalidated }),
+);
+
+const ledgerSchema = fields({
   changes: whole,
-  keys: listOf(fields({ key: text, ...momentFields })),
-  sets: listOf(
-    fields({
-      set: setShape,
-      created: momentShape,
-      invalidated: nullable(fields({ ...momentFields, cause: text, reason: nullable(text) })),
-    }),
+  keys: converted(
+    listOf(fields({ key: text, ...momentFields })),
+    (keys): Ledger["keys"] => new Map(keys.map(({ key, ...when }) => [key, when])),
+    (keys) => [...keys].map(([key, when]) => ({ key, ...when })),
+  ),
+  sets: converted(
+    listOf(setRecordSchema),
+    (sets): Ledger["sets"] => new Map(sets.map((set) => [set.name, set])),
+    (sets) => [...sets.values()],
   ),
 });
 
-const momentToJson = ({ version, timeNs }: Moment) => ({ version, time_ns: String(timeNs) });
-
-const momentFromJson = (json: Shaped<typeof momentShape>): Moment => ({
-  version: json.version,
-  timeNs: BigInt(json.time_ns),
-});
-
 /** Leaves out the keys that have expired by `nowNs`. */
-export function writeLedger(log: Log, ledger: Ledger, nowNs: Nanoseconds): Promise<void> {
-  return writeDigest(log.store, digestKey("ledgers", ledger.version), {
-    version: ledger.version,
-    changes: ledger.changes,
-    keys: [...ledger.keys]
-      .filter(([, moment]) => nowNs - moment.timeNs < KEY_LIFE_NS)
-      .map(([key, moment]) => ({ key, ...momentToJson(moment) })),
-    sets: [...ledger.sets.values()].map(({ created, invalidated, ...set }) => ({
-      set: setToJson(set),
-      created: momentToJson(created),
-      invalidated: invalidated
-        ? {
-            ...momentToJson(invalidated),
-            cause: invalidated.cause,
-            reason: invalidated.reason ?? null,
-          }
-        : null,
-    })),
-  });
+export function writeLedger(
+  log: Log,
+  ledger: Ledger,
+  format: Format,
+  nowNs: Nanoseconds,
+): Promise<void> {
+  const keys = new Map([...ledger.keys].filter(([, { timeNs }]) => nowNs - timeNs < KEY_LIFE_NS));
+  const json = encodeDocument(ledgerSchema, { ...ledger, keys, format });
+  return writeSummary(log.store, summaryKey("ledgers", ledger.version), json);
 }
 
 /** Undefined if there is none at that version. Throws if it is damaged. */
-export async function readLedger(log: Log, version: number): Promise<Ledger | undefined> {
-  const json = await readDigest(log.store, digestKey("ledgers", version), version, ledgerShape);
-  if (!json) return undefined;
-  const sets = json.sets.map(
-    ({ set, created, invalidated }): SetRecord => ({
-      ...setFromJson(set),
-      created: momentFromJson(created),
-      ...(invalidated && {
-        invalidated: {
-          ...momentFromJson(invalidated),
-          cause: invalidated.cause,
-          reason: invalidated.reason ?? undefined,
-        },
-      }),
-    }),
-  );
-  return {
-    version,
-    changes: json.changes,
-    keys: new Map(json.keys.map((entry) => [entry.key, momentFromJson(entry)])),
-    sets: new Map(sets.map((set) => [set.name, set])),
-  };
-}
+export const readLedger = (log: Log, version: number): Promise<Ledger | undefined> =>
+  readSummary(log.store, summaryKey("ledgers", version), version, ledgerSchema);

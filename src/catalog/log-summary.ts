@@ -1,38 +1,77 @@
 /** Checkpoints and ledgers: derived from the log, so any of them may be missing or damaged. */
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Store } from "../store/store.js";
-import { damaged, HEADER, isDamage, MAX_DOCUMENT_BYTES, parseDocument } from "./document.js";
-import { type DigestFolder, digestKey, digestVersion } from "./layout.js";
-import type { Shape } from "./shape.js";
+import { formatBytes } from "../wording.js";
+import {
+  damaged,
+  decodeDocument,
+  type Header,
+  isDamage,
+  MAX_DOCUMENT_BYTES,
+  sha256,
+} from "./document.js";
+import type { Schema } from "./json-schema.js";
+import { type SummaryFolder, summaryKey, summaryVersion } from "./layout.js";
 
 /** If this many in a row are unreadable, the log is replayed from its start. */
-const CANDIDATES = 16;
+export const SUMMARY_CANDIDATES = 16;
+
+/**
+ * A gzip header whose file name is the checksum of the compressed bytes after it. SQL cannot catch
+ * a failure to decompress, so the DuckDB script has to know beforehand.
+ */
+export const SEAL_START = Buffer.from("\x1f\x8b\x08\x08\0\0\0\0\0\xffsha256-", "latin1");
+const seal = (rest: Uint8Array) => Buffer.concat([SEAL_START, Buffer.from(`${sha256(rest)}\0`)]);
+export const SEAL_BYTES = SEAL_START.length + 65;
+const PLAIN_HEADER_BYTES = 10;
+
+export function compressSummary(json: string): Buffer {
+  const rest = gzipSync(json).subarray(PLAIN_HEADER_BYTES);
+  return Buffer.concat([seal(rest), rest]);
+}
+
+function decompressSummary(packed: Uint8Array, path: string): Buffer {
+  let bytes: Buffer;
+  try {
+    bytes = gunzipSync(packed, { maxOutputLength: MAX_DOCUMENT_BYTES });
+  } catch {
+    throw damaged(path, "cannot be decompressed");
+  }
+  const isSealed = packed[3] === SEAL_START[3];
+  if (isSealed && !seal(packed.subarray(SEAL_BYTES)).equals(packed.subarray(0, SEAL_BYTES))) {
+    throw damaged(path, "does not match its checksum");
+  }
+  return bytes;
+}
 
 /** Newest first. */
-export async function* digestVersions(
+export async function* summaryVersions(
   store: Store,
-  folder: DigestFolder,
+  folder: SummaryFolder,
   { atMost, limit }: { atMost?: number; limit?: number } = {},
 ): AsyncIterable<number> {
-  const after = atMost === undefined ? undefined : digestKey(folder, atMost + 1);
+  const after = atMost === undefined ? undefined : summaryKey(folder, atMost + 1);
   for await (const { key } of store.list(`${folder}/`, { after, limit })) {
-    const version = digestVersion(folder, key);
+    const version = summaryVersion(folder, key);
     if (version !== undefined) yield version;
   }
 }
 
-/** The newest sound digest that is later than version `after`, and no later than `atMost`. */
-export async function newestDigest<T>(
+/** The newest sound summary that is later than version `after`, and no later than `atMost`. */
+export async function newestSummary<T>(
   store: Store,
-  folder: DigestFolder,
+  folder: SummaryFolder,
   { after, atMost }: { after: number; atMost?: number },
   read: (version: number) => Promise<T | undefined>,
 ): Promise<T | undefined> {
-  for await (const version of digestVersions(store, folder, { atMost, limit: CANDIDATES })) {
+  for await (const version of summaryVersions(store, folder, {
+    atMost,
+    limit: SUMMARY_CANDIDATES,
+  })) {
     if (version <= after) break;
     try {
-      const digest = await read(version);
-      if (digest) return digest;
+      const summary = await read(version);
+      if (summary) return summary;
     } catch (error) {
       if (!isDamage(error)) throw error;
     }
@@ -41,25 +80,20 @@ export async function newestDigest<T>(
 }
 
 /** Undefined if it is missing, as when vacuum has deleted it since it was listed. */
-export async function readDigest<T>(
+export async function readSummary<T>(
   store: Store,
   key: string,
   version: number,
-  shape: Shape<T>,
-): Promise<T | undefined> {
+  schema: Schema<T>,
+): Promise<(Header & T) | undefined> {
   const path = `${store.location}/${key}`;
   const packed = await store.get(key, { maxBytes: MAX_DOCUMENT_BYTES });
-  if (!packed) return undefined;
-  let bytes: Buffer;
-  try {
-    bytes = gunzipSync(packed, { maxOutputLength: MAX_DOCUMENT_BYTES });
-  } catch {
-    throw damaged(path, "cannot be decompressed");
-  }
-  return parseDocument(bytes, path, version, shape);
+  return packed && decodeDocument(schema, decompressSummary(packed, path), { path, version });
 }
 
-/** Never fails: the commit has landed, and without its digest the index is only slower to open. */
-export async function writeDigest(store: Store, key: string, body: object): Promise<void> {
-  await store.create(key, gzipSync(JSON.stringify({ ...HEADER, ...body }))).catch(() => {});
+export async function writeSummary(store: Store, key: string, json: string): Promise<void> {
+  if (Buffer.byteLength(json) > MAX_DOCUMENT_BYTES) {
+    throw new Error(`It would be over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}.`);
+  }
+  await store.create(key, compressSummary(json));
 }

@@ -2,23 +2,48 @@
 import { CHECKPOINT_INTERVAL, readCheckpoint } from "./checkpoint.js";
 import { damaged } from "./document.js";
 import { commitKey, commitVersion } from "./layout.js";
-import { commitPath, type Log, lastVersion, readCommits, versionRange } from "./log.js";
-import { newestDigest } from "./log-summary.js";
+import {
+  commitPath,
+  isReplaced,
+  type Log,
+  type LogListing,
+  listLog,
+  readCommits,
+  versionRange,
+} from "./log.js";
+import { newestSummary } from "./log-summary.js";
 import { applyCommit, BEFORE_CREATION, type Snapshot, validateCommit } from "./snapshot.js";
 
-/** Undefined if there is no index here. `replayed` counts the commits past the checkpoint. */
-export async function loadLatest(
-  log: Log,
-): Promise<{ snapshot: Snapshot; replayed: number } | undefined> {
-  const base = await nearestCheckpoint(log, BEFORE_CREATION);
-  if (base === BEFORE_CREATION && !(await hasFirstCommits(log))) return undefined;
-  const snapshot = await replay(log, base, await lastVersionSince(log, base));
-  return { snapshot, replayed: snapshot.version - base.version };
+/** The latest snapshot that a reader has seen. */
+export interface LogEnd {
+  snapshot: Snapshot;
+  /** How its commit was listed. While that stays the same, the commit need not be read again. */
+  stamp?: string;
 }
 
-export async function catchUp(log: Log, known: Snapshot): Promise<Snapshot> {
-  return loadVersion(log, await lastVersionSince(log, known), known);
+/** Undefined if there is no index here. `replayed` counts the commits past the checkpoint. */
+export async function loadLatest(log: Log): Promise<(LogEnd & { replayed: number }) | undefined> {
+  const base = await nearestCheckpoint(log, BEFORE_CREATION);
+  if (base === BEFORE_CREATION && !(await hasFirstCommits(log))) return undefined;
+  const { last, lastStamp } = await listSince(log, base);
+  return {
+    snapshot: await replay(log, base, last),
+    stamp: lastStamp,
+    replayed: last - base.version,
+  };
 }
+
+/** Undefined if the log no longer holds the known commit, so that this is another index. */
+export async function catchUp(log: Log, known: LogEnd): Promise<LogEnd | undefined> {
+  const { last, firstStamp, lastStamp } = await listSince(log, known.snapshot);
+  const snapshot = await loadVersion(log, last, known.snapshot);
+  // A jump to a checkpoint skips the commit that names the known one as its parent.
+  const isInDoubt = firstStamp !== known.stamp || isFar(known.snapshot, last);
+  if (isInDoubt && (await isReplaced(log, known.snapshot))) return undefined;
+  return { snapshot, stamp: lastStamp };
+}
+
+const isFar = (known: Snapshot, version: number) => version - known.version > CHECKPOINT_INTERVAL;
 
 /** `known` is an earlier snapshot to start from, unless a checkpoint is much nearer. */
 export async function loadVersion(
@@ -26,15 +51,15 @@ export async function loadVersion(
   version: number,
   known = BEFORE_CREATION,
 ): Promise<Snapshot> {
-  const isFar = version - known.version > CHECKPOINT_INTERVAL;
-  return replay(log, isFar ? await nearestCheckpoint(log, known, version) : known, version);
+  const base = isFar(known, version) ? await nearestCheckpoint(log, known, version) : known;
+  return replay(log, base, version);
 }
 
 async function replay(log: Log, base: Snapshot, version: number): Promise<Snapshot> {
   let snapshot = base;
   for await (const commit of readCommits(log, versionRange(base.version + 1, version))) {
-    const objection = validateCommit(commit, snapshot);
-    if (objection) throw damaged(commitPath(log, commit.version), objection);
+    const fault = validateCommit(commit, snapshot);
+    if (fault) throw damaged(commitPath(log, commit.version), fault);
     snapshot = applyCommit(snapshot, commit);
   }
   return snapshot;
@@ -43,15 +68,15 @@ async function replay(log: Log, base: Snapshot, version: number): Promise<Snapsh
 async function nearestCheckpoint(log: Log, known: Snapshot, atMost?: number): Promise<Snapshot> {
   const read = (version: number) => readCheckpoint(log, version);
   const range = { after: known.version, atMost };
-  return (await newestDigest(log.store, "checkpoints", range, read)) ?? known;
+  return (await newestSummary(log.store, "checkpoints", range, read)) ?? known;
 }
 
 /** The listing includes `known` itself: if that is gone, then so may later commits be. */
-async function lastVersionSince(log: Log, known: Snapshot): Promise<number> {
+async function listSince(log: Log, known: Snapshot): Promise<LogListing> {
   const first = Math.max(known.version, 0);
-  const last = await lastVersion(log, first);
-  if (last === undefined) throw damaged(commitPath(log, first), "is missing");
-  return last;
+  const listing = await listLog(log, first);
+  if (!listing) throw damaged(commitPath(log, first), "is missing");
+  return listing;
 }
 
 /** Looks in the log's first folder only, since an archive may have a large `log/` of its own. */

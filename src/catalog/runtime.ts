@@ -8,12 +8,15 @@ export interface Runtime {
   now(): Nanoseconds;
   randomBytes(count: number): Buffer;
   sleep(ms: number): Promise<void>;
+  /** Reports a failure that must not fail the operation, because its commit has landed. */
+  warn(message: string): void;
 }
 
 export const systemRuntime: Runtime = {
   now: () => BigInt(Date.now()) * NS_PER_MS,
   randomBytes,
   sleep: (ms) => setTimeout(ms),
+  warn: (message) => process.emitWarning(message, "SpoolhouseWarning"),
 };
 
 export const randomId = (runtime: Runtime) => runtime.randomBytes(16).toString("hex");

@@ -1,4 +1,4 @@
-import { digits, fields, listOf, nullable, type Shaped, text } from "./shape.js";
+import { converted, fields, int64, listOf, nullable, text, textThat } from "./json-schema.js";
 
 export interface SourceName {
   /** Absent for the index's own archive. */
@@ -26,52 +26,35 @@ export interface SetDefinition {
   sources: readonly InputSource[];
 }
 
-function jsonText(value: unknown): value is string {
+function isJson(value: string): boolean {
   try {
-    return text(value) && JSON.parse(value) !== undefined;
+    return JSON.parse(value) !== undefined;
   } catch {
     return false;
   }
 }
 
-export const setShape = fields({
-  name: text,
-  analyser: nullable(text),
-  analyser_version: nullable(text),
-  parameters: nullable(jsonText),
-  inputs: listOf(text),
-  sources: listOf(fields({ base_uri: nullable(text), source_path: text, batch: digits })),
-});
-
-type SetJson = Shaped<typeof setShape>;
-
-export function setToJson({ name, analyser, inputs, sources }: SetDefinition): SetJson {
-  return {
-    name,
-    analyser: analyser?.name ?? null,
-    analyser_version: analyser?.version ?? null,
+export const setSchema = converted(
+  fields({
+    name: text,
+    analyser: nullable(text),
+    analyserVersion: nullable(text),
+    parameters: nullable(textThat(isJson)),
+    inputs: listOf(text),
+    sources: listOf(fields({ baseUri: nullable(text), sourcePath: text, batch: int64 })),
+  }),
+  ({ analyser: name, analyserVersion: version, parameters, ...set }): SetDefinition => ({
+    ...set,
+    analyser:
+      name === undefined
+        ? undefined
+        : { name, version, parameters: parameters && JSON.parse(parameters) },
+  }),
+  ({ analyser, ...set }) => ({
+    ...set,
+    analyser: analyser?.name,
+    analyserVersion: analyser?.version,
     // As text, so that every commit has the same schema for readers in SQL.
-    parameters: JSON.stringify(analyser?.parameters) ?? null,
-    inputs: [...inputs],
-    sources: sources.map(({ baseUri, sourcePath, batch }) => ({
-      base_uri: baseUri ?? null,
-      source_path: sourcePath,
-      batch: String(batch),
-    })),
-  };
-}
-
-export function setFromJson(json: SetJson): SetDefinition {
-  const version = json.analyser_version ?? undefined;
-  const parameters = json.parameters === null ? undefined : JSON.parse(json.parameters);
-  return {
-    name: json.name,
-    analyser: json.analyser === null ? undefined : { name: json.analyser, version, parameters },
-    inputs: json.inputs,
-    sources: json.sources.map((source) => ({
-      baseUri: source.base_uri ?? undefined,
-      sourcePath: source.source_path,
-      batch: BigInt(source.batch),
-    })),
-  };
-}
+    parameters: JSON.stringify(analyser?.parameters),
+  }),
+);

@@ -1,33 +1,19 @@
 import type { PartEntry } from "../encode/summary.js";
-import type { Nanoseconds } from "../model/record.js";
+import type { Checkpoint } from "./checkpoint.js";
 import { addedFiles, type Commit, changesLedger } from "./commit.js";
+import { applyFeatureChanges } from "./features/index.js";
+import { FORMAT_1, faultInFormat } from "./format.js";
 import { partCreatedNs } from "./layout.js";
 
-/** The index as of one commit. */
-export interface Snapshot {
-  version: number;
-  /** The id, time and writer are that commit's. */
-  id?: string;
-  timeNs: Nanoseconds;
-  writer: string;
-  parts: readonly PartEntry[];
-  retractions: readonly PartEntry[];
-  archiveRoot?: string;
-  invalidSets: ReadonlySet<string>;
-  /** The version that each tag pins. */
-  tags: ReadonlyMap<string, number>;
-  /** Vacuum has given up earlier snapshots, unless they are tagged. */
-  oldestVersion: number;
-  /** Vacuum may have deleted any unpublished part that was created at or before this time. */
-  cutoffNs: Nanoseconds;
-  /** The last few commits that changed the ledger, ascending, so that the rest need not be read. */
-  ledgerVersions: readonly number[];
-}
+/** The index as of one commit, which is all that a checkpoint holds. */
+export type Snapshot = Checkpoint;
 
 export const LEDGER_VERSIONS_KEPT = 32;
 
 export const BEFORE_CREATION: Snapshot = {
   version: -1,
+  format: FORMAT_1,
+  id: "",
   timeNs: 0n,
   writer: "",
   parts: [],
@@ -45,6 +31,7 @@ export function applyCommit(snapshot: Snapshot, commit: Commit): Snapshot {
   for (const { name, version } of commit.addTags) tags.set(name, version);
   return {
     version: commit.version,
+    format: commit.format,
     id: commit.id,
     timeNs: commit.timeNs,
     writer: commit.writer,
@@ -63,12 +50,13 @@ export function applyCommit(snapshot: Snapshot, commit: Commit): Snapshot {
     ledgerVersions: changesLedger(commit)
       ? [...snapshot.ledgerVersions, commit.version].slice(-LEDGER_VERSIONS_KEPT)
       : snapshot.ledgerVersions,
+    featureState: applyFeatureChanges(snapshot.featureState, commit),
   };
 }
 
 /** Why the commit may not follow the snapshot, if it may not. Writers and readers both ask. */
 export function validateCommit(commit: Commit, snapshot: Snapshot): string | undefined {
-  if (commit.parentId !== snapshot.id) return `does not follow version ${snapshot.version}`;
+  if ((commit.parentId ?? "") !== snapshot.id) return `does not follow version ${snapshot.version}`;
   if (commit.timeNs <= snapshot.timeNs) return "is no later than the commit before it";
   const gone =
     firstAbsent(commit.removeParts, snapshot.parts) ??
@@ -76,7 +64,7 @@ export function validateCommit(commit: Commit, snapshot: Snapshot): string | und
   if (gone) return `removes ${gone}, which another commit has removed`;
   const late = addedFiles(commit).find((file) => isCutOff(file, snapshot));
   if (late) return `adds ${late}, which is older than the last vacuum allows`;
-  return undefined;
+  return faultInFormat(snapshot.format, commit.format);
 }
 
 export const isCutOff = (file: string, snapshot: Snapshot) =>

@@ -138,12 +138,15 @@ async function compactSnapshot(
   // The suspects too: a retraction must not be dropped because damage hid the rows that it cancels.
   await checkBytes(store, new Set([...retractions, ...suspects, ...removed]), signal);
   const addParts = await writeMerges(catalog, merges, result, { ...options, encodings });
-  const { version } = await catalog.commit(() => ({
-    operation: "compact",
-    addParts,
-    removeParts: [...removed].map(({ file }) => file),
-    removeRetractions: spent.map(({ file }) => file),
-  }));
+  const { version } = await catalog.commit(
+    () => ({
+      operation: "compact",
+      addParts,
+      removeParts: [...removed].map(({ file }) => file),
+      removeRetractions: spent.map(({ file }) => file),
+    }),
+    snapshot,
+  );
   return { ...result, version, partsAdded: addParts.length };
 }
 

@@ -3,11 +3,11 @@ import { versionAt } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { addedFiles } from "../catalog/commit.js";
 import {
-  type DigestFolder,
-  digestVersion,
   PART_FOLDERS,
   PROBE_KEY,
   partCreatedNs,
+  type SummaryFolder,
+  summaryVersion,
 } from "../catalog/layout.js";
 import { type Log, readCommits, versionRange } from "../catalog/log.js";
 import { storeTime } from "../catalog/probe.js";
@@ -41,8 +41,8 @@ const DEFAULT_KEEP_NS = 7n * 24n * 60n * MINUTE_NS;
 const CLOCK_TOLERANCE_NS = MINUTE_NS;
 /** A probe in use must not vanish, whatever the retention. */
 const PROBE_LIFE_NS = 60n * MINUTE_NS;
-/** The newest digests stay, so that one can stand in for another that is damaged. */
-const NEWEST_DIGESTS_KEPT = 3;
+/** The newest summaries stay, so that one can stand in for another that is damaged. */
+const NEWEST_SUMMARIES_KEPT = 3;
 const VERSIONS_PER_OLD_CHECKPOINT = 100;
 
 export async function vacuum(
@@ -67,23 +67,23 @@ export async function vacuum(
     const isRecorded = cutoffNs === snapshot.cutoffNs && oldestVersion === snapshot.oldestVersion;
     if (dryRun || isRecorded) return undefined;
     return { operation: "vacuum", oldestVersion, cutoffNs, notBeforeNs: cutoffNs };
-  });
+  }, start);
 
   // Only now, with the cut-off in the log, can no commit come to need any of this.
   const pinned = [oldest, ...snapshot.tags.values()];
-  const doomed = [
+  const unneeded = [
     ...garbage.values(),
-    ...(await surplusDigests(store, "checkpoints", pinned, oldest)),
-    ...(await surplusDigests(store, "ledgers", [], Number.POSITIVE_INFINITY)),
+    ...(await surplusSummaries(store, "checkpoints", pinned, oldest)),
+    ...(await surplusSummaries(store, "ledgers", [], Number.POSITIVE_INFINITY)),
     ...(await leftovers(store, horizonNs, nowNs)),
   ];
-  const files = doomed.map((object) => object.key);
+  const files = unneeded.map((object) => object.key);
   if (!dryRun) await store.delete(files);
   return {
     version: snapshot.version,
     oldestVersion: Math.max(oldest, snapshot.oldestVersion),
     files,
-    bytes: doomed.reduce((sum, object) => sum + object.size, 0),
+    bytes: unneeded.reduce((sum, object) => sum + object.size, 0),
   };
 }
 
@@ -131,26 +131,26 @@ function markReachable(log: Log, garbage: Map<string, unknown>, oldest: number) 
   };
 }
 
-async function surplusDigests(
+async function surplusSummaries(
   store: Store,
-  folder: DigestFolder,
+  folder: SummaryFolder,
   pinned: number[],
   oldest: number,
 ) {
-  const digests = new Map<number, StoredObject>();
+  const summaries = new Map<number, StoredObject>();
   for await (const object of store.list(`${folder}/`)) {
-    const version = digestVersion(folder, object.key);
-    if (version !== undefined) digests.set(version, object);
+    const version = summaryVersion(folder, object.key);
+    if (version !== undefined) summaries.set(version, object);
   }
-  const kept = digestsToKeep([...digests.keys()], pinned, oldest);
-  return [...digests].filter(([version]) => !kept.has(version)).map(([, object]) => object);
+  const kept = summariesToKeep([...summaries.keys()], pinned, oldest);
+  return [...summaries].filter(([version]) => !kept.has(version)).map(([, object]) => object);
 }
 
 /** Of `versions`, newest first: the newest few, one to start each pinned snapshot, a sparse rest. */
-function digestsToKeep(versions: number[], pinned: number[], oldest: number) {
+function summariesToKeep(versions: number[], pinned: number[], oldest: number) {
   const stride = (version = -1) => Math.floor(version / VERSIONS_PER_OLD_CHECKPOINT);
   return new Set([
-    ...versions.slice(0, NEWEST_DIGESTS_KEPT),
+    ...versions.slice(0, NEWEST_SUMMARIES_KEPT),
     ...pinned.map((pin) => versions.find((version) => version <= pin)),
     ...versions.filter(
       (version, i) => version > oldest && stride(version) > stride(versions[i + 1]),

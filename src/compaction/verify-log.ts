@@ -1,12 +1,11 @@
-/** Replays the whole log, going on past damage, and checks each digest. */
-import { isDeepStrictEqual } from "node:util";
+/** Replays the whole log, going on past damage, and checks each summary. */
 import { pMapIterable } from "p-map";
-import { readCheckpoint } from "../catalog/checkpoint.js";
+import { encodeCheckpoint, readCheckpoint } from "../catalog/checkpoint.js";
 import { isDamage } from "../catalog/document.js";
-import { commitKey, type DigestFolder, digestKey } from "../catalog/layout.js";
+import { commitKey, type SummaryFolder, summaryKey } from "../catalog/layout.js";
 import { readLedger } from "../catalog/ledger.js";
-import { type Log, lastVersion, readCommit, versionRange } from "../catalog/log.js";
-import { digestVersions } from "../catalog/log-summary.js";
+import { type Log, listLog, readCommit, versionRange } from "../catalog/log.js";
+import { summaryVersions } from "../catalog/log-summary.js";
 import {
   applyCommit,
   BEFORE_CREATION,
@@ -51,20 +50,20 @@ export async function auditLog(log: Log): Promise<LogAudit> {
     }
   }
 
-  // Digests are listed first, so that the commit of each must be in the log.
+  // Summaries are listed first, so that the commit of each must be in the log.
   const checkpoints = await versionsIn(log, "checkpoints");
   const ledgers = await versionsIn(log, "ledgers");
   const [newestCheckpoint = 0] = checkpoints;
-  const last = Math.max((await lastVersion(log, 0)) ?? 0, newestCheckpoint);
+  const last = Math.max((await listLog(log, 0))?.last ?? 0, newestCheckpoint);
   for (const version of ledgers) {
-    await noting(digestKey("ledgers", version), readLedger(log, version));
+    await noting(summaryKey("ledgers", version), readLedger(log, version));
   }
 
   const read = async (version: number) => ({
     version,
     commit: await noting(commitKey(version), readCommit(log, version)),
     checkpoint: checkpoints.has(version)
-      ? await noting(digestKey("checkpoints", version), readCheckpoint(log, version))
+      ? await noting(summaryKey("checkpoints", version), readCheckpoint(log, version))
       : undefined,
   });
   const lives = new Map<string, Life>();
@@ -73,14 +72,14 @@ export async function auditLog(log: Log): Promise<LogAudit> {
   let isExact = true;
   const steps = pMapIterable(versionRange(0, last), read, { concurrency: READS_AT_ONCE });
   for await (const { version, commit, checkpoint } of steps) {
-    const objection: string | undefined =
+    const fault: string | undefined =
       commit && isExact ? validateCommit(commit, latest) : undefined;
-    if (objection) damage.push({ file: commitKey(version), fault: objection });
-    isExact &&= commit !== undefined && !objection;
+    if (fault) damage.push({ file: commitKey(version), fault: fault });
+    isExact &&= commit !== undefined && !fault;
     latest = commit ? applyCommit(latest, commit) : { ...latest, version };
     if (checkpoint && !isExact) [latest, isExact] = [checkpoint, true];
-    else if (checkpoint && !isDeepStrictEqual(checkpoint, latest)) {
-      damage.push({ file: digestKey("checkpoints", version), fault: "disagrees with the log" });
+    else if (checkpoint && contentOf(checkpoint) !== contentOf(latest)) {
+      damage.push({ file: summaryKey("checkpoints", version), fault: "disagrees with the log" });
     }
     if (isExact) recordLives(lives, latest);
   }
@@ -89,13 +88,20 @@ export async function auditLog(log: Log): Promise<LogAudit> {
   return { latest, needed: needed.map(({ part }) => part), damage };
 }
 
+/** `full` is only a hint to compactors, and the first release left it out of checkpoints. */
+function contentOf(snapshot: Snapshot): string {
+  const withoutHints = (parts: readonly PartEntry[]) => parts.map(({ full: _, ...part }) => part);
+  const [parts, retractions] = [withoutHints(snapshot.parts), withoutHints(snapshot.retractions)];
+  return encodeCheckpoint({ ...snapshot, parts, retractions });
+}
+
 /** An error's message, without the path before the fault and the advice after it. */
 const faultIn = (message: string, path: string) => message.replace(path, "").split(/\.( |$)/)[0]!;
 
 /** Newest first. */
-async function versionsIn({ store }: Log, folder: DigestFolder): Promise<Set<number>> {
+async function versionsIn({ store }: Log, folder: SummaryFolder): Promise<Set<number>> {
   const versions = new Set<number>();
-  for await (const version of digestVersions(store, folder)) versions.add(version);
+  for await (const version of summaryVersions(store, folder)) versions.add(version);
   return versions;
 }
 

@@ -111,9 +111,9 @@ function faultInValues(part: PartEntry, column: SchemaColumn, vector: Vector) {
   const listed = column.stored.units && new Set(column.stored.units);
   const isUnlisted = (text: string) =>
     key === "source_path" ? !pathsOverlap(part.paths, [[text, text]]) : listed && !listed.has(text);
-  const foreignFile = vector.dictionary.find(isUnlisted);
-  if (foreignFile === undefined) return undefined;
-  return `holds ${quoted(foreignFile)} in ${quoted(key)}, which the log does not list`;
+  const unlisted = vector.dictionary.find(isUnlisted);
+  if (unlisted === undefined) return undefined;
+  return `holds ${quoted(unlisted)} in ${quoted(key)}, which the log does not list`;
 }
 
 /** The least and greatest value, nulls and NaN aside. */

@@ -1,18 +1,23 @@
 /** SQL that finds an index and reads its documents, for a DuckDB that has no Node beside it. */
-import { FORMAT_VERSION, MAX_DOCUMENT_BYTES, WHAT_IS_THIS } from "../catalog/document.js";
+
+import { MAX_DOCUMENT_BYTES, WHAT_IS_THIS } from "../catalog/document.js";
+import { knownFeatures } from "../catalog/features/index.js";
+import { FORMAT_VERSION } from "../catalog/format.js";
 import { commitKey, INDEX_FOLDER } from "../catalog/layout.js";
+import { SEAL_BYTES, SEAL_START, SUMMARY_CANDIDATES } from "../catalog/log-summary.js";
 import { sqlText } from "../engine/sql.js";
+import { HEADER, shapeSql } from "./shapes.js";
 
 /** Where a script looks, unless the variable `spoolhouse_index` says otherwise. */
 export interface Home {
   location: string;
-  /** The id of the first commit. An index with another is a stranger that has taken the place. */
+  /** The id of the first commit. It tells this index from another that has taken its place. */
   id?: string | undefined;
 }
 
 /** Sets `spoolhouse_location`. */
 export function locate({ location, id }: Home): string[] {
-  const isStranger = `getvariable('spoolhouse_index') IS NULL AND id <> ${sqlText(id ?? "")}`;
+  const isAnotherIndex = `getvariable('spoolhouse_index') IS NULL AND id <> ${sqlText(id ?? "")}`;
   const advice = "Name its place first, with SET VARIABLE spoolhouse_index = ''...'';";
   return [
     String.raw`-- DuckDB takes every path for a glob.
@@ -34,7 +39,7 @@ FROM read_text(spoolhouse_pattern(place) || '/${commitKey(0).replace(/n$/, "[n]"
   SELECT CASE
     WHEN location IS NULL THEN error(getvariable('spoolhouse_place')
       || ' is not a Spoolhouse index, and holds none. ${advice}')
-    WHEN ${id === undefined ? "false" : isStranger} THEN error(location
+    WHEN ${id === undefined ? "false" : isAnotherIndex} THEN error(location
       || ' now holds another index than the one that this script was kept in. ${advice}')
     ELSE location END
   FROM (
@@ -51,56 +56,102 @@ export const DOCUMENTS = [
   `CREATE OR REPLACE TEMP MACRO spoolhouse_commit_key(version) AS
   printf('log/%09d/%012d.json', version // 1000, version)`,
 
-  `CREATE OR REPLACE TEMP MACRO spoolhouse_digest_key(folder, version) AS
+  `CREATE OR REPLACE TEMP MACRO spoolhouse_summary_key(folder, version) AS
   printf('%s/%012d.json.gz', folder, 999999999999 - version)`,
 
   String.raw`CREATE OR REPLACE TEMP MACRO spoolhouse_number(path) AS
   try_cast(regexp_extract(path, '[/\\](\d{12})\.json(\.gz)?$', 1) AS BIGINT)`,
 
   `-- The versions that have a checkpoint, or a ledger.
-CREATE OR REPLACE TEMP MACRO spoolhouse_digests(folder) AS (
+CREATE OR REPLACE TEMP MACRO spoolhouse_summaries(folder) AS (
   SELECT coalesce(list(999999999999 - spoolhouse_number(file)), [])
   FROM glob(spoolhouse_file(folder || '/*.json.gz')))`,
 
-  `CREATE OR REPLACE TEMP MACRO spoolhouse_newest(versions, at_most) AS
-  list_max(list_filter(versions, lambda v: v <= at_most))`,
+  `CREATE OR REPLACE TEMP MACRO spoolhouse_newest_first(versions, at_most) AS
+  list_reverse_sort(list_filter(versions::BIGINT[], lambda v: v <= at_most))`,
+
+  `-- The newest of these versions whose checkpoint or ledger can be decompressed. SQL cannot catch a
+-- failure to, so it goes by the checksum in the gzip header. The first release wrote none: then the
+-- length in the trailer shows a file that is cut short. The first commit keeps the list from being empty.
+CREATE OR REPLACE TEMP MACRO spoolhouse_sound_summary(folder, versions) AS TABLE
+SELECT max(999999999999 - spoolhouse_number(filename))
+FROM read_blob(list_transform(versions, lambda v: spoolhouse_file(spoolhouse_summary_key(folder, v)))
+  || [spoolhouse_file(spoolhouse_commit_key(0))])
+WHERE octet_length(content) > 18 AND if(content[11:${SEAL_START.length}] = 'sha256-'::BLOB,
+  content[:${SEAL_BYTES}] = unhex('${SEAL_START.toString("hex")}') || encode(sha256(content[${SEAL_BYTES + 1}:])) || unhex('00'),
+  content[:4] = unhex('1f8b0800')
+    AND try_cast('0x' || hex(content[-1:-1] || content[-2:-2] || content[-3:-3] || content[-4:-4]) AS BIGINT)
+      BETWEEN octet_length(content) // 2 AND least(octet_length(content) * 1032, ${MAX_DOCUMENT_BYTES}))`,
 
   `CREATE OR REPLACE TEMP MACRO spoolhouse_damaged(key, fault) AS
   error(getvariable('spoolhouse_location') || '/' || key || ' ' || fault
     || '. The command \`spoolhouse verify\` lists all damage.')`,
 
-  `-- One digest, unless its version is null, and some commits. It fails unless all are sound.
-CREATE OR REPLACE TEMP MACRO spoolhouse_documents(folder, digest, commits) AS TABLE
+  `-- One summary, unless its version is null, and some commits. It fails unless all are sound.
+CREATE OR REPLACE TEMP MACRO spoolhouse_documents(folder, summary, commits) AS TABLE
 WITH wanted AS (
-  SELECT digest AS version, true AS is_digest, spoolhouse_digest_key(folder, digest) AS key
-  WHERE digest IS NOT NULL
+  SELECT summary AS version, true AS is_summary, spoolhouse_summary_key(folder, summary) AS key
+  WHERE summary IS NOT NULL
   UNION ALL SELECT version, false, spoolhouse_commit_key(version) FROM unnest(commits) c(version)
 ), found AS (
-  -- A list of files cannot be empty, so the first commit stands in for no digest.
+  -- A list of files cannot be empty, so the first commit stands in for no summary.
   -- The compression is stated, because DuckDB would look for the extension before any ? in the path.
-  SELECT digest AS version, true AS is_digest, json::VARCHAR AS text
+  SELECT summary AS version, true AS is_summary, json::VARCHAR AS text
   FROM read_json_objects(
-    spoolhouse_file(coalesce(spoolhouse_digest_key(folder, digest), spoolhouse_commit_key(0))),
-    compression = if(digest IS NULL, 'uncompressed', 'gzip'),
+    spoolhouse_file(coalesce(spoolhouse_summary_key(folder, summary), spoolhouse_commit_key(0))),
+    compression = if(summary IS NULL, 'uncompressed', 'gzip'),
     format = 'unstructured', hive_partitioning = false, maximum_object_size = ${MAX_DOCUMENT_BYTES})
   UNION ALL SELECT spoolhouse_number(filename), false, content
   FROM read_text(list_transform(commits, lambda v: spoolhouse_file(spoolhouse_commit_key(v))))
 ), parsed AS (
-  SELECT *, try(from_json(text,
-    '{"what_is_this": "VARCHAR", "format_version": "BIGINT", "version": "BIGINT"}')) AS header
-  FROM wanted LEFT JOIN found USING (version, is_digest)
+  SELECT *, try(from_json(text, ${shapeSql(HEADER)})) AS header
+  FROM wanted LEFT JOIN found USING (version, is_summary)
+), judged AS (
+  SELECT *, CASE
+    WHEN header.format_version > ${FORMAT_VERSION}
+      THEN format('is in index format {}, which is newer than this script reads (${FORMAT_VERSION})', header.format_version)
+    ELSE 'uses the feature "' || list_filter(header.reader_features,
+      lambda name: name NOT IN [${knownFeatures("read").map(sqlText).join(", ")}]::VARCHAR[])[1] || '", which this script does not know'
+    END AS novelty, CASE
+    WHEN text IS NULL THEN 'is missing'
+    WHEN (header.what_is_this = '${WHAT_IS_THIS}' AND header.format_version > 0 AND header.version = version) IS NOT true
+      THEN 'is not the document that its name says'
+    WHEN NOT is_summary AND right(text, 78) <> ',"sha256":"' || sha256(left(text, -78)) || '"}' || chr(10)
+      THEN 'fails its checksum'
+    WHEN header.format_version > 1
+      AND (header.index_id IS NULL OR header.reader_features IS NULL OR header.writer_features IS NULL)
+      THEN 'has a missing or malformed field'
+    END AS fault
+  FROM parsed
 )
-SELECT version, is_digest, key, CASE
-  WHEN text IS NULL THEN spoolhouse_damaged(key, 'is missing')
-  WHEN header.format_version > ${FORMAT_VERSION} THEN error(format(
-    '{}/{} is in index format {}, which is newer than this script reads (${FORMAT_VERSION}). '
-    || 'Print a new script with a newer Spoolhouse.',
-    getvariable('spoolhouse_location'), key, header.format_version))
-  WHEN header IS DISTINCT FROM
-    {what_is_this: '${WHAT_IS_THIS}', format_version: ${FORMAT_VERSION}, version: version}
-    THEN spoolhouse_damaged(key, 'is not the document that its name says')
-  WHEN NOT is_digest AND right(text, 78) <> ',"sha256":"' || sha256(left(text, -78)) || '"}' || chr(10)
-    THEN spoolhouse_damaged(key, 'fails its checksum')
+SELECT version, is_summary, key, header, CASE
+  WHEN novelty IS NOT NULL THEN error(format('{}/{} {}. Print a new script with a newer Spoolhouse.',
+    getvariable('spoolhouse_location'), key, novelty))
+  WHEN fault IS NOT NULL THEN spoolhouse_damaged(key, fault)
   ELSE text END AS text
-FROM parsed`,
+FROM judged
+-- A checkpoint or ledger stands in for the commit at its own version, if that is damaged.
+WHERE is_summary OR version IS DISTINCT FROM summary OR fault IS NULL OR text IS NULL`,
 ];
+
+/**
+ * Sets the variable `name` to the version of the newest sound checkpoint or ledger at or before
+ * `atMost`, or to null. Older ones are read only if the newest is damaged.
+ */
+export function chooseSummary(
+  name: string,
+  folder: string,
+  versions: string,
+  atMost: string,
+): string[] {
+  const soundAmong = (candidates: string) =>
+    `(FROM spoolhouse_sound_summary('${folder}', ${candidates}))`;
+  const chosen = `getvariable('${name}')`;
+  const candidates = "getvariable('spoolhouse_candidates')";
+  return [
+    `SET VARIABLE spoolhouse_candidates = spoolhouse_newest_first(${versions}, ${atMost})`,
+    `SET VARIABLE ${name} = ${soundAmong(`${candidates}[:1]`)}`,
+    `SET VARIABLE ${name} = (FROM query(if(${chosen} IS NULL AND len(${candidates}) > 1,
+  $$FROM ${soundAmong(`${candidates}[2:${SUMMARY_CANDIDATES}]`)}$$, $$SELECT ${chosen}$$)))`,
+  ];
+}

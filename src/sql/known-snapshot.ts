@@ -1,6 +1,5 @@
 /** Hands the views a snapshot that the catalog has read already, in place of `replay.ts`. */
-import type { Ledger, Moment } from "../catalog/ledger.js";
-import { setToJson } from "../catalog/set-definition.js";
+import { type Ledger, setRecordSchema } from "../catalog/ledger.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -23,6 +22,7 @@ export function knownSnapshot({ location, s3Access }: Store, snapshot: Snapshot)
   const json = {
     location,
     version: snapshot.version,
+    format_version: snapshot.format.formatVersion,
     time_ns: String(snapshot.timeNs),
     writer: snapshot.writer,
     archive_root: snapshot.archiveRoot,
@@ -34,14 +34,8 @@ export function knownSnapshot({ location, s3Access }: Store, snapshot: Snapshot)
   return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;
 }
 
-const momentJson = ({ timeNs, ...rest }: Moment) => ({ ...rest, time_ns: String(timeNs) });
-
 export function knownSets({ sets }: Ledger): string {
-  const records = [...sets.values()].map((record) => ({
-    set: setToJson(record),
-    created: momentJson(record.created),
-    invalidated: record.invalidated && momentJson(record.invalidated),
-  }));
+  const records = [...sets.values()].map(setRecordSchema.toJson);
   return `CREATE TEMP TABLE spoolhouse_sets AS
     SELECT unnest(${fromJson(records, [SET_RECORD])}, max_depth := 2)`;
 }

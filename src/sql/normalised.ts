@@ -1,12 +1,12 @@
 /** SQL for the normalised model, derived from the parts. */
-import { FORMAT_VERSION, WHAT_IS_THIS } from "../catalog/document.js";
+import { WHAT_IS_THIS } from "../catalog/document.js";
 import { INDEX_FOLDER } from "../catalog/layout.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
 import { fixedSql } from "./columns.js";
 
 export const NORMALISED = [
   `CREATE OR REPLACE TEMP VIEW meta_data AS
-SELECT '${WHAT_IS_THIS}' AS what_is_this, ${FORMAT_VERSION} AS index_version, snapshot.writer,
+SELECT '${WHAT_IS_THIS}' AS what_is_this, snapshot.format_version::INTEGER AS index_version, snapshot.writer,
   snapshot.time_ns AS last_indexed_ns, snapshot.version AS snapshot_version, snapshot.location,
   spoolhouse_archive_root() AS archive_root
 FROM (SELECT getvariable('spoolhouse_snapshot') AS snapshot)`,

@@ -1,9 +1,11 @@
 /** SQL that replays the log as spec/log.md says, into `spoolhouse_snapshot` and `spoolhouse_sets`. */
+import { PART_KEY } from "../catalog/layout.js";
 import { LEDGER_VERSIONS_KEPT } from "../catalog/snapshot.js";
+import { chooseSummary } from "./documents.js";
 import { SET_CHANGES, SNAPSHOT_CHANGES, shapeSql } from "./shapes.js";
 
 const FIND_LATEST = [
-  "SET VARIABLE spoolhouse_checkpoints = spoolhouse_digests('checkpoints')",
+  "SET VARIABLE spoolhouse_checkpoints = spoolhouse_summaries('checkpoints')",
 
   `-- Listing a long log is slow, so look in the newest checkpoint's thousand if no later one exists.
 SET VARIABLE spoolhouse_thousand = coalesce(list_max(getvariable('spoolhouse_checkpoints')), 0) // 1000`,
@@ -24,22 +26,46 @@ const filesIn = (folder: string): string =>
 
 const REPLAY = `CREATE OR REPLACE TEMP MACRO spoolhouse_replay(checkpoint_version, last_version) AS TABLE
 WITH chain AS (
-  SELECT version, is_digest, key, unnest(from_json(text, ${shapeSql(SNAPSHOT_CHANGES)}))
+  SELECT version, is_summary, key, header, unnest(from_json(text, ${shapeSql(SNAPSHOT_CHANGES)}))
   FROM spoolhouse_documents('checkpoints', checkpoint_version,
     range(coalesce(checkpoint_version, 0), last_version + 1))
+), linked AS (
+  SELECT *, lag({id: id, time_ns: time_ns, header: header}) OVER earlier AS parent,
+    max(cutoff_ns) OVER earlier AS last_cutoff_ns
+  FROM chain
+  WINDOW earlier AS (ORDER BY version, is_summary ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
 ), changes AS MATERIALIZED (
   -- The commit at the checkpoint's own version is read only to see that the two agree.
-  FROM chain QUALIFY CASE
-    WHEN lag(id) OVER (ORDER BY version, is_digest) <> if(is_digest, id, parent_id)
-      THEN spoolhouse_damaged(key, 'does not follow the commits before it')
-    WHEN coalesce(parts, add_parts) IS NULL OR coalesce(retractions, add_retractions) IS NULL
+  FROM linked WHERE CASE
+    WHEN id IS NULL OR time_ns IS NULL
+      OR coalesce(parts, add_parts) IS NULL OR coalesce(retractions, add_retractions) IS NULL
+      OR len(list_filter(list_concat(parts, add_parts, retractions, add_retractions),
+        lambda entry: (entry.file ~ '${PART_KEY.source}' AND entry.rows >= 0 AND entry.schema < len(schemas)) IS NOT true)) > 0
       THEN spoolhouse_damaged(key, 'has a missing or malformed field')
-    ELSE is_digest OR version IS DISTINCT FROM checkpoint_version END
+    WHEN is_summary THEN if(parent.id <> id, spoolhouse_damaged(key, 'is not of the commit at its version'), true)
+    WHEN version = checkpoint_version THEN false
+    WHEN parent.id IS DISTINCT FROM parent_id THEN spoolhouse_damaged(key, 'does not follow the commits before it')
+    WHEN time_ns <= parent.time_ns THEN spoolhouse_damaged(key, 'is no later than the commit before it')
+    WHEN header.format_version < parent.header.format_version THEN spoolhouse_damaged(key, 'goes back to an older format')
+    WHEN header.index_id <> parent.header.index_id THEN spoolhouse_damaged(key, 'belongs to another index')
+    WHEN NOT (list_has_all(header.reader_features, parent.header.reader_features)
+      AND list_has_all(header.writer_features, parent.header.writer_features))
+      THEN spoolhouse_damaged(key, 'drops a feature')
+    WHEN list_min(list_transform(list_concat(add_parts, add_retractions),
+      lambda entry: try_cast(regexp_extract(entry.file, '[0-9]{19}') AS BIGINT))) <= last_cutoff_ns
+      THEN spoolhouse_damaged(key, 'adds a part that is older than the last vacuum allows')
+    ELSE true END
+), added AS MATERIALIZED (
+  SELECT version, unnest(list_concat(parts, add_parts, retractions, add_retractions), recursive := true)
+  FROM changes
+), removed AS MATERIALIZED (
+  SELECT removal.file
+  FROM (SELECT version, key, unnest(list_concat(remove_parts, remove_retractions)) AS file FROM changes) removal
+  LEFT JOIN added ON added.file = removal.file AND added.version < removal.version
+  QUALIFY if(added.file IS NULL OR removal.version > min(removal.version) OVER (PARTITION BY removal.file),
+    spoolhouse_damaged(key, 'removes ' || removal.file || ', which is not live'), true)
 ), live AS MATERIALIZED (
-  FROM (
-    SELECT version, unnest(list_concat(parts, add_parts, retractions, add_retractions), recursive := true)
-    FROM changes)
-  ANTI JOIN (SELECT unnest(list_concat(remove_parts, remove_retractions)) AS file FROM changes) USING (file)
+  FROM added ANTI JOIN removed USING (file)
 ), live_columns AS (
   SELECT DISTINCT unnest(columns) AS entry
   FROM (SELECT version, generate_subscripts(schemas, 1) - 1 AS schema, unnest(schemas).columns AS columns FROM changes)
@@ -54,6 +80,7 @@ WITH chain AS (
 SELECT {
   location: getvariable('spoolhouse_location'),
   version: max(version),
+  format_version: max(header.format_version),
   time_ns: max(time_ns),
   writer: arg_max(writer, version),
   archive_root: arg_max(archive_root, version),
@@ -64,21 +91,29 @@ SELECT {
   tags: (SELECT map(list(name), list(version)) FROM pins WHERE version IS NOT NULL),
   oldest_version: coalesce(max(oldest_version), 0),
   -- The commits that may have changed a set: those listed, and any before unlisted_before.
-  ledger_versions: flatten(list(CASE WHEN is_digest THEN ledger_versions
+  ledger_versions: flatten(list(CASE WHEN is_summary THEN ledger_versions
     WHEN len(create_sets) + len(invalidate_sets) > 0 THEN [version] ELSE [] END)),
   unlisted_before: max(if(len(ledger_versions) >= ${LEDGER_VERSIONS_KEPT}, ledger_versions[1], 0))
 }
 FROM changes`;
 
+const chooseCheckpoint = (atMost: string): string[] =>
+  chooseSummary(
+    "spoolhouse_checkpoint",
+    "checkpoints",
+    "getvariable('spoolhouse_checkpoints')",
+    atMost,
+  );
+
 const replayTo = (variable: string): string =>
-  `FROM spoolhouse_replay(
-    spoolhouse_newest(getvariable('spoolhouse_checkpoints'), getvariable('${variable}')),
-    getvariable('${variable}'))`;
+  `FROM spoolhouse_replay(getvariable('spoolhouse_checkpoint'), getvariable('${variable}'))`;
 
 /** `asOf` is the version to read unless the variable `spoolhouse_as_of` says otherwise. */
 export const replaySnapshot = (asOf: number | undefined): string[] => [
   ...FIND_LATEST,
   REPLAY,
+
+  ...chooseCheckpoint("getvariable('spoolhouse_latest_version')"),
 
   `SET VARIABLE spoolhouse_latest = (\n  ${replayTo("spoolhouse_latest_version")})`,
 
@@ -98,27 +133,36 @@ export const replaySnapshot = (asOf: number | undefined): string[] => [
       coalesce(getvariable('spoolhouse_as_of')::VARCHAR, ${asOf === undefined ? "NULL" : `'${asOf}'`}) AS asked,
       if(asked ~ '\d+', try_cast(asked AS BIGINT), getvariable('spoolhouse_latest').tags[asked]) AS wanted))`,
 
+  ...chooseCheckpoint(
+    "if(getvariable('spoolhouse_version') < getvariable('spoolhouse_latest_version'), getvariable('spoolhouse_version'), -1)",
+  ),
+
   `SET VARIABLE spoolhouse_snapshot = (FROM query(CASE sign(getvariable('spoolhouse_latest_version') - getvariable('spoolhouse_version'))
   WHEN 0 THEN $$SELECT getvariable('spoolhouse_latest')$$
   WHEN 1 THEN $$${replayTo("spoolhouse_version")}$$ END))`,
 ];
 
-/** The documents are read when the view is, so that sets cost other queries nothing. */
+/** The documents are parsed only when the view is read, so that sets cost other queries little. */
 export const REPLAY_SETS = [
+  ...chooseSummary(
+    "spoolhouse_ledger_version",
+    "ledgers",
+    "spoolhouse_summaries('ledgers')",
+    "getvariable('spoolhouse_snapshot').version",
+  ),
+
   `SET VARIABLE spoolhouse_ledger = (
   SELECT {
     version: ledger,
     commits: list_distinct([snapshot.version] || range(coalesce(ledger + 1, 0), snapshot.unlisted_before)
       || list_filter(snapshot.ledger_versions, lambda v: v > coalesce(ledger, -1)))
-  } FROM (
-    SELECT snapshot, spoolhouse_newest(ledgers, snapshot.version) AS ledger
-    FROM (SELECT getvariable('spoolhouse_snapshot') AS snapshot, spoolhouse_digests('ledgers') AS ledgers)))`,
+  } FROM (SELECT getvariable('spoolhouse_snapshot') AS snapshot, getvariable('spoolhouse_ledger_version') AS ledger))`,
 
   `CREATE OR REPLACE TEMP VIEW spoolhouse_sets AS
 WITH changes AS MATERIALIZED (
   SELECT version, unnest(from_json(text, ${shapeSql(SET_CHANGES)}))
   FROM spoolhouse_documents('ledgers', getvariable('spoolhouse_ledger').version, getvariable('spoolhouse_ledger').commits)
-  WHERE is_digest OR version IS DISTINCT FROM getvariable('spoolhouse_ledger').version
+  WHERE is_summary OR version IS DISTINCT FROM getvariable('spoolhouse_ledger').version
 ), records AS (
   SELECT unnest(sets, max_depth := 2) FROM changes
   UNION ALL SELECT unnest(create_sets), {version: version, time_ns: time_ns}, NULL FROM changes

@@ -25,6 +25,16 @@ export const SET_RECORD = {
   invalidated: { ...MOMENT, cause: TEXT, reason: TEXT },
 };
 
+/** What every document starts with. Format 1 has only the first three. */
+export const HEADER = {
+  what_is_this: TEXT,
+  format_version: WHOLE,
+  version: WHOLE,
+  index_id: TEXT,
+  reader_features: [TEXT],
+  writer_features: [TEXT],
+};
+
 /** The fields of commits and checkpoints that a snapshot comes from. */
 export const SNAPSHOT_CHANGES = {
   id: TEXT,
@@ -46,6 +56,7 @@ export const SNAPSHOT_CHANGES = {
   add_tags: [TAG],
   remove_tags: [TEXT],
   oldest_version: WHOLE,
+  cutoff_ns: WHOLE,
   ledger_versions: [WHOLE],
 };
 
@@ -65,6 +76,7 @@ const FILES = { paths: [TEXT], rows: WHOLE };
 export const SNAPSHOT = {
   location: TEXT,
   version: WHOLE,
+  format_version: WHOLE,
   time_ns: WHOLE,
   writer: TEXT,
   archive_root: TEXT,

@@ -1,4 +1,4 @@
-import { Catalog } from "../catalog/catalog.js";
+import type { Catalog, OpenCatalog } from "../catalog/catalog.js";
 import { checkName } from "../catalog/names.js";
 import { encodeRecords } from "../encode/parts.js";
 import { SpoolhouseError } from "../errors.js";
@@ -28,17 +28,23 @@ export async function appendTable(
   return appendInput(catalog, readArrow(table, options), options);
 }
 
-/** Appends a JSON Lines, JSON, CSV, Parquet or Arrow file. A location with no index gets one. */
+/** Appends a JSON Lines, JSON, CSV, Parquet or Arrow file. */
 export function appendFile(
-  index: Catalog | string,
+  catalog: Catalog,
   path: string,
   options: AppendOptions = {},
 ): Promise<BatchResult> {
-  return withFile(path, options, (input) =>
-    typeof index === "string"
-      ? appendAt(index, input, options)
-      : appendInput(index, input, options),
-  );
+  return withFile(path, options, (input) => appendInput(catalog, input, options));
+}
+
+/** The same, but a location with no index gets one. */
+export function appendFileAt(
+  location: string,
+  path: string,
+  options: AppendOptions,
+  openCatalog: OpenCatalog,
+): Promise<BatchResult> {
+  return withFile(path, options, (input) => appendAt(location, input, options, openCatalog));
 }
 
 const REHEARSED_GROUPS = 16;
@@ -60,14 +66,15 @@ async function appendAt(
   location: string,
   input: Input,
   options: AppendOptions,
+  openCatalog: OpenCatalog,
 ): Promise<BatchResult> {
-  const existing = await Catalog.open(location).catch((error) => {
+  const existing = await openCatalog(location).catch((error) => {
     const isAbsent = error instanceof SpoolhouseError && error.code === "not-an-index";
     // A new index would not have the set.
     if (!isAbsent || options.set !== undefined) throw error;
   });
   const checked = existing ? input : await rehearse(input, options);
-  const catalog = existing ?? (await Catalog.open(location, { create: true }));
+  const catalog = existing ?? (await openCatalog(location, { create: true }));
   try {
     return await appendInput(catalog, checked, options);
   } finally {

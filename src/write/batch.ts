@@ -1,5 +1,6 @@
 import type { Catalog } from "../catalog/catalog.js";
 import type { Counts } from "../catalog/commit.js";
+import type { FeatureName } from "../catalog/features/index.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
 import { isCutOff, type Snapshot } from "../catalog/snapshot.js";
@@ -32,6 +33,8 @@ export interface Batch {
    */
   retract?: (snapshot: Snapshot) => string | undefined | Promise<string | undefined>;
   archiveRoot?: string;
+  /** Features of format 2 that its rows need. */
+  features?: readonly FeatureName[];
 }
 
 export interface BatchResult extends Counts {
@@ -93,13 +96,14 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     return {
       operation: batch.operation ?? "append",
       key: batch.id,
+      features: batch.features,
       counts,
       archiveRoot,
       addParts: parts,
       addRetractions: files,
       createSets,
     };
-  });
+  }, start);
   return { version, ...outcome! };
 }
 

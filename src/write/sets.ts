@@ -39,8 +39,9 @@ export async function createSets(
         "Put them in a set, and derive from that.",
     );
   }
+  const start = await catalog.snapshot();
   // As they are now: one that is replaced while we race to commit should leave the set stale.
-  const live = await findSources(catalog.store, await catalog.snapshot(), sourceNames);
+  const live = await findSources(catalog.store, start, sourceNames);
   const definitions = newSets.map(
     ({ name, analyser, inputs = [], sources = [] }): SetDefinition => {
       const pinned = pinSources(live, sources);
@@ -60,7 +61,7 @@ export async function createSets(
       added.add(name);
     }
     return added.size > 0 ? { operation: "create-set", createSets: definitions } : undefined;
-  });
+  }, start);
   return definitions.map((set) => ({ ...set, created: { version, timeNs } }));
 }
 

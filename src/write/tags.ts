@@ -25,7 +25,7 @@ export async function createTag(catalog: Catalog, name: string, asOf?: AsOf): Pr
     throw invalidInput(
       `The tag ${quoted(name)} already names version ${pinned}. Delete it, or choose another name.`,
     );
-  });
+  }, start);
   return tag;
 }
 

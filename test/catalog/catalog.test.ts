@@ -4,7 +4,7 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { readCheckpoint, writeCheckpoint } from "../../src/catalog/checkpoint.js";
 import { encodeCommit } from "../../src/catalog/commit.js";
 import { history } from "../../src/catalog/history.js";
-import { commitKey, digestKey, SCRIPT_KEY } from "../../src/catalog/layout.js";
+import { commitKey, summaryKey } from "../../src/catalog/layout.js";
 import { readCommit } from "../../src/catalog/log.js";
 import { loadVersion } from "../../src/catalog/replay.js";
 import { formatTime } from "../../src/model/time.js";
@@ -51,17 +51,17 @@ describe("opening", () => {
     const open = () => Catalog.open(location, { create: true });
     const catalogs = await Promise.all(Array.from({ length: 8 }, open));
     expect(new Set(catalogs.map((catalog) => catalog.lastSeen.id)).size).toBe(1);
-    expect(await keysOf(catalogs[0]!.store)).toEqual([SCRIPT_KEY, commitKey(0)]);
+    expect(await keysOf(catalogs[0]!.store)).toEqual([commitKey(0)]);
   });
 
   test("a newer format is refused, in a commit or a checkpoint", async () => {
-    const newer = (bytes: Buffer) => `${bytes}`.replace('"format_version":1', '"format_version":2');
-    const refusal = failure("unsupported", /format 2.*Upgrade/);
+    const newer = (bytes: Buffer) => `${bytes}`.replace('"format_version":2', '"format_version":3');
+    const refusal = failure("unsupported", /format 3.*Upgrade/);
     const { location, store } = await indexOf(11);
     await tamper(store, commitKey(11), newer);
     await expect(Catalog.open(location, { create: true })).rejects.toMatchObject(refusal);
     await store.delete([commitKey(11)]);
-    await tamper(store, digestKey("checkpoints", 10), (bytes) =>
+    await tamper(store, summaryKey("checkpoints", 10), (bytes) =>
       gzipSync(newer(gunzipSync(bytes))),
     );
     await expect(Catalog.open(location)).rejects.toMatchObject(refusal);
@@ -106,6 +106,7 @@ describe("requests", () => {
     const { catalog, requests } = await watch((await indexOf(2)).location);
     await append(catalog, "b", "", { id: "night" });
     expect(requests.filter((request) => request.startsWith("PUT"))).toHaveLength(2);
+    await catalog.snapshot();
     requests.length = 0;
     await catalog.snapshot();
     expect(requests).toEqual(["LIST log/"]);
@@ -149,7 +150,7 @@ describe("damage", () => {
   test("damaged checkpoints are bypassed, and the next writer makes a new one", async () => {
     const { location, catalog, store } = await indexOf(23);
     for (const version of [20, 10]) {
-      await tamper(store, digestKey("checkpoints", version), (bytes) => bytes.subarray(0, -9));
+      await tamper(store, summaryKey("checkpoints", version), (bytes) => bytes.subarray(0, -9));
       expect((await Catalog.open(location)).lastSeen).toEqual(catalog.lastSeen);
     }
     await pad(await Catalog.open(location), 1);
@@ -166,14 +167,14 @@ describe("snapshots", () => {
     await invalidateSet(catalog, "raw");
     await pad(catalog, 5);
     const checkpoint = await readCheckpoint(catalog.log, 10);
-    await catalog.store.delete([digestKey("checkpoints", 10)]);
+    await catalog.store.delete([summaryKey("checkpoints", 10)]);
     expect(checkpoint).toEqual(await loadVersion(catalog.log, 10));
   });
 
   test("equal lists of columns are stored once, and are one array in memory", async () => {
     const { location, catalog, store } = await indexOf(8);
     for (const path of ["b", "c", "d"]) await append(catalog, path);
-    const checkpoint = gunzipSync((await store.get(digestKey("checkpoints", 10)))!);
+    const checkpoint = gunzipSync((await store.get(summaryKey("checkpoints", 10)))!);
     expect(JSON.parse(`${checkpoint}`).schemas).toHaveLength(1);
     const { parts } = (await Catalog.open(location)).lastSeen;
     expect([parts.length, new Set(parts.map((part) => part.columns)).size]).toEqual([4, 1]);

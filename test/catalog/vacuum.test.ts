@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { digestVersion } from "../../src/catalog/layout.js";
+import { summaryVersion } from "../../src/catalog/layout.js";
 import { filesOf } from "../../src/catalog/snapshot.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
@@ -102,7 +102,7 @@ test("checkpoints are thinned, and every retained version still opens", async ()
   await pad(catalog, 100);
   await vacuum(catalog, { keepNs: DAY_NS });
   const keys = await keysOf(catalog.store, "checkpoints/");
-  expect(keys.map((key) => digestVersion("checkpoints", key))).toEqual([
+  expect(keys.map((key) => summaryVersion("checkpoints", key))).toEqual([
     147, 140, 130, 100, 40, 20,
   ]);
   for (const version of [25, 46, 99, 129]) {

@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { commitKey, digestKey } from "../../src/catalog/layout.js";
+import { commitKey, summaryKey } from "../../src/catalog/layout.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { verify } from "../../src/compaction/verify.js";
@@ -29,8 +29,8 @@ import {
   truncate,
 } from "./indexes.js";
 
-const CHECKPOINT = digestKey("checkpoints", 10);
-const LEDGER = digestKey("ledgers", 10);
+const CHECKPOINT = summaryKey("checkpoints", 10);
+const LEDGER = summaryKey("ledgers", 10);
 
 /** Twelve commits, a checkpoint, a ledger, a retraction, and 22 patches. */
 async function soundIndex(location?: string): Promise<Catalog> {

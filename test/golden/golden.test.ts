@@ -3,8 +3,8 @@
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { loadPattern } from "../../src/archive/saved-pattern.js";
 import { Catalog } from "../../src/catalog/catalog.js";
+import { savedPattern } from "../../src/catalog/saved-patterns.js";
 import { compact } from "../../src/compaction/compact.js";
 import { verify } from "../../src/compaction/verify.js";
 import { listConditions, observationsOf } from "../../src/read/conditions.js";
@@ -109,7 +109,7 @@ test("its sets keep their provenance", async () => {
 });
 
 test("it keeps its archive's path pattern", async () => {
-  expect(await loadPattern(golden.store)).toEqual({ pattern: "arm={arm}", count: 1 });
+  expect(await savedPattern(golden.store, golden.lastSeen)).toBe("arm={arm}");
 });
 
 test("a copy remembers its append keys, and can be compacted and upgraded", async () => {

@@ -4,9 +4,9 @@
  * For a new format, add another index beside it, and leave this one as it is.
  */
 import { createHash } from "node:crypto";
-import { savePattern } from "../../src/archive/saved-pattern.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { type Runtime, systemRuntime } from "../../src/catalog/runtime.js";
+import { writePatternFile } from "../../src/catalog/saved-patterns.js";
 import { compact } from "../../src/compaction/compact.js";
 import type { RecordInput, StoredRecord } from "../../src/model/record.js";
 import { NS_PER_SECOND, parseTime } from "../../src/model/time.js";
@@ -105,7 +105,7 @@ await writeBatch(catalog, {
 });
 await createTag(catalog, "paper", 9);
 await writeBatch(catalog, { records: [{ source_path: "wide.h5", attrs: wide }], id: "wide" });
-await savePattern(catalog.store, undefined, "arm={arm}");
+await writePatternFile(catalog.store, undefined, "arm={arm}");
 await writeBatch(catalog, { records: scanned, stored: true, operation: "update" });
 await removeSources({ catalogs: [catalog], selectors: toSelectors(["source_path=raw/3.h5"]) });
 await invalidateSet(catalog, "qc", { reason: "wrong threshold" });

@@ -95,9 +95,9 @@ describe.each(Object.entries(TOOLS))("%s", (_, tool) => {
   test("refuses a newer format", async () => {
     const catalog = await newIndex();
     const script = await initScript(catalog);
-    const commit = { what_is_this: "spoolhouse-index", format_version: 2, version: 1 };
+    const commit = { what_is_this: "spoolhouse-index", format_version: 3, version: 1 };
     await catalog.store.create(commitKey(1), Buffer.from(JSON.stringify(commit)));
-    await expect(ask(script, COUNT)).rejects.toThrow("index format 2, which is newer");
+    await expect(ask(script, COUNT)).rejects.toThrow("index format 3, which is newer");
   });
 
   test("reads a small share of the bytes for a plain time window", async () => {

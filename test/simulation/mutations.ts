@@ -53,7 +53,7 @@ export const MUTATIONS: Mutation[] = [
         "await store.delete(files);",
         "await store.delete([...files, ...versionRange(2, oldest - 1).map(commitKey)]);",
       ],
-      [VACUUM, "digestVersion,", "digestVersion, commitKey,"],
+      [VACUUM, "summaryVersion,", "summaryVersion, commitKey,"],
     ],
   },
   {

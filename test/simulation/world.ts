@@ -138,6 +138,7 @@ export class World {
       runtime: {
         now: () => this.nowNs + BigInt(skewHours ?? 0) * HOUR_NS,
         randomBytes: (count) => this.#draw(`${name} bytes`).subarray(0, count),
+        warn() {},
         sleep: async (ms) => {
           this.nowNs += BigInt(Math.ceil(ms)) * NS_PER_MS;
         },

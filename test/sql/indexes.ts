@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
-import { Catalog } from "../../src/catalog/catalog.js";
+import { openCatalog } from "../../src/api/open-catalog.js";
+import type { Catalog } from "../../src/catalog/catalog.js";
 import type { StoredRecord } from "../../src/model/record.js";
 import { NS_PER_SECOND } from "../../src/model/time.js";
 import { writeBatch } from "../../src/write/batch.js";
@@ -31,7 +32,7 @@ export function patch(i: number, fields: Partial<StoredRecord> = {}): StoredReco
 }
 
 export async function newIndex(location = scratchLocation()): Promise<Catalog> {
-  const catalog = await Catalog.open(location, { create: true });
+  const catalog = await openCatalog(location, { create: true });
   onTestFinished(() => catalog.close());
   return catalog;
 }

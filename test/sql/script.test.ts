@@ -142,8 +142,8 @@ describe("refuses", () => {
     ["a cut commit", (c) => rewrite(c, 3, (t) => t.slice(0, 99)), /3\.json is not the document/],
     [
       "a newer format",
-      (c) => rewrite(c, 3, (t) => t.replace('"format_version":1', '"format_version":2')),
-      /index format 2/,
+      (c) => rewrite(c, 3, (t) => t.replace('"format_version":2', '"format_version":3')),
+      /index format 3/,
     ],
     [
       "a commit from another index",
@@ -209,7 +209,7 @@ describe("refuses", () => {
   });
 });
 
-test("the kept copy follows a moved index only when told, and never reads a stranger", async () => {
+test("the kept copy follows a moved index only when told, and never reads another", async () => {
   const [old, moved] = [join(scratchFolder(), "old"), join(scratchFolder(), "moved")];
   const catalog = await newIndex(old);
   await write(catalog, [patch(0)]);

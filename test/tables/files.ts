@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { appendToIndex } from "../../src/api/files.js";
 import { openIndex } from "../../src/index.js";
-import { appendFile } from "../../src/write/append.js";
 import { scratchFolder } from "../support/scratch.js";
 
 export function fileOf(content, name = "table.csv") {
@@ -22,7 +22,7 @@ export async function recordsAt(location) {
 /** The records of a new index, after this file has been appended. */
 export async function appended(content, options = {}, name = undefined) {
   const location = scratchFolder();
-  await appendFile(location, fileOf(content, name), options);
+  await appendToIndex(location, fileOf(content, name), options);
   return recordsAt(location);
 }
 

@@ -86,6 +86,15 @@ async function runVerify(location: string): Promise<void> {
   );
 }
 
+async function runUpgrade(location: string): Promise<void> {
+  const { version, previousFormat, format } = await withIndex(location, (index) => index.upgrade());
+  console.log(
+    previousFormat === format
+      ? `The index is in format ${format} already.`
+      : `Upgraded from format ${previousFormat} to format ${format} as version ${version}.`,
+  );
+}
+
 export function addUpkeepCommands(program: Command): void {
   const every = new Option("--every <duration>", "keep compacting, with this pause, until stopped");
   program
@@ -118,6 +127,13 @@ export function addUpkeepCommands(program: Command): void {
     .argument("<index>", INDEX_HELP)
     .addHelpText("after", example("spoolhouse verify archive"))
     .action(runVerify);
+
+  program
+    .command("upgrade")
+    .description("Move an index to the newest format, which older releases will refuse")
+    .argument("<index>", INDEX_HELP)
+    .addHelpText("after", example("spoolhouse upgrade archive"))
+    .action(runUpgrade);
 
   addRemoveCommand(program);
 }

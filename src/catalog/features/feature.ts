@@ -1,0 +1,21 @@
+import type { Schema } from "../json-schema.js";
+
+/** A named addition to format 2. See "Features" in spec/log.md. */
+export interface Feature {
+  /** What a release that does not know it must not do. One that may not read may not write. */
+  neededTo: "read" | "write";
+  /** What it lets a user do, as in "… needs format 2". */
+  title: string;
+}
+
+/** A feature that keeps something in the log: commits carry changes, and checkpoints the state. */
+export interface FeatureWithState<Change, State> extends Feature {
+  change: Schema<Change>;
+  state: Schema<State>;
+  /** `state` is undefined until the first change. */
+  apply(
+    state: State | undefined,
+    change: Change,
+    commit: { version: number; timeNs: bigint },
+  ): State;
+}

@@ -1,0 +1,52 @@
+/** The features that this release knows. A new one is a file in this folder and a line here. */
+import { fields, optional, type Schema } from "../json-schema.js";
+import type { Feature, FeatureWithState } from "./feature.js";
+import { pathPatterns } from "./path-patterns.js";
+
+export const FEATURES = {
+  path_patterns: pathPatterns,
+} satisfies Record<string, Feature>;
+
+export type FeatureName = keyof typeof FEATURES;
+
+type ByFeature<Member extends "change" | "state"> = {
+  [Name in FeatureName]?: (typeof FEATURES)[Name] extends Record<Member, Schema<infer T>>
+    ? T
+    : never;
+};
+
+export type FeatureChanges = ByFeature<"change">;
+export type FeatureState = ByFeature<"state">;
+
+const WITH_STATE = Object.entries<Feature>(FEATURES).filter(
+  (entry): entry is [FeatureName, FeatureWithState<unknown, unknown>] => "state" in entry[1],
+);
+
+function schemaOf<Member extends "change" | "state">(member: Member) {
+  const entries = WITH_STATE.map(([name, feature]) => [name, optional(feature[member])]);
+  return optional(fields(Object.fromEntries(entries)) as Schema<ByFeature<Member>>);
+}
+
+export const featureChangesSchema = schemaOf("change");
+export const featureStateSchema = schemaOf("state");
+
+export const featuresChangedBy = (changes: FeatureChanges = {}): FeatureName[] =>
+  WITH_STATE.map(([name]) => name).filter((name) => changes[name] !== undefined);
+
+export function applyFeatureChanges(
+  state: FeatureState | undefined,
+  commit: { version: number; timeNs: bigint; featureChanges?: FeatureChanges },
+): FeatureState | undefined {
+  let next: Record<string, unknown> | undefined = state;
+  for (const [name, feature] of WITH_STATE) {
+    const change = commit.featureChanges?.[name];
+    if (change !== undefined)
+      next = { ...next, [name]: feature.apply(state?.[name], change, commit) };
+  }
+  return next;
+}
+
+export const knownFeatures = (neededTo: Feature["neededTo"]): string[] =>
+  Object.entries<Feature>(FEATURES).flatMap(([name, feature]) =>
+    feature.neededTo === neededTo ? [name] : [],
+  );
