@@ -1,7 +1,7 @@
 /** The window query without Spoolhouse: on its parts, and on normalised tables in one DuckDB file. */
 import { deepStrictEqual, strictEqual } from "node:assert";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { formatTime } from "../dist/encode/time.js";
+import { formatTime } from "spoolhouse";
 import { cli } from "./measure.js";
 import { pathsOf, type windowAt } from "./workload.js";
 

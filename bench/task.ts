@@ -3,7 +3,7 @@ import { deepStrictEqual, strictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import type { Index } from "spoolhouse";
 import { timed, withIndex } from "./measure.js";
-import { patchAt, patches, startOf } from "./workload.js";
+import { patchAt, patches, SECOND, startOf } from "./workload.js";
 
 function* oneArm(total: number, arm: number): Iterable<ReturnType<typeof patchAt>> {
   for (let n = arm; n < total; n += 4) yield patchAt(n);
@@ -29,6 +29,21 @@ const TASKS: Record<string, (index: Index, total: number, arm: number) => Promis
       rows += batch.numRows;
     }
     strictEqual(rows, total);
+  },
+  async windows(index, total) {
+    // One event for each 130 patches makes 100,000 at 13 million. Some cross the end of a file.
+    const count = Math.floor(total / 130);
+    const windows = Array.from({ length: count }, (_, n) => ({
+      time: startOf(1) + BigInt(n) * 323n * SECOND,
+    }));
+    let pieces = 0;
+    for await (const piece of index.select().chunk({ windows, before: "5s", after: "10s" })) {
+      strictEqual(piece.samples, 15_000);
+      const shot = Number((piece.start - startOf(0)) / (10n * SECOND));
+      strictEqual(piece.members[0]!.source_path, patchAt(shot * 4 + piece.stream.id).source_path);
+      pieces++;
+    }
+    strictEqual(pieces, 4 * count);
   },
   async sessions(index, total) {
     const found = await index.select().sessions();

@@ -1,5 +1,5 @@
 import { deepStrictEqual, strictEqual } from "node:assert";
-import { formatTime } from "../../dist/encode/time.js";
+import { formatTime } from "spoolhouse";
 import { handWritten } from "../baselines.js";
 import type { Bench, Suite } from "../bench.js";
 import { checkedQuery, cli, DUCKDB_START, medians, run, task, withIndex } from "../measure.js";
@@ -70,6 +70,7 @@ async function* longJobs(bench: Bench): AsyncIterable<Result> {
     ["Full compaction", (total: number) => compaction(bench, total)],
     ["Stream every row", reading("stream")],
     ["Sessions", reading("sessions")],
+    ["Plan 100,000 event windows", reading("windows")],
   ] as const) {
     const [small, large] = [await job(bench.total), await job(bench.large!)];
     yield against(name, large.ms, [SMALLER, small.ms], 15);

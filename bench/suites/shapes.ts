@@ -3,7 +3,7 @@ import { deepStrictEqual } from "node:assert";
 import { cpSync } from "node:fs";
 import type { PatchRecord } from "spoolhouse";
 import { Catalog } from "../../dist/catalog/catalog.js";
-import { createSets } from "../../dist/catalog/sets.js";
+import { createSets } from "../../dist/write/sets.js";
 import type { Suite } from "../bench.js";
 import { checkedQuery, medians, withIndex } from "../measure.js";
 import { middleShot, patches, pathsOf, windowAt } from "../workload.js";

@@ -2,7 +2,7 @@ import { deepStrictEqual, strictEqual } from "node:assert";
 import { createWriteStream, rmSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { recordToJson } from "spoolhouse";
-import { packed } from "../../dist/encode/codecs/packed.js";
+import { packed } from "../../dist/model/codecs/packed.js";
 import type { Suite } from "../bench.js";
 import { cli, medians, withIndex } from "../measure.js";
 import { patches, startOf } from "../workload.js";
