@@ -1,4 +1,7 @@
 /** The public library. All of it is supported for good, and test/api pins it. */
+import { Index } from "./api/index.js";
+import type { ServeOptions, Server } from "./serve/server.js";
+
 export {
   rebuildArchive,
   reconcileArchive,
@@ -8,6 +11,7 @@ export {
 } from "./api/archive.js";
 export { cancellable } from "./api/cancel.js";
 export { PERIODS, type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
+export { fixedColumns } from "./api/columns.js";
 export { appendToIndex, readWindows } from "./api/files.js";
 export {
   type CompactEveryOptions,
@@ -19,13 +23,30 @@ export {
 export type { IndexTables } from "./api/index-tables.js";
 export { drawLineage } from "./api/lineage.js";
 export type * from "./api/options.js";
-export type { JsonTable, ResultTable } from "./api/result-table.js";
+export { type GatheredTable, type ResultTable, tableFromRows } from "./api/result-table.js";
 export { saveFile } from "./api/save-file.js";
 export type { DrawingOptions, Selection } from "./api/selection.js";
 export type { SelectionTables } from "./api/selection-tables.js";
+export type { Timeline } from "./api/timeline.js";
 export type * from "./api/types.js";
 export { type ErrorCode, SpoolhouseError } from "./errors.js";
 export { recordToJson } from "./model/json.js";
 export { formatTime } from "./model/time.js";
 export { mergeStats } from "./read/stats/aggregate.js";
 export type { ServeOptions, Server } from "./serve/server.js";
+
+// The server is built on `Index`, so only here, above both, can it become one of its methods.
+declare module "./api/index.js" {
+  interface Index {
+    /** Serves the web page, the HTTP API and fdsnws-availability. See docs/server.md. */
+    serve(options?: ServeOptions): Promise<Server>;
+  }
+}
+
+Object.defineProperty(Index.prototype, "serve", {
+  configurable: true,
+  writable: true,
+  async value(this: Index, options?: ServeOptions): Promise<Server> {
+    return (await import("./serve/server.js")).serve(this, options);
+  },
+});

@@ -12,10 +12,11 @@ import type { CommitSummary } from "../read/commits.js";
 import type { Failure } from "../read/failures.js";
 import type { Field } from "../read/fields.js";
 import type { IndexInfo } from "../read/info.js";
+import type { IndexOverview } from "../read/overview.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
 import type { SetDetail, SetSummary } from "../read/sets.js";
-import type { ServeOptions, Server } from "../serve/server.js";
+import type { SnapshotInfo } from "../read/snapshot-info.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Duration } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
@@ -114,13 +115,21 @@ export class Index {
     return initScript(this.#catalog, options);
   }
 
-  async serve(options?: ServeOptions): Promise<Server> {
-    const { serve } = await import("../serve/server.js");
-    return serve(this.#catalog, options);
-  }
-
   async #partsAsOf(asOf: AsOf | undefined): Promise<SnapshotParts> {
     return (await resolveQuery({ catalogs: [this.#catalog], selectors: [], asOf })).perIndex[0]!;
+  }
+
+  /** Which snapshot is the latest, or which `asOf` names. It reads only the log. */
+  async snapshot({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<SnapshotInfo> {
+    const { snapshotInfo } = await import("../read/snapshot-info.js");
+    return snapshotInfo(await this.#catalog.snapshot(asOf));
+  }
+
+  /** Those of `info`'s totals that are quick to find. */
+  async overview({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<IndexOverview> {
+    const { indexOverview } = await import("../read/overview.js");
+    const query = { catalogs: [this.#catalog], selectors: [], asOf, includeInvalid };
+    return indexOverview(await resolveQuery(query));
   }
 
   async info({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<IndexInfo> {

@@ -1,14 +1,19 @@
 import type * as Arrow from "apache-arrow";
 import { invalidInput } from "../errors.js";
 import { type Bytes, formatTable, TABLE_FORMATS, type TableFormat } from "../tables/formats.js";
-import type { ColumnType, Table } from "../tables/table.js";
+import { type ColumnType, type Table, tableOf } from "../tables/table.js";
+import { type JsonTable, toJsonTable } from "../tables/write/json.js";
 import { quoted } from "../wording.js";
 import { saveFile } from "./save-file.js";
 
-/** A table in JSON's own types. Times are ISO 8601 text, and durations are nanoseconds as text. */
-export interface JsonTable {
-  columns: { name: string; type: ColumnType }[];
-  rows: Record<string, unknown>[];
+/** A table's rows, in memory. */
+export interface GatheredTable {
+  /** How many there are. */
+  rows: number;
+  /** About how much memory they hold. */
+  bytes: number;
+  /** The rows from `from` up to, but not including, `to`. */
+  slice(from?: number, to?: number): ResultTable;
 }
 
 /** Runs the query. `brief` asks for only what fits a terminal. */
@@ -28,10 +33,19 @@ export class ResultTable {
     this.#layouts = layouts;
   }
 
-  async *#read<T>(convert: (table: Table) => AsyncIterable<T>, brief = false): AsyncIterable<T> {
+  async *#stream<T>(convert: (table: Table) => AsyncIterable<T>, brief = false): AsyncIterable<T> {
     const table = await this.#open({ brief });
     try {
       yield* convert(table);
+    } finally {
+      await table.close?.();
+    }
+  }
+
+  async #consume<T>(work: (table: Table) => Promise<T>): Promise<T> {
+    const table = await this.#open({ brief: false });
+    try {
+      return await work(table);
     } finally {
       await table.close?.();
     }
@@ -45,7 +59,7 @@ export class ResultTable {
     }
     const layout = this.#layouts[format];
     if (layout) yield* await layout();
-    else yield* this.#read((table) => formatTable(table, format), format === "table");
+    else yield* this.#stream((table) => formatTable(table, format), format === "table");
   }
 
   /** The file appears only once it is whole. */
@@ -56,7 +70,7 @@ export class ResultTable {
   /** There is always one batch, so that an empty table has its schema. Lists are JSON text. */
   async *arrowBatches(): AsyncIterable<Arrow.RecordBatch> {
     const { arrowBatches } = await import("../tables/arrow.js");
-    yield* this.#read(arrowBatches);
+    yield* this.#stream(arrowBatches);
   }
 
   async toArrow(): Promise<Arrow.Table> {
@@ -66,14 +80,27 @@ export class ResultTable {
     return new arrow.Table(batches);
   }
 
-  async toJson(): Promise<JsonTable> {
-    const { jsonRows } = await import("../tables/write/json.js");
-    const json: JsonTable = { columns: [], rows: [] };
-    const groups = this.#read((table) => {
-      json.columns = table.columns.map(({ name, type }) => ({ name, type }));
-      return jsonRows(table);
-    });
-    for await (const rows of groups) json.rows.push(...(rows as JsonTable["rows"]));
-    return json;
+  toJson(): Promise<JsonTable> {
+    return this.#consume(toJsonTable);
   }
+
+  /** Runs the query once and keeps its rows. It fails as soon as there are more than `maxRows`. */
+  async gather({ maxRows = Infinity }: { maxRows?: number } = {}): Promise<GatheredTable> {
+    const { gatherTable, sliceTable } = await import("../tables/gather.js");
+    const gathered = await this.#consume((table) => gatherTable(table, maxRows));
+    return {
+      rows: gathered.rows,
+      bytes: gathered.bytes,
+      slice: (from = 0, to = Infinity) =>
+        new ResultTable(async () => sliceTable(gathered, from, to)),
+    };
+  }
+}
+
+/** A table of plain objects, with these properties as its columns. */
+export function tableFromRows<Row extends object>(
+  columns: { [Name in keyof Row]?: ColumnType },
+  rows: readonly Row[],
+): ResultTable {
+  return new ResultTable(async () => tableOf(columns, rows));
 }

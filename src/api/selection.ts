@@ -4,6 +4,8 @@ import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
 import type { ConditionNode } from "../read/conditions.js";
 import type { Explanation } from "../read/explain.js";
+import type { AvailabilityOptions, Holding } from "../read/holdings.js";
+import type { PageOptions, PatchPage } from "../read/page.js";
 import type { Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
@@ -17,6 +19,7 @@ import type { Gap, GapOptions } from "../sessions/gaps.js";
 import type { Overlap } from "../sessions/overlaps.js";
 import type { Chunk } from "../sessions/pieces.js";
 import { resolveQuery } from "../sessions/pin-query.js";
+import type { TimelineOptions } from "../sessions/recorded-streams.js";
 import type { Session } from "../sessions/runs.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { WindowChunk } from "../sessions/window-pieces.js";
@@ -24,6 +27,7 @@ import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import type { RemoveResult } from "../write/remove.js";
 import type { ColumnOptions, WindowOptions } from "./options.js";
 import { SelectionTables } from "./selection-tables.js";
+import type { Timeline } from "./timeline.js";
 
 export interface DrawingOptions extends CoverageOptions {
   format: "svg" | "text";
@@ -118,6 +122,12 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return this.tables.patches(options).arrowBatches();
   }
 
+  /** Some of the patches, in time order. Use `asOf` to keep all the pages on one snapshot. */
+  async page(options: PageOptions): Promise<PatchPage> {
+    const { patchPage } = await import("../read/page.js");
+    return patchPage(await resolveQuery(this.#query), options);
+  }
+
   /** Where the patches' sources are, each once. */
   paths(options?: WindowOptions): Promise<string[]> {
     return gather(this.pathBatches(options));
@@ -185,6 +195,18 @@ export class Selection implements AsyncIterable<PatchRecord> {
     }
     const { MARGIN, timelineText } = await import("../render/timeline-text.js");
     return timelineText(await inBins(Math.max(1, width - MARGIN))).join("");
+  }
+
+  /** Reads every stream's sessions once, for drawing at any zoom and as a calendar. */
+  async timeline(options?: TimelineOptions): Promise<Timeline> {
+    const { readTimeline } = await import("./timeline.js");
+    return readTimeline(this.#query, options);
+  }
+
+  /** Unbroken spans of samples by FDSN's codes and sample rate, as fdsnws-availability lists them. */
+  async availability(options?: AvailabilityOptions): Promise<Holding[]> {
+    const { readHoldings } = await import("../read/holdings.js");
+    return readHoldings(await resolveQuery(this.#query), options);
   }
 
   /** Plans the samples of each window, for each line. A window with no data has its piece too. */

@@ -20,12 +20,20 @@ export type { ConditionNode } from "../read/conditions.js";
 export type { Explanation } from "../read/explain.js";
 export type { Failure } from "../read/failures.js";
 export type { Field } from "../read/fields.js";
+export type { AvailabilityOptions, Holding } from "../read/holdings.js";
 export type { IndexInfo } from "../read/info.js";
+export type { IndexOverview } from "../read/overview.js";
+export type { PageOptions, PatchPage } from "../read/page.js";
 export type { Selectors, SelectorValue } from "../read/selectors/typed.js";
 export type { SetDetail, SetSummary } from "../read/sets.js";
+export type { SnapshotInfo } from "../read/snapshot-info.js";
 export type { Stat } from "../read/stats/aggregate.js";
 export type { StatsOptions } from "../read/stats/stats.js";
+
 export type { WindowMatch, WindowQuery } from "../read/windows.js";
+
+export type { CalendarView, TimelineView } from "../render/views.js";
+
 export type { ScanOptions } from "../scan/scan-files.js";
 export type { Shard } from "../scan/shard.js";
 export type { Problem } from "../scan/target.js";
@@ -36,6 +44,7 @@ export type { Gap, GapOptions } from "../sessions/gaps.js";
 export type { Member } from "../sessions/members.js";
 export type { Overlap } from "../sessions/overlaps.js";
 export type { Chunk } from "../sessions/pieces.js";
+export type { TimelineOptions } from "../sessions/recorded-streams.js";
 export type { Session } from "../sessions/runs.js";
 export type { SessionOptions } from "../sessions/sessions.js";
 export type { Stream } from "../sessions/streams.js";
@@ -45,6 +54,7 @@ export type { WindowChunkOptions } from "../sessions/window-plan.js";
 export type { InitOptions } from "../sql/init.js";
 export type { WindowFileOptions } from "../tables/read/windows.js";
 export type { ColumnType } from "../tables/table.js";
+export type { JsonTable } from "../tables/write/json.js";
 export type { AppendOptions } from "../write/append.js";
 export type { BatchResult } from "../write/batch.js";
 export type { RemoveResult } from "../write/remove.js";

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import type { OutgoingHttpHeaders } from "node:http";
 import type { FastifyReply } from "fastify";
-import type { Bytes } from "../tables/formats.js";
 import { hangUpSignal } from "./abort.js";
 import { refusalFor } from "./refusals.js";
 import type { Service } from "./service.js";
@@ -11,7 +10,7 @@ export async function sendDownload(
   { downloads, report }: Service,
   reply: FastifyReply,
   headers: OutgoingHttpHeaders,
-  bytes: Bytes | Iterable<string>,
+  bytes: AsyncIterable<string | Uint8Array> | Iterable<string>,
 ): Promise<void> {
   const { raw } = reply;
   const begin = (): void => {

@@ -1,21 +1,19 @@
-import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import fastifyStatic from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 
-/** scripts/build-web.mjs builds these. No other file is ever served. */
-const FILES = [
-  { path: "/", file: "index.html", type: "text/html" },
-  { path: "/explorer.js", file: "explorer.js", type: "text/javascript" },
-  { path: "/explorer.css", file: "explorer.css", type: "text/css" },
-  { path: "/icon.svg", file: "icon.svg", type: "image/svg+xml" },
-  { path: "/licences.txt", file: "licences.txt", type: "text/plain" },
-];
+/** scripts/build-web.mjs fills it. */
+const PAGE_FOLDER = fileURLToPath(new URL("../../dist/serve/web", import.meta.url));
 
-export function addPage(app: FastifyInstance): void {
-  for (const { path, file, type } of FILES) {
-    const location = new URL(`../../dist/serve/web/${file}`, import.meta.url);
-    app.get(path, { schema: { hide: true } }, async (_, reply) => {
-      const content = await readFile(location);
-      return reply.type(`${type}; charset=utf-8`).send(content);
-    });
-  }
+export async function addPage(app: FastifyInstance): Promise<void> {
+  await app.register(fastifyStatic, {
+    root: PAGE_FOLDER,
+    // Each file gets a route at start-up, so that no request's path reaches the disk.
+    wildcard: false,
+    // The page is small, and the guards tell clients to store nothing.
+    cacheControl: false,
+    etag: false,
+    lastModified: false,
+    acceptRanges: false,
+  });
 }

@@ -1,5 +1,6 @@
 /** What a client is told when its request gets no result. */
 import { type ErrorCode, SpoolhouseError } from "../errors.js";
+import { RowLimitError } from "../model/row-limit.js";
 import { counted } from "../wording.js";
 
 /** Its message is safe to show to any client. */
@@ -12,7 +13,7 @@ export class Refusal extends Error {
   }
 }
 
-export function tooManyRows(maxRows: number): Refusal {
+function tooManyRows(maxRows: number): Refusal {
   const limit = `The result has more than ${counted(maxRows, "row")}, which is this server's limit.`;
   return new Refusal(413, `${limit} Select less, such as a shorter time.`);
 }
@@ -28,6 +29,7 @@ const FAULTS: Partial<Record<ErrorCode, [status: number, message: string]>> = {
 /** Anything that is not the client's fault goes to `report`, and the client learns little of it. */
 export function refusalFor(error: unknown, report: (error: unknown) => void): Refusal {
   if (error instanceof Refusal) return error;
+  if (error instanceof RowLimitError) return tooManyRows(error.maxRows);
   const { code, statusCode = 500, message } = error as Error & Record<string, never>;
   if (error instanceof SpoolhouseError && error.code === "invalid-input") {
     return new Refusal(400, message);

@@ -3,18 +3,18 @@ import { type ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
-import type { Catalog } from "../catalog/catalog.js";
+import type { Index } from "../api/index.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
+import { DEFAULT_CODES, parseCodes } from "../model/seed-codes.js";
 import { quoted } from "../wording.js";
-import { DEFAULT_CODES, parseCodes } from "./fdsn/codes.js";
 import { availabilityRoutes, FDSN } from "./fdsn/routes.js";
 import { addGuards, boundToLoopback, requireToken } from "./guards.js";
 import { limitsFrom, type ServeLimits } from "./limits.js";
 import { addPage } from "./page.js";
 import { Refusal, refusalFor } from "./refusals.js";
 import { addDocument, describeInvalid } from "./routes/openapi.js";
-import { readLanesAhead } from "./routes/read-lanes.js";
 import { API, addHealthRoute, addRoutes } from "./routes/routes.js";
+import { readTimelineAhead } from "./routes/timeline.js";
 import { createService, type Service } from "./service.js";
 
 export interface ServeOptions extends Partial<ServeLimits> {
@@ -44,7 +44,8 @@ const HEADER_BYTES = 65_536;
 async function createApp(service: Service, options: ServeOptions): Promise<FastifyInstance> {
   const { token, allowedHosts = [], defaultCodes = DEFAULT_CODES } = options;
   const { maxUrlLength } = service.limits;
-  const codes = parseCodes(defaultCodes);
+  // Bad codes should stop the server now, and not fail each request.
+  parseCodes(defaultCodes);
   const refuse = (error: unknown, _: unknown, reply: FastifyReply): void => {
     const { status, message } = refusalFor(error, service.report);
     if (status === 503) reply.header("retry-after", 5);
@@ -70,15 +71,18 @@ async function createApp(service: Service, options: ServeOptions): Promise<Fasti
   });
 
   await addDocument(app, `${API}/openapi.json`, token !== undefined);
-  addPage(app);
+  await addPage(app);
   addHealthRoute(app, service);
   await app.register(async (scope) => {
     await requireToken(scope, token);
-    addRoutes(scope, service, () => allowedHosts.length === 0 && boundToLoopback(app));
+    await addRoutes(scope, service, () => allowedHosts.length === 0 && boundToLoopback(app));
   });
-  await app.register((scope) => availabilityRoutes(scope, service, { codes, token }), {
-    prefix: FDSN,
-  });
+  await app.register(
+    (scope) => availabilityRoutes(scope, service, { codes: defaultCodes, token }),
+    {
+      prefix: FDSN,
+    },
+  );
   return app;
 }
 
@@ -93,7 +97,7 @@ function listenFailure(error: NodeJS.ErrnoException, host: string, port: number)
 }
 
 /** Serves the HTTP API, fdsnws-availability and the web page. See docs/server.md. */
-export async function serve(catalog: Catalog, options: ServeOptions = {}): Promise<Server> {
+export async function serve(index: Index, options: ServeOptions = {}): Promise<Server> {
   const { host = "127.0.0.1", port = 0, token, onError = () => {} } = options;
   if (!Number.isInteger(port) || port < 0 || port > 65_535) {
     throw invalidInput("The port must be a whole number from 0 to 65535.");
@@ -103,7 +107,7 @@ export async function serve(catalog: Catalog, options: ServeOptions = {}): Promi
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
     throw invalidInput("The token must be one word of printable ASCII, and cannot be empty.");
   }
-  const service = createService(catalog, limitsFrom(options), onError);
+  const service = createService(index, limitsFrom(options), onError);
   const app = await createApp(service, options);
   const unanswered = new Set<ServerResponse>();
   app.server.on("request", (_, response) => {
@@ -117,7 +121,7 @@ export async function serve(catalog: Catalog, options: ServeOptions = {}): Promi
 
   const closing = new AbortController();
   // Whatever fails here fails again for the first client that asks, and is reported then.
-  const readingAhead = readLanesAhead(service, closing.signal).catch(() => {});
+  const readingAhead = readTimelineAhead(service, closing.signal).catch(() => {});
 
   const close = async (): Promise<void> => {
     closing.abort();

@@ -1,11 +1,12 @@
-import type { Catalog } from "../catalog/catalog.js";
-import { Cache, type Sized } from "./cache.js";
+import type { Index } from "../api/index.js";
+import type { Sized } from "../model/sized.js";
+import { Cache } from "./cache.js";
 import { Gate } from "./gate.js";
 import type { ServeLimits } from "./limits.js";
 
 /** What every route works with. */
 export interface Service {
-  catalog: Catalog;
+  index: Index;
   limits: ServeLimits;
   queries: Gate;
   /** Apart from the queries, so that slow readers cannot hold those up. */
@@ -22,7 +23,7 @@ export interface Service {
 }
 
 export function createService(
-  catalog: Catalog,
+  index: Index,
   limits: ServeLimits,
   report: Service["report"],
 ): Service {
@@ -31,7 +32,7 @@ export function createService(
   const queries = gate(limits.maxQueries, limits.queryTimeoutMs);
   const cache = new Cache(limits.cacheBytes);
   return {
-    catalog,
+    index,
     limits,
     queries,
     cache,

@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { Index } from "../../src/api/index.js";
 import { serve } from "../../src/serve/server.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { indexOf, patch, served } from "../serve/server.js";
@@ -55,7 +56,7 @@ test("a version that is not there leads to the latest", async () => {
 });
 
 test("a server that has stopped is reported, and can be tried again", async () => {
-  const first = await serve(catalog);
+  const first = await serve(new Index(catalog));
   const page = await open(first.url);
   await shows(count(page), "905 patches");
   await first.close();

@@ -1,18 +1,17 @@
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { DEFAULT_LIMITS } from "../../src/serve/limits.js";
-import { epochsOf } from "../../src/serve/routes/cache-segments.js";
-import type { Params } from "../../src/serve/routes/parameters.js";
-import { pinQuestion } from "../../src/serve/routes/question.js";
-import { lanesFor } from "../../src/serve/routes/read-lanes.js";
-import { createService, type Service } from "../../src/serve/service.js";
+import { toSelectors } from "../../src/read/selectors/typed.js";
+import { Cache } from "../../src/serve/cache.js";
+import { cacheSegments } from "../../src/sessions/cache-segments.js";
+import { recordedStreams } from "../../src/sessions/recorded-streams.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { indexOf, patch } from "./server.js";
 
-const serviceOf = (catalog: Catalog) => createService(catalog, DEFAULT_LIMITS, vi.fn());
-const ask = (service: Service, params: Params = {}) =>
-  pinQuestion(service, "lanes", params, new AbortController().signal);
+const queryOf = (catalog: Catalog, select: string[] = []) => ({
+  catalogs: [catalog],
+  selectors: toSelectors(select),
+});
 
 // Few names and times, so that patches touch, overlap, nearly touch and replace one another.
 const anyPatch = fc
@@ -28,30 +27,34 @@ const anyPatch = fc
     patch(station, second + late, second + late + length, { source_path: `${file}.h5` }, rate),
   );
 const anyBatch = fc.uniqueArray(anyPatch, { minLength: 1, selector: (p) => p.source_path });
-const anyParams = fc.constantFrom<Params>(
+const anyParams = fc.constantFrom<{ maxGap?: string; select?: string[] }>(
   {},
-  { max_gap: "2s" },
+  { maxGap: "2s" },
   { select: ["station=A"] },
   { select: ["session.length=2s.."] },
 );
 
-test("lanes read by epochs, and kept across commits, are those read whole", async () => {
+test("sessions read by segments, and kept across commits, are those read whole", async () => {
   const batches = fc.array(anyBatch, { minLength: 3, maxLength: 4 });
   const property = fc.asyncProperty(batches, anyParams, async ([first, ...rest], params) => {
     const catalog = await indexOf(first!);
-    const service = serviceOf(catalog);
+    const { select, ...rules } = params;
+    const query = queryOf(catalog, select);
+    const kept = new Cache(2 ** 24);
+    const cache = (key, read) => kept.get(key, new AbortController().signal, read);
     for (const records of rest) {
       await writeBatch(catalog, { records });
-      const whole = await lanesFor(await ask(serviceOf(catalog), params));
-      expect(await lanesFor(await ask(service, params), 1)).toEqual(whole);
+      const whole = await recordedStreams(query, rules);
+      expect(await recordedStreams(query, { ...rules, cache }, 1)).toEqual(whole);
     }
   });
   await fc.assert(property, { numRuns: 12 });
 });
 
-test("newer data leave the earlier epochs as they were", async () => {
+test("newer data leave the earlier segments as they were", async () => {
   const catalog = await indexOf(...[0, 10, 20].map((from) => [patch("A", from, from + 10)]));
-  const keys = async () => epochsOf(await ask(serviceOf(catalog)), 1).map(({ key }) => key);
+  const keys = async () =>
+    cacheSegments(queryOf(catalog), await catalog.snapshot(), {}, 1).map(({ key }) => key);
   const before = await keys();
   await writeBatch(catalog, { records: [patch("A", 30, 40)] });
   expect((await keys()).map((key) => before.includes(key))).toEqual([true, true, false, false]);

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { XMLParser } from "fast-xml-parser";
 import { beforeAll, describe, expect, test } from "vitest";
-import { codeMatcher } from "../../src/serve/fdsn/codes.js";
+import { codeMatcher } from "../../src/serve/fdsn/wildcards.js";
 import { seedV2Record } from "../fixtures/binary/miniseed.js";
 import { jsonLines, spoolhouse } from "../support/cli.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -3,6 +3,7 @@ import { type IncomingMessage, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { Index } from "../../src/api/index.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { serve } from "../../src/serve/server.js";
 import { onS3 } from "../support/stores.js";
@@ -141,6 +142,8 @@ test("bad options are refused before it listens", async () => {
     { maxQueries: 0 },
     { defaultCodes: "X" },
   ]) {
-    await expect(serve(catalog, options)).rejects.toMatchObject({ code: "invalid-input" });
+    await expect(serve(new Index(catalog), options)).rejects.toMatchObject({
+      code: "invalid-input",
+    });
   }
 });

@@ -1,5 +1,6 @@
 /** Indexes and servers for the tests, all on loopback, and closed when the test file ends. */
 import { afterAll } from "vitest";
+import { Index } from "../../src/api/index.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import type { RecordInput } from "../../src/model/record.js";
 import { parseTime } from "../../src/model/time.js";
@@ -45,7 +46,7 @@ export async function indexOf(...batches: RecordInput[][]): Promise<Catalog> {
 }
 
 export async function served(catalog: Catalog, options?: ServeOptions) {
-  const server = await serve(catalog, options);
+  const server = await serve(new Index(catalog), options);
   opened.push(server);
   const get = (path: string, init?: RequestInit) => fetch(`${server.url}/api/v1/${path}`, init);
   const json = async (path: string) => (await get(path)).json();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { parseTime } from "../../src/model/time.js";
-import { timelineView } from "../../src/serve/routes/timeline.js";
+import { timelineView } from "../../src/render/timeline-view.js";
 import { indexOf, patch, type Served, served } from "./server.js";
 
 const DAY = 86_400;

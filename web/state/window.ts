@@ -1,6 +1,6 @@
 /** The span of time in view, in milliseconds. */
 import { TIME_MAX, TIME_MIN } from "../../src/model/time.js";
-import type { SpanView } from "../../src/serve/routes/views.js";
+import type { SpanView } from "../../src/render/views.js";
 import { millisecondsOf } from "../format.js";
 
 export type Window = [start: number, end: number];

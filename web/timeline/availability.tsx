@@ -1,4 +1,4 @@
-import type { SpanView, TimelineView } from "../../src/serve/routes/views.js";
+import type { SpanView, TimelineView } from "../../src/render/views.js";
 import { urlOf } from "../api.js";
 import { readableLength, readableTime, shortTime } from "../format.js";
 import { Loaded, Notice } from "../panels/states.js";

@@ -1,6 +1,6 @@
 /** A year as weeks side by side, with each day shaded by how much of it was recorded. */
 import { useState } from "preact/hooks";
-import type { CalendarView, DayView } from "../../src/serve/routes/views.js";
+import type { CalendarView, DayView } from "../../src/render/views.js";
 import { counted } from "../../src/wording.js";
 import { urlOf } from "../api.js";
 import { percentage } from "../format.js";

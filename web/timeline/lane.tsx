@@ -1,4 +1,4 @@
-import type { GapView, LaneView } from "../../src/serve/routes/views.js";
+import type { GapView, LaneView } from "../../src/render/views.js";
 import { type Window, windowOf } from "../state/window.js";
 
 export const LANE_HEIGHT = 24;

@@ -1,6 +1,6 @@
 import { scaleUtc } from "d3-scale";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { GapView, TimelineView } from "../../src/serve/routes/views.js";
+import type { GapView, TimelineView } from "../../src/render/views.js";
 import { counted } from "../../src/wording.js";
 import { percentage, readableLength, readableTime } from "../format.js";
 import type { Scope } from "../state/view.js";

@@ -29,9 +29,10 @@ async function readToken(file: string | undefined): Promise<string | undefined> 
 
 async function serveUntilStopped(location: string, options: Options): Promise<void> {
   const token = await readToken(options.tokenFile);
+  const { serve } = await import("../../serve/server.js");
   const { isLoopback } = await import("../../serve/guards.js");
   await withIndex(location, async (index) => {
-    const server = await index.serve({
+    const server = await serve(index, {
       ...options,
       token,
       allowedHosts: options.allowHost,

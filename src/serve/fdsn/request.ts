@@ -1,21 +1,20 @@
 /** Reads the query string of a GET and the body of a POST. */
 
 import { invalidInput } from "../../errors.js";
-import type { ClosedSpan } from "../../model/interval.js";
-import { earlier, later } from "../../model/interval.js";
+import { type ClosedSpan, earlier, later } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
+import { CODE_NAMES, type Codes } from "../../model/seed-codes.js";
 import { parseDuration, parseTime, TIME_MAX, TIME_MIN } from "../../model/time.js";
 import { counted, quoted } from "../../wording.js";
 import { Refusal } from "../refusals.js";
-import { CODE_NAMES, type Codes } from "./codes.js";
 import { type FORMATS, type Method, type Parameter, parametersOf } from "./parameters.js";
 
 /** Each code is a list with wildcards. */
-export interface Selection extends Codes, ClosedSpan {}
+export interface ChannelSelection extends Codes, ClosedSpan {}
 
 export interface AvailabilityRequest {
   method: Method;
-  selections: Selection[];
+  selections: ChannelSelection[];
   quality: string;
   merge: string[];
   mergeGaps: Nanoseconds;
@@ -76,7 +75,7 @@ function windowOf(starttime = "*", endtime = "*"): ClosedSpan {
 function requestOf(
   method: Method,
   values: Partial<Record<string, string>>,
-  selections: Selection[],
+  selections: ChannelSelection[],
 ): AvailabilityRequest {
   const { limit, mergegaps = "0" } = values;
   const mergeGaps =
@@ -132,7 +131,7 @@ export function parsePost(method: Method, body: string): AvailabilityRequest {
   if (wanted.length > MAX_SELECTIONS) {
     throw new Refusal(413, `A POST may have at most ${counted(MAX_SELECTIONS, "line")} of codes.`);
   }
-  const selections = wanted.map(({ text, number }): Selection => {
+  const selections = wanted.map(({ text, number }): ChannelSelection => {
     const fields = text.split(/\s+/);
     if (fields.length !== 4 && fields.length !== 6) {
       throw invalidInput(`Line ${number}, ${quoted(text)}, is not NET STA LOC CHA [START END].`);

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from "fastify";
+import type { Holding } from "../../api/types.js";
 import { invalidInput } from "../../errors.js";
 import { unionOf } from "../../model/interval.js";
 import { hangUpSignal } from "../abort.js";
@@ -7,9 +8,7 @@ import { sendDownload } from "../download.js";
 import { requireToken } from "../guards.js";
 import { Refusal, refusalFor } from "../refusals.js";
 import type { Service } from "../service.js";
-import type { Codes } from "./codes.js";
 import { formatRows, MEDIA_TYPES } from "./formats.js";
-import { readHoldings } from "./holdings.js";
 import { METHODS, type Method, parametersOf } from "./parameters.js";
 import { type AvailabilityRequest, parseGet, parsePost } from "./request.js";
 import { availabilityRows } from "./rows.js";
@@ -40,20 +39,24 @@ const errorText = ({ status, message }: Refusal, request: FastifyRequest): strin
     `Service version:\n${SERVICE_VERSION}\n`,
   ].join("\n\n");
 
+const bytesOf = ({ spans, stations }: Holding): number =>
+  500 + 160 * spans.length + 40 * stations.length;
+
 async function answer(
   service: Service,
-  defaults: Codes,
+  defaultCodes: string,
   request: AvailabilityRequest,
   reply: FastifyReply,
 ): Promise<unknown> {
-  const { catalog, limits } = service;
-  const { id, version } = await catalog.snapshot();
+  const { index, limits } = service;
+  const { id, version } = await index.snapshot();
   const windows = unionOf(request.selections);
   const key = `${id} availability ${windows.map(({ start, end }) => `${start}..${end}`)}`;
-  const query = { catalogs: [catalog], selectors: [], asOf: version };
-  const holdings = await service.remember(key, hangUpSignal(reply), () =>
-    readHoldings(query, windows, { defaults, maxRows: limits.maxRows }),
-  );
+  const holdings = await service.remember(key, hangUpSignal(reply), async () => {
+    const options = { windows, defaultCodes, maxRows: limits.maxRows };
+    const value = await index.select().asOf(version).availability(options);
+    return { value, bytes: value.reduce((sum, holding) => sum + bytesOf(holding), 0) };
+  });
   const rows = availabilityRows(holdings, request, limits.maxRows);
   if (rows.length === 0) {
     if (request.noData === 404) throw new Refusal(404, "No data match the request.");
@@ -68,7 +71,7 @@ function documented(summary: string, more: FastifySchema = {}) {
   return { schema: { tags: ["FDSN"], summary, ...more }, validatorCompiler: () => () => true };
 }
 
-function addMethod(scope: FastifyInstance, service: Service, codes: Codes, method: Method): void {
+function addMethod(scope: FastifyInstance, service: Service, codes: string, method: Method): void {
   const properties = parametersOf(method).map(({ name, about, options }) => {
     const description = options ? `${about} Takes ${options.join(", ")}.` : about;
     return [name, { type: "string", description }];
@@ -89,7 +92,7 @@ function addMethod(scope: FastifyInstance, service: Service, codes: Codes, metho
 export async function availabilityRoutes(
   app: FastifyInstance,
   service: Service,
-  { codes, token }: { codes: Codes; token: string | undefined },
+  { codes, token }: { codes: string; token: string | undefined },
 ): Promise<void> {
   app.setErrorHandler((error, request, reply) => {
     const refusal = refusalFor(error, service.report);

@@ -1,14 +1,14 @@
 /** Answers a request from the holdings. */
 
-import type { ClosedSpan } from "../../model/interval.js";
-import { earlier, later, unionOf } from "../../model/interval.js";
+import type { Holding } from "../../api/types.js";
+import { type ClosedSpan, earlier, later, unionOf } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
+import { RowLimitError } from "../../model/row-limit.js";
+import { cutTo, isSameRate, joinSpans, type SampleSpan } from "../../model/sample-spans.js";
+import { CODE_NAMES, type Codes } from "../../model/seed-codes.js";
 import { compareText, compareValues } from "../../model/text-order.js";
-import { tooManyRows } from "../refusals.js";
-import { CODE_NAMES, type Codes, codeMatcher } from "./codes.js";
-import { type Holding, isSameRate } from "./holdings.js";
 import type { AvailabilityRequest } from "./request.js";
-import { cutTo, joinSpans, type SampleSpan } from "./spans.js";
+import { codeMatcher } from "./wildcards.js";
 
 /** A merged quality or sample rate is absent. */
 export interface Datasource extends Codes {
@@ -53,7 +53,7 @@ function matchingChannels(
       const windows = wanted.filter(({ matchers }) => matchers.every((is, i) => is(codes[i]!)));
       if (windows.length === 0) continue;
       total += spans.length;
-      if (total > maxRows) throw tooManyRows(maxRows);
+      if (total > maxRows) throw new RowLimitError(maxRows);
       const id = [...codes, quality].join(" ");
       const alike = channels.get(id) ?? [];
       let found = alike.find(({ source }) => isSameRate(source.samplerate ?? rate, rate));
@@ -113,7 +113,7 @@ export function availabilityRows(
   const rows: AvailabilityRow[] = [];
   for (const channel of matchingChannels(holdings, request, maxRows)) {
     for (const row of rowsOf(channel, request)) rows.push(row);
-    if (rows.length > maxRows) throw tooManyRows(maxRows);
+    if (rows.length > maxRows) throw new RowLimitError(maxRows);
   }
   const first = FIRST_BY[request.orderBy];
   return rows.sort((a, b) => first?.(a, b) || usualOrder(a, b)).slice(0, request.limit);

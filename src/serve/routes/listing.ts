@@ -1,9 +1,7 @@
 /** Answers a route that has rows: with a page of JSON, or with a download. */
 import type { FastifyReply } from "fastify";
+import type { JsonTable } from "../../api/types.js";
 import { invalidInput } from "../../errors.js";
-import type { Bytes } from "../../tables/formats.js";
-import type { Table, TableColumn } from "../../tables/table.js";
-import { jsonRows } from "../../tables/write/json.js";
 import { counted } from "../../wording.js";
 import { hangUpSignal } from "../abort.js";
 import { sendDownload } from "../download.js";
@@ -14,25 +12,23 @@ import { pinQuestion, type Question } from "./question.js";
 
 export interface Page {
   /** Absent if the rows are patch records. */
-  columns?: readonly TableColumn[];
+  columns?: JsonTable["columns"];
   rows: object[];
-  /** Where the next page starts; absent on the last. */
-  after?: unknown;
+  /** Where the next page starts; null on the last. */
+  next: unknown;
 }
 
 export interface Rows {
   page(question: Question, size: number, after: unknown): Promise<Page>;
   /** Refuses before the first byte if there are too many. */
-  download(question: Question, format: DownloadFormat, limit: number): Promise<Bytes>;
+  download(
+    question: Question,
+    format: DownloadFormat,
+    limit: number,
+  ): Promise<AsyncIterable<string | Uint8Array>>;
 }
 
 const USUAL_PAGE_ROWS = 100;
-
-export async function pageOf(table: Table, after?: unknown): Promise<Page> {
-  const rows: object[] = [];
-  for await (const some of jsonRows(table)) rows.push(...some);
-  return { columns: table.columns.map(({ name, type }) => ({ name, type })), rows, after };
-}
 
 export async function answerListing(
   service: Service,
@@ -68,7 +64,7 @@ export async function answerListing(
   const question = await pinQuestion(service, name, { ...params, as_of }, signal);
   const { key, snapshot } = question;
   if (cursor && cursor.key !== key) throw badCursor();
-  const { after, ...page } = await rows.page(question, size, cursor?.after);
-  const next = after === undefined ? null : writeCursor({ version: snapshot.version, key, after });
+  const { next: after, ...page } = await rows.page(question, size, cursor?.after);
+  const next = after === null ? null : writeCursor({ version: snapshot.version, key, after });
   return { version: snapshot.version, ...page, next };
 }

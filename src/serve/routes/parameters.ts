@@ -1,5 +1,5 @@
 /** The API's query parameters, as JSON Schema: the same text checks requests and documents them. */
-import { PERIODS, type Period } from "../../sessions/bins.js";
+import { PERIODS, type Period } from "../../api/choices.js";
 
 export const DOWNLOAD_TYPES = {
   jsonl: "application/jsonl",

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import type { Query } from "../../read/query.js";
-import { toSelectors } from "../../read/selectors/typed.js";
+import type { SnapshotOptions } from "../../api/options.js";
+import type { Selection } from "../../api/selection.js";
+import type { SnapshotInfo } from "../../api/types.js";
 import type { Service } from "../service.js";
 import type { Params } from "./parameters.js";
 
@@ -9,8 +9,10 @@ import type { Params } from "./parameters.js";
 export interface Question {
   service: Service;
   params: Params;
-  snapshot: Snapshot;
-  query: Query;
+  snapshot: SnapshotInfo;
+  /** Both read that snapshot. */
+  selection: Selection;
+  snapshotOptions: SnapshotOptions;
   /** The same for requests that take their answers from the same result. */
   key: string;
   /** Aborts if the client hangs up. */
@@ -24,13 +26,13 @@ export async function pinQuestion(
   signal: AbortSignal,
 ): Promise<Question> {
   const { as_of, format: _format, limit: _limit, cursor: _cursor, ...asked } = params;
-  const selectors = toSelectors(params.select ?? []);
-  const { catalog } = service;
-  const snapshot = await catalog.snapshot(as_of);
+  const matching = service.index.select(...(params.select ?? []));
+  const snapshot = await service.index.snapshot({ asOf: as_of });
   // By the commit's id, since an index that is made anew uses the same versions again.
   const identity = JSON.stringify([snapshot.id, subject, Object.entries(asked).sort()]);
   const key = createHash("sha256").update(identity).digest("base64url").slice(0, 22);
   const includeInvalid = params.include_invalid;
-  const query = { catalogs: [catalog], selectors, asOf: snapshot.version, includeInvalid };
-  return { service, params, snapshot, query, key, signal };
+  const snapshotOptions = { asOf: snapshot.version, includeInvalid };
+  const selection = (includeInvalid ? matching.includeInvalid() : matching).asOf(snapshot.version);
+  return { service, params, snapshot, selection, snapshotOptions, key, signal };
 }

@@ -1,5 +1,5 @@
 /** The shapes of answers, as JSON Schema for the OpenAPI document. */
-import type { ColumnType } from "../../tables/table.js";
+import type { ColumnType } from "../../api/types.js";
 import { DOWNLOAD_TYPES } from "./parameters.js";
 
 const CELLS: Record<ColumnType, object> = {

@@ -1,14 +1,9 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
-import { INFO_COLUMNS, indexInfo } from "../../read/info.js";
-import { countPatches } from "../../read/select.js";
-import { resolveQuery } from "../../sessions/pin-query.js";
-import { tableOf } from "../../tables/table.js";
+import { fixedColumns } from "../../api/columns.js";
 import { hangUpSignal } from "../abort.js";
 import type { Service } from "../service.js";
-import { calendarView } from "./calendar.js";
-import { answerListing, pageOf } from "./listing.js";
-import { LISTINGS } from "./listings.js";
-import { OVERVIEW_COLUMNS, overviewOf } from "./overview.js";
+import { answerListing } from "./listing.js";
+import { listings } from "./listings.js";
 import {
   PAGING,
   type ParamName,
@@ -18,7 +13,6 @@ import {
   SESSION_RULES,
 } from "./parameters.js";
 import { pinQuestion, type Question } from "./question.js";
-import { lanesFor } from "./read-lanes.js";
 import {
   CALENDAR_FIELDS,
   cellsOf,
@@ -26,7 +20,8 @@ import {
   objectResponses,
   TIMELINE_FIELDS,
 } from "./responses.js";
-import { timelineView, windowAsked } from "./timeline.js";
+import { timelineFor, windowAsked } from "./timeline.js";
+import type { Overview } from "./views.js";
 
 export const API = "/api/v1";
 
@@ -50,11 +45,11 @@ function addRoute(
   );
 }
 
-export function addHealthRoute(app: FastifyInstance, { catalog }: Service): void {
+export function addHealthRoute(app: FastifyInstance, { index }: Service): void {
   const summary = "Whether the index's log can be read, and its latest version";
   const response = objectResponses(cellsOf({ status: "str" }));
   addRoute(app, { name: "health", summary, takes: [], response, security: [] }, async () => {
-    return { status: "ok", version: (await catalog.snapshot()).version };
+    return { status: "ok", version: (await index.snapshot()).version };
   });
 }
 
@@ -65,28 +60,27 @@ const remembered = <T>(question: Question, work: (question: Question) => Promise
     return { value: await work(question), bytes: SMALL_BYTES };
   });
 
-async function infoOf({ query }: Question): Promise<object> {
-  const [filtered] = (await resolveQuery(query)).perIndex;
-  const table = tableOf(INFO_COLUMNS, [await indexInfo(filtered!, query.includeInvalid)]);
-  return (await pageOf(table)).rows[0]!;
+async function infoOf({ service, snapshotOptions }: Question): Promise<object> {
+  return (await service.index.tables.info(snapshotOptions).toJson()).rows[0]!;
 }
 
-const countOf = async ({ query }: Question): Promise<number> =>
-  countPatches(await resolveQuery(query));
+const overviewOf = ({ service, snapshotOptions }: Question): Promise<Overview> =>
+  service.index.overview(snapshotOptions);
+
+const countOf = ({ selection }: Question): Promise<number> => selection.count();
 
 const TOTALS = [
-  { name: "info", summary: "The index's totals", columns: INFO_COLUMNS, work: infoOf },
-  {
-    name: "overview",
-    summary: "Those of the totals that are quick to find",
-    columns: OVERVIEW_COLUMNS,
-    work: overviewOf,
-  },
-];
+  { name: "info", summary: "The index's totals", work: infoOf },
+  { name: "overview", summary: "Those of the totals that are quick to find", work: overviewOf },
+] as const;
 
 /** `isLocal` says whether only this machine can ask, in which case paths are no secret. */
-export function addRoutes(app: FastifyInstance, service: Service, isLocal: () => boolean): void {
-  for (const listing of LISTINGS) {
+export async function addRoutes(
+  app: FastifyInstance,
+  service: Service,
+  isLocal: () => boolean,
+): Promise<void> {
+  for (const listing of await listings()) {
     const { name, summary, takes, columns } = listing;
     const response = listingResponses(cellsOf(columns));
     addRoute(app, { name, summary, takes: [...takes, ...PAGING], response }, (params, reply) =>
@@ -96,11 +90,12 @@ export function addRoutes(app: FastifyInstance, service: Service, isLocal: () =>
   const pin = (subject: string, params: Params, reply: FastifyReply): Promise<Question> =>
     pinQuestion(service, subject, params, hangUpSignal(reply));
 
-  for (const { name, summary, columns, work } of TOTALS) {
-    const response = objectResponses(cellsOf(columns));
+  const fixed = await fixedColumns();
+  for (const { name, summary, work } of TOTALS) {
+    const response = objectResponses(cellsOf(fixed[name]));
     const route: Route = { name, summary, takes: ["as_of", "include_invalid"], response };
     addRoute(app, route, async (params, reply) => ({
-      ...(await remembered(await pin(name, params, reply), work)),
+      ...(await remembered<object>(await pin(name, params, reply), work)),
       ...(!isLocal() && { location: null, archive: null }),
     }));
   }
@@ -124,8 +119,8 @@ export function addRoutes(app: FastifyInstance, service: Service, isLocal: () =>
   };
   addRoute(app, timeline, async ({ start, end, bins, ...params }, reply) => {
     const window = windowAsked({ start, end });
-    const question = await pin("lanes", params, reply);
-    const view = timelineView(await lanesFor(question), window, bins);
+    const question = await pin("timeline", params, reply);
+    const view = (await timelineFor(question)).view({ ...window, bins });
     return { version: question.snapshot.version, ...view };
   });
 
@@ -136,7 +131,8 @@ export function addRoutes(app: FastifyInstance, service: Service, isLocal: () =>
     response: objectResponses(CALENDAR_FIELDS),
   };
   addRoute(app, calendar, async ({ year, ...params }, reply) => {
-    const question = await pin("lanes", params, reply);
-    return { version: question.snapshot.version, ...calendarView(await lanesFor(question), year) };
+    const question = await pin("timeline", params, reply);
+    const view = (await timelineFor(question)).calendar(year);
+    return { version: question.snapshot.version, ...view };
   });
 }

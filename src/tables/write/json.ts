@@ -1,6 +1,6 @@
 import { jsonValue } from "../../model/json.js";
 import type { Value } from "../../model/types.js";
-import { mapCells, type Table, type TableColumn } from "../table.js";
+import { type ColumnType, mapCells, type Table, type TableColumn } from "../table.js";
 
 /** As in patch records, but an int is a number while that is exact. */
 function jsonCell(value: Value, { type }: TableColumn): unknown {
@@ -16,6 +16,19 @@ export async function* jsonRows({ columns, batches }: Table): AsyncIterable<obje
       Object.fromEntries(cells.map((cell, i) => [columns[i]!.name, cell])),
     );
   }
+}
+
+/** A table in JSON's own types. Times are ISO 8601 text, and durations are nanoseconds as text. */
+export interface JsonTable {
+  columns: { name: string; type: ColumnType }[];
+  rows: Record<string, unknown>[];
+}
+
+export async function toJsonTable(table: Table): Promise<JsonTable> {
+  const rows: object[] = [];
+  for await (const some of jsonRows(table)) rows.push(...some);
+  const columns = table.columns.map(({ name, type }) => ({ name, type }));
+  return { columns, rows: rows as JsonTable["rows"] };
 }
 
 export async function* jsonLines(groups: AsyncIterable<object[]>): AsyncIterable<string> {

@@ -1,10 +1,9 @@
 /** How patches map to FDSN's network, station, location and channel. See docs/server.md. */
 
-import { invalidInput } from "../../errors.js";
-import { attrKey, coordKey, pathAttrKey } from "../../model/keys.js";
-import type { Value } from "../../model/types.js";
-import { escapeRegex } from "../../read/selectors/patterns.js";
-import { quoted } from "../../wording.js";
+import { invalidInput } from "../errors.js";
+import { quoted } from "../wording.js";
+import { attrKey, coordKey, pathAttrKey } from "./keys.js";
+import type { Value } from "./types.js";
 
 export const CODE_NAMES = ["network", "station", "location", "channel"] as const;
 
@@ -89,22 +88,4 @@ export function codesOf(cell: (key: string) => Value | null, defaults: Codes): P
     channel: spelled(candidates("channel")[0]!),
     quality: "RDQM"[Number(cell(PUBLICATION_KEY)) - 1] ?? "D",
   };
-}
-
-function wildcardRegex(pattern: string): RegExp {
-  const [first, ...rest] = pattern
-    .split(/\*+/)
-    .map((piece) => escapeRegex(piece).replaceAll("\\?", ".").replaceAll("\\-", "-"));
-  const last = rest.pop();
-  // Each piece keeps its first match, as a lookahead never backtracks: `*a*a*a…` stays cheap.
-  const middle = rest.map((piece, i) => `(?=(.*?${piece}))(?:\\${i + 1})`).join("");
-  return new RegExp(`^${first}${middle}${last === undefined ? "" : `.*${last}`}$`, "su");
-}
-
-/** For a list such as `BH?,H*,--`, where `--` is the blank code. */
-export function codeMatcher(list: string): (code: string) => boolean {
-  const items = list.split(",").map((item) => item.trim().replace(/^--$/, ""));
-  const exact = new Set(items);
-  const patterns = items.filter((item) => /[*?]/.test(item)).map(wildcardRegex);
-  return (code) => exact.has(code) || patterns.some((pattern) => pattern.test(code));
 }

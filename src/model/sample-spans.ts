@@ -1,9 +1,8 @@
 /** Joins and cuts spans of samples, by FDSN's rules. */
 
-import type { ClosedSpan } from "../../model/interval.js";
-import { earlier, later } from "../../model/interval.js";
-import type { Nanoseconds } from "../../model/record.js";
-import { compareValues } from "../../model/text-order.js";
+import { type ClosedSpan, earlier, later } from "./interval.js";
+import type { Nanoseconds } from "./record.js";
+import { compareValues } from "./text-order.js";
 
 /** From a first sample to a last. */
 export interface SampleSpan {
@@ -25,6 +24,9 @@ export interface JoinedSpans {
   spans: SampleSpan[];
   open: SampleSpan[];
 }
+
+/** Clocks jitter, so rates this close are one rate. */
+export const isSameRate = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-4 * a;
 
 export const CONTIGUOUS: JoinRule = { overlap: false, gap: 0 };
 

@@ -1,31 +1,31 @@
-/** Long stretches of time whose lanes are kept apart, so that a commit spoils only those it touches. */
+/** Long stretches of time that are cached apart, so that only those a commit touches are read again. */
 import { createHash } from "node:crypto";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import { boundsOf, schemaOf } from "../../encode/schema.js";
-import { relevantRows } from "../../engine/relation.js";
-import type { Window } from "../../model/interval.js";
-import { TIME_MIN_KEY } from "../../model/keys.js";
-import { compareValues } from "../../model/text-order.js";
-import { formatTime } from "../../model/time.js";
-import { namesIn } from "../../read/selectors/names.js";
-import type { Selector } from "../../read/selectors/selector.js";
-import { toSelectors } from "../../read/selectors/typed.js";
-import { ABSOLUTE_TIME } from "../../sessions/axis.js";
-import { maxJoinGapOf } from "../../sessions/session-break.js";
-import { isWindowOn, nearWindow } from "../../sessions/window.js";
-import { sessionRules } from "./parameters.js";
-import type { Question } from "./question.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { boundsOf, schemaOf } from "../encode/schema.js";
+import { relevantRows } from "../engine/relation.js";
+import type { Window } from "../model/interval.js";
+import { TIME_MIN_KEY } from "../model/keys.js";
+import { compareValues } from "../model/text-order.js";
+import { formatTime } from "../model/time.js";
+import type { Query } from "../read/query.js";
+import { namesIn } from "../read/selectors/names.js";
+import type { Selector } from "../read/selectors/selector.js";
+import { toSelectors } from "../read/selectors/typed.js";
+import { ABSOLUTE_TIME } from "./axis.js";
+import type { SessionRules } from "./rules.js";
+import { maxJoinGapOf } from "./session-break.js";
+import { isWindowOn, nearWindow } from "./window.js";
 
-const EPOCH_ROWS = 1_000_000;
+const SEGMENT_ROWS = 1_000_000;
 
-export interface Epoch {
+export interface CacheSegment {
   selectors: readonly Selector[];
-  /** The same in every snapshot in which the epoch has the same rows. */
+  /** The same in every snapshot in which the segment has the same rows. */
   key: string;
 }
 
 /** Counted from the oldest part, so that newer data leave the earlier cuts where they were. */
-export function epochCuts({ parts }: Snapshot, epochRows = EPOCH_ROWS): bigint[] {
+function segmentCuts({ parts }: Snapshot, segmentRows = SEGMENT_ROWS): bigint[] {
   const starts = parts.flatMap((part) => {
     const column = schemaOf(part).get(TIME_MIN_KEY);
     const bounds = column && boundsOf(part, column);
@@ -34,7 +34,7 @@ export function epochCuts({ parts }: Snapshot, epochRows = EPOCH_ROWS): bigint[]
   const cuts = new Set<bigint>();
   let gathered = 0;
   for (const { start, rows } of starts.sort((a, b) => compareValues(a.start, b.start))) {
-    if (gathered >= epochRows) {
+    if (gathered >= segmentRows) {
       cuts.add(start);
       gathered = 0;
     }
@@ -52,15 +52,20 @@ const windowSelectors = ({ start, end }: Window): Selector[] => {
   return toSelectors([`time=${ends.join("..")}`]);
 };
 
-/** In order. There are none if the question is better answered whole. */
-export function epochsOf({ snapshot, query, params }: Question, epochRows?: number): Epoch[] {
-  const cuts = epochCuts(snapshot, epochRows);
-  if (cuts.length === 0 || query.selectors.some(needsWhole)) return [];
-  const rules = sessionRules(params);
+/** In order. There are none if the query is better answered whole. */
+export function cacheSegments(
+  query: Query,
+  snapshot: Snapshot,
+  rules: SessionRules,
+  segmentRows?: number,
+): CacheSegment[] {
+  const cuts = segmentCuts(snapshot, segmentRows);
+  const isPlain = query.catalogs.length === 1 && query.maxSamples === undefined;
+  if (cuts.length === 0 || !isPlain || query.selectors.some(needsWhole)) return [];
   const maxJoinGap = maxJoinGapOf(rules);
   // What a selector means depends on the names and units of the whole index.
   const { roles, units } = namesIn(snapshot.parts);
-  const asked = [params.select, rules, query.includeInvalid, snapshot.invalidSets, roles, units];
+  const asked = [query.selectors, rules, query.includeInvalid, snapshot.invalidSets, roles, units];
   return [undefined, ...cuts].map((start, i) => {
     const window = { start, end: cuts[i] };
     const near = nearWindow(snapshot.parts, { axis: ABSOLUTE_TIME, window, maxJoinGap });

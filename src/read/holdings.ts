@@ -1,30 +1,52 @@
 /** Reads what the index holds in some windows, as spans by code and sample rate. */
 
-import { type RowBatch, type Vector, valueAt } from "../../encode/rows.js";
-import { distinctSchemas } from "../../encode/schema.js";
-import { allOf, anyOf, within } from "../../engine/predicate.js";
-import { mergedBatches } from "../../engine/sorted.js";
-import type { ClosedSpan } from "../../model/interval.js";
-import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
-import type { Value } from "../../model/types.js";
-import type { Query } from "../../read/query.js";
-import { resolveQuery } from "../../sessions/pin-query.js";
-import type { Sized } from "../cache.js";
-import { tooManyRows } from "../refusals.js";
-import { CODE_KEYS, type Codes, codesOf, type PatchCodes } from "./codes.js";
-import { addSpan, CONTIGUOUS, type JoinedSpans, type SampleSpan } from "./spans.js";
+import { type RowBatch, type Vector, valueAt } from "../encode/rows.js";
+import { distinctSchemas } from "../encode/schema.js";
+import { allOf, anyOf, within } from "../engine/predicate.js";
+import { mergedBatches } from "../engine/sorted.js";
+import { invalidInput } from "../errors.js";
+import type { ClosedSpan } from "../model/interval.js";
+import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
+import { RowLimitError } from "../model/row-limit.js";
+import {
+  addSpan,
+  CONTIGUOUS,
+  isSameRate,
+  type JoinedSpans,
+  type SampleSpan,
+} from "../model/sample-spans.js";
+import {
+  CODE_KEYS,
+  type Codes,
+  codesOf,
+  DEFAULT_CODES,
+  type PatchCodes,
+  parseCodes,
+} from "../model/seed-codes.js";
+import { TIME_MAX, TIME_MIN } from "../model/time.js";
+import type { Value } from "../model/types.js";
+import type { Resolved } from "./query.js";
 
-export interface Holding extends PatchCodes, JoinedSpans {
-  /** In hertz; 0 for lone samples. */
-  rate: number;
+export interface AvailabilityOptions {
+  /** Reads only the patches that meet these. Their spans are not cut to them. */
+  windows?: readonly ClosedSpan[] | undefined;
+  /** `NET.STA.LOC.CHA`: the codes of patches that lack their own. */
+  defaultCodes?: string | undefined;
+  /** It fails as soon as there are more spans, or more stations. */
+  maxRows?: number | undefined;
 }
 
+/** The unbroken spans of samples that have the same codes and rate. */
+export interface Holding extends PatchCodes {
+  /** In hertz; 0 for lone samples. */
+  rate: number;
+  spans: SampleSpan[];
+}
+
+const ALL_TIME = { start: TIME_MIN, end: TIME_MAX };
 const STEP_KEY = coordKey("time", "time", "step");
 const COUNT_KEY = coordKey("time", "time", "count");
 const TIME_KEYS = [TIME_MIN_KEY, TIME_MAX_KEY, STEP_KEY, COUNT_KEY, "indexed_ns"];
-
-/** Clocks jitter, so rates this close are one rate. */
-export const isSameRate = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-4 * a;
 
 /** A step is rounded to the nanosecond, so the ends tell the rate of 30 kHz better. */
 function periodOf({ earliest, latest }: SampleSpan, step: number, count: number): number {
@@ -34,7 +56,7 @@ function periodOf({ earliest, latest }: SampleSpan, step: number, count: number)
 /** A tree by the values that decide the codes, which is quicker than making a key for each row. */
 interface Branch {
   next: Map<Value | null, Branch>;
-  holdings: Holding[];
+  holdings: (Holding & JoinedSpans)[];
 }
 
 const newBranch = (): Branch => ({ next: new Map(), holdings: [] });
@@ -51,7 +73,7 @@ function branchFor(root: Branch, vectors: readonly (Vector | undefined)[], row: 
 interface Gathered {
   codeKeys: string[];
   root: Branch;
-  holdings: Holding[];
+  holdings: (Holding & JoinedSpans)[];
   spans: number;
   stations: number;
 }
@@ -80,26 +102,29 @@ function addBatch(gathered: Gathered, { rows, columns }: RowBatch, defaults: Cod
 }
 
 export async function readHoldings(
-  query: Query,
-  windows: readonly ClosedSpan[],
-  { defaults, maxRows }: { defaults: Codes; maxRows: number },
-): Promise<Sized<Holding[]>> {
-  const [filtered] = (await resolveQuery(query)).perIndex;
+  { perIndex, limit }: Resolved,
+  {
+    windows = [ALL_TIME],
+    defaultCodes = DEFAULT_CODES,
+    maxRows = Infinity,
+  }: AvailabilityOptions = {},
+): Promise<Holding[]> {
+  if (limit !== undefined) throw invalidInput("Availability cannot be read with a limit.");
+  const defaults = parseCodes(defaultCodes);
   const inWindows = windows.map(({ start, end }) =>
     allOf([within(TIME_MAX_KEY, start), within(TIME_MIN_KEY, undefined, end)]),
   );
-  const where = allOf([filtered!.where, anyOf(inWindows)]);
-  const schemas = distinctSchemas(filtered!.parts);
+  const narrowed = perIndex.map((filtered) => ({
+    ...filtered,
+    where: allOf([filtered.where, anyOf(inWindows)]),
+  }));
+  const schemas = distinctSchemas(perIndex.flatMap(({ parts }) => parts));
   const codeKeys = CODE_KEYS.filter((key) => schemas.some((schema) => schema.has(key)));
   const gathered: Gathered = { codeKeys, root: newBranch(), holdings: [], spans: 0, stations: 0 };
   const columns = [...TIME_KEYS, ...codeKeys];
-  for await (const batch of mergedBatches([{ ...filtered!, where }], { columns })) {
+  for await (const batch of mergedBatches(narrowed, { columns })) {
     addBatch(gathered, batch, defaults);
-    if (gathered.spans > maxRows || gathered.stations > maxRows) throw tooManyRows(maxRows);
+    if (gathered.spans > maxRows || gathered.stations > maxRows) throw new RowLimitError(maxRows);
   }
-  const { holdings } = gathered;
-  return {
-    value: holdings,
-    bytes: 500 * holdings.length + 160 * gathered.spans + 40 * gathered.stations,
-  };
+  return gathered.holdings.map(({ open: _, ...holding }) => holding);
 }

@@ -1,0 +1,19 @@
+import type { ColumnType } from "../tables/table.js";
+
+type Name = "info" | "overview" | "fields" | "log" | "sets" | "sessions" | "gaps" | "coverage";
+
+/** The columns that every answer of each kind has. Those about streams also have the streams' attrs. */
+export async function fixedColumns(): Promise<Record<Name, Partial<Record<string, ColumnType>>>> {
+  const tables = await import("../sessions/tables.js");
+  const stream = { stream: "int", start: "time", end: "time" } as const;
+  return {
+    info: (await import("../read/info.js")).INFO_COLUMNS,
+    overview: (await import("../read/overview.js")).OVERVIEW_COLUMNS,
+    fields: (await import("../read/fields.js")).FIELD_COLUMNS,
+    log: (await import("../read/commits.js")).LOG_COLUMNS,
+    sets: (await import("../read/sets.js")).SET_COLUMNS,
+    sessions: { ...stream, ...tables.SESSION_COLUMNS },
+    gaps: { ...stream, ...tables.GAP_COLUMNS },
+    coverage: { ...stream, ...tables.COVERAGE_COLUMNS },
+  };
+}

@@ -1,0 +1,117 @@
+/** A page of patches starts after the sort key of the last one, so late pages are as quick as the first. */
+import { patchRecords } from "../encode/records-from-rows.js";
+import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
+import { schemaOf } from "../encode/schema.js";
+import { allOf, not, type Predicate, present, within } from "../engine/predicate.js";
+import { type FilteredParts, mergedBatches } from "../engine/sorted.js";
+import { sqlText } from "../engine/sql.js";
+import { invalidInput } from "../errors.js";
+import { jsonRecord } from "../model/json.js";
+import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
+import { isSortKey, type SortKey } from "../model/sort-key.js";
+import { flatten } from "../tables/flatten.js";
+import { type JsonTable, toJsonTable } from "../tables/write/json.js";
+import { chooseColumns, keysFor } from "./patch-table.js";
+import type { Resolved } from "./query.js";
+
+export interface PageOptions {
+  /** How many patches. */
+  size: number;
+  /** The `next` of the page before. */
+  after?: SortKey | undefined;
+  /** Gives flat rows with these columns, in place of patch records. */
+  columns?: readonly string[] | undefined;
+}
+
+/** Patches in their JSON form. */
+export interface PatchPage {
+  /** Absent if the rows are patch records. */
+  columns?: JsonTable["columns"];
+  rows: object[];
+  /** Null on the last page. */
+  next: SortKey | null;
+}
+
+/** Among patches of the same time. A null `base_uri` sorts first. */
+function laterIdentity([, baseUri, path, id]: SortKey, column: (key: string) => string): string {
+  const base = column("base_uri");
+  const own = `${base} IS NOT NULL, coalesce(${base}, ''), ${column("source_path")}`;
+  const given = [baseUri ?? "", path, id].map(sqlText);
+  return `(${own}, ${column("source_patch_id")}) > (${baseUri !== null}, ${given.join(", ")})`;
+}
+
+/** Patches with a time, then those with none. They are read apart, so that each read prunes parts. */
+function partsAfter(filtered: FilteredParts, key: SortKey): FilteredParts[] {
+  const narrowed = (parts: FilteredParts["parts"], ...terms: Predicate[]): FilteredParts => ({
+    ...filtered,
+    parts,
+    where: allOf([filtered.where, ...terms]),
+  });
+  const withUntimed = filtered.parts.filter((part) => {
+    const times = schemaOf(part).get(TIME_MIN_KEY);
+    return !times || part.counts[times.position]! < part.rows;
+  });
+  const untimed = not(present(TIME_MIN_KEY));
+  const [time] = key;
+  if (time === null) {
+    return [narrowed(withUntimed, untimed, { op: "sql", sql: (c) => laterIdentity(key, c) })];
+  }
+  const isLater: Predicate = {
+    op: "sql",
+    sql: (column) => `${column(TIME_MIN_KEY)} > ${time} OR ${laterIdentity(key, column)}`,
+  };
+  return [
+    narrowed(filtered.parts, within(TIME_MIN_KEY, BigInt(time)), isLater),
+    narrowed(withUntimed, untimed),
+  ];
+}
+
+/** Reads one row more than it keeps, to learn whether there is another page. */
+async function readPage(
+  perIndex: readonly FilteredParts[],
+  size: number,
+  columns: string[] | undefined,
+) {
+  const batches: RowBatch[] = [];
+  let wanted = size;
+  for (const filtered of perIndex) {
+    for await (const batch of mergedBatches([filtered], { columns, limit: wanted + 1 })) {
+      if (batch.rows > wanted) {
+        if (wanted > 0) batches.push(takeBatch(batch, rowRange(0, wanted)));
+        const last = batches.at(-1)!;
+        const key = SORT_KEYS.map((key) => valueAt(last.columns.get(key), last.rows - 1));
+        const next = key.map((value) => (value === null ? null : String(value)));
+        return { batches, next: next as SortKey };
+      }
+      if (batch.rows > 0) batches.push(batch);
+      wanted -= batch.rows;
+    }
+  }
+  return { batches, next: null };
+}
+
+function checkPage({ perIndex, limit }: Resolved, { size, after }: PageOptions): void {
+  if (perIndex.length > 1 || limit !== undefined) {
+    throw invalidInput("Pages are of one index, with no limit. Leave out also() and limit().");
+  }
+  if (!Number.isSafeInteger(size) || size < 1) {
+    throw invalidInput(`A page's size is a whole number from 1, not ${size}.`);
+  }
+  if (after !== undefined && !isSortKey(after)) {
+    throw invalidInput("`after` must be the `next` of the page before.");
+  }
+}
+
+export async function patchPage(resolved: Resolved, options: PageOptions): Promise<PatchPage> {
+  checkPage(resolved, options);
+  const { size, after } = options;
+  const perIndex = after ? partsAfter(resolved.perIndex[0]!, after) : resolved.perIndex;
+  const columns = options.columns && chooseColumns(resolved, options.columns);
+  const keys = columns && [...new Set([...keysFor(columns), ...SORT_KEYS])];
+  const { batches, next } = await readPage(perIndex, size, keys);
+  if (!columns) return { rows: batches.flatMap(patchRecords).map(jsonRecord), next };
+  async function* flat(): AsyncIterable<RowBatch> {
+    for (const batch of batches) yield flatten(columns!, batch);
+  }
+  return { ...(await toJsonTable({ columns, batches: flat() })), next };
+}
