@@ -87,7 +87,7 @@ export async function withJob<T>(
   const givenAttrs = pathPattern === undefined ? undefined : pathAttrsFor(pathPattern);
 
   const pool = new ScanPool(options, { onS3: isS3Url(location) });
-  const archive = await openArchive(location);
+  const archive = await openArchive(location, options);
   let catalog: Catalog | undefined;
   try {
     const under = checkedUnder(archive, options.under);

@@ -7,13 +7,43 @@ import type * as DuckDB from "@duckdb/node-api";
 import type { RowBatch } from "../encode/rows.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import type { Store } from "../store/store.js";
-import { loadHttpfs, secretSql } from "./httpfs.js";
+import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
 
 /** The stores that a query reads. */
 export type Stores = Store | readonly Store[];
 
 /** Loaded on first use, and by `require`, which takes a fifth of the time that `import` does. */
 export const duckdbApi = (): typeof DuckDB => createRequire(import.meta.url)("@duckdb/node-api");
+
+/** The connections that read a remote store, and have not yet had to read it afresh. */
+const mayReadShort = new WeakSet<DuckDB.DuckDBConnection>();
+
+/**
+ * DuckDB does not notice a reply that is cut short and states no length, and caches it. Whole
+ * downloads go past that cache, and evict what it holds of the file. False if that cannot help.
+ */
+async function readAfresh(connection: DuckDB.DuckDBConnection): Promise<boolean> {
+  if (!mayReadShort.delete(connection)) return false;
+  await connection.run("SET SESSION force_download = true");
+  return true;
+}
+
+/** Runs a query once more if it may have failed for bytes lost on the way. It must only read. */
+export async function confirmingFailure<T>(
+  connection: DuckDB.DuckDBConnection,
+  query: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await query();
+  } catch (error) {
+    const message = messageOf(error);
+    const hasOtherCause = isRequestFailure(message) || NOT_THE_BYTES.test(message);
+    if (hasOtherCause || !(await readAfresh(connection))) throw error;
+    return query();
+  }
+}
+
+const NOT_THE_BYTES = /^(INTERRUPT|Out of Memory|Parser|Binder|Catalog) Error/;
 
 /** One DuckDB. Sorts and joins that outgrow its memory spill to a temporary folder. */
 export class Database {
@@ -35,12 +65,14 @@ export class Database {
     const connection = await (await this.#instance).connect();
     try {
       for (const store of [stores].flat()) {
-        if (!store.s3Access) continue;
-        const secret = secretSql(store.location, await store.s3Access());
+        const setUp = await remoteSetUp(store);
+        if (!setUp) continue;
         // In turn, because two changes to one secret would conflict.
-        const grant = () => this.#grant(connection, store.location, secret);
+        const grant = () => this.#grant(connection, store.location, setUp.secret);
         this.#setUp = this.#setUp.then(grant, grant);
         await this.#setUp;
+        for (const statement of setUp.session) await connection.run(statement);
+        mayReadShort.add(connection);
       }
       return connection;
     } catch (error) {
@@ -54,7 +86,7 @@ export class Database {
     if (this.#secrets.size === 0) await loadHttpfs(connection);
     await connection.run(sql).catch(() => {
       // DuckDB's own message may quote the statement, credentials and all.
-      throw new SpoolhouseError("unavailable", `DuckDB refused the S3 settings for ${location}.`);
+      throw new SpoolhouseError("unavailable", `DuckDB refused the settings for ${location}.`);
     });
     this.#secrets.set(location, sql);
   }
@@ -79,7 +111,7 @@ export function cancellable<T>(signal: AbortSignal, work: () => T): T {
   return signals.run(signal, work);
 }
 
-function queryFailure(error: unknown): unknown {
+async function queryFailure(error: unknown, stores: Stores): Promise<unknown> {
   if (error instanceof SpoolhouseError) return error;
   const message = messageOf(error).split("\n")[0]!;
   if (
@@ -87,7 +119,9 @@ function queryFailure(error: unknown): unknown {
   ) {
     return invalidInput(`DuckDB cannot run this regular expression: ${message}`);
   }
-  if (/No files found|HTTP 404|magic bytes|too small|TProtocol|ZSTD|[Cc]orrupt/.test(message)) {
+  const refusal = await explainRequestFailure([stores].flat(), message);
+  if (refusal) return refusal;
+  if (/No files found|magic bytes|too small|TProtocol|ZSTD|[Cc]orrupt/.test(message)) {
     const advice = "Run `spoolhouse verify` to list the damage.";
     return new SpoolhouseError("damaged", `A part cannot be read: ${message} ${advice}`);
   }
@@ -98,7 +132,7 @@ const INTERRUPT_EVERY_MS = 20;
 
 interface Lease {
   connection: DuckDB.DuckDBConnection;
-  failure(error: unknown): unknown;
+  failure(error: unknown): Promise<unknown>;
   release(): void;
 }
 
@@ -131,7 +165,7 @@ async function lease(stores: Stores): Promise<Lease> {
   const stopInterrupting = interruptOnAbort(connection, signal);
   return {
     connection,
-    failure: (error) => (signal?.aborted ? signal.reason : queryFailure(error)),
+    failure: async (error) => (signal?.aborted ? signal.reason : queryFailure(error, stores)),
     release() {
       stopInterrupting();
       connection.closeSync();
@@ -147,21 +181,25 @@ export async function withConnection<T>(
   try {
     return await work(connection);
   } catch (error) {
-    throw failure(error);
+    throw await failure(error);
   } finally {
     release();
   }
 }
 
+/** The whole result of a query, for small ones. */
+export function queryAll(stores: Stores, sql: string): Promise<DuckDB.DuckDBResultReader> {
+  return withConnection(stores, (connection) =>
+    confirmingFailure(connection, () => connection.runAndReadAll(sql)),
+  );
+}
+
 /** For small results. BIGINT comes as `bigint`. */
-export function queryRows<Row = Record<string, unknown>>(
+export async function queryRows<Row = Record<string, unknown>>(
   stores: Stores,
   sql: string,
 ): Promise<Row[]> {
-  return withConnection(
-    stores,
-    async (connection) => (await connection.runAndReadAll(sql)).getRowObjectsJS() as Row[],
-  );
+  return (await queryAll(stores, sql)).getRowObjectsJS() as Row[];
 }
 
 /** The chunks of a result. Unlike DuckDB's own iterator, it throws if the query fails midway. */
@@ -175,6 +213,7 @@ export async function* streamChunks(
   }
   if (result.returnType !== duckdbApi().ResultReturnType.INVALID) return;
   // A stream's error cannot be read, so provoke it again, keeping no rows.
+  await readAfresh(connection);
   await connection.run(`SELECT bit_xor(hash(COLUMNS(*))) FROM (\n${sql}\n)`);
   throw new Error("it broke off before its last row. Try again.");
 }
@@ -191,7 +230,9 @@ export async function* queryBatches(
   const { connection, failure, release } = await lease(stores);
   try {
     const [result, { readChunk }] = await Promise.all([
-      fitsMemory ? connection.run(sql) : connection.stream(sql),
+      confirmingFailure(connection, () =>
+        fitsMemory ? connection.run(sql) : connection.stream(sql),
+      ),
       import("./chunks.js"),
     ]);
     const names = result.columnNames();
@@ -203,7 +244,7 @@ export async function* queryBatches(
       yield batch;
     }
   } catch (error) {
-    throw failure(error);
+    throw await failure(error);
   } finally {
     release();
   }

@@ -1,5 +1,5 @@
 /** The one place that turns users' text into SQL. */
-import type { Store } from "../store/store.js";
+import { isRemote, type Store } from "../store/store.js";
 
 export function sqlText(text: string): string {
   const literal = `'${text.replaceAll("'", "''")}'`;
@@ -12,9 +12,9 @@ export const sqlName = (name: string): string => `"${name.replaceAll('"', '""')}
 /** A local path as a pattern that matches only itself: DuckDB takes every path for a glob. */
 export const escapeGlob = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
-/** The name by which DuckDB opens this object. On S3 globs are off (see `httpfs.ts`). */
+/** The name by which DuckDB opens this object. It sees no globs in URLs (see `httpfs.ts`). */
 export const partUrl = (store: Store, key: string): string =>
-  `${store.s3Access ? store.location : escapeGlob(store.location)}/${key}`;
+  `${isRemote(store.location) ? store.location : escapeGlob(store.location)}/${key}`;
 
 /** Reads these objects of the store, with no columns made up from folders such as `station=A`. */
 export function readParquetSql(store: Store, keys: readonly string[]): string {

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { invalidInput, SpoolhouseError } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
-import { isS3Url } from "../store/store.js";
+import { type AccessOptions, isS3Url } from "../store/store.js";
 import type { Archive, ListedSource } from "./archive.js";
 import { withFolderSources } from "./folder-sources.js";
 import { openArchive } from "./open-archive.js";
@@ -28,6 +28,7 @@ interface Found extends ListedSource {
 
 interface Search {
   pool: ScanPool;
+  access: AccessOptions;
   report(problem: Problem): void;
   /** Each stays open until the scan ends, since a folder source is listed again when its turn comes. */
   archives: Map<string, Archive>;
@@ -41,7 +42,12 @@ export async function* scanFiles(
   const given = [...new Set([paths].flat())];
   const pathAttrs = pathAttrsFor(options.pathPattern);
   const pool = new ScanPool(options, { onS3: given.some(isS3Url) });
-  const search: Search = { pool, report: options.onProblem ?? refuse, archives: new Map() };
+  const search: Search = {
+    pool,
+    access: options,
+    report: options.onProblem ?? refuse,
+    archives: new Map(),
+  };
   try {
     for await (const chunk of pool.scan(find(given, search), (found) => found.locate())) {
       for (const [{ path, size, mtimeNs, isFolder, isNamed }, outcome] of chunk) {
@@ -103,9 +109,9 @@ async function* findIn(
   root: string,
   under: string | undefined,
   shown: (path: string) => string,
-  { pool, report, archives }: Search,
+  { pool, access, report, archives }: Search,
 ): AsyncIterable<Found[]> {
-  const archive = archives.get(root) ?? (await openArchive(root));
+  const archive = archives.get(root) ?? (await openArchive(root, access));
   archives.set(root, archive);
   for await (const page of withFolderSources(archive.list({ under }), { archive, pool })) {
     for (const { path, reason } of page.unreadable ?? []) {

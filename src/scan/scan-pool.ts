@@ -4,11 +4,12 @@ import { MessageChannel } from "node:worker_threads";
 import pMap, { pMapIterable } from "p-map";
 import { Tinypool } from "tinypool";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import type { AccessOptions } from "../store/store.js";
 import { type RangeLine, type RangeRequest, sendReply } from "./remote-file.js";
 import type { S3Ranges } from "./s3-ranges.js";
 import { failure, type Outcome, type ScanTask, type Target } from "./target.js";
 
-export interface PoolOptions {
+export interface PoolOptions extends AccessOptions {
   /** Threads that scan. By default one a core, and at least 8 for S3, where they mostly wait. */
   workers?: number;
   /** Milliseconds after which a file counts as failed, not counting waits for S3. One minute by default. */
@@ -42,6 +43,7 @@ export class ScanPool {
   readonly #timeout: number;
   readonly #scannerUrls: string[];
   readonly #signal: AbortSignal | undefined;
+  readonly #access: AccessOptions;
   readonly #threads: Tinypool;
   #ranges: Promise<S3Ranges> | undefined;
   #closed = false;
@@ -59,6 +61,7 @@ export class ScanPool {
     this.#timeout = timeout;
     this.#scannerUrls = scanners.map(moduleUrl);
     this.#signal = options.signal;
+    this.#access = options;
     this.#threads = new Tinypool({
       filename: new URL("../../dist/scan/scan-worker.js", import.meta.url).href,
       minThreads: 0,
@@ -88,7 +91,7 @@ export class ScanPool {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#threads.destroy();
-    (await this.#ranges?.catch(() => undefined))?.close();
+    await (await this.#ranges)?.close();
   }
 
   /** Large chunks save messages, but a few sources must still spread over every worker. */
@@ -159,7 +162,7 @@ export class ScanPool {
   }
 
   async #serve(request: RangeRequest, line: RangeLine): Promise<void> {
-    this.#ranges ??= import("./s3-ranges.js").then(({ S3Ranges }) => S3Ranges.open());
+    this.#ranges ??= import("./s3-ranges.js").then(({ S3Ranges }) => new S3Ranges(this.#access));
     sendReply(line, await (await this.#ranges).fetch(request));
   }
 }

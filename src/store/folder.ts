@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { link, mkdir, open, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, SpoolhouseError } from "../errors.js";
 import { checkSize, type Store, type StoredObject, WriteRefused } from "./store.js";
 
-/** What a crash in the middle of `create` leaves behind. */
+/** What a crash in the middle of a write leaves behind. */
 export const TEMPORARY_KEY = /^tmp\/[\da-f]{32}\.tmp$/;
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
@@ -38,28 +38,18 @@ export class FolderStore implements Store {
     });
   }
 
-  /** `rename` would overwrite, and `O_EXCL` would show a half-written file; `link` does neither. */
-  async create(key: string, bytes: Uint8Array): Promise<boolean> {
+  async has(key: string): Promise<boolean> {
     const path = join(this.location, key);
-    const temporary = join(this.location, "tmp", `${randomBytes(16).toString("hex")}.tmp`);
-    try {
-      try {
-        await mkdir(dirname(temporary), { recursive: true });
-        await this.#makeFolder(dirname(path));
-        await writeFile(temporary, bytes, { flag: "wx", flush: true });
-      } catch (error) {
-        throw this.#refusal(error);
-      }
-      const created = await this.#link(temporary, path);
-      // Even if the name was taken: it may be ours, from a try that failed at this step.
-      await syncFolder(dirname(path));
-      return created;
-    } catch (error) {
-      throw unavailable("write", path, error);
-    } finally {
-      // If this fails, vacuum deletes the file.
-      await rm(temporary, { force: true }).catch(() => {});
-    }
+    return (await unlessAbsent(path, () => stat(path)))?.isFile() ?? false;
+  }
+
+  /** `rename` would overwrite, and `O_EXCL` would show a half-written file; `link` does neither. */
+  create(key: string, bytes: Uint8Array): Promise<boolean> {
+    return this.#write(key, bytes, (temporary, path) => this.#link(temporary, path));
+  }
+
+  replace(key: string, bytes: Uint8Array): Promise<void> {
+    return this.#write(key, bytes, rename);
   }
 
   async *list(
@@ -83,6 +73,33 @@ export class FolderStore implements Store {
   }
 
   close(): void {}
+
+  async #write<T>(
+    key: string,
+    bytes: Uint8Array,
+    moveIntoPlace: (temporary: string, path: string) => Promise<T>,
+  ): Promise<T> {
+    const path = join(this.location, key);
+    const temporary = join(this.location, "tmp", `${randomBytes(16).toString("hex")}.tmp`);
+    try {
+      try {
+        await mkdir(dirname(temporary), { recursive: true });
+        await this.#makeFolder(dirname(path));
+        await writeFile(temporary, bytes, { flag: "wx", flush: true });
+      } catch (error) {
+        throw this.#refusal(error);
+      }
+      const outcome = await moveIntoPlace(temporary, path);
+      // Even if the name was taken: it may be ours, from a try that failed at this step.
+      await syncFolder(dirname(path));
+      return outcome;
+    } catch (error) {
+      throw unavailable("write", path, error);
+    } finally {
+      // If this fails, vacuum deletes the file.
+      await rm(temporary, { force: true }).catch(() => {});
+    }
+  }
 
   async *#walk(prefix: string, after: string): AsyncIterable<StoredObject> {
     const folder = join(this.location, prefix);

@@ -1,5 +1,11 @@
 import { S3Client, type S3ServiceException } from "@aws-sdk/client-s3";
-import { invalidInput, messageOf } from "../errors.js";
+import { loadConfig } from "@smithy/core/config";
+import { invalidInput } from "../errors.js";
+import { type Agents, explainNetworkError, openAgents, routeTo } from "./network.js";
+import { IDLE_TIMEOUT_MS, isFinalStatus, type Request, withRetries } from "./requests.js";
+import type { AccessOptions, S3Access } from "./store.js";
+
+const DEFAULT_REGION = "us-east-1";
 
 /** `key` has no leading or trailing slash, and is empty for a whole bucket. */
 export function parseS3Url(url: string): { bucket: string; key: string } {
@@ -8,63 +14,188 @@ export function parseS3Url(url: string): { bucket: string; key: string } {
   return { bucket: match[1]!, key: (match[2] ?? "").split("/").filter(Boolean).join("/") };
 }
 
-/** A client configured as the AWS CLI would be. `endpoint` is absent for AWS itself. */
-export async function connectS3(): Promise<{ client: S3Client; endpoint?: URL }> {
+interface Settings {
+  region: string;
+  /** Absent for AWS itself. */
+  endpoint: string | undefined;
+  caFile: string | undefined;
+  tries: number | undefined;
+  anonymous: boolean;
+  requesterPays: boolean;
+}
+
+/** A setting that the AWS CLI obeys and the SDK leaves to us. */
+const cliSetting = (variable: string, profileKey: string) =>
+  loadConfig<string>({
+    environmentVariableSelector: (env) => env[variable] || undefined,
+    configFileSelector: (profile) => profile[profileKey],
+    default: "",
+  })();
+
+async function findSettings(access: AccessOptions): Promise<Settings> {
+  const { env } = process;
+  const { anonymous = false } = access;
+  const requesterPays = access.requesterPays || env.AWS_REQUEST_PAYER === "requester";
+  if (anonymous && access.requesterPays) {
+    throw invalidInput("A requester-pays bucket needs credentials. Leave out --no-sign-request.");
+  }
   // The SDK is pinned to a release that supports Node 20, so users can do nothing about its notice.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const defaults = new S3Client().config;
   const endpoint = await defaults.serviceConfiguredEndpoint?.();
   if (endpoint && !(/^https?:\/\//.test(endpoint) && URL.canParse(endpoint))) {
     throw invalidInput("The S3 endpoint (AWS_ENDPOINT_URL) must be an http:// or https:// URL.");
   }
-  const client = new S3Client({
-    region: await defaults.region().catch(() => "us-east-1"),
-    followRegionRedirects: true,
-    forcePathStyle: Boolean(endpoint),
-    // The default checksums break some S3-compatible stores.
-    requestChecksumCalculation: "WHEN_REQUIRED",
-    responseChecksumValidation: "WHEN_REQUIRED",
-    requestHandler: { connectionTimeout: 10_000 },
-  });
-  return { client, endpoint: endpoint ? new URL(endpoint) : undefined };
+  // The SDK's last resort is to ask the instance that it runs on, which a public read can do without.
+  const lastResort = () => (anonymous ? undefined : defaults.region().catch(() => undefined));
+  const named = env.AWS_REGION || (await cliSetting("AWS_DEFAULT_REGION", "region"));
+  const tries = Number.parseInt(await cliSetting("AWS_MAX_ATTEMPTS", "max_attempts"), 10);
+  return {
+    region: named || (await lastResort()) || DEFAULT_REGION,
+    endpoint,
+    caFile: (await cliSetting("AWS_CA_BUNDLE", "ca_bundle")) || undefined,
+    tries: tries > 0 ? tries : undefined,
+    anonymous,
+    requesterPays: requesterPays && !anonymous,
+  };
+}
+
+/** The SDK looks for credentials unless it is given some, even if nothing is signed with them. */
+const UNSIGNED = {
+  credentials: { accessKeyId: "", secretAccessKey: "" },
+  signer: { sign: async <T>(request: T) => request },
+};
+
+/** One bucket, reached as the AWS CLI would reach it. */
+export class S3Bucket {
+  readonly client: S3Client;
+  /** What every command to this bucket takes. */
+  readonly input: { Bucket: string; RequestPayer?: "requester" };
+  readonly #settings: Settings;
+
+  static async open(name: string, access: AccessOptions): Promise<S3Bucket> {
+    if (/--xa?-s3$/.test(name)) {
+      throw invalidInput(
+        `${name} is a directory bucket (S3 Express), which cannot list its keys in order. ` +
+          "Use a general purpose bucket.",
+      );
+    }
+    const settings = await findSettings(access);
+    return new S3Bucket(name, settings, await openAgents(settings.caFile));
+  }
+
+  private constructor(name: string, settings: Settings, agents: Agents) {
+    this.#settings = settings;
+    this.input = { Bucket: name, RequestPayer: settings.requesterPays ? "requester" : undefined };
+    this.client = new S3Client({
+      region: async () => settings.region,
+      forcePathStyle: Boolean(settings.endpoint),
+      // `send` retries, since the SDK gives up on throttling within a second, and never on a hang.
+      maxAttempts: 1,
+      // The default checksums break some S3-compatible stores.
+      requestChecksumCalculation: "WHEN_REQUIRED",
+      responseChecksumValidation: "WHEN_REQUIRED",
+      expectContinueHeader: false,
+      requestHandler: {
+        connectionTimeout: 10_000,
+        httpAgent: agents.http,
+        httpsAgent: agents.https,
+      },
+      ...(settings.anonymous && UNSIGNED),
+    });
+  }
+
+  get isAnonymous(): boolean {
+    return this.#settings.anonymous;
+  }
+
+  /** Makes a request with `client`, as often as it takes. Throws the SDK's last error. */
+  send<T>(request: Request<T>, timeoutMs = IDLE_TIMEOUT_MS): Promise<T> {
+    const rules = { timeoutMs, statusOf: httpStatus, isFinal, tries: this.#settings.tries };
+    return withRetries(rules, async (...args) => {
+      const asked = this.#settings.region;
+      try {
+        return await request(...args);
+      } catch (error) {
+        // The SDK can follow a bucket to its region, but would forget it, and DuckDB needs it too.
+        const region = (error as S3ServiceException).$response?.headers["x-amz-bucket-region"];
+        if (!region || region === asked || ![301, 307, 400].includes(httpStatus(error)!)) {
+          throw error;
+        }
+        this.#settings.region = region;
+        return request(...args);
+      }
+    });
+  }
+
+  async access(): Promise<S3Access> {
+    const { config } = this.client;
+    const { region, endpoint: given, caFile, anonymous, requesterPays, tries } = this.#settings;
+    const { Bucket } = this.input;
+    // The SDK knows each partition's host, and that a name with a dot must go in the path.
+    const { url } = config.endpointProvider({
+      Bucket,
+      Region: region,
+      Endpoint: given,
+      ForcePathStyle: Boolean(given),
+      UseFIPS: await config.useFipsEndpoint(),
+      UseDualStack: await config.useDualstackEndpoint(),
+    });
+    const pathStyle = url.pathname !== "/";
+    const endpoint = new URL(url);
+    if (pathStyle) endpoint.pathname = url.pathname.slice(0, url.pathname.lastIndexOf(Bucket));
+    else endpoint.hostname = url.hostname.slice(Bucket.length + 1);
+    const credentials = anonymous ? undefined : await config.credentials();
+    return {
+      ...routeTo(url.href, caFile),
+      region,
+      endpoint,
+      pathStyle,
+      requesterPays,
+      tries,
+      credentials,
+    };
+  }
+
+  /** Why a request failed, and what to do about it. */
+  explain(error: unknown): string {
+    const { name } = error as Error;
+    if (name === "CredentialsProviderError") {
+      return (
+        "no AWS credentials were found. For a public bucket, add --no-sign-request (`anonymous` " +
+        "in a program). Otherwise set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+      );
+    }
+    if (name === "NoSuchBucket") return "the bucket does not exist. Create it, or check the name.";
+    if (name === "InvalidObjectState") {
+      return "it is in cold storage, such as Glacier. Restore it, with `aws s3api restore-object`.";
+    }
+    const status = httpStatus(error);
+    // A server's own words may quote the access key, so only the error's name is shown.
+    if (status === 401 || status === 403) {
+      const advice = this.isAnonymous
+        ? "Only what the bucket makes public can be used with --no-sign-request."
+        : "Check the AWS credentials and the bucket's policy, and whether it needs --requester-pays.";
+      return `access was denied (${name}). ${advice}`;
+    }
+    if (status !== undefined && status >= 300) return `the server answered ${status} (${name}).`;
+    return explainNetworkError(error, "AWS_CA_BUNDLE", "AWS_ENDPOINT_URL");
+  }
+
+  close(): void {
+    this.client.destroy();
+  }
 }
 
 /** Undefined if the server never answered. */
 export const httpStatus = (error: unknown) =>
   (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
 
-/** Why a request failed, and what to do about it. */
-export function explainS3Error(error: unknown): string {
-  const { name, code } = error as NodeJS.ErrnoException;
-  if (name === "CredentialsProviderError") {
-    return "no AWS credentials were found. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.";
-  }
-  if (name === "NoSuchBucket") return "the bucket does not exist. Create it, or check the name.";
-  const status = httpStatus(error);
-  // A server's own words may quote the access key, so only the error's name is shown.
-  if (status === 401 || status === 403) {
-    return `access was denied (${name}). Check the AWS credentials and the bucket's policy.`;
-  }
-  if (status !== undefined && status >= 300) return `the server answered ${status} (${name}).`;
-  const reason = name === "AbortError" ? "timed out" : messageOf(error) || code;
-  return `the request failed (${reason}). Check the network and AWS_ENDPOINT_URL.`;
-}
-
-/**
- * The SDK has no timeout of its own, and a response's body can hang. This aborts the request once
- * `ms` pass with no call of `progressed`.
- */
-export async function withIdleTimeout<T>(
-  ms: number,
-  request: (abortSignal: AbortSignal, progressed: () => void) => Promise<T>,
-): Promise<T> {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(), ms);
-  try {
-    return await request(controller.signal, () => timer.refresh());
-  } catch (error) {
-    throw controller.signal.aborted ? controller.signal.reason : error;
-  } finally {
-    clearTimeout(timer);
-  }
+/** Whether the request certainly did nothing, and would do nothing if it were sent again. */
+export function isFinal(error: unknown): boolean {
+  const { name, $metadata } = error as { name: string; $metadata?: { clockSkewCorrected?: true } };
+  if (name === "CredentialsProviderError") return true;
+  // S3 gives its own timeout, and bytes that were altered on the way, the status 400.
+  const mayPass = ["RequestTimeout", "BadDigest"].includes(name) || $metadata?.clockSkewCorrected;
+  return isFinalStatus(httpStatus(error)) && !mayPass;
 }

@@ -1,82 +1,90 @@
-import type { Readable } from "node:stream";
+import { createHash } from "node:crypto";
+import type { IncomingMessage } from "node:http";
 import {
   DeleteObjectCommand,
   GetObjectCommand,
   ListObjectsV2Command,
+  type ListObjectsV2Output,
   NoSuchKey,
   PutObjectCommand,
-  type S3Client,
-  type S3ServiceException,
 } from "@aws-sdk/client-s3";
 import pMap from "p-map";
 import { SpoolhouseError } from "../errors.js";
 import { NS_PER_MS } from "../model/time.js";
-import { connectS3, explainS3Error, httpStatus, parseS3Url, withIdleTimeout } from "./s3-client.js";
-import { checkSize, type S3Access, type Store, type StoredObject, WriteRefused } from "./store.js";
+import { IDLE_TIMEOUT_MS, type Request, readWhole } from "./requests.js";
+import { httpStatus, isFinal, parseS3Url, S3Bucket } from "./s3-client.js";
+import {
+  type AccessOptions,
+  ListingRefused,
+  type S3Access,
+  type Store,
+  type StoredObject,
+  WriteRefused,
+} from "./store.js";
 
 const PAGE_KEYS = 1000;
-const TRIES = 3;
 /** An upload shows no progress, so its time limit allows for a link this slow. */
 const SLOWEST_BYTES_PER_MS = 50;
-/** Request timeout, a concurrent conditional write, and throttling: nothing is wrong with us. */
-const PASSING_STATUSES = [408, 409, 429];
+
+/** The policy forbids it. Credentials that are wrong or have expired get other names. */
+const isDenied = (error: unknown) => (error as Error | undefined)?.name === "AccessDenied";
 
 export class S3Store implements Store {
   readonly location: string;
-  readonly #bucket: string;
+  hidesMissing = false;
+  readonly #bucket: S3Bucket;
   readonly #root: string;
-  readonly #client: S3Client;
-  readonly #endpoint: URL | undefined;
   readonly #timeoutMs: number;
 
-  static async open(url: string, { timeoutMs = 20_000 } = {}): Promise<S3Store> {
-    return new S3Store(parseS3Url(url), await connectS3(), timeoutMs);
+  static async open(
+    url: string,
+    access: AccessOptions = {},
+    timeoutMs = IDLE_TIMEOUT_MS,
+  ): Promise<S3Store> {
+    const { bucket, key } = parseS3Url(url);
+    return new S3Store(await S3Bucket.open(bucket, access), key, timeoutMs);
   }
 
-  private constructor(
-    { bucket, key }: { bucket: string; key: string },
-    { client, endpoint }: { client: S3Client; endpoint?: URL },
-    timeoutMs: number,
-  ) {
-    this.location = key ? `s3://${bucket}/${key}` : `s3://${bucket}`;
+  private constructor(bucket: S3Bucket, key: string, timeoutMs: number) {
+    this.location = `s3://${bucket.input.Bucket}${key && `/${key}`}`;
     this.#bucket = bucket;
     this.#root = key && `${key}/`;
-    this.#client = client;
-    this.#endpoint = endpoint;
     this.#timeoutMs = timeoutMs;
   }
 
-  get(key: string, options: { maxBytes?: number } = {}): Promise<Uint8Array | undefined> {
-    return this.#repeatable("read", key, async (abortSignal, progressed) => {
+  get(key: string, { maxBytes }: { maxBytes?: number } = {}): Promise<Uint8Array | undefined> {
+    const path = `${this.location}/${key}`;
+    return this.#unlessMissing(key, (signal, progressed) =>
+      readWhole(() => this.#open(key, signal), { path, maxBytes, progressed }),
+    );
+  }
+
+  /** Asks for one byte, because the answer to a HEAD has no room to say what is wrong. */
+  async has(key: string): Promise<boolean> {
+    const found = await this.#unlessMissing(key, async (signal) => {
       try {
-        const command = new GetObjectCommand(this.#object(key));
-        const response = await this.#client.send(command, { abortSignal });
-        const chunks: Buffer[] = [];
-        for await (const chunk of response.Body as Readable) {
-          checkSize(`${this.location}/${key}`, response.ContentLength ?? 0, options.maxBytes);
-          chunks.push(chunk);
-          progressed();
-        }
-        return Buffer.concat(chunks);
+        (await this.#open(key, signal, "bytes=0-0")).resume();
       } catch (error) {
-        if (error instanceof NoSuchKey) return undefined;
-        throw error;
+        // An empty object has no first byte.
+        if (httpStatus(error) !== 416) throw error;
       }
+      return true;
     });
+    return found ?? false;
   }
 
   async create(key: string, bytes: Uint8Array): Promise<boolean> {
-    const command = new PutObjectCommand({ ...this.#object(key), Body: bytes, IfNoneMatch: "*" });
     try {
-      await withIdleTimeout(this.#timeoutMs + bytes.length / SLOWEST_BYTES_PER_MS, (abortSignal) =>
-        this.#client.send(command, { abortSignal }),
-      );
+      await this.#put(key, bytes, "*");
       return true;
-    } catch (cause) {
-      if (httpStatus(cause) === 412) return false;
-      const Failure = isRefusal(cause) ? WriteRefused : SpoolhouseError;
-      throw new Failure("unavailable", this.#explain("write", key, cause), { cause });
+    } catch (error) {
+      if (httpStatus((error as Error).cause) === 412) return false;
+      throw error;
     }
+  }
+
+  replace(key: string, bytes: Uint8Array): Promise<void> {
+    return this.#put(key, bytes);
   }
 
   async *list(
@@ -86,15 +94,18 @@ export class S3Store implements Store {
     let remaining = limit;
     let token: string | undefined;
     do {
-      const command = new ListObjectsV2Command({
-        Bucket: this.#bucket,
+      const input = {
+        ...this.#bucket.input,
         Prefix: this.#root + prefix,
         StartAfter: after ? this.#root + after : undefined,
         MaxKeys: Math.min(remaining, PAGE_KEYS),
         ContinuationToken: token,
-      });
-      const page = await this.#repeatable("list", prefix, (abortSignal) =>
-        this.#client.send(command, { abortSignal }),
+      };
+      const page = await this.#send("list", prefix, async (abortSignal) =>
+        checkedPage(
+          await this.#bucket.client.send(new ListObjectsV2Command(input), { abortSignal }),
+          token,
+        ),
       );
       for (const { Key, Size, LastModified } of page.Contents ?? []) {
         // Consoles make empty objects to stand for folders.
@@ -111,63 +122,95 @@ export class S3Store implements Store {
   /** One request a key: `DeleteObjects` needs a checksum, and stores disagree on which. */
   async delete(keys: readonly string[]): Promise<void> {
     const deleteOne = (key: string) =>
-      this.#repeatable("delete", key, (abortSignal) =>
-        this.#client.send(new DeleteObjectCommand(this.#object(key)), { abortSignal }),
+      this.#send("delete", key, (abortSignal) =>
+        this.#bucket.client.send(new DeleteObjectCommand(this.#object(key)), { abortSignal }),
       );
     await pMap(keys, deleteOne, { concurrency: 32 });
   }
 
   s3Access(): Promise<S3Access> {
-    return this.#repeatable("read", "", async () => {
-      const { config } = this.#client;
-      const { accessKeyId, secretAccessKey, sessionToken } = await config.credentials();
-      return {
-        region: await config.region(),
-        endpoint: this.#endpoint,
-        credentials: { accessKeyId, secretAccessKey, sessionToken },
-      };
-    });
+    return this.#send("read", "", () => this.#bucket.access());
   }
 
   close(): void {
-    this.#client.destroy();
+    this.#bucket.close();
   }
 
   #object(key: string) {
-    return { Bucket: this.#bucket, Key: this.#root + key };
+    return { ...this.#bucket.input, Key: this.#root + key };
   }
 
-  /** The SDK repeats requests that fail, but not ones that hang or whose body breaks off. */
-  async #repeatable<T>(
-    verb: string,
-    key: string,
-    request: (abortSignal: AbortSignal, progressed: () => void) => Promise<T>,
-  ): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await withIdleTimeout(this.#timeoutMs, request);
-      } catch (cause) {
-        if (cause instanceof SpoolhouseError) throw cause;
-        if (attempt < TRIES && !isRefusal(cause) && attemptsOf(cause) === 1) continue;
-        throw new SpoolhouseError("unavailable", this.#explain(verb, key, cause), { cause });
-      }
+  async #open(key: string, abortSignal: AbortSignal, range?: string): Promise<IncomingMessage> {
+    const command = new GetObjectCommand({ ...this.#object(key), Range: range });
+    return (await this.#bucket.client.send(command, { abortSignal })).Body as IncomingMessage;
+  }
+
+  async #put(key: string, bytes: Uint8Array, ifNoneMatch?: string): Promise<void> {
+    const input = {
+      ...this.#object(key),
+      Body: bytes,
+      IfNoneMatch: ifNoneMatch,
+      // Object Lock demands a checksum, and this is the one that every store knows.
+      ContentMD5: createHash("md5").update(bytes).digest("base64"),
+    };
+    let mayHaveLanded = false;
+    const put: Request<unknown> = (abortSignal) =>
+      this.#bucket.client.send(new PutObjectCommand(input), { abortSignal }).catch((error) => {
+        // After an unclear try, even a clear refusal says nothing of that one.
+        mayHaveLanded ||= !isFinal(error);
+        throw error;
+      });
+    try {
+      await this.#bucket.send(put, this.#timeoutMs + bytes.length / SLOWEST_BYTES_PER_MS);
+    } catch (cause) {
+      const Failure = mayHaveLanded ? SpoolhouseError : WriteRefused;
+      throw new Failure("unavailable", this.#explain("write", key, cause), { cause });
+    }
+  }
+
+  /** Ceph answers 403 for a missing key, and so does AWS to a reader who may not list. */
+  async #unlessMissing<T>(key: string, read: Request<T>): Promise<T | undefined> {
+    try {
+      return await this.#send("read", key, read);
+    } catch (error) {
+      const { cause } = error as Error;
+      if (cause instanceof NoSuchKey) return undefined;
+      if (!isDenied(cause)) throw error;
+      if (this.hidesMissing || !(await this.#isListed(key))) return undefined;
+      // It may have been written between the two requests.
+      return this.#send("read", key, read);
+    }
+  }
+
+  async #isListed(key: string): Promise<boolean> {
+    try {
+      for await (const object of this.list(key, { limit: 1 })) return object.key === key;
+    } catch (error) {
+      if (!(error instanceof ListingRefused)) throw error;
+      this.hidesMissing = true;
+    }
+    return false;
+  }
+
+  async #send<T>(verb: string, key: string, request: Request<T>): Promise<T> {
+    try {
+      return await this.#bucket.send(request, this.#timeoutMs);
+    } catch (cause) {
+      if (cause instanceof SpoolhouseError) throw cause;
+      const Failure = verb === "list" && isDenied(cause) ? ListingRefused : SpoolhouseError;
+      throw new Failure("unavailable", this.#explain(verb, key, cause), { cause });
     }
   }
 
   #explain(verb: string, key: string, cause: unknown): string {
-    return `Cannot ${verb} ${this.location}/${key}: ${explainS3Error(cause)}`;
+    return `Cannot ${verb} ${this.location}/${key}: ${this.#bucket.explain(cause)}`;
   }
 }
 
-const attemptsOf = (error: unknown) =>
-  (error as Partial<S3ServiceException>).$metadata?.attempts ?? 1;
-
-/** After a retry inside the SDK, even a clear refusal says nothing of the earlier attempt. */
-function isRefusal(error: unknown): boolean {
-  const status = httpStatus(error) ?? 0;
-  const declined =
-    (status >= 400 && status < 500 && !PASSING_STATUSES.includes(status)) ||
-    status === 501 ||
-    (error as Error).name === "CredentialsProviderError";
-  return declined && attemptsOf(error) === 1;
+/** A listing ends only where the server says so. Else files that exist would be taken for gone. */
+function checkedPage(page: ListObjectsV2Output, token: string | undefined): ListObjectsV2Output {
+  const { IsTruncated, NextContinuationToken: next, KeyCount = 0, Contents = [] } = page;
+  const leadsOn = next ? next !== token : IsTruncated === false;
+  if (leadsOn && Contents.length >= KeyCount) return page;
+  throw new Error("the server sent an incomplete listing");
 }

@@ -8,37 +8,76 @@ export interface StoredObject {
   mtimeNs: bigint;
 }
 
+/** How requests to S3 are made. Other stores ignore these. */
+export interface AccessOptions {
+  /** Send no credentials, as a public bucket allows. */
+  anonymous?: boolean | undefined;
+  /** Accept the charges of a requester-pays bucket. `AWS_REQUEST_PAYER=requester` does the same. */
+  requesterPays?: boolean | undefined;
+}
+
+/** The way to a server, which DuckDB must take too. Never log it: a proxy may have a password. */
+export interface Route {
+  /** A PEM file of the authorities to trust, in place of the usual ones. */
+  caFile?: string | undefined;
+  proxy?: URL | undefined;
+}
+
 /** What DuckDB needs to read the objects that the AWS SDK writes. Never log it. */
-export interface S3Access {
+export interface S3Access extends Route {
   region: string;
-  /** Absent for AWS itself. */
-  endpoint?: URL;
+  /** Without the bucket. */
+  endpoint: URL;
+  /** The bucket is named in the path, not in the host. */
+  pathStyle: boolean;
+  requesterPays: boolean;
+  /** How often to try a request, if the user has said. */
+  tries?: number | undefined;
+  /** Absent if requests are not signed. */
   credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
 }
 
-/** A folder or an S3 prefix. Objects are written once and never changed. */
+export interface HttpAccess extends Route {
+  servesRanges: boolean;
+}
+
+/** A folder, an S3 prefix or a URL. Objects are written once and, but for `replace`, never changed. */
 export interface Store {
-  /** An absolute path or `s3://bucket/prefix`, with no trailing slash. */
+  /** An absolute path, `s3://bucket/prefix` or an HTTP URL, with no trailing slash. */
   readonly location: string;
+  /** Set once a 403 has been taken to mean "no such object", for want of a way to tell. */
+  readonly hidesMissing?: boolean;
   /** Undefined if there is no such object. One over `maxBytes` is reported as damaged, unread. */
   get(key: string, options?: { maxBytes?: number }): Promise<Uint8Array | undefined>;
+  /** Whether the object is there now, whatever a cache remembers. Throws if it cannot be read. */
+  has(key: string): Promise<boolean>;
   /**
    * Writes the whole object unless the key is taken; false if it is, perhaps by an earlier try of
    * our own. If this throws, the object may still land, even later, unless the error is a
    * `WriteRefused`.
    */
   create(key: string, bytes: Uint8Array): Promise<boolean>;
-  /** The objects under `prefix` (empty, or ending in `/`) in key order, starting past `after`. */
+  /** Writes the whole object over any other, in one step. Nothing that the log names is replaced. */
+  replace(key: string, bytes: Uint8Array): Promise<void>;
+  /**
+   * The objects under `prefix` (empty, or ending in `/`) in key order, starting past `after`.
+   * Throws `ListingRefused` where objects can only be asked for by name.
+   */
   list(prefix: string, options?: { after?: string; limit?: number }): AsyncIterable<StoredObject>;
   /** Keys that do not exist are ignored. */
   delete(keys: readonly string[]): Promise<void>;
   /** Only on S3. The credentials are current at each call. */
   s3Access?(): Promise<S3Access>;
+  /** Only on a web server, once an object has been read. */
+  httpAccess?(): Promise<HttpAccess>;
   close(): void;
 }
 
 /** A write that certainly did not land, and that trying again would not help. */
 export class WriteRefused extends SpoolhouseError {}
+
+/** The store is a web server, or a bucket that does not allow `ListBucket`. */
+export class ListingRefused extends SpoolhouseError {}
 
 export function checkSize(path: string, size: number, maxBytes = Number.POSITIVE_INFINITY): void {
   if (size <= maxBytes) return;
@@ -49,3 +88,7 @@ export function checkSize(path: string, size: number, maxBytes = Number.POSITIVE
 }
 
 export const isS3Url = (location: string) => location.startsWith("s3://");
+
+export const isHttpUrl = (location: string) => /^https?:\/\//i.test(location);
+
+export const isRemote = (location: string) => isS3Url(location) || isHttpUrl(location);

@@ -1,14 +1,14 @@
-import { once } from "node:events";
 import fs from "node:fs";
-import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { reconcileArchive, updateArchive } from "../../src/archive/update.js";
 import { scanFiles } from "../../src/scan/scan-files.js";
 import type { Problem } from "../../src/scan/target.js";
 import { openStore } from "../../src/store/open.js";
 import { writeProdml } from "../fixtures/hdf5/prodml.js";
+import { s3Proxy } from "../s3/proxy.js";
+import { setEnv } from "../support/listen.js";
 import { scratchFolder } from "../support/scratch.js";
 import { onS3, scratchLocation } from "../support/stores.js";
 import { archiveOf, pathsOf, rowsOf, TOY, toy, xmlBinaryFolder } from "./archives.js";
@@ -19,28 +19,9 @@ const range = (count: number) => Array.from({ length: count }, (_, i) => i);
 const toys = (count: number) =>
   Object.fromEntries(range(count).map((i) => [`d${i % 7}/${i}`, toy()]));
 
-/** Until the test ends, requests pass through here. `onRead` may answer a ranged one itself. */
-async function proxy(onRead?: (incoming: IncomingMessage, outgoing: ServerResponse) => unknown) {
-  const { hostname, port } = new URL(process.env.AWS_ENDPOINT_URL!);
-  const traffic = { bytes: 0 };
-  const server = createServer(async (incoming, outgoing) => {
-    const { url: path, method, headers } = incoming;
-    if (headers.range) await onRead?.(incoming, outgoing);
-    if (outgoing.headersSent) return;
-    const onward = request({ hostname, port, path, method, headers }, (response) => {
-      outgoing.writeHead(response.statusCode!, response.headers);
-      response.on("data", (chunk) => (traffic.bytes += chunk.length)).pipe(outgoing);
-    });
-    incoming.pipe(onward);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  vi.stubEnv("AWS_ENDPOINT_URL", `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    server.close().closeAllConnections();
-  });
-  return traffic;
-}
+/** `onRead` may answer a ranged request itself. */
+const proxy = (onRead?: (incoming: IncomingMessage, outgoing: ServerResponse) => unknown) =>
+  s3Proxy((incoming, outgoing) => incoming.headers.range && onRead?.(incoming, outgoing));
 
 async function replace(root: string, path: string, content?: string): Promise<void> {
   const store = await openStore(root);
@@ -116,6 +97,7 @@ describe.runIf(onS3)("an archive on S3", () => {
     const root = await uploaded(archiveOf(toys(40)));
     const options = { ...TOY, index: scratchFolder() };
     let readsLeft = 10;
+    setEnv({ AWS_MAX_ATTEMPTS: "1" });
     await proxy((_, outgoing) => readsLeft-- <= 0 && outgoing.writeHead(502).end());
     await expect(updateArchive(root, options)).rejects.toMatchObject({ code: "unavailable" });
     expect((await rowsOf(options.index)).map((row) => row.source_format)).toEqual(

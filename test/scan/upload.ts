@@ -4,9 +4,9 @@ import pMap from "p-map";
 import { openStore } from "../../src/store/open.js";
 import { scratchLocation } from "../support/stores.js";
 
-/** Copies a folder's files to a new scratch location, and returns it. */
-export async function uploaded(folder: string): Promise<string> {
-  const store = await openStore(scratchLocation());
+/** Copies a folder's files to a place, by default a new one, and returns it. */
+export async function uploaded(folder: string, place = scratchLocation()): Promise<string> {
+  const store = await openStore(place);
   const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
   const files = paths.filter((path) => statSync(join(folder, path)).isFile());
   const upload = (path: string) => store.create(path, readFileSync(join(folder, path)));

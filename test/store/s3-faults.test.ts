@@ -31,7 +31,8 @@ function page(keys: string[], next?: string): Answer {
       "<LastModified>2024-01-01T00:00:00.000Z</LastModified></Contents>",
   );
   const token = next ? `<NextContinuationToken>${next}</NextContinuationToken>` : "";
-  return body(`<ListBucketResult>${contents.join("")}${token}</ListBucketResult>`);
+  const truncated = `<IsTruncated>${Boolean(next)}</IsTruncated>`;
+  return body(`<ListBucketResult>${truncated}${contents.join("")}${token}</ListBucketResult>`);
 }
 
 /** The last answer is repeated. */
@@ -47,7 +48,7 @@ async function scripted(...answers: Answer[]) {
   vi.stubEnv("AWS_ACCESS_KEY_ID", KEY_ID);
   vi.stubEnv("AWS_SECRET_ACCESS_KEY", "test-secret");
   const timeoutMs = answers.includes(silence) || answers.includes(halfBody) ? 500 : undefined;
-  const store = await S3Store.open("s3://bucket/index", { timeoutMs });
+  const store = await S3Store.open("s3://bucket/index", {}, timeoutMs);
   onTestFinished(() => {
     vi.unstubAllEnvs();
     store.close();
@@ -58,7 +59,7 @@ async function scripted(...answers: Answer[]) {
 
 const create = (store: S3Store) => store.create("slot", Buffer.from("bytes"));
 
-test("a write is conditional and path-style, with no checksum", async () => {
+test("a write is conditional and path-style, with no checksum but MD5", async () => {
   const { store, requests } = await scripted(error(412, "PreconditionFailed"));
   expect(await create(store)).toBe(false);
   expect(requests[0]!.url).toMatch(/^\/bucket\/index\/slot/);
@@ -101,7 +102,7 @@ test("a listing goes on past short, empty and hanging pages", async () => {
 });
 
 test("a failure on S3 is one line on standard error, with no notice from the SDK", async () => {
-  await scripted(error(403, "AccessDenied"));
+  await scripted(error(403, "InvalidAccessKeyId"));
   vi.stubEnv("AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED", undefined);
   const { status, stderr } = await spoolhouse(["info", "s3://bucket/index"]);
   expect(status).toBe(1);

@@ -1,4 +1,4 @@
-import { withConnection } from "../../engine/duckdb.js";
+import { queryAll } from "../../engine/duckdb.js";
 import { allOf } from "../../engine/predicate.js";
 import type { FilteredParts } from "../../engine/sorted.js";
 import { invalidInput } from "../../errors.js";
@@ -42,9 +42,7 @@ async function aggregate(
   const by = [bins?.sql ?? "NULL::DOUBLE", ...groups.flatMap((group) => group.expressions)];
   const sql = `SELECT ${totals}, ${by.join(", ")} FROM (${rows})
     GROUP BY ${by.map((_, i) => i + 5).join(", ")} LIMIT ${MAX_ROWS + 1}`;
-  const found = await withConnection(filtered.store, async (connection) =>
-    (await connection.runAndReadAll(sql)).getRowsJS(),
-  );
+  const found = (await queryAll(filtered.store, sql)).getRowsJS();
   if (found.length > MAX_ROWS) {
     throw invalidInput(
       `That makes more than ${counted(MAX_ROWS, "group")} and bins. Group by less, or widen the bins.`,

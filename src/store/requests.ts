@@ -1,0 +1,85 @@
+/** What S3 and web servers share: time limits, retries, and bodies that may be cut short. */
+import type { IncomingMessage } from "node:http";
+import pRetry from "p-retry";
+import { SpoolhouseError } from "../errors.js";
+import { checkSize } from "./store.js";
+
+export const IDLE_TIMEOUT_MS = 20_000;
+
+/** Pauses double from 0.1 s to 5 s, so these tries span 21 s or more. */
+const THROTTLED_TRIES = 10;
+const TRIES = 3;
+const THROTTLED = [429, 503];
+/** A request timeout, a concurrent conditional write, and throttling: nothing is wrong with us. */
+const PASSING = [408, 409, 429];
+
+/** Whether the same request would get the same answer. */
+export const isFinalStatus = (status = 0) =>
+  (status >= 400 && status < 500 && !PASSING.includes(status)) || status === 501;
+
+export type Request<T> = (abortSignal: AbortSignal, progressed: () => void) => Promise<T>;
+
+export interface RetryRules {
+  /** A try is abandoned when this long passes with no call of `progressed`. */
+  timeoutMs: number;
+  /** Undefined if the server never answered. */
+  statusOf(error: unknown): number | undefined;
+  isFinal(error: unknown): boolean;
+  /** In place of the usual numbers of tries. */
+  tries?: number | undefined;
+}
+
+/** Waits out a server that asks us to slow down. Other faults get a few quick tries. */
+export function withRetries<T>(rules: RetryRules, request: Request<T>): Promise<T> {
+  let faults = 0;
+  return pRetry(() => withIdleTimeout(rules.timeoutMs, request), {
+    retries: (rules.tries ?? THROTTLED_TRIES) - 1,
+    minTimeout: 100,
+    maxTimeout: 5000,
+    randomize: true,
+    shouldRetry({ error }) {
+      if (error instanceof SpoolhouseError || rules.isFinal(error)) return false;
+      return THROTTLED.includes(rules.statusOf(error) ?? 0) || ++faults < (rules.tries ?? TRIES);
+    },
+  });
+}
+
+async function withIdleTimeout<T>(ms: number, request: Request<T>): Promise<T> {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), ms);
+  try {
+    return await request(controller.signal, () => timer.refresh());
+  } catch (error) {
+    throw controller.signal.aborted ? controller.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * The body that `open` leads to, or undefined if it leads to none. A reply that states no length
+ * ends when its connection does, so it is believed only when a second one agrees.
+ */
+export async function readWhole(
+  open: () => Promise<IncomingMessage | undefined>,
+  { path, maxBytes, progressed }: { path: string; maxBytes?: number; progressed(): void },
+): Promise<Buffer | undefined> {
+  let earlier: Buffer | undefined;
+  for (;;) {
+    const response = await open();
+    if (!response) return undefined;
+    const { "content-length": stated, "transfer-encoding": chunked } = response.headers;
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response) {
+      size += chunk.length;
+      checkSize(path, Number(stated ?? size), maxBytes);
+      chunks.push(chunk);
+      progressed();
+    }
+    const bytes = Buffer.concat(chunks);
+    if (stated !== undefined || chunked || earlier?.equals(bytes)) return bytes;
+    if (earlier) throw new Error("the response broke off");
+    earlier = bytes;
+  }
+}
