@@ -23,7 +23,7 @@ const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 const FRONT_ENDS = ["cli", "serve", "rpc"];
 
 // Matching every relative module name catches types, `import()` and workers' files alike.
-const MODULE_NAME = /"(\.\.?\/[^"]+)\.js"/g;
+const MODULE_NAME = /["`](\.\.?\/[^"`]+)\.js["`]/g;
 
 function fault(from, to) {
   if (from === to) return undefined;

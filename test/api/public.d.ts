@@ -1,0 +1,1165 @@
+declare module "./api/index.js" {
+  interface Index {
+    serve(options?: ServeOptions): Promise<Server>;
+  }
+}
+export {
+  AppendOptions,
+  ArchiveOptions,
+  AsOf,
+  Attr,
+  AvailabilityOptions,
+  BatchResult,
+  CalendarView,
+  Chunk,
+  ChunkOptions,
+  ColumnOptions,
+  ColumnType,
+  CommitSummary,
+  CompactEveryOptions,
+  CompactOptions,
+  CompactResult,
+  ConditionNode,
+  Coord,
+  Coverage,
+  CoverageOptions,
+  DrawingOptions,
+  Encodings,
+  ErrorCode,
+  Explanation,
+  Failure,
+  Field,
+  FileScanner,
+  Gap,
+  GapOptions,
+  GatheredTable,
+  Holding,
+  Index,
+  IndexInfo,
+  IndexOverview,
+  IndexRange,
+  IndexTables,
+  InitOptions,
+  JsonTable,
+  Member,
+  Nanoseconds,
+  NewSet,
+  Overlap,
+  PERIODS,
+  PageOptions,
+  PatchPage,
+  PatchRecord,
+  Period,
+  Problem,
+  ReconcileOptions,
+  RecordInput,
+  RemoveResult,
+  ResultTable,
+  ScanOptions,
+  ScanProgress,
+  ScannedSource,
+  Selection,
+  SelectionTables,
+  SelectorValue,
+  Selectors,
+  ServeOptions,
+  Server,
+  Session,
+  SessionOptions,
+  SetDetail,
+  SetOptions,
+  SetSummary,
+  Shard,
+  SnapshotInfo,
+  SnapshotOptions,
+  SourceFile,
+  SpoolhouseError,
+  Stat,
+  StatsOptions,
+  Stream,
+  TABLE_FORMATS,
+  TableFormat,
+  TimeEvent,
+  TimeWindow,
+  Timeline,
+  TimelineOptions,
+  TimelineView,
+  UpdateOptions,
+  UpdateResult,
+  UpgradeResult,
+  VacuumOptions,
+  VacuumResult,
+  VerifyResult,
+  WatchOptions,
+  WatchResult,
+  WindowChunk,
+  WindowChunkOptions,
+  WindowFileOptions,
+  WindowMargins,
+  WindowMatch,
+  WindowOptions,
+  WindowQuery,
+  appendToIndex,
+  cancellable,
+  drawLineage,
+  fixedColumns,
+  formatTime,
+  mergeStats,
+  openIndex,
+  readWindows,
+  rebuildArchive,
+  reconcileArchive,
+  recordToJson,
+  saveFile,
+  scanFiles,
+  tableFromRows,
+  updateArchive,
+  verifyIndex,
+  watchArchive,
+};
+import * as Arrow from "apache-arrow";
+import * as v from "valibot";
+interface AccessOptions {
+  anonymous?: boolean | undefined;
+  requesterPays?: boolean | undefined;
+}
+type Amount = number | bigint;
+interface Analyser {
+  name: string;
+  version?: string;
+  parameters?: unknown;
+}
+type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
+declare function appendToIndex(location: string, path: string, options?: AppendOptions): Promise<BatchResult>;
+interface ArchiveOptions extends PoolOptions {
+  index?: string;
+  under?: string;
+  set?: string;
+  baseUri?: string;
+  moved?: boolean;
+  pathPattern?: string;
+  encodings?: Encodings;
+  onProgress?: (progress: ScanProgress) => void;
+  onProblem?: (problem: Problem) => void;
+}
+type AsOf = number | Nanoseconds | string;
+type Attr = string | boolean | {
+  kind: "int";
+  value: bigint;
+} | {
+  kind: "float";
+  value: number;
+} | {
+  kind: "time";
+  value: Nanoseconds;
+} | {
+  kind: "duration";
+  value: Nanoseconds;
+} | {
+  kind: "unit";
+  value: string;
+} | {
+  kind: "quantity";
+  value: number;
+  units: string;
+};
+type AttrInput = Attr | number | bigint | null | {
+  kind: AttrKind;
+  value: Scalar | boolean;
+  units?: string;
+};
+type AttrKind = "str" | "bool" | Extract<Attr, object>["kind"];
+interface AvailabilityOptions {
+  windows?: readonly ClosedSpan[] | undefined;
+  defaultCodes?: string | undefined;
+  maxRows?: number | undefined;
+}
+type AxisKind = Exclude<CoordKind, "str">;
+interface Batch {
+  records?: Records;
+  stored?: boolean;
+  id?: string;
+  set?: string;
+  encodings?: Encodings;
+  locate?: (position: number) => string;
+  onProgress?: (patches: number) => void;
+  operation?: string;
+  retract?: (snapshot: Snapshot) => string | undefined | Promise<string | undefined>;
+  archiveRoot?: string;
+  features?: readonly FeatureName[];
+}
+interface BatchResult extends Counts {
+  version: number;
+  retractedSources: number;
+  skipped: boolean;
+}
+interface CalendarView {
+  year: number | null;
+  years: number[];
+  days: DayView[];
+}
+declare function cancellable<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T>;
+type Checkpoint = Header & WithEntries<ValueOf<typeof checkpointSchema>, "parts" | "retractions">;
+declare const checkpointSchema: Schema<{
+  id: string;
+  timeNs: bigint;
+  writer: string;
+  schemas: readonly ({
+    columns: readonly ({
+      name: string;
+      type: string;
+    } & {
+      distinctValues?: string[] | undefined;
+      units?: string[] | undefined;
+      overflow?: true | undefined;
+    })[];
+  } & {})[];
+  parts: readonly ({
+    file: string;
+    bytes: number;
+    sha256: string;
+    rows: number;
+    schema: number;
+    counts: number[];
+    min: (string | null)[];
+    max: (string | null)[];
+    paths: [string, string][];
+  } & {
+    full?: true | undefined;
+  })[];
+  retractions: readonly ({
+    file: string;
+    bytes: number;
+    sha256: string;
+    rows: number;
+    schema: number;
+    counts: number[];
+    min: (string | null)[];
+    max: (string | null)[];
+    paths: [string, string][];
+  } & {
+    full?: true | undefined;
+  })[];
+  invalidSets: ReadonlySet<string>;
+  tags: ReadonlyMap<string, number>;
+  oldestVersion: number;
+  cutoffNs: bigint;
+  ledgerVersions: readonly number[];
+} & {
+  archiveRoot?: string | undefined;
+  featureState?: {
+    path_patterns?: PathPatterns | undefined;
+  } | undefined;
+}>;
+interface Chunk extends Span<Position> {
+  stream: Stream;
+  samples: number;
+  partial: boolean;
+  members: Member[];
+}
+interface ChunkOptions extends SessionRules, PieceOptions {
+  dim?: string | undefined;
+}
+type ClosedSpan<P extends Position = bigint> = Span<P>;
+declare const CODE_NAMES: readonly ["network", "station", "location", "channel"];
+type CodeName = (typeof CODE_NAMES)[number];
+type Codes = Record<CodeName, string>;
+interface ColumnOptions {
+  columns?: readonly string[];
+}
+type ColumnType = Exclude<TypeName, "timestamp">;
+interface CommitSummary {
+  version: number;
+  time: Nanoseconds;
+  operation: string;
+  patches: number;
+  replaced: number;
+  removed: number;
+  parts_added: number;
+  parts_removed: number;
+  id: string | null;
+  writer: string;
+}
+interface CompactEveryOptions extends CompactOptions {
+  signal: AbortSignal;
+  onResult?: (result: CompactResult) => void;
+  onError?: (error: SpoolhouseError) => void;
+}
+interface CompactOptions {
+  full?: boolean;
+  upgrade?: boolean;
+  encodings?: Encodings;
+  partRows?: number;
+  dryRun?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (rowsWritten: number, rowsToWrite: number) => void;
+}
+interface CompactResult {
+  version: number;
+  partsRemoved: number;
+  partsAdded: number;
+  retractionsRemoved: number;
+  rowsWritten: number;
+  rowsCancelled: number;
+}
+interface ConditionNode {
+  condition: string;
+  parent: string | null;
+  count: number;
+  own_count: number;
+  share: number;
+}
+type Coord = CoordOf<"time", Nanoseconds, Nanoseconds> | CoordOf<"duration", Nanoseconds, Nanoseconds> | CoordOf<"numeric", number, number> | CoordOf<"str", string, never>;
+type CoordKind = Coord["kind"];
+interface CoordOf<Kind, Value, Step> {
+  kind: Kind;
+  dtype?: string;
+  dims?: string[];
+  count?: number;
+  min?: Value;
+  max?: Value;
+  step?: Step | null;
+  units?: string;
+  is_monotonic?: boolean;
+  hash?: string;
+}
+interface Counts {
+  patches: number;
+  replaced: number;
+  removed: number;
+}
+interface Coverage extends Span {
+  stream: Stream;
+  recorded: bigint;
+  fraction: number;
+  sessions: number;
+}
+interface CoverageOptions extends SessionRules {
+  per?: Period | undefined;
+  bins?: number | undefined;
+}
+interface Damage {
+  file: string;
+  fault: string;
+}
+type DateOrder = "dmy" | "mdy";
+interface DayView {
+  day: string;
+  fraction: number;
+  streams: number;
+  gaps: number;
+}
+type DecimalMark = "." | ",";
+interface DrawingOptions extends CoverageOptions {
+  format: "svg" | "text";
+  width?: number | undefined;
+}
+declare function drawLineage(sets: readonly SetSummary[], format: "tree" | "mermaid"): Iterable<string>;
+type Duration = bigint | string;
+type Encodings = Partial<Record<"time" | "duration", number>>;
+type End = SelectorScalar | null | undefined;
+type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "unavailable";
+interface Explanation {
+  parts: number;
+  parts_kept: number;
+  row_groups: number;
+  row_groups_kept: number;
+  columns: number;
+  columns_read: string[];
+  retraction_parts_read: number;
+  bytes: number;
+  bytes_fetched: number;
+  rows: number;
+}
+interface Failure {
+  base_uri: string | null;
+  source_path: string;
+  mtime_ns: Nanoseconds | null;
+  size_bytes: number | null;
+  reason: string;
+}
+interface Feature {
+  neededTo: "read" | "write";
+  title: string;
+}
+type FeatureName = keyof typeof FEATURES;
+declare const FEATURES: {
+  path_patterns: FeatureWithState<PathPatterns, PathPatterns>;
+};
+interface FeatureWithState<Change, State> extends Feature {
+  change: Schema<Change>;
+  state: Schema<State>;
+  apply(state: State | undefined, change: Change, commit: {
+    version: number;
+    timeNs: bigint;
+  }): State;
+}
+interface Field {
+  name: string;
+  scope: "field" | "attr" | "coord";
+  kind: AttrKind | CoordKind | "list";
+  units: string | null;
+  patches: number;
+  min: string | null;
+  max: string | null;
+}
+type FileScanner = (file: SourceFile) => ScannedSource | undefined;
+declare function fixedColumns(): Promise<Record<Name$1, Partial<Record<string, ColumnType>>>>;
+interface FixedVector<L extends Layout, Values> {
+  layout: L;
+  values: Values;
+  valid?: Uint8Array | undefined;
+}
+interface Format {
+  formatVersion: number;
+  indexId?: string;
+  readerFeatures: readonly string[];
+  writerFeatures: readonly string[];
+}
+declare function formatTime(time: Nanoseconds): string;
+interface Gap extends Span {
+  stream: Stream;
+  length: bigint;
+}
+interface GapOptions extends SessionOptions {
+  min?: Duration | undefined;
+}
+interface GapView extends SpanView {
+  count: number;
+  missing: string;
+}
+interface GatheredTable {
+  rows: number;
+  bytes: number;
+  slice(from?: number, to?: number): ResultTable;
+}
+interface Header {
+  version: number;
+  format: Format;
+}
+interface HistogramBin {
+  from: Amount;
+  to: Amount;
+  count: number;
+}
+interface Holding extends PatchCodes {
+  rate: number;
+  spans: SampleSpan[];
+}
+declare class Index {
+  get location(): string;
+  get tables(): IndexTables;
+  append(records: Records<RecordInput> | Arrow.Table, options?: AppendOptions): Promise<BatchResult>;
+  appendFile(path: string, options?: AppendOptions): Promise<BatchResult>;
+  select(...selectors: Selectors[]): Selection;
+  sql(query: string, options?: SnapshotOptions): Promise<Record<string, unknown>[]>;
+  initScript(options?: InitOptions): Promise<string>;
+  snapshot({
+    asOf
+  }?: {
+    asOf?: AsOf | undefined;
+  }): Promise<SnapshotInfo>;
+  overview({
+    asOf,
+    includeInvalid
+  }?: SnapshotOptions): Promise<IndexOverview>;
+  info({
+    asOf,
+    includeInvalid
+  }?: SnapshotOptions): Promise<IndexInfo>;
+  fields({
+    asOf,
+    includeInvalid
+  }?: SnapshotOptions): Promise<Field[]>;
+  failures(options?: {
+    asOf?: AsOf;
+    unknown?: boolean;
+  }): AsyncIterable<Failure>;
+  log(options?: {
+    asOf?: AsOf;
+    limit?: number;
+  }): AsyncIterable<CommitSummary>;
+  createSet(set: NewSet): Promise<{
+    version: number;
+  }>;
+  invalidateSet(name: string, options?: {
+    reason?: string;
+    dryRun?: boolean;
+  }): Promise<{
+    version: number;
+    invalidated: string[];
+  }>;
+  sets(options?: SetOptions): Promise<SetSummary[]>;
+  describeSet(name: string, options?: SetOptions & {
+    depth?: number;
+  }): Promise<SetDetail>;
+  createTag(name: string, {
+    asOf
+  }?: {
+    asOf?: AsOf;
+  }): Promise<Tag>;
+  deleteTag(name: string): Promise<void>;
+  tags(): Promise<(Tag & {
+    time: Nanoseconds;
+  })[]>;
+  compact(options?: CompactOptions): Promise<CompactResult>;
+  compactEvery(pause: Duration, options: CompactEveryOptions): Promise<void>;
+  vacuum({
+    keep,
+    dryRun
+  }?: VacuumOptions): Promise<VacuumResult>;
+  upgrade(): Promise<UpgradeResult>;
+  close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+interface IndexInfo {
+  location: string;
+  archive: string | null;
+  version: number;
+  committed: Nanoseconds;
+  sources: number;
+  patches: number;
+  observations: number;
+  empty_sources: number;
+  failed_sources: number;
+  unknown_files: number;
+  time_min: Nanoseconds | null;
+  time_max: Nanoseconds | null;
+  parts: number;
+  retraction_parts: number;
+  bytes: number;
+  encodings: Record<string, number[]>;
+}
+type IndexOverview = Pick<IndexInfo, "location" | "archive" | "version" | "patches" | "failed_sources" | "parts">;
+interface IndexRange {
+  from: number;
+  to: number;
+}
+declare class IndexTables {
+  sql(query: string, options?: SnapshotOptions): ResultTable;
+  info(options?: SnapshotOptions): ResultTable;
+  fields(options?: SnapshotOptions): ResultTable;
+  failures({
+    asOf,
+    unknown
+  }?: {
+    asOf?: AsOf;
+    unknown?: boolean;
+  }): ResultTable;
+  log(options?: {
+    asOf?: AsOf;
+    limit?: number;
+  }): ResultTable;
+  sets(options?: SetOptions): ResultTable;
+  describeSet(name: string, options?: SetOptions & {
+    depth?: number;
+  }): ResultTable;
+  tags(): ResultTable;
+}
+interface InitOptions extends SqlOptions {
+  dialect?: "duckdb" | "spark" | undefined;
+}
+interface Int64Codec {
+  physical: "INT64" | "FIXED_LEN_BYTE_ARRAY";
+  encode(values: BigInt64Array): Uint8Array;
+  decode(bytes: Uint8Array): BigInt64Array;
+  formatBound(value: bigint): string;
+  parseBound(text: string): bigint;
+  decodeSql(column: string): string;
+  literalSql(value: bigint): string;
+}
+interface JsonTable {
+  columns: {
+    name: string;
+    type: ColumnType;
+  }[];
+  rows: Record<string, unknown>[];
+}
+interface LaneView {
+  label: string;
+  fraction: number;
+  spans: SpanView[];
+  gaps: GapView[];
+}
+type Layout = "text" | "bool" | "float" | "int64";
+interface Member extends IndexRange {
+  base_uri?: string;
+  source_path: string;
+  source_patch_id: string;
+  array_id?: string;
+  ranges?: Record<string, IndexRange>;
+}
+declare function mergeStats(results: readonly (readonly Stat[])[]): Stat[];
+type Name$1 = "info" | "overview" | "fields" | "log" | "sets" | "sessions" | "gaps" | "coverage";
+type Nanoseconds = bigint;
+interface NewSet {
+  name: string;
+  analyser?: Analyser;
+  inputs?: readonly string[];
+  sources?: readonly SourceName[];
+}
+declare function openIndex(location: string, {
+  create
+}?: {
+  create?: boolean;
+}): Promise<Index>;
+interface Overlap extends Gap {
+  duplicate: boolean;
+  source_path: string;
+  source_patch_id: string;
+  other_path: string;
+  other_patch_id: string;
+}
+interface PageOptions {
+  size: number;
+  after?: SortKey | undefined;
+  columns?: readonly string[] | undefined;
+}
+interface PartColumn {
+  name: string;
+  type: string;
+  units?: string[];
+  overflow?: true;
+}
+interface PartEntry extends PartSummary {
+  file: string;
+  bytes: number;
+  sha256: string;
+}
+interface PartSummary {
+  rows: number;
+  columns: readonly PartColumn[];
+  counts: number[];
+  min: (string | null)[];
+  max: (string | null)[];
+  paths: [first: string, last: string][];
+  full?: true;
+}
+interface PatchCodes extends Omit<Codes, "station"> {
+  stations: string[];
+  quality: string;
+}
+interface PatchPage {
+  columns?: JsonTable["columns"];
+  rows: object[];
+  next: SortKey | null;
+}
+interface PatchRecord {
+  base_uri?: string;
+  source_path: string;
+  source_format?: string;
+  format_version?: string;
+  source_patch_id: string;
+  mtime_ns?: Nanoseconds;
+  size_bytes?: number;
+  set?: string;
+  condition?: string;
+  dims?: string[];
+  shape?: number[];
+  attrs: Record<string, Attr>;
+  coords: Record<string, Coord>;
+}
+type PathPatterns = ReadonlyMap<string, string>;
+type Period = (typeof PERIODS)[number];
+declare const PERIODS: readonly ["hour", "day", "month"];
+interface PieceOptions {
+  size?: Size | undefined;
+  overlap?: Size | undefined;
+  keepPartial?: boolean | undefined;
+}
+interface PoolOptions extends AccessOptions {
+  workers?: number;
+  timeout?: number;
+  scanners?: readonly (string | URL)[];
+  signal?: AbortSignal;
+}
+type Position = bigint | number;
+interface Problem {
+  path: string;
+  kind: "failed" | "unreadable" | "unknown";
+  reason: string;
+}
+declare function readWindows(source: string | Arrow.Table, options?: WindowFileOptions): Promise<(TimeWindow | TimeEvent)[]>;
+declare function rebuildArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
+declare function reconcileArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
+interface ReconcileOptions extends ArchiveOptions {
+  force?: boolean;
+}
+interface RecordInput {
+  base_uri?: string | null;
+  source_path: string;
+  source_format?: string | null;
+  format_version?: string | null;
+  source_patch_id?: string | null;
+  mtime_ns?: Scalar | null;
+  size_bytes?: Scalar | null;
+  set?: string | null;
+  condition?: string | null;
+  dims?: string[] | null;
+  shape?: number[] | null;
+  attrs?: Record<string, AttrInput | undefined>;
+  coords?: Record<string, CoordOf<CoordKind, Scalar | null, Scalar>>;
+}
+type Records<R = RecordInput | StoredRecord> = Stream$1<R | readonly R[]>;
+declare const recordToJson: (record: PatchRecord) => string;
+interface RemoveResult {
+  version: number;
+  sources: number;
+  patches: number;
+  unmatchedPatches: number;
+  firstPaths: string[];
+}
+declare class ResultTable {
+
+  bytes(format: TableFormat): AsyncIterable<string | Uint8Array>;
+  save(path: string, format: TableFormat): Promise<void>;
+  arrowBatches(): AsyncIterable<Arrow.RecordBatch>;
+  toArrow(): Promise<Arrow.Table>;
+  toJson(): Promise<JsonTable>;
+  gather({
+    maxRows
+  }?: {
+    maxRows?: number;
+  }): Promise<GatheredTable>;
+}
+interface RowBatch {
+  rows: number;
+  columns: Map<string, Vector>;
+}
+interface SampleSpan {
+  earliest: Nanoseconds;
+  latest: Nanoseconds;
+  period: number;
+  updated: Nanoseconds;
+}
+declare function saveFile(path: string, content: AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>): Promise<void>;
+type Scalar = string | number | bigint;
+declare function scanFiles(paths: string | readonly string[], options?: ScanOptions): AsyncIterable<PatchRecord>;
+interface ScannedPatch {
+  source_patch_id?: string;
+  dims: string[];
+  shape: number[];
+  attrs: Record<string, Attr>;
+  coords: Record<string, Coord>;
+}
+interface ScannedSource {
+  format: string;
+  version: string;
+  patches: ScannedPatch[];
+}
+interface ScanOptions extends PoolOptions {
+  pathPattern?: string;
+  onProblem?: (problem: Problem) => void;
+}
+interface ScanProgress {
+  listed: number;
+  toScan?: number;
+  scanned: number;
+}
+type Schema<T> = v.GenericSchema<unknown, T> & {
+  toJson(value: T): unknown;
+};
+declare class Selection implements AsyncIterable<PatchRecord> {
+
+  select(...selectors: Selectors[]): Selection;
+  asOf(when: AsOf): Selection;
+  includeInvalid(): Selection;
+  limit(patches: number): Selection;
+  maxSamples(samples: number): Selection;
+  also(...indexes: {
+    select(): Selection;
+  }[]): Selection;
+  get tables(): SelectionTables;
+  count(options?: WindowOptions): Promise<number>;
+  [Symbol.asyncIterator](): AsyncIterator<PatchRecord>;
+  toArray(): Promise<PatchRecord[]>;
+  toArrow(options?: ColumnOptions): Promise<Arrow.Table>;
+  arrowBatches(options?: ColumnOptions): AsyncIterable<Arrow.RecordBatch>;
+  page(options: PageOptions): Promise<PatchPage>;
+  paths(options?: WindowOptions): Promise<string[]>;
+  pathBatches(options?: WindowOptions): AsyncIterable<string[]>;
+  inWindows(windows: WindowQuery["windows"], options?: Omit<WindowQuery, "windows">): AsyncIterable<WindowMatch>;
+  stats(options?: StatsOptions): Promise<Stat[]>;
+  sessions(options?: SessionOptions): Promise<Session[]>;
+  gaps(options?: GapOptions): Promise<Gap[]>;
+  overlaps(options?: GapOptions): Promise<Overlap[]>;
+  coverage(options?: CoverageOptions): Promise<Coverage[]>;
+  drawCoverage({
+    format,
+    width,
+    ...options
+  }: DrawingOptions): Promise<string>;
+  timeline(options?: TimelineOptions): Promise<Timeline>;
+  availability(options?: AvailabilityOptions): Promise<Holding[]>;
+  chunk(options: WindowChunkOptions): AsyncIterable<WindowChunk>;
+  chunk(options?: ChunkOptions): AsyncIterable<Chunk>;
+  conditions(): Promise<ConditionNode[]>;
+  remove(options?: {
+    dryRun?: boolean;
+  }): Promise<RemoveResult>;
+  explain(options?: ColumnOptions & WindowOptions): Promise<Explanation>;
+}
+declare class SelectionTables {
+
+  patches(options?: ColumnOptions & WindowOptions): ResultTable;
+  stats(options?: StatsOptions): ResultTable;
+  sessions(options?: SessionOptions): ResultTable;
+  gaps(options?: GapOptions): ResultTable;
+  overlaps(options?: GapOptions): ResultTable;
+  coverage(options?: CoverageOptions): ResultTable;
+  chunk(options?: ChunkOptions & Partial<WindowChunkOptions>): ResultTable;
+  conditions(): ResultTable;
+  explain(options?: ColumnOptions & WindowOptions): ResultTable;
+}
+type Selectors = string | {
+  readonly [name: string]: SelectorValue | undefined;
+};
+type SelectorScalar = Attr | number | bigint | Date;
+type SelectorValue = SelectorScalar | RegExp  | readonly [min: End, max: End] | readonly string[] | {
+  min?: End;
+  max?: End;
+}  | {
+  equals: SelectorScalar;
+} | {
+  anyOf: readonly SelectorValue[];
+} | {
+  not: SelectorValue;
+};
+interface ServeLimits {
+  maxPageRows: number;
+  maxRows: number;
+  maxUrlLength: number;
+  queryTimeoutMs: number;
+  downloadTimeoutMs: number;
+  maxQueries: number;
+  maxDownloads: number;
+  maxQueue: number;
+  cacheBytes: number;
+}
+interface ServeOptions extends Partial<ServeLimits> {
+  host?: string | undefined;
+  port?: number | undefined;
+  token?: string | undefined;
+  allowedHosts?: readonly string[] | undefined;
+  defaultCodes?: string | undefined;
+  onError?: ((error: unknown) => void) | undefined;
+}
+interface Server {
+  url: string;
+  close(): Promise<void>;
+}
+interface Session extends Span {
+  stream: Stream;
+  length: bigint;
+  patches: number;
+  gap_before: bigint | null;
+  gap_after: bigint | null;
+}
+interface SessionOptions extends SessionRules {
+  clip?: boolean | undefined;
+}
+interface SessionRules {
+  by?: readonly string[] | undefined;
+  tolerance?: number | undefined;
+  maxGap?: Duration | undefined;
+}
+interface SetDetail extends SetSummary {
+  sources: {
+    base_uri: string | null;
+    source_path: string;
+    stale: boolean | null;
+  }[];
+  ancestors: SetSummary[];
+  descendants: SetSummary[];
+}
+interface SetOptions {
+  asOf?: AsOf;
+  onWarning?: (message: string) => void;
+}
+type SetStatus = "valid" | "stale" | "invalid";
+interface SetSummary {
+  name: string;
+  status: SetStatus;
+  patches: number | null;
+  observations: number | null;
+  analyser: string | null;
+  analyser_version: string | null;
+  parameters: unknown;
+  inputs: string[];
+  outputs: string[];
+  input_sources: number;
+  stale_sources: number | null;
+  created: Nanoseconds;
+  created_version: number;
+  invalidated: Nanoseconds | null;
+  invalidated_version: number | null;
+  cause: string | null;
+  reason: string | null;
+}
+interface Shard {
+  index: number;
+  count: number;
+}
+type Size = string | bigint | number;
+interface Sized<T> {
+  value: T;
+  bytes: number;
+}
+type Snapshot = Checkpoint;
+interface SnapshotInfo {
+  version: number;
+  id: string;
+  committed: Nanoseconds;
+  stored_rows: number;
+  tags: Tag[];
+}
+interface SnapshotOptions {
+  asOf?: AsOf | undefined;
+  includeInvalid?: boolean | undefined;
+}
+type SortKey = [time: string | null, baseUri: string | null, path: string, id: string];
+interface SourceFile {
+  readonly name: string;
+  readonly size: number;
+  read(offset: number, length: number): Uint8Array;
+  readonly localPath?: string;
+}
+interface SourceName {
+  baseUri?: string;
+  sourcePath: string;
+}
+type SourceStatus = "empty" | "failed" | "unknown";
+interface Span<P extends Position = bigint> {
+  start: P;
+  end: P;
+}
+interface SpanView {
+  start: string;
+  end: string;
+}
+declare class SpoolhouseError extends Error {
+  readonly name = "SpoolhouseError";
+  readonly code: ErrorCode;
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions);
+}
+interface SqlOptions {
+  asOf?: AsOf | undefined;
+  includeInvalid?: boolean | undefined;
+}
+interface Stat {
+  group: Record<string, Value | null>;
+  name: string | null;
+  kind: "int" | "float" | "time" | "duration" | null;
+  units: string | null;
+  count: number;
+  sum: Amount | null;
+  min: Amount | null;
+  max: Amount | null;
+  mean: Amount | null;
+  histogram: HistogramBin[] | null;
+}
+interface StatsOptions {
+  of?: readonly string[] | undefined;
+  by?: readonly string[] | undefined;
+  bucket?: string | undefined;
+  histogram?: string | number | undefined;
+  acrossSets?: boolean | undefined;
+}
+interface StoredRecord extends Partial<PatchRecord> {
+  source_path: string;
+  path_attrs?: Record<string, string>;
+  source_status?: SourceStatus;
+  source_error?: string;
+}
+interface Stream {
+  id: number;
+  attrs: Record<string, Attr>;
+  dims: string[] | null;
+  kind: AxisKind;
+  units: string | null;
+  step: Position | null;
+  coords: Record<string, Coord>;
+}
+type Stream$1<T> = Iterable<T> | AsyncIterable<T>;
+interface Table {
+  columns: readonly TableColumn[];
+  batches: AsyncIterable<RowBatch>;
+}
+declare const TABLE_FORMATS: TableFormat[];
+interface TableColumn {
+  name: string;
+  type: ColumnType;
+  key?: string | undefined;
+}
+type TableFormat = keyof typeof WRITERS;
+declare function tableFromRows<Row extends object>(columns: { [Name in keyof Row]?: ColumnType }, rows: readonly Row[]): ResultTable;
+interface TableOptions {
+  decimal?: DecimalMark | undefined;
+  dateOrder?: DateOrder | undefined;
+  timeUnit?: TimeUnit | undefined;
+  onWarning?: ((message: string) => void) | undefined;
+}
+interface Tag {
+  name: string;
+  version: number;
+}
+interface TextVector {
+  layout: "text";
+  codes: Int32Array;
+  dictionary: string[];
+}
+interface TimeEvent {
+  id?: string | undefined;
+  time: Nanoseconds | string;
+}
+interface Timeline {
+  bytes: number;
+  view(options?: {
+    start?: Nanoseconds;
+    end?: Nanoseconds;
+    bins?: number;
+  }): TimelineView;
+  calendar(year?: number): CalendarView;
+}
+interface TimelineOptions extends SessionRules {
+  maxSessions?: number | undefined;
+  cache?: (<T>(key: string, read: () => Promise<Sized<T>>) => Promise<T>) | undefined;
+}
+interface TimelineView {
+  extent: SpanView | null;
+  streams: number;
+  lanes: LaneView[];
+  previous_gap: SpanView | null;
+  next_gap: SpanView | null;
+}
+type TimeUnit = "s" | "ms" | "us" | "ns";
+interface TimeWindow {
+  id?: string | undefined;
+  start: Nanoseconds | string;
+  end: Nanoseconds | string;
+}
+type TypeName = keyof typeof TYPES;
+declare const TYPES: {
+  str: {
+    layout: "text";
+    versions: undefined[];
+  };
+  json: {
+    layout: "text";
+    versions: undefined[];
+  };
+  bool: {
+    layout: "bool";
+    versions: undefined[];
+  };
+  float: {
+    layout: "float";
+    versions: undefined[];
+  };
+  int: {
+    layout: "int64";
+    versions: Int64Codec[];
+  };
+  timestamp: {
+    layout: "int64";
+    versions: Int64Codec[];
+  };
+  time: {
+    layout: "int64";
+    versions: Int64Codec[];
+  };
+  duration: {
+    layout: "int64";
+    versions: Int64Codec[];
+  };
+};
+declare function updateArchive(archive: string, options?: UpdateOptions): Promise<UpdateResult>;
+interface UpdateOptions extends ArchiveOptions {
+  shard?: Shard;
+  retry?: boolean;
+}
+interface UpdateResult {
+  version: number;
+  sources: number;
+  scanned: number;
+  patches: number;
+  failed: number;
+  unknown: number;
+  unreadable: number;
+  removed: number;
+  renamed: number;
+}
+interface UpgradeResult {
+  version: number;
+  previousFormat: number;
+  format: number;
+}
+interface VacuumOptions {
+  keep?: Duration | undefined;
+  dryRun?: boolean;
+}
+interface VacuumResult {
+  version: number;
+  oldestVersion: number;
+  files: string[];
+  bytes: number;
+}
+type Value = string | boolean | number | bigint;
+type ValueOf<S extends v.GenericSchema> = v.InferOutput<S>;
+type Vector = TextVector | FixedVector<"int64", BigInt64Array> | FixedVector<"float", Float64Array> | FixedVector<"bool", Uint8Array>;
+declare function verifyIndex(location: string, options?: VerifyOptions): Promise<VerifyResult>;
+interface VerifyOptions {
+  onProgress?: (partsChecked: number, parts: number) => void;
+}
+interface VerifyResult {
+  version: number;
+  parts: number;
+  rows: number;
+  damage: Damage[];
+}
+declare function watchArchive(archive: string, options: WatchOptions): Promise<WatchResult>;
+interface WatchOptions extends UpdateOptions {
+  signal: AbortSignal;
+  interval?: number;
+  onUpdate?: (result: UpdateResult) => void;
+  onError?: (error: SpoolhouseError) => void;
+}
+interface WatchResult {
+  passes: number;
+  scanned: number;
+  patches: number;
+}
+interface WindowChunk extends Chunk {
+  start: bigint;
+  end: bigint;
+  window: string;
+  fraction: number;
+}
+interface WindowChunkOptions extends SessionRules, WindowMargins {
+  windows: readonly (TimeWindow | TimeEvent)[];
+}
+type WindowFileOptions = Pick<TableOptions, "dateOrder" | "timeUnit">;
+interface WindowMargins {
+  before?: Nanoseconds | string | undefined;
+  after?: Nanoseconds | string | undefined;
+}
+interface WindowMatch extends PatchRecord {
+  window: string;
+}
+type WindowOptions = WindowQuery | {
+  windows?: undefined;
+};
+interface WindowQuery extends WindowMargins {
+  windows: readonly (TimeWindow | TimeEvent)[];
+  onUnmatched?: ((ids: string[]) => void) | undefined;
+}
+type WithEntries<T, Lists extends keyof T> = Omit<T, Lists | "schemas"> & Record<Lists, readonly PartEntry[]>;
+declare const WRITERS: {
+  table: (table: Table) => Promise<AsyncIterable<string>>;
+  json: (table: Table) => Promise<AsyncIterable<string>>;
+  jsonl: (table: Table) => Promise<AsyncIterable<string>>;
+  csv: (table: Table) => Promise<AsyncIterable<string>>;
+  parquet: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
+  arrow: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
+  arrows: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
+};
