@@ -3,29 +3,34 @@ import { numberOf, textOf } from "../hdf5/values.js";
 import { quoted } from "../wording.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchOf, requiredTime } from "./common/hdf5-patch.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import { requiredTime } from "./common/hdf5-times.js";
 
 export const apSensing: Hdf5Format = (root) => {
   const recognised =
     root.hasAttributes("AppVersion", "FileVersion", "OpticalChannelNumber") ||
     root.has("DAQ", "Interrogator", "Metadata", "ProcessingServer");
   if (!recognised) return undefined;
-  const lengths = lengthsOf(root.requiredDataset("DAS"), "time", "distance");
+  const data = root.requiredDataset("DAS");
+  const lengths = lengthsOf(data, "time", "distance");
   const coords = {
     time: timeAxis(root, lengths.time),
     distance: distanceAxis(root, lengths.distance),
   };
+  const traces = numberOf(root.valueAt("Metadata/TraceCount")) ?? lengths.time;
   const attrs = attrsOf({
     gauge_length: numberOf(root.valueAt("ProcessingServer/GaugeLength")),
     radians_to_nano_strain: numberOf(root.valueAt("ProcessingServer/RadiansToNanoStrain")),
     instrument_id: root.valueAt("Interrogator/SerialNumber"),
     digitiser_serial_number: root.valueAt("DAQ/SerialNumber"),
     data_category: "DAS",
+    ...headerConflicts(traces !== lengths.time && "TraceCount"),
   });
   return {
     format: "APSensing",
     version: String(root.number("FileVersion") ?? 10),
-    patches: [patchOf(["time", "distance"], coords, attrs)],
+    patches: patchesOf(data, { dims: ["time", "distance"], coords, attrs }),
   };
 };
 
@@ -34,8 +39,6 @@ function timeAxis(root: Group, count: number) {
   if (!/^UTC([+-]0+(:00)?)?$/.test(zone)) {
     throw new Error(`its time zone is ${quoted(zone)}, and only UTC is supported`);
   }
-  const traces = numberOf(root.valueAt("Metadata/TraceCount")) ?? count;
-  if (traces !== count) throw new Error(`it has ${count} traces, but its header says ${traces}`);
   const first = requiredTime(textOf(root.valueAt("Metadata/Timestamp")), "Metadata/Timestamp");
   return regularTimeAxis("time", {
     first,

@@ -2,24 +2,35 @@ import { type Dataset, type Group, required } from "../hdf5/node.js";
 import type { Value } from "../hdf5/values.js";
 import type { Coord } from "../model/record.js";
 import type { ScannedPatch } from "../model/scanner.js";
-import { INT64_MIN } from "../model/time.js";
 import { attrsOf } from "./common/attrs.js";
 import {
+  NOT_A_TIME,
   regularNumericAxis,
   regularTimeAxis,
-  storedNumericAxis,
   storedTimeAxis,
-  stringAxis,
   type TemporalCoord,
 } from "./common/axis.js";
-import type { Hdf5Format } from "./common/hdf5-patch.js";
+import { headerConflicts } from "./common/conflicts.js";
+import {
+  type CoordByRun,
+  coordByRun,
+  type Hdf5Format,
+  patchesOf,
+  storedCoord,
+} from "./common/hdf5-patch.js";
+import { timesIn } from "./common/hdf5-times.js";
 import { NotAPickle, type Pickled, parsePickle } from "./common/pickle.js";
 import { type PythonValue, pythonValue } from "./common/python-values.js";
+import {
+  contradictsStep,
+  runsAtStep,
+  runsOfStoredTimes,
+  type TimeRuns,
+} from "./common/time-runs.js";
 
 const NEW_LAYOUT = "__attrs_coords_separate__";
 const ATTR = "_attrs_";
 const COORD = "_coord_";
-const NOT_A_TIME = INT64_MIN;
 
 /** The old layout may keep these fields of a coordinate among the attrs. */
 const COORD_FIELDS = ["min", "max", "step", "units", "dtype", "len", "dims", "fingerprint"];
@@ -42,25 +53,39 @@ export const dasdae: Hdf5Format = (root) => {
   if (version !== "1") throw new Error(`DASDAE version ${version} is not supported`);
   const allNew = Boolean(root.attribute(NEW_LAYOUT));
   const groups = root.group("waveforms")?.groups() ?? [];
-  const patches = groups.map((group) => patchIn(group, allNew || !!group.attribute(NEW_LAYOUT)));
+  const patches = groups.flatMap((group) =>
+    patchesIn(group, allNew || !!group.attribute(NEW_LAYOUT)),
+  );
   return { format: "DASDAE", version, patches };
 };
 
-function patchIn(group: Group, isNew: boolean): ScannedPatch {
+function patchesIn(group: Group, isNew: boolean): ScannedPatch[] {
   const stored = new Map(
     group.datasets(new RegExp(`^${COORD}`)).map((data) => [data.name.slice(COORD.length), data]),
   );
   const layout = isNew ? newLayout(group) : oldLayout(group, [...stored.keys()]);
-  const coords = [...stored].map(([name, values]) => {
-    const along = group.hasAttributes(`_cdims_${name}`) ? namesIn(group, `_cdims_${name}`) : [name];
-    return [name, coordOf(along, values, layout.sampling(name, values))] as const;
-  });
   const dims = namesIn(group, "_dims");
-  const { shape } = group.requiredDataset("data");
-  if (shape.length !== dims.length)
-    throw new Error(`the dims of ${group.path} do not fit its data`);
-  const attrs = attrsOf(layout.attrs);
-  return { source_patch_id: group.name, dims, shape, attrs, coords: Object.fromEntries(coords) };
+  const coords: [string, Coord | CoordByRun][] = [];
+  let time: TimeRuns | undefined;
+  let isStale = false;
+  for (const [name, values] of stored) {
+    const along = group.hasAttributes(`_cdims_${name}`) ? namesIn(group, `_cdims_${name}`) : [name];
+    const sampling = layout.sampling(name, values);
+    const kind = temporalKind(values);
+    if (kind && name === "time" && String(along) === name && dims.includes(name)) {
+      const times = { ...timesIn(values, BigInt), kind };
+      const step = typeof sampling.step === "bigint" ? Number(sampling.step) : undefined;
+      time = step ? runsAtStep(times, step) : runsOfStoredTimes(times);
+      isStale = contradictsStep(time, step);
+    } else coords.push([name, coordOf(along, values, sampling)]);
+  }
+  return patchesOf(group.requiredDataset("data"), {
+    id: group.name,
+    dims,
+    time,
+    coords: Object.fromEntries(coords),
+    attrs: { ...attrsOf(layout.attrs), ...headerConflicts(isStale && "step") },
+  });
 }
 
 function namesIn(group: Group, attribute: string): string[] {
@@ -73,7 +98,7 @@ function attrNames(group: Group): string[] {
     .map((name) => name.slice(ATTR.length));
 }
 
-/** Here a list of one is a list, which is no attr. */
+/** Unlike vendors, DASCore stores a scalar as a scalar, so an array of one is a list and no attr. */
 function unlessList(value: Value): Exclude<Value, Value[]> {
   return Array.isArray(value) ? undefined : value;
 }
@@ -150,34 +175,30 @@ function stepOf(value: PythonValue | Value): Sampling["step"] {
   return typeof step === "number" && Number.isFinite(step) ? step : undefined;
 }
 
-function coordOf(dims: string[], values: Dataset, { units, step }: Sampling): Coord {
-  if (values.attribute("is_datetime64")) return temporalCoord(dims, values, "time", step);
-  if (values.attribute("is_timedelta64")) return temporalCoord(dims, values, "duration", step);
-  const { dtype, count } = values;
-  if (dtype === undefined) return otherCoord(dims, values.values());
-  const first = step && dims.length === 1 ? Number(values.at(0)) : Number.NaN;
-  if (!Number.isFinite(first)) return storedNumericAxis(dims, values.numbers(), { units });
-  return regularNumericAxis(dims, { first, step: Number(step), count, units, dtype });
-}
-
-function temporalCoord(
-  dims: string[],
-  values: Dataset,
-  kind: TemporalCoord["kind"],
-  step: Sampling["step"],
-): Coord {
+function temporalKind(values: Dataset): TemporalCoord["kind"] | undefined {
+  const isTime = values.attribute("is_datetime64");
+  if (!isTime && !values.attribute("is_timedelta64")) return undefined;
   required(values.dtype === "int64" || undefined, `the nanoseconds in ${values.path}`);
-  if (typeof step === "bigint" && dims.length === 1) {
-    const first = (values.at(0) ?? NOT_A_TIME) as bigint;
-    if (first !== NOT_A_TIME)
-      return regularTimeAxis(dims, { kind, first, step, count: values.count });
-  }
-  return storedTimeAxis(dims, values.numbers() as BigInt64Array, kind);
+  return isTime ? "time" : "duration";
 }
 
-/** Text, booleans, or what has no order and so no bounds, such as complex numbers. */
-function otherCoord(dims: string[], values: Value[]): Coord {
-  if (values.every((value) => typeof value === "string")) return stringAxis(dims, values);
-  if (typeof values[0] !== "boolean") return { kind: "numeric", dims, count: values.length };
-  return storedNumericAxis(dims, values.map(Number), { dtype: "bool" });
+/** With a step, only the first value is read. */
+function coordOf(dims: string[], values: Dataset, { units, step }: Sampling): Coord | CoordByRun {
+  const { dtype, shape } = values;
+  const kind = temporalKind(values);
+  const first = step && dtype && dims.length === 1 ? values.at(0) : undefined;
+  let regular: (from: number, count: number) => Coord;
+  if (kind && typeof step === "bigint" && typeof first === "bigint" && first !== NOT_A_TIME) {
+    regular = (from, count) =>
+      regularTimeAxis(dims, { kind, first: first + BigInt(from) * step, step, count });
+  } else if (kind) {
+    const times = values.numbers() as BigInt64Array;
+    return coordByRun({ dims, shape }, times, (times) => storedTimeAxis(dims, times, kind));
+  } else if (Number.isFinite(Number(first))) {
+    const axis = { step: Number(step), units, dtype };
+    regular = (from, count) =>
+      regularNumericAxis(dims, { ...axis, first: Number(first) + from * axis.step, count });
+  } else return storedCoord(dims, values, units);
+  if (dims[0] !== "time") return regular(0, values.count);
+  return ({ from, to } = { from: 0, to: values.count }) => regular(from, to - from);
 }

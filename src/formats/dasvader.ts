@@ -3,7 +3,8 @@ import { numberOf, Reference, textOf, type Value } from "../hdf5/values.js";
 import { NS_PER_MS } from "../model/time.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis, secondsToNs } from "./common/axis.js";
-import { type Hdf5Format, patchOf } from "./common/hdf5-patch.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
 
 /** Julia counts milliseconds from the start of the last day of the year 0. */
 const JULIA_MS_AT_1970 = 62_135_683_200_000n;
@@ -28,12 +29,25 @@ export const dasvader: Hdf5Format = (root) => {
   if (!das.has("data") && !das.has("strainrate")) return undefined;
   const follow = (value: Value) =>
     value instanceof Reference ? root.referenced(value)?.at(0) : value;
-  const { first, step, count } = rangeOf(das.get("time"), "time");
-  const start = startOf(follow(das.get("htime"))) + secondsToNs(first);
+  const array = das.get("data") ?? das.get("strainrate");
+  const data = required(
+    array instanceof Reference ? root.referenced(array) : undefined,
+    "the data of dDAS",
+  );
+  const [time, offset] = [rangeOf(das.get("time"), "time"), rangeOf(das.get("offset"), "offset")];
+  const dims = das.has("data") ? ["distance", "time"] : ["time", "distance"];
+  const usual = lengthsOf(data, ...dims);
+  if (usual.time !== time.count && usual.distance === time.count) dims.reverse();
+  const lengths = lengthsOf(data, ...dims);
+  const first = startOf(follow(das.get("htime"))) + secondsToNs(time.first);
   const coords = {
-    time: regularTimeAxis("time", { first: start, rate: 1 / step, count }),
-    distance: regularNumericAxis("distance", rangeOf(das.get("offset"), "offset")),
+    time: regularTimeAxis("time", { first, rate: 1 / time.step, count: lengths.time! }),
+    distance: regularNumericAxis("distance", { ...offset, count: lengths.distance! }),
   };
+  const conflicts = headerConflicts(
+    time.count !== lengths.time && "time",
+    offset.count !== lengths.distance && "offset",
+  );
   const settings = follow(das.get("atrib"));
   // Febus starts the names of its files of strain rate with "SR".
   const isRate = das.has("strainrate") || textOf(das.get("name"))?.startsWith("SR_");
@@ -43,9 +57,9 @@ export const dasvader: Hdf5Format = (root) => {
     ),
     ["data_category", "DAS"],
     ["data_units", isRate ? "nanostrain/s" : "nanostrain"],
+    ...Object.entries(conflicts),
   ]);
-  const dims = das.has("data") ? ["distance", "time"] : ["time", "distance"];
-  return { format: "DASVader", version: "1", patches: [patchOf(dims, coords, attrs)] };
+  return { format: "DASVader", version: "1", patches: patchesOf(data, { dims, coords, attrs }) };
 };
 
 function field(compound: Value, name: string): Value {

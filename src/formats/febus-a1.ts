@@ -1,9 +1,10 @@
-import { type Dataset, type Group, required } from "../hdf5/node.js";
-import { numberOf } from "../hdf5/values.js";
+import { type Group, required } from "../hdf5/node.js";
 import type { ScannedPatch } from "../model/scanner.js";
 import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, regularTimeAxis, roundHalfEven, secondsToNs } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchOf } from "./common/hdf5-patch.js";
+import { regularNumericAxis } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import { blockTimes, component } from "./febus-blocks.js";
 
 const SIGNATURE = ["AmpliPower", "Hostname", "WholeExtent", "SamplingRate"];
 
@@ -24,20 +25,20 @@ export const febusA1: Hdf5Format = (root) => {
   return {
     format: "febus",
     version: sources[0]!.text("Version")?.split(".")[0] ?? "1",
-    patches: sources.flatMap((source) => source.groups().flatMap((zone) => patchIn(source, zone))),
+    patches: sources.flatMap((source) =>
+      source.groups().flatMap((zone) => patchesIn(source, zone)),
+    ),
   };
 };
 
-function patchIn(source: Group, zone: Group): ScannedPatch[] {
+function patchesIn(source: Group, zone: Group): ScannedPatch[] {
   const data = required(zone.datasets()[0], `the dataset of ${zone.path}`);
   const { block: blocks, row: rows, channel: count } = lengthsOf(data, "block", "row", "channel");
   if (blocks === 0) return [];
   const step = component(zone, "Spacing", 0);
   const first = component(zone, "Origin", 0) + component(zone, "Extent", 0) * step;
-  const coords = {
-    time: timeAxis(zone, source.requiredDataset("time"), blocks, rows),
-    distance: regularNumericAxis("distance", { first, step, count, units: "m" }),
-  };
+  const distance = regularNumericAxis("distance", { first, step, count, units: "m" });
+  const { time, conflicts } = blockTimes(zone, source.requiredDataset("time"), blocks, rows);
   const names = zone.path.split("/").slice(1);
   const version = zone.text("Version");
   const product = PRODUCTS.find(({ name }) => name.test(data.name))!;
@@ -53,8 +54,13 @@ function patchIn(source: Group, zone: Group): ScannedPatch[] {
     zone: zone.name,
     data_type: product.data_type,
     data_units: unitsIn(data.name) ?? product.data_units,
+    ...headerConflicts(...conflicts),
   });
-  return [{ source_patch_id: names.join(":"), ...patchOf(["time", "distance"], coords, attrs) }];
+  const [dims, shape] = [
+    ["time", "distance"],
+    [time.count, count],
+  ];
+  return patchesOf(data, { id: names.join(":"), dims, shape, time, coords: { distance }, attrs });
 }
 
 /** As in `Strain Rate [nStrain|s]` and `PSD [dB re 1 nStrain|sqrt(Hz)]`. */
@@ -62,53 +68,4 @@ function unitsIn(name: string): string | undefined {
   const label = /\[(.+)\]/.exec(name)?.[1];
   if (label?.startsWith("dB")) return "dB";
   return label?.replaceAll("|", "/").replaceAll("nStrain", "nanostrain");
-}
-
-function component(zone: Group, name: string, index: number): number {
-  const vector = zone.attribute(name);
-  const value = Array.isArray(vector) ? numberOf(vector[index]) : undefined;
-  return required(value, `attribute ${name} of ${zone.path}`);
-}
-
-/** Blocks may overlap, and then only the middle of each counts. */
-function timeAxis(zone: Group, times: Dataset, blocks: number, rows: number) {
-  const versioned = zone.hasAttributes("Version");
-  const rate = versioned ? undefined : zone.number("SamplingRate");
-  // From 100 MHz up, it is the digitiser's rate and not that of the rows.
-  const step = rate && rate < 1e8 ? 1 / rate : component(zone, "Spacing", 1) / 1000;
-  const padded = versioned ? component(zone, "Extent", 3) - component(zone, "Extent", 2) + 1 : rows;
-  const kept = roundHalfEven(keptRows(zone, times, padded, step));
-  const start = times.numberAt(0) + component(zone, "Origin", 1) / 1000;
-  const first = secondsToNs(start + Math.floor((padded - kept) / 2) * step);
-  return regularTimeAxis("time", { first, rate: 1 / step, count: kept * blocks });
-}
-
-function keptRows(zone: Group, times: Dataset, padded: number, step: number): number {
-  const cropped = component(zone, "Extent", 2) !== 0;
-  const overlap = zone.number("Overlap") ?? zone.number("BlockOverlap");
-  if (!cropped && overlap !== undefined) return padded / (1 + overlap / 100);
-  const millihertz = zone.number("BlockRate");
-  if (millihertz) return Math.min(1000 / millihertz / step, cropped ? Infinity : padded);
-  const gap = typicalGap(times.floats());
-  if (cropped) return required(gap, `the block rate of ${zone.path}`) / step;
-  // Old files overlap by all or by nothing. The clock jitters, but it tells which.
-  return gap !== undefined && gap / step > 0.75 * padded ? padded : padded / 2;
-}
-
-/** The mean gap, without those more than 1.5 interquartile ranges beyond the quartiles. */
-function typicalGap(times: Float64Array): number | undefined {
-  if (times.length < 2) return undefined;
-  const gaps = times
-    .slice(1)
-    .map((time, index) => time - times[index]!)
-    .sort();
-  const quantile = (fraction: number) => {
-    const position = fraction * (gaps.length - 1);
-    const below = gaps[Math.floor(position)]!;
-    return below + (position % 1) * (gaps[Math.ceil(position)]! - below);
-  };
-  const [low, high] = [quantile(0.25), quantile(0.75)];
-  const margin = 1.5 * (high - low);
-  const usual = gaps.filter((gap) => gap >= low - margin && gap <= high + margin);
-  return usual.reduce((sum, gap) => sum + gap, 0) / usual.length;
 }

@@ -1,8 +1,10 @@
-import type { Group } from "../hdf5/node.js";
+import type { Dataset, Group } from "../hdf5/node.js";
 import type { Coord } from "../model/record.js";
 import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, secondsToNs, storedNumericAxis } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchOf, storedSecondsAxis } from "./common/hdf5-patch.js";
+import { regularNumericAxis, secondsToNs } from "./common/axis.js";
+import { type Hdf5Format, lengthsOf, patchesOf, storedCoord } from "./common/hdf5-patch.js";
+import { secondsIn } from "./common/hdf5-times.js";
+import { runsOfStoredTimes } from "./common/time-runs.js";
 
 const SETTINGS = `acq_res average channel mode freq_fiber freq_offset freq_offset_abs freq_ref
   freq_step sampling_resolution spatial_resolution signal_size zones ampliPower fiberBreak fiberFrom
@@ -13,6 +15,7 @@ const STRAIN_MODE = 1;
 /** What tells the two kinds of file apart. */
 interface Product {
   format: string;
+  data: Dataset;
   /** Axes after time and distance. */
   axes: Record<string, Coord>;
   attrs: Record<string, unknown>;
@@ -20,14 +23,14 @@ interface Product {
 
 export const febusG1H5: Hdf5Format = (root) => {
   if (!root.has("distances", "start_times", "end_times", "temperatures")) return undefined;
-  const version = root.number("formatVersion");
-  const product = version === 1 ? (shifts(root) ?? spectra(root)) : undefined;
+  const product = shifts(root) ?? spectra(root);
   if (!product) return undefined;
-  const numbers = (name: string) => root.requiredDataset(name).numbers();
+  const version = root.requiredNumber("formatVersion");
+  if (version !== 1) throw new Error(`Febus G1 format version ${version} is not supported`);
+  const time = runsOfStoredTimes(secondsIn(root.requiredDataset("start_times")));
   const coords = {
-    time: storedSecondsAxis(root.requiredDataset("start_times")),
-    distance: storedNumericAxis("distance", numbers("distances"), { units: "m" }),
-    temperature: storedNumericAxis("time", numbers("temperatures"), { units: "degC" }),
+    distance: storedCoord(["distance"], root.requiredDataset("distances"), "m"),
+    temperature: storedCoord(["time"], root.requiredDataset("temperatures"), "degC"),
     ...product.axes,
   };
   const attrs = attrsOf({
@@ -37,8 +40,9 @@ export const febusG1H5: Hdf5Format = (root) => {
     data_category: "DSS",
     ...product.attrs,
   });
-  const patch = patchOf(["time", "distance", ...Object.keys(product.axes)], coords, attrs);
-  return { format: product.format, version: String(version), patches: [patch] };
+  const dims = ["time", "distance", ...Object.keys(product.axes)];
+  const patches = patchesOf(product.data, { dims, time, coords, attrs });
+  return { format: product.format, version: String(version), patches };
 };
 
 function shifts(root: Group): Product | undefined {
@@ -49,7 +53,7 @@ function shifts(root: Group): Product | undefined {
     febus_data_kind: root.attribute("febusDataKind"),
     ...(root.number("mode") === STRAIN_MODE && { data_type: "strain", data_units: "microstrain" }),
   };
-  return { format: "febus_bsl_h5", axes: {}, attrs };
+  return { format: "febus_bsl_h5", data: root.requiredDataset("bsl_data"), axes: {}, attrs };
 }
 
 function spectra(root: Group): Product | undefined {
@@ -62,7 +66,7 @@ function spectra(root: Group): Product | undefined {
     units: "MHz",
   });
   const attrs = { data_type: root.text("febusDataKind") ?? "brillouin_spectrum" };
-  return { format: "febus_mtx_h5", axes: { frequency }, attrs };
+  return { format: "febus_mtx_h5", data, axes: { frequency }, attrs };
 }
 
 function snakeCase(name: string): string {

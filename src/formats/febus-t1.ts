@@ -1,15 +1,13 @@
 import { attrsOf } from "./common/attrs.js";
-import { storedNumericAxis } from "./common/axis.js";
-import { type Hdf5Format, patchOf, storedSecondsAxis } from "./common/hdf5-patch.js";
+import { type Hdf5Format, patchesOf, storedCoord } from "./common/hdf5-patch.js";
+import { secondsIn } from "./common/hdf5-times.js";
+import { runsOfStoredTimes } from "./common/time-runs.js";
 
 export const febusT1: Hdf5Format = (root) => {
   const data = root.group("Data");
   if (!data?.has("Temperature", "Distance", "DistanceSignal", "Time")) return undefined;
-  const metres = data.requiredDataset("Distance").numbers();
-  const coords = {
-    time: storedSecondsAxis(data.requiredDataset("Time")),
-    distance: storedNumericAxis("distance", metres, { units: "m" }),
-  };
+  const time = runsOfStoredTimes(secondsIn(data.requiredDataset("Time")));
+  const coords = { distance: storedCoord(["distance"], data.requiredDataset("Distance"), "m") };
   const attrs = attrsOf({
     data_type: "temperature",
     data_units: "degC",
@@ -18,6 +16,10 @@ export const febusT1: Hdf5Format = (root) => {
     instrument_model: "T1",
     instrument_id: root.text("device_name"),
   });
-  const patch = patchOf(["time", "distance"], coords, attrs);
-  return { format: "FEBUS_T1", version: "1", patches: [patch] };
+  const array = { dims: ["time", "distance"], time, coords, attrs };
+  return {
+    format: "FEBUS_T1",
+    version: "1",
+    patches: patchesOf(data.requiredDataset("Temperature"), array),
+  };
 };

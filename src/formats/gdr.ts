@@ -1,31 +1,47 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
 import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchOf } from "./common/hdf5-patch.js";
+import { regularNumericAxis } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf, staleCount } from "./common/hdf5-patch.js";
+import { timesIn, withoutZeros } from "./common/hdf5-times.js";
+import { JITTER } from "./common/time-gaps.js";
+import {
+  contradictsStep,
+  runsAtStep,
+  runsOfStoredTimes,
+  type StoredTimes,
+} from "./common/time-runs.js";
 
 /** The Geothermal Data Repository's layout: PRODML data with DAS-RCN metadata. */
 export const gdr: Hdf5Format = (root) => {
   const metadata = root.group("DasMetadata");
   if (!metadata?.text("MetadataStandard")?.startsWith("DAS-RCN v1.")) return undefined;
-  const acquisition = metadata.group("Interrogator/Acquisition");
-  const data = root.dataset("DasRawData/RawData");
-  const times = root.dataset("DasRawData/DasTimeArray");
-  if (!acquisition || !data || !times) return undefined;
+  const acquisition = required(metadata.group("Interrogator/Acquisition"), "the group Acquisition");
+  const data = root.requiredDataset("DasRawData/RawData");
   const dims = dimsOf(data);
+  const channels = required(lengthsOf(data, ...dims).distance, "the locus in DasDimensions");
   const distance = regularNumericAxis("distance", {
     first: 0,
     step: acquisition.requiredNumber("SpatialSamplingInterval"),
-    count: required(lengthsOf(data, ...dims).distance, "the locus in DasDimensions"),
+    count: channels,
     units: knownText(acquisition, "SpatialSamplingIntervalUnit"),
   });
+  const times = nanosecondsIn(root.requiredDataset("DasRawData/DasTimeArray"));
+  const rate = acquisition.number("AcquisitionSampleRate");
+  const step = rate ? 1e9 / rate : undefined;
+  const time = step ? runsAtStep(times, step, true) : runsOfStoredTimes(times, JITTER);
   const attrs = attrsOf({
     gauge_length: acquisition.number("GaugeLength"),
     gauge_length_units: knownText(acquisition, "GaugeLengthUnit"),
     data_units: knownText(acquisition, "UnitOfMeasure"),
     instrument_id: knownText(metadata.group("Interrogator")!, "SerialNumber"),
+    ...headerConflicts(
+      staleCount(acquisition, "NumberOfChannels", channels),
+      contradictsStep(time, step) && "AcquisitionSampleRate",
+    ),
   });
-  const patch = patchOf(dims, { time: timeAxis(times), distance }, attrs);
-  return { format: "GDR_DAS", version: "1", patches: [patch] };
+  const patches = patchesOf(data, { dims, time, coords: { distance }, attrs });
+  return { format: "GDR_DAS", version: "1", patches };
 };
 
 function knownText(group: Group, name: string): string | undefined {
@@ -40,10 +56,8 @@ function dimsOf(data: Dataset): string[] {
   );
 }
 
-function timeAxis(times: Dataset) {
-  const [first, last] = [times.at(0), times.at(-1)];
-  if (typeof first !== "bigint" || typeof last !== "bigint") {
+function nanosecondsIn(times: Dataset): StoredTimes {
+  if (!times.dtype?.includes("int"))
     throw new Error(`${times.path} does not hold whole nanoseconds`);
-  }
-  return regularTimeAxis("time", { first, last, count: times.count });
+  return withoutZeros(timesIn(times, BigInt));
 }

@@ -6,6 +6,7 @@ import { apSensing } from "./ap-sensing.js";
 import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { dasdae } from "./dasdae.js";
 import { dasHdf5 } from "./dashdf5.js";
+import { daspy } from "./daspy.js";
 import { dasvader } from "./dasvader.js";
 import { febusA1 } from "./febus-a1.js";
 import { febusG1H5 } from "./febus-g1-h5.js";
@@ -19,6 +20,7 @@ import { optodas } from "./optodas.js";
 import { prodml } from "./prodml.js";
 import { silixaH5 } from "./silixa-h5.js";
 import { terra15 } from "./terra15.js";
+import { uptech } from "./uptech.js";
 
 /** The commonest come first, and the loosest signature last. */
 const HDF5_FORMATS: Hdf5Format[] = [
@@ -35,6 +37,8 @@ const HDF5_FORMATS: Hdf5Format[] = [
   febusT1,
   dasvader,
   dasHdf5,
+  uptech,
+  daspy,
   netcdf,
   febusA1,
   h5Simple,
@@ -48,7 +52,10 @@ export function hdf5Scanner(library: SlabReader): FileScanner {
     const root = rootGroup(file, library);
     for (const format of HDF5_FORMATS) {
       const scanned = format(root);
-      if (scanned) return scanned;
+      if (!scanned) continue;
+      // DASCore saves an empty spool on purpose. Any other file without an array is incomplete.
+      if (scanned.patches.length > 0 || format === dasdae) return scanned;
+      throw new Error(`it is a ${scanned.format} file, but holds no array of samples`);
     }
     return undefined;
   };

@@ -1,165 +1,176 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
-import type { Coord, Nanoseconds } from "../model/record.js";
 import type { ScannedPatch } from "../model/scanner.js";
-import { INT64_MIN, parseDuration } from "../model/time.js";
 import { attrsOf } from "./common/attrs.js";
+import { NOT_A_TIME, regularNumericAxis, stringAxis } from "./common/axis.js";
+import { decodedCoord, encodedTimes } from "./common/cf-coords.js";
+import { timeEncodingOf } from "./common/cf-time.js";
 import {
-  regularNumericAxis,
-  regularTimeAxis,
-  storedNumericAxis,
-  storedTimeAxis,
-  stringAxis,
-  type TemporalCoord,
-} from "./common/axis.js";
-import { attributesOf, type Hdf5Format, requiredTime } from "./common/hdf5-patch.js";
+  type ArrayDescription,
+  attributesOf,
+  coordByRun,
+  type Hdf5Format,
+  patchesOf,
+} from "./common/hdf5-patch.js";
+import { runsOfStoredTimes, type TimeRuns } from "./common/time-runs.js";
+import { hasBareEpochSeconds } from "./h5-simple.js";
+import { tiedCoord, tiedCoordsOf, tiedRuns } from "./netcdf-tie-points.js";
 
-const BOOKKEEPING = /^(DIMENSION_LIST|DIMENSION_LABELS|coordinates|scale_factor|add_offset)$/;
+const BOOKKEEPING =
+  /^(DIMENSION_LIST|DIMENSION_LABELS|coordinates|scale_factor|add_offset|missing_value)$/;
 const NO_VALUES = "This is a netCDF dimension but not a netCDF variable";
-const REAL_CALENDAR = /^(standard|gregorian|proleptic_gregorian)$/i;
-const SHORT_UNITS: Record<string, string> = { millis: "ms", micros: "us", nanos: "ns" };
+/** NetCDF renames a variable that has a dimension's name and is not its coordinate. */
+const RENAMED = "_nc4_non_coord_";
+/** Attributes that name the variables which describe another. */
+const REFERENCES = ["coordinates", "bounds", "coordinate_interpolation", "coordinate_sampling"];
+/** xdas lists the files behind a virtual array in such a group. */
+const NOT_DATA = "__tiles__";
+const MAX_GROUP_DEPTH = 32;
 
-/** NetCDF-4 with the CF conventions, from 1.6 on, as xarray and xdas write it. */
+/** A group, then its ancestors, which is the order in which names are looked up. */
+type Scope = [Group, ...Group[]];
+
+/** NetCDF-4, read as the CF conventions and xarray mean it. */
 export const netcdf: Hdf5Format = (root) => {
-  const [, major, minor] = /\bCF[- ](\d+)\.(\d+)/.exec(String(root.attribute("Conventions"))) ?? [];
-  if (!major || (major === "1" && Number(minor) < 6)) return undefined;
-  const named = root.dataset("data") ?? root.dataset("__values__");
-  const patches = (named ? [named] : dataVariables(root)).map((data) => patchIn(root, data));
-  return { format: "NETCDF_CF", version: `${major}.${minor}`, patches };
+  const stated = cfVersion(root);
+  const isCf = stated !== undefined && !/^1\.[0-5]$/.test(stated);
+  if (!isCf && (!hasNetcdfMarks(root) || hasBareEpochSeconds(root))) return undefined;
+  const scopes = scopesUnder([root], new Set());
+  const patches = scopes.flatMap((scope) =>
+    dataVariables(scope[0]).flatMap((data) => patchesIn(scope, data)),
+  );
+  const version = scopes.map(([group]) => cfVersion(group)).find(Boolean) ?? "4";
+  return { format: "NETCDF_CF", version, patches };
 };
 
-/** Those with dimensions that no other variable names as a part of its coordinates. */
-function dataVariables(root: Group): Dataset[] {
-  const variables = root.datasets();
-  const supporting = variables.flatMap((variable) =>
-    ["coordinates", "bounds", "coordinate_interpolation"].flatMap((key) => namesIn(variable, key)),
-  );
-  return variables.filter(
-    (variable) => variable.hasAttributes("DIMENSION_LIST") && !supporting.includes(variable.name),
-  );
+function cfVersion(group: Group): string | undefined {
+  return /\bCF[- ](\d+\.\d+)/.exec(String(group.attribute("Conventions")))?.[1];
 }
 
-function namesIn(variable: Dataset, attribute: string): string[] {
-  return variable.text(attribute)?.match(/[^\s/]+/g) ?? [];
+/** Files from before 2016 lack `_NCProperties`. */
+function hasNetcdfMarks(root: Group): boolean {
+  const isDimension = (variable: Dataset) =>
+    variable.hasAttributes("_Netcdf4Dimid") || !hasValues(variable);
+  return root.hasAttributes("_NCProperties") || root.datasets().some(isDimension);
 }
 
-function patchIn(root: Group, data: Dataset): ScannedPatch {
-  const dims = dimsOf(root, data);
-  const { shape } = data;
-  const coords = new Map(dims.map((dim, axis) => [dim, dimensionCoord(root, dim, shape[axis]!)]));
-  for (const name of namesIn(data, "coordinates")) {
-    const variable = coords.has(name) ? undefined : root.dataset(name);
-    if (variable) coords.set(name, storedCoord(dimsOf(root, variable), variable));
+function hasValues(variable: Dataset): boolean {
+  return !variable.text("NAME")?.startsWith(NO_VALUES);
+}
+
+/** A group that is linked twice is visited once. */
+function scopesUnder(scope: Scope, seen: Set<number>): Scope[] {
+  const [group] = scope;
+  if (seen.has(group.address) || group.name === NOT_DATA) return [];
+  if (scope.length > MAX_GROUP_DEPTH) {
+    throw new Error(`its groups are nested more than ${MAX_GROUP_DEPTH} deep`);
   }
-  const attrs = attrsOf([["data_units", data.text("units")], ...attributesOf(data, BOOKKEEPING)]);
-  return { source_patch_id: data.name, dims, shape, attrs, coords: Object.fromEntries(coords) };
+  seen.add(group.address);
+  return [scope, ...group.groups().flatMap((child) => scopesUnder([child, ...scope], seen))];
 }
 
-/** Each axis refers to a dimension scale, which has the dimension's name. */
-function dimsOf(root: Group, variable: Dataset): string[] {
-  const scales = [variable.attribute("DIMENSION_LIST")].flat();
-  const datasets = root.datasets();
+/** `data` or `__values__` if there is one, or else all that do not describe another variable. */
+function dataVariables(group: Group): Dataset[] {
+  const variables = group.datasets().filter((variable) => variable.hasAttributes("DIMENSION_LIST"));
+  const named = ["data", "__values__"].map((name) => variables.find((v) => v.name === name));
+  const only = named.find(Boolean);
+  if (only) return [only];
+  const supporting = new Set(
+    [group, ...group.datasets()].flatMap((node) => REFERENCES.flatMap((key) => namesIn(node, key))),
+  );
+  // xdas's attributes name only some of the variables that make up a coordinate.
+  const isTie = (name: string) => supporting.has(name.replace(/_(indices|lengths|values)$/, ""));
+  const isPosition = (name: string) =>
+    supporting.has(name.replace(/_(indices|lengths)$/, "_values"));
+  return variables.filter((variable) => !isTie(nameOf(variable)) && !isPosition(nameOf(variable)));
+}
+
+function namesIn(node: Group | Dataset, attribute: string): string[] {
+  return node.text(attribute)?.match(/[^\s:]+/g) ?? [];
+}
+
+function nameOf(variable: Dataset): string {
+  return variable.name.replace(RENAMED, "");
+}
+
+/** A name may be a path from the root, or from the group itself. */
+function lookUp(scope: Scope, name: string): Dataset | undefined {
+  if (name.startsWith("/")) return scope.at(-1)!.dataset(name.slice(1));
+  if (name.startsWith("../") && scope.length > 1)
+    return lookUp(scope.slice(1) as Scope, name.slice(3));
+  return scope.map((group) => group.dataset(RENAMED + name) ?? group.dataset(name)).find(Boolean);
+}
+
+/** Each axis refers to a dimension scale, which has the dimension's name and perhaps its values. */
+function scalesOf(scope: Scope, variable: Dataset): Dataset[] {
+  const references = [variable.attribute("DIMENSION_LIST")].flat();
+  const datasets = scope.flatMap((group) => group.datasets());
   return variable.shape.map((_, axis) => {
-    const [reference] = [scales[axis]].flat();
+    const [reference] = [references[axis]].flat();
     const scale = datasets.find((dataset) => dataset.isTargetOf(reference));
-    return required(scale?.name, `dimension ${axis} of ${variable.path}`);
+    return required(scale, `dimension ${axis} of ${variable.path}`);
   });
 }
 
-function dimensionCoord(root: Group, dim: string, count: number): Coord {
-  const variable = root.dataset(dim);
-  if (variable && !variable.text("NAME")?.startsWith(NO_VALUES))
-    return storedCoord([dim], variable);
-  const [indices, values] = [root.dataset(`${dim}_indices`), root.dataset(`${dim}_values`)];
-  if (indices && values) return interpolatedCoord(dim, count, indices.floats(), values);
-  return regularNumericAxis(dim, { first: 0, step: 1, count, dtype: "int64" });
-}
-
-function storedCoord(dims: string[], variable: Dataset): Coord {
-  if (!variable.dtype) return stringAxis(dims, variable.values().map(String));
-  const times = timesIn(variable);
-  if (times) return storedTimeAxis(dims, times.values, times.kind);
-  return storedNumericAxis(dims, unpacked(variable), { units: variable.text("units") });
-}
-
-/** xdas keeps only tie points. Straight lines join them, so they hold the extremes too. */
-function interpolatedCoord(
-  dim: string,
-  count: number,
-  indices: Float64Array,
-  ties: Dataset,
-): Coord {
-  if (indices.length !== ties.count || indices[0] !== 0 || indices.at(-1) !== count - 1) {
-    throw new Error(`the tie points of ${dim} do not span it`);
+function patchesIn(scope: Scope, data: Dataset): ScannedPatch[] {
+  const scales = scalesOf(scope, data);
+  const dims = scales.map((scale) => scale.name);
+  const lengthOf = (dim: string) => data.shape[dims.indexOf(dim)]!;
+  const coords = new Map<string, ArrayDescription["coords"][string]>();
+  let time: TimeRuns | undefined;
+  for (const tied of tiedCoordsOf(scope[0], dims)) {
+    const runs = tied.name === "time" && tied.dim === "time" && tiedRuns(tied, lengthOf("time"));
+    const coord = runs ? undefined : tiedCoord(tied, lengthOf(tied.dim));
+    if (coord) coords.set(tied.name, tied.dim === "time" ? coord : coord());
+    time = runs || time;
   }
-  const times = timesIn(ties);
-  if (times) {
-    const { values, kind } = times;
-    const [first, last] = [values[0]!, values.at(-1)!];
-    return hasOneSlope(
-      indices,
-      values.map((value) => Number(value - first)),
-    )
-      ? regularTimeAxis(dim, { kind, first, last, count })
-      : { ...storedTimeAxis(dim, values, kind), count, step: null };
+  const isKnown = (name: string) => coords.has(name) || (name === "time" && time !== undefined);
+  for (const scale of scales.filter(({ name }) => !isKnown(name))) {
+    const { name } = scale;
+    const count = lengthOf(name);
+    const runs = name === "time" && hasValues(scale) && storedRuns(scale, count);
+    if (runs) time = runs;
+    else if (hasValues(scale)) coords.set(name, variableCoord([name], scale));
+    else coords.set(name, regularNumericAxis(name, { first: 0, step: 1, count, dtype: "int64" }));
   }
-  const values = ties.floats();
-  const [first, last, units] = [values[0]!, values.at(-1)!, ties.text("units")];
-  return hasOneSlope(indices, values)
-    ? regularNumericAxis(dim, { first, step: (last - first) / (count - 1), count, units })
-    : { ...storedNumericAxis(dim, values, { units }), count, step: null };
+  for (const variable of namesIn(data, "coordinates").flatMap(
+    (name) => lookUp(scope, name) ?? [],
+  )) {
+    if (isKnown(nameOf(variable))) continue;
+    const along = scalesOf(scope, variable).map((scale) => scale.name);
+    const isSpelt = variable.characters() && !dims.includes(along.at(-1)!);
+    coords.set(nameOf(variable), variableCoord(isSpelt ? along.slice(0, -1) : along, variable));
+  }
+  return patchesOf(data, {
+    id: data.path.slice(1).replace(RENAMED, ""),
+    dims,
+    time,
+    coords: Object.fromEntries(coords),
+    attrs: attrsOf([["data_units", data.text("units")], ...attributesOf(data, BOOKKEEPING)]),
+  });
 }
 
-/** To a thousandth, as in the evenness test. */
-function hasOneSlope(indices: Float64Array, values: ArrayLike<number>): boolean {
-  const slope = (from: number, to: number) =>
-    (values[to]! - values[from]!) / (indices[to]! - indices[from]!);
-  const overall = slope(0, indices.length - 1);
-  const agrees = (_: number, i: number) => Math.abs(slope(i, i + 1) / overall - 1) <= 0.001;
-  return indices.length > 1 && indices.slice(1).every(agrees);
+/** Along an unlimited dimension a variable may be shorter than others, and is missing beyond its end. */
+function storedRuns(variable: Dataset, count: number): TimeRuns | undefined {
+  const encoding = timeEncodingOf(variable);
+  if (!encoding) return undefined;
+  const stored = encodedTimes(variable, encoding);
+  function read(from: number, to: number): BigInt64Array {
+    if (to <= stored.count) return stored.read(from, to);
+    const times = new BigInt64Array(to - from).fill(NOT_A_TIME);
+    if (from < stored.count) times.set(stored.read(from, stored.count));
+    return times;
+  }
+  return runsOfStoredTimes({ ...stored, count, read });
 }
 
-/** Values as the conventions mean them: scaled, and NaN where they are missing. */
-function unpacked(variable: Dataset) {
-  const [scale, offset] = [variable.number("scale_factor"), variable.number("add_offset")];
-  const missing = variable.number("_FillValue");
-  const stored = variable.numbers();
-  const plain = !scale && !offset && stored.every((value) => Number(value) !== missing);
-  if (plain) return stored;
-  return Float64Array.from(stored as ArrayLike<number>, (value) =>
-    Number(value) === missing ? Number.NaN : Number(value) * (scale ?? 1) + (offset ?? 0),
+/** Characters with one axis more than `dims` spell a label along that axis. */
+function variableCoord(dims: string[], variable: Dataset) {
+  const characters = variable.shape.length > dims.length ? variable.characters() : undefined;
+  if (!characters) return decodedCoord(dims, variable);
+  const width = variable.shape.at(-1)!;
+  const labels = Array.from({ length: width && characters.length / width }, (_, i) =>
+    characters.toString("utf8", i * width, (i + 1) * width).replace(/\0+$/, ""),
   );
-}
-
-/** Undefined unless it counts from a date in the real calendar, or xarray marked it a duration. */
-function timesIn(
-  variable: Dataset,
-): { kind: TemporalCoord["kind"]; values: Nanoseconds[] } | undefined {
-  const [name = "", date] = variable.text("units")?.split(/\s+since\s+/) ?? [];
-  const isTime = date !== undefined && REAL_CALENDAR.test(variable.text("calendar") ?? "standard");
-  if (!isTime && !variable.text("dtype")?.startsWith("timedelta64")) return undefined;
-  const short = SHORT_UNITS[name.toLowerCase().replace(/ec(ond)?s?$/, "")] ?? name.toLowerCase();
-  const unit = parseDuration(`1${short}`);
-  if (unit === undefined) return undefined;
-  const origin = isTime ? requiredTime(paddedDate(date), `the origin of ${variable.path}`) : 0n;
-  const values = Array.from<number | bigint>(unpacked(variable)).map((value) =>
-    nanosecondsOf(value, unit, origin),
-  );
-  return { kind: isTime ? "time" : "duration", values };
-}
-
-/** The conventions allow `1970-1-1 0:0:0`. */
-function paddedDate(date: string): string {
-  return date.replace(/(?<=[:+ -])\d(?=\D|$)/g, "0$&");
-}
-
-/** The whole part is multiplied exactly. What is missing becomes NumPy's "not a time". */
-function nanosecondsOf(
-  value: number | bigint,
-  unit: Nanoseconds,
-  origin: Nanoseconds,
-): Nanoseconds {
-  if (value === INT64_MIN || !Number.isFinite(Number(value))) return INT64_MIN;
-  if (typeof value === "bigint") return origin + value * unit;
-  const whole = Math.floor(value);
-  return origin + BigInt(whole) * unit + BigInt(Math.round((value - whole) * Number(unit)));
+  const layout = { dims, shape: variable.shape.slice(0, -1) };
+  return coordByRun(layout, labels, (labels) => stringAxis(dims, Array.from(labels)));
 }

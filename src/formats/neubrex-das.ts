@@ -1,8 +1,11 @@
-import type { Dataset } from "../hdf5/node.js";
+import { type Dataset, required } from "../hdf5/node.js";
 import { integerOf } from "../hdf5/values.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchOf, requiredTime } from "./common/hdf5-patch.js";
+import { trustedStart } from "./common/clocks.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import { timeAttribute } from "./common/hdf5-times.js";
 
 const SIGNATURE = [
   "NEUBRESCOPE.DAS.Model",
@@ -17,9 +20,10 @@ export const neubrexDas: Hdf5Format = (root) => {
   const data = root.dataset("Acoustic");
   if (!data?.hasAttributes(...SIGNATURE)) return undefined;
   const lengths = lengthsOf(data, "time", "distance");
-  const stamp = data.text("GPSTimeStamp(UTC)") ?? data.text("CPUTimeStamp(UTC)");
+  const stamp = (field: string) => ({ field, time: timeAttribute(data, field) });
+  const start = trustedStart(stamp("GPSTimeStamp(UTC)"), stamp("CPUTimeStamp(UTC)"));
   const time = regularTimeAxis("time", {
-    first: requiredTime(stamp, "the time stamp"),
+    first: required(start.time, "the time stamp"),
     rate: rateOf(data.requiredNumber("TimeSamplingInterval(seconds)")),
     count: lengths.time,
   });
@@ -40,9 +44,14 @@ export const neubrexDas: Hdf5Format = (root) => {
     data_units: data.text("DataPhysicalUnit")?.replaceAll("-", ""),
     time_decimation_filter: filterFlag(data, "TimeDecimationFilter"),
     distance_decimation_filter: filterFlag(data, "DistanceDecimationFilter"),
+    ...headerConflicts(start.conflict),
   });
-  const patch = patchOf(["time", "distance"], { time, distance }, attrs);
-  return { format: "NeubrexDAS", version: "1", patches: [patch] };
+  const patches = patchesOf(data, {
+    dims: ["time", "distance"],
+    coords: { time, distance },
+    attrs,
+  });
+  return { format: "NeubrexDAS", version: "1", patches };
 };
 
 /** The interval has only 32 bits, which would drift by microseconds a minute. */
@@ -51,7 +60,7 @@ function rateOf(interval: number): number {
   return Math.fround(1 / whole) === interval ? whole : 1 / interval;
 }
 
-/** Anything but off or on might be a factor, which would change the axis. */
+/** A value other than 0 or 1 might be a factor of decimation, which would change the step. */
 function filterFlag(data: Dataset, name: string): bigint | undefined {
   const flag = integerOf(data.attribute(name));
   if (flag && flag !== 1n) throw new Error(`its ${name} is ${flag}; only 0 and 1 are supported`);

@@ -1,8 +1,9 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
 import type { Nanoseconds } from "../model/record.js";
 import { attrsOf } from "./common/attrs.js";
-import { storedNumericAxis, storedTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, microsecondsToNs, patchOf, requiredTime } from "./common/hdf5-patch.js";
+import { storedTimeAxis } from "./common/axis.js";
+import { type Hdf5Format, patchesOf, storedCoord } from "./common/hdf5-patch.js";
+import { microsecondsToNs, requiredTime } from "./common/hdf5-times.js";
 
 /** `07/15/2023 10:52:09.112303` */
 const MONTH_FIRST = /^(\d\d?)\/(\d\d?)\/(\d{4})/;
@@ -12,8 +13,9 @@ export const neubrexRfs: Hdf5Format = (root) => {
   const data = root.has("depth", "stamps") ? root.dataset("data") : undefined;
   if (!data?.hasAttributes("DataUnitLabel", "StartDateTime", "EndDateTime")) return undefined;
   const coords = {
+    // An export holds chosen readings and states no rate, so it stays one patch.
     time: storedTimeAxis("time", timesOf(root, data)),
-    distance: storedNumericAxis("distance", root.requiredDataset("depth").numbers()),
+    distance: storedCoord(["distance"], root.requiredDataset("depth")),
   };
   const attrs = attrsOf({
     api: data.text("API"),
@@ -27,8 +29,8 @@ export const neubrexRfs: Hdf5Format = (root) => {
       ?.replaceAll("-", "")
       .replace(/^[FC]$/, "deg$&"),
   });
-  const patch = patchOf(["time", "distance"], coords, attrs);
-  return { format: "NeubrexRFS", version: "1", patches: [patch] };
+  const patches = patchesOf(data, { dims: ["time", "distance"], coords, attrs });
+  return { format: "NeubrexRFS", version: "1", patches };
 };
 
 function timesOf(root: Group, data: Dataset): Nanoseconds[] {

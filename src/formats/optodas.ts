@@ -1,6 +1,7 @@
 import { type Group, required } from "../hdf5/node.js";
 import { numberOf, textOf } from "../hdf5/values.js";
 import type { Coord } from "../model/record.js";
+import type { RunRows } from "../model/runs.js";
 import { attrsOf } from "./common/attrs.js";
 import {
   regularNumericAxis,
@@ -8,43 +9,114 @@ import {
   secondsToNs,
   storedNumericAxis,
 } from "./common/axis.js";
-import { type Hdf5Format, patchOf } from "./common/hdf5-patch.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import { cappedRuns, type TimeRuns } from "./common/time-runs.js";
 
 export const optodas: Hdf5Format = (root) => {
   if (!root.has("acqSpec", "header", "cableSpec", "data", "fileVersion")) return undefined;
   const header = required(root.group("header"), "the group /header");
   const dims = header.requiredDataset("dimensionNames").values().map(String);
+  const data = root.requiredDataset("data");
+  const lengths = lengthsOf(data, ...dims);
   const units = header.dataset("dimensionUnits")?.values() ?? [];
-  const coords = dims.map((dim, axis) => [dim, axisOf(header, dim, axis, textOf(units[axis]))]);
+  const rangeOf = (dim: string) => {
+    const path = `dimensionRanges/dimension${dims.indexOf(dim)}`;
+    return required(header.group(path), `the group ${header.path}/${path}`);
+  };
+  const coords = dims.flatMap((dim, axis) =>
+    dim === "time"
+      ? []
+      : [[dim, axisOf(header, rangeOf(dim), dim, lengths[dim]!, textOf(units[axis]))]],
+  );
+  const times = dims.includes("time") ? timesOf(header, rangeOf("time"), lengths.time!) : undefined;
   const attrs = attrsOf({
     gauge_length: numberOf(header.valueAt("gaugeLength")),
     data_units: header.valueAt("unit"),
     instrument_id: header.valueAt("instrument"),
     acquisition_id: header.valueAt("experiment"),
     data_category: "DAS",
+    missing_samples: BigInt(header.dataset("missingSamples")?.count ?? 0) || undefined,
+    ...headerConflicts(times?.isStale && "dimensionRanges"),
   });
   return {
     format: "OptoDAS",
     version: String(root.numberAt("fileVersion")),
-    patches: [patchOf(dims, Object.fromEntries(coords), attrs)],
+    patches: patchesOf(data, {
+      dims,
+      time: times?.time,
+      coords: Object.fromEntries(coords),
+      attrs,
+    }),
   };
 };
 
-function axisOf(header: Group, dim: string, axis: number, units: string | undefined): Coord {
-  const range = (field: string) => header.numberAt(`dimensionRanges/dimension${axis}/${field}`);
-  const step = range("unitScale");
-  if (dim === "distance") {
-    // Channels may be decimated, or come from several stretches of the fibre.
-    const channels = header.requiredDataset("channels").floats();
-    return storedNumericAxis(
-      dim,
-      channels.map((channel) => channel * step),
-      { units },
-    );
+function axisOf(header: Group, range: Group, dim: string, count: number, units?: string): Coord {
+  const step = range.numberAt("unitScale");
+  if (dim !== "distance") {
+    return regularNumericAxis(dim, { first: range.numberAt("min") * step, step, count, units });
   }
-  const min = range("min");
-  const count = range("max") - min + 1;
-  if (dim !== "time") return regularNumericAxis(dim, { first: min * step, step, count, units });
-  const first = secondsToNs(header.numberAt("time")) + secondsToNs(min * step);
-  return regularTimeAxis(dim, { first, rate: 1 / step, count });
+  // Channels may be decimated, or come from several stretches of the fibre.
+  const channels = header.requiredDataset("channels").floats();
+  return storedNumericAxis(
+    dim,
+    channels.map((channel) => channel * step),
+    { units },
+  );
+}
+
+/**
+ * Time is one or more ranges of sample numbers. They give runs if they account for the array's
+ * rows, with or without `missingSamples`. Otherwise the array's length beats them.
+ */
+function timesOf(header: Group, range: Group, count: number): { time: TimeRuns; isStale: boolean } {
+  const step = range.numberAt("unitScale");
+  const start = secondsToNs(header.numberAt("time"));
+  const lasts = range.requiredDataset("max").floats();
+  const stated = Array.from(range.requiredDataset("min").floats(), (first, i) => ({
+    first,
+    last: lasts[i]!,
+  }));
+  const fits = (ranges: Samples[]) =>
+    ranges.reduce((sum, { first, last }) => sum + last - first + 1, 0) === count;
+  const present = fits(stated)
+    ? stated
+    : without(stated, header.dataset("missingSamples")?.floats());
+  const isStale = !fits(present);
+  if (isStale && stated.length !== 1) {
+    throw new Error(`the ranges in ${range.path} do not add up to the ${count} samples of /data`);
+  }
+  const rows: RunRows[] = [];
+  const firstSample = new Map<number, number>();
+  let previous: number | undefined;
+  for (const { first, last } of isStale
+    ? [{ first: stated[0]!.first, last: stated[0]!.first + count - 1 }]
+    : present) {
+    const from = rows.at(-1)?.to ?? 0;
+    if (previous !== first - 1) rows.push({ from, to: from });
+    rows.at(-1)!.to += last - first + 1;
+    firstSample.set(from, first);
+    previous = last;
+  }
+  const time = cappedRuns(count, rows, ({ from, to }) => {
+    const first = start + secondsToNs(firstSample.get(from)! * step);
+    return regularTimeAxis("time", { first, rate: 1 / step, count: to - from });
+  });
+  return { time, isStale };
+}
+
+/** Sample numbers, with both ends included. */
+interface Samples {
+  first: number;
+  last: number;
+}
+
+function without(ranges: Samples[], missing: Float64Array = new Float64Array()): Samples[] {
+  const sorted = Array.from(missing.toSorted());
+  return ranges
+    .flatMap(({ first, last }) => {
+      const cuts = [first - 1, ...sorted.filter((sample) => sample >= first && sample <= last)];
+      return cuts.map((cut, i) => ({ first: cut + 1, last: (cuts[i + 1] ?? last + 1) - 1 }));
+    })
+    .filter(({ first, last }) => first <= last);
 }

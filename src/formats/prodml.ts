@@ -1,16 +1,11 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
 import { integerOf, type Value } from "../hdf5/values.js";
-import type { Nanoseconds } from "../model/record.js";
 import type { ScannedPatch } from "../model/scanner.js";
 import { attrsOf, unitAttr } from "./common/attrs.js";
-import {
-  regularNumericAxis,
-  regularTimeAxis,
-  secondsToNs,
-  storedTimeAxis,
-  type TemporalCoord,
-} from "./common/axis.js";
-import { type Hdf5Format, microsecondsToNs, patchOf, requiredTime } from "./common/hdf5-patch.js";
+import { regularNumericAxis } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import { prodmlTimes } from "./prodml-times.js";
 
 const SIGNATURE = [
   "NumberOfLoci",
@@ -28,10 +23,6 @@ const DATA_TYPES = new Set(
   otdr`.split(/\s+/),
 );
 
-/** PRODML keeps times to the microsecond, and writers differ in how they round. */
-const MICROSECOND = 1000n;
-const CHEAP_CHUNK_BYTES = 64 * 1024;
-
 /** What all the patches of a file share. */
 interface Acquisition {
   group: Group;
@@ -47,7 +38,7 @@ export const prodml: Hdf5Format = (root) => {
   const bandGroups = group.group("Processed")?.groups(/^fbe/i) ?? [];
   const patches = [
     ...bandGroups.flatMap((bands) => bandPatches(acquisition, bands, bandGroups.length > 1)),
-    ...group.groups(/^raw/i).flatMap((raw) => rawPatch(acquisition, raw) ?? []),
+    ...group.groups(/^raw/i).flatMap((raw) => rawPatches(acquisition, raw)),
   ];
   return { format: "PRODML", version, patches };
 };
@@ -71,29 +62,31 @@ function readAcquisition(group: Group, version: string): Acquisition {
   return { group, attrs, spacing: { step, units: unitsOf("SpatialSamplingInterval") } };
 }
 
-function rawPatch(acquisition: Acquisition, raw: Group): ScannedPatch | undefined {
-  const [data, times] = [raw.dataset("RawData"), raw.dataset("RawDataTime")];
-  if (!data || !times) return undefined;
-  const locus = (name: string) => raw.number(name) ?? acquisition.group.requiredNumber(name);
+function rawPatches(acquisition: Acquisition, raw: Group): ScannedPatch[] {
+  const data = raw.dataset("RawData");
+  if (!data) return [];
+  const { dims, time, loci, conflicts } = axesOf(
+    acquisition,
+    raw,
+    data,
+    raw.dataset("RawDataTime"),
+  );
+  const firstLocus =
+    raw.number("StartLocusIndex") ?? acquisition.group.requiredNumber("StartLocusIndex");
   const description = raw.text("RawDescription")?.toLowerCase().replaceAll(" ", "_");
-  const coords = {
-    time: timeAxis(raw, times),
-    distance: distanceAxis(acquisition, locus("StartLocusIndex"), locus("NumberOfLoci")),
-  };
   const attrs = attrsOf({
     ...acquisition.attrs,
     data_type: description && DATA_TYPES.has(description) ? description : undefined,
     data_units: knownUnit(raw.text("RawDataUnit")),
+    ...conflicts,
   });
-  const dims = dimsOf(data.attribute("Dimensions"));
-  return { source_patch_id: raw.name, ...patchOf(dims, coords, attrs) };
+  const coords = { distance: distanceAxis(acquisition, firstLocus, loci) };
+  return patchesOf(data, { id: raw.name, dims, time, coords, attrs });
 }
 
 function bandPatches(acquisition: Acquisition, group: Group, qualify: boolean): ScannedPatch[] {
   const bands = group.datasets(/^fbedata\[/i);
-  if (bands.length === 0) return [];
-  const times = required(group.datasets(/DataTime$/i)[0], `FbeDataTime in ${group.path}`);
-  const coords = { time: timeAxis(group, times), distance: bandDistanceAxis(acquisition, group) };
+  const [times] = group.datasets(/DataTime$/i);
   const shared = {
     ...acquisition.attrs,
     data_type: "frequency_band_energy",
@@ -104,17 +97,42 @@ function bandPatches(acquisition: Acquisition, group: Group, qualify: boolean): 
     window_size: integerOf(group.attribute("WindowSize")),
     window_overlap: integerOf(group.attribute("WindowOverlap")),
   };
-  return bands.map((band) => {
+  return bands.flatMap((band) => {
+    const { dims, time, loci, conflicts } = axesOf(acquisition, group, band, times);
     const attrs = attrsOf({
       ...shared,
       data_units: knownUnit(band.text("FbeDataUnit") ?? group.text("FbeDataUnit")),
       start_frequency: band.number("StartFrequency") ?? 0,
       end_frequency: band.number("EndFrequency"),
+      ...conflicts,
     });
-    const dims = dimsOf(group.attribute("Dimensions") ?? band.attribute("Dimensions"));
-    const source_patch_id = qualify ? `${group.name}/${band.name}` : band.name;
-    return { source_patch_id, ...patchOf(dims, coords, attrs) };
+    const id = qualify ? `${group.name}/${band.name}` : band.name;
+    const coords = { distance: bandDistanceAxis(acquisition, group, loci) };
+    return patchesOf(band, { id, dims, time, coords, attrs });
   });
+}
+
+/** The array's own shape beats the counts in its header, and can show its order of axes wrong. */
+function axesOf(acquisition: Acquisition, group: Group, data: Dataset, times: Dataset | undefined) {
+  const stated = data.attribute("Dimensions") ?? group.attribute("Dimensions");
+  const named = dimsOf(stated);
+  const lengths = lengthsOf(data, ...named);
+  const rows = required(lengths.time, `time in the Dimensions of ${data.path}`);
+  const columns = required(lengths.distance, `locus in the Dimensions of ${data.path}`);
+  const statedLoci = group.number("NumberOfLoci") ?? acquisition.group.number("NumberOfLoci");
+  const isSwapped = rows !== columns && columns === times?.count && rows === statedLoci;
+  const [samples, loci] = isSwapped ? [columns, rows] : [rows, columns];
+  const { time, conflicts } = prodmlTimes({ group, data, times, rows: samples });
+  return {
+    dims: isSwapped ? named.toReversed() : named,
+    time,
+    loci,
+    conflicts: headerConflicts(
+      ...conflicts,
+      statedLoci !== loci && "NumberOfLoci",
+      isSwapped && stated !== undefined && "Dimensions",
+    ),
+  };
 }
 
 function knownUnit(text: string | undefined): string | undefined {
@@ -130,65 +148,11 @@ function distanceAxis({ spacing }: Acquisition, firstLocus: number, count: numbe
   return regularNumericAxis("distance", { ...spacing, first: firstLocus * spacing.step, count });
 }
 
-/** Its start is a position among the acquisition's loci, or a locus index if it cannot be that. */
-function bandDistanceAxis(acquisition: Acquisition, group: Group) {
+/** A band group's start counts from the acquisition's first locus, or from 0 if that cannot fit. */
+function bandDistanceAxis(acquisition: Acquisition, group: Group, count: number) {
   const loci = acquisition.group.requiredNumber("NumberOfLoci");
   const start = group.number("StartLocusIndex") ?? 0;
-  const count = group.number("NumberOfLoci") ?? loci;
   const isPosition = start >= 0 && start + count <= loci;
   const origin = isPosition ? acquisition.group.requiredNumber("StartLocusIndex") : 0;
   return distanceAxis(acquisition, origin + start, count);
-}
-
-/** The stamps of the two ends are enough, unless the stored times contradict them. */
-function timeAxis(group: Group, times: Dataset): TemporalCoord {
-  const { count } = times;
-  if (count === 0) return storedTimeAxis("time", []);
-  const stored = (position: number) => microsecondsToNs(times.numberAt(position));
-  const first = stampOf(times, "PartStartTime") ?? stored(0);
-  const last = stampOf(times, "PartEndTime") ?? stored(-1);
-  const rate = group.number("OutputDataRate");
-  const stamped = axisAtRate(times, rate, first, last);
-  if (stamped && times.packedBytes > CHEAP_CHUNK_BYTES) return stamped;
-
-  const storedLast = stored(-1);
-  const error = difference(storedLast, last);
-  // Stored times that are far out were never filled in, or count from another origin.
-  const slightlyOut = error > MICROSECOND && error * BigInt(count - 1) < 10n * (last - first);
-  if (!slightlyOut) return stamped ?? regularTimeAxis("time", { first, last, count });
-  return (
-    axisAtRate(times, rate, stored(0), storedLast) ??
-    storedTimeAxis("time", Array.from(times.floats(), microsecondsToNs))
-  );
-}
-
-/** If the rate fits the two ends, it restores what rounding them to microseconds lost. */
-function axisAtRate(
-  times: Dataset,
-  rate: number | undefined,
-  first: Nanoseconds,
-  last: Nanoseconds,
-): TemporalCoord | undefined {
-  const { count } = times;
-  if (!rate || Math.abs(((count - 1) / rate) * 1e9 - Number(last - first)) > 1000) return undefined;
-  const exact = Number.isInteger(1e6 / rate) ? first : exactStart(times, rate, first);
-  return regularTimeAxis("time", { first: exact, rate, count });
-}
-
-/** At 30 kHz a file may start between two microseconds; its place in the recording says where. */
-function exactStart(times: Dataset, rate: number, rounded: Nanoseconds): Nanoseconds {
-  const origin = stampOf(times, "StartTime");
-  const index = times.number("StartIndex");
-  if (origin === undefined || index === undefined) return rounded;
-  const exact = origin + secondsToNs(index / rate);
-  return difference(exact, rounded) < MICROSECOND ? exact : rounded;
-}
-
-function stampOf(times: Dataset, name: string): Nanoseconds | undefined {
-  const text = times.text(name);
-  return text === undefined ? undefined : requiredTime(text, `${name} of ${times.path}`);
-}
-
-function difference(a: Nanoseconds, b: Nanoseconds): Nanoseconds {
-  return a > b ? a - b : b - a;
 }

@@ -1,6 +1,10 @@
+import { required } from "../hdf5/node.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchOf, requiredTime } from "./common/hdf5-patch.js";
+import { trustedStart } from "./common/clocks.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import { timeAttribute } from "./common/hdf5-times.js";
 
 const SERIAL_NUMBER = "SystemInfomation.Devices1.SerialNum";
 const SIGNATURE = [
@@ -21,9 +25,11 @@ export const silixaH5: Hdf5Format = (root) => {
   const data = root.dataset("Acoustic");
   if (!data?.hasAttributes(...SIGNATURE)) return undefined;
   const lengths = lengthsOf(data, "time", "distance");
-  const stamp = data.text("GPSTimeStamp") ?? data.text("CPUTimeStamp");
+  const toIso = (text: string) => text.replace(DAY_FIRST, "$3-$2-$1 $4$5");
+  const stamp = (field: string) => ({ field, time: timeAttribute(data, field, toIso) });
+  const start = trustedStart(stamp("GPSTimeStamp"), stamp("CPUTimeStamp"));
   const time = regularTimeAxis("time", {
-    first: requiredTime(stamp?.replace(DAY_FIRST, "$3-$2-$1 $4$5"), "the time stamp"),
+    first: required(start.time, "the time stamp"),
     rate: data.requiredNumber("SamplingFrequency[Hz]"),
     count: lengths.time,
   });
@@ -42,7 +48,12 @@ export const silixaH5: Hdf5Format = (root) => {
     pulse_width_units: "ns",
     tag: data.text("Tags"),
     instrument_id: data.text(SERIAL_NUMBER),
+    ...headerConflicts(start.conflict),
   });
-  const patch = patchOf(["time", "distance"], { time, distance }, attrs);
-  return { format: "Silixa_H5", version: "1", patches: [patch] };
+  const patches = patchesOf(data, {
+    dims: ["time", "distance"],
+    coords: { time, distance },
+    attrs,
+  });
+  return { format: "Silixa_H5", version: "1", patches };
 };

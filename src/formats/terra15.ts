@@ -1,7 +1,17 @@
-import { type Dataset, required } from "../hdf5/node.js";
+import { type Dataset, type Group, required } from "../hdf5/node.js";
 import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, regularTimeAxis, secondsToNs, storedTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, patchOf } from "./common/hdf5-patch.js";
+import { regularNumericAxis } from "./common/axis.js";
+import { type Stamp, trustedStart } from "./common/clocks.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf, staleCount } from "./common/hdf5-patch.js";
+import { secondsIn, withoutZeros } from "./common/hdf5-times.js";
+import { JITTER, timeAt } from "./common/time-gaps.js";
+import {
+  contradictsStep,
+  runsAtStep,
+  runsOfStoredTimes,
+  type StoredTimes,
+} from "./common/time-runs.js";
 
 const SIGNATURE = [
   "acoustic_bandwidth_end",
@@ -18,11 +28,21 @@ export const terra15: Hdf5Format = (root) => {
     root.group("data_product") ?? root.group(product ?? ""),
     "the group of the data product",
   );
-  const time = timeAxis(group.dataset("gps_time") ?? group.requiredDataset("posix_time"));
+  const data = group.requiredDataset("data");
+  const lengths = lengthsOf(data, "time", "distance");
+  const { clock, conflict } = trustedClock(group);
+  if (clock.stored !== lengths.time) {
+    throw new Error(
+      `${data.path} has ${lengths.time} samples, but ${clock.field} has ${clock.stored}`,
+    );
+  }
+  const stepField = data.hasAttributes("dT") ? "dT" : "dt_computer";
+  const step = 1e9 * (data.number(stepField) ?? root.number(stepField) ?? 0) || undefined;
+  const time = step ? runsAtStep(clock.times, step, true) : runsOfStoredTimes(clock.times, JITTER);
   const distance = regularNumericAxis("distance", {
     first: root.requiredNumber("sensing_range_start"),
     step: root.requiredNumber("dx"),
-    count: root.requiredNumber("nx"),
+    count: lengths.distance,
     units: "m",
   });
   const attrs = attrsOf({
@@ -32,26 +52,60 @@ export const terra15: Hdf5Format = (root) => {
     pulse_rate: root.number("pulse_rate"),
     pulse_length: root.number("pulse_length"),
     gauge_length: root.number("gauge_length"),
+    ...headerConflicts(
+      conflict,
+      staleCount(root, "nx", lengths.distance),
+      contradictsStep(time, step) && stepField,
+    ),
   });
+  const [dims, shape] = [
+    ["time", "distance"],
+    [time.count, lengths.distance],
+  ];
   return {
     format: "TERRA15",
     version: String(root.requiredNumber("file_version")),
-    patches: time.count ? [patchOf(["time", "distance"], { time, distance }, attrs)] : [],
+    patches: patchesOf(data, { dims, shape, time, coords: { distance }, attrs }),
   };
 };
 
-function timeAxis(seconds: Dataset) {
-  const count = writtenCount(seconds);
-  if (count === 0) return storedTimeAxis("time", []);
-  const first = secondsToNs(seconds.numberAt(0));
-  return regularTimeAxis("time", { first, last: secondsToNs(seconds.numberAt(count - 1)), count });
+/** One of the two datasets of times. */
+interface Clock extends Stamp {
+  /** Those that were written. */
+  times: StoredTimes;
+  /** How many the dataset has room for. */
+  stored: number;
+  advances: boolean;
+}
+
+/** GPS time, unless it is stale, stuck, or ends before the computer's does. */
+function trustedClock(group: Group): { clock: Clock; conflict?: string } {
+  const [gps, computer] = ["gps_time", "posix_time"].map((name) => {
+    const seconds = group.dataset(name);
+    return seconds && clockIn(seconds);
+  });
+  const clock = required(gps ?? computer, `dataset ${group.path}/posix_time`);
+  if (gps && computer?.advances) {
+    const isComplete = gps.advances && gps.times.count >= computer.times.count;
+    const conflict = isComplete ? trustedStart(gps, computer).conflict : gps.field;
+    return { clock: conflict === gps.field ? computer : gps, conflict };
+  }
+  if (!clock.advances) throw new Error(`${group.path} has no usable times: they are zero or stuck`);
+  return { clock };
+}
+
+function clockIn(seconds: Dataset): Clock {
+  const times = { ...withoutZeros(secondsIn(seconds)), count: writtenCount(seconds) };
+  const time = times.count > 0 ? timeAt(times, 0) : undefined;
+  const advances = !!time && (times.count === 1 || timeAt(times, times.count - 1) !== time);
+  return { field: seconds.name, time, times, stored: seconds.count, advances };
 }
 
 /** The recorder allots a whole file at once, so an unfinished one ends in zeros. */
 function writtenCount(seconds: Dataset): number {
   let [written, blank] = [0, seconds.count];
   for (let probe = blank - 1; written < blank; probe = Math.floor((written + blank) / 2)) {
-    if (seconds.numberAt(probe) > 0) written = probe + 1;
+    if (seconds.numbers(probe, probe + 1)[0]! > 0) written = probe + 1;
     else blank = probe;
   }
   return written;

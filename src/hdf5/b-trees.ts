@@ -20,7 +20,7 @@ export function oldTreeLeaves(
 ): TreeEntry[] {
   const head = file.read(address, 8, "TREE").skip(1);
   const [level, count] = [head.uint(1), head.uint(2)];
-  if (level >= above) throw corrupt("a tree runs in a circle");
+  if (level >= above) throw corrupt("a tree contains a loop");
   const width = file.widths.address;
   const node = file.read(address + 8 + 2 * width, count * (keyBytes + width));
   const entries = choose(
@@ -38,7 +38,7 @@ export function treeRecords(file: Hdf5File, address: number): Cursor[] {
   const [nodeBytes, recordBytes, depth] = [head.uint(4), head.uint(2), head.uint(2)];
   if (depth > MAX_DEPTH || recordBytes === 0) throw corrupt("a tree is not valid");
 
-  // A pointer to a child has counts of its records, as wide as the most that it could hold.
+  // A child's pointer includes counts of its records, whose widths depend on the child's capacity.
   let most = Math.floor((nodeBytes - NODE_OVERHEAD) / recordBytes);
   const countWidth = widthFor(most);
   const pointerBytes = [0];

@@ -4,6 +4,20 @@ export interface NumberType {
   kind: "int" | "uint" | "float";
   size: number;
   bigEndian: boolean;
+  /** Only floats have these. */
+  fields?: FloatFields;
+}
+
+/** Where the parts of a float lie, in bits from its least significant one. */
+export interface FloatFields {
+  signAt: number;
+  exponentAt: number;
+  exponentBits: number;
+  mantissaAt: number;
+  mantissaBits: number;
+  exponentBias: number;
+  /** IEEE 754 leaves out the mantissa's leading 1, and x86's long double stores it. */
+  impliesLeadingOne: boolean;
 }
 
 export interface Member {
@@ -44,8 +58,7 @@ export function parseDatatype(message: Cursor, depth = 0): Datatype {
       message.skip(4);
       return { kind: bits & 8 ? "int" : "uint", size, bigEndian };
     case "float":
-      message.skip(12);
-      return { kind: "float", size, bigEndian };
+      return { kind: "float", size, bigEndian, fields: floatFields(message.skip(4), bits) };
     case "string":
       return { kind: "text", size, ascii: (bits & 0xf0) === 0, spacePadded: (bits & 15) === 2 };
     case "bitfield":
@@ -74,7 +87,7 @@ export function parseDatatype(message: Cursor, depth = 0): Datatype {
       const of = inner();
       return (bits & 15) === 1 ? { kind: "variable text", size } : { kind: "sequence", size, of };
     }
-    // The rest are of no use to a scan, but a compound's next member comes after them.
+    // A scan decodes none of the rest, but must skip them to reach a compound's next member.
     case "time":
       message.skip(2);
       break;
@@ -93,9 +106,21 @@ export function parseDatatype(message: Cursor, depth = 0): Datatype {
   return { kind: "other", size };
 }
 
+function floatFields(message: Cursor, bits: number): FloatFields {
+  return {
+    signAt: (bits >> 8) & 0xff,
+    exponentAt: message.uint(1),
+    exponentBits: message.uint(1),
+    mantissaAt: message.uint(1),
+    mantissaBits: message.uint(1),
+    exponentBias: message.uint(4),
+    impliesLeadingOne: ((bits >> 4) & 3) === 2,
+  };
+}
+
 const NULL_SPACE = 2;
 
-/** A scalar's shape is empty. What has no value at all is given the shape [0]. */
+/** A scalar has the shape [], and a null dataspace, which holds no value, has [0]. */
 export function parseShape(dataspace: Cursor): number[] {
   const [version, rank] = [dataspace.uint(1), dataspace.uint(1)];
   if (dataspace.skip(1).uint(1) === NULL_SPACE && version > 1) return [0];

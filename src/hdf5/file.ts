@@ -15,7 +15,7 @@ const SIGNATURE = Buffer.from("\x89HDF\r\n\x1a\n", "latin1");
 const SIGNATURE_OFFSETS = [0, 512, 1024, 2048, 4096, 8192, 16384, 32768];
 const OPEN_FOR_WRITING = 0b101;
 
-/** One budget ends every loop and every blow-up that a corrupt file could cause. */
+/** Every read and allocation counts against this, so a corrupt file cannot hang a scan. */
 const BUDGET_BYTES = 2 ** 29;
 const LEAST_CHARGE = 256;
 

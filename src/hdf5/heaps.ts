@@ -15,7 +15,7 @@ export function localHeap(file: Hdf5File, address: number): (offset: number) => 
   };
 }
 
-/** Where a value of variable length is kept. */
+/** The bytes of a value of variable length. */
 export function globalHeapObject(file: Hdf5File, address: number, index: number): Cursor {
   let objects = file.globalHeaps.get(address);
   if (!objects) {
@@ -41,7 +41,7 @@ export function globalHeapObject(file: Hdf5File, address: number, index: number)
 const HUGE = 1;
 const TINY = 2;
 
-/** Where many links or attributes are kept. Returns the function that finds one by its id. */
+/** Opens the heap of a node with many links or attributes. The result finds one by its id. */
 export function fractalHeap(file: Hdf5File, address: number): (id: Cursor) => Cursor {
   const { widths } = file;
   const head = file.checked(address, 22 + 12 * widths.length + 3 * widths.address, "FRHP").skip(5);
@@ -79,7 +79,7 @@ export function fractalHeap(file: Hdf5File, address: number): (id: Cursor) => Cu
     const child = entries.skip(prefixBytes - 4 + index * widths.address).address();
     if (size <= largestBlock) return directBlock(child, size).skip(offset % size);
     const childRows = Math.log2(size / (columns * firstSize)) + 1;
-    if (!(childRows < rows)) throw corrupt("a heap runs in a circle");
+    if (!(childRows < rows)) throw corrupt("a heap contains a loop");
     return seek(child, childRows, offset % size);
   }
 

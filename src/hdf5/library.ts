@@ -6,7 +6,7 @@ import { countOf } from "./datatype.js";
 
 type H5Module = Awaited<typeof ready>;
 
-/** The little that we use of Emscripten's in-memory file system. */
+/** The part of Emscripten's in-memory file system that is used here. */
 interface MemoryFileSystem {
   streams: (object | null)[];
   create(path: string): { usedBytes: number; stream_ops: object };
@@ -66,7 +66,7 @@ export class Hdf5Library {
         const id = h5.open(MOUNT_PATH, h5.H5F_ACC_RDONLY, false, -1, -1);
         const result = readSlab(h5, id, path, slab);
         h5.close_file(id);
-        // The library would take the next file for one that it still had open.
+        // All files share one path, so h5wasm would mistake the next for one that is still open.
         if (this.#openStreams().length > 0) this.#reset();
         return result;
       });
@@ -76,7 +76,7 @@ export class Hdf5Library {
     }
   }
 
-  /** A throw skips the C code's clean-up, so forget everything that it has done. */
+  /** A throw skips the C code's clean-up, so its memory is restored to the state after loading. */
   #reset(): void {
     for (const stream of this.#openStreams()) this.#fs.close(stream);
     this.#h5.HEAPU8.set(this.#freshMemory);
@@ -117,7 +117,7 @@ function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
   });
 }
 
-/** The library takes kilobytes for each chunk that a read touches, and some hold one value each. */
+/** Splits a read, since h5wasm needs kilobytes for each chunk and a chunk may hold one value. */
 function* piecesOf({ start, lengths }: Slab, chunk: number[] | null): Iterable<Slab> {
   if (!chunk) return yield { start, lengths };
   const across = countOf(
@@ -133,8 +133,8 @@ function* piecesOf({ start, lengths }: Slab, chunk: number[] | null): Iterable<S
 }
 
 /**
- * A throw also strands the C frames on their stack, until it overflows. Only `ccall` can put the
- * stack pointer back: it does so after calling a module's function with a text argument.
+ * A throw leaves C frames on the WebAssembly stack, which would overflow in the end. `ccall` restores
+ * the stack pointer after a call with a text argument, so the work is run through such a call.
  */
 function keepingStack<T>(h5: H5Module, work: () => T): T {
   let outcome: () => T;
@@ -152,7 +152,7 @@ function keepingStack<T>(h5: H5Module, work: () => T): T {
   return outcome!();
 }
 
-/** The library reports a trace of its calls. What the source throws passes through it. */
+/** Reduces h5wasm's trace of calls to its cause. An error from reading the source is kept. */
 function readable(error: unknown, path: string): unknown {
   const trapped = !(error instanceof Error) || error.name === "RuntimeError";
   if (trapped) return corrupt(`${path} cannot be read`);

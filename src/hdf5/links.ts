@@ -11,7 +11,7 @@ const HARD = 0;
 const SOFT = 1;
 const SOFT_ENTRY = 2;
 
-/** The members of a group, which are kept in one of three ways. */
+/** The members of a group, from its symbol table, its header or its fractal heap. */
 export function linksOf(header: ObjectHeader): Map<string, Target> {
   const { file } = header;
   const table = header.first(MESSAGE.symbolTable);

@@ -23,7 +23,7 @@ const MAX_BYTES = 2 ** 27;
 const MAX_UNWRITTEN_BYTES = 2 ** 20;
 const MAX_SOFT_LINKS = 16;
 
-/** Formats check for what they need, and name what they miss with this. */
+/** Throws an error that names `what` if the value is undefined. */
 export function required<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`${what} is missing or not valid`);
   return value;
@@ -34,8 +34,8 @@ export function rootGroup(file: Hdf5File, library: SlabReader): Group {
 }
 
 /**
- * A group or a dataset. Nothing is read until it is asked for. What a file lacks is undefined;
- * a throw means that the file is broken.
+ * A group or a dataset. Nothing is read until it is asked for. A member or attribute that is
+ * absent is undefined, and only a broken file throws.
  */
 abstract class Hdf5Node {
   #attributes?: Map<string, () => Attribute>;
@@ -50,7 +50,12 @@ abstract class Hdf5Node {
     return this.path.slice(this.path.lastIndexOf("/") + 1);
   }
 
-  /** In order. */
+  /** Where its header is, which identifies it whatever its name. */
+  get address(): number {
+    return this.header.address;
+  }
+
+  /** Sorted. */
   get attributeNames(): string[] {
     return [...this.#stored.keys()].sort();
   }
@@ -196,11 +201,12 @@ export class Dataset extends Hdf5Node {
   #parsedType?: Datatype;
   #parsedStorage?: Storage;
 
-  /** Undefined unless it holds numbers. */
+  /** NumPy's name for its type. Undefined unless it holds numbers. */
   get dtype(): string | undefined {
     return dtypeOf(this.#type);
   }
 
+  /** The bytes that must be unpacked to read one element. */
   get packedBytes(): number {
     return this.#storage.packedBytes;
   }
@@ -210,11 +216,17 @@ export class Dataset extends Hdf5Node {
     return this.#values(this.#read(0, this.count), this.count);
   }
 
-  numbers(): NumberArray {
-    const what = `the array of numbers ${this.path}`;
-    required(this.dtype, what);
-    const { type, data } = this.#read(0, this.count) as Elements & { data: Cursor };
-    return required(decodeNumbers(type, data.take(this.count * type.size)), what);
+  /** A part can be read only of a dataset that has at most one axis longer than 1. */
+  numbers(from = 0, to = this.count): NumberArray {
+    required(this.dtype, `the array of numbers ${this.path}`);
+    const { type, data } = this.#read(from, to - from) as Elements & { data: Cursor };
+    return decodeNumbers(type, data.take((to - from) * type.size))!;
+  }
+
+  /** The bytes of an array of single characters. Undefined for any other type. */
+  characters(): Buffer | undefined {
+    if (this.#type.kind !== "text" || this.#type.size !== 1) return undefined;
+    return (this.#read(0, this.count).data as Cursor).take(this.count);
   }
 
   floats(): Float64Array {
@@ -252,7 +264,6 @@ export class Dataset extends Hdf5Node {
     return Array.isArray(data) ? data : decodeValues(this.header.file, type, count, data);
   }
 
-  /** One element, or all of them. */
   #read(index: number, count: number): Elements {
     const { file } = this.header;
     const type = this.#type;
@@ -281,7 +292,7 @@ export class Dataset extends Hdf5Node {
   }
 }
 
-/** Bytes of that type, or texts. */
+/** Elements as read: their bytes, or their texts if h5wasm has decoded them. */
 interface Elements {
   type: Datatype;
   data: Cursor | string[];
@@ -291,5 +302,6 @@ function slabOf(index: number, count: number, shape: number[]): Slab {
   const start = shape.map(
     (length, axis) => Math.floor(index / countOf(shape.slice(axis + 1))) % length,
   );
-  return { start, lengths: count === 1 ? shape.map(() => 1) : shape };
+  const isWhole = count === countOf(shape);
+  return { start, lengths: isWhole ? shape : shape.map((length) => (length > 1 ? count : 1)) };
 }

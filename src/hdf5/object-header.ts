@@ -41,7 +41,7 @@ export class ObjectHeader {
           continue;
         }
         const [next, length] = [message.body.address(), message.body.length()];
-        if (seen.has(next)) throw corrupt("an object's header runs in a circle");
+        if (seen.has(next)) throw corrupt("an object's header contains a loop");
         seen.add(next);
         blocks.push(
           flags === undefined ? file.read(next, length) : file.checked(next, length - 4, "OCHK"),
@@ -64,7 +64,7 @@ export class ObjectHeader {
     return this.all(type)[0];
   }
 
-  /** As `first`, for a message that is needed, and may not be shared once more. */
+  /** A message that must be in this header itself. Refusing a shared one prevents loops. */
   own(type: number): Cursor {
     const message = this.#messages.find((message) => message.type === type && !message.shared);
     if (!message) throw corrupt(`the object at address ${this.address} is incomplete`);

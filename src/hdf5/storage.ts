@@ -8,7 +8,7 @@ import { MESSAGE, type ObjectHeader } from "./object-header.js";
 export interface Storage {
   /** The size of the chunk that must be unpacked to get at one element, or 0. */
   packedBytes: number;
-  /** A range of its bytes, in element order. Undefined where only the library can find them. */
+  /** A range of its bytes, in element order. Undefined if only h5wasm can read them. */
   read(offset: number, length: number): Cursor | undefined;
 }
 
@@ -25,6 +25,8 @@ const CHUNKED = 2;
 const SINGLE_CHUNK = 1;
 const DEFLATE = 1;
 const SHUFFLE = 2;
+/** Each chunk is looked up from the root of its tree, so h5wasm is quicker for many. */
+const MAX_CHUNKS_A_READ = 256;
 
 const LIBRARY_ONLY: Storage = { packedBytes: 0, read: () => undefined };
 
@@ -48,7 +50,7 @@ export function storageOf(header: ObjectHeader): Storage {
   return { packedBytes: 0, read };
 }
 
-/** Reads what lies within one chunk of a one-dimensional dataset, such as its last element. */
+/** Reads a one-dimensional dataset that is plain, shuffled or gzipped. */
 function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage {
   const { file } = header;
   const flags = version > 3 ? layout.uint(1) : 0;
@@ -63,19 +65,37 @@ function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage
   const only = version > 3 ? singleChunk(layout, flags, chunkBytes) : undefined;
   const usable = rank === 1 && filters.every((id) => id === DEFLATE || id === SHUFFLE);
 
-  function read(offset: number, length: number): Cursor | undefined {
-    const within = offset % chunkBytes;
-    if (!usable || within + length > chunkBytes) return undefined;
-    const start = (offset - within) / elementBytes;
-    const chunk = tree ? chunkInTree(file, tree, start) : start === 0 ? only : undefined;
-    if (!chunk) return undefined;
-    if (filters.length === 0) return file.read(chunk.address + within, length);
+  // A search of the times returns to one chunk many times.
+  let latest: { address: number; bytes: Buffer } | undefined;
+  function unpacked(chunk: Chunk): Buffer {
+    if (latest?.address === chunk.address) return latest.bytes;
     file.spend(chunkBytes);
     const bytes = filters.reduceRight((bytes, filter, index) => {
       if (chunk.skipped & (1 << index)) return bytes;
       return filter === SHUFFLE ? unshuffled(bytes, elementBytes) : inflated(bytes, chunkBytes);
     }, file.read(chunk.address, chunk.storedBytes).bytes);
-    return new Cursor(bytes, file.widths).skip(within).part(length);
+    latest = { address: chunk.address, bytes };
+    return bytes;
+  }
+
+  function readInChunk(offset: number, length: number): Buffer | undefined {
+    const within = offset % chunkBytes;
+    const start = (offset - within) / elementBytes;
+    const chunk = tree ? chunkInTree(file, tree, start) : start === 0 ? only : undefined;
+    if (!chunk) return undefined;
+    if (filters.length === 0) return file.read(chunk.address + within, length).bytes;
+    return new Cursor(unpacked(chunk), file.widths).skip(within).take(length);
+  }
+
+  function read(offset: number, length: number): Cursor | undefined {
+    if (!usable || length > MAX_CHUNKS_A_READ * chunkBytes) return undefined;
+    const pieces: Buffer[] = [];
+    for (let at = offset; at < offset + length; at += pieces.at(-1)!.length) {
+      const piece = readInChunk(at, Math.min(chunkBytes - (at % chunkBytes), offset + length - at));
+      if (!piece) return undefined;
+      pieces.push(piece);
+    }
+    return new Cursor(Buffer.concat(pieces), file.widths);
   }
   const inPlace = usable && filters.length === 0 && (tree ?? only) !== undefined;
   return { packedBytes: inPlace ? 0 : chunkBytes, read };

@@ -1,5 +1,5 @@
 import type { Cursor } from "./cursor.js";
-import type { Datatype, NumberType } from "./datatype.js";
+import type { Datatype, FloatFields, NumberType } from "./datatype.js";
 import type { Hdf5File } from "./file.js";
 import { globalHeapObject } from "./heaps.js";
 
@@ -8,7 +8,7 @@ export class Reference {
   constructor(readonly address: number) {}
 }
 
-/** An integer is a bigint, a compound is a map, and what we have no use for is undefined. */
+/** An integer is a bigint, a compound is a map, and any other type is undefined. */
 export type Value =
   string | boolean | number | bigint | Reference | Map<string, Value> | Value[] | undefined;
 
@@ -30,21 +30,42 @@ export type NumberArray = InstanceType<(typeof NUMBER_ARRAYS)[keyof typeof NUMBE
 /** What a decoded value costs in memory, roughly. */
 const VALUE_BYTES = 128;
 
+/** Half floats and long doubles, which have no typed array and are decoded to float64. */
+const OTHER_FLOATS = ["float16", "float96", "float128"];
+
 /** NumPy's name for a type of number. Undefined for other types. */
-export function dtypeOf({ kind, size }: Datatype): keyof typeof NUMBER_ARRAYS | undefined {
+export function dtypeOf({ kind, size }: Datatype): string | undefined {
   const name = `${kind}${size * 8}`;
-  return name in NUMBER_ARRAYS ? (name as keyof typeof NUMBER_ARRAYS) : undefined;
+  return name in NUMBER_ARRAYS || OTHER_FLOATS.includes(name) ? name : undefined;
 }
 
-/** Undefined for other types. */
+/** Undefined unless the type is a number. */
 export function decodeNumbers(type: Datatype, bytes: Buffer): NumberArray | undefined {
   const dtype = dtypeOf(type);
   if (!dtype) return undefined;
+  const { size, bigEndian, fields } = type as NumberType;
   const copy = new Uint8Array(bytes);
-  if ((type as NumberType).bigEndian) {
-    for (let at = 0; at < copy.length; at += type.size) copy.subarray(at, at + type.size).reverse();
+  if (bigEndian) {
+    for (let at = 0; at < copy.length; at += size) copy.subarray(at, at + size).reverse();
   }
-  return new NUMBER_ARRAYS[dtype](copy.buffer);
+  if (dtype in NUMBER_ARRAYS) {
+    return new NUMBER_ARRAYS[dtype as keyof typeof NUMBER_ARRAYS](copy.buffer);
+  }
+  return Float64Array.from({ length: copy.length / size }, (_, index) =>
+    floatFrom(copy.subarray(index * size, (index + 1) * size), fields!),
+  );
+}
+
+function floatFrom(littleEndian: Uint8Array, fields: FloatFields): number {
+  const word = littleEndian.reduceRight((word, byte) => (word << 8n) | BigInt(byte), 0n);
+  const field = (at: number, bits: number) => Number(BigInt.asUintN(bits, word >> BigInt(at)));
+  const sign = field(fields.signAt, 1) ? -1 : 1;
+  const exponent = field(fields.exponentAt, fields.exponentBits);
+  const fractionBits = fields.mantissaBits - (fields.impliesLeadingOne ? 0 : 1);
+  const fraction = field(fields.mantissaAt, fractionBits) / 2 ** fractionBits;
+  if (exponent === 2 ** fields.exponentBits - 1) return fraction ? Number.NaN : sign * Infinity;
+  const mantissa = exponent === 0 ? 2 * fraction : 1 + fraction;
+  return sign * mantissa * 2 ** (exponent - fields.exponentBias);
 }
 
 export function decodeValues(file: Hdf5File, type: Datatype, count: number, data: Cursor): Value[] {
@@ -65,10 +86,10 @@ function decode(file: Hdf5File, type: Datatype, element: Cursor): Value {
     case "text":
       return type.spacePadded ? element.text(type.size).trimEnd() : element.text(type.size);
     case "bitfield":
-      // This is how PyTables stores a boolean.
+      // PyTables stores a boolean as a bitfield of one byte.
       return type.size === 1 ? element.uint(1) !== 0 : undefined;
     case "enum": {
-      // And this is how h5py does.
+      // h5py stores a boolean as an enum of FALSE and TRUE.
       const name = type.names.get(element.take(type.size).toString("hex"));
       return name === "TRUE" || name === "FALSE" ? name === "TRUE" : name;
     }

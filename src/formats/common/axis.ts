@@ -5,6 +5,9 @@ import { canonicalUnit } from "../../units/spelling.js";
 export type NumericCoord = Extract<Coord, { kind: "numeric" }>;
 export type TemporalCoord = Extract<Coord, { kind: "time" | "duration" }>;
 
+/** Stands for a missing time, as in NumPy. */
+export const NOT_A_TIME = INT64_MIN;
+
 /** The dimension that a coordinate runs along, or all of them. */
 type Dims = string | string[];
 
@@ -84,17 +87,67 @@ export function storedNumericAxis(
   return { ...coord, ...extremes(known), step };
 }
 
-/** As `storedNumericAxis`, for nanoseconds. NumPy's "not a time" is skipped. */
+/**
+ * As `storedNumericAxis`, for nanoseconds. `NOT_A_TIME` is skipped. `rounding` is how far, in
+ * nanoseconds, the stored type may have moved one time against another. Times that are even but
+ * for that take their step from the ends and the count.
+ */
 export function storedTimeAxis(
   dims: Dims,
   values: ArrayLike<Nanoseconds>,
   kind: TemporalCoord["kind"] = "time",
+  rounding = floatRounding(values),
 ): TemporalCoord {
   const coord = temporalCoord(dims, values.length, kind);
-  const known = Array.from(values).filter((value) => value !== INT64_MIN);
-  const gaps = () => BigInt64Array.from(known.slice(1), (value, i) => value - known[i]!);
-  const step = isWholeLine(coord, known) ? evenStep(gaps().sort()) : null;
+  const known = Array.from(values).filter((value) => value !== NOT_A_TIME);
+  const step = isWholeLine(coord, known) ? timeStep(known, rounding) : null;
   return { ...coord, ...extremes(known), step };
+}
+
+function timeStep(times: Nanoseconds[], rounding: number): Nanoseconds | null {
+  const gaps = BigInt64Array.from(times.slice(1), (time, i) => time - times[i]!);
+  if (gaps.every((gap) => gap === gaps[0])) return gaps[0] || null;
+  const span = times.at(-1)! - times[0]!;
+  const resolvesStep = rounding * gaps.length < Math.abs(Number(span));
+  if (resolvesStep && isStraight(times, rounding)) return stepOver(span, gaps.length, rounding);
+  return evenStep(gaps.sort());
+}
+
+/** Whether every time is within `tolerance` nanoseconds of the line through the two ends. */
+export function isStraight(times: ArrayLike<Nanoseconds>, tolerance: number): boolean {
+  const since = (index: number) => Number(times[index]! - times[0]!);
+  const step = since(times.length - 1) / (times.length - 1);
+  for (let index = 1; index < times.length - 1; index++) {
+    if (Math.abs(since(index) - index * step) > tolerance) return false;
+  }
+  return true;
+}
+
+/** The roundest step that gives this span to within `rounding`, so that 100 Hz is exactly 10 ms. */
+export function stepOver(span: Nanoseconds, steps: number, rounding: number): Nanoseconds | null {
+  const mean = Number(span) / steps;
+  let unit = 10 ** Math.floor(Math.log10(Math.max(1, Math.abs(mean))));
+  while (unit > 1 && Math.abs(Math.round(mean / unit) * unit - mean) * steps > rounding) unit /= 10;
+  return BigInt(Math.round(mean / unit)) * BigInt(unit) || null;
+}
+
+/** The distance between neighbouring floats of that size. */
+export function floatSpacing(value: number, mantissaBits = 52): number {
+  return 2 ** (Math.floor(Math.log2(Math.abs(value))) - mantissaBits);
+}
+
+/**
+ * Times that are all exact as 64-bit floats have probably been through one, first as seconds and
+ * then as nanoseconds. At the present day the two roundings come to 512 ns.
+ */
+export function floatRounding(times: ArrayLike<Nanoseconds>): number {
+  let largest = 0;
+  for (let index = 0; index < times.length; index++) {
+    const time = times[index]!;
+    if (BigInt(Number(time)) !== time) return 1;
+    if (time !== NOT_A_TIME) largest = Math.max(largest, Math.abs(Number(time)));
+  }
+  return Math.max(1, 2 * floatSpacing(largest));
 }
 
 /** The least and the greatest by code point, which is also the order of their UTF-8 bytes. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { at, patchOf, scan, unit } from "./scan.js";
+import { at, patchOf, scan, spansOf, unit } from "./scan.js";
 
 const corpus = process.env.SPOOLHOUSE_CORPUS;
 const pathOf = (name: string) => join(corpus!, "real", name);
@@ -94,5 +94,69 @@ describe.runIf(corpus)("real HDF5 files, where DASCore reports something else", 
       station: "UU102",
       tag: "experiment 5645",
     });
+  });
+});
+
+describe.runIf(corpus)("awkward files, and those of other projects", () => {
+  const FEBUS = "fa1-1:Source1:Zone1";
+  const second = (id: string) => [[id, 0, 0.99, 0.01]];
+  const halves = (id: string, resumes: number) => [
+    [`${id}#0:50`, 0, 0.49, 0.01],
+    [`${id}#50:100`, resumes, resumes + 0.49, 0.01],
+  ];
+  const SECONDS_TO_2024 = 1_704_067_200;
+
+  test.each([
+    [
+      "awkward/febus-lost-blocks.h5",
+      [300, 3],
+      [
+        [`${FEBUS}#0:300`, 0, 2.99, 0.01],
+        [`${FEBUS}#300:600`, 63, 65.99, 0.01],
+      ],
+    ],
+    ["awkward/febus-false-overlap.h5", [1000, 3], [[FEBUS, 0, 9.99, 0.01]], "BlockOverlap"],
+    ["awkward/prodml-lost-second.h5", [50, 4], halves("Raw[0]", 1.5)],
+    ["awkward/terra15-lost-second.hdf5", [50, 3], halves("0", 1.5)],
+    ["awkward/prodml-end-an-hour-late.h5", [100, 4], second("Raw[0]"), "PartEndTime"],
+    ["awkward/prodml-false-loci.h5", [100, 4], second("Raw[0]"), "NumberOfLoci"],
+    ["awkward/terra15-no-gps-lock.hdf5", [100, 3], second("0"), "gps_time"],
+    ["awkward/float-seconds-10khz.nc", [2000, 3], [["data", 0, 0.1999, 0.0001]]],
+    ["awkward/unsigned-zone.nc", [3, 3], [["data", 0, 2, 1]]],
+    ["awkward/xarray-default.nc", [100, 3], second("data")],
+    ["awkward/time-in-msec.nc", [3, 3], [["data", 0, 0.02, 0.01]]],
+    ["awkward/missing-value.nc", [2, 3], [["data#0:2", 0, 1, 1]]],
+    ["public/xdas/gap.nc", [50, 4], halves("__values__", 60)],
+    ["public/xdas/sampled.nc", [100, 4], second("__values__")],
+    [
+      "public/xdas/collection.nc",
+      [100, 4],
+      ["a", "b"].flatMap((name) => second(`collection/${name}/__values__`)),
+    ],
+    ["public/daspy/utc.h5", [4, 100], [["Raw[0]", 28_800.25, 28_801.24, 0.01]]],
+    [
+      "public/daspy/trimmed_prodml_2.0.h5",
+      [100, 10],
+      [["Raw[0]", 0.5 - SECONDS_TO_2024, 1.49 - SECONDS_TO_2024, 0.01]],
+      "NumberOfLoci,PartEndTime,PartStartTime,RawDataTime",
+    ],
+  ])("%s", (name, shape, spans, conflicts = undefined) => {
+    const path = join(corpus!, name);
+    const [first] = scan(path)!.patches;
+    expect([first!.shape, spansOf(path), first!.attrs.header_conflicts]).toEqual([
+      shape,
+      spans,
+      conflicts,
+    ]);
+  });
+
+  test.each([
+    ["awkward/xarray-default.nc", { min: 0, max: 20, units: "ft" }],
+    ["awkward/half-float-distance.h5", { min: 0, max: 2, step: 1 }],
+    ["public/xdas/gap.nc", { min: 0, max: 30, step: 10 }],
+    ["public/xdas/sampled.nc", { min: 0, max: 30, step: 10 }],
+    ["public/daspy/utc.h5", { min: 0, max: 6, step: 2 }],
+  ])("the distances of %s", (name, distance) => {
+    expect(scan(join(corpus!, name))!.patches[0]!.coords.distance).toMatchObject(distance);
   });
 });

@@ -152,12 +152,8 @@ describe("time", () => {
     expect(timeWith({})).toMatchObject(truth);
   });
 
-  test("stored times that skip have no step; those never filled in are ignored", () => {
+  test("stored times that were never filled in are ignored", () => {
     const attrs = timeData({}).options.attrs;
-    const skipping = (timeData({}).values as BigInt64Array).map((time, i) =>
-      i > 500 ? time + 3000n : time,
-    );
-    expect(timeWith(attrs, skipping)).toMatchObject({ max: into2024("01.002"), step: null });
     expect(timeWith(attrs, new BigInt64Array(1000))).toMatchObject({
       max: into2024("00.999"),
       step: 1_000_000n,

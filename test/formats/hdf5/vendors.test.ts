@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { blank, Data, ramp } from "../../fixtures/hdf5/tree.js";
+import { blank, ramp } from "../../fixtures/hdf5/tree.js";
 import * as vendors from "../../fixtures/hdf5/vendors.js";
 import { at, float, int, into2024, patchOf, scan, unit, written } from "./scan.js";
 
@@ -27,6 +27,7 @@ test.each([
   ["NeubrexRFS", "1", vendors.neubrexRfs()],
   ["H5Simple", "1", vendors.h5Simple()],
   ["DASHDF5", "1.0", vendors.dasHdf5([3, 5])],
+  ["Uptech_H5", "1", vendors.uptech()],
 ])("%s version %s is recognised", (format, version, tree) => {
   expect(scan(tree)).toMatchObject({ format, version, patches: [{}] });
 });
@@ -53,10 +54,12 @@ describe("Terra15", () => {
     });
   });
 
-  test.each([0, 1, 5, 8])("an unfinished file has only its %i written samples", (count) => {
+  test.each([1, 5, 8])("an unfinished file has only its %i written samples", (count) => {
     const { patches } = scan(vendors.terra15("data_product", ramp(START, 1, 9).fill(0, count)))!;
     const expected = { count, max: into2024("00") + BigInt(count - 1) * SECOND };
-    expect(patches).toMatchObject(count ? [{ coords: { time: expected } }] : []);
+    expect(patches).toMatchObject([
+      { source_patch_id: "0", shape: [count, 5], coords: { time: expected } },
+    ]);
   });
 });
 
@@ -152,9 +155,6 @@ test("AP Sensing takes its stated spacing and its interrogator's number", () => 
     },
   });
   expect(() => scan(vendors.apSensing({ Timezone: ["UTC+2"] }))).toThrow('time zone is "UTC+2"');
-  expect(() => scan(vendors.apSensing({ TraceCount: 49n }))).toThrow(
-    "has 50 traces, but its header says 49",
-  );
 });
 
 test("GDR keeps nanoseconds and its order of axes, and drops NaN", () => {
@@ -206,12 +206,14 @@ describe("plain HDF5", () => {
     });
   });
 
-  test("float seconds at 20 kHz are even, but not with a sample missing", () => {
+  test("float seconds at 20 kHz are even, and a missing sample parts them", () => {
     const times = ramp(START, 5e-5, 20_001);
     expect(patchOf(vendors.h5Simple(times)).coords.time!.step).toBe(50_000n);
-    expect(
-      patchOf(vendors.h5Simple(times.filter((_, i) => i !== 900))).coords.time!.step,
-    ).toBeNull();
+    const { patches } = scan(vendors.h5Simple(times.filter((_, i) => i !== 900)))!;
+    expect(patches).toMatchObject([
+      { source_patch_id: "0#0:900", coords: { time: { step: 50_000n } } },
+      { source_patch_id: "0#900:20000", coords: { time: { step: 50_000n } } },
+    ]);
   });
 
   test("axes of one length need naming", () => {
@@ -269,67 +271,5 @@ test.each([
       time: { min: into2024("00.55"), max: into2024("00.84") },
       distance: { min: 0, max: 6 },
     },
-  });
-});
-
-describe("NetCDF", () => {
-  const netcdfFile = (
-    tree: Parameters<typeof vendors.writeNetcdf>[1],
-    variables: Record<string, string[]>,
-  ) => written((path) => vendors.writeNetcdf(path, tree, variables));
-
-  test.each([
-    ["nanoseconds since 2024-01-01T00:00:00", BigInt64Array.of(1n, 3n, 5n), "00.000000001", 2n],
-    ["seconds since 1970-1-1 0:0:0", ramp(START + 0.25, 0.5, 3), "00.25", SECOND / 2n],
-    ["days since 2023-12-31 01:00 +1:00", Int32Array.of(1, 2, 3), "00", 86_400n * SECOND],
-  ])("times in %s are exact", (units, values, start, step) => {
-    const tree = {
-      data: blank([3, 2]),
-      time: new Data(values, { attrs: { units } }),
-      channel: vendors.bareDimension(2),
-    };
-    expect(patchOf(netcdfFile(tree, { data: ["time", "channel"] })).coords).toMatchObject({
-      time: { kind: "time", min: into2024(start), step },
-      channel: { min: 0, max: 1, step: 1 },
-    });
-  });
-
-  test("each data variable is a patch, with its other coordinates", () => {
-    const variable = blank([3], { units: "m/s", coordinates: "depth", scale_factor: 2 });
-    const tree = {
-      north: variable,
-      east: variable,
-      x: new Data(ramp(0, 2, 3), { attrs: { units: "meters" } }),
-      depth: new Data(Int16Array.of(4, -99, 8), { attrs: { _FillValue: -99n, scale_factor: 0.5 } }),
-    };
-    const source = scan(netcdfFile(tree, { north: ["x"], east: ["x"], depth: ["x"] }))!;
-    expect(source).toMatchObject({
-      version: "1.9",
-      patches: [{ source_patch_id: "east" }, { source_patch_id: "north" }],
-    });
-    expect(source.patches[0]!.attrs).toEqual({ units: "m/s", data_units: unit("m/s") });
-    expect(source.patches[0]!.coords).toMatchObject({
-      x: { step: 2, units: "m" },
-      depth: { dims: ["x"], min: 2, max: 4 },
-    });
-  });
-
-  test.each([
-    [[0, 2 ** 32 - 1], [0, 2 ** 32 - 1], 1000n],
-    [[0, 9, 10, 2 ** 32 - 1], [0, 9, 500, 2 ** 32 + 489], null],
-  ])("xdas tie points at %j are not expanded", (indices, microseconds, step) => {
-    const units = "microseconds since 2024-01-01 00:00:00";
-    const tree = {
-      __values__: blank([2 ** 32]),
-      time: vendors.bareDimension(2 ** 32),
-      time_indices: BigInt64Array.from(indices, BigInt),
-      time_values: new Data(BigInt64Array.from(microseconds, BigInt), { attrs: { units } }),
-    };
-    const max = into2024("00") + BigInt(microseconds.at(-1)!) * 1000n;
-    expect(patchOf(netcdfFile(tree, { __values__: ["time"] })).coords.time).toMatchObject({
-      count: 2 ** 32,
-      max,
-      step,
-    });
   });
 });

@@ -1,0 +1,40 @@
+/** Coordinates that follow the CF conventions, in NetCDF and in plain HDF5. */
+import type { Dataset } from "../../hdf5/node.js";
+import type { Coord } from "../../model/record.js";
+import { storedNumericAxis, storedTimeAxis } from "./axis.js";
+import { type TimeEncoding, timeEncodingOf } from "./cf-time.js";
+import { decodedDtype, decoderOf } from "./cf-values.js";
+import { type CoordByRun, coordByRun, storedCoord } from "./hdf5-patch.js";
+import { timesIn } from "./hdf5-times.js";
+import type { StoredTimes } from "./time-runs.js";
+
+export function encodedTimes(
+  variable: Dataset,
+  { toTime, ...encoding }: TimeEncoding,
+): StoredTimes {
+  return { ...timesIn(variable, toTime), ...encoding };
+}
+
+/** NaN where a value is missing. */
+export function decodedNumbers(variable: Dataset): Float64Array {
+  const decode = decoderOf(variable);
+  return Float64Array.from(variable.numbers() as ArrayLike<number>, (value) =>
+    Number(decode(value)),
+  );
+}
+
+export function decodedCoord(dims: string[], variable: Dataset): Coord | CoordByRun {
+  if (!variable.dtype) return storedCoord(dims, variable);
+  const layout = { dims, shape: variable.shape };
+  const encoding = timeEncodingOf(variable);
+  if (encoding) {
+    const times = BigInt64Array.from(variable.numbers() as ArrayLike<number>, encoding.toTime);
+    return coordByRun(layout, times, (times) =>
+      storedTimeAxis(dims, times, encoding.kind, encoding.rounding?.(times)),
+    );
+  }
+  const options = { units: variable.text("units"), dtype: decodedDtype(variable) };
+  return coordByRun(layout, decodedNumbers(variable), (numbers) =>
+    storedNumericAxis(dims, numbers, options),
+  );
+}

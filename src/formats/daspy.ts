@@ -1,0 +1,39 @@
+import { attrsOf } from "./common/attrs.js";
+import { regularNumericAxis } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { type Hdf5Format, lengthsOf, patchesOf, staleCount } from "./common/hdf5-patch.js";
+import { prodmlTimes } from "./prodml-times.js";
+
+/** DASPy saves PRODML's tree with few of its attributes, and by default one row for each channel. */
+export const daspy: Hdf5Format = (root) => {
+  const acquisition = root.group("Acquisition");
+  if (!acquisition?.hasAttributes("NumberOfLoci", "SpatialSamplingInterval")) return undefined;
+  const group = acquisition.group("Raw[0]");
+  const data = group?.dataset("RawData");
+  if (!group || !data) return undefined;
+  const times = group.dataset("RawDataTime");
+  const { first, second } = lengthsOf(data, "first", "second");
+  const loci = acquisition.number("NumberOfLoci");
+  // Only the layouts that put time first have this attribute, which settles a square array.
+  const isTimeFirst =
+    first === second
+      ? acquisition.hasAttributes("MeasurementStartTime")
+      : second === loci || (first !== loci && first === times?.count);
+  const [rows, count] = isTimeFirst ? [first, second] : [second, first];
+  const { time, conflicts } = prodmlTimes({ group, data, times, rows });
+  const step = acquisition.requiredNumber("SpatialSamplingInterval");
+  const start = (acquisition.number("StartLocusIndex") ?? 0) * step;
+  // DASPy writes -1 for a gauge length that it does not know.
+  const gaugeLength = acquisition.number("GaugeLength") ?? -1;
+  const patches = patchesOf(data, {
+    id: group.name,
+    dims: isTimeFirst ? ["time", "distance"] : ["distance", "time"],
+    time,
+    coords: { distance: regularNumericAxis("distance", { first: start, step, count, units: "m" }) },
+    attrs: attrsOf({
+      ...(gaugeLength > 0 && { gauge_length: gaugeLength, gauge_length_units: "m" }),
+      ...headerConflicts(...conflicts, staleCount(acquisition, "NumberOfLoci", count)),
+    }),
+  });
+  return { format: "DASPy", version: "1", patches };
+};
