@@ -1,10 +1,11 @@
 import type { Group } from "../hdf5/node.js";
 import { numberOf, textOf } from "../hdf5/values.js";
 import { quoted } from "../wording.js";
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { requiredTime } from "./common/hdf5-times.js";
 
 export const apSensing: Hdf5Format = (root) => {

@@ -2,6 +2,7 @@ import { type Dataset, type Group, required } from "../hdf5/node.js";
 import type { Value } from "../hdf5/values.js";
 import type { Coord } from "../model/record.js";
 import type { ScannedPatch } from "../model/scanner.js";
+import { type CoordByRun, coordByRun, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import {
   NOT_A_TIME,
@@ -11,13 +12,7 @@ import {
   type TemporalCoord,
 } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import {
-  type CoordByRun,
-  coordByRun,
-  type Hdf5Format,
-  patchesOf,
-  storedCoord,
-} from "./common/hdf5-patch.js";
+import { type Hdf5Format, storedCoord } from "./common/hdf5-patch.js";
 import { timesIn } from "./common/hdf5-times.js";
 import { NotAPickle, type Pickled, parsePickle } from "./common/pickle.js";
 import { type PythonValue, pythonValue } from "./common/python-values.js";

@@ -1,5 +1,6 @@
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
-import { type Hdf5Format, lengthsOf, patchesOf, storedCoord } from "./common/hdf5-patch.js";
+import { type Hdf5Format, storedCoord } from "./common/hdf5-patch.js";
 import { secondsIn } from "./common/hdf5-times.js";
 import { runsOfStoredTimes } from "./common/time-runs.js";
 

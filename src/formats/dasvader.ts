@@ -1,10 +1,11 @@
 import { required } from "../hdf5/node.js";
 import { numberOf, Reference, textOf, type Value } from "../hdf5/values.js";
 import { NS_PER_MS } from "../model/time.js";
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis, secondsToNs } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import type { Hdf5Format } from "./common/hdf5-patch.js";
 
 /** Julia counts milliseconds from the start of the last day of the year 0. */
 const JULIA_MS_AT_1970 = 62_135_683_200_000n;

@@ -1,9 +1,10 @@
 import { type Group, required } from "../hdf5/node.js";
 import type { ScannedPatch } from "../model/scanner.js";
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { blockTimes, component } from "./febus-blocks.js";
 
 const SIGNATURE = ["AmpliPower", "Hostname", "WholeExtent", "SamplingRate"];

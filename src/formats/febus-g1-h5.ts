@@ -1,8 +1,9 @@
 import type { Dataset, Group } from "../hdf5/node.js";
 import type { Coord } from "../model/record.js";
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, secondsToNs } from "./common/axis.js";
-import { type Hdf5Format, lengthsOf, patchesOf, storedCoord } from "./common/hdf5-patch.js";
+import { type Hdf5Format, storedCoord } from "./common/hdf5-patch.js";
 import { secondsIn } from "./common/hdf5-times.js";
 import { runsOfStoredTimes } from "./common/time-runs.js";
 

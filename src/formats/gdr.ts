@@ -1,8 +1,9 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf, staleCount } from "./common/hdf5-patch.js";
+import { type Hdf5Format, staleCount } from "./common/hdf5-patch.js";
 import { timesIn, withoutZeros } from "./common/hdf5-times.js";
 import { JITTER } from "./common/time-gaps.js";
 import {

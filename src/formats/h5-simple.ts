@@ -2,17 +2,12 @@ import type { Dataset, Group } from "../hdf5/node.js";
 import type { Coord } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { quoted } from "../wording.js";
+import { type CoordByRun, coordByRun, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, storedNumericAxis, storedTimeAxis } from "./common/axis.js";
 import { decodedCoord, decodedNumbers, encodedTimes } from "./common/cf-coords.js";
 import { countingIn, timeEncodingOf, timeUnit } from "./common/cf-time.js";
-import {
-  attributesOf,
-  type CoordByRun,
-  coordByRun,
-  type Hdf5Format,
-  patchesOf,
-} from "./common/hdf5-patch.js";
+import { attributesOf, type Hdf5Format } from "./common/hdf5-patch.js";
 import { secondsIn } from "./common/hdf5-times.js";
 import { timeAt } from "./common/time-gaps.js";
 import { runsOfStoredTimes, type StoredTimes, type TimeRuns } from "./common/time-runs.js";

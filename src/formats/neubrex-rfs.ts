@@ -1,8 +1,9 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
 import type { Nanoseconds } from "../model/record.js";
+import { patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { storedTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, patchesOf, storedCoord } from "./common/hdf5-patch.js";
+import { type Hdf5Format, storedCoord } from "./common/hdf5-patch.js";
 import { microsecondsToNs, requiredTime } from "./common/hdf5-times.js";
 
 /** `07/15/2023 10:52:09.112303` */

@@ -2,6 +2,7 @@ import { type Group, required } from "../hdf5/node.js";
 import { numberOf, textOf } from "../hdf5/values.js";
 import type { Coord } from "../model/record.js";
 import type { RunRows } from "../model/runs.js";
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import {
   regularNumericAxis,
@@ -10,7 +11,7 @@ import {
   storedNumericAxis,
 } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { cappedRuns, type TimeRuns } from "./common/time-runs.js";
 
 export const optodas: Hdf5Format = (root) => {

@@ -1,7 +1,8 @@
+import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf, unitAttr } from "./common/attrs.js";
 import { regularNumericAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
+import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { secondsIn, withoutZeros } from "./common/hdf5-times.js";
 import { contradictsStep, runsAtStep } from "./common/time-runs.js";
 

@@ -1,10 +1,11 @@
 /** Coordinates that follow the CF conventions, in NetCDF and in plain HDF5. */
 import type { Dataset } from "../../hdf5/node.js";
 import type { Coord } from "../../model/record.js";
+import { type CoordByRun, coordByRun } from "./array-patches.js";
 import { storedNumericAxis, storedTimeAxis } from "./axis.js";
 import { type TimeEncoding, timeEncodingOf } from "./cf-time.js";
 import { decodedDtype, decoderOf } from "./cf-values.js";
-import { type CoordByRun, coordByRun, storedCoord } from "./hdf5-patch.js";
+import { storedCoord } from "./hdf5-patch.js";
 import { timesIn } from "./hdf5-times.js";
 import type { StoredTimes } from "./time-runs.js";
 

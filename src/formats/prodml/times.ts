@@ -1,10 +1,10 @@
 /** A PRODML array states its times three ways: a time for each row, stamps of its ends, and a rate. */
-import { type Dataset, type Group, required } from "../hdf5/node.js";
-import type { Nanoseconds } from "../model/record.js";
-import { NS_PER_SECOND } from "../model/time.js";
-import { NOT_A_TIME, regularTimeAxis, secondsToNs, storedTimeAxis } from "./common/axis.js";
-import { microsecondsToNs, timeAttribute, timesIn, withoutZeros } from "./common/hdf5-times.js";
-import { timeAt } from "./common/time-gaps.js";
+import { type Dataset, type Group, required } from "../../hdf5/node.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { NS_PER_SECOND } from "../../model/time.js";
+import { NOT_A_TIME, regularTimeAxis, secondsToNs, storedTimeAxis } from "../common/axis.js";
+import { microsecondsToNs, timeAttribute, timesIn, withoutZeros } from "../common/hdf5-times.js";
+import { timeAt } from "../common/time-gaps.js";
 import {
   contradictsStep,
   runsAtStep,
@@ -12,7 +12,7 @@ import {
   type StoredTimes,
   singleRun,
   type TimeRuns,
-} from "./common/time-runs.js";
+} from "../common/time-runs.js";
 
 /** PRODML keeps times to the microsecond, and writers differ in how they round. */
 const MICROSECOND = 1000n;

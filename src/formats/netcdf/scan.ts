@@ -1,19 +1,14 @@
-import { type Dataset, type Group, required } from "../hdf5/node.js";
-import type { ScannedPatch } from "../model/scanner.js";
-import { attrsOf } from "./common/attrs.js";
-import { NOT_A_TIME, regularNumericAxis, stringAxis } from "./common/axis.js";
-import { decodedCoord, encodedTimes } from "./common/cf-coords.js";
-import { timeEncodingOf } from "./common/cf-time.js";
-import {
-  type ArrayDescription,
-  attributesOf,
-  coordByRun,
-  type Hdf5Format,
-  patchesOf,
-} from "./common/hdf5-patch.js";
-import { runsOfStoredTimes, type TimeRuns } from "./common/time-runs.js";
-import { hasBareEpochSeconds } from "./h5-simple.js";
-import { tiedCoord, tiedCoordsOf, tiedRuns } from "./netcdf-tie-points.js";
+import { type Dataset, type Group, required } from "../../hdf5/node.js";
+import type { ScannedPatch } from "../../model/scanner.js";
+import { type ArrayDescription, coordByRun, patchesOf } from "../common/array-patches.js";
+import { attrsOf } from "../common/attrs.js";
+import { NOT_A_TIME, regularNumericAxis, stringAxis } from "../common/axis.js";
+import { decodedCoord, encodedTimes } from "../common/cf-coords.js";
+import { timeEncodingOf } from "../common/cf-time.js";
+import { attributesOf, type Hdf5Format } from "../common/hdf5-patch.js";
+import { runsOfStoredTimes, type TimeRuns } from "../common/time-runs.js";
+import { hasBareEpochSeconds } from "../h5-simple.js";
+import { tiedCoord, tiedCoordsOf, tiedRuns } from "./tie-points.js";
 
 const BOOKKEEPING =
   /^(DIMENSION_LIST|DIMENSION_LABELS|coordinates|scale_factor|add_offset|missing_value)$/;

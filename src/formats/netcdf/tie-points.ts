@@ -2,9 +2,9 @@
  * Coordinates that are stored as a few tie points joined by straight lines, as CF 1.9 allows and
  * xdas writes. They are never expanded, since a year of times is a few numbers.
  */
-import { type Dataset, type Group, required } from "../hdf5/node.js";
-import type { Coord, Nanoseconds } from "../model/record.js";
-import type { RunRows } from "../model/runs.js";
+import { type Dataset, type Group, required } from "../../hdf5/node.js";
+import type { Coord, Nanoseconds } from "../../model/record.js";
+import type { RunRows } from "../../model/runs.js";
 import {
   floatRounding,
   regularNumericAxis,
@@ -12,11 +12,11 @@ import {
   storedNumericAxis,
   storedTimeAxis,
   type TemporalCoord,
-} from "./common/axis.js";
-import { decodedNumbers, encodedTimes } from "./common/cf-coords.js";
-import { timeEncodingOf, timeUnit } from "./common/cf-time.js";
-import { GapDetector, JITTER } from "./common/time-gaps.js";
-import { cappedRuns, singleRun, type TimeRuns } from "./common/time-runs.js";
+} from "../common/axis.js";
+import { decodedNumbers, encodedTimes } from "../common/cf-coords.js";
+import { timeEncodingOf, timeUnit } from "../common/cf-time.js";
+import { GapDetector, JITTER } from "../common/time-gaps.js";
+import { cappedRuns, singleRun, type TimeRuns } from "../common/time-runs.js";
 
 /** The variables that make up one coordinate. */
 export interface TiedCoord {

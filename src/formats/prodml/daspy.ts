@@ -1,8 +1,9 @@
-import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis } from "./common/axis.js";
-import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf, staleCount } from "./common/hdf5-patch.js";
-import { prodmlTimes } from "./prodml-times.js";
+import { lengthsOf, patchesOf } from "../common/array-patches.js";
+import { attrsOf } from "../common/attrs.js";
+import { regularNumericAxis } from "../common/axis.js";
+import { headerConflicts } from "../common/conflicts.js";
+import { type Hdf5Format, staleCount } from "../common/hdf5-patch.js";
+import { prodmlTimes } from "./times.js";
 
 /** DASPy saves PRODML's tree with few of its attributes, and by default one row for each channel. */
 export const daspy: Hdf5Format = (root) => {

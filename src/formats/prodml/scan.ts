@@ -1,11 +1,12 @@
-import { type Dataset, type Group, required } from "../hdf5/node.js";
-import { integerOf, type Value } from "../hdf5/values.js";
-import type { ScannedPatch } from "../model/scanner.js";
-import { attrsOf, unitAttr } from "./common/attrs.js";
-import { regularNumericAxis } from "./common/axis.js";
-import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, lengthsOf, patchesOf } from "./common/hdf5-patch.js";
-import { prodmlTimes } from "./prodml-times.js";
+import { type Dataset, type Group, required } from "../../hdf5/node.js";
+import { integerOf, type Value } from "../../hdf5/values.js";
+import type { ScannedPatch } from "../../model/scanner.js";
+import { lengthsOf, patchesOf } from "../common/array-patches.js";
+import { attrsOf, unitAttr } from "../common/attrs.js";
+import { regularNumericAxis } from "../common/axis.js";
+import { headerConflicts } from "../common/conflicts.js";
+import type { Hdf5Format } from "../common/hdf5-patch.js";
+import { prodmlTimes } from "./times.js";
 
 const SIGNATURE = [
   "NumberOfLoci",

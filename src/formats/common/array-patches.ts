@@ -1,0 +1,97 @@
+import type { Attr, Coord } from "../../model/record.js";
+import { type RunRows, runId } from "../../model/runs.js";
+import type { ScannedPatch } from "../../model/scanner.js";
+import { quoted } from "../../wording.js";
+import type { TimeRuns } from "./time-runs.js";
+
+/** An array of samples in a file, such as an HDF5 dataset. `path` names it in errors. */
+export interface StoredArray {
+  path: string;
+  shape: number[];
+}
+
+/** Summarises the rows of one run, or with no rows the whole coordinate. */
+export type CoordByRun = (rows?: RunRows) => Coord;
+
+/** What a format knows of one array. */
+export interface ArrayDescription {
+  /** By default "0". */
+  id?: string;
+  dims: string[];
+  /** Only if it is not the stored array's own, as when blocks are joined or the end is unwritten. */
+  shape?: number[];
+  /** The coord `time`, if the file stores its times and so may have gaps. */
+  time?: TimeRuns;
+  coords: Record<string, Coord | CoordByRun>;
+  attrs: Record<string, Attr>;
+}
+
+/** One patch for each run of the array. Every format that is built on HDF5 makes its patches here. */
+export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPatch[] {
+  const { id = "0", dims, shape = data.shape, time } = array;
+  if (shape.length !== dims.length) throw wrongShape(data, dims);
+  const attrs = { ...array.attrs };
+  if (time?.hiddenGaps) attrs.hidden_gaps = { kind: "int", value: BigInt(time.hiddenGaps) };
+  const coordsOf = (rows?: RunRows) =>
+    Object.fromEntries(
+      Object.entries(array.coords).map(([name, coord]) => [
+        name,
+        typeof coord === "function" ? coord(rows) : coord,
+      ]),
+    );
+  for (const [axis, dim] of dims.entries()) {
+    const coord = dim === "time" && time ? time : array.coords[dim];
+    if (typeof coord === "object" && coord.count !== shape[axis]) {
+      throw new Error(
+        `${data.path} has ${shape[axis]} samples along ${quoted(dim)}, ` +
+          `but that coordinate has ${coord.count} values`,
+      );
+    }
+  }
+  if (!time) return [{ source_patch_id: id, dims, shape, attrs, coords: coordsOf() }];
+  return time.runs.map((run) => {
+    const isWhole = run.to - run.from === time.count;
+    return {
+      source_patch_id: isWhole ? id : runId(id, run),
+      dims,
+      shape: shape.with(dims.indexOf("time"), run.to - run.from),
+      attrs,
+      coords: { time: run.time, ...coordsOf(isWhole ? undefined : run) },
+    };
+  });
+}
+
+/** A coordinate's flattened values, from which a run takes its own rows if it runs along time. */
+export function coordByRun<T>(
+  { dims, shape }: { dims: string[]; shape: number[] },
+  values: ArrayLike<T> & { slice(from: number, to: number): Iterable<T> },
+  summarise: (values: ArrayLike<T>) => Coord,
+): Coord | CoordByRun {
+  const axis = dims.indexOf("time");
+  if (axis < 0) return summarise(values);
+  const stride = shape.slice(axis + 1).reduce((product, length) => product * length, 1);
+  const block = stride * shape[axis]!;
+  return (rows) => {
+    if (!rows) return summarise(values);
+    const kept: T[] = [];
+    const [from, to] = [rows.from * stride, Math.min(rows.to * stride, block)];
+    for (let start = 0; start < values.length; start += block) {
+      for (const value of values.slice(start + from, start + to)) kept.push(value);
+    }
+    return summarise(kept);
+  };
+}
+
+/** The shape of an array that must have exactly these dimensions. */
+export function lengthsOf<Dim extends string>(
+  data: StoredArray,
+  ...dims: Dim[]
+): Record<Dim, number> {
+  const { shape } = data;
+  if (shape.length !== dims.length) throw wrongShape(data, dims);
+  return Object.fromEntries(dims.map((dim, axis) => [dim, shape[axis]])) as Record<Dim, number>;
+}
+
+function wrongShape({ path, shape }: StoredArray, dims: string[]): Error {
+  return new Error(`${path} has shape (${shape.join(", ")}), not (${dims.join(", ")})`);
+}
