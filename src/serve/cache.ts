@@ -8,7 +8,7 @@ interface Pending {
   clients: number;
 }
 
-/** What an entry costs before its value. */
+/** The memory that an entry takes besides its key and value. */
 const ENTRY_BYTES = 256;
 
 /** Keeps the results last used. A key names its snapshot, so an entry is never out of date. */
@@ -18,7 +18,7 @@ export class Cache {
 
   constructor(maxBytes: number) {
     this.#kept = new LRUCache({
-      // The library refuses a size of 0. No entry fits in 1.
+      // lru-cache refuses a size of 0, and a size of 1 keeps nothing either.
       maxSize: Math.max(1, maxBytes),
       sizeCalculation: ({ bytes }, key) => bytes + key.length + ENTRY_BYTES,
     });

@@ -5,7 +5,7 @@ import { hangUpSignal } from "./abort.js";
 import { refusalFor } from "./refusals.js";
 import type { Service } from "./service.js";
 
-/** Streams at the client's pace. The status waits for the first byte, so early failures get theirs. */
+/** Streams at the client's pace. Headers wait for the first byte, so an early error keeps its status. */
 export async function sendDownload(
   { downloads, report }: Service,
   reply: FastifyReply,

@@ -38,7 +38,7 @@ export function addGuards(
   });
   app.addHook("onRequest", async ({ hostname, url }, reply) => {
     reply.headers(HEADERS);
-    // A web page can point its own name at 127.0.0.1, but it cannot hide that name.
+    // Against DNS rebinding: a site can point its name at 127.0.0.1, but the name is still in `Host`.
     const host = hostname.toLowerCase();
     if (checksHost && !isLoopback(host) && !allowed.includes(host)) {
       throw new Refusal(

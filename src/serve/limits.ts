@@ -5,7 +5,7 @@ export interface ServeLimits {
   maxPageRows: number;
   /** Rows in a download, and in any result other than patches. */
   maxRows: number;
-  /** Characters. */
+  /** Characters in a URL. */
   maxUrlLength: number;
   /** From when a query starts to run. Time in the queue does not count. */
   queryTimeoutMs: number;
@@ -32,7 +32,7 @@ export const DEFAULT_LIMITS: ServeLimits = {
   cacheBytes: 128 * 2 ** 20,
 };
 
-/** Past this, a timer would fire at once. */
+/** Node fires a timer at once if its delay is longer than this. */
 const LARGEST = 2 ** 31 - 1;
 
 export function limitsFrom(given: Partial<ServeLimits>): ServeLimits {

@@ -3,7 +3,7 @@ import { type ErrorCode, SpoolhouseError } from "../errors.js";
 import { RowLimitError } from "../model/row-limit.js";
 import { counted } from "../wording.js";
 
-/** Its message is safe to show to any client. */
+/** A status, and a message that is safe to show to any client. */
 export class Refusal extends Error {
   readonly status: number;
 
@@ -18,7 +18,7 @@ function tooManyRows(maxRows: number): Refusal {
   return new Refusal(413, `${limit} Select less, such as a shorter time.`);
 }
 
-/** These errors' own messages name files, buckets and hosts. */
+/** Clients get these words in place of the errors' own, which name files, buckets and hosts. */
 const FAULTS: Partial<Record<ErrorCode, [status: number, message: string]>> = {
   "not-an-index": [503, "The index is no longer there."],
   unavailable: [503, "The index cannot be read just now."],

@@ -9,10 +9,10 @@ export interface Service {
   index: Index;
   limits: ServeLimits;
   queries: Gate;
-  /** Apart from the queries, so that slow readers cannot hold those up. */
+  /** Downloads have their own queue, so that slow clients cannot hold up queries. */
   downloads: Gate;
   cache: Cache;
-  /** Runs a query in its turn, unless its result is at hand. The key must name the snapshot. */
+  /** Runs a query in its turn, unless its result is cached. The key must name the snapshot. */
   remember<T>(
     key: string,
     signal: AbortSignal,

@@ -18,7 +18,7 @@ interface Options extends ServeOptions {
 
 const wholeMilliseconds = (text: string): number => Math.ceil(milliseconds(text));
 
-/** Never an argument, which every user of the machine could read. */
+/** The token is never an argument, because every user of the machine can read those. */
 async function readToken(file: string | undefined): Promise<string | undefined> {
   if (file === undefined) return process.env.SPOOLHOUSE_TOKEN;
   const text = await readFile(file, "utf8").catch((error) => {

@@ -109,7 +109,7 @@ function* json(rows: readonly AvailabilityRow[], request: AvailabilityRequest): 
   yield "]}\n";
 }
 
-/** For at least one row. */
+/** There must be at least one row. */
 export function formatRows(
   rows: readonly AvailabilityRow[],
   request: AvailabilityRequest,

@@ -10,7 +10,7 @@ import { compareText, compareValues } from "../../model/text-order.js";
 import type { AvailabilityRequest } from "./request.js";
 import { codeMatcher } from "./wildcards.js";
 
-/** A merged quality or sample rate is absent. */
+/** The quality or the sample rate is absent if the request merges over it. */
 export interface Datasource extends Codes {
   quality: string | undefined;
   samplerate: number | undefined;

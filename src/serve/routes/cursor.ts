@@ -3,9 +3,9 @@ import { invalidInput } from "../../errors.js";
 
 export interface Cursor {
   version: number;
-  /** That of the question which it belongs to. */
+  /** The key of the request, so that the cursor cannot be used with another. */
   key: string;
-  /** Where the last page ended, in terms that the route chooses. Clients can forge it. */
+  /** Where the last page ended, in terms that the route chooses. Routes must check it. */
   after: unknown;
 }
 
