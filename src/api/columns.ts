@@ -1,6 +1,7 @@
 import type { ColumnType } from "../tables/table.js";
 
-type Name = "info" | "overview" | "fields" | "log" | "sets" | "sessions" | "gaps" | "coverage";
+type Name =
+  "info" | "overview" | "fields" | "failures" | "log" | "sets" | "sessions" | "gaps" | "coverage";
 
 /** The columns that every answer of each kind has. Those about streams also have the streams' attrs. */
 export async function fixedColumns(): Promise<Record<Name, Partial<Record<string, ColumnType>>>> {
@@ -10,6 +11,7 @@ export async function fixedColumns(): Promise<Record<Name, Partial<Record<string
     info: (await import("../read/info.js")).INFO_COLUMNS,
     overview: (await import("../read/overview.js")).OVERVIEW_COLUMNS,
     fields: (await import("../read/fields.js")).FIELD_COLUMNS,
+    failures: (await import("../read/failures.js")).FAILURE_COLUMNS,
     log: (await import("../read/commits.js")).LOG_COLUMNS,
     sets: (await import("../read/sets.js")).SET_COLUMNS,
     sessions: { ...stream, ...tables.SESSION_COLUMNS },

@@ -34,7 +34,7 @@ export async function print(
 
 export async function printTable(table: ResultTable, options: OutputOptions): Promise<void> {
   const format = chosenFormat(options);
-  if (["parquet", "arrow"].includes(format) && !options.output && process.stdout.isTTY) {
+  if (["parquet", "arrow", "xlsx"].includes(format) && !options.output && process.stdout.isTTY) {
     throw invalidInput(`The ${format} format is binary. Name a file with -o, or pipe it.`);
   }
   await print(table.bytes(format as TableFormat), options);

@@ -10,13 +10,16 @@ export interface SnapshotInfo {
   committed: Nanoseconds;
   /** In its parts, counting those that have been replaced or removed but not yet compacted away. */
   stored_rows: number;
+  /** Vacuum had by then removed the versions before this one, except those with a tag. */
+  oldest_version: number;
   tags: Tag[];
 }
 
-export const snapshotInfo = ({ version, id, timeNs, parts, tags }: Snapshot): SnapshotInfo => ({
-  version,
-  id: id!,
-  committed: timeNs,
-  stored_rows: parts.reduce((sum, { rows }) => sum + rows, 0),
-  tags: [...tags].map(([name, version]) => ({ name, version })),
+export const snapshotInfo = (snapshot: Snapshot): SnapshotInfo => ({
+  version: snapshot.version,
+  id: snapshot.id!,
+  committed: snapshot.timeNs,
+  stored_rows: snapshot.parts.reduce((sum, { rows }) => sum + rows, 0),
+  oldest_version: snapshot.oldestVersion,
+  tags: [...snapshot.tags].map(([name, version]) => ({ name, version })),
 });

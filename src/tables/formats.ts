@@ -12,6 +12,7 @@ const WRITERS = {
   parquet: async (table) => (await import("./write/parquet.js")).parquetFile(table),
   arrow: async (table) => (await import("./write/arrow.js")).arrowIpc(table, "file"),
   arrows: async (table) => (await import("./write/arrow.js")).arrowIpc(table, "stream"),
+  xlsx: async (table) => (await import("./write/xlsx.js")).xlsxFile(table),
 } satisfies Record<string, (table: Table) => Promise<Bytes>>;
 
 export type TableFormat = keyof typeof WRITERS;

@@ -3,7 +3,8 @@
 # file format's own library judges how we read its files.
 #   run.sh              all of them on a folder, then DuckDB's again on MinIO
 #   run.sh ARGUMENT...  on a folder, with these arguments to vitest
-# Needs micromamba, which brings the tools from conda-forge into .cache/. The judges come from PyPI.
+# Needs micromamba, which brings the tools from conda-forge into .cache/. The judges come from PyPI,
+# and LibreOffice from apt-get unless it is installed.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
@@ -18,6 +19,12 @@ if [[ ! -x $tools/bin/spark-sql ]]; then
   # DuckDB's version is that of the httpfs which the S3 tests bring.
   micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
     duckdb-cli=1.5.1 python-duckdb=1.5.1 pandas pyarrow polars pyspark=4 openjdk=21 >&2
+fi
+
+if ! command -v soffice >/dev/null; then
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
+    libreoffice-calc-nogui >&2
 fi
 
 # The copy of the list is made last, so an install that was interrupted or is out of date runs again.

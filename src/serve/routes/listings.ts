@@ -5,7 +5,7 @@ import type { ColumnType } from "../../api/types.js";
 import { aggregateRows } from "./aggregate-rows.js";
 import type { Rows } from "./listing.js";
 import { logRows } from "./log-rows.js";
-import { type ParamName, SELECTING, SESSION_RULES, sessionRules } from "./parameters.js";
+import { type ParamName, PINNING, SELECTING, SESSION_RULES, sessionRules } from "./parameters.js";
 import { patchRows } from "./patch-rows.js";
 
 export interface Listing {
@@ -25,7 +25,7 @@ export async function listings(): Promise<Listing[]> {
     {
       name: "fields",
       summary: "The names that selectors can use, with their kinds, units and ranges",
-      takes: ["as_of", "include_invalid"],
+      takes: [...PINNING, "include_invalid"],
       columns: fixed.fields,
       rows: aggregateRows(({ service, snapshotOptions }) =>
         service.index.tables.fields(snapshotOptions),
@@ -75,9 +75,18 @@ export async function listings(): Promise<Listing[]> {
       ),
     },
     {
+      name: "failures",
+      summary: "The files that could not be scanned, each with its reason",
+      takes: [...PINNING, "unknown"],
+      columns: fixed.failures,
+      rows: aggregateRows(({ service, snapshot, params }) =>
+        service.index.tables.failures({ asOf: snapshot.version, unknown: params.unknown }),
+      ),
+    },
+    {
       name: "sets",
       summary: "Every set, with its status and lineage, in order of creation",
-      takes: ["as_of"],
+      takes: PINNING,
       columns: fixed.sets,
       rows: aggregateRows(({ service, snapshot }) =>
         service.index.tables.sets({ asOf: snapshot.version }),
@@ -86,14 +95,14 @@ export async function listings(): Promise<Listing[]> {
     {
       name: "tags",
       summary: "The named snapshots",
-      takes: ["as_of"],
+      takes: PINNING,
       columns: TAG_COLUMNS,
       rows: aggregateRows(({ snapshot }) => tableFromRows(TAG_COLUMNS, snapshot.tags)),
     },
     {
       name: "log",
       summary: "The commits, newest first",
-      takes: ["as_of"],
+      takes: PINNING,
       columns: fixed.log,
       rows: logRows,
     },

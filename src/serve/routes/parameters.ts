@@ -6,6 +6,7 @@ export const DOWNLOAD_TYPES = {
   csv: "text/csv; charset=utf-8",
   parquet: "application/vnd.apache.parquet",
   arrow: "application/vnd.apache.arrow.file",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 };
 
 export type DownloadFormat = keyof typeof DOWNLOAD_TYPES;
@@ -13,7 +14,9 @@ export type DownloadFormat = keyof typeof DOWNLOAD_TYPES;
 export interface Params {
   select?: string[];
   as_of?: string;
+  commit_id?: string;
   include_invalid?: boolean;
+  unknown?: boolean;
   format?: "json" | DownloadFormat;
   limit?: number;
   cursor?: string;
@@ -48,6 +51,8 @@ const repeatable = (description: string) => ({
 const SCHEMAS: Record<ParamName, object> = {
   select: repeatable("A selector as the command line takes it, such as `station=ARM*`."),
   as_of: text("Read the index as it was at this version, time or tag."),
+  commit_id: text("Refuse with 409 unless the version that is read has this id, from `snapshot`."),
+  unknown: flag("Also list the files of no known format."),
   include_invalid: flag("Also read the patches of invalid sets."),
   format: {
     ...text("`json` gives pages. The others download the whole result."),
@@ -77,7 +82,8 @@ const SCHEMAS: Record<ParamName, object> = {
   year: { type: "integer", minimum: 1678, maximum: 2261, description: "By default the latest." },
 };
 
-export const SELECTING: ParamName[] = ["select", "as_of", "include_invalid"];
+export const PINNING: ParamName[] = ["as_of", "commit_id"];
+export const SELECTING: ParamName[] = ["select", ...PINNING, "include_invalid"];
 export const SESSION_RULES: ParamName[] = ["by", "tolerance", "max_gap"];
 export const PAGING: ParamName[] = ["format", "limit", "cursor"];
 

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import type { SnapshotOptions } from "../../api/options.js";
 import type { Selection } from "../../api/selection.js";
 import type { SnapshotInfo } from "../../api/types.js";
+import { SpoolhouseError } from "../../errors.js";
+import { Refusal } from "../refusals.js";
 import type { Service } from "../service.js";
 import type { Params } from "./parameters.js";
 
@@ -19,15 +21,28 @@ export interface Question {
   signal: AbortSignal;
 }
 
+/** With `commit_id`, a client never takes an index that was made anew for the one that it began on. */
+export async function snapshotAsked(
+  { index }: Service,
+  { as_of, commit_id }: Params,
+): Promise<SnapshotInfo> {
+  if (commit_id === undefined) return index.snapshot({ asOf: as_of });
+  const snapshot = await index.snapshot({ asOf: as_of }).catch((error) => {
+    if (!(error instanceof SpoolhouseError && error.code === "invalid-input")) throw error;
+  });
+  if (snapshot?.id === commit_id) return snapshot;
+  throw new Refusal(409, "That commit is gone: the index was made anew, or vacuum removed it.");
+}
+
 export async function pinQuestion(
   service: Service,
   subject: string,
   params: Params,
   signal: AbortSignal,
 ): Promise<Question> {
-  const { as_of, format: _format, limit: _limit, cursor: _cursor, ...asked } = params;
+  const { as_of, commit_id, format: _format, limit: _limit, cursor: _cursor, ...asked } = params;
   const matching = service.index.select(...(params.select ?? []));
-  const snapshot = await service.index.snapshot({ asOf: as_of });
+  const snapshot = await snapshotAsked(service, { as_of, commit_id });
   // By the commit's id, since an index that is made anew uses the same versions again.
   const identity = JSON.stringify([snapshot.id, subject, Object.entries(asked).sort()]);
   const key = createHash("sha256").update(identity).digest("base64url").slice(0, 22);

@@ -8,11 +8,12 @@ import {
   PAGING,
   type ParamName,
   type Params,
+  PINNING,
   querySchema,
   SELECTING,
   SESSION_RULES,
 } from "./parameters.js";
-import { pinQuestion, type Question } from "./question.js";
+import { pinQuestion, type Question, snapshotAsked } from "./question.js";
 import {
   CALENDAR_FIELDS,
   cellsOf,
@@ -21,7 +22,7 @@ import {
   TIMELINE_FIELDS,
 } from "./responses.js";
 import { timelineFor, windowAsked } from "./timeline.js";
-import type { Overview } from "./views.js";
+import type { Overview, Pin } from "./views.js";
 
 export const API = "/api/v1";
 
@@ -93,12 +94,26 @@ export async function addRoutes(
   const fixed = await fixedColumns();
   for (const { name, summary, work } of TOTALS) {
     const response = objectResponses(cellsOf(fixed[name]));
-    const route: Route = { name, summary, takes: ["as_of", "include_invalid"], response };
+    const route: Route = { name, summary, takes: [...PINNING, "include_invalid"], response };
     addRoute(app, route, async (params, reply) => ({
       ...(await remembered<object>(await pin(name, params, reply), work)),
       ...(!isLocal() && { location: null, archive: null }),
     }));
   }
+
+  const pinning: Route = {
+    name: "snapshot",
+    summary: "The version that `as_of` names and its commit's id, with the oldest and the latest",
+    takes: PINNING,
+    response: objectResponses(
+      cellsOf({ commit_id: "str", oldest_version: "int", latest_version: "int" }),
+    ),
+  };
+  addRoute(app, pinning, async (params): Promise<Pin> => {
+    const { version, id } = await snapshotAsked(service, params);
+    const { oldest_version, version: latest_version } = await service.index.snapshot();
+    return { version, commit_id: id, oldest_version, latest_version };
+  });
 
   const counting: Route = {
     name: "count",
