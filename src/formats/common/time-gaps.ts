@@ -71,7 +71,7 @@ export function probesStraight(times: TimeReader, { from, to }: RunRows, steps: 
   );
 }
 
-/** Is shown neighbouring times in order of row, and tells gaps from jitter. */
+/** Tells gaps from jitter. It is given pairs of neighbouring times, in order of row. */
 export class GapDetector {
   readonly #gaps: number[] = [];
   /** Rows after a jump small enough to be jitter. They are gaps only if the clock is steady. */
@@ -93,6 +93,11 @@ export class GapDetector {
     else if (Math.abs(late) > STEADY) this.#isSteady = false;
   }
 
+  /** `times` are those of consecutive rows, starting at `from`. */
+  addAll(from: number, times: BigInt64Array): void {
+    for (let at = 1; at < times.length; at++) this.add(from + at, times[at - 1]!, times[at]!);
+  }
+
   /** The stretches between the gaps, in order. Rows without a time form stretches of their own. */
   stretches(): RunRows[] {
     // Losing a sample every few rows is really a change of rate.
@@ -104,7 +109,14 @@ export class GapDetector {
   }
 }
 
-/** The rows of each unbroken run. A stretch whose two ends agree with the pace is not read. */
+/** The rows of each unbroken run, from a look at every time. */
+export function runsAmong(times: BigInt64Array, pace: Pace): RunRows[] {
+  const detector = new GapDetector(times.length, pace);
+  detector.addAll(0, times);
+  return detector.stretches().filter(({ from }) => times[from] !== NOT_A_TIME);
+}
+
+/** As `runsAmong`, by bisection. A stretch whose two ends agree with the pace is not read. */
 export function findRuns(times: TimeReader, pace: Pace): RunRows[] {
   const detector = new GapDetector(times.count, pace);
 
@@ -113,8 +125,7 @@ export function findRuns(times: TimeReader, pace: Pace): RunRows[] {
     const late = lateness(first, last, rows, pace.step);
     if (isOnTime(late)) return;
     if (rows <= WINDOW_ROWS) {
-      const window = times.read(low, high + 1);
-      for (let at = 1; at <= rows; at++) detector.add(low + at, window[at - 1]!, window[at]!);
+      detector.addAll(low, times.read(low, high + 1));
       return;
     }
     const mayDrift = Math.abs(late) <= MAX_DRIFT * rows && !isWholeSamples(late);

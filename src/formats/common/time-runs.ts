@@ -16,6 +16,7 @@ import {
   JITTER,
   lateness,
   probesStraight,
+  runsAmong,
   type TimeReader,
   timeAt,
   usualStep,
@@ -102,8 +103,11 @@ export function runsAtStep(stored: StoredTimes, stated: number, isNominal = fals
  */
 export function runsOfStoredTimes(stored: StoredTimes, slack = 0): TimeRuns {
   const times = inMemoryIfSmall(stored);
-  const step = usualStep(sampleOf(times));
-  const rows = step === undefined ? [] : findRuns(times, { step });
+  const sample = sampleOf(times);
+  const step = usualStep(sample);
+  if (step === undefined) return wholeAxis(times);
+  const rows =
+    sample.length === times.count ? runsAmong(sample, { step }) : findRuns(times, { step });
   if (rows.length === 0) return wholeAxis(times);
   const found = cappedRuns(times.count, rows, (run) => measuredAxis(times, run, slack));
   // A lone sample between two gaps belongs to the same stream as its neighbours.

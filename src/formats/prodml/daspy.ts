@@ -5,6 +5,9 @@ import { headerConflicts } from "../common/conflicts.js";
 import { type Hdf5Format, staleCount } from "../common/hdf5-patch.js";
 import { prodmlTimes } from "./times.js";
 
+/** DASPy counts its times in float seconds since 1970, which rounds the step by up to 120 ns. */
+const DRIFT = 120;
+
 /** DASPy saves PRODML's tree with few of its attributes, and by default one row for each channel. */
 export const daspy: Hdf5Format = (root) => {
   const acquisition = root.group("Acquisition");
@@ -21,7 +24,7 @@ export const daspy: Hdf5Format = (root) => {
       ? acquisition.hasAttributes("MeasurementStartTime")
       : second === loci || (first !== loci && first === times?.count);
   const [rows, count] = isTimeFirst ? [first, second] : [second, first];
-  const { time, conflicts } = prodmlTimes({ group, data, times, rows });
+  const { time, conflicts } = prodmlTimes({ group, data, times, rows, drift: DRIFT });
   const step = acquisition.requiredNumber("SpatialSamplingInterval");
   const start = (acquisition.number("StartLocusIndex") ?? 0) * step;
   // DASPy writes -1 for a gauge length that it does not know.

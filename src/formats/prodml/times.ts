@@ -30,6 +30,8 @@ export interface ProdmlArray {
   times: Dataset | undefined;
   /** The length of `data` along time. */
   rows: number;
+  /** The nanoseconds a row by which its writer lets the stored times stray from the rate. */
+  drift?: number;
 }
 
 export interface ProdmlTimes {
@@ -110,9 +112,13 @@ function statedStep({ first, last, rate }: Header, rows: number): number | undef
   return hasSpan ? Number(last - first) / (rows - 1) : undefined;
 }
 
-function fromStored({ data, times, rows }: ProdmlArray, stored: StoredTimes, { rate }: Header) {
+function fromStored(
+  { data, times, rows, drift }: ProdmlArray,
+  stored: StoredTimes,
+  { rate }: Header,
+) {
   const [first, last] = [timeAt(stored, 0), timeAt(stored, stored.count - 1)];
-  if (rate && fitsRate(first, last, stored.count, rate))
+  if (rate && fitsRate(first, last, stored.count, rate, drift))
     return runAtRate(times!, first, rate, rows);
   const time = rate ? runsAtStep(stored, 1e9 / rate) : runsOfStoredTimes(stored, 0.25);
   // Spare times can be dropped only if the rate shows that the rest are those of these rows.
@@ -136,8 +142,9 @@ function fromHeader({ data, rows }: ProdmlArray, { first, last, rate }: Header):
   return singleRun(regularTimeAxis("time", { first: start, count: rows, ...sampling }));
 }
 
-function fitsRate(first: Nanoseconds, last: Nanoseconds, count: number, rate: number): boolean {
-  return Math.abs(((count - 1) / rate) * 1e9 - Number(last - first)) <= Number(MICROSECOND);
+function fitsRate(first: Nanoseconds, last: Nanoseconds, count: number, rate: number, drift = 0) {
+  const error = ((count - 1) / rate) * 1e9 - Number(last - first);
+  return Math.abs(error) <= Number(MICROSECOND) + drift * count;
 }
 
 /** The rate restores what rounding the times to microseconds lost. */

@@ -74,6 +74,15 @@ test("DASPy's order of axes follows from its counts", () => {
   expect(patchOf(vendors.daspy(times, [100, 4])).dims).toEqual(["time", "distance"]);
 });
 
+test("DASPy's rate beats the drift of its float times", () => {
+  expectSettled(
+    vendors.daspy(integerTimes(ramp(0, 0.010_000_1, 100), 1e6)),
+    undefined,
+    [4, 100],
+    ONE_SECOND,
+  );
+});
+
 describe("Terra15", () => {
   const computer = ramp(START, 0.01, 100);
   const withGps = (gps_time: Float64Array, posix_time = computer): Tree => ({

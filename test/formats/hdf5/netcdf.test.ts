@@ -153,6 +153,14 @@ describe("missing values", () => {
     ]);
   });
 
+  test("a time that is missing in the middle parts two runs", () => {
+    const file = along("time", Float64Array.of(0, 1, Number.NaN, 3, 4), { units: SINCE_2024 });
+    expect(spansOf(file)).toEqual([
+      ["data#0:2", 0, 1, 1],
+      ["data#3:5", 3, 4, 1],
+    ]);
+  });
+
   test("times that stop short of an unlimited dimension leave the rest out", () => {
     const time = new Data(ramp(0, 1, 3), { attrs: { units: SINCE_2024 } });
     expect(spansOf(netcdfFile({ data: blank([5]), time }, { data: ["time"] }))).toEqual([
