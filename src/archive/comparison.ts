@@ -10,7 +10,7 @@ import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas } from "../encode/schema.js";
 import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
 import { allOf, anyOf, not, oneOf, type Predicate, present, within } from "../engine/predicate.js";
-import { relationSql } from "../engine/relation.js";
+import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sqlText } from "../engine/sql.js";
 import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
@@ -28,7 +28,7 @@ export interface Rules {
   followRenames: boolean;
 }
 
-export interface Tally {
+export interface ComparisonCounts {
   listed: number;
   toScan: number;
   gone: number;
@@ -86,8 +86,8 @@ export function rowsOfArchive(baseUri: string | undefined, under?: string): Pred
 export const frozenRows = ({ invalidSets }: Snapshot): Predicate =>
   anyOf([present("condition"), oneOf("set", [...invalidSets])]);
 
-export const pathsSql = (store: Store, snapshot: Snapshot, where: Predicate) =>
-  relationSql(store, snapshot, { columns: ["source_path"], where });
+export const pathsSql = (store: Store, rows: LiveRows, where: Predicate = true) =>
+  relationSql(store, rows, { columns: ["source_path"], where });
 
 /** One row a source. */
 function knownSourcesSql(store: Store, snapshot: Snapshot, where: Predicate): string {
@@ -124,6 +124,7 @@ function appendSources(appender: DuckDBAppender, sources: ListedSource[]): void 
 }
 
 export class Comparison {
+  readonly snapshot: Snapshot;
   readonly #store: Store;
   readonly #schema = `scan_${randomBytes(8).toString("hex")}`;
   readonly #tablesMade: Promise<unknown>;
@@ -131,12 +132,14 @@ export class Comparison {
 
   /** Starts to read the index, which goes on while the archive is listed. */
   constructor(store: Store, snapshot: Snapshot, where: Predicate) {
+    this.snapshot = snapshot;
     this.#store = store;
     const s = this.#schema;
     const known = knownSourcesSql(store, snapshot, where);
     this.#tablesMade = this.#query(`
       CREATE SCHEMA ${s};
       CREATE TABLE ${s}.listed (path VARCHAR, size BIGINT, mtime BIGINT, is_folder BOOLEAN);
+      CREATE TABLE ${s}.to_scan (path VARCHAR, batch BIGINT);
       CREATE TABLE ${s}.unreadable (path VARCHAR);
       CREATE TABLE ${s}.gone (path VARCHAR, size BIGINT, mtime BIGINT, batch BIGINT, is_frozen BOOLEAN);
       CREATE TABLE ${s}.renames (
@@ -192,7 +195,7 @@ export class Comparison {
   }
 
   /** Call it once the listing is loaded. */
-  async decide(rules: Rules): Promise<Tally> {
+  async decide(rules: Rules): Promise<ComparisonCounts> {
     await this.#indexRead;
     const s = this.#schema;
     const anyGone = rules.findGone && (await this.#findGone());
@@ -203,13 +206,13 @@ export class Comparison {
       changes: "false",
     }[rules.rescan ?? "changes"];
     const compared = `
-      SELECT listed.*, known.status, coalesce(known."set", renames."set") AS "set",
+      SELECT listed.*, known.status, known.batch, coalesce(known."set", renames."set") AS "set",
         known.path IS NOT NULL AND known.mtime IS NULL AS was_appended,
         NOT coalesce(known.is_frozen, renames.is_frozen OR renames.is_followed, false) AND (
           known.size IS DISTINCT FROM listed.size OR known.mtime IS DISTINCT FROM listed.mtime
           OR coalesce(${isDue}, false)) AS needs_scan
       FROM ${s}.listed LEFT JOIN ${s}.known USING (path) LEFT JOIN ${s}.renames USING (path)`;
-    const [counts] = await this.#query<Record<keyof Tally, bigint>>(`
+    const [counts] = await this.#query<Record<keyof ComparisonCounts, bigint>>(`
       SELECT count(*) AS listed, count(*) FILTER (needs_scan) AS toScan,
         count(*) FILTER (NOT needs_scan AND status = 'failed') AS failed,
         count(*) FILTER (NOT needs_scan AND status = 'unknown') AS unknown,
@@ -219,18 +222,18 @@ export class Comparison {
     if (counts!.toScan > 0n) {
       await this.#query(`
         CREATE TABLE ${s}.unsorted AS
-        SELECT path, size, mtime, is_folder, "set", was_appended FROM (${compared}) WHERE needs_scan;
+        SELECT path, size, mtime, is_folder, "set", was_appended, batch FROM (${compared}) WHERE needs_scan;
         DROP TABLE ${s}.listed;
         DROP TABLE ${s}.known;
-        CREATE TABLE ${s}.to_scan AS FROM ${s}.unsorted ORDER BY path;
+        CREATE OR REPLACE TABLE ${s}.to_scan AS FROM ${s}.unsorted ORDER BY path;
         DROP TABLE ${s}.unsorted`);
     }
     const numbers = Object.entries(counts!).map(([name, count]) => [name, Number(count)]);
-    return Object.fromEntries(numbers) as Tally;
+    return Object.fromEntries(numbers) as ComparisonCounts;
   }
 
   /** In path order, so that each commit's paths overlap those of few parts. */
-  async *sourcesToScan({ toScan }: Tally): AsyncIterable<SourceToScan[]> {
+  async *sourcesToScan({ toScan }: ComparisonCounts): AsyncIterable<SourceToScan[]> {
     for (let first = 0; first < toScan; first += PAGE_ROWS) {
       const rows = await this.#query<SourceToScan>(`
         SELECT path, size::DOUBLE AS size, mtime AS mtimeNs, is_folder AS isFolder, "set",
@@ -246,6 +249,11 @@ export class Comparison {
     const base = baseUri === undefined ? "NULL::VARCHAR" : sqlText(baseUri);
     return `SELECT ${base} AS base_uri, path AS source_path, batch
       FROM ${this.#schema}.gone WHERE NOT is_frozen`;
+  }
+
+  /** The (source_path, batch) of the rows that the scan is meant to replace. */
+  replacedSql(): string {
+    return `SELECT path AS source_path, batch FROM ${this.#schema}.to_scan WHERE batch IS NOT NULL`;
   }
 
   /** The old paths of the sources whose rows carry over. */

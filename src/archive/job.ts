@@ -10,7 +10,7 @@ import { checkEncodings, type Encodings } from "../model/types.js";
 import { type Archive, isHidden, locationOf, ROOT, type Scope } from "../scan/archive.js";
 import { MARKERS } from "../scan/format-traits.js";
 import { openArchive } from "../scan/open-archive.js";
-import { type PathAttrs, pathAttrsFor } from "../scan/path-attrs.js";
+import { pathAttrsFor } from "../scan/path-attrs.js";
 import { type PoolOptions, ScanPool } from "../scan/scan-pool.js";
 import { checkShard, type Shard } from "../scan/shard.js";
 import type { Problem } from "../scan/target.js";
@@ -68,7 +68,6 @@ export interface Job {
   scope: Scope | undefined;
   under: string | undefined;
   baseUri: string | undefined;
-  pathAttrs: PathAttrs;
   catalog: Catalog;
   pool: ScanPool;
 }
@@ -84,7 +83,8 @@ export async function withJob<T>(
   if (shard && operation !== "update") throw invalidInput(`${operation} cannot run in shards.`);
   checkEncodings(options.encodings);
   const baseUri = checkedBaseUri(options);
-  const givenAttrs = pathPattern === undefined ? undefined : pathAttrsFor(pathPattern);
+  // A malformed pattern is refused before anything is created.
+  pathAttrsFor(pathPattern);
 
   const pool = new ScanPool(options, { onS3: isS3Url(location) });
   const archive = await openArchive(location, options);
@@ -99,12 +99,13 @@ export async function withJob<T>(
     if (baseUri === undefined) await claimRoot(catalog, archive.root, moved);
 
     const { store } = catalog;
-    const pattern = await savedPattern(store, catalog.lastSeen, baseUri);
-    const pathAttrs = givenAttrs ?? pathAttrsFor(pattern);
     const scope = exists ? { under, shard, index: store.location } : undefined;
-    const job = { operation, options, archive, scope, under, baseUri, pathAttrs, catalog, pool };
-    if (pathPattern !== undefined && pathPattern !== pattern) {
-      await (await import("./restate.js")).adoptPattern(job, pathPattern);
+    const job = { operation, options, archive, scope, under, baseUri, catalog, pool };
+    if (
+      pathPattern !== undefined &&
+      pathPattern !== (await savedPattern(store, catalog.lastSeen, baseUri))
+    ) {
+      await (await import("./adopt-pattern.js")).adoptPattern(job, pathPattern);
     }
     return await work(job);
   } finally {

@@ -2,14 +2,16 @@ import type { StoredRecord } from "../model/record.js";
 import { type Recall, withFolderSources } from "../scan/folder-sources.js";
 import { type Outcome, targetOf } from "../scan/target.js";
 import { isS3Url } from "../store/store.js";
+import type { ScanBatch } from "./commit-scan.js";
 import {
   Comparison,
+  type ComparisonCounts,
   type Rules,
   rowsOfArchive,
   type SourceToScan,
-  type Tally,
 } from "./comparison.js";
 import { type Job, type ReconcileOptions, type UpdateOptions, withJob } from "./job.js";
+import { claimRoot } from "./root.js";
 
 export interface UpdateResult {
   /** The index's version afterwards. */
@@ -60,21 +62,28 @@ export function rebuildArchive(
 export async function runPass(job: Job): Promise<UpdateResult> {
   const { operation, catalog, baseUri } = job;
   const snapshot = await catalog.snapshot();
+  // Between the passes of a watch, another index may have taken this one's place.
+  if (baseUri === undefined) await claimRoot(catalog, job.archive.root);
   const comparison = new Comparison(catalog.store, snapshot, rowsOfArchive(baseUri, job.under));
   try {
     const unreadable = await listInto(comparison, job);
-    const tally = await comparison.decide(rulesOf(job, snapshot.invalidSets.size > 0));
-    const { listed, failed, unknown, renamed } = tally;
-    const removed = operation === "update" ? 0 : tally.gone - renamed;
+    const compared = await comparison.decide(rulesOf(job, snapshot.invalidSets.size > 0));
+    const { listed, failed, unknown, renamed } = compared;
+    const removed = operation === "update" ? 0 : compared.gone - renamed;
     const counts = { sources: listed, scanned: 0, patches: 0, failed, unknown, unreadable };
-    const records = scannedRecords(job, comparison, tally, counts);
+    const records = scannedRecords(job, comparison, compared, counts);
+    const commitScanned = async (batch: ScanBatch) => {
+      const { patches } = await commit(job, comparison, batch);
+      counts.patches += patches;
+    };
     if (operation === "rebuild") {
-      await commit(job, { records, retract: () => comparison.goneSql(baseUri) });
+      await commitScanned({ records, dropGone: true });
     } else {
       if (removed + renamed > 0) {
-        await (await import("./restate.js")).dropAndFollow(job, snapshot, comparison);
+        const { renamedRecords } = await import("./renames.js");
+        await commit(job, comparison, { records: renamedRecords(job, comparison), dropGone: true });
       }
-      await commitAsItGoes(job, records);
+      await commitAsItGoes(records, commitScanned);
     }
     return { version: catalog.lastSeen.version, ...counts, removed, renamed };
   } finally {
@@ -118,28 +127,31 @@ async function listInto(comparison: Comparison, job: Job): Promise<number> {
   return unreadable;
 }
 
-type ScanCounts = Pick<UpdateResult, "scanned" | "patches" | "failed" | "unknown" | "unreadable">;
+type ScanCounts = Pick<UpdateResult, "scanned" | "failed" | "unknown" | "unreadable">;
 
 /** Scans what the comparison asks for, adding to `counts` as it goes. */
 async function* scannedRecords(
   job: Job,
   comparison: Comparison,
-  tally: Tally,
+  compared: ComparisonCounts,
   counts: ScanCounts,
 ): AsyncIterable<StoredRecord[]> {
   const { archive, pool, options } = job;
-  const sources = comparison.sourcesToScan(tally);
+  const sources = comparison.sourcesToScan(compared);
   for await (const chunk of pool.scan(sources, (source) => targetOf(archive, source))) {
     for (const [{ path }, outcome] of chunk) {
       counts.scanned++;
-      if (outcome.status === "scanned") counts.patches += outcome.records.length;
       if (!("reason" in outcome)) continue;
       const { status: kind, reason } = outcome;
       counts[kind]++;
       if (kind !== "unknown") options.onProblem?.({ path, kind, reason });
     }
     yield chunk.flatMap(([source, outcome]) => recordsOf(job, source, outcome));
-    options.onProgress?.({ listed: tally.listed, toScan: tally.toScan, scanned: counts.scanned });
+    options.onProgress?.({
+      listed: compared.listed,
+      toScan: compared.toScan,
+      scanned: counts.scanned,
+    });
   }
 }
 
@@ -153,10 +165,7 @@ function recordsOf(job: Job, source: SourceToScan, outcome: Outcome): StoredReco
     set: source.set ?? job.options.set,
   };
   switch (outcome.status) {
-    case "scanned": {
-      const path_attrs = job.pathAttrs(source.path, source.isFolder);
-      return outcome.records.map((record) => ({ ...stamp, ...record, path_attrs }));
-    }
+    case "scanned":
     case "empty":
       return outcome.records.map((record) => ({ ...stamp, ...record }));
     case "failed":
@@ -169,10 +178,13 @@ function recordsOf(job: Job, source: SourceToScan, outcome: Outcome): StoredReco
   }
 }
 
-async function commitAsItGoes(job: Job, chunks: AsyncIterable<StoredRecord[]>): Promise<void> {
+async function commitAsItGoes(
+  chunks: AsyncIterable<StoredRecord[]>,
+  commitScanned: (batch: ScanBatch) => Promise<void>,
+): Promise<void> {
   const pending: StoredRecord[] = [];
   const flush = async () => {
-    if (pending.length > 0) await commit(job, { records: pending.splice(0) });
+    if (pending.length > 0) await commitScanned({ records: [pending.splice(0)] });
   };
   let interval = FIRST_COMMIT_MS;
   let due = performance.now() + interval;
@@ -191,5 +203,5 @@ async function commitAsItGoes(job: Job, chunks: AsyncIterable<StoredRecord[]>): 
 }
 
 /** Loaded late, since an update that finds no change writes nothing. */
-const commit: typeof import("./commit-scan.js").commitScan = async (job, batch) =>
-  (await import("./commit-scan.js")).commitScan(job, batch);
+const commit: typeof import("./commit-scan.js").commitScan = async (...args) =>
+  (await import("./commit-scan.js")).commitScan(...args);

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { invalidInput, SpoolhouseError } from "../errors.js";
+import { invalidInput, type SpoolhouseError } from "../errors.js";
+import { LONGEST_TIMER_MS, poll } from "../model/polling.js";
 import type { Problem } from "../scan/target.js";
 import { type UpdateOptions, withJob } from "./job.js";
 import { runPass, type UpdateResult } from "./update.js";
@@ -25,7 +25,7 @@ export interface WatchResult {
 /** Updates again and again. It polls, since network file systems and S3 announce no changes. */
 export async function watchArchive(archive: string, options: WatchOptions): Promise<WatchResult> {
   const { signal, interval = 5000, onUpdate, onError } = options;
-  if (!(interval > 0 && interval < 2 ** 31)) {
+  if (!(interval > 0 && interval <= LONGEST_TIMER_MS)) {
     throw invalidInput("The interval must be above zero, and at most 24 days.");
   }
   // A problem that lasts is reported once, and not at every pass.
@@ -39,25 +39,18 @@ export async function watchArchive(archive: string, options: WatchOptions): Prom
 
   return withJob("update", archive, { ...options, onProblem }, async (job) => {
     const totals = { passes: 0, scanned: 0, patches: 0 };
-    while (!signal.aborted) {
-      try {
-        const result = await runPass(job);
-        totals.passes++;
-        totals.scanned += result.scanned;
-        totals.patches += result.patches;
-        job.options.retry = false;
-        onUpdate?.(result);
-      } catch (error) {
-        if (error === signal.reason) break;
-        if (totals.passes === 0 || !mayPass(error)) throw error;
-        onError?.(error);
-      }
+    async function pass(): Promise<void> {
       [before, now] = [now, new Set()];
-      await sleep(interval, undefined, { signal }).catch(() => {});
+      const result = await runPass(job);
+      totals.passes++;
+      totals.scanned += result.scanned;
+      totals.patches += result.patches;
+      job.options.retry = false;
+      onUpdate?.(result);
     }
+    const mayPass = ({ code }: SpoolhouseError) =>
+      totals.passes > 0 && code !== "invalid-input" && code !== "unsupported";
+    await poll(pass, { pauseMs: interval, signal, mayPass, onError });
     return totals;
   });
 }
-
-const mayPass = (error: unknown): error is SpoolhouseError =>
-  error instanceof SpoolhouseError && !["invalid-input", "unsupported"].includes(error.code);

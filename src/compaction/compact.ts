@@ -164,6 +164,8 @@ async function writeMerges(
       const before = rows;
       for await (const part of encodeRows(sortedBatches(store, merge), { encodings, partRows })) {
         signal?.throwIfAborted();
+        // A part cut at the caller's own, smaller limit may still be merged by a later compaction.
+        if (part.summary.rows === partRows && partRows < PART_ROWS) delete part.summary.full;
         written.push(await catalog.storePart(part));
         rows += part.summary.rows;
         onProgress?.(rows, planned.rowsWritten);

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog } from "../catalog/catalog.js";
-import { type ErrorCode, invalidInput, SpoolhouseError } from "../errors.js";
+import { type ErrorCode, invalidInput, type SpoolhouseError } from "../errors.js";
+import { LONGEST_TIMER_MS, poll } from "../model/polling.js";
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_MS } from "../model/time.js";
 import { type CompactOptions, type CompactResult, compact } from "./compact.js";
@@ -15,8 +15,6 @@ export interface CompactEveryOptions extends CompactOptions {
 }
 
 const MAY_PASS: readonly ErrorCode[] = ["conflict", "unavailable", "unknown-outcome"];
-/** A timer set for longer fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Compacts now, and then after each pause, until the signal aborts. Damage ends it. */
 export async function compactEvery(catalog: Catalog, options: CompactEveryOptions): Promise<void> {
@@ -25,15 +23,9 @@ export async function compactEvery(catalog: Catalog, options: CompactEveryOption
   if (pauseMs < 1 || pauseMs > LONGEST_TIMER_MS) {
     throw invalidInput("The time between compactions must be from 1 ms to 24 days.");
   }
-  while (!signal.aborted) {
-    try {
-      const result = await compact(catalog, options);
-      onResult?.(result);
-    } catch (error) {
-      if (error === signal.reason) return;
-      if (!(error instanceof SpoolhouseError && MAY_PASS.includes(error.code))) throw error;
-      onError?.(error);
-    }
-    await sleep(pauseMs, undefined, { signal }).catch(() => {});
+  async function run(): Promise<void> {
+    const result = await compact(catalog, options);
+    onResult?.(result);
   }
+  await poll(run, { pauseMs, signal, mayPass: ({ code }) => MAY_PASS.includes(code), onError });
 }

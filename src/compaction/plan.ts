@@ -105,12 +105,12 @@ function overlapClusters<C extends Candidate>(candidates: readonly C[]): C[][] {
     .map((candidate) => ({ candidate, ...startTimes(candidate.part) }))
     .sort((a, b) => compareValues(a.first, b.first) || compareValues(a.last, b.last));
   const clusters: C[][] = [];
-  let reach = -UNTIMED;
+  let latestStart = -UNTIMED;
   for (const { candidate, first, last } of spans) {
     // Touching is not overlapping: a cut may fall between two rows with the same time.
-    if (first >= reach) clusters.push([]);
+    if (first >= latestStart) clusters.push([]);
     clusters.at(-1)!.push(candidate);
-    if (last > reach) reach = last;
+    if (last > latestStart) latestStart = last;
   }
   return clusters;
 }

@@ -3,16 +3,17 @@ import type { Counts } from "../catalog/commit.js";
 import type { FeatureName } from "../catalog/features/index.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
-import { isCutOff, type Snapshot } from "../catalog/snapshot.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import { encodeRecords, type Records } from "../encode/parts.js";
 import type { PartEntry } from "../encode/summary.js";
 import { SpoolhouseError } from "../errors.js";
 import type { Encodings } from "../model/types.js";
 import { checkObservations } from "./observations.js";
-import { type Retracted, retractSources, touchedBetween } from "./retract.js";
+import { type Removal, retractionFinder } from "./retract.js";
 import { checkValidSet } from "./sets.js";
+import { countPatches, StagedParts, setsOf } from "./staged-parts.js";
 
-export interface Batch {
+export interface Batch extends Removal {
   records?: Records;
   /** The records are a scan's `StoredRecord`s. */
   stored?: boolean;
@@ -27,11 +28,10 @@ export interface Batch {
   onProgress?: (patches: number) => void;
   /** What the log calls this commit; "append" by default. */
   operation?: string;
-  /**
-   * SQL that gives the (base_uri, source_path, batch) of more sources to retract. It is asked again
-   * after each lost race.
-   */
-  retract?: (snapshot: Snapshot) => string | undefined | Promise<string | undefined>;
+  /** The snapshot that the records were worked out from, if any. They go into no other index. */
+  start?: Snapshot;
+  /** Called first on every attempt. It may edit the rows to suit the snapshot. */
+  revise?: (snapshot: Snapshot, staged: StagedParts) => Promise<void>;
   archiveRoot?: string;
   /** Features of format 2 that its rows need. */
   features?: readonly FeatureName[];
@@ -46,15 +46,7 @@ export interface BatchResult extends Counts {
   skipped: boolean;
 }
 
-/** A batch up to this size stays in memory, to be stored again if a vacuum overtakes it. */
-const HELD_BYTES = 16 * 2 ** 20;
-
 const NOTHING_WRITTEN = { patches: 0, replaced: 0, removed: 0, retractedSources: 0 };
-
-interface StagedPart {
-  entry: PartEntry;
-  held?: Uint8Array;
-}
 
 /** Commits a batch, all or nothing, retracting whatever its sources held before. */
 export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchResult> {
@@ -65,7 +57,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   await setsToRegister(catalog, start, batch, []);
 
   const staged = await stage(catalog, batch);
-  let found: { snapshot: Snapshot; retracted: Retracted; asked: boolean } | undefined;
+  const findRetractions = retractionFinder(catalog, batch);
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
   const { version } = await catalog.commit(async (snapshot) => {
@@ -75,21 +67,13 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
       return undefined;
     }
     const archiveRoot = newArchiveRoot(start, snapshot, batch);
-    const parts = await outliveVacuum(catalog, snapshot, staged);
+    await staged.replaceCutOff(snapshot);
+    await batch.revise?.(snapshot, staged);
+    const parts = staged.entries;
     const createSets = await setsToRegister(catalog, snapshot, batch, parts);
     await checkObservations(catalog.store, snapshot, parts);
 
-    const alsoSql = await batch.retract?.(snapshot);
-    const retracted =
-      found &&
-      !(found.asked || alsoSql) &&
-      !found.retracted.files.some(({ file }) => isCutOff(file, snapshot)) &&
-      !(await touchedBetween(catalog.store, found.snapshot, snapshot, parts))
-        ? found.retracted
-        : await retractSources(catalog, snapshot, parts, alsoSql);
-    found = { snapshot, retracted, asked: Boolean(alsoSql) };
-
-    const { files, replaced, removed, sources } = retracted;
+    const { files, replaced, removed, sources } = await findRetractions(snapshot, parts);
     const counts = { patches: countPatches(parts), replaced, removed };
     outcome = { ...counts, retractedSources: sources, skipped: false };
     if (parts.length + files.length === 0 && archiveRoot === undefined) return undefined;
@@ -103,14 +87,15 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
       addRetractions: files,
       createSets,
     };
-  }, start);
+  }, batch.start ?? start);
   return { version, ...outcome! };
 }
 
 /** Stores each part as it is encoded, so that memory does not grow with the batch. */
-async function stage(catalog: Catalog, batch: Batch): Promise<StagedPart[]> {
+async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
   const { records, stored, set, encodings, locate } = batch;
-  if (!records) return [];
+  const staged = new StagedParts(catalog);
+  if (!records) return staged;
   const options = {
     batch: catalog.runtime.randomBytes(8).readBigUInt64BE() >> 1n || 1n,
     indexedNs: catalog.runtime.now(),
@@ -119,38 +104,16 @@ async function stage(catalog: Catalog, batch: Batch): Promise<StagedPart[]> {
     encodings,
     locate,
   };
-  const staged: StagedPart[] = [];
-  let bytes = 0;
   try {
     for await (const part of encodeRecords(records, options)) {
-      bytes += part.bytes.length;
-      const entry = await catalog.storePart(part);
-      staged.push({ entry, held: bytes <= HELD_BYTES ? part.bytes : undefined });
-      batch.onProgress?.(countPatches(staged.map(({ entry }) => entry)));
+      await staged.add(part);
+      batch.onProgress?.(countPatches(staged.entries));
     }
   } catch (error) {
-    // No commit has been tried, so nothing can refer to these. If this fails, vacuum deletes them.
-    await catalog.store.delete(staged.map(({ entry }) => entry.file)).catch(() => {});
+    await staged.discard();
     throw error;
   }
   return staged;
-}
-
-/** Stores again, under a new name, each held part that vacuum may have deleted. */
-async function outliveVacuum(catalog: Catalog, snapshot: Snapshot, staged: StagedPart[]) {
-  for (const part of staged) {
-    const { file, bytes, sha256, ...summary } = part.entry;
-    if (!isCutOff(file, snapshot)) continue;
-    if (!part.held) {
-      throw new SpoolhouseError(
-        "conflict",
-        "A vacuum took this batch's parts for leftovers. Nothing was changed; try again, " +
-          "and give vacuum a --keep that is longer than the slowest batch.",
-      );
-    }
-    part.entry = await catalog.storePart({ bytes: part.held, summary });
-  }
-  return staged.map(({ entry }) => entry);
 }
 
 async function repeatOf(catalog: Catalog, snapshot: Snapshot, { id }: Batch) {
@@ -185,13 +148,4 @@ function newArchiveRoot(start: Snapshot, snapshot: Snapshot, { archiveRoot }: Ba
     `Another writer has just tied this index to the archive at ${snapshot.archiveRoot}. ` +
       "Nothing was changed; try again.",
   );
-}
-
-const setsOf = (part: PartEntry) =>
-  part.columns.find((column) => column.name === "set")?.units ?? [];
-
-function countPatches(parts: readonly PartEntry[]): number {
-  const patchesOf = ({ columns, counts }: PartEntry) =>
-    counts[columns.findIndex((column) => column.name === "source_patch_id")] ?? 0;
-  return parts.reduce((sum, part) => sum + patchesOf(part), 0);
 }

@@ -1,12 +1,14 @@
 import type { Snapshot } from "../catalog/snapshot.js";
 import { queryRows } from "../engine/duckdb.js";
+import { prune } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
 import type { FilteredParts } from "../engine/sorted.js";
 import { RETRACTION_KEYS, sourceIsIn } from "../engine/sources.js";
 import { invalidInput } from "../errors.js";
+import { compareText } from "../model/text-order.js";
 import type { Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { isSessionField, resolveQuery } from "../sessions/pin-query.js";
 import { writeBatch } from "./batch.js";
 
 /** What was removed, or in a dry run what would be. */
@@ -22,6 +24,9 @@ export interface RemoveResult {
   firstPaths: string[];
 }
 
+type Measured = Omit<RemoveResult, "version">;
+
+const NOTHING: Measured = { sources: 0, patches: 0, unmatchedPatches: 0, firstPaths: [] };
 const PATHS_SHOWN = 10;
 
 /** Retracts, in one commit, each whole source that has a matching patch. No data file is touched. */
@@ -31,21 +36,33 @@ export async function removeSources(
 ): Promise<RemoveResult> {
   checkQuery(query);
   const catalog = query.catalogs[0]!;
-  const latestParts = async () => (await resolveQuery(query)).perIndex[0]!;
+  let resolved = await resolveQuery(query);
   if (dryRun) {
-    const filtered = await latestParts();
+    const filtered = resolved.perIndex[0]!;
     return { version: filtered.snapshot.version, ...(await measure(filtered)) };
   }
-  let measured: Omit<RemoveResult, "version">;
-  async function retract({ parts, retractions }: Snapshot): Promise<string | undefined> {
+  const dependsOnAllRows =
+    query.maxSamples !== undefined ||
+    query.selectors.some((selector) => isSessionField(selector, resolved.names));
+  let measured = NOTHING;
+  async function retract({ id, parts, retractions }: Snapshot, isAddition: boolean) {
     // If the latest snapshot is newer than this one, the commit will lose its race and ask again.
-    const filtered = { ...(await latestParts()), parts, retractions };
-    measured = await measure(filtered);
-    return measured.sources > 0 ? filteredSql(filtered, RETRACTION_KEYS) : undefined;
+    if (resolved.perIndex[0]!.snapshot.id !== id) resolved = await resolveQuery(query);
+    const filtered = { ...resolved.perIndex[0]!, parts, retractions };
+    const found = await measure(filtered);
+    measured = isAddition ? sum(measured, found) : found;
+    return found.sources > 0 ? filteredSql(filtered, RETRACTION_KEYS) : undefined;
   }
-  const { version } = await writeBatch(catalog, { operation: "remove", retract });
-  return { version, ...measured! };
+  const { version } = await writeBatch(catalog, { operation: "remove", retract, dependsOnAllRows });
+  return { version, ...measured };
 }
+
+const sum = (a: Measured, b: Measured): Measured => ({
+  sources: a.sources + b.sources,
+  patches: a.patches + b.patches,
+  unmatchedPatches: a.unmatchedPatches + b.unmatchedPatches,
+  firstPaths: [...a.firstPaths, ...b.firstPaths].sort(compareText).slice(0, PATHS_SHOWN),
+});
 
 function checkQuery({ catalogs, selectors, asOf, limit }: Query): void {
   if (selectors.length === 0) {
@@ -56,7 +73,8 @@ function checkQuery({ catalogs, selectors, asOf, limit }: Query): void {
   }
 }
 
-async function measure(filtered: FilteredParts): Promise<Omit<RemoveResult, "version">> {
+async function measure(filtered: FilteredParts): Promise<Measured> {
+  if (prune(filtered.parts, filtered.where).length === 0) return { ...NOTHING, firstPaths: [] };
   const { store } = filtered;
   const matching = filteredSql(filtered, RETRACTION_KEYS);
   const [totals] = await queryRows(

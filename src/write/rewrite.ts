@@ -1,0 +1,36 @@
+import { checkBytes } from "../compaction/checksums.js";
+import { encodingsToKeep } from "../compaction/encodings.js";
+import { encodeRows } from "../encode/parts.js";
+import type { RowBatch } from "../encode/rows.js";
+import type { EncodedPart, PartEntry } from "../encode/summary.js";
+import { sortedBatches } from "../engine/sorted.js";
+import type { Store } from "../store/store.js";
+
+/** Changes or drops some rows. It returns the same batch if it has nothing to change. */
+export type RowEdit = (batch: RowBatch) => RowBatch;
+
+/**
+ * Encodes a part's live rows again after an edit. Undefined if the edit changes nothing. The rows
+ * keep their `batch`, as in a compaction, so retractions and sets that name them still do.
+ */
+export async function rewritePart(
+  store: Store,
+  part: PartEntry,
+  edit: RowEdit,
+  retractions: readonly PartEntry[] = [],
+): Promise<EncodedPart[] | undefined> {
+  const batches: RowBatch[] = [];
+  let isChanged = false;
+  for await (const batch of sortedBatches(store, { parts: [part], retractions })) {
+    const edited = edit(batch);
+    isChanged ||= edited !== batch;
+    batches.push(edited);
+  }
+  if (!isChanged) return undefined;
+  await checkBytes(store, [part, ...retractions]);
+  const parts: EncodedPart[] = [];
+  for await (const encoded of encodeRows(batches, { encodings: encodingsToKeep([part]) })) {
+    parts.push(encoded);
+  }
+  return parts;
+}
