@@ -3,6 +3,7 @@ import { messageOf, SpoolhouseError } from "../errors.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import { openStore } from "../store/open.js";
+import { explainFailuresOf } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { VERSION } from "../version.js";
 import { type AsOf, checkRetained, resolveAsOf } from "./as-of.js";
@@ -23,6 +24,7 @@ import { EMPTY_LEDGER, LEDGER_INTERVAL, type Ledger, loadLedger, writeLedger } f
 import { indexReplaced, isReplaced, type Log, publish } from "./log.js";
 import { checkConditionalWrites } from "./probe.js";
 import { catchUp, type LogEnd, loadLatest, loadVersion } from "./replay.js";
+import { blameVacuum, OvertakenByVacuum } from "./retention.js";
 import { backOff, latestOf, type Runtime, randomId, systemRuntime } from "./runtime.js";
 import {
   applyCommit,
@@ -87,6 +89,7 @@ export class Catalog {
     this.log = { store, schemas: new Map() };
     this.runtime = options.runtime ?? systemRuntime;
     this.#options = options;
+    explainFailuresOf(store, (error) => blameVacuum(this.log, error));
   }
 
   /** `location` is an index, or an archive that holds one. Only `create` ever writes. */
@@ -179,6 +182,7 @@ export class Catalog {
     try {
       return await plan(snapshot);
     } catch (error) {
+      if (error instanceof OvertakenByVacuum) return OVERTAKEN;
       const isUnreadable = isDamage(error) || (error as SpoolhouseError).code === "unavailable";
       if (isUnreadable && vacuumedSince(snapshot, await this.#refresh())) return OVERTAKEN;
       throw error;

@@ -1,7 +1,6 @@
 /** Deletes what no retained snapshot needs. See "Vacuum" in spec/log.md. */
 import { versionAt } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { addedFiles } from "../catalog/commit.js";
 import {
   PART_FOLDERS,
   PROBE_KEY,
@@ -9,11 +8,9 @@ import {
   type SummaryFolder,
   summaryVersion,
 } from "../catalog/layout.js";
-import { type Log, readCommits, versionRange } from "../catalog/log.js";
 import { storeTime } from "../catalog/probe.js";
-import { loadVersion } from "../catalog/replay.js";
+import { markReachable } from "../catalog/retention.js";
 import { latestOf } from "../catalog/runtime.js";
-import { filesOf, type Snapshot } from "../catalog/snapshot.js";
 import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
@@ -104,31 +101,6 @@ async function partsCreatedBy(store: Store, timeNs: Nanoseconds) {
     }
   }
   return parts;
-}
-
-/**
- * Makes a function that takes out of `garbage` every file of the snapshots from `oldest` to the one
- * given, and of the tagged ones. Called again after a lost race, it reads only what is new.
- */
-function markReachable(log: Log, garbage: Map<string, unknown>, oldest: number) {
-  const sparedSnapshots = new Set<number>();
-  let sparedThrough = oldest;
-  return async (latest: Snapshot): Promise<void> => {
-    const spare = (files: string[]) => {
-      for (const file of files) garbage.delete(file);
-    };
-    spare(filesOf(latest));
-    for (const version of [oldest, ...latest.tags.values()]) {
-      if (garbage.size === 0 || version > oldest || sparedSnapshots.has(version)) continue;
-      spare(filesOf(await loadVersion(log, version)));
-      sparedSnapshots.add(version);
-    }
-    if (garbage.size === 0) return;
-    for await (const commit of readCommits(log, versionRange(sparedThrough + 1, latest.version))) {
-      spare(addedFiles(commit));
-    }
-    sparedThrough = latest.version;
-  };
 }
 
 async function surplusSummaries(

@@ -1,5 +1,7 @@
 /** Checks a part's rows against all that readers take on trust from the log. */
+
 import { isDamage } from "../catalog/document.js";
+import { OvertakenByVacuum } from "../catalog/retention.js";
 import { expandOverflow } from "../encode/overflow.js";
 import { pathsOverlap } from "../encode/paths.js";
 import { type RowBatch, type Vector, valueAt } from "../encode/rows.js";
@@ -29,6 +31,7 @@ export async function faultInRows(store: Store, part: PartEntry): Promise<string
       (await faultInTimestampCopies(store, part))
     );
   } catch (error) {
+    if (error instanceof OvertakenByVacuum) return "is missing";
     const isMalformed = error instanceof SyntaxError || /Binder Error/.test(messageOf(error));
     if (isDamage(error) || isMalformed) return "is not Parquet with the columns that the log lists";
     throw error;

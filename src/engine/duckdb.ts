@@ -6,6 +6,7 @@ import { join } from "node:path";
 import type * as DuckDB from "@duckdb/node-api";
 import type { RowBatch } from "../encode/rows.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
 
@@ -165,7 +166,10 @@ async function lease(stores: Stores): Promise<Lease> {
   const stopInterrupting = interruptOnAbort(connection, signal);
   return {
     connection,
-    failure: async (error) => (signal?.aborted ? signal.reason : queryFailure(error, stores)),
+    failure: async (error) =>
+      signal?.aborted
+        ? signal.reason
+        : explained(await queryFailure(error, stores), [stores].flat()),
     release() {
       stopInterrupting();
       connection.closeSync();

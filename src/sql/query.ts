@@ -1,10 +1,13 @@
 /** Runs users' SQL on the views, in a DuckDB of its own, so that no setting outlives the query. */
+
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { currentSignal, Database, interruptOnAbort, streamChunks } from "../engine/duckdb.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { explained } from "../store/read-failures.js";
+import type { Store } from "../store/store.js";
 import { mapCells, type Table } from "../tables/table.js";
 import { knownSets, knownSnapshot } from "./known-snapshot.js";
 import { resultTable } from "./result-table.js";
@@ -31,9 +34,9 @@ function sqlFailure(error: unknown): SpoolhouseError {
     : invalidInput(message);
 }
 
-function rethrow(error: unknown): never {
+async function rethrow(error: unknown, store: Store): Promise<never> {
   currentSignal()?.throwIfAborted();
-  throw sqlFailure(error);
+  throw await explained(sqlFailure(error), [store]);
 }
 
 async function setUpSql(catalog: Catalog, query: string, options: SqlOptions): Promise<string> {
@@ -52,11 +55,12 @@ async function* chunksOf(
   connection: DuckDBConnection,
   result: DuckDBResult,
   query: string,
+  store: Store,
 ): AsyncGenerator<DuckDBDataChunk> {
   try {
     yield* streamChunks(connection, result, `FROM query(${sqlText(query)})`);
   } catch (error) {
-    rethrow(error);
+    await rethrow(error, store);
   }
 }
 
@@ -88,9 +92,12 @@ export async function openSqlTable(
   try {
     connection = await database.connect(catalog.store);
     stopInterrupting = interruptOnAbort(connection, currentSignal());
-    await connection.run(setUp).catch(rethrow);
-    const result = await start(connection, query).catch(rethrow);
-    return { ...(await resultTable(result, chunksOf(connection, result, query))), close };
+    await connection.run(setUp).catch((error) => rethrow(error, catalog.store));
+    const result = await start(connection, query).catch((error) => rethrow(error, catalog.store));
+    return {
+      ...(await resultTable(result, chunksOf(connection, result, query, catalog.store))),
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

@@ -5,9 +5,10 @@ import { filesOf } from "../../src/catalog/snapshot.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { encodeRecords } from "../../src/encode/parts.js";
+import { sqlRows } from "../../src/sql/query.js";
 import { createTag, deleteTag, listTags } from "../../src/write/tags.js";
 import { scratchLocation } from "../support/stores.js";
-import { append, DAY_NS, failure, pad, pastClock, patchesOf, rowsAt } from "./patches.js";
+import { append, DAY_NS, failure, pad, pastClock, patchesOf, rowsAt, rowsOf } from "./patches.js";
 import { keysOf, watch } from "./watched-store.js";
 
 const EVERYTHING = { keepNs: 0n };
@@ -142,4 +143,23 @@ describe("tags", () => {
     }
     await expect(deleteTag(catalog, "thesis")).rejects.toThrow(/no tag "thesis"/);
   });
+});
+
+test("a reader that vacuum overtakes is told so, and a part that is lost is still damage", async () => {
+  const { catalog } = await watch(scratchLocation());
+  for (const path of ["a", "b"]) await append(catalog, path);
+  const overtaken = await catalog.snapshot();
+  await compact(catalog, { full: true });
+  await createTag(catalog, "paper");
+  const tagged = await catalog.snapshot();
+  await append(catalog, "c");
+  await compact(catalog, { full: true });
+  await vacuum(catalog, EVERYTHING);
+  await expect(rowsOf(catalog.store, overtaken)).rejects.toMatchObject(
+    failure("conflict", /vacuum .* removed the snapshot.*Nothing is damaged/),
+  );
+  const part = `${catalog.store.location}/${overtaken.parts[0]!.file}`;
+  await expect(sqlRows(catalog, `FROM '${part}'`)).rejects.toMatchObject({ code: "conflict" });
+  await catalog.store.delete([tagged.parts[0]!.file]);
+  await expect(rowsOf(catalog.store, tagged)).rejects.toMatchObject({ code: "damaged" });
 });

@@ -10,7 +10,11 @@ export type Interception = (write: () => Promise<boolean>) => Promise<boolean>;
 export const timeout = () => new SpoolhouseError("unavailable", "It timed out.");
 
 /** A catalog on the real store, whose requests are recorded, and whose commits can be intercepted. */
-export async function watch(location: string, runtime: Partial<Runtime> = {}) {
+export async function watch(
+  location: string,
+  runtime: Partial<Runtime> = {},
+  formatVersion?: number,
+) {
   const real = await openStore(location);
   const requests: string[] = [];
   const interceptions: Interception[] = [];
@@ -42,6 +46,7 @@ export async function watch(location: string, runtime: Partial<Runtime> = {}) {
   };
   const catalog = await Catalog.open(store, {
     create: true,
+    formatVersion,
     runtime: { ...systemRuntime, sleep: async () => {}, ...runtime },
   });
   return {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
+import { writeCheckpoint } from "../../src/catalog/checkpoint.js";
 import { compact, compactIfCrowded } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { verify } from "../../src/compaction/verify.js";
@@ -8,7 +9,7 @@ import { boundsOf, schemaOf } from "../../src/encode/schema.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import type { StoredRecord } from "../../src/model/record.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
-import { onS3 } from "../support/stores.js";
+import { onS3, scratchLocation } from "../support/stores.js";
 import {
   append,
   everyRow,
@@ -185,4 +186,30 @@ test("wide parts that were cut at their limit are left alone by a later process"
   const [widest] = await partFiles(later);
   await compact(later);
   expect(await partFiles(later)).toContain(widest);
+});
+
+test("parts that are full of text are rewritten once, not at every compaction", async () => {
+  const location = scratchLocation();
+  const note = (i: number) => `${i}`.padEnd(2048, "x");
+  const records = patchesAt(0, 50_000).map((record, i) => ({
+    ...record,
+    attrs: { note: note(i) },
+  }));
+  const { version } = await append(await newIndex(location), records);
+  for (let run = 0; run < 2; run++) {
+    const catalog = await Catalog.open(location);
+    expect(catalog.lastSeen.parts.length).toBeGreaterThan(1);
+    expect(await compact(catalog)).toMatchObject({ version, rowsWritten: 0 });
+    await writeCheckpoint(catalog.log, catalog.lastSeen);
+  }
+  expect((await verify(location)).damage).toEqual([]);
+});
+
+test("parts cut at a caller's smaller limit are merged by a later compaction", async () => {
+  const catalog = await newIndex();
+  for (const first of [0, 100]) await append(catalog, patchesAt(first, 4));
+  expect(
+    await compact(catalog, { partRows: 2, full: true, upgrade: true, encodings: { time: 0 } }),
+  ).toMatchObject({ partsAdded: 4 });
+  expect(await compact(catalog, { full: true })).toMatchObject({ partsAdded: 1 });
 });

@@ -1,7 +1,18 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { removeSources } from "../../src/write/remove.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
-import { append, interfering, keysIn, newIndex, queryOf, selectPaths } from "./indexes.js";
+import { keysOf, watch } from "../catalog/watched-store.js";
+import { scratchLocation } from "../support/stores.js";
+import {
+  append,
+  interfering,
+  keysIn,
+  newIndex,
+  patchAt,
+  patchesAt,
+  queryOf,
+  selectPaths,
+} from "./indexes.js";
 
 const shot = (source_path: string, shot: number, base_uri?: string) => ({
   base_uri,
@@ -56,4 +67,38 @@ test("it refuses no selector, a past snapshot and a limit", async () => {
   for (const query of [queryOf(catalog), ...narrowed]) {
     await expect(removeSources(query)).rejects.toMatchObject({ code: "invalid-input" });
   }
+});
+
+describe("after a lost race", () => {
+  async function rivals() {
+    const location = scratchLocation();
+    const [loser, { catalog }] = [await watch(location), await watch(location)];
+    await append(catalog, patchesAt(0, 3));
+    return { loser, catalog };
+  }
+
+  test("it reads only the parts that it missed", async () => {
+    const { loser, catalog } = await rivals();
+    const [first] = catalog.lastSeen.parts;
+    loser.loseTo(async () => {
+      // Any second look at the old part would now fail.
+      await catalog.store.delete([first!.file]);
+      await append(catalog, [patchAt(0, { source_path: "other.h5" })]);
+    });
+    loser.loseTo(() => append(catalog, [patchAt(0, { source_path: "das_late.h5" })]));
+    expect(await removeSources(queryOf(loser.catalog, ["source_path=das_*"]))).toMatchObject({
+      version: 4,
+      sources: 4,
+      firstPaths: ["das_000000.h5", "das_000010.h5", "das_000020.h5", "das_late.h5"],
+    });
+    expect(await keysOf(catalog.store, "retractions/")).toHaveLength(2);
+  });
+
+  test("it spares a source that no longer matches", async () => {
+    const { loser, catalog } = await rivals();
+    loser.loseTo(() => append(catalog, [patchAt(9000, { source_path: "das_000010.h5" })]));
+    const result = await removeSources(queryOf(loser.catalog, ["time=..1970-01-01T00:01"]));
+    expect(result).toMatchObject({ sources: 2 });
+    expect(await selectPaths(catalog)).toEqual(["das_000010.h5"]);
+  });
 });

@@ -1,12 +1,13 @@
 /**
- * Made `index`, which every later release must read: `npx tsx test/golden/make.ts FOLDER`.
- * Its `init.sql`, which names the folder, is left out.
- * For a new format, add another index beside it, and leave this one as it is.
+ * Makes the golden index of the newest format: `npx tsx test/golden/make.ts test/golden/format-2`,
+ * into an empty folder. Until a release has written that format, a new feature adds to this and makes
+ * the index again. After that it stays as it is, like `index`, which the first release made in format 1
+ * from the first fifteen commits here.
  */
 import { createHash } from "node:crypto";
 import { Catalog } from "../../src/catalog/catalog.js";
+import { writeCheckpoint } from "../../src/catalog/checkpoint.js";
 import { type Runtime, systemRuntime } from "../../src/catalog/runtime.js";
-import { writePatternFile } from "../../src/catalog/saved-patterns.js";
 import { compact } from "../../src/compaction/compact.js";
 import type { RecordInput, StoredRecord } from "../../src/model/record.js";
 import { NS_PER_SECOND, parseTime } from "../../src/model/time.js";
@@ -93,8 +94,8 @@ await createSet(catalog, {
   sources: [{ sourcePath: "raw/1.h5" }],
 });
 await writeBatch(catalog, { records: [everyKind], set: "xcorr", id: "new" });
-const twin = { ...everyKind, source_path: "every kind/old.h5" };
-await writeBatch(catalog, { records: [twin], set: "xcorr", id: "old", encodings: old });
+const inOldTypes = { ...everyKind, source_path: "every kind/old.h5" };
+await writeBatch(catalog, { records: [inOldTypes], set: "xcorr", id: "old", encodings: old });
 await createSet(catalog, { name: "qc", inputs: ["raw"] });
 await writeBatch(catalog, { records: observations, set: "qc", id: "qc" });
 await writeBatch(catalog, {
@@ -105,7 +106,10 @@ await writeBatch(catalog, {
 });
 await createTag(catalog, "paper", 9);
 await writeBatch(catalog, { records: [{ source_path: "wide.h5", attrs: wide }], id: "wide" });
-await writePatternFile(catalog.store, undefined, "arm={arm}");
 await writeBatch(catalog, { records: scanned, stored: true, operation: "update" });
 await removeSources({ catalogs: [catalog], selectors: toSelectors(["source_path=raw/3.h5"]) });
 await invalidateSet(catalog, "qc", { reason: "wrong threshold" });
+
+const featureChanges = { path_patterns: new Map([["own", "arm={arm}"]]) };
+await catalog.commit(() => ({ operation: "update", featureChanges }));
+await writeCheckpoint(catalog.log, catalog.lastSeen);

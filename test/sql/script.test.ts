@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { commitKey, SCRIPT_KEY } from "../../src/catalog/layout.js";
+import { commitKey, SCRIPT_KEY, summaryKey } from "../../src/catalog/layout.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { sqlText } from "../../src/engine/sql.js";
 import { initScript } from "../../src/sql/init.js";
@@ -10,6 +10,7 @@ import { sqlRows } from "../../src/sql/query.js";
 import { duckdbScript } from "../../src/sql/script.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { createTag } from "../../src/write/tags.js";
+import { keysOf, tamper } from "../catalog/watched-store.js";
 import { spoolhouse } from "../support/cli.js";
 import { scratchFolder } from "../support/scratch.js";
 import { onS3, scratchLocation } from "../support/stores.js";
@@ -100,6 +101,17 @@ test("finds every set, however long ago it was made, with or without a ledger", 
   expect(ledgers).not.toEqual([]);
   await catalog.store.delete(ledgers);
   await expectSameViews(catalog, ["sets", "set_inputs"]);
+});
+
+test("goes round a damaged checkpoint and ledger, as the commands do", async () => {
+  const catalog = await eventfulIndex();
+  for (const i of range(7)) await createSet(catalog, { name: `s${i}` });
+  const keys = [summaryKey("checkpoints", 20), ...(await keysOf(catalog.store, "ledgers/"))];
+  expect(keys).toHaveLength(2);
+  for (const key of keys) {
+    await tamper(catalog.store, key, (bytes) => bytes.fill(0xff, 100, 120));
+  }
+  await expectSameViews(catalog, ["patches", "sets", "meta_data"]);
 });
 
 test("takes any folder's name as text", async () => {

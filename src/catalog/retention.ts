@@ -1,0 +1,59 @@
+/** Which files the snapshots that may still be read need. */
+import { messageOf, SpoolhouseError } from "../errors.js";
+import { addedFiles } from "./commit.js";
+import { PART_KEY } from "./layout.js";
+import { type Log, readCommits, versionRange } from "./log.js";
+import { loadLatest, loadVersion } from "./replay.js";
+import { filesOf, isCutOff, type Snapshot } from "./snapshot.js";
+
+/**
+ * Makes a function that takes out of `garbage` every file of the snapshots from `oldest` to the one
+ * given, and of the tagged ones. Called again after a lost race, it reads only what is new.
+ */
+export function markReachable(
+  log: Log,
+  garbage: Set<string> | Map<string, unknown>,
+  oldest: number,
+) {
+  const sparedSnapshots = new Set<number>();
+  let sparedThrough = oldest;
+  return async (latest: Snapshot): Promise<void> => {
+    const spare = (files: string[]) => {
+      for (const file of files) garbage.delete(file);
+    };
+    spare(filesOf(latest));
+    for (const version of [oldest, ...latest.tags.values()]) {
+      if (garbage.size === 0 || version > oldest || sparedSnapshots.has(version)) continue;
+      spare(filesOf(await loadVersion(log, version)));
+      sparedSnapshots.add(version);
+    }
+    if (garbage.size === 0) return;
+    for await (const commit of readCommits(log, versionRange(sparedThrough + 1, latest.version))) {
+      spare(addedFiles(commit));
+    }
+    sparedThrough = latest.version;
+  };
+}
+
+/** A read failed because vacuum, rightly, deleted a part of its snapshot. */
+export class OvertakenByVacuum extends SpoolhouseError {}
+
+const NAMES_PART = new RegExp(PART_KEY.source.slice(1, -1));
+
+/** Undefined unless the error names a part that vacuum was free to delete. */
+export async function blameVacuum(log: Log, cause: unknown): Promise<Error | undefined> {
+  const message = messageOf(cause).replaceAll("\\", "/");
+  const file = NAMES_PART.exec(message)?.[0];
+  if (file === undefined) return undefined;
+  const latest = (await loadLatest(log))?.snapshot;
+  if (!latest || !isCutOff(file, latest)) return undefined;
+  const garbage = new Set([file]);
+  await markReachable(log, garbage, latest.oldestVersion)(latest);
+  if (garbage.size === 0) return undefined;
+  return new OvertakenByVacuum(
+    "conflict",
+    `A vacuum of ${log.store.location} removed the snapshot that was being read. Nothing is ` +
+      "damaged; try again, and give vacuum a --keep that is longer than the slowest query.",
+    { cause },
+  );
+}
