@@ -1,0 +1,37 @@
+// Bundles the command, because Node takes longer to load a hundred small modules than to answer a
+// small query. Each command still loads only its own chunks. The library is left as tsc wrote it.
+import { rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+// Chunks lie as deep as the source's folders, so that its paths to workers and the page still hold.
+const CHUNKS = "cli-chunks";
+
+/** `version.js` finds package.json from where it lies, and `SpoolhouseError` must be one class. */
+const shareWithLibrary = {
+  name: "share-with-library",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(\.\.\/)+(version|errors)\.js$/ }, ({ path }) => ({
+      path: `../${basename(path)}`,
+      external: true,
+    }));
+  },
+};
+
+await rm(join(root, "dist", CHUNKS), { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { "cli/main": "src/cli/main.ts" },
+  outdir: "dist",
+  chunkNames: `${CHUNKS}/[name]-[hash]`,
+  bundle: true,
+  splitting: true,
+  packages: "external",
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  plugins: [shareWithLibrary],
+});
