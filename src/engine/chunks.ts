@@ -84,8 +84,17 @@ function readText(data: Uint8Array, valid: Uint8Array | undefined, rows: number)
 
 function readVector(vector: Bindings.Vector, type: Bindings.Type, rows: number): Vector {
   const valid = readValidity(vector, rows);
-  const copy = (width: number): ArrayBuffer =>
-    new Uint8Array(duckdb.vector_get_data(vector, rows * width)).buffer;
+  const copy = (width: number): ArrayBuffer => {
+    const bytes = new Uint8Array(duckdb.vector_get_data(vector, rows * width));
+    // DuckDB leaves old memory under a null, which Arrow output would give away.
+    for (let row = valid?.indexOf(0) ?? -1; row >= 0; row = valid!.indexOf(0, row)) {
+      const next = valid!.indexOf(1, row);
+      const end = next < 0 ? rows : next;
+      bytes.fill(0, row * width, end * width);
+      row = end;
+    }
+    return bytes.buffer;
+  };
   switch (type) {
     case duckdb.Type.VARCHAR:
       return readText(duckdb.vector_get_data(vector, rows * 16), valid, rows);
