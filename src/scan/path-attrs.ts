@@ -5,24 +5,36 @@ import { quoted } from "../wording.js";
 /** The attrs that a source takes from its path, if any. */
 export type PathAttrs = (path: string, isFolder?: boolean) => Record<string, string> | undefined;
 
-const HIVE_FOLDER = /^([^=]{1,255})=(.+)$/s;
-const HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
+const PAIR = /^([^=]{1,255})=(.+)$/s;
+/** Hive's word for no value, `__HIVE_DEFAULT_PARTITION__`, falls apart at this into no pair. */
+const PAIR_SEPARATOR = "__";
+/** It starts with a letter, so that `depth=1.5` keeps its decimals. */
+const EXTENSION = /\.[a-z][a-z\d]*$/i;
 const PATTERN_TOKEN = /\{([^{}/]+)\}|\*\*\/?|[^*]|\*/gsu;
 
-/** `name=value` folders always count. A deeper one wins, and the pattern wins over them all. */
+/**
+ * `name=value` pairs always count, in the names of folders and of the file, as in DASCore. A later
+ * one wins, and the pattern wins over them all.
+ */
 export function pathAttrsFor(pattern = ""): PathAttrs {
   const { regex, names } = compilePattern(pattern);
   return (path, isFolder) => {
-    const attrs = new Map<string, string>();
-    for (const folder of path.split("/").slice(0, isFolder ? undefined : -1)) {
-      const [, name, value] = HIVE_FOLDER.exec(folder) ?? [];
-      if (name && value !== HIVE_NULL) attrs.set(percentDecode(name), percentDecode(value!));
-    }
+    const attrs = pairsIn(isFolder ? path : path.replace(EXTENSION, ""));
     for (const [position, value] of regex.exec(path)?.slice(1).entries() ?? []) {
       attrs.set(names[position]!, value);
     }
     return attrs.size > 0 ? Object.fromEntries(attrs) : undefined;
   };
+}
+
+function pairsIn(path: string): Map<string, string> {
+  const pairs = new Map<string, string>();
+  if (!path.includes("=")) return pairs;
+  for (const text of path.split("/").flatMap((name) => name.split(PAIR_SEPARATOR))) {
+    const [, name, value] = PAIR.exec(text) ?? [];
+    if (name) pairs.set(percentDecode(name), percentDecode(value!));
+  }
+  return pairs;
 }
 
 /** The pattern must match whole folder and file names, from the start of the path. */

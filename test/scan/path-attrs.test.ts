@@ -5,7 +5,10 @@ import { archiveOf, rowsOf, TOY, toy, writeFiles } from "./archives.js";
 
 it.for([
   ["", "network=NO/station=007/f.h5", { network: "NO", station: "007" }],
-  ["", "a=1/a=2/b=x=y/c=3.h5", { a: "2", b: "x=y" }],
+  ["", "a=1/a=2/b=x=y/c=3.h5", { a: "2", b: "x=y", c: "3" }],
+  ["", "network=NO__station=N1/f.h5", { network: "NO", station: "N1" }],
+  ["", "tag=a%5F%5Fb__notes/depth=1.5__tag2=raw.h5", { tag: "a__b", depth: "1.5", tag2: "raw" }],
+  ["", "depth=1.5", { depth: "1.5" }],
   ["", "a%20b=c%2Fd+100%/f", { "a b": "c/d+100%" }],
   ["", "a=__HIVE_DEFAULT_PARTITION__/=1/b=/f", undefined],
   ["arm_{arm}/{year}", "arm_1/2024/01/f.h5", { arm: "1", year: "2024" }],
@@ -24,7 +27,7 @@ it.for(["arm_*", "{a}/{a}", "{a", "{}/{a}"])("refuses the pattern %j", (pattern)
 });
 
 it("stores whatever a folder's name decodes to", async () => {
-  const root = archiveOf({ "__proto__=%00/%ED%A0%80=%/a": toy() });
+  const root = archiveOf({ "%5F_proto%5F_=%00/%ED%A0%80=%/a": toy() });
   await updateArchive(root, TOY);
   expect(Object.entries((await rowsOf(root))[0]!.path_attrs!).sort()).toEqual([
     ["__proto__", "\0"],
