@@ -6,6 +6,7 @@ import { NS_PER_SECOND, parseTime } from "../model/time.js";
 import { quoted } from "../wording.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis, secondsToNs } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
 
 /** The cells after each parameter's name, by that name in lower case with `_` for spaces. */
 type Parameters = Map<string, string[]>;
@@ -18,14 +19,17 @@ const NUMBER = /^[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?$/i;
 const GROUPED_NUMBER = /^[-+]?[1-9]\d{0,2}(?:[,\s'’]\d{3}(?!\d)|\.\d{3}[.,])[\d.,\s'’]*$/;
 const AXIS_PARAMETERS = new Set(["start_time", "end_time", "fiberfrom", "fiberto", "mode"]);
 
-/** One strain or temperature profile as text. Spectra (`.mtx`) are recognised, but give no patch. */
+/** One strain or temperature profile as text. */
 export function scanFebusG1Text(file: SourceFile): ScannedSource | undefined {
   const opening = new TextDecoder().decode(bytesUpTo(file, 0, SNIFF_BYTES));
   const lines = [...opening.matchAll(PARAMETER_LINE)];
   const isG1 = lines.length >= 3 && lines.some(([line]) => /sampling resolution/i.test(line));
   // A title may come first, but not prose that merely quotes a header.
   if (!isG1 || opening.slice(0, lines[0]!.index).split("\n").length > 5) return undefined;
-  const patches = /\.mtx$/i.test(file.name) ? [] : [readProfile(file, lines[0]![1]!)];
+  if (/\.mtx$/i.test(file.name)) {
+    throw new Error("Febus G1 spectra are not supported as text; export them as HDF5");
+  }
+  const patches = [readProfile(file, lines[0]![1]!)];
   return { format: "febus_g1_csv", version: "1", patches };
 }
 
@@ -40,15 +44,17 @@ function readProfile(file: SourceFile, delimiter: string): ScannedPatch {
   const steps = (requiredNumber(parameters, "fiberto") - first) / step;
   // The end is exclusive. Rounding first keeps 12000.000001 steps from making 12001 values.
   const planned = Math.ceil(Math.round(steps * 10) / 10);
-  const written = text.slice(header.at(-1)!.index).match(VALUE_LINE)?.length ?? 0;
-  if (written === 0) throw new Error("the G1 profile has no values after its header");
-  const count = Math.min(planned, written);
+  const count = text.slice(header.at(-1)!.index).match(VALUE_LINE)?.length ?? 0;
+  if (count === 0) throw new Error("the G1 profile has no values after its header");
   const start = requiredTime(parameters, "start_time");
   const duration = requiredTime(parameters, "end_time") - start;
   return {
     dims: ["distance", "time"],
     shape: [count, 1],
-    attrs: profileAttrs(parameters, file.name),
+    attrs: {
+      ...profileAttrs(parameters, file.name),
+      ...headerConflicts(count !== planned && "fiberTo"),
+    },
     coords: {
       distance: regularNumericAxis("distance", { first, step, count, units: "m" }),
       time: regularTimeAxis("time", { first: start, step: duration, count: 1 }),

@@ -10,6 +10,8 @@ export async function loadFileScanners(library: SlabReader): Promise<FileScanner
     import("./sintela/protobuf.js").then((module) => module.scanSintelaProtobuf),
     import("./sintela/binary.js").then((module) => module.scanSintelaBinary),
     import("./sor.js").then((module) => module.scanSor),
+    import("./dascore-pickle/scan.js").then((module) => module.scanDascorePickle),
+    import("./dts/scan.js").then((module) => module.scanDts),
     import("./miniseed/scan.js").then((module) => module.scanMiniseed),
     import("./segy/scan.js").then((module) => module.scanSegy),
     import("./febus-g1-text.js").then((module) => module.scanFebusG1Text),

@@ -1,14 +1,19 @@
 import { bytesAt } from "../model/bytes.js";
 import type { Nanoseconds } from "../model/record.js";
+import type { RunRows } from "../model/runs.js";
 import type { ScannedSource, SourceFile } from "../model/scanner.js";
 import { parseTime } from "../model/time.js";
+import { patchesOf } from "./common/array-patches.js";
 import {
+  isStraight,
   regularTimeAxis,
   secondsToNs,
   storedNumericAxis,
   storedTimeAxis,
   type TemporalCoord,
 } from "./common/axis.js";
+import { findRuns, JITTER, usualStep } from "./common/time-gaps.js";
+import { cappedRuns, singleRun, type TimeRuns } from "./common/time-runs.js";
 
 const HEADER_VALUES = 6;
 const NAME_TIME = /_(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d{0,9})(?!\d)/;
@@ -25,14 +30,13 @@ export function scanSentek(file: SourceFile): ScannedSource | undefined {
     throw new Error(`the Sentek file is cut short: it has ${file.size} of ${size} bytes`);
   }
   const distance = storedNumericAxis("distance", floatsAt(file, HEADER_VALUES, sensors));
-  const time = timeAxis(baseTime(file.name), floatsAt(file, HEADER_VALUES + sensors, readings));
-  const patch = {
-    dims: ["distance", "time"],
-    shape: [sensors, readings],
-    attrs: { data_type: isRate ? "strain_rate" : "strain" },
-    coords: { distance, time },
-  };
-  return { format: "sentek", version: "5", patches: [patch] };
+  const time = timeRuns(baseTime(file.name), floatsAt(file, HEADER_VALUES + sensors, readings));
+  const attrs = { data_type: isRate ? "strain_rate" : "strain" };
+  const patches = patchesOf(
+    { path: "the Sentek file", shape: [sensors, readings] },
+    { dims: ["distance", "time"], time, attrs, coords: { distance } },
+  );
+  return { format: "sentek", version: "5", patches };
 }
 
 function floatsAt(file: SourceFile, index: number, count: number): Float32Array {
@@ -50,12 +54,25 @@ function baseTime(name: string): Nanoseconds {
 }
 
 /** After two days, a float32 is good only to 16 ms; allow for that and for a little jitter. */
-function timeAxis(base: Nanoseconds, offsets: Float32Array): TemporalCoord {
-  const [first, last, count] = [offsets[0]!, offsets.at(-1)!, offsets.length];
-  const step = (last - first) / (count - 1);
-  const slack = Math.max(Math.abs(first), Math.abs(last)) * 2 ** -23 + step / 4;
-  const timeOf = (offset: number) => base + secondsToNs(offset);
-  return offsets.every((offset, i) => Math.abs(offset - first - i * step) <= slack)
-    ? regularTimeAxis("time", { first: timeOf(first), last: timeOf(last), count })
-    : storedTimeAxis("time", Array.from(offsets, timeOf));
+function timeRuns(base: Nanoseconds, offsets: Float32Array): TimeRuns {
+  const times = BigInt64Array.from(offsets, (offset) => base + secondsToNs(offset));
+  const rounding = Math.max(Math.abs(offsets[0]!), Math.abs(offsets.at(-1)!)) * 2 ** -23 * 1e9;
+  function axisOf({ from, to }: RunRows): TemporalCoord {
+    const own = times.subarray(from, to);
+    const [first, last, count] = [own[0]!, own.at(-1)!, own.length];
+    const slack = rounding + Math.abs(Number(last - first)) / (count - 1) / 4;
+    return isStraight(own, slack)
+      ? regularTimeAxis("time", { first, last, count })
+      : storedTimeAxis("time", own);
+  }
+  const count = times.length;
+  const whole = axisOf({ from: 0, to: count });
+  if (whole.step) return singleRun(whole);
+  // Rounding can make the usual difference between neighbours zero, so it is taken over several.
+  const stride = Math.ceil(count / 256);
+  const step = usualStep(times.filter((_, row) => row % stride === 0));
+  if (step === undefined) return singleRun(whole);
+  const pace = { step: step / stride, jitter: JITTER + (rounding * stride) / Math.abs(step) };
+  const rows = findRuns({ count, read: (from, to) => times.subarray(from, to) }, pace);
+  return cappedRuns(count, rows, axisOf);
 }

@@ -3,10 +3,13 @@ import type { ScannedSource, SourceFile } from "../model/scanner.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, storedTimeAxis } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
 
 const LIGHT_METRES_PER_MICROSECOND = 299.792458;
 /** Far more than the map, or the opening fields of any block, can need. */
 const OPENING_BYTES = 16 * 1024;
+const POINTS_HEADER_BYTES = 12;
+const BYTES_PER_POINT = 2;
 
 /** An OTDR trace in Telcordia's SR-4731 format, issue 2. */
 export function scanSor(file: SourceFile): ScannedSource | undefined {
@@ -14,17 +17,21 @@ export function scanSor(file: SourceFile): ScannedSource | undefined {
   if (signature.length < 6 || signature.toString("latin1", 0, 4) !== "Map\0") return undefined;
   const version = signature.readUInt16LE(4);
   if (version < 200 || version > 299) return undefined;
-  const openBlock = readMap(file);
+  const { openBlock, blockBytes } = readMap(file);
 
   const fixed = openBlock("FxdParams").take(32);
-  const data = openBlock("DataPts").take(12);
+  const data = openBlock("DataPts").take(POINTS_HEADER_BYTES);
   const traces = data.readUInt16LE(4);
   if (fixed.readUInt16LE(16) > 1 || traces !== 1) {
     throw new Error("only SOR files with one pulse width and one trace are supported");
   }
-  const count = fixed.readUInt32LE(24);
-  if (data.readUInt32LE(0) !== count || data.readUInt32LE(6) !== count) {
-    throw new Error("the SOR file's FxdParams and DataPts disagree on the number of points");
+  const stated = [fixed.readUInt32LE(24), data.readUInt32LE(0), data.readUInt32LE(6)];
+  const held = (blockBytes("DataPts") - POINTS_HEADER_BYTES) / BYTES_PER_POINT;
+  // A block may be padded, so its size decides only if the counts disagree or do not fit in it.
+  const isAgreed = stated.every((points) => points === stated[0] && points <= held);
+  const count = isAgreed ? stated[0] : stated.find((points) => points === held);
+  if (count === undefined) {
+    throw new Error("the SOR file's FxdParams, DataPts and size disagree on the number of points");
   }
   const spacing = fixed.readUInt32LE(20) / 1e8;
   const refractiveIndex = fixed.readUInt32LE(28) / 1e5;
@@ -47,6 +54,9 @@ export function scanSor(file: SourceFile): ScannedSource | undefined {
       acquisition_range_m: step * count,
       trace_count: BigInt(traces),
       sample_scale: BigInt(data.readUInt16LE(10)),
+      ...headerConflicts(
+        ...stated.map((points, at) => points !== count && (at ? "DataPts" : "FxdParams")),
+      ),
     }),
     coords: {
       time: storedTimeAxis("time", [BigInt(fixed.readUInt32LE(0)) * NS_PER_SECOND]),
@@ -56,8 +66,8 @@ export function scanSor(file: SourceFile): ScannedSource | undefined {
   return { format: "SR4731", version: String(version), patches: [patch] };
 }
 
-/** Gives a way to read any block, from just after its name. */
-function readMap(file: SourceFile): (name: string) => ByteCursor {
+/** Blocks are read and measured from just after their name. */
+function readMap(file: SourceFile) {
   const map = cursorOver(bytesUpTo(file, 6, OPENING_BYTES), "the SOR map");
   const blocks = new Map<string, { offset: number; size: number }>();
   let offset = map.uint32();
@@ -67,7 +77,8 @@ function readMap(file: SourceFile): (name: string) => ByteCursor {
     blocks.set(name, { offset, size });
     offset += size;
   }
-  return (name) => {
+  const blockBytes = (name: string) => blocks.get(name)!.size - name.length - 1;
+  const openBlock = (name: string): ByteCursor => {
     const block = blocks.get(name);
     if (!block) throw new Error(`the SOR file has no ${name} block`);
     const what = `the SOR block ${name}`;
@@ -77,4 +88,5 @@ function readMap(file: SourceFile): (name: string) => ByteCursor {
     if (cursor.text() !== name) throw new Error(`${what} is not where the map says`);
     return cursor;
   };
+  return { openBlock, blockBytes };
 }

@@ -1,10 +1,11 @@
-import { createRequire } from "node:module";
 import { bytesUpTo } from "../model/bytes.js";
 import type { FolderScanner, ScannedPatch, ScannedSource, SourceFolder } from "../model/scanner.js";
 import { parseTime } from "../model/time.js";
 import { quoted } from "../wording.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
+import { headerConflicts } from "./common/conflicts.js";
+import { parseXml } from "./xml.js";
 
 type Element = Record<string, unknown>;
 
@@ -21,27 +22,11 @@ function scanXmlBinary(folder: SourceFolder): ScannedSource | undefined {
   const xml = new TextDecoder().decode(bytesUpTo(file, 0, MAX_METADATA_BYTES));
   if (!SIGNATURE.every((tag) => xml.includes(tag))) return undefined;
   if (file.size > MAX_METADATA_BYTES) throw new Error(`${MARKER} is over the limit of 1 MiB`);
-  const patchOf = describeFiles(parseRoot(xml));
-  const patches = folder.files
-    .filter((name) => /^[^.].*\.raw$/i.test(name))
-    .flatMap((name) => patchOf(name, folder.open(name).size) ?? []);
+  const patchOf = describeFiles(parseXml(xml, MARKER, { attributes: false }));
+  const names = folder.files.filter((name) => /^[^.].*\.raw$/i.test(name));
+  const patches = names.flatMap((name) => patchOf(name, folder.open(name).size) ?? []);
+  if (patches.length === 0) throw new Error("the folder has no .raw file with a whole frame");
   return { format: "XMLBinary", version: "1", patches };
-}
-
-function parseRoot(xml: string): Element {
-  // Loaded late, since every walk imports this file for its marker.
-  const require = createRequire(import.meta.url);
-  const { XMLParser, XMLValidator }: typeof import("fast-xml-parser") = require("fast-xml-parser");
-  const verdict = XMLValidator.validate(xml);
-  if (verdict !== true) {
-    throw new Error(`${MARKER} is cut short or corrupt, at line ${verdict.err.line}`);
-  }
-  const parser = new XMLParser({
-    parseTagValue: false,
-    ignoreDeclaration: true,
-    ignorePiTags: true,
-  });
-  return Object.values<Element>(parser.parse(xml))[0]!;
 }
 
 /** Gives the patch of a file, from its name and size; none until it holds a whole frame. */
@@ -64,10 +49,13 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
   const rate = numberIn(root, "OutputTemporalSamplingRate");
   const frames = numberIn(root, "NumberOfFrames");
   const isTransposed = /^(true|1)$/i.test(textIn(root, "TransposedData"));
-  const sampleBytes = Number(/\d+$/.exec(textIn(root, "DataType"))?.[0] ?? 8) / 8;
+  const sampleBytes = Number(/\d+$/.exec(textIn(root, "DataType"))?.[0] ?? NaN) / 8;
+  if (!(sampleBytes > 0)) throw new Error(`<DataType> in ${MARKER} must be a type such as int16`);
 
   return (name, size) => {
-    const count = Math.min(frames, Math.floor(size / (channels * sampleBytes)));
+    const held = size / (channels * sampleBytes);
+    // Extra bytes are more frames only if they make whole ones.
+    const count = Number.isInteger(held) ? held : Math.min(frames, Math.floor(held));
     // A transposed file is written channel by channel, so it has no whole frame until the end.
     if (count === 0 || (isTransposed && count < frames)) return undefined;
     const time = regularTimeAxis("time", { first: startOf(name), rate, count });
@@ -75,7 +63,7 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
       source_patch_id: name,
       dims: isTransposed ? ["distance", "time"] : ["time", "distance"],
       shape: isTransposed ? [channels, count] : [count, channels],
-      attrs,
+      attrs: { ...attrs, ...headerConflicts(held !== frames && "NumberOfFrames") },
       coords: { time, distance },
     };
   };

@@ -176,15 +176,20 @@ test("version, and a WADL whose every option is accepted", async () => {
   }
 });
 
-test("miniSEED stations are listed only where the index proves them", async () => {
+test("stations that share a patch are listed only where the index proves them", async () => {
   const folder = scratchFolder();
   const files = { run: ["A009", "A010", "A011"], holes: ["B1", "B3", "B7"], one: ["C"] };
-  const paths = Object.entries(files).map(([name, stations]) => {
-    const records = stations.map((station) => seedV2Record({ station, channel: "HSZ" }));
-    writeFileSync(join(folder, name), Buffer.concat(records));
+  const paths = Object.entries(files).map(([name, [station]]) => {
+    writeFileSync(join(folder, name), seedV2Record({ station, channel: "HSZ" }));
     return join(folder, name);
   });
-  const scanned = jsonLines((await spoolhouse(["scan", ...paths])).stdout);
+  // DASCore and the first release give a miniSEED file's stations one patch.
+  const scanned = jsonLines((await spoolhouse(["scan", ...paths])).stdout).map((record, at) => {
+    const stations = Object.values(files)[at]!;
+    const station = { ...record.coords.station, count: stations.length, max: stations.at(-1) };
+    const attrs = { ...record.attrs, station: stations.length === 1 ? stations[0] : null };
+    return { ...record, attrs, coords: { ...record.coords, station } };
+  });
   const { rows } = await service(await indexOf(scanned), { defaultCodes: "YY.NONE.99.ZZZ" });
   expect(await rows("query")).toEqual(
     ["A009", "A010", "A011", "B1", "B7", "C"].map(

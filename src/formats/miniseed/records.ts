@@ -12,43 +12,75 @@ export interface SeedRecord {
   resolution: Nanoseconds;
   rate: number;
   count: number;
-  encoding: number;
+  /** Unknown in a record without blockette 1000. */
+  encoding?: number;
   publication: number;
   length: number;
 }
 
 const V2_HEADER_BYTES = 48;
 const V3_HEADER_BYTES = 40;
-/** A sequence number, a quality letter, and the station, location, channel and network codes. */
-const V2_OPENING = /^[\d \0]{6}[RDQM][ \0][\w \0-]{12}$/;
-const SMALLEST_RECORD = 128;
+/** A sequence number and a quality letter. Some recorders put any bytes in the codes that follow. */
+const V2_OPENING = /^[\d \0]{6}[RDQM][ \0]/;
+const ANY_OPENING = /(?=[\d \0]{6}[RDQM][ \0]|MS[^ -~])/g;
+/** A noise record, or space that was never written. */
+const BLANK = /^[\d \0]{0,6}[ \0]*$/;
+/** The first control header of a full SEED volume, whose data records come after all of those. */
+const VOLUME_OPENING = /^\d{6}V /;
+const SMALLEST_RECORD = 64;
+const LARGEST_RECORD = 2 ** 20;
+const MAX_LEADING_NOISE = 64 * 1024;
+const SEARCH_BYTES = 512;
 const TEN_THOUSANDTH = 100_000n;
 const MICROSECOND = 1000n;
 const CORRECTION_APPLIED = 2;
 
-/** Whether the file opens with the header of a miniSEED record. */
-export function isMiniseed(file: SourceFile): boolean {
-  const header = bytesUpTo(file, 0, V2_HEADER_BYTES);
-  return v3Start(header) !== undefined || v2Start(header) !== undefined;
+const headerAt = (file: SourceFile, offset: number) => bytesUpTo(file, offset, V2_HEADER_BYTES);
+const isHeader = (bytes: Buffer) => v3Start(bytes) !== undefined || v2Start(bytes) !== undefined;
+const isBlank = (header: Buffer) => BLANK.test(header.toString("latin1"));
+
+/** Where the data records start. Undefined for a file of another format. */
+export function firstRecordOffset(file: SourceFile): number | undefined {
+  const opening = headerAt(file, 0);
+  if (isHeader(opening)) return 0;
+  if (VOLUME_OPENING.test(opening.toString("latin1"))) return findHeader(file, 0, file.size);
+  return isBlank(opening) ? findHeader(file, 0, MAX_LEADING_NOISE + 1) : undefined;
 }
 
-/** Every whole record. An unfinished last one does not count. */
-export function* readSeedRecords(file: SourceFile): Generator<SeedRecord> {
-  for (let offset = 0; offset + V2_HEADER_BYTES <= file.size; ) {
-    const header = bytesUpTo(file, offset, V2_HEADER_BYTES);
+/**
+ * Visits every whole record, and searches past whatever else lies among them. Returns the number
+ * of bytes so passed over, not counting noise records.
+ */
+export function visitRecords(
+  file: SourceFile,
+  start: number,
+  visit: (record: SeedRecord) => void,
+): number {
+  let skippedBytes = 0;
+  for (let offset = start; offset < file.size; ) {
+    const header = headerAt(file, offset);
     const record = readV3(file, offset, header) ?? readV2(file, offset, header);
-    if (!record && !isPadding(header)) {
-      throw new Error(`the miniSEED file is corrupt: no record starts at byte ${offset}`);
+    if (record && offset + record.length <= file.size) {
+      offset += record.length;
+      visit(record);
+    } else {
+      const next = findHeader(file, offset + 1, file.size) ?? file.size;
+      if (!isBlank(header)) skippedBytes += next - offset;
+      offset = next;
     }
-    if (record === "unfinished") return;
-    offset += record?.length ?? SMALLEST_RECORD;
-    if (record && offset <= file.size) yield record;
   }
+  return skippedBytes;
 }
 
-/** A blank record, perhaps with a sequence number, or space that was never written. */
-function isPadding(header: Buffer): boolean {
-  return /^\d{0,6}[ \0]+$/.test(header.toString("latin1"));
+/** The first offset from `from` up to `to` at which a record's header starts. */
+function findHeader(file: SourceFile, from: number, to: number): number | undefined {
+  for (let start = from; start < Math.min(to, file.size); start += SEARCH_BYTES) {
+    const bytes = bytesUpTo(file, start, SEARCH_BYTES + V2_HEADER_BYTES);
+    for (const { index } of bytes.toString("latin1").matchAll(ANY_OPENING)) {
+      if (isHeader(bytes.subarray(index))) return start + index;
+    }
+  }
+  return undefined;
 }
 
 function v3Start(header: Buffer): Nanoseconds | undefined {
@@ -80,7 +112,7 @@ function readV3(file: SourceFile, offset: number, header: Buffer): SeedRecord | 
 
 /** Nothing states the header's byte order: it is the one in which the date makes sense. */
 function v2Start(header: Buffer): { time: Nanoseconds; littleEndian: boolean } | undefined {
-  if (header.length < V2_HEADER_BYTES || !V2_OPENING.test(header.toString("latin1", 0, 20))) {
+  if (header.length < V2_HEADER_BYTES || !V2_OPENING.test(header.toString("latin1", 0, 8))) {
     return undefined;
   }
   const view = viewOf(header);
@@ -94,18 +126,14 @@ function v2Start(header: Buffer): { time: Nanoseconds; littleEndian: boolean } |
   return undefined;
 }
 
-function readV2(
-  file: SourceFile,
-  offset: number,
-  header: Buffer,
-): SeedRecord | "unfinished" | undefined {
+function readV2(file: SourceFile, offset: number, header: Buffer): SeedRecord | undefined {
   const stamp = v2Start(header);
   if (!stamp) return undefined;
   const { time, littleEndian } = stamp;
   const view = viewOf(header);
   const factor = (at: number) => view.getInt16(at, littleEndian);
   const code = (from: number, to: number) =>
-    header.toString("latin1", from, to).replace(/[ \0]/g, "");
+    header.toString("latin1", from, to).replace(/[^!-~]/g, "");
   const correction = header[36]! & CORRECTION_APPLIED ? 0 : view.getInt32(40, littleEndian);
   const channel = [15, 16, 17].map((at) => code(at, at + 1));
   const record: SeedRecord = {
@@ -115,7 +143,6 @@ function readV2(
     resolution: TEN_THOUSANDTH,
     rate: nominalRate(factor(32), factor(34)),
     count: view.getUint16(30, littleEndian),
-    encoding: 0,
     publication: "RDQM".indexOf(code(6, 7)) + 1,
     length: 0,
   };
@@ -123,16 +150,26 @@ function readV2(
   // Each blockette must lie after the last, so that a corrupt chain ends.
   let least = V2_HEADER_BYTES;
   for (let at = view.getUint16(46, littleEndian); at >= least; ) {
-    if (offset + at + 8 > file.size) return "unfinished";
+    if (offset + at + 8 > file.size) break;
     const blockette = viewOf(file.read(offset + at, 8));
     applyBlockette(record, blockette, littleEndian);
     least = at + 4;
     at = blockette.getUint16(2, littleEndian);
   }
-  if (record.length < least) {
-    throw new Error(`the miniSEED record at byte ${offset} gives no length (blockette 1000)`);
+  record.length ||= lengthToNextRecord(file, offset);
+  const isPossible = record.length >= SMALLEST_RECORD && record.length <= LARGEST_RECORD;
+  return isPossible ? record : undefined;
+}
+
+/** Without blockette 1000, a record ends at the next one or with the file. 0 if it does neither. */
+function lengthToNextRecord(file: SourceFile, offset: number): number {
+  const rest = Math.min(file.size - offset, LARGEST_RECORD);
+  for (let length = SMALLEST_RECORD; length <= rest; length *= 2) {
+    const next = headerAt(file, offset + length);
+    const isNoise = /^\d{6} {42}/.test(next.toString("latin1"));
+    if (next.length === 0 || isNoise || isHeader(next)) return length;
   }
-  return record;
+  return 0;
 }
 
 /** A negative number divides. */

@@ -1,7 +1,8 @@
 import { bytesAt, bytesUpTo } from "../../model/bytes.js";
 import type { ScannedSource, SourceFile } from "../../model/scanner.js";
+import { patchesOf } from "../common/array-patches.js";
 import { attrsOf } from "../common/attrs.js";
-import { regularTimeAxis, secondsToNs } from "../common/axis.js";
+import { type Packet, runsOfPackets } from "../common/packet-runs.js";
 import { sintelaDistance, sintelaSignal } from "./shared.js";
 
 const HEADER_BYTES = 96;
@@ -20,24 +21,24 @@ export function scanSintelaBinary(file: SourceFile): ScannedSource | undefined {
   if (packets === 0 || packetBytes === HEADER_BYTES) {
     throw new Error("the Sintela file is cut short: it has no whole packet of samples");
   }
-  const last = bytesAt(file, (packets - 1) * packetBytes, HEADER_BYTES);
-  const agrees = (from: number, to: number) => last.compare(header, from, to, from, to) === 0;
-  if (!agrees(0, 12) || !agrees(28, 48)) {
-    throw new Error("the last Sintela packet is corrupt, or is not laid out as the first is");
+  function packetAt(index: number): Packet {
+    const own = bytesAt(file, index * packetBytes, HEADER_BYTES);
+    const agrees = (from: number, to: number) => own.compare(header, from, to, from, to) === 0;
+    if (agrees(0, 12) && agrees(28, 48)) {
+      return { row: index * samples, time: own.readBigInt64LE(20) };
+    }
+    throw new Error(`Sintela packet ${index + 1} is corrupt, or is not laid out as the first is`);
   }
 
-  const [rate, count] = [header.readFloatLE(36), packets * samples];
-  const time = regularTimeAxis("time", { first: header.readBigUInt64LE(20), rate, count });
-  const end = last.readBigUInt64LE(20) + secondsToNs((samples - 1) / rate);
-  const hasLostPackets = end - time.max! > secondsToNs(samples / rate / 2);
+  const [rate, rows] = [header.readFloatLE(36), packets * samples];
   const fibre = {
     channels,
     spacing: header.readFloatLE(40),
     startChannel: header.readUInt32LE(52),
   };
-  const patch = {
+  const array = {
     dims: ["time", "distance"],
-    shape: [count, channels],
+    time: runsOfPackets({ count: packets, rows, rate, at: packetAt }),
     attrs: attrsOf({
       ...sintelaSignal(header[76]!),
       gauge_length: header.readFloatLE(44),
@@ -45,9 +46,9 @@ export function scanSintelaBinary(file: SourceFile): ScannedSource | undefined {
       gps_status: BigInt(header.readUInt32LE(68)),
     }),
     coords: {
-      time: hasLostPackets ? { ...time, max: end, step: null } : time,
       distance: sintelaDistance(fibre, header.readUInt32LE(56) || 1),
     },
   };
-  return { format: "Sintela_Binary", version: "3", patches: [patch] };
+  const patches = patchesOf({ path: "the Sintela file", shape: [rows, channels] }, array);
+  return { format: "Sintela_Binary", version: "3", patches };
 }

@@ -2,14 +2,11 @@ import { messageOf } from "../../errors.js";
 import { bytesAt, bytesUpTo } from "../../model/bytes.js";
 import type { Coord, Nanoseconds } from "../../model/record.js";
 import type { ScannedSource, SourceFile } from "../../model/scanner.js";
+import { patchesOf } from "../common/array-patches.js";
 import { attrsOf } from "../common/attrs.js";
-import {
-  regularNumericAxis,
-  regularTimeAxis,
-  storedNumericAxis,
-  storedTimeAxis,
-  stringAxis,
-} from "../common/axis.js";
+import { regularNumericAxis, storedNumericAxis, stringAxis } from "../common/axis.js";
+import { type Packet, runsOfPackets } from "../common/packet-runs.js";
+import { runsOfStoredTimes, type TimeRuns } from "../common/time-runs.js";
 import { type Common, decodeMessage, headerExtent, type Messages, stampTime } from "./messages.js";
 import { sintelaDistance, sintelaSignal } from "./shared.js";
 
@@ -26,7 +23,7 @@ interface Envelope {
 interface Content {
   common: Common;
   channelStep: number;
-  time: Coord;
+  time: TimeRuns;
   /** A third dimension, and the coordinates along it. */
   extra?: { dim: string; coords: Record<string, Coord> };
   attrs: Record<string, unknown>;
@@ -43,7 +40,7 @@ const FAMILIES = new Map<string, Family>([
   ["FFT-", "Spectra"],
 ]);
 
-/** A chain of records that makes one patch. An unfinished last record does not count. */
+/** A chain of records that makes one array. An unfinished last record does not count. */
 export function scanSintelaProtobuf(file: SourceFile): ScannedSource | undefined {
   if (bytesUpTo(file, 0, 4).toString("latin1") !== MAGIC) return undefined;
   const envelopes = [...readEnvelopes(file)];
@@ -56,11 +53,12 @@ export function scanSintelaProtobuf(file: SourceFile): ScannedSource | undefined
   const { common, channelStep, time, extra, attrs } = readContent(file, family, records);
   const dims = ["time", "distance", ...(extra ? [extra.dim] : [])];
   const distance = sintelaDistance(common, channelStep);
-  const coords: Record<string, Coord> = { time, distance, ...extra?.coords };
+  const coords: Record<string, Coord> = { distance, ...extra?.coords };
   const meta = envelopes.findLast(({ tag }) => tag === "META");
-  const patch = {
+  const shape = dims.map((dim) => (dim === "time" ? time : coords[dim]!).count!);
+  const array = {
     dims,
-    shape: dims.map((dim) => coords[dim]!.count!),
+    time,
     attrs: attrsOf({
       ...attrs,
       ...(meta && recordingAttrs(readMessage(file, meta, "Recording"))),
@@ -73,7 +71,8 @@ export function scanSintelaProtobuf(file: SourceFile): ScannedSource | undefined
     }),
     coords,
   };
-  return { format: "Sintela_Protobuf", version: "1", patches: [patch] };
+  const patches = patchesOf({ path: "the Sintela file", shape }, array);
+  return { format: "Sintela_Protobuf", version: "1", patches };
 }
 
 function* readEnvelopes(file: SourceFile): Generator<Envelope> {
@@ -135,26 +134,43 @@ function agreed<Header extends { common: Common }>(
 
 const timeOf = ({ common }: { common: Common }): Nanoseconds => stampTime(common.stamp!);
 
+/** For bands and spectra, of which each record is one row. */
+function recordTimes(headers: { common: Common }[]): TimeRuns {
+  const times = BigInt64Array.from(headers, timeOf);
+  return runsOfStoredTimes({ count: times.length, read: (from, to) => times.subarray(from, to) });
+}
+
 function seriesContent(headers: Messages["Series"][]): Content {
   const first = agreed(headers, ({ common, channelStep }) => [
     common.rate,
     common.dataType,
     channelStep,
   ]);
-  let count = 0;
-  for (const [index, { common, firstSample, samples }] of headers.entries()) {
-    if (common.dropped || firstSample !== (first.firstSample + count) % 2 ** 32) {
-      throw new Error(`the Sintela recorder lost samples at data record ${index + 1}`);
-    }
-    count += samples;
+  const filled = headers.filter(({ samples }) => samples > 0);
+  if (filled.length === 0) throw new Error("the Sintela file's records hold no samples");
+  const packets: Packet[] = [];
+  const losses: number[] = [];
+  let rows = 0;
+  for (const [index, header] of filled.entries()) {
+    const before = filled[index - 1];
+    const isNext =
+      !before || header.firstSample === (before.firstSample + before.samples) % 2 ** 32;
+    if (!isNext) losses.push(index);
+    packets.push({ row: rows, time: timeOf(header) });
+    rows += header.samples;
   }
+  const at = (index: number) => packets[index]!;
   const { common } = first;
   return {
     common,
     channelStep: first.channelStep || 1,
-    time: regularTimeAxis("time", { first: timeOf(first), rate: common.rate, count }),
-    // Data types are numbered one higher than in the binary format.
-    attrs: { ...sintelaSignal(common.dataType - 1), demod_data_type: String(common.demodulation) },
+    time: runsOfPackets({ count: packets.length, rows, rate: common.rate, at, losses }),
+    attrs: {
+      // Data types are numbered one higher than in the binary format.
+      ...sintelaSignal(common.dataType - 1),
+      demod_data_type: String(common.demodulation),
+      has_dropped_samples: headers.some((header) => header.common.dropped) || undefined,
+    },
   };
 }
 
@@ -181,7 +197,7 @@ function bandsContent(headers: Messages["Bands"][]): Content {
   return {
     common,
     channelStep: 1,
-    time: storedTimeAxis("time", headers.map(timeOf)),
+    time: recordTimes(headers),
     extra: { dim: "band", coords },
     attrs: {
       data_type: "frequency_band_energy",
@@ -196,7 +212,7 @@ function spectraContent(headers: Messages["Spectra"][]): Content {
   return {
     common: first.common,
     channelStep: first.channelStep || 1,
-    time: storedTimeAxis("time", headers.map(timeOf)),
+    time: recordTimes(headers),
     extra: { dim: "frequency", coords: { frequency: regularNumericAxis("frequency", axis) } },
     attrs: { data_type: first.complex ? "fourier_transform" : "power_spectral_density" },
   };

@@ -1,9 +1,19 @@
+import { UNKNOWN_ZONE } from "../../model/local-time.js";
 import type { ScannedSource, SourceFile } from "../../model/scanner.js";
+import { quoted } from "../../wording.js";
+import { patchesOf } from "../common/array-patches.js";
 import { attrsOf } from "../common/attrs.js";
-import { regularNumericAxis, regularTimeAxis } from "../common/axis.js";
-import { readTdms, type TdmsContents } from "./segments.js";
+import { regularNumericAxis } from "../common/axis.js";
+import { headerConflicts } from "../common/conflicts.js";
+import { type Packet, runsOfPackets } from "../common/packet-runs.js";
+import { readTdms, type TdmsContents, type TdmsProperties } from "./segments.js";
+import { type StartTime, startTimeIn } from "./start-time.js";
 
 const RATE = "SamplingFrequency[Hz]";
+const RESOLUTION = "SpatialResolution[m]";
+const MULTIPLIER = "Fibre Length Multiplier";
+const START = "Start Distance (m)";
+const STOP = "Stop Distance (m)";
 
 /** Silixa iDAS recordings. TDMS files from other instruments are of no known format. */
 export function scanTdms(file: SourceFile): ScannedSource | undefined {
@@ -11,44 +21,73 @@ export function scanTdms(file: SourceFile): ScannedSource | undefined {
   if (!contents?.properties.has(RATE)) return undefined;
   const { version, properties, sampleCounts } = contents;
   const channels = sampleCounts.length;
-  const count = channels && sampleCounts.reduce((least, samples) => Math.min(least, samples));
-  if (count === 0) throw new Error("the TDMS file holds no whole row of samples");
-
-  const start = properties.get("GPSTimeStamp") ?? properties.get("CPUTimeStamp");
-  if (typeof start !== "object" || start.kind !== "time") {
-    throw new Error("the TDMS file has neither a GPSTimeStamp nor a CPUTimeStamp");
+  const rows = channels && sampleCounts.reduce((least, samples) => Math.min(least, samples));
+  if (rows === 0) throw new Error("the TDMS file holds no whole row of samples");
+  const start = startTimeIn(properties);
+  if (!start) {
+    throw new Error("the TDMS file has no GPSTimeStamp, CPUTimeStamp or ISO8601 Timestamp");
   }
-  const rate = numberProperty(contents, RATE);
-  const time = regularTimeAxis("time", { first: start.value, rate, count });
-  const distance = regularNumericAxis("distance", {
-    // StartPosition[m] is measured from inside the instrument, not along the fibre.
-    first: numberProperty(contents, "Start Distance (m)", "StartPosition[m]"),
-    step:
-      numberProperty(contents, "SpatialResolution[m]") *
-      numberProperty(contents, "Fibre Length Multiplier"),
-    count: channels,
-    units: "m",
-  });
-  const attrs = attrsOf([
-    ...properties,
-    ["n_channels", BigInt(channels)],
-    ["data_type", "strain_rate"],
-    ["instrument_id", properties.get("SystemInfomation.Devices0.SerialNum")],
-  ]);
-  return {
-    format: "TDMS",
-    version: String(version),
-    patches: [
-      { dims: ["time", "distance"], shape: [count, channels], attrs, coords: { time, distance } },
-    ],
+
+  const stamps = segmentStamps(contents, start, rows);
+  const rate = requiredNumber(properties, RATE);
+  const time = runsOfPackets({ count: stamps.length, rows, rate, at: (index) => stamps[index]! });
+  // StartPosition[m] is measured from inside the instrument, not along the fibre.
+  const first = numberIn(properties, "StartPosition[m]");
+  const axis = {
+    first: requiredNumber(properties, START, first),
+    step: requiredNumber(properties, RESOLUTION) * requiredNumber(properties, MULTIPLIER, 1),
   };
+  const last = axis.first + (channels - 1) * axis.step;
+  const isStopStale = Math.abs(requiredNumber(properties, STOP, last) - last) > 1.5 * axis.step;
+  const patches = patchesOf(
+    { path: "the TDMS file", shape: [rows, channels] },
+    {
+      dims: ["time", "distance"],
+      time,
+      coords: {
+        distance: regularNumericAxis("distance", { ...axis, count: channels, units: "m" }),
+      },
+      attrs: attrsOf([
+        ...properties,
+        ...Object.entries({
+          n_channels: BigInt(channels),
+          data_type: "strain_rate",
+          instrument_id: properties.get("SystemInfomation.Devices0.SerialNum"),
+          ...(start.isLocal && UNKNOWN_ZONE),
+          ...headerConflicts(start.conflict, isStopStale && STOP),
+        }),
+      ]),
+    },
+  );
+  return { format: "TDMS", version: String(version), patches };
 }
 
-/** The first of these properties that is a number. */
-function numberProperty({ properties }: TdmsContents, ...names: string[]): number {
-  for (const name of names) {
-    const value = properties.get(name);
-    if (typeof value === "number" || typeof value === "bigint") return Number(value);
+/** The start, and each segment that states a new time. One that repeats the last says nothing. */
+function segmentStamps({ properties, changes }: TdmsContents, start: StartTime, rows: number) {
+  const stamps: Packet[] = [{ row: 0, time: start.time }];
+  for (const { row, properties: written } of changes) {
+    if (row >= rows) break;
+    for (const name of [RATE, RESOLUTION, MULTIPLIER, START]) {
+      if (written.has(name) && numberIn(written, name) !== numberIn(properties, name)) {
+        throw new Error(`the TDMS file's ${quoted(name)} changes at row ${row}`);
+      }
+    }
+    // The clocks differ by seconds, so a stamp counts only if it is from the same one.
+    const stamp = startTimeIn(written);
+    if (stamp?.clock !== start.clock || stamp.time === stamps.at(-1)!.time) continue;
+    if (stamps.at(-1)!.row === row) stamps.pop();
+    stamps.push({ row, time: stamp.time });
   }
-  throw new Error(`the TDMS file lacks the number "${names[0]}"`);
+  return stamps;
+}
+
+function numberIn(properties: TdmsProperties, name: string): number | undefined {
+  const value = properties.get(name);
+  return typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined;
+}
+
+function requiredNumber(properties: TdmsProperties, name: string, fallback?: number): number {
+  const value = numberIn(properties, name) ?? fallback;
+  if (value === undefined) throw new Error(`the TDMS file lacks the number ${quoted(name)}`);
+  return value;
 }

@@ -5,10 +5,14 @@ import { NS_PER_SECOND } from "../../model/time.js";
 
 export type TdmsValue = Attr | number | bigint | undefined;
 
+export type TdmsProperties = Map<string, TdmsValue>;
+
 export interface TdmsContents {
   version: number;
-  /** The root's properties, as first written. */
-  properties: Map<string, TdmsValue>;
+  /** The root's properties, as they stand when the first samples are written. */
+  properties: TdmsProperties;
+  /** The root's properties that later segments write, with the rows that come before each. */
+  changes: { row: number; properties: TdmsProperties }[];
   /** For each channel, the samples that are really in the file. */
   sampleCounts: number[];
 }
@@ -50,8 +54,13 @@ const FIXED_TYPES: Record<number, [bytes: number, read: ReadValue]> = {
   8: [8, (view, little) => view.getBigUint64(0, little)],
   9: [4, (view, little) => view.getFloat32(0, little)],
   10: [8, (view, little) => view.getFloat64(0, little)],
+  25: [4, (view, little) => view.getFloat32(0, little)],
+  26: [8, (view, little) => view.getFloat64(0, little)],
   33: [1, (view) => view.getUint8(0) !== 0],
   68: [16, timestamp],
+  // Complex numbers, which no attr can hold.
+  524300: [8, () => undefined],
+  1048589: [16, () => undefined],
 };
 
 /**
@@ -64,28 +73,32 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
   if (!first || first.dataStart > file.size) throw new Error("the TDMS header is cut short");
   if (first.flags & FLAG.daqmx || !metadataOf(file, first).includes(required)) return undefined;
 
-  const properties = new Map<string, TdmsValue>();
+  const properties: TdmsProperties = new Map();
+  const changes: TdmsContents["changes"] = [];
   const channels = new Map<string, Channel>();
   const active = new Set<Channel>();
   let segment: Segment | undefined = first;
   while (segment && segment.dataStart <= file.size) {
     if (segment.flags & FLAG.metadata) {
       if (segment.flags & FLAG.newObjects) active.clear();
+      const row = channels.values().next().value?.samples ?? 0;
+      const written: TdmsProperties = row === 0 ? properties : new Map();
       const cursor = cursorOver(metadataOf(file, segment), "the TDMS header", segment.littleEndian);
       for (let objects = cursor.uint32(); objects > 0; objects--) {
         const path = takeText(cursor);
         takeLayout(cursor, path, segment.littleEndian, channels, active);
         for (let count = cursor.uint32(); count > 0; count--) {
           const [name, value] = [takeText(cursor), takeValue(cursor, segment.littleEndian)];
-          if (path === "/" && !properties.has(name)) properties.set(name, value);
+          if (path === "/") written.set(name, value);
         }
       }
+      if (row > 0 && written.size > 0) changes.push({ row, properties: written });
     }
     if (segment.flags & FLAG.data) countSamples(segment, file.size, active);
     segment = readLeadIn(file, segment.end);
   }
   const sampleCounts = [...channels.values()].map((channel) => channel.samples);
-  return { version: first.version, properties, sampleCounts };
+  return { version: first.version, properties, changes, sampleCounts };
 }
 
 function readLeadIn(file: SourceFile, start: number): Segment | undefined {

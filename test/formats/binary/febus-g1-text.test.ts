@@ -51,12 +51,13 @@ test.each([
 test("a cut file gives the values that it has", () => {
   const cutAt = (text: string) => profile(G1_PROFILE.slice(0, G1_PROFILE.indexOf(text)));
   expect(cutAt("nan").coords.distance).toMatchObject({ count: 2, max: 700.25 });
+  expect(cutAt("nan").attrs.header_conflicts).toBe("fiberTo");
   expect(() => cutAt("806")).toThrow("no values");
 });
 
-test("a renamed profile has no instrument, and spectra have no patch", () => {
+test("a renamed profile has no instrument, and spectra fail with a reason", () => {
   expect(patchOf(G1_PROFILE, "copy.txt").attrs).not.toHaveProperty("instrument_id");
-  expect(scan(G1_PROFILE, "a.mtx")).toEqual({ format: "febus_g1_csv", version: "1", patches: [] });
+  expect(() => scan(G1_PROFILE, "a.mtx")).toThrow("spectra are not supported as text");
 });
 
 test("notes that quote a header are not a profile", () => {

@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { xmlBinaryScanner } from "../../../src/formats/xml-binary.js";
 import type { ScannedSource } from "../../../src/model/scanner.js";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
+import { pickledPatch, pickledSpool, pickleFile } from "../../fixtures/binary/dascore-pickle.js";
+import * as dts from "../../fixtures/binary/dts.js";
 import { G1_NAME, G1_PROFILE } from "../../fixtures/binary/febus-g1-text.js";
 import { seedV2Record, seedV3Record } from "../../fixtures/binary/miniseed.js";
 import { segyFile } from "../../fixtures/binary/segy.js";
@@ -14,6 +16,8 @@ import { RAW_BYTES, XML_METADATA, xmlBinaryFolder } from "../../fixtures/binary/
 import { scan, scanWithAll } from "./scan.js";
 
 const RUNS = Number(process.env.SPOOLHOUSE_FUZZ_RUNS ?? 1000);
+
+const LAYOUT = '((SEG:Layout))<segy-layout><entry name="dt" byte="117" type="int2"/></segy-layout>';
 
 const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
   ["TDMS", [tdmsFile({ rows: 4, rowsPerChunk: 2, properties: IDAS_PROPERTIES }, { rows: 2 })]],
@@ -28,6 +32,14 @@ const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
   ["miniSEED 2", [seedV2Record({ exactRate: 100 }), seedV2Record({ second: 1, microseconds: 1 })]],
   ["miniSEED 3", [seedV3Record(0, 10), seedV3Record(1, 10)]],
   ["Febus G1", [Buffer.from(G1_PROFILE)], G1_NAME],
+  ["SEG-Y with a layout", [segyFile([{}], { stanzas: [LAYOUT, "((SEG: EndText))"] })]],
+  ["miniSEED after noise", [Buffer.from("000001".padEnd(128)), seedV2Record().fill(0, 46, 48)]],
+  ["pickle", [pickleFile(pickledSpool([pickledPatch("A"), pickledPatch("B", [0, 1, 2, 9, 10])]))]],
+  ["Silixa XML", [Buffer.from(dts.silixaXml({ doubleEnded: true }))]],
+  ["AP Sensing XML", [Buffer.from(dts.apSensingXml())]],
+  ["AP Sensing trace", [Buffer.from(dts.AP_SENSING_TRACE)]],
+  ["Sensornet", [Buffer.from(dts.sensornetDdf(), "latin1")]],
+  ["Sensortran", [dts.sensortranFile("temperature")]],
 ];
 
 /** Overwrites a few places, at or near bytes that are in use, and sometimes cuts the end off. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { MAX_RUNS } from "../../../src/formats/common/time-runs.js";
 import { type SeedV2, seedV2Record, seedV3Record } from "../../fixtures/binary/miniseed.js";
 import { into2024, patchesOf, patchOf, scan } from "./scan.js";
 
@@ -21,26 +22,71 @@ test.each([false, true])("joins records in any order (little-endian: %s)", (litt
   });
 });
 
-test("stations with the same times share a patch, and are numbered across the file", () => {
+test("each channel is a patch of its own, numbered across the file", () => {
   const file = records({ station: "C" }, { station: "B", count: 99 }, { station: "A" });
-  const [shared, alone] = patchesOf(file);
-  expect(shared!.coords).toMatchObject({
-    channel: { min: 0, max: 2, step: 2 },
-    station: { min: "A", max: "C", count: 2 },
-  });
-  expect(shared!.attrs).not.toHaveProperty("station");
-  expect(alone).toMatchObject({ shape: [1, 99], coords: { channel: { min: 1 } } });
+  const id = "v2:XX..HSF:1704067200000000000:100";
+  expect(
+    patchesOf(file).map((patch) => [
+      patch.source_patch_id,
+      patch.attrs.station,
+      patch.coords.channel!.min,
+    ]),
+  ).toEqual([
+    [`${id}:100@0`, "A", 0],
+    [`${id}:99`, "B", 1],
+    [`${id}:100@2`, "C", 2],
+  ]);
+});
+
+test("one channel's gap leaves the others whole", () => {
+  const all = [0, 1, 2].flatMap((second) => ["A", "B"].map((station) => ({ station, second })));
+  const file = records(...all.filter(({ station, second }) => station !== "B" || second !== 1));
+  expect(
+    patchesOf(file).map(({ attrs, coords }) => [attrs.station, coords.time!.min, coords.time!.max]),
+  ).toEqual([
+    ["A", into2024("00"), into2024("02.99")],
+    ["B", into2024("00"), into2024("00.99")],
+    ["B", into2024("02"), into2024("02.99")],
+  ]);
 });
 
 test("a gap or another channel code starts a patch; a repeated record does not", () => {
-  expect(shapes(records({}, { second: 1, tenThousandths: 50 }))).toHaveLength(2);
+  expect(shapes(records({}, { second: 1, tenThousandths: 50 }))).toHaveLength(1);
+  expect(shapes(records({}, { second: 1, tenThousandths: 51 }))).toHaveLength(2);
   expect(shapes(records({}, { second: 1, channel: "HSZ" }))).toHaveLength(2);
   expect(shapes(records({}, {}))).toEqual([[1, 100]]);
 });
 
-test("jitter is no gap, until it adds up to half a sample", () => {
-  const file = records(...[0, 1, 2].map((second) => ({ second, tenThousandths: 30 * second })));
-  expect(patchesOf(file).map((patch) => patch.shape[1])).toEqual([200, 100]);
+test("records that are all stored twice make one run", () => {
+  expect(shapes(records(...[0, 0, 1, 1, 2, 2].map((second) => ({ second }))))).toEqual([[1, 300]]);
+});
+
+test("drift never adds up to a gap, and the run ends where its last record does", () => {
+  const drifting = Array.from({ length: 50 }, (_, second) => ({
+    second,
+    tenThousandths: 3 * second,
+  }));
+  expect(patchOf(records(...drifting)).coords.time).toMatchObject({
+    count: 5000,
+    max: into2024("50.0047"),
+    step: 10_000_000n,
+  });
+});
+
+test("rates are the same to a ten-thousandth", () => {
+  const file = (exactRate: number) => records({}, { second: 1, exactRate });
+  expect(shapes(file(100.009))).toEqual([[1, 200]]);
+  expect(shapes(file(100.011))).toHaveLength(2);
+});
+
+test("a channel of very many runs becomes one uneven patch", () => {
+  const many = Array.from({ length: MAX_RUNS + 1 }, (_, at) => ({ second: 2 * at }));
+  expect(patchOf(records(...many)).coords.time).toMatchObject({
+    count: 100 * many.length,
+    min: into2024("00"),
+    max: into2024("00.99") + BigInt(2 * MAX_RUNS) * 1_000_000_000n,
+    step: null,
+  });
 });
 
 test("a start that the header cannot state exactly is no gap", () => {
@@ -77,8 +123,50 @@ test("skips padding, logs and an unfinished last record", () => {
   }
 });
 
-test("says what is wrong with a broken file", () => {
+const pair = records({}, { second: 1 });
+const noise = (length: number) => Buffer.from("000001".padEnd(length));
+const control = (opening: string) => Buffer.from(opening.padEnd(256, "~"));
+
+test.each([
+  ["a noise record first", [noise(512), ...pair]],
+  ["noise records between", [pair[0]!, noise(128), noise(1024), pair[1]!]],
+  [
+    "the control headers of a full SEED volume",
+    [control("000001V 010"), control("000002S 050"), ...pair],
+  ],
+  ["no blockette 1000", pair.map((record) => Buffer.from(record).fill(0, 46, 48))],
+  [
+    "bytes in its codes that are not ASCII",
+    pair.map((record) => Buffer.from(record).fill(0xf0, 13, 15)),
+  ],
+])("reads a file with %s", (_, file) => {
+  const patch = patchOf(file);
+  expect(patch).toMatchObject({ shape: [1, 200], attrs: { station: "A1", tag: "XX..HSF" } });
+  expect(patch.attrs).not.toHaveProperty("mseed_skipped_bytes");
+});
+
+test.each([
+  ["after them", [...pair, Buffer.alloc(700, 1)]],
+  ["between them", [pair[0]!, Buffer.alloc(700, 1), pair[1]!]],
+])("reads the good records, and counts the junk %s", (_, file) => {
+  expect(patchOf(file)).toMatchObject({
+    shape: [1, 200],
+    attrs: { mseed_skipped_bytes: { kind: "int", value: 700n } },
+  });
+});
+
+test("blank text and dataless SEED are not miniSEED", () => {
+  expect(scan(noise(4096))).toBeUndefined();
+  expect(scan([control("000001V 010"), control("000002S 050")])).toBeUndefined();
+});
+
+test("says why a file gives no patch", () => {
   expect(() => scan(seedV2Record().subarray(0, 100))).toThrow("no whole record");
-  expect(() => scan(seedV2Record().fill(0, 46, 48))).toThrow("gives no length");
-  expect(() => scan([seedV2Record(), Buffer.alloc(256, 1)])).toThrow("starts at byte 256");
+  expect(() => scan(records({ rate: [0, 0] }))).toThrow("no samples at a rate");
+});
+
+test("a record whose blockettes point beyond the file still counts", () => {
+  const last = seedV2Record({ second: 1 });
+  last.writeUInt16BE(9000, 50);
+  expect(shapes([seedV2Record(), last])).toEqual([[1, 200]]);
 });

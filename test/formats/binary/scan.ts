@@ -30,3 +30,11 @@ export const at = (time: string) => parseTime(time)!;
 
 /** This many seconds, written with up to nine decimals, into 2024. */
 export const into2024 = (seconds: string) => at(`2024-01-01T00:00:${seconds}`);
+
+/** Each patch's id, first time and last time. */
+export const runsOf = (...file: Parameters<typeof scan>) =>
+  patchesOf(...file).map(({ source_patch_id, coords }) => [
+    source_patch_id,
+    coords.time!.min,
+    coords.time!.max,
+  ]);

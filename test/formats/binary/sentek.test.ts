@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SENTEK_NAME, sentekFile } from "../../fixtures/binary/sentek.js";
-import { into2024, patchOf, scan } from "./scan.js";
+import { into2024, patchOf, runsOf, scan } from "./scan.js";
 
 const file = sentekFile([0, 2, 4], [10, 10.5, 11, 11.5]);
 
@@ -16,12 +16,12 @@ test("takes the axes from the stored distances and offsets", () => {
   });
 });
 
-test("rounding in large offsets is not unevenness, but a lost reading is", () => {
+test("rounding in large offsets is not unevenness, but irregular readings are", () => {
   const offsets = Array.from({ length: 101 }, (_, i) => 170_000 + i * 0.03);
   const stepOf = (times: number[]) =>
     patchOf(sentekFile([0, 1], times), SENTEK_NAME).coords.time!.step;
   expect(stepOf(offsets)).toBe(30_000_000n);
-  expect(stepOf([0, 1, 2, 4, 5, 6])).toBeNull();
+  expect(stepOf([0, 1, 2.6, 3, 5.1, 6])).toBeNull();
 });
 
 test("is recognised by its exact size under any extension", () => {
@@ -32,4 +32,17 @@ test("is recognised by its exact size under any extension", () => {
 test("says when the file is cut or its name has no time", () => {
   expect(() => scan(file.subarray(0, -4), SENTEK_NAME)).toThrow("it has 96 of 100 bytes");
   expect(() => scan(file, "renamed.das")).toThrow("time in its name");
+});
+
+test("lost readings start a new run", () => {
+  expect(runsOf(sentekFile([0, 1], [0, 1, 2, 4, 5, 6]), SENTEK_NAME)).toEqual([
+    ["0#0:3", into2024("00.25"), into2024("02.25")],
+    ["0#3:6", into2024("04.25"), into2024("06.25")],
+  ]);
+});
+
+test("a gap is found among offsets that float32 has rounded", () => {
+  const offsets = Array.from({ length: 2000 }, (_, i) => 170_000 + i * 0.027 + (i < 700 ? 0 : 1));
+  const ids = runsOf(sentekFile([0, 1], offsets), SENTEK_NAME).map(([id]) => id);
+  expect(ids).toEqual(["0#0:700", "0#700:2000"]);
 });

@@ -20,7 +20,17 @@ test("gives one time, and distances from the speed of light in the glass", () =>
 
 test("refuses what it would misread", () => {
   expect(() => scan(sorFile({ pulseWidths: 2 }))).toThrow("one pulse width");
-  expect(() => scan(sorFile({ dataPoints: 99 }))).toThrow("disagree on the number of points");
+  const neither = sorFile({ fixedPoints: 98, dataPoints: 99 });
+  expect(() => scan(neither)).toThrow("disagree on the number of points");
   expect(() => scan(sorFile().subarray(0, -50))).toThrow("DataPts is cut short");
   expect(() => scan(sorFile().subarray(0, 30))).toThrow("map is cut short");
+});
+
+test.each([
+  [{ dataPoints: 99 }, "DataPts"],
+  [{ fixedPoints: 4000 }, "FxdParams"],
+])("the size of the data settles %o", (counts, header_conflicts) => {
+  expect(scan(sorFile(counts))!.patches).toMatchObject([
+    { shape: [1, 100], attrs: { header_conflicts } },
+  ]);
 });

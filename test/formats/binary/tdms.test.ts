@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
 import { IDAS_PROPERTIES as properties, tdmsFile } from "../../fixtures/binary/tdms.js";
-import { into2024, patchOf, scan, scanWithAll } from "./scan.js";
+import { into2024, patchesOf, patchOf, scan, scanWithAll } from "./scan.js";
 
 const first = { rows: 10, rowsPerChunk: 4, properties };
 
@@ -33,7 +33,11 @@ test("counts the samples of every segment, and none of their headers", () => {
     first,
     { rows: 8 },
     { rows: 4, rowsPerChunk: "as before" },
-    { rows: 7, rowsPerChunk: 7, properties: { GPSTimeStamp: new Date("2030-01-01") } },
+    {
+      rows: 7,
+      rowsPerChunk: 7,
+      properties: { GPSTimeStamp: new Date("2024-01-01T00:00:00.272Z") },
+    },
   );
   expect(patchOf(file).coords.time).toMatchObject({ count: 29, min: into2024("00.25") });
 });
@@ -69,4 +73,72 @@ test("reads no samples", () => {
   const file = memoryFile(tdmsFile({ ...first, rows: 100_000 }));
   expect(scanWithAll(file)!.patches[0]!.shape).toEqual([100_000, 3]);
   expect(file.bytesRead).toBeLessThan(4096);
+});
+
+test.each([0x19, 0x1a] as const)("reads a number with a unit, of type %d", (type) => {
+  const rate = { "SamplingFrequency[Hz]": { type, value: 100 } };
+  const { time } = patchOf(tdmsFile({ ...first, properties: { ...properties, ...rate } })).coords;
+  expect(time!.step).toBe(10_000_000n);
+});
+
+const UNSET = new Date("1904-01-01");
+const ISO = "ISO8601 Timestamp";
+
+test.each([
+  ["agrees with GPS", { [ISO]: "2024-01-01T01:00:00.250+01:00" }, "00.25", {}],
+  ["agrees, but for a zone it leaves out", { [ISO]: "2024-01-01T05:30:00.250" }, "00.25", {}],
+  [
+    "was moved by a trim",
+    { [ISO]: "2024-01-01T01:00:07.5+0100" },
+    "07.5",
+    { header_conflicts: "GPSTimeStamp" },
+  ],
+  ["stands alone", { [ISO]: "2024-01-01T00:00:09Z", GPSTimeStamp: UNSET }, "09", {}],
+  [
+    "stands alone, with no zone",
+    { [ISO]: "2024-01-01T00:00:09", GPSTimeStamp: UNSET },
+    "09",
+    { local_time_zone: "unknown" },
+  ],
+  [
+    "is absent, and GPS has no fix",
+    { GPSTimeStamp: new Date("1980-01-06") },
+    "03",
+    { header_conflicts: "GPSTimeStamp" },
+  ],
+])("starts rightly when the ISO stamp %s", (_, stamps, start, marks) => {
+  const { coords, attrs } = patchOf(
+    tdmsFile({ ...first, properties: { ...properties, ...stamps } }),
+  );
+  expect(coords.time!.min).toBe(into2024(start));
+  expect({
+    header_conflicts: attrs.header_conflicts,
+    local_time_zone: attrs.local_time_zone,
+  }).toEqual(marks);
+});
+
+test("needs no multiplier, and its channels beat a stale stop distance", () => {
+  const { "Fibre Length Multiplier": _, ...rest } = properties;
+  expect(
+    patchOf(tdmsFile({ ...first, properties: { ...rest, "Stop Distance (m)": 500 } })),
+  ).toMatchObject({
+    coords: { distance: { min: -5, max: -1, step: 2 } },
+    attrs: { header_conflicts: "Stop Distance (m)" },
+  });
+});
+
+test("a segment with a later stamp starts a run, and one that repeats the stamp does not", () => {
+  const later = { ...properties, GPSTimeStamp: new Date("2024-01-01T00:00:05Z") };
+  const patches = patchesOf(tdmsFile(first, first, { ...first, properties: later }, { rows: 4 }));
+  expect(
+    patches.map((patch) => [patch.source_patch_id, patch.shape, patch.coords.time!.min]),
+  ).toEqual([
+    ["0#0:20", [20, 3], into2024("00.25")],
+    ["0#20:34", [14, 3], into2024("05")],
+  ]);
+});
+
+test("refuses a file whose rate changes", () => {
+  const slower = { ...first, properties: { "SamplingFrequency[Hz]": 500 } };
+  expect(() => scan(tdmsFile(first, slower))).toThrow('"SamplingFrequency[Hz]" changes at row 10');
 });

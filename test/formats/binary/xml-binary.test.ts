@@ -39,7 +39,13 @@ test("a byte-order mark and CRLF change nothing", () => {
 test("a half-written file gives its whole frames", () => {
   const sizes = { [first]: 505, [second]: 0 };
   expect(scan(XML_METADATA, sizes)!.patches).toMatchObject([{ shape: [50, 5] }]);
-  expect(scan(transposed, sizes)!.patches).toEqual([]);
+  expect(() => scan(transposed, sizes)).toThrow("no .raw file with a whole frame");
+});
+
+test("a file's size beats NumberOfFrames", () => {
+  expect(scan(XML_METADATA, { [first]: 2 * RAW_BYTES })!.patches).toMatchObject([
+    { shape: [200, 5], attrs: { header_conflicts: "NumberOfFrames" } },
+  ]);
 });
 
 test("another program's metadata.xml is left alone", () => {

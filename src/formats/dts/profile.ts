@@ -1,0 +1,92 @@
+/** What the DTS formats share: each file is one reading along the fibre. */
+import { isUtf8 } from "node:buffer";
+import { bytesAt } from "../../model/bytes.js";
+import { statesZone, UNKNOWN_ZONE } from "../../model/local-time.js";
+import type { Nanoseconds } from "../../model/record.js";
+import type { ScannedPatch, SourceFile } from "../../model/scanner.js";
+import { parseTime } from "../../model/time.js";
+import { quoted } from "../../wording.js";
+import { attrsOf } from "../common/attrs.js";
+import {
+  type NumericCoord,
+  regularNumericAxis,
+  regularTimeAxis,
+  storedNumericAxis,
+} from "../common/axis.js";
+
+export interface Stamp {
+  time: Nanoseconds;
+  isLocal: boolean;
+}
+
+export interface Profile {
+  start: Stamp;
+  /** How long the reading took, if the file says. It becomes the step. */
+  duration?: Nanoseconds;
+  /** `distance`, or `sample` in a file that has no distances. */
+  positions: NumericCoord;
+  attrs: Record<string, unknown>;
+}
+
+export const MAX_TEXT_BYTES = 64 * 1024 * 1024;
+const NUMBER = /^[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?$/i;
+
+export function profilePatch({ start, duration = 0n, positions, attrs }: Profile): ScannedPatch {
+  const dim = positions.dims![0]!;
+  const step = duration > 0n ? duration : 0n;
+  return {
+    dims: ["time", dim],
+    shape: [1, positions.count!],
+    attrs: attrsOf({ ...attrs, data_category: "DTS", ...(start.isLocal && UNKNOWN_ZONE) }),
+    coords: {
+      time: regularTimeAxis("time", { first: start.time, step, count: 1 }),
+      [dim]: positions,
+    },
+  };
+}
+
+/** `unit` is spelt as instruments do, with C and F for degrees. */
+export const temperatureAttrs = (unit: string | undefined) => ({
+  data_type: "temperature",
+  data_units: unit?.replace(/^(?:°|deg)?([CF])$/i, (_, scale) => `deg${scale.toUpperCase()}`),
+});
+
+/** Text rounds distances to as few as six digits, so the step comes from the two ends. */
+export function distanceAxis(values: ArrayLike<number>, units: string | undefined): NumericCoord {
+  const [first, last, count] = [values[0], values[values.length - 1], values.length];
+  if (first === undefined || last === undefined) throw new Error("the DTS file has no readings");
+  const step = (last - first) / (count - 1);
+  const isOnLine = (value: number, at: number) =>
+    Math.abs(value - first - at * step) < Math.abs(step) / 4;
+  if (!Array.from(values).every(isOnLine)) return storedNumericAxis("distance", values, { units });
+  const ends = { min: Math.min(first, last), max: Math.max(first, last) };
+  return { ...regularNumericAxis("distance", { first, step, count, units }), ...ends };
+}
+
+/** A text file has to be read whole, to count its rows. Instruments write UTF-8 or Windows-1252. */
+export function wholeText(file: SourceFile): string {
+  if (file.size > MAX_TEXT_BYTES) throw new Error("a DTS text file is over the limit of 64 MiB");
+  const bytes = bytesAt(file, 0, file.size);
+  return isUtf8(bytes) ? new TextDecoder().decode(bytes) : bytes.toString("latin1");
+}
+
+/** Instruments write a decimal comma if their computer is set to. Undefined for other text. */
+export function decimalIn(text: string | undefined): number | undefined {
+  const trimmed = text?.trim() ?? "";
+  return NUMBER.test(trimmed) ? Number(trimmed.replace(",", ".")) : undefined;
+}
+
+/** The distance in a cell of the row with this index. */
+export function distanceIn(cell: string | undefined, row: number): number {
+  const distance = decimalIn(cell);
+  if (distance !== undefined) return distance;
+  throw new Error(`data row ${row + 1} has ${quoted(cell?.trim() ?? "")} in place of a distance`);
+}
+
+/** `field` names the text in the error, if it is not a time with the year first. */
+export function stampIn(text: string | undefined, field: string): Stamp {
+  if (text === undefined) throw new Error(`the DTS file lacks its ${field}`);
+  const time = parseTime(text);
+  if (time !== undefined) return { time, isLocal: !statesZone(text) };
+  throw new Error(`${field} is ${quoted(text)}, which is not a time with the year first`);
+}

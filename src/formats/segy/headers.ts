@@ -1,0 +1,122 @@
+/** What the binary header and the trace headers state. Either may be stale or junk. */
+import { viewOf } from "../../model/bytes.js";
+import type { Nanoseconds } from "../../model/record.js";
+import type { SourceFile } from "../../model/scanner.js";
+import { secondsToNs } from "../common/axis.js";
+import { ordinalTime } from "../common/ordinal-time.js";
+import { fromEbcdic, TEXT_BYTES } from "./text-headers.js";
+
+/** Counts, offsets and intervals are 0 where the file does not state them. */
+export interface BinaryHeader {
+  littleEndian: boolean;
+  major: number;
+  minor: number;
+  sampleBytes: number;
+  samples: number;
+  microseconds: number;
+  /** Whether `microseconds` is revision 2's float, and not a 16-bit whole number. */
+  isPrecise: boolean;
+  /** Whether the file promises that all traces have its count and interval. */
+  isFixed: boolean;
+  textHeaders: number;
+  /** The most extensions that a trace header has. */
+  extensions: number;
+  firstTraceOffset: number;
+  traces: number;
+  trailerBytes: number;
+}
+
+export interface TraceHeader {
+  /** Extensions included. */
+  bytes: number;
+  samples: number;
+  microseconds: number;
+  /** Whether `microseconds` is the float in extension 1. */
+  isPrecise: boolean;
+  /** A duration, from the shot, if the trace has no date. */
+  kind: "time" | "duration";
+  first: Nanoseconds;
+  isLocal: boolean;
+}
+
+export const TRACE_HEADER_BYTES = 240;
+/** By sample format code. */
+const SAMPLE_BYTES = [0, 4, 4, 2, 4, 4, 8, 3, 1, 8, 4, 2, 8, 0, 0, 3, 1];
+const LOCAL_TIME_BASIS = 1;
+
+/** Undefined unless, in this byte order, it names a sample format. */
+export function readBinaryHeader(header: Buffer, littleEndian: boolean): BinaryHeader | undefined {
+  const view = viewOf(header);
+  const uint16 = (offset: number) => view.getUint16(offset, littleEndian);
+  const uint64 = (offset: number) => Number(view.getBigUint64(offset, littleEndian));
+  const sampleBytes = SAMPLE_BYTES[uint16(3224)];
+  if (!sampleBytes) return undefined;
+  // Bytes that a revision leaves unassigned may hold anything, the revision's own included.
+  const hasRevision = header[3500]! <= 3 && (header[3501]! <= 3 || header[3501] === 100);
+  const [major, minor] = hasRevision ? [header[3500]!, header[3501]!] : [0, 0];
+  const since2 = (value: number) => (major >= 2 ? value : 0);
+  const preciseMicroseconds = since2(view.getFloat64(3272, littleEndian));
+  return {
+    littleEndian,
+    major,
+    minor,
+    sampleBytes,
+    samples: since2(view.getUint32(3268, littleEndian)) || uint16(3220),
+    microseconds: preciseMicroseconds > 0 ? preciseMicroseconds : uint16(3216),
+    isPrecise: preciseMicroseconds > 0,
+    isFixed: uint16(3502) === 1,
+    textHeaders: hasRevision ? view.getInt16(3504, littleEndian) : 0,
+    // This count has four bytes in revision 2.0 and two in 2.1, and writers mix them up.
+    extensions: since2(uint16(3506) || (minor === 0 ? uint16(3508) : 0)),
+    firstTraceOffset: since2(uint64(3520)),
+    traces: since2(uint64(3512)),
+    trailerBytes: TEXT_BYTES * since2(Math.max(view.getInt32(3528, littleEndian), 0)),
+  };
+}
+
+/** Undefined if the file ends before the header does. */
+export function readTraceHeader(
+  file: SourceFile,
+  binary: BinaryHeader,
+  offset: number,
+): TraceHeader | undefined {
+  const { littleEndian, extensions } = binary;
+  const length = TRACE_HEADER_BYTES * (extensions > 0 ? 2 : 1);
+  if (offset + length > file.size) return undefined;
+  const bytes = file.read(offset, length);
+  const view = viewOf(bytes);
+  const uint16 = (at: number) => view.getUint16(at, littleEndian);
+  const written = uint16(156);
+  const year = written > 0 && written < 100 ? written + (written < 70 ? 2000 : 1900) : written;
+  const date = ordinalTime(year, uint16(158), uint16(160), uint16(162), uint16(164));
+  const scalar = (binary.major > 0 && view.getInt16(214, littleEndian)) || 1;
+  const delayMs = view.getInt16(108, littleEndian) * (scalar < 0 ? -1 / scalar : scalar);
+  const extension = readExtension1(bytes.subarray(TRACE_HEADER_BYTES), littleEndian);
+  const ownExtensions = binary.isFixed ? 0 : Math.min(extension.extensions, extensions);
+  return {
+    bytes: TRACE_HEADER_BYTES * (1 + (ownExtensions || extensions)),
+    samples: extension.samples || uint16(114),
+    microseconds: extension.microseconds > 0 ? extension.microseconds : uint16(116),
+    isPrecise: extension.microseconds > 0,
+    kind: date === undefined ? "duration" : "time",
+    first: (date ?? 0n) + BigInt(extension.nanoseconds) + secondsToNs(delayMs / 1000),
+    isLocal: date !== undefined && uint16(166) === LOCAL_TIME_BASIS,
+  };
+}
+
+function readExtension1(bytes: Uint8Array, littleEndian: boolean) {
+  const name = Buffer.from(bytes.subarray(232));
+  // The name is optional. Any other name is that of a maker's own extension.
+  const isExtension1 = [name.toString("latin1"), fromEbcdic(name)].includes("SEG00001");
+  const isUnnamed = name.every((byte) => byte === 0 || byte === 0x20 || byte === 0x40);
+  if (bytes.length === 0 || !(isExtension1 || isUnnamed)) {
+    return { samples: 0, nanoseconds: 0, microseconds: 0, extensions: 0 };
+  }
+  const view = viewOf(bytes);
+  return {
+    samples: view.getUint32(136, littleEndian),
+    nanoseconds: view.getInt32(140, littleEndian),
+    microseconds: view.getFloat64(144, littleEndian),
+    extensions: view.getUint16(156, littleEndian),
+  };
+}
