@@ -4,7 +4,7 @@
  * cannot open JLD2's arrays. h5wasm reads the values of chunked and virtual datasets.
  */
 
-import { bytesAt } from "../model/bytes.js";
+import { bytesAt, bytesUpTo } from "../model/bytes.js";
 import type { SourceFile } from "../model/scanner.js";
 import { formatBytes } from "../wording.js";
 import { lookup3 } from "./checksum.js";
@@ -19,11 +19,15 @@ const OPEN_FOR_WRITING = 0b101;
 const BUDGET_BYTES = 2 ** 29;
 const LEAST_CHARGE = 256;
 
+/** Most of a header lies at the start, and slicing one buffer is quicker than many small reads. */
+const OPENING_BYTES = 16 * 1024;
+
 export class Hdf5File {
   readonly widths: Widths;
   readonly rootAddress: number;
   /** The objects of each global heap read so far, by its address. */
   readonly globalHeaps = new Map<number, Map<number, Cursor>>();
+  readonly #opening: Buffer;
   #budget = BUDGET_BYTES;
 
   /** Undefined for a file that is not HDF5. */
@@ -39,6 +43,7 @@ export class Hdf5File {
     readonly source: SourceFile,
     readonly base: number,
   ) {
+    this.#opening = bytesUpTo(source, 0, OPENING_BYTES);
     const start = source.read(base, 16);
     const version = start[8]!;
     if (version > 3) throw new Error(`HDF5 superblock version ${version} is not supported`);
@@ -70,11 +75,14 @@ export class Hdf5File {
     }
   }
 
-  /** The cursor starts after the `signature`, which must match. */
+  /** The cursor starts after the `signature`, which must match. Its bytes may be shared. */
   read(address: number, length: number, signature = ""): Cursor {
     if (this.base + address + length > this.source.size) throw corrupt("it points past its end");
     this.spend(Math.max(length, LEAST_CHARGE));
-    const cursor = new Cursor(bytesAt(this.source, this.base + address, length), this.widths);
+    const [from, to] = [this.base + address, this.base + address + length];
+    const isOpening = length >= 0 && from >= 0 && to <= this.#opening.length;
+    const bytes = isOpening ? this.#opening.subarray(from, to) : bytesAt(this.source, from, length);
+    const cursor = new Cursor(bytes, this.widths);
     if (cursor.text(signature.length) !== signature) {
       throw corrupt(`there is no ${signature} at address ${address}`);
     }

@@ -62,7 +62,7 @@ export function fractalHeap(file: Hdf5File, address: number): (id: Cursor) => Cu
       const block = file.read(address, size, "FHDB");
       if (checksummed) {
         const checksum = block.skip(prefixBytes - 4).uint(4);
-        verify(block.bytes.fill(0, prefixBytes, prefixBytes + 4), checksum, address);
+        verify(Buffer.from(block.bytes).fill(0, prefixBytes, prefixBytes + 4), checksum, address);
       }
       block.at = 0;
       blocks.set(address, block);

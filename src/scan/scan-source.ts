@@ -11,7 +11,7 @@ import { failure, type Outcome, type Target } from "./target.js";
 
 export function scanSource(target: Target, scanners: FileScanner[], line: RangeLine): Outcome {
   let fault: ReadFault | undefined;
-  // A scanner may swallow the error of a failed read, or dress it up as corruption.
+  // A scanner may catch the error of a failed read, or report it as corruption, so it is noted here.
   const watched = (file: SourceFile): SourceFile => ({
     ...file,
     read(offset, length) {

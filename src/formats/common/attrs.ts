@@ -2,7 +2,7 @@ import type { Attr } from "../../model/record.js";
 import { INT64_MAX } from "../../model/time.js";
 import { canonicalUnit } from "../../units/spelling.js";
 
-/** These describe the patch or its source, and have homes of their own. */
+/** These are fields of the patch record, or processing history, and so are not attrs. */
 const NOT_ATTRS = new Set([
   "history",
   "dims",

@@ -162,7 +162,7 @@ function extent(dims: Dims, count: number) {
   if (!Number.isSafeInteger(count) || count < 0) {
     throw new Error(`the ${dims} axis cannot have ${count} values`);
   }
-  return { dims: [dims].flat(), count };
+  return { dims: typeof dims === "string" ? [dims] : dims, count };
 }
 
 function numericCoord(dims: Dims, count: number, options: NumericOptions): NumericCoord {

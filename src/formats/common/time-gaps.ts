@@ -7,6 +7,8 @@ import { NOT_A_TIME } from "./axis.js";
 export interface TimeReader {
   count: number;
   read(from: number, to: number): BigInt64Array;
+  /** How many rows must be unpacked to read one, if they are stored in packed chunks. */
+  chunkRows?: number;
 }
 
 /** How times are expected to advance. */

@@ -21,6 +21,7 @@ import {
   timeAt,
   usualStep,
 } from "./time-gaps.js";
+import { withPageCache } from "./time-pages.js";
 
 /** An array with more runs than this is indexed as one uneven patch. See docs/formats.md. */
 export const MAX_RUNS = 500;
@@ -87,7 +88,7 @@ export function runsAtStep(stored: StoredTimes, stated: number, isNominal = fals
     lateness(timeAt(stored, 0), timeAt(stored, count - 1), count - 1, stated),
   );
   if (endsAgree) return singleRun(steadyAxis(stored, { from: 0, to: count }, stated, isNominal));
-  const times = inMemoryIfSmall(stored);
+  const times = cached(stored);
   const measured = usualStep(sampleOf(times));
   // Jitter blurs the measured step, and two or three times prove nothing against the header.
   const isStale = measured && count > 3 && Math.abs(measured / stated - 1) > 0.2;
@@ -102,7 +103,7 @@ export function runsAtStep(stored: StoredTimes, stated: number, isNominal = fals
  * if `storedTimeAxis` finds one, or if its times are all within `slack` steps of a line.
  */
 export function runsOfStoredTimes(stored: StoredTimes, slack = 0): TimeRuns {
-  const times = inMemoryIfSmall(stored);
+  const times = cached(stored);
   const sample = sampleOf(times);
   const step = usualStep(sample);
   if (step === undefined) return wholeAxis(times);
@@ -123,8 +124,8 @@ export function contradictsStep({ runs }: TimeRuns, stated: number | undefined):
   return stated !== undefined && runs.some(({ time }) => time.step && differs(time.step));
 }
 
-function inMemoryIfSmall(stored: StoredTimes): StoredTimes {
-  if (stored.count > SMALL_ARRAY) return stored;
+function cached(stored: StoredTimes): StoredTimes {
+  if (stored.count > SMALL_ARRAY) return withPageCache(stored);
   const all = stored.read(0, stored.count);
   return { ...stored, read: (from, to) => all.subarray(from, to) };
 }

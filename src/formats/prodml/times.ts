@@ -103,7 +103,7 @@ function usableTimes(dataset: Dataset, header: Header, rows: number): UsableTime
   const shift = isShifted ? header.first! - start : 0n;
   const read = (from: number, to: number) =>
     stored.read(from, to).map((time) => (time === NOT_A_TIME ? time : time + shift));
-  return { count, read, rounding: () => Number(MICROSECOND), isShifted };
+  return { ...stored, count, read, rounding: () => Number(MICROSECOND), isShifted };
 }
 
 function statedStep({ first, last, rate }: Header, rows: number): number | undefined {

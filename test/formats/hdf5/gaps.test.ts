@@ -177,6 +177,14 @@ describe("a million times", () => {
     },
   );
 
+  test("with 20,000 gaps in large compressed chunks stay within the limits", () => {
+    const seconds = epoch(delayed((row) => Math.floor(row / 50), COUNT));
+    const { Acquisition } = vendors.uptech(seconds) as { Acquisition: Tree };
+    const Time = new Data(seconds, { chunks: [100_000], gzip: true });
+    const file = fileOf({ Acquisition: { ...Acquisition, Time } }, { release: "latest" });
+    expect(patchOf(file).attrs.hidden_gaps).toEqual(int(19_999n));
+  });
+
   test("that drift are one run, found in a few reads", () => {
     const path = fileOf(vendors.uptech(ramp(START, 0.010_000_555, COUNT)));
     expect(spansOf(path)).toEqual([["0", 0, 10_000.544_999, 0.010_000_555]]);
