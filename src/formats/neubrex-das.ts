@@ -5,7 +5,7 @@ import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
 import { trustedStart } from "./common/clocks.js";
 import { headerConflicts } from "./common/conflicts.js";
-import type { Hdf5Format } from "./common/hdf5-patch.js";
+import { type Hdf5Format, staleEnd } from "./common/hdf5-patch.js";
 import { timeAttribute } from "./common/hdf5-times.js";
 
 const SIGNATURE = [
@@ -45,7 +45,7 @@ export const neubrexDas: Hdf5Format = (root) => {
     data_units: data.text("DataPhysicalUnit")?.replaceAll("-", ""),
     time_decimation_filter: filterFlag(data, "TimeDecimationFilter"),
     distance_decimation_filter: filterFlag(data, "DistanceDecimationFilter"),
-    ...headerConflicts(start.conflict),
+    ...headerConflicts(start.conflict, staleEnd(data, "StopPosition", distance)),
   });
   const patches = patchesOf(data, {
     dims: ["time", "distance"],

@@ -1,10 +1,12 @@
 import { required } from "../hdf5/node.js";
+import { statesZone } from "../model/local-time.js";
+import { NS_PER_MS, parseTime } from "../model/time.js";
 import { lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
 import { trustedStart } from "./common/clocks.js";
 import { headerConflicts } from "./common/conflicts.js";
-import type { Hdf5Format } from "./common/hdf5-patch.js";
+import { type Hdf5Format, staleEnd } from "./common/hdf5-patch.js";
 import { timeAttribute } from "./common/hdf5-times.js";
 
 const SERIAL_NUMBER = "SystemInfomation.Devices1.SerialNum";
@@ -28,7 +30,15 @@ export const silixaH5: Hdf5Format = (root) => {
   const lengths = lengthsOf(data, "time", "distance");
   const toIso = (text: string) => text.replace(DAY_FIRST, "$3-$2-$1 $4$5");
   const stamp = (field: string) => ({ field, time: timeAttribute(data, field, toIso) });
-  const start = trustedStart(stamp("GPSTimeStamp"), stamp("CPUTimeStamp"));
+  const gps = stamp("GPSTimeStamp");
+  // As in TDMS, the ISO stamp repeats the GPS one unless the file has been edited since.
+  const text = data.text("ISO8601 Timestamp")?.trim() ?? "";
+  const iso = statesZone(text) ? parseTime(text) : undefined;
+  const isRestamped = !!iso && !!gps.time && Math.abs(Number(iso - gps.time)) >= NS_PER_MS;
+  const start = trustedStart(
+    isRestamped ? { field: "ISO8601 Timestamp", time: iso } : gps,
+    stamp("CPUTimeStamp"),
+  );
   const time = regularTimeAxis("time", {
     first: required(start.time, "the time stamp"),
     rate: data.requiredNumber("SamplingFrequency[Hz]"),
@@ -49,7 +59,11 @@ export const silixaH5: Hdf5Format = (root) => {
     pulse_width_units: "ns",
     tag: data.text("Tags"),
     instrument_id: data.text(SERIAL_NUMBER),
-    ...headerConflicts(start.conflict),
+    ...headerConflicts(
+      start.conflict,
+      isRestamped && gps.field,
+      staleEnd(data, "Stop Distance (m)", distance),
+    ),
   });
   const patches = patchesOf(data, {
     dims: ["time", "distance"],

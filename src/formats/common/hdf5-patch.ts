@@ -3,7 +3,7 @@ import type { Value } from "../../hdf5/values.js";
 import type { Coord } from "../../model/record.js";
 import type { ScannedSource } from "../../model/scanner.js";
 import { type CoordByRun, coordByRun } from "./array-patches.js";
-import { storedNumericAxis, stringAxis } from "./axis.js";
+import { type NumericCoord, storedNumericAxis, stringAxis } from "./axis.js";
 
 /** Given a file's root group. Undefined for a file of another format. */
 export type Hdf5Format = (root: Group) => ScannedSource | undefined;
@@ -31,6 +31,11 @@ function otherCoord(dims: string[], values: Value[]): Coord {
 /** The attribute's name, for `headerConflicts`, if it states another count than the array has. */
 export function staleCount(node: Group | Dataset, name: string, actual: number): string | false {
   return (node.number(name) ?? actual) !== actual && name;
+}
+
+/** As `staleCount`, for a stated end that is more than a step from the axis's own. */
+export function staleEnd(node: Dataset, name: string, { max, step }: NumericCoord): string | false {
+  return Math.abs((node.number(name) ?? max!) - max!) > 1.5 * Math.abs(step ?? Infinity) && name;
 }
 
 export function attributesOf(node: Group | Dataset, except: RegExp): [string, Value][] {

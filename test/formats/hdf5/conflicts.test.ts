@@ -144,6 +144,17 @@ test.each([
   });
 });
 
+test("Silixa's ISO stamp beats an older GPS one, and the channels beat a stated end", () => {
+  const edited = { "ISO8601 Timestamp": "2024-01-02T01:00:05+01:00", "Stop Distance (m)": "900" };
+  expect(patchOf(vendors.silixa(edited))).toMatchObject({
+    attrs: { header_conflicts: "GPSTimeStamp,Stop Distance (m)" },
+    coords: { time: { min: at("2024-01-02T00:00:05") }, distance: { max: 12.5 } },
+  });
+  expect(patchOf(vendors.neubrexDas({ StopPosition: 90 })).attrs.header_conflicts).toBe(
+    "StopPosition",
+  );
+});
+
 test("the array and its times beat other counts and rates", () => {
   expectSettled(
     vendors.apSensing({ TraceCount: 49n }),
