@@ -1,9 +1,21 @@
 /** What an index should hold, with no parts, log or races. */
+import { effectOf, type Step } from "./scan-model.js";
 import { FIRST_SETS, type Operation } from "./schedule.js";
 
+export interface Source {
+  /** The operation that made its rows, and the one that last wrote them, which a rename changes. */
+  mark: string;
+  batch: string;
+  patches: number;
+  set?: string;
+  isObservation?: boolean;
+  /** Of the file, if a scan wrote it. */
+  stamp?: number;
+}
+
 export interface Model {
-  /** The rows of each source, as `rowsOf` prints them. */
-  sources: Record<string, string[]>;
+  format: number;
+  sources: Record<string, Source>;
   keys: string[];
   sets: Record<string, { inputs: string[]; valid: boolean }>;
   tags: Record<string, number>;
@@ -11,6 +23,7 @@ export interface Model {
 }
 
 export const FIRST_MODEL: Model = {
+  format: 1,
   sources: {},
   keys: [],
   sets: {
@@ -21,11 +34,13 @@ export const FIRST_MODEL: Model = {
   oldestVersion: 0,
 };
 
-/** An operation under way. `version` is the snapshot that it reads or tags. */
+/** An operation under way. `version` is the snapshot that it reads, tags, or compares with its archive. */
 export interface Call {
   operation: Operation;
   mark: string;
   version: number;
+  /** A scan is past its drops and renames. */
+  isScanning?: boolean;
 }
 
 export const retains = (model: Model, version: number) =>
@@ -34,10 +49,17 @@ export const retains = (model: Model, version: number) =>
 /** What should come of a call that meets the index in this state. */
 export function verdict(model: Model, { operation, version }: Call) {
   const isValid = (set: string) => model.sets[set]?.valid;
+  const holdsData = (path: string) => model.sources[path] && !model.sources[path].isObservation;
   switch (operation.kind) {
     case "append":
       if (operation.key && model.keys.includes(operation.key)) return "nothing";
+      if (operation.observes && operation.paths.some(holdsData)) return "refuse";
       return operation.set && !isValid(operation.set) ? "refuse" : "commit";
+    case "update":
+    case "reconcile":
+      return operation.set && !isValid(operation.set) ? "refuse" : "either";
+    case "upgrade":
+      return model.format === 1 ? "commit" : "nothing";
     case "remove":
       return operation.paths.some((path) => model.sources[path]) ? "commit" : "nothing";
     case "create-set":
@@ -54,14 +76,16 @@ export function verdict(model: Model, { operation, version }: Call) {
     case "read":
       return retains(model, version) ? "nothing" : "refuse";
     case "reopen":
+    case "remake":
       return "nothing";
     default:
       return "either";
   }
 }
 
-export function apply(before: Model, { operation, mark, version }: Call): Model {
-  const model = structuredClone(before);
+/** The model after the call commits. `models` are those of every version so far. */
+export function apply(models: Model[], { operation, mark, version }: Call, step: Step): Model {
+  const model = structuredClone(models.at(-1)!);
   const invalidate = (name: string) => {
     model.sets[name]!.valid = false;
     for (const [other, { inputs }] of Object.entries(model.sets)) {
@@ -71,13 +95,23 @@ export function apply(before: Model, { operation, mark, version }: Call): Model 
   switch (operation.kind) {
     case "append":
       for (const path of operation.paths) {
-        const row = (_: unknown, id: number) => `${path}/${id}=${mark}`;
-        model.sources[path] = Array.from({ length: operation.patches }, row);
+        const { patches, set, observes: isObservation } = operation;
+        model.sources[path] = { mark, batch: mark, patches, set, isObservation };
       }
       if (operation.key) model.keys.push(operation.key);
       break;
     case "remove":
       for (const path of operation.paths) delete model.sources[path];
+      break;
+    case "update":
+    case "reconcile": {
+      const { written, dropped } = effectOf(models[version]!, model, operation, step, mark);
+      for (const path of dropped) delete model.sources[path];
+      Object.assign(model.sources, written);
+      break;
+    }
+    case "upgrade":
+      model.format = 2;
       break;
     case "create-set":
       model.sets[operation.name] = { inputs: operation.inputs, valid: true };
@@ -95,4 +129,9 @@ export function apply(before: Model, { operation, mark, version }: Call): Model 
   return model;
 }
 
-export const rowsIn = (model: Model) => Object.values(model.sources).flat().sort();
+export const rowsIn = (model: Model) =>
+  Object.entries(model.sources)
+    .flatMap(([path, { patches, mark, set = "" }]) =>
+      Array.from({ length: patches }, (_, id) => `${path}/${id}=${mark} ${set}`),
+    )
+    .sort();

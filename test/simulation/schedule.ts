@@ -2,8 +2,26 @@ import fc from "fast-check";
 
 export const HOUR_NS = 3_600_000_000_000n;
 
+/** `files` is the archive as this scan lists it: for each path, a stamp that stands for size and mtime. */
+export interface Scan {
+  kind: "update" | "reconcile";
+  files: Record<string, number>;
+  set?: string;
+}
+
 export type Operation =
-  | { kind: "append"; paths: string[]; patches: number; key?: string; set?: string }
+  | {
+      kind: "append";
+      paths: string[];
+      patches: number;
+      key?: string;
+      set?: string;
+      observes: boolean;
+    }
+  | Scan
+  | { kind: "set-pattern"; pattern: string }
+  | { kind: "upgrade" }
+  | { kind: "remake"; format: number; longer: number }
   | { kind: "remove"; paths: string[] }
   | { kind: "compact" }
   | { kind: "vacuum"; keepHours: number }
@@ -14,22 +32,40 @@ export type Operation =
   | { kind: "read"; back: number; byTime: boolean }
   | { kind: "reopen" };
 
+export const isScan = (operation: Operation): operation is Scan => "files" in operation;
+
 /** Processes that share an index. The seed decides how they interleave, and which calls fail. */
 export interface Schedule {
   seed: number;
   faultPercent: number;
+  format: number;
   processes: { skewHours: number; operations: Operation[] }[];
 }
 
 /** Every schedule starts with these sets, the second derived from the first. */
 export const FIRST_SETS = ["raw", "stack"] as const;
 
+/** The attrs that patterns take from a path. */
+export const PATTERN_NAMES = ["arm", "day"];
+
 const kind = <Kind extends Operation["kind"]>(name: Kind) => fc.constant(name);
-const paths = fc.subarray(["a", "b", "c", "d", "e"], { minLength: 1, maxLength: 2 });
+const PATHS = ["a", "b", "c", "d", "e"];
+const format = fc.constantFrom(1, 2);
+const paths = fc.subarray(PATHS, { minLength: 1, maxLength: 2 });
 const anySet = fc.constantFrom(...FIRST_SETS, "picks", "map");
 const tag = fc.constantFrom("paper", "thesis");
 const back = fc.nat(4);
 const sometimes = <T>(value: fc.Arbitrary<T>) => fc.oneof(fc.constant(undefined), value);
+
+/** With few stamps, a file often looks like a renamed one. */
+const files = fc
+  .tuple(
+    fc.subarray(PATHS, { minLength: 1, maxLength: 3 }),
+    fc.shuffledSubarray([1, 2, 3], { minLength: 3 }),
+  )
+  .map(([names, stamps]) => Object.fromEntries(names.map((name, i) => [name, stamps[i]!])));
+const scanOf = (name: Scan["kind"]) =>
+  fc.record({ kind: kind(name), files, set: sometimes(fc.constantFrom(...FIRST_SETS)) });
 
 const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
   append: fc.record({
@@ -38,7 +74,16 @@ const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
     patches: fc.integer({ min: 1, max: 2 }),
     key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
     set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
+    observes: fc.constantFrom(false, false, false, true),
   }),
+  update: scanOf("update"),
+  reconcile: scanOf("reconcile"),
+  "set-pattern": fc.record({
+    kind: kind("set-pattern"),
+    pattern: fc.constantFrom("", ...PATTERN_NAMES.map((name) => `{${name}}`)),
+  }),
+  upgrade: fc.record({ kind: kind("upgrade") }),
+  remake: fc.record({ kind: kind("remake"), format, longer: fc.constantFrom(0, 0, 0, 1, -1) }),
   remove: fc.record({ kind: kind("remove"), paths }),
   compact: fc.record({ kind: kind("compact") }),
   vacuum: fc.record({ kind: kind("vacuum"), keepHours: fc.constantFrom(0, 0, 1, 24) }),
@@ -59,6 +104,10 @@ type Mix = Partial<Record<Operation["kind"], number>>;
 const EVERYTHING: Mix = {
   append: 12,
   remove: 2,
+  update: 2,
+  reconcile: 2,
+  "set-pattern": 1,
+  upgrade: 1,
   compact: 5,
   vacuum: 5,
   "create-set": 2,
@@ -72,6 +121,9 @@ const EVERYTHING: Mix = {
 /** Among everything, two rare operations seldom meet. These mixes make them race. */
 const SETS: Mix = { append: 3, "create-set": 3, "invalidate-set": 2 };
 const TAGS: Mix = { append: 4, compact: 2, vacuum: 3, "create-tag": 3, "delete-tag": 1 };
+const SCANS: Mix = { append: 3, update: 3, reconcile: 3, "invalidate-set": 1, compact: 1 };
+const PATTERNS: Mix = { update: 4, "set-pattern": 3, upgrade: 1, compact: 1 };
+const REMAKES: Mix = { append: 6, remake: 2, compact: 2, vacuum: 1, update: 1, read: 1 };
 
 function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   const operation = fc.oneof(
@@ -82,6 +134,7 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   );
   return fc.record({
     seed: fc.noShrink(fc.noBias(fc.nat())),
+    format,
     faultPercent: fc.constantFrom(0, 10, 30),
     processes: fc.array(
       fc.record({
@@ -93,4 +146,6 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   });
 }
 
-export const schedules = fc.oneof(...[EVERYTHING, EVERYTHING, SETS, TAGS].map(schedulesOf));
+export const schedules = fc.oneof(
+  ...[EVERYTHING, EVERYTHING, SETS, TAGS, SCANS, PATTERNS, REMAKES].map(schedulesOf),
+);

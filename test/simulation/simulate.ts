@@ -1,10 +1,8 @@
 /** Runs a schedule against the real catalog, and holds each outcome against the model. */
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { commitVersion } from "../../src/catalog/layout.js";
-import { setsAt } from "../../src/catalog/lineage.js";
-import { setsAsOf } from "../../src/catalog/set-lookup.js";
-import { filesOf, type Snapshot } from "../../src/catalog/snapshot.js";
+import { commitVersion, INDEX_FOLDER } from "../../src/catalog/layout.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { SpoolhouseError } from "../../src/errors.js";
@@ -12,43 +10,28 @@ import { FolderStore } from "../../src/store/folder.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { createTag, deleteTag } from "../../src/write/tags.js";
-import { patchesOf, removing, rowsOf } from "../catalog/patches.js";
-import { apply, type Call, FIRST_MODEL, type Model, retains, rowsIn, verdict } from "./model.js";
+import { upgrade } from "../../src/write/upgrade.js";
+import { patchesOf, removing } from "../catalog/patches.js";
+import { checkAttempt, checkHistory, checkPathAttrs, checkRows } from "./checks.js";
+import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
+import { apply, FIRST_MODEL } from "./model.js";
+import { runScan, setPattern } from "./scans.js";
 import { HOUR_NS, type Operation, type Schedule } from "./schedule.js";
 import { type Seat, World } from "./world.js";
 
-const FOREIGN_FILE = "parts/notes.parquet";
-const FIRST_VERSION = 1;
-const MINUTE_NS = HOUR_NS / 60n;
-
-interface Attempt extends Call {
-  startNs: bigint;
-  /** The latest version when it started, and when it returned. */
-  from: number;
-  to: number;
-  commits: { version: number; json: Record<string, string | number | null>; atNs: bigint }[];
-  error?: SpoolhouseError;
-  faulted: boolean;
-}
-
-/** `models[v]` and `times[v]` follow each commit as it lands, whatever its writer is told. */
 interface Run {
   world: World;
-  models: Model[];
-  times: bigint[];
+  /** Of the index that is there now. */
+  history: History;
   attempts: Attempt[];
+  underWay: Set<Attempt>;
 }
 
 /** Throws if the index ever departs from the model. Returns the outcome of each operation. */
-export async function simulate(schedule: Schedule, folder: string): Promise<string[]> {
-  const world = new World(new FolderStore(folder), schedule);
-  const { store, runtime } = world.seat("observer");
-  const first = await Catalog.open(store, { create: true, runtime });
-  const sets = Object.entries(FIRST_MODEL.sets).map(([name, { inputs }]) => ({ name, inputs }));
-  await createSets(first, sets);
-  await store.create(FOREIGN_FILE, Buffer.from("not ours"));
-  const times = [0n, first.lastSeen.timeNs];
-  const run: Run = { world, models: [FIRST_MODEL, FIRST_MODEL], times, attempts: [] };
+export async function simulate(schedule: Schedule, archive: string): Promise<string[]> {
+  const world = new World(new FolderStore(`${archive}/${INDEX_FOLDER}`), schedule);
+  const history = await createIndex(world, schedule.format, FIRST_VERSION);
+  const run: Run = { world, history, attempts: [], underWay: new Set() };
 
   await world.run(
     schedule.processes.map(({ skewHours, operations }, index) => {
@@ -56,63 +39,131 @@ export async function simulate(schedule: Schedule, folder: string): Promise<stri
       return () => runProcess(run, name, world.seat(name, skewHours), operations);
     }),
   );
-  for (const attempt of run.attempts) checkAttempt(run, attempt);
-  await checkHistory(run, await Catalog.open(store, { runtime }));
-  return run.attempts.map(({ operation, error, commits }) =>
-    [operation.kind, error?.code ?? "ok", commits.length > 0 ? "landed" : "none"].join(" "),
+  for (const attempt of run.attempts) checkAttempt(attempt);
+  const { store, runtime } = world.seat("observer");
+  const catalog = await Catalog.open(store, { runtime });
+  // In format 1 a change of pattern takes several steps, and one that fails must be repeated.
+  const isHalfDone = ({ operation, error, history, from }: Attempt) =>
+    operation.kind === "set-pattern" && error && history.models[from]!.format === 1;
+  if (!run.attempts.some(isHalfDone)) await checkPathAttrs(run.history.models.at(-1)!, catalog);
+  await checkHistory(world, run.history, catalog);
+  return run.attempts.map(({ operation, error, commits, strayed }) =>
+    [
+      operation.kind,
+      error?.code ?? "ok",
+      strayed ? "strayed" : commits.length > 0 ? "landed" : "none",
+    ].join(" "),
   );
+}
+
+/** With the first sets, and then commits that change nothing, up to `version`. */
+async function createIndex(world: World, formatVersion: number, version: number): Promise<History> {
+  const { store, runtime } = world.seat("creator");
+  const catalog = await Catalog.open(store, { create: true, formatVersion, runtime });
+  const times = [catalog.lastSeen.timeNs];
+  const sets = Object.entries(FIRST_MODEL.sets).map(([name, { inputs }]) => ({ name, inputs }));
+  await createSets(catalog, sets);
+  times.push(catalog.lastSeen.timeNs);
+  while (times.length <= version)
+    times.push((await catalog.commit(() => ({ operation: "pad" }))).timeNs);
+  await store.create(FOREIGN_FILE, Buffer.from("not ours"));
+  const models = times.map(() => ({ ...FIRST_MODEL, format: formatVersion }));
+  return { models, times, lastId: catalog.lastSeen.id };
+}
+
+const isSettled = (run: Run) => [...run.underWay].every(({ history }) => history === run.history);
+
+/** Between two store calls of the other processes, deletes the index and makes another as long. */
+async function remake(
+  run: Run,
+  location: string,
+  { format, longer }: Operation & { kind: "remake" },
+) {
+  if (!isSettled(run)) return;
+  rmSync(location, { recursive: true });
+  run.world.forgetLateWrites();
+  run.history = await createIndex(run.world, format, run.history.models.length - 1 + longer);
+  for (const attempt of run.underWay) attempt.disturbed = true;
+  // A writer that fails between a stray write and taking it back is beyond the guarantees.
+  run.world.isCalm = true;
 }
 
 async function runProcess(run: Run, name: string, seat: Seat, operations: Operation[]) {
   let catalog: Catalog | undefined;
   for (const [index, operation] of operations.entries()) {
-    const from = run.models.length - 1;
+    const { history } = run;
+    const from = history.models.length - 1;
     const attempt: Attempt = {
       operation,
       mark: `${name}.${index}`,
       version: Math.max(FIRST_VERSION, from - ("back" in operation ? operation.back : 0)),
+      history,
       startNs: run.world.nowNs,
       from,
       to: from,
       commits: [],
       faulted: false,
+      disturbed: !isSettled(run),
+      strayed: false,
     };
     run.attempts.push(attempt);
+    run.underWay.add(attempt);
     seat.begin((key, bytes) => recordCommit(run, attempt, key, bytes));
     try {
+      if (operation.kind === "remake") await remake(run, seat.store.location, operation);
       if (operation.kind === "reopen") catalog = undefined;
       catalog ??= await Catalog.open(seat.store, { runtime: seat.runtime });
-      await perform(run, catalog, attempt);
+      await perform(catalog, attempt);
     } catch (error) {
       if (!(error instanceof SpoolhouseError)) throw error;
       attempt.error = error;
     }
-    attempt.to = run.models.length - 1;
+    attempt.to = history.models.length - 1;
     attempt.faulted = seat.faulted();
+    run.underWay.delete(attempt);
+    run.world.isCalm = !isSettled(run);
   }
 }
 
-function recordCommit(run: Run, attempt: Attempt, key: string, bytes: Uint8Array): void {
+function recordCommit({ history, world }: Run, attempt: Attempt, key: string, bytes: Uint8Array) {
   const version = commitVersion(key);
   if (version === undefined) return;
   const json = JSON.parse(Buffer.from(bytes).toString());
-  attempt.commits.push({ version, json, atNs: run.world.nowNs });
-  const model = apply(run.models.at(-1)!, attempt);
+  if (attempt.disturbed && json.parent_id !== history.lastId) {
+    attempt.strayed = true;
+    return;
+  }
+  const step = attempt.isScanning ? "scan" : "drop";
+  attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
+  // A scan compacts by itself when small parts pile up.
+  const isUpkeep = json.operation === "compact";
+  const model = isUpkeep ? history.models.at(-1)! : apply(history.models, attempt, step);
   // Vacuum chooses how much history to give up; `checkAttempt` holds it to its promise.
-  model.oldestVersion = json.oldest_version ?? model.oldestVersion;
-  run.models.push(model);
-  run.times.push(BigInt(json.time_ns));
+  history.models.push({ ...model, oldestVersion: json.oldest_version ?? model.oldestVersion });
+  history.times.push(BigInt(json.time_ns));
+  history.lastId = json.id;
 }
 
-async function perform(run: Run, catalog: Catalog, attempt: Attempt): Promise<unknown> {
-  const { operation, mark, version } = attempt;
+async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
+  const { operation, mark, version, history } = attempt;
   switch (operation.kind) {
     case "append": {
-      const records = operation.paths.map((path) => patchesOf(path, mark, operation.patches));
+      const condition = operation.observes ? "qc" : undefined;
+      const records = operation.paths.flatMap((path) =>
+        patchesOf(path, mark, operation.patches).map((record) => ({ ...record, condition })),
+      );
       return writeBatch(catalog, { records, id: operation.key, set: operation.set });
     }
     case "remove":
       return writeBatch(catalog, { retract: removing(catalog, operation.paths) });
+    case "update":
+    case "reconcile":
+      return runScan(catalog, operation, attempt);
+    case "set-pattern":
+      await catalog.snapshot();
+      return setPattern(catalog, operation.pattern, attempt);
+    case "upgrade":
+      return upgrade(catalog);
     case "compact":
       return compact(catalog, { full: true });
     case "vacuum":
@@ -126,92 +177,10 @@ async function perform(run: Run, catalog: Catalog, attempt: Attempt): Promise<un
     case "delete-tag":
       return deleteTag(catalog, operation.name);
     case "read": {
-      const snapshot = await catalog.snapshot(operation.byTime ? run.times[version] : version);
+      const snapshot = await catalog.snapshot(operation.byTime ? history.times[version] : version);
+      if (attempt.disturbed) return;
       assert.equal(snapshot.version, version, "as-of finds the version");
-      return checkRows(run, catalog, snapshot);
+      return checkRows(history.models[version]!, catalog, snapshot);
     }
   }
-}
-
-function checkAttempt(run: Run, attempt: Attempt): void {
-  const { operation, commits, error, from, to } = attempt;
-  const what = `${attempt.mark} (${operation.kind}, ${error?.message ?? "acknowledged"})`;
-  const states = run.models.slice(from, to + 1);
-  const verdicts = states.map((model) => verdict(model, attempt));
-  const isUpkeep = verdicts[0] === "either";
-
-  for (const { version, json, atNs } of commits) {
-    const before = run.models[version - 1]!;
-    assert.ok(isUpkeep || verdict(before, attempt) === "commit", `${what} should not have landed`);
-    assert.ok(run.times[version]! > run.times[version - 1]!, `${what} went back in time`);
-    if (operation.kind === "invalidate-set") {
-      assert.ok(run.times[version]! >= attempt.startNs, `${what} is backdated`);
-    }
-    if (operation.kind === "vacuum" && json.oldest_version !== before.oldestVersion) {
-      const ageNs = atNs + MINUTE_NS - run.times[Number(json.oldest_version)]!;
-      const keepNs = BigInt(operation.keepHours) * HOUR_NS;
-      assert.ok(keepNs === 0n || ageNs >= keepNs, `${what} gave up recent history`);
-    }
-  }
-  if (!isUpkeep) {
-    assert.ok(commits.length <= 1, `${what} landed twice`);
-    if (!error) assert.ok(commits.length || verdicts.includes("nothing"), `${what} was lost`);
-    else if (error.code !== "unknown-outcome") assert.ok(!commits.length, `${what} landed`);
-  }
-
-  if (!error || attempt.faulted) return;
-  const excuses: Partial<Record<SpoolhouseError["code"], boolean>> = {
-    "invalid-input": verdicts.includes("refuse"),
-    conflict: to > from,
-    // Parts may vanish under a reader or a compactor, but only with the snapshot that listed them.
-    damaged:
-      operation.kind === "read"
-        ? verdicts.includes("refuse")
-        : operation.kind === "compact" && states.at(-1)!.oldestVersion > from,
-  };
-  assert.ok(excuses[error.code], `${what} failed for no reason`);
-}
-
-async function checkRows(run: Run, catalog: Catalog, snapshot: Snapshot): Promise<void> {
-  const expected = rowsIn(run.models[snapshot.version]!);
-  assert.deepEqual(await rowsOf(catalog.store, snapshot), expected, `rows of ${snapshot.version}`);
-}
-
-/** Every retained snapshot still reads as it did, and a last vacuum leaves just what they need. */
-async function checkHistory(run: Run, catalog: Catalog): Promise<void> {
-  const latest = run.models.at(-1)!;
-  assert.equal(catalog.lastSeen.version, run.models.length - 1, "no commit is lost");
-  assert.deepEqual(Object.fromEntries(catalog.lastSeen.tags), latest.tags);
-  const { sets: allSets } = await setsAsOf(catalog);
-  const pinned = new Set([FOREIGN_FILE, ...filesOf(catalog.lastSeen)]);
-  let last: string | undefined;
-
-  for (let version = FIRST_VERSION; version < run.models.length; version++) {
-    const model = run.models[version]!;
-    const sets = [...setsAt(allSets, version).values()];
-    const states = sets.map((set) => [set.name, { inputs: set.inputs, valid: !set.invalidated }]);
-    assert.deepEqual(Object.fromEntries(states), model.sets, `sets of ${version}`);
-    if (!retains(latest, version)) {
-      await assert.rejects(catalog.snapshot(version), /oldest version available/);
-      continue;
-    }
-    const snapshot = await catalog.snapshot(version);
-    const invalid = sets.filter((set) => set.invalidated).map((set) => set.name);
-    assert.deepEqual(snapshot.invalidSets, new Set(invalid));
-    if (Object.values(latest.tags).includes(version)) {
-      for (const file of filesOf(snapshot)) pinned.add(file);
-    }
-    // The same files, expected to hold the same rows, need not be read again.
-    const content = JSON.stringify([filesOf(snapshot), model.sources]);
-    if (content !== last) await checkRows(run, catalog, snapshot);
-    last = content;
-  }
-
-  run.world.nowNs += 1000n * HOUR_NS;
-  await vacuum(catalog);
-  const left = new Set<string>();
-  for (const folder of ["parts/", "retractions/", "tmp/"]) {
-    for await (const { key } of catalog.store.list(folder)) left.add(key);
-  }
-  assert.deepEqual(left, pinned, "vacuum leaves what is needed, and what is not ours");
 }

@@ -5,7 +5,7 @@ import { scratchFolder } from "../support/scratch.js";
 import { type Schedule, schedules } from "./schedule.js";
 import { simulate } from "./simulate.js";
 
-/** For the long mode: `SPOOLHOUSE_SCHEDULES=10000 npx vitest run test/simulation`. */
+/** For the long mode: `SPOOLHOUSE_SCHEDULES=10000 npm run test:seeds -- test/simulation`. */
 const numRuns = Number(process.env.SPOOLHOUSE_SCHEDULES ?? 30);
 
 async function outcomesOf(schedule: Schedule): Promise<string[]> {
@@ -31,7 +31,9 @@ test("racing, failing processes leave what a plain model would", { timeout: 0 },
     { numRuns, endOnFailure: true },
   );
   if (process.env.SPOOLHOUSE_SCHEDULES) console.table(Object.fromEntries([...tally].sort()));
-  for (const kind of ["append", "remove", "compact", "vacuum", "create-set", "invalidate-set"]) {
+  const kinds =
+    "append remove update reconcile set-pattern upgrade compact vacuum create-set invalidate-set";
+  for (const kind of kinds.split(" ")) {
     expect(tally.get(`${kind} ok landed`), kind).toBeGreaterThan(0);
   }
 });

@@ -34,6 +34,8 @@ export interface Seat {
 /** One process runs at a time, and may give way to another at any store call whose order matters. */
 export class World {
   nowNs = BigInt(Date.UTC(2024, 0)) * NS_PER_MS;
+  /** While this is set, processes still interleave, but no call fails. */
+  isCalm = false;
   readonly #store: Store;
   readonly #schedule: Schedule;
   readonly #draws = new Map<string, number>();
@@ -56,6 +58,10 @@ export class World {
     const results = await Promise.allSettled(running);
     for (const write of this.#lateWrites.splice(0)) await write();
     for (const result of results) if (result.status === "rejected") throw result.reason;
+  }
+
+  forgetLateWrites(): void {
+    this.#lateWrites.length = 0;
   }
 
   /** A seat with no `skewHours` is outside the schedule: it has no faults, and never gives way. */
@@ -84,7 +90,7 @@ export class World {
       const fault = isFaulty ? FAULTS[draw("fault", FAULTS.length)] : undefined;
       if (fault === "stall") this.nowNs += 2n * HOUR_NS;
       if (fault === "stall" || draw("switch", 2) === 0) await giveWay(fault === "stall" ? 60 : 0);
-      if (fault === "stall") return undefined;
+      if (fault === "stall" || this.isCalm) return undefined;
       disconnected = isWrite && fault !== undefined && draw("crash", 3) === 0;
       return fault;
     };
@@ -94,9 +100,10 @@ export class World {
     const store: Store = {
       location: real.location,
       async get(key, options) {
-        // Commits never change, so giving way before reading one would add no new case.
+        // Commits are read in parallel, so giving way here would make the order a matter of chance.
         const isFaulty = key.startsWith("log/")
-          ? disconnected || (scheduled && draw(key, 2000) < world.#schedule.faultPercent)
+          ? disconnected ||
+            (scheduled && !world.isCalm && draw(key, 2000) < world.#schedule.faultPercent)
           : await meet(false);
         if (isFaulty) throw fail();
         return real.get(key, options);

@@ -1,0 +1,76 @@
+/** What a scan should write: decided on the index that it compared, less what others have claimed since. */
+import type { Model, Source } from "./model.js";
+import type { Scan } from "./schedule.js";
+
+/** `reconcile` first drops and renames. Both commands then write what they scanned. */
+export type Step = "drop" | "scan";
+
+interface Effect {
+  written: Record<string, Source>;
+  dropped: string[];
+}
+
+const isInvalid = ({ sets }: Model, set?: string) => set !== undefined && !sets[set]!.valid;
+
+export const isFrozen = (model: Model, source: Source) =>
+  Boolean(source.isObservation) || isInvalid(model, source.set);
+
+/** The old path of each new file that has the stamp of one source only, which has gone. */
+function renamesIn(compared: Model, { kind, files }: Scan): Map<string, string> {
+  const looksForGone =
+    kind === "reconcile" || Object.values(compared.sets).some((set) => !set.valid);
+  const renames = new Map<string, string>();
+  for (const [path, stamp] of looksForGone ? Object.entries(files) : []) {
+    const alike = Object.keys(compared.sources).filter(
+      (old) => compared.sources[old]!.stamp === stamp,
+    );
+    if (!compared.sources[path] && alike.length === 1 && !(alike[0]! in files)) {
+      renames.set(path, alike[0]!);
+    }
+  }
+  return renames;
+}
+
+function planned(compared: Model, scan: Scan, step: Step, mark: string): Effect {
+  const { sources } = compared;
+  const renames = renamesIn(compared, scan);
+  const written: Effect["written"] = {};
+  for (const [path, stamp] of Object.entries(scan.files)) {
+    const old = sources[renames.get(path) ?? path];
+    if (old && isFrozen(compared, old)) continue;
+    const isFollowed = scan.kind === "reconcile" && renames.has(path);
+    if (isFollowed !== (step === "drop") || sources[path]?.stamp === stamp) continue;
+    written[path] = isFollowed
+      ? { ...old!, batch: mark }
+      : { mark, batch: mark, patches: 1, stamp, set: old?.set ?? scan.set };
+  }
+  const drops = scan.kind === "reconcile" && step === "drop";
+  return {
+    written,
+    dropped: drops ? Object.keys(sources).filter((path) => !(path in scan.files)) : [],
+  };
+}
+
+/** What the step does if it commits when the index is `now`. */
+export function effectOf(
+  compared: Model,
+  now: Model,
+  scan: Scan,
+  step: Step,
+  mark: string,
+): Effect {
+  const { written, dropped } = planned(compared, scan, step, mark);
+  const isClaimed = (path: string) => {
+    const source = now.sources[path];
+    return source && (source.batch !== compared.sources[path]?.batch || isFrozen(now, source));
+  };
+  return {
+    written: Object.fromEntries(
+      Object.entries(written).filter(([path, { set }]) => !isClaimed(path) && !isInvalid(now, set)),
+    ),
+    dropped: dropped.filter((path) => now.sources[path] && !isClaimed(path)),
+  };
+}
+
+export const isEmpty = ({ written, dropped }: Effect) =>
+  Object.keys(written).length + dropped.length === 0;

@@ -1,0 +1,52 @@
+/** Runs the real `update` and `reconcile` on a listing that a schedule gives, with no files or threads. */
+import { dirname } from "node:path";
+import { adoptPattern } from "../../src/archive/adopt-pattern.js";
+import type { Job } from "../../src/archive/job.js";
+import { runPass } from "../../src/archive/update.js";
+import type { Catalog } from "../../src/catalog/catalog.js";
+import type { ScanPool } from "../../src/scan/scan-pool.js";
+import type { Call } from "./model.js";
+import type { Scan } from "./schedule.js";
+
+function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
+  const files = Object.entries(scan.files).map(([path, id]) => ({
+    path,
+    size: 1,
+    mtimeNs: BigInt(id),
+  }));
+  const archive = {
+    root: dirname(catalog.store.location),
+    async *list() {
+      call.version = catalog.lastSeen.version;
+      yield { files };
+    },
+    async close() {},
+  };
+  const outcome = {
+    status: "scanned",
+    records: [{ source_patch_id: "0", source_format: call.mark }],
+  };
+  const pool = {
+    async *scan(pages) {
+      call.isScanning = true;
+      for await (const page of pages) yield page.map((source) => [source, outcome]);
+    },
+  } as ScanPool;
+  const options = { set: scan.set };
+  return {
+    operation: scan.kind,
+    options,
+    archive,
+    pool,
+    catalog,
+    scope: {},
+    under: undefined,
+    baseUri: undefined,
+  };
+}
+
+export const runScan = (catalog: Catalog, scan: Scan, call: Call) =>
+  runPass(jobOf(catalog, scan, call));
+
+export const setPattern = (catalog: Catalog, pattern: string, call: Call) =>
+  adoptPattern(jobOf(catalog, { kind: "update", files: {} }, call), pattern);
