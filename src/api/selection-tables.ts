@@ -6,6 +6,7 @@ import type { CoverageOptions } from "../sessions/coverage.js";
 import type { GapOptions } from "../sessions/gaps.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { SessionOptions } from "../sessions/sessions.js";
+import type { StatusOptions } from "../sessions/status.js";
 import type * as Tables from "../sessions/tables.js";
 import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import { type Table, tableOf } from "../tables/table.js";
@@ -90,6 +91,10 @@ export class SelectionTables {
 
   coverage(options?: CoverageOptions): ResultTable {
     return streamRowsTable("COVERAGE_COLUMNS", () => this.#selection.coverage(options));
+  }
+
+  status(options?: StatusOptions): ResultTable {
+    return streamRowsTable("STATUS_COLUMNS", () => this.#selection.status(options));
   }
 
   chunk(options: ChunkOptions & Partial<WindowChunkOptions> = {}): ResultTable {

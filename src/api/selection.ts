@@ -19,9 +19,10 @@ import type { Gap, GapOptions } from "../sessions/gaps.js";
 import type { Overlap } from "../sessions/overlaps.js";
 import type { Chunk } from "../sessions/pieces.js";
 import { resolveQuery } from "../sessions/pin-query.js";
-import type { TimelineOptions } from "../sessions/recorded-streams.js";
-import type { Session } from "../sessions/runs.js";
+import type { TimelineOptions } from "../sessions/recorded-lines.js";
 import type { SessionOptions } from "../sessions/sessions.js";
+import type { LineStatus, StatusOptions } from "../sessions/status.js";
+import type { Session } from "../sessions/stretches.js";
 import type { WindowChunk } from "../sessions/window-pieces.js";
 import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import type { RemoveResult } from "../write/remove.js";
@@ -175,17 +176,23 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return listOverlaps(this.#query, options);
   }
 
-  /** The fraction of the time that each stream was recording. */
+  /** The fraction of the time that each line was recording. */
   async coverage(options?: CoverageOptions): Promise<Coverage[]> {
     const { listCoverage } = await import("../sessions/coverage.js");
     return listCoverage(this.#query, options);
   }
 
-  /** Draws each stream's coverage, as an SVG picture or as text for a terminal. */
+  /** Each line's last sample, and its age. */
+  async status(options?: StatusOptions): Promise<LineStatus[]> {
+    const { listStatus } = await import("../sessions/status.js");
+    return listStatus(this.#query, options);
+  }
+
+  /** Draws each line's coverage, as an SVG picture or as text for a terminal. */
   async drawCoverage({ format, width = 80, ...options }: DrawingOptions): Promise<string> {
-    const { coverageLanes } = await import("../sessions/coverage.js");
+    const { coverageByLine } = await import("../sessions/coverage.js");
     const inBins = (bins: number) =>
-      coverageLanes(
+      coverageByLine(
         this.#query,
         options.per ? options : { ...options, bins: options.bins ?? bins },
       );
@@ -197,7 +204,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return timelineText(await inBins(Math.max(1, width - MARGIN))).join("");
   }
 
-  /** Reads every stream's sessions once, for drawing at any zoom and as a calendar. */
+  /** Reads every line's sessions once, for drawing at any zoom and as a calendar. */
   async timeline(options?: TimelineOptions): Promise<Timeline> {
     const { readTimeline } = await import("./timeline.js");
     return readTimeline(this.#query, options);

@@ -9,6 +9,8 @@ export const INT64_MAX = 2n ** 63n - 1n;
 export const TIME_MIN = BigInt(Date.UTC(1678, 0)) * NS_PER_MS;
 export const TIME_MAX = BigInt(Date.UTC(2262, 0)) * NS_PER_MS - 1n;
 
+export const currentTime = (): Nanoseconds => BigInt(Date.now()) * NS_PER_MS;
+
 const ISO_TIME =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9})0*)?)?)?)? ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)?$/i;
 

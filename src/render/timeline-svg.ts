@@ -4,7 +4,7 @@ import type { Span } from "../model/interval.js";
 import { formatTime, NS_PER_SECOND } from "../model/time.js";
 import type { Coverage } from "../sessions/bin-coverage.js";
 import { periodEdges } from "../sessions/bins.js";
-import type { Lane } from "../sessions/coverage.js";
+import type { LineCoverage } from "../sessions/coverage.js";
 import { streamLabels } from "../sessions/tables.js";
 import { isMeasured, percent, readableTime } from "./timeline-text.js";
 
@@ -94,7 +94,7 @@ function shortened(label: string): string {
   return `${letters.slice(0, 20).join("")}…${letters.slice(21 - MAX_LABEL).join("")}`;
 }
 
-export function timelineSvg(lanes: readonly Lane[]): string {
+export function timelineSvg(lanes: readonly LineCoverage[]): string {
   const bins = lanes[0]?.bins;
   if (!bins) return picture(PLOT_WIDTH, TOP, "Nothing was recorded.", []);
   const span = { start: bins[0]!.start, end: bins.at(-1)!.end };

@@ -2,7 +2,7 @@
 
 import { meets } from "../model/interval.js";
 import type { Coverage } from "../sessions/bin-coverage.js";
-import type { Lane } from "../sessions/coverage.js";
+import type { LineCoverage } from "../sessions/coverage.js";
 import { streamLabels } from "../sessions/tables.js";
 import { readableCell } from "../tables/write/terminal.js";
 
@@ -18,10 +18,10 @@ export const readableTime = (time: bigint): string => readableCell(time, { type:
 export const MARGIN = "  100.00%".length;
 
 /** Time before a stream began, or after it ended, is no part of its fraction unless it was asked for. */
-export const isMeasured = (lane: Lane, bin: Coverage): boolean =>
+export const isMeasured = (lane: LineCoverage, bin: Coverage): boolean =>
   bin.sessions > 0 || meets(bin, lane);
 
-function mark(lane: Lane, bin: Coverage): string {
+function mark(lane: LineCoverage, bin: Coverage): string {
   const { fraction, sessions } = bin;
   if (!isMeasured(lane, bin)) return " ";
   if (fraction === 1) return "█";
@@ -29,7 +29,7 @@ function mark(lane: Lane, bin: Coverage): string {
 }
 
 /** Each stream's name, and under it one mark for each bin. */
-export function timelineText(lanes: readonly Lane[]): string[] {
+export function timelineText(lanes: readonly LineCoverage[]): string[] {
   const bins = lanes[0]?.bins;
   if (!bins) return ["Nothing was recorded.\n"];
   const labels = streamLabels(lanes.map(({ stream }) => stream));

@@ -1,11 +1,11 @@
-/** Reduces streams to lanes that a window of so many bins can show. */
+/** Reduces lines to lanes that a window of so many bins can show. */
 
 import { hullOf, later, type Span } from "../model/interval.js";
 import type { Nanoseconds } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import { formatTime, NS_PER_MS } from "../model/time.js";
 import { countBefore, fractionOf, gapsIn, recordedIn } from "../sessions/recorded.js";
-import type { RecordedStream } from "../sessions/recorded-streams.js";
+import type { RecordedLine } from "../sessions/recorded-lines.js";
 import type { LaneView, SpanView, TimelineView } from "./views.js";
 
 const MAX_LANES = 100;
@@ -16,24 +16,35 @@ const spanView = ({ start, end }: Span): SpanView => ({
   end: formatTime(end),
 });
 
-const gapAfter = ({ starts, ends }: RecordedStream, i: number): Span => ({
+const gapAfter = ({ starts, ends }: RecordedLine, i: number): Span => ({
   start: ends[i]!,
   end: starts[i + 1]!,
 });
 
-function laneView(lane: RecordedStream, window: Span, bin: Nanoseconds): LaneView {
+function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds): LaneView {
   const [from, to] = gapsIn(lane, window);
-  const spans: Span[] = [{ start: lane.starts[from]!, end: lane.ends[from]! }];
-  const gaps: (Span & { count: number; missing: Nanoseconds })[] = [];
+  const isSilent =
+    (from === 0 && lane.startsSilent) || (from === lane.starts.length - 1 && lane.endsSilent);
+  const spans: Span[] = isSilent ? [] : [{ start: lane.starts[from]!, end: lane.ends[from]! }];
+  const gaps: (Span & { count: number; missing: Nanoseconds; open: boolean })[] = [];
   for (let i = from; i < to; i++) {
     const { start, end } = gapAfter(lane, i);
     const last = gaps.at(-1);
     const isNarrow = end - start < bin;
-    if (isNarrow) spans.at(-1)!.end = lane.ends[i + 1]!;
-    else spans.push({ start: end, end: lane.ends[i + 1]! });
+    const isLast = i === lane.starts.length - 2;
+    const open = isLast && lane.isStopped === true;
+    if (!(isLast && lane.endsSilent)) {
+      if (isNarrow && spans.length > 0) spans.at(-1)!.end = lane.ends[i + 1]!;
+      else spans.push({ start: end, end: lane.ends[i + 1]! });
+    }
     if (isNarrow && last && start - last.start < bin) {
-      Object.assign(last, { end, count: last.count + 1, missing: last.missing + end - start });
-    } else gaps.push({ start, end, count: 1, missing: end - start });
+      Object.assign(last, {
+        end,
+        open,
+        count: last.count + 1,
+        missing: last.missing + end - start,
+      });
+    } else gaps.push({ start, end, open, count: 1, missing: end - start });
   }
   return {
     label: lane.label,
@@ -41,16 +52,18 @@ function laneView(lane: RecordedStream, window: Span, bin: Nanoseconds): LaneVie
     spans: spans
       .filter(({ start, end }) => start <= window.end && end >= window.start)
       .map(spanView),
-    gaps: gaps.map((gap) => ({ ...spanView(gap), count: gap.count, missing: String(gap.missing) })),
+    gaps: gaps.map((gap) => ({
+      ...spanView(gap),
+      count: gap.count,
+      missing: String(gap.missing),
+      open: gap.open,
+    })),
   };
 }
 
 /** The last gap that ends before the span, and the first that starts after it. */
-function gapsAround(lanes: readonly RecordedStream[], { start, end }: Span) {
-  const nearest = (
-    index: (lane: RecordedStream) => number,
-    order: (a: Span, b: Span) => number,
-  ) => {
+function gapsAround(lanes: readonly RecordedLine[], { start, end }: Span) {
+  const nearest = (index: (lane: RecordedLine) => number, order: (a: Span, b: Span) => number) => {
     const [gap] = lanes
       .flatMap((lane) => {
         const i = index(lane);
@@ -72,7 +85,7 @@ function gapsAround(lanes: readonly RecordedStream[], { start, end }: Span) {
 }
 
 export function timelineView(
-  all: readonly RecordedStream[],
+  all: readonly RecordedLine[],
   asked: Partial<Span>,
   bins = USUAL_BINS,
 ): TimelineView {

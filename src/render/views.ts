@@ -10,6 +10,8 @@ export interface GapView extends SpanView {
   count: number;
   /** Nanoseconds. */
   missing: string;
+  /** The line has not recorded since. */
+  open: boolean;
 }
 
 export interface LaneView {
@@ -23,9 +25,9 @@ export interface LaneView {
 }
 
 export interface TimelineView {
-  /** Of all the matching streams; null if there are none. */
+  /** Of all the matching lines; null if there are none. */
   extent: SpanView | null;
-  /** There may be more streams than lanes. */
+  /** How many lines match. There may be more than there are lanes. */
   streams: number;
   lanes: LaneView[];
   /** The nearest on each side of the window's middle. */
@@ -35,7 +37,7 @@ export interface TimelineView {
 
 export interface DayView {
   day: string;
-  /** The mean over the streams that had begun and not yet ended. */
+  /** The mean over the lines that had begun, those that have stopped too. */
   fraction: number;
   streams: number;
   gaps: number;
@@ -43,7 +45,7 @@ export interface DayView {
 
 export interface CalendarView {
   year: number | null;
-  /** Those in which some stream runs. */
+  /** Those in which some line runs. */
   years: number[];
   days: DayView[];
 }

@@ -17,11 +17,25 @@ export function checkRows(rows: number, advice: string): void {
   throw invalidInput(`The answer has more than ${counted(MAX_ROWS, "row")}. ${advice}`);
 }
 
-/** Sorts rows by stream, keeping their order within each, and renumbers the streams from 0. */
-export function byStream<Row extends { stream: Stream }>(...groups: Row[][]): Row[] {
-  const rows = groups.flatMap((group) => group.sort((a, b) => a.stream.id - b.stream.id));
-  [...new Set(rows.map(({ stream }) => stream))].forEach((stream, id) => {
-    stream.id = id;
-  });
+/** Numbers the streams from 0 in the order given, and their lines likewise. */
+function renumber(streams: readonly Stream[]): void {
+  const lines = new Map<string, number>();
+  for (const [id, stream] of streams.entries()) {
+    // Each kind of axis was read apart, and has its own numbers so far.
+    const key = `${stream.kind} ${stream.line}`;
+    if (!lines.has(key)) lines.set(key, lines.size);
+    Object.assign(stream, { id, line: lines.get(key) });
+  }
+}
+
+/** Sorts rows by line, keeping their order within each, and renumbers the streams that they name. */
+export function byLine<Row extends { stream: Stream; next?: Stream | null }>(
+  ...groups: Row[][]
+): Row[] {
+  const rows = groups.flatMap((group) => group.sort((a, b) => a.stream.line - b.stream.line));
+  const streams = new Set<Stream>();
+  for (const { stream } of rows) streams.add(stream);
+  for (const { next } of rows) if (next) streams.add(next);
+  renumber([...streams]);
   return rows;
 }

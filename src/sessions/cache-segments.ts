@@ -1,4 +1,4 @@
-/** Long stretches of time that are cached apart, so that only those a commit touches are read again. */
+/** Long segments of time that are cached apart, so that only those a commit touches are read again. */
 import { createHash } from "node:crypto";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { boundsOf, schemaOf } from "../encode/schema.js";
@@ -6,20 +6,19 @@ import { relevantRows } from "../engine/relation.js";
 import type { Window } from "../model/interval.js";
 import { TIME_MIN_KEY } from "../model/keys.js";
 import { compareValues } from "../model/text-order.js";
-import { formatTime } from "../model/time.js";
 import type { Query } from "../read/query.js";
 import { namesIn } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
-import { toSelectors } from "../read/selectors/typed.js";
+import { mentionsNow } from "../read/selectors/times.js";
 import { ABSOLUTE_TIME } from "./axis.js";
 import type { SessionRules } from "./rules.js";
 import { maxJoinGapOf } from "./session-break.js";
-import { isWindowOn, nearWindow } from "./window.js";
+import { nearWindow } from "./window.js";
 
 const SEGMENT_ROWS = 1_000_000;
 
 export interface CacheSegment {
-  selectors: readonly Selector[];
+  window: Window;
   /** The same in every snapshot in which the segment has the same rows. */
   key: string;
 }
@@ -43,14 +42,9 @@ function segmentCuts({ parts }: Snapshot, segmentRows = SEGMENT_ROWS): bigint[] 
   return [...cuts];
 }
 
-/** A window is short already, and a session's fields depend on patches at any distance. */
+/** A session's fields depend on patches at any distance, and `now` moves. */
 const needsWhole = (selector: Selector): boolean =>
-  isWindowOn("time")(selector) || selector.name.startsWith("session.");
-
-const windowSelectors = ({ start, end }: Window): Selector[] => {
-  const ends = [start, end].map((time) => (time === undefined ? "" : formatTime(time)));
-  return toSelectors([`time=${ends.join("..")}`]);
-};
+  selector.name.startsWith("session.") || mentionsNow(selector);
 
 /** In order. There are none if the query is better answered whole. */
 export function cacheSegments(
@@ -72,7 +66,7 @@ export function cacheSegments(
     const { parts, retractions } = relevantRows(snapshot, near);
     const files = [parts, retractions].map((entries) => entries.map(({ sha256 }) => sha256));
     const key = createHash("sha256").update(serialize([asked, window, files]));
-    return { selectors: [...query.selectors, ...windowSelectors(window)], key: key.digest("hex") };
+    return { window, key: key.digest("hex") };
   });
 }
 

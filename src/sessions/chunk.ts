@@ -5,6 +5,7 @@ import { quoted } from "../wording.js";
 import { pinWhole } from "./answer.js";
 import { cutsFor, type PieceOptions } from "./cuts.js";
 import { type FoundStreams, findStreams } from "./find-streams.js";
+import { inLineOrder } from "./line-order.js";
 import { placedPatches } from "./patches.js";
 import { addPatch, type Chunk, type Cut, type Cutting, finish } from "./pieces.js";
 import type { SessionRules } from "./rules.js";
@@ -67,12 +68,17 @@ export async function planChunks(query: Query, options: ChunkOptions = {}): Prom
   const streams: Stream[] = [];
   const plans: AsyncIterable<Chunk>[] = [];
   for (const kind of kinds) {
-    const found = await findStreams(perIndex, { axis: { name: dim, kind }, names, by });
+    const axis = { name: dim, kind };
+    const found = await inLineOrder(await findStreams(perIndex, { axis, names, by }), options);
     if (kind === "numeric" && found.streams.length > 0 && options.maxGap !== undefined) {
       throw invalidInput(`--max-gap is a length of time. Along ${quoted(dim)}, use --tolerance.`);
     }
     const cuts = await cutsFor(found, { ...options, perIndex, selectors: query.selectors });
-    for (const { stream } of found.streams) stream.id = streams.push(stream) - 1;
+    const firstLine = (streams.at(-1)?.line ?? -1) + 1;
+    for (const { stream } of found.streams) {
+      stream.id = streams.push(stream) - 1;
+      stream.line += firstLine;
+    }
     plans.push(cutStreams(found, cuts, maxJoinGap));
   }
   async function* chunks(): AsyncIterable<Chunk> {

@@ -2,14 +2,13 @@ import { invalidInput } from "../errors.js";
 import { hullOf, type Span } from "../model/interval.js";
 import { describe } from "../model/values.js";
 import type { Query } from "../read/query.js";
-import { byStream, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME } from "./axis.js";
-import { binCoverage, type Coverage } from "./bin-coverage.js";
+import { byLine, checkRows, pinWhole } from "./answer.js";
+import { binCoverage, type Coverage, linesInWindow } from "./bin-coverage.js";
 import { equalEdges, PERIODS, type Period, periodCount, periodEdges } from "./bins.js";
+import { hasBegun, readLines, withEnd } from "./read-lines.js";
 import { fractionOf } from "./recorded.js";
 import type { SessionRules } from "./rules.js";
 import type { Stream } from "./streams.js";
-import { readTimed } from "./timed.js";
 
 export interface CoverageOptions extends SessionRules {
   /** A row for each calendar period, in UTC. */
@@ -18,8 +17,9 @@ export interface CoverageOptions extends SessionRules {
   bins?: number | undefined;
 }
 
-/** One stream's coverage over its span, and in bins that are the same for every stream. */
-export interface Lane extends Span {
+/** One line's coverage over its span, and in bins that are the same for every line. */
+export interface LineCoverage extends Span {
+  /** Its last in the span. */
   stream: Stream;
   fraction: number;
   bins: Coverage[];
@@ -36,8 +36,10 @@ function checkDivision({ per, bins }: CoverageOptions): void {
   }
 }
 
-/** It reads only the patches near the window. */
-export async function coverageLanes(query: Query, options: CoverageOptions = {}): Promise<Lane[]> {
+export async function coverageByLine(
+  query: Query,
+  options: CoverageOptions = {},
+): Promise<LineCoverage[]> {
   checkDivision(options);
   const { per, bins } = options;
   const pinned = await pinWhole(query);
@@ -46,35 +48,33 @@ export async function coverageLanes(query: Query, options: CoverageOptions = {})
   );
   if (period)
     throw invalidInput(`--by names attrs. For coverage by ${period}, use --per ${period}.`);
-  const timed = await readTimed(pinned, query.selectors, {
-    ...options,
-    axis: ABSOLUTE_TIME,
-    clip: true,
-  });
-  const { window, found } = timed;
-  // Where the window is open, a stream is measured to its own first or last sample.
-  const spans = (found.streams as Span[]).map(({ start, end }) => ({
-    start: window.start ?? start,
-    end: window.end ?? end,
-  }));
+  const read = await readLines(pinned, query.selectors, { ...options, clip: "begun" });
+  const window = withEnd(read, query.selectors);
+  const inWindow = linesInWindow(read.lines, read.runs, window);
+  // Where the window is unbounded, a line is measured to its own first or last sample.
+  const spans = read.lines.flatMap((line, id) =>
+    hasBegun(line, window)
+      ? [{ id, start: window.start ?? line.start, end: window.end ?? line.end }]
+      : [],
+  );
   const all = hullOf(spans);
   if (!all) return [];
   checkRows(
     spans.length * (per ? periodCount(all, per) : (bins ?? 1)),
     "Ask for fewer bins or streams.",
   );
-  const shared = per ? periodEdges(all, per, window) : bins && equalEdges(all, bins);
-  const rows = await binCoverage(timed, ({ id }) => shared || equalEdges(spans[id]!, 1));
-  const lanes = rows.map((bins) => {
-    const { stream } = bins[0]!;
+  const shared = per ? periodEdges(all, per, read.window) : bins && equalEdges(all, bins);
+  const lanes = spans.map(({ id, ...span }) => {
+    const bins = binCoverage(inWindow[id]!, shared || equalEdges(span, 1));
     const recorded = bins.reduce((sum, bin) => sum + bin.recorded, 0n);
-    const span = spans[stream.id]!;
-    return { stream, ...span, fraction: fractionOf(recorded, span), bins };
+    const fraction = bins.some(({ sessions }) => sessions > 0) ? fractionOf(recorded, span) : 0;
+    return { stream: bins.at(-1)!.stream, ...span, fraction, bins };
   });
-  return byStream(lanes);
+  byLine(lanes.flatMap(({ bins }) => bins));
+  return lanes;
 }
 
-/** A row for each stream that has data in the window, or for each of its bins. */
+/** A row for each line that began before the window's end, or for each of its bins. */
 export async function listCoverage(query: Query, options?: CoverageOptions): Promise<Coverage[]> {
-  return (await coverageLanes(query, options)).flatMap(({ bins }) => bins);
+  return (await coverageByLine(query, options)).flatMap(({ bins }) => bins);
 }

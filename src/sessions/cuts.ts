@@ -90,5 +90,3 @@ export async function cutsFor(found: FoundStreams, asked: Asked): Promise<Map<St
   }
   return cuts;
 }
-
-export const lineOf = ({ id }: Stream): number => id;

@@ -12,6 +12,8 @@ import type { Names } from "../read/selectors/names.js";
 import { counted } from "../wording.js";
 import { type Axis, axisKey, extentKeys, extentSql } from "./axis.js";
 import {
+  acquisitionKeys,
+  acquisitionSql,
   attrGrouping,
   type GroupingColumn,
   gridGrouping,
@@ -19,6 +21,7 @@ import {
   signatureHashSql,
   storedRoles,
 } from "./grouping-columns.js";
+import { ACQUISITION_ATTR } from "./rules.js";
 import { sortByStream } from "./stream-columns.js";
 import { groupIntoStreams, type Signature, type Stream, signatureOf } from "./streams.js";
 
@@ -26,9 +29,18 @@ export interface FoundStream {
   stream: Stream;
   /** The hashes of its signatures. */
   hashes: bigint[];
-  /** Its first sample, and its last plus one step. */
+  /** Its first sample, its last, and its last plus one step. */
   start: Position;
+  last: Position;
   end: Position;
+  /** Its patches have more than one `acquisition_id`, or only some have one. */
+  hasRestarts: boolean;
+}
+
+/** From `start`, a line is recorded by this stream. */
+export interface Turn {
+  stream: Stream;
+  start: bigint;
 }
 
 export interface FoundStreams {
@@ -36,7 +48,10 @@ export interface FoundStreams {
   /** The patches that have the axis. */
   perIndex: FilteredParts[];
   grouping: GroupingColumn[];
+  acquisitionKeys: string[];
   streams: FoundStream[];
+  /** By line, then in time order. Set only if some line goes back to a stream that it had left. */
+  turns?: Turn[];
 }
 
 export interface FindOptions {
@@ -74,29 +89,38 @@ export function patchesSql(
   );
 }
 
+interface FoundSignature {
+  signature: Signature;
+  hash: bigint;
+  start: Position;
+  last: Position;
+  end: Position;
+  /** The least of its patches' acquisition ids, and whether any has another. */
+  acquisition: string | null;
+  varies: boolean | null;
+}
+
+const AGGREGATES = ["hash", "start", "last", "end", "acquisition", "varies"];
+
 async function readSignatures(found: Omit<FoundStreams, "streams">) {
   const { axis, perIndex, grouping } = found;
   const { first, last, step } = extentSql(axis);
+  const acquisition = acquisitionSql(found.acquisitionKeys);
   const values = grouping.map(({ key, sql, unrounded }) => {
     return `${unrounded ? `min(${unrounded(sqlName)})` : sql(sqlName)} AS ${sqlName(`=${key}`)}`;
   });
   const sql = `SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(${first}) AS start,
-      max(${last} + ${step}) AS "end", ${values.join(", ")}
-    FROM (${patchesSql(found)}) GROUP BY ${grouping.map(({ sql }) => sql(sqlName)).join(", ")}
+      max(${last} + ${step}) AS "end", max(${last}) AS last, min(${acquisition}) AS acquisition,
+      min(${acquisition}) <> max(${acquisition}) OR count(${acquisition}) NOT IN (0, count(*)) AS varies,
+      ${values.join(", ")}
+    FROM (${patchesSql(found, found.acquisitionKeys)}) GROUP BY ${grouping.map(({ sql }) => sql(sqlName)).join(", ")}
     ORDER BY start, hash`;
-  const signatures: { signature: Signature; hash: bigint; start: Position; end: Position }[] = [];
+  const signatures: FoundSignature[] = [];
   for await (const { rows, columns } of queryBatches(storesOf(perIndex), sql)) {
     const byKey = new Map(grouping.map(({ key }) => [key, columns.get(`=${key}`)!]));
     patchRecords({ rows, columns: byKey }).forEach((record, row) => {
-      const [hash, start, end] = ["hash", "start", "end"].map(
-        (name) => valueAt(columns.get(name), row) as bigint,
-      );
-      signatures.push({
-        signature: signatureOf(record, axis),
-        hash: hash!,
-        start: start!,
-        end: end!,
-      });
+      const cells = AGGREGATES.map((name) => [name, valueAt(columns.get(name), row)]);
+      signatures.push({ signature: signatureOf(record, axis), ...Object.fromEntries(cells) });
     });
     if (signatures.length > MAX_SIGNATURES) {
       throw invalidInput(
@@ -106,6 +130,22 @@ async function readSignatures(found: Omit<FoundStreams, "streams">) {
     }
   }
   return signatures;
+}
+
+function toStream(group: readonly FoundSignature[], id: number): FoundStream {
+  const { signature, start, acquisition } = group[0]!;
+  const hasRestarts = group.some((other) => other.varies || other.acquisition !== acquisition);
+  const shared = !hasRestarts && acquisition !== null && { [ACQUISITION_ATTR]: acquisition };
+  const latest = (field: "last" | "end"): Position =>
+    group.map((member) => member[field]).reduce((a, b) => later(a, b));
+  return {
+    stream: { id, line: id, ...signature, attrs: { ...shared, ...signature.attrs } },
+    hashes: group.map(({ hash }) => hash),
+    start,
+    last: latest("last"),
+    end: latest("end"),
+    hasRestarts,
+  };
 }
 
 export async function findStreams(
@@ -118,15 +158,10 @@ export async function findStreams(
   const grid = anyGrid ? [] : gridGrouping(roles, axis);
   const wanted = [...attrGrouping(roles, names, by), ...samplingGrouping(axis), ...grid];
   const grouping = [...new Map(wanted.map((grouped) => [grouped.key, grouped])).values()];
-  const signatures = roles.length > 0 ? await readSignatures({ axis, perIndex, grouping }) : [];
+  const source = { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles) };
+  const signatures = roles.length > 0 ? await readSignatures(source) : [];
   const groups = groupIntoStreams(signatures).map((group) => ({ ...group[0]!, group }));
-  const streams = sortByStream(groups).map(({ signature, start, group }, id) => ({
-    stream: { id, ...signature },
-    hashes: group.map(({ hash }) => hash),
-    start,
-    end: group.map(({ end }) => end).reduce((a, b) => later(a, b)),
-  }));
-  return { axis, perIndex, grouping, streams };
+  return { ...source, streams: sortByStream(groups).map(({ group }, id) => toStream(group, id)) };
 }
 
 /** Holds for the patches of these streams, among those found. */

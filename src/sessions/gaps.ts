@@ -1,15 +1,27 @@
 import { clipped, meets, type Span } from "../model/interval.js";
+import { compareValues } from "../model/text-order.js";
 import type { Query } from "../read/query.js";
-import { byStream, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME } from "./axis.js";
-import { type Duration, nanoseconds } from "./rules.js";
+import { byLine, checkRows, pinWhole } from "./answer.js";
+import type { Line } from "./lines.js";
+import { hasBegun, readLines, withEnd } from "./read-lines.js";
+import { ACQUISITION_ATTR, type Duration, nanoseconds } from "./rules.js";
 import type { SessionOptions } from "./sessions.js";
-import type { Stream } from "./streams.js";
-import { readTimed } from "./timed.js";
+import { changedSettings } from "./settings.js";
+import { acquisitionOf, type Stream } from "./streams.js";
+import { type Edge, type Stretch, stretchesOf } from "./stretches.js";
 
 export interface Gap extends Span {
+  /** The stream before the gap. If the line had not yet begun, its first. */
   stream: Stream;
+  /** The stream after the gap. Null if the gap is open. */
+  next: Stream | null;
   length: bigint;
+  /** The names of what differs across the gap, such as `gauge_length`, `step` or `distance`. */
+  changed: string[];
+  /** The line has not recorded since. `end` is then only the end of the window. */
+  open: boolean;
+  /** Null unless it is the same on both sides. */
+  acquisition_id: string | null;
 }
 
 export interface GapOptions extends SessionOptions {
@@ -17,36 +29,66 @@ export interface GapOptions extends SessionOptions {
   min?: Duration | undefined;
 }
 
+function gapBetween({ start, end }: Span, before: Edge, after: Edge | undefined): Gap {
+  const changed = after ? changedSettings(before.stream, after.stream) : [];
+  const isRestart = after !== undefined && before.acquisition !== after.acquisition;
+  return {
+    stream: before.stream,
+    next: after?.stream ?? null,
+    start,
+    end,
+    length: end - start,
+    changed: isRestart ? [...changed, ACQUISITION_ATTR].sort(compareValues) : changed,
+    open: !after,
+    acquisition_id: isRestart ? null : before.acquisition,
+  };
+}
+
+/** Stands for a stretch that was not read. Its line then has only the one stream. */
+function unreadEdge({ members }: Line): Edge {
+  const { stream } = members[0]!;
+  return { stream, acquisition: acquisitionOf(stream) };
+}
+
 /**
- * The gaps that meet the time window, whole. With `clip`, all that is not recorded in the window,
- * for the streams that have data in it.
+ * The gaps that meet the time window, whole, and the open gap of each line that stops before its
+ * end. With `clip`, all that is not recorded in the window.
  */
 export async function listGaps(query: Query, options: GapOptions = {}): Promise<Gap[]> {
   const { clip } = options;
   const min = nanoseconds("The shortest gap", options.min);
   const pinned = await pinWhole(query);
-  const { window, sessions } = await readTimed(pinned, query.selectors, {
+  const read = await readLines(pinned, query.selectors, {
     ...options,
-    axis: ABSOLUTE_TIME,
+    clip: clip ? "all" : undefined,
   });
+  const window = withEnd(read, query.selectors);
+  const { lines, runs } = read;
   const rows: Gap[] = [];
-  const add = (stream: Stream, span: Span): void => {
-    const { start, end } = clip ? clipped(span, window) : span;
-    const length = end - start;
-    if (length > 0n && length >= min && meets(span, window))
-      rows.push({ stream, start, end, length });
-  };
-  const seen = new Set<Stream>();
-  for await (const group of sessions) {
-    for (const { stream, start, end, gap_before, gap_after } of group) {
-      if (clip && !meets({ start, end }, window)) continue;
-      const from = gap_before === null ? window.start : start - gap_before;
-      if (clip && !seen.has(stream)) add(stream, { start: from ?? start, end: start });
-      seen.add(stream);
-      if (gap_after !== null) add(stream, { start: end, end: end + gap_after });
-      else if (clip) add(stream, { start: end, end: window.end ?? end });
-    }
+  const add = (whole: Span, before: Edge, after: Edge | undefined): void => {
+    const span = clip ? clipped(whole, window) : whole;
+    const length = span.end - span.start;
+    if (length <= 0n || length < min || !meets(whole, window)) return;
+    rows.push(gapBetween(span, before, after));
     checkRows(rows.length, "Select less, or leave out short gaps with --min.");
+  };
+  const latest = new Map<number, Stretch>();
+  for (const stretch of stretchesOf(runs)) {
+    const { line, start, first } = stretch;
+    const previous = latest.get(line);
+    if (previous) add({ start: previous.end, end: start }, previous.last, first);
+    else if (clip && hasBegun(lines[line]!, window)) {
+      const before = start > lines[line]!.start ? unreadEdge(lines[line]!) : first;
+      add({ start: window.start ?? start, end: start }, before, first);
+    }
+    latest.set(line, stretch);
   }
-  return byStream(rows);
+  for (const [id, line] of lines.entries()) {
+    if (window.end === undefined || !hasBegun(line, window)) continue;
+    const last = latest.get(id);
+    const start = last?.end ?? window.start!;
+    const after = line.end > start ? unreadEdge(line) : undefined;
+    add({ start, end: window.end }, last?.last ?? unreadEdge(line), after);
+  }
+  return byLine(rows);
 }

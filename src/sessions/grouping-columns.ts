@@ -2,13 +2,13 @@
 
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { sqlText } from "../engine/sql.js";
+import { sqlName, sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { type ColumnRole, coordKey, roleOf } from "../model/keys.js";
 import { type Names, resolveName } from "../read/selectors/names.js";
 import { quoted } from "../wording.js";
 import { type Axis, axisKey } from "./axis.js";
-import { STREAM_ATTRS } from "./rules.js";
+import { ACQUISITION_ATTR, STREAM_ATTRS } from "./rules.js";
 
 type Column = (key: string) => string;
 
@@ -43,11 +43,24 @@ export function attrGrouping(
 ): GroupingColumn[] {
   const named = by && new Set(by.flatMap((name) => keysNamed(names, name)));
   const isUsual = ({ key, scope, name }: ColumnRole): boolean =>
-    key === "set" || scope === "path" || (scope === "attr" && STREAM_ATTRS.includes(name));
+    key === "set" ||
+    (scope === "path" && name !== ACQUISITION_ATTR) ||
+    (scope === "attr" && STREAM_ATTRS.includes(name));
   return roles
     .filter((role) => role.key === "condition" || (named ? named.has(role.key) : isUsual(role)))
     .map(({ key }) => plain(key));
 }
+
+/** The keys that may hold a patch's acquisition id. One from the path comes first, as it hides the file's. */
+export const acquisitionKeys = (roles: readonly ColumnRole[]): string[] =>
+  (["path", "attr"] as const).flatMap((wanted) =>
+    roles.flatMap(({ key, scope, name }) =>
+      scope === wanted && name === ACQUISITION_ATTR && !key.endsWith(":units") ? [key] : [],
+    ),
+  );
+
+export const acquisitionSql = (keys: readonly string[]): string =>
+  `coalesce(${[...keys.map((key) => `${sqlName(key)}::VARCHAR`), "NULL::VARCHAR"].join(", ")})`;
 
 export const samplingGrouping = (axis: Axis): GroupingColumn[] =>
   [axisKey(axis, "step"), ...(axis.kind === "numeric" ? [axisKey(axis, "units")] : [])].map(plain);

@@ -40,7 +40,7 @@ export function inArray(
 
 /** Adds samples, numbered upwards among the patch's `count`, to the piece. */
 export function addMember(
-  piece: { samples: number; members: Member[] },
+  piece: { samples: number; members: Member[]; acquisition_id: string | null },
   patch: Placed,
   { dim, ranges: others }: Along,
   samples: IndexRange & { count: number },
@@ -57,6 +57,8 @@ export function addMember(
   };
   if (array_id !== undefined) member.array_id = array_id;
   if (Object.keys(ranges).length > 0) member.ranges = ranges;
+  const isShared = piece.members.length === 0 || piece.acquisition_id === patch.acquisition_id;
+  piece.acquisition_id = isShared ? patch.acquisition_id : null;
   piece.samples += samples.to - samples.from;
   if (piece.members.push(member) <= MAX_MEMBERS) return;
   const most = counted(MAX_MEMBERS, "patch");

@@ -1,14 +1,23 @@
-import { clipped, earlier, later, meets } from "../model/interval.js";
+import { clipped, earlier, later, meets, type Span } from "../model/interval.js";
 import type { Query } from "../read/query.js";
-import { byStream, checkRows, pinWhole } from "./answer.js";
+import { byLine, checkRows, pinWhole } from "./answer.js";
 import { ABSOLUTE_TIME } from "./axis.js";
-import type { Gap, GapOptions } from "./gaps.js";
+import { findStreams, narrowed } from "./find-streams.js";
+import type { GapOptions } from "./gaps.js";
+import { inLineOrder } from "./line-order.js";
 import { coincide, type Placed, placedPatches } from "./patches.js";
+import { splitWindow } from "./read-lines.js";
 import { nanoseconds } from "./rules.js";
-import { readTimed } from "./timed.js";
+import { maxJoinGapOf } from "./session-break.js";
+import type { Stream } from "./streams.js";
+import { nearWindow } from "./window.js";
 
 /** The span of a patch that an earlier patch of its stream, the other, holds too. */
-export interface Overlap extends Gap {
+export interface Overlap extends Span {
+  stream: Stream;
+  length: bigint;
+  /** Null unless the two have the same one. */
+  acquisition_id: string | null;
   /** The two have the same first and last sample. */
   duplicate: boolean;
   source_path: string;
@@ -31,6 +40,7 @@ function overlapOf(patch: Patch, other: Patch): Overlap | undefined {
     start,
     end,
     length: end - start,
+    acquisition_id: patch.acquisition_id === other.acquisition_id ? patch.acquisition_id : null,
     duplicate: areDuplicates(patch, other),
     source_path,
     source_patch_id,
@@ -43,8 +53,16 @@ function overlapOf(patch: Patch, other: Patch): Overlap | undefined {
 export async function listOverlaps(query: Query, options: GapOptions = {}): Promise<Overlap[]> {
   const min = nanoseconds("The shortest overlap", options.min);
   const pinned = await pinWhole(query);
-  const near = { ...options, axis: ABSOLUTE_TIME, clip: true };
-  const { window, found } = await readTimed(pinned, query.selectors, near);
+  const { window, perIndex } = await splitWindow(pinned, query.selectors, options);
+  const axis = ABSOLUTE_TIME;
+  const parts = perIndex.flatMap((filtered) => filtered.parts);
+  const near = nearWindow(parts, { axis, window, maxJoinGap: maxJoinGapOf(options) });
+  const streams = await findStreams(narrowed(perIndex, near), {
+    axis,
+    names: pinned.names,
+    by: options.by,
+  });
+  const { turns: _, ...found } = await inLineOrder(streams, options);
   const rows: Overlap[] = [];
   let previous: Patch | undefined;
   let furthest: Patch | undefined;
@@ -62,5 +80,5 @@ export async function listOverlaps(query: Query, options: GapOptions = {}): Prom
     }
     checkRows(rows.length, "Select less, or leave out short overlaps with --min.");
   }
-  return byStream(rows);
+  return byLine(rows);
 }

@@ -4,8 +4,8 @@ import { queryBatches } from "../engine/duckdb.js";
 import { sqlName } from "../engine/sql.js";
 import type { Position } from "../model/interval.js";
 import { axisKey, distanceTo, extentSql } from "./axis.js";
-import { type FoundStreams, patchesSql, storesOf } from "./find-streams.js";
-import { signatureHashSql } from "./grouping-columns.js";
+import { type FoundStreams, patchesSql, storesOf, type Turn } from "./find-streams.js";
+import { acquisitionSql, signatureHashSql } from "./grouping-columns.js";
 import { STEP_SLACK } from "./rules.js";
 import type { Stream } from "./streams.js";
 
@@ -20,6 +20,7 @@ export interface Placed<P extends Position = Position> {
   /** As `extentSql` gives it. */
   step: P;
   count: number | null;
+  acquisition_id: string | null;
 }
 
 const IDENTITY = ["base_uri", "source_path", "source_patch_id"];
@@ -30,30 +31,63 @@ function toPlaced<P extends Position>(
 ): Placed<P>[] {
   const vectors = [...columns.values()];
   return Array.from({ length: rows }, (_, row) => {
-    const [id, first, last, step, count, shape, base_uri, source_path, source_patch_id] =
-      vectors.map((vector) => valueAt(vector, row));
+    const [
+      id,
+      first,
+      last,
+      step,
+      count,
+      shape,
+      base_uri,
+      source_path,
+      source_patch_id,
+      acquisition_id,
+    ] = vectors.map((vector) => valueAt(vector, row));
     const { stream } = found.streams[Number(id)]!;
     const size = count ?? JSON.parse(String(shape))?.[stream.dims?.indexOf(found.axis.name) ?? -1];
     const extent = { first, last, step, count: size === undefined ? null : Number(size) };
-    return { stream, base_uri, source_path, source_patch_id, ...extent } as Placed<P>;
+    return {
+      stream,
+      base_uri,
+      source_path,
+      source_patch_id,
+      acquisition_id,
+      ...extent,
+    } as Placed<P>;
   });
 }
 
-/** By stream, then by first sample, the longest first. */
+/** Gives each patch the number of its turn. */
+const turnJoinSql = (turns: readonly Turn[], first: string): string =>
+  `ASOF JOIN (SELECT unnest(range(${turns.length})) AS turn,
+      unnest([${turns.map(({ stream }) => stream.id)}]::BIGINT[]) AS turn_stream,
+      unnest([${turns.map(({ start }) => start)}]::BIGINT[]) AS turn_start)
+    ON stream = turn_stream AND ${first} >= turn_start`;
+
+/**
+ * Line by line. In the order of `sessions`, each session comes whole before the next. In that of
+ * `time`, streams mingle where they overlap. Of patches that start together, the longest is first.
+ */
 export async function* placedPatches<P extends Position>(
   found: FoundStreams,
+  order: "sessions" | "time" = "sessions",
 ): AsyncIterable<Placed<P>[]> {
   const { axis, streams, grouping } = found;
   if (streams.length === 0) return;
   const { first, last, step } = extentSql(axis);
   const allHashes = streams.flatMap(({ hashes }) => hashes);
   const ids = streams.flatMap(({ hashes }, id) => hashes.map(() => id));
+  const lines = ids.map((id) => streams[id]!.stream.line);
+  const turns = order === "sessions" && found.turns;
   const sql = `SELECT stream, ${first} AS first, ${last} AS last, ${step} AS step,
-      ${sqlName(axisKey(axis, "count"))}, shape, ${IDENTITY.join(", ")}
-    FROM (${patchesSql(found, ["shape", ...IDENTITY])})
-    JOIN (SELECT unnest([${allHashes}]::BIGINT[]) AS hash, unnest([${ids}]::BIGINT[]) AS stream)
+      ${sqlName(axisKey(axis, "count"))}, shape, ${IDENTITY.join(", ")},
+      ${acquisitionSql(found.acquisitionKeys)} AS acquisition_id
+    FROM (${patchesSql(found, ["shape", ...IDENTITY, ...found.acquisitionKeys])})
+    JOIN (SELECT unnest([${allHashes}]::BIGINT[]) AS hash, unnest([${ids}]::BIGINT[]) AS stream,
+        unnest([${lines}]::BIGINT[]) AS line)
       ON hash = ${signatureHashSql(grouping, sqlName)}
-    ORDER BY stream, first, last DESC, base_uri NULLS FIRST, source_path, source_patch_id`;
+    ${turns ? turnJoinSql(turns, first) : ""}
+    ORDER BY ${order === "time" ? "line" : turns ? "turn" : "stream"}, first, last DESC, base_uri NULLS FIRST, source_path, source_patch_id`;
   for await (const batch of queryBatches(storesOf(found.perIndex), sql))
     yield toPlaced(found, batch);
 }

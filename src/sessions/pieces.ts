@@ -17,6 +17,8 @@ export interface Chunk extends Span<Position> {
   partial: boolean;
   /** In rising order of the coord. */
   members: Member[];
+  /** Null unless all its members have the same one. */
+  acquisition_id: string | null;
 }
 
 /** How to cut one stream. Lengths are in nanoseconds, or in the coord's units. */
@@ -53,6 +55,7 @@ function pieceAt(cutting: Cutting, number: number, stream: Stream): Chunk {
       samples: 0,
       partial: false,
       members: [],
+      acquisition_id: null,
     });
   }
   return open.get(number)!;

@@ -1,9 +1,11 @@
 /** Fixes the snapshots that a query reads. It is in this folder because `session.` selectors and `maxSamples` need sessions. */
+
 import { allOf, not, type Predicate, present } from "../engine/predicate.js";
 import { type Query, type Resolved, type SnapshotParts, visibleRows } from "../read/query.js";
 import { compileSelectors } from "../read/selectors/compile.js";
 import { type Names, namesIn } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
+import { checkTimeKind } from "../read/selectors/times.js";
 import type { SessionRules } from "./rules.js";
 
 const namesObservations = ({ name }: Selector): boolean => name === "condition" || name === "set";
@@ -23,6 +25,9 @@ export async function pinQuery(query: Query): Promise<Pinned> {
   const { catalogs, asOf, includeInvalid, maxSamples } = query;
   const snapshots = await Promise.all(catalogs.map((catalog) => catalog.snapshot(asOf)));
   const names = namesIn(snapshots.flatMap((snapshot) => snapshot.parts));
+  if (snapshots.some(({ parts }) => parts.length > 0)) {
+    for (const selector of query.selectors) checkTimeKind(selector, names);
+  }
   const showsObservations = query.selectors.some(namesObservations);
 
   const pin = (products: Predicate): Pinned => ({

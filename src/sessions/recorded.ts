@@ -12,9 +12,6 @@ export const packSpans = (spans: readonly Span[]): Recorded => ({
   ends: BigInt64Array.from(spans, ({ end }) => end),
 });
 
-export const unpackSpans = ({ starts, ends }: Recorded): Span[] =>
-  Array.from(starts, (start, i) => ({ start, end: ends[i]! }));
-
 /** How many of these sorted times are before `time`. */
 export function countBefore(times: BigInt64Array, time: bigint): number {
   let [low, high] = [0, times.length];

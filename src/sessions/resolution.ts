@@ -7,12 +7,11 @@ import { clipped, earlier, later, type Span, type Window } from "../model/interv
 import { TIME_MIN_KEY } from "../model/keys.js";
 import { describe } from "../model/values.js";
 import type { Selector } from "../read/selectors/selector.js";
-import { ABSOLUTE_TIME } from "./axis.js";
-import { binCoverage } from "./bin-coverage.js";
+import { binCoverage, linesInWindow } from "./bin-coverage.js";
 import { type FoundStream, inStreams } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
+import { readLines } from "./read-lines.js";
 import { attrValue } from "./streams.js";
-import { readTimed } from "./timed.js";
 
 /** A station's patches that have one time step. */
 interface Product extends Span {
@@ -51,14 +50,15 @@ export async function inChosenProducts(
   if (!(Number.isInteger(maxSamples) && maxSamples >= 1)) {
     throw invalidInput(`The most samples is a whole number from 1, not ${describe(maxSamples)}.`);
   }
-  const options = { axis: ABSOLUTE_TIME, by: STATION, anyGrid: true, clip: true };
-  const timed = await readTimed(pinned, selectors, options);
-  const { found, window } = timed;
-  const spanOf = (id: number): Span => clipped(found.streams[id] as Span, window);
-  const totals = await binCoverage(timed, ({ id }) => [spanOf(id).start, spanOf(id).end]);
-  const products = totals.flat().flatMap(({ stream: { id, step }, start, end, recorded }) => {
-    const sizes = { step: Math.abs(Number(step)), recorded: Number(recorded) };
-    return step ? [{ foundStream: found.streams[id]!, start, end, ...sizes }] : [];
+  const options = { by: STATION, anyGrid: true, clip: "recording" } as const;
+  const { found, window, lines, runs } = await readLines(pinned, selectors, options);
+  const products = linesInWindow(lines, runs, window).flatMap((inWindow, id) => {
+    const foundStream = lines[id]!.members[0]!;
+    const step = Math.abs(Number(foundStream.stream.step));
+    if (!step || inWindow.stretches.length === 0) return [];
+    const { start, end } = clipped(foundStream, window);
+    const recorded = Number(binCoverage(inWindow, [start, end])[0]!.recorded);
+    return [{ foundStream, start, end, step, recorded }];
   });
   const stations = groupBy(products, ({ foundStream: { stream } }) =>
     JSON.stringify(

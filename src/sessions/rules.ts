@@ -21,12 +21,29 @@ export const STREAM_ATTRS: readonly string[] = [
   ...PROMOTED_ATTRS,
   "data_units",
   "instrument_id",
-  "acquisition_id",
   "gauge_length",
   "gauge_length_units",
   "start_frequency",
   "end_frequency",
 ];
+
+/** These say what a stream records. The others are settings, which may change within a line. */
+export const PRODUCT_ATTRS: readonly string[] = [
+  ...PROMOTED_ATTRS,
+  "start_frequency",
+  "end_frequency",
+  "condition",
+];
+
+/** It parts no streams, since every restart changes it, and some writers do with every file. */
+export const ACQUISITION_ATTR = "acquisition_id";
+
+/** A clock that is set back at a restart overlaps old and new by up to the longer of these. */
+export const RESTART_OVERLAP_NS = 60_000_000_000n;
+export const RESTART_OVERLAP_STEPS = 10n;
+
+/** More streams of one product at once are an array of sensors, and each is a line of its own. */
+export const MAX_SIDE_BY_SIDE = 100;
 
 export const DEFAULT_TOLERANCE = 1.5;
 

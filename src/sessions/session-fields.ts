@@ -9,11 +9,12 @@ import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { counted, quoted } from "../wording.js";
 import { ABSOLUTE_TIME, axisKey, extentSql, RELATIVE_TIME } from "./axis.js";
-import { findStreams, inStreams } from "./find-streams.js";
+import { inStreams } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
+import { readLines } from "./read-lines.js";
 import { type SessionRules, STREAM_ATTRS } from "./rules.js";
-import { foldSessions, type Session } from "./runs.js";
-import { maxJoinGapOf } from "./session-break.js";
+import type { Stream } from "./streams.js";
+import { type Session, stretchesOf } from "./stretches.js";
 
 const SESSION_FIELDS = {
   start: "time",
@@ -108,19 +109,22 @@ export async function inMatchingSessions(
 ): Promise<Predicate> {
   const condition = await compileSessionSelectors(selectors.onSessions);
   const whole = [...STREAM_ATTRS, "set", "condition", ...(rules.by ?? [])];
-  const perIndex = await pinned.filter(selectors.others.filter(({ name }) => whole.includes(name)));
-  const found = await findStreams(perIndex, {
-    axis: ABSOLUTE_TIME,
-    names: pinned.names,
-    by: rules.by,
-  });
+  const onStreams = selectors.others.filter(({ name }) => whole.includes(name));
+  const { by, tolerance, maxGap } = rules;
+  const { found, runs } = await readLines(pinned, onStreams, { by, tolerance, maxGap });
   const stretches = found.streams.map((): Span[] => []);
+  const lastMatched = new Set<Stream>();
   let count = 0;
-  for await (const sessions of foldSessions(found, maxJoinGapOf(rules))) {
-    for (const session of sessions.filter((session) => holdsFor(condition, session))) {
-      const { stream, start, end, gap_before } = session;
-      const before = stretches[stream.id]!.at(-1);
-      if (before && before.end + gap_before! === start) before.end = end;
+  for (const { sessions } of stretchesOf(runs)) {
+    for (const session of sessions) {
+      const { stream, start, end } = session;
+      if (!holdsFor(condition, session)) {
+        lastMatched.delete(stream);
+        continue;
+      }
+      const continues = lastMatched.has(stream);
+      lastMatched.add(stream);
+      if (continues) stretches[stream.id]!.at(-1)!.end = end;
       else if (++count <= MAX_STRETCHES) stretches[stream.id]!.push({ start, end });
       else {
         throw invalidInput(
@@ -130,8 +134,8 @@ export async function inMatchingSessions(
       }
     }
   }
-  const matched = found.streams.map((foundStream, id) => {
-    const own = stretches[id]!;
+  const matched = found.streams.map((foundStream) => {
+    const own = stretches[foundStream.stream.id]!;
     return own.length > 0 && allOf([startsWithin(own), inStreams(found, [foundStream])]);
   });
   return anyOf([...matched, inLoneSessions(condition)]);

@@ -1,12 +1,12 @@
 import { clipped, meets, type Span, type Window } from "../model/interval.js";
 import type { Query } from "../read/query.js";
-import { byStream, checkRows, pinWhole } from "./answer.js";
+import { byLine, checkRows, pinWhole } from "./answer.js";
 import { ABSOLUTE_TIME, RELATIVE_TIME } from "./axis.js";
 import { isSessionField } from "./pin-query.js";
+import { readLines } from "./read-lines.js";
 import type { SessionRules } from "./rules.js";
-import type { Session } from "./runs.js";
 import { compileSessionSelectors, holdsFor } from "./session-fields.js";
-import { readTimed } from "./timed.js";
+import { type Session, stretchesOf } from "./stretches.js";
 
 export interface SessionOptions extends SessionRules {
   /** Read only the time window, which is quicker, and cut the rows to it. */
@@ -31,7 +31,7 @@ function cutTo(window: Window, session: Session): Session {
   };
 }
 
-/** By stream, then in order. A time window and `session.` selectors choose among whole sessions. */
+/** By line, then in order. A time window and `session.` selectors choose among whole sessions. */
 export async function listSessions(query: Query, options: SessionOptions = {}): Promise<Session[]> {
   const pinned = await pinWhole(query);
   const isOnSessions = (selector: Query["selectors"][number]) =>
@@ -40,10 +40,11 @@ export async function listSessions(query: Query, options: SessionOptions = {}): 
   const others = query.selectors.filter((selector) => !isOnSessions(selector));
   const groups: Session[][] = [];
   for (const axis of [ABSOLUTE_TIME, RELATIVE_TIME]) {
-    const { window, sessions } = await readTimed(pinned, others, { ...options, axis });
+    const clip = options.clip ? "recording" : undefined;
+    const { window, runs } = await readLines(pinned, others, { ...options, axis, clip });
     const rows: Session[] = [];
-    for await (const group of sessions) {
-      for (const whole of group.filter((session) => meets(session, window))) {
+    for (const { sessions } of stretchesOf(runs)) {
+      for (const whole of sessions.filter((session) => meets(session, window))) {
         const session = options.clip ? cutTo(window, whole) : whole;
         if (holdsFor(condition, session)) rows.push(session);
       }
@@ -51,5 +52,5 @@ export async function listSessions(query: Query, options: SessionOptions = {}): 
     }
     groups.push(rows);
   }
-  return byStream(...groups);
+  return byLine(...groups);
 }

@@ -4,7 +4,7 @@ import { type Attr, PROMOTED_ATTRS } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import type { ColumnType } from "../tables/table.js";
-import { STREAM_ATTRS } from "./rules.js";
+import { ACQUISITION_ATTR, STREAM_ATTRS } from "./rules.js";
 import { attrValue, type Signature } from "./streams.js";
 
 export interface Cell {
@@ -72,7 +72,9 @@ export function streamColumns(
   )
     .sort((a, b) => rank(a) - rank(b) || compareValues(a.name, b.name))
     .map(({ name, cells }) => ({ name: taken.has(name) ? `attr.${name}` : name, cells }));
-  return [...attrs, ...grid];
+  // An acquisition id tells people least, so it names a stream only if nothing else does.
+  const isLast = ({ name }: StreamColumn): boolean => name === ACQUISITION_ATTR;
+  return [...attrs.filter((column) => !isLast(column)), ...grid, ...attrs.filter(isLast)];
 }
 
 function compareCells(a: Cell | undefined, b: Cell | undefined): number {

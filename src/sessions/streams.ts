@@ -6,12 +6,20 @@ import type { Attr, Coord, PatchRecord } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { type Axis, type AxisKind, distanceTo } from "./axis.js";
-import { LONE_VALUE_SLACK, SLOW_STEP_NS, SLOW_STEP_SLACK, STEP_SLACK } from "./rules.js";
+import {
+  ACQUISITION_ATTR,
+  LONE_VALUE_SLACK,
+  SLOW_STEP_NS,
+  SLOW_STEP_SLACK,
+  STEP_SLACK,
+} from "./rules.js";
 
 /** Patches that could be joined end to end. */
 export interface Stream {
   /** Its place among the streams of one answer, from 0. */
   id: number;
+  /** The same for its line. Streams that follow one another, as settings change, share it. */
+  line: number;
   /** The attrs on which its patches agree, with `set` and any other field that they agree on. */
   attrs: Record<string, Attr>;
   dims: string[] | null;
@@ -25,7 +33,7 @@ export interface Stream {
 }
 
 /** What patches that agree exactly have in common. */
-export type Signature = Omit<Stream, "id">;
+export type Signature = Omit<Stream, "id" | "line">;
 
 export function signatureOf(record: PatchRecord, axis: Axis): Signature {
   const { attrs, coords, dims = null, shape, mtime_ns, size_bytes, ...text } = record;
@@ -42,45 +50,65 @@ export function signatureOf(record: PatchRecord, axis: Axis): Signature {
 
 export const attrValue = (attr: Attr): Value => (typeof attr === "object" ? attr.value : attr);
 
+/** The acquisition id that all the stream's patches have, if they do. */
+export function acquisitionOf({ attrs }: Signature): string | null {
+  const id = attrs[ACQUISITION_ATTR];
+  return id === undefined ? null : String(attrValue(id));
+}
+
 /** Equal for an int and a float of one value, and for text and a unit. */
-function attrIdentity(attr: Attr): string[] {
+export function attrIdentity(attr: Attr): string[] {
   const kind = typeof attr === "object" ? attr.kind : typeof attr;
   const family = { int: "float", unit: "string" }[kind as string] ?? kind;
   return [family, String(attrValue(attr)), (attr as { units?: string }).units ?? ""];
 }
 
-const byName = <T>(named: Record<string, T>): [string, T][] =>
+export const byName = <T>(named: Record<string, T>): [string, T][] =>
   Object.entries(named).sort(([a], [b]) => compareValues(a, b));
+
+/** What must be equal in a coord. Its ends need only be close. */
+export const coordIdentity = ({ kind, count, units, step, min, max }: Coord): unknown[] => [
+  [kind, count, units, Number(step) < 0],
+  kind === "str" ? [min, max] : min === undefined,
+];
 
 function exactKey({ attrs, dims, units, step, coords }: Signature): string {
   return JSON.stringify([
     byName(attrs).map(([name, attr]) => [name, attrIdentity(attr)]),
     [dims, units, Math.sign(Number(step))],
-    byName(coords).map(([name, { kind, count, units, step, min, max }]) => [
-      [name, kind, count, units, Number(step) < 0],
-      kind === "str" ? [min, max] : min === undefined,
-    ]),
+    byName(coords).map(([name, coord]) => [name, coordIdentity(coord)]),
   ]);
 }
 
-interface Measure {
+export interface Measure {
   value: Position;
   /** How far above it another value may be, and still be the same. */
   slack: number;
 }
 
-function measuresOf({ kind, step, coords }: Signature): Measure[] {
-  const bounds = byName(coords).flatMap(([, coord]) => {
-    if (coord.kind === "str" || coord.min === undefined) return [];
-    const { min, max = min, count = 0 } = coord;
-    const spacing = count > 1 ? distanceTo(min, max) / (count - 1) : Math.abs(Number(coord.step));
-    const slack = spacing * STEP_SLACK || LONE_VALUE_SLACK;
-    return [min, max].map((value) => ({ value, slack }));
-  });
+export function areClose(a: Measure, b: Measure): boolean {
+  const [low, high] = a.value <= b.value ? [a, b] : [b, a];
+  return low.value === high.value || distanceTo(low.value, high.value) <= low.slack;
+}
+
+export function coordMeasures(coord: Coord): Measure[] {
+  if (coord.kind === "str" || coord.min === undefined) return [];
+  const { min, max = min, count = 0 } = coord;
+  const spacing = count > 1 ? distanceTo(min, max) / (count - 1) : Math.abs(Number(coord.step));
+  const slack = spacing * STEP_SLACK || LONE_VALUE_SLACK;
+  return [min, max].map((value) => ({ value, slack }));
+}
+
+export function stepMeasure({ kind, step }: Signature): Measure {
   const size = Math.abs(Number(step));
   const isSlow = kind !== "numeric" && size >= SLOW_STEP_NS;
-  return [{ value: size, slack: size * (isSlow ? SLOW_STEP_SLACK : STEP_SLACK) }, ...bounds];
+  return { value: size, slack: size * (isSlow ? SLOW_STEP_SLACK : STEP_SLACK) };
 }
+
+const measuresOf = (signature: Signature): Measure[] => [
+  stepMeasure(signature),
+  ...byName(signature.coords).flatMap(([, coord]) => coordMeasures(coord)),
+];
 
 /** Labels each chain of close values. Sorting first makes the order of the patches irrelevant. */
 function chains(measures: readonly Measure[]): number[] {
@@ -93,10 +121,7 @@ function chains(measures: readonly Measure[]): number[] {
   let label = 0;
   let before: Measure | undefined;
   for (const i of order) {
-    const { value } = measures[i]!;
-    const isClose =
-      before?.value === value || (before && distanceTo(before.value, value) <= before.slack);
-    labels[i] = isClose ? label : ++label;
+    labels[i] = before && areClose(before, measures[i]!) ? label : ++label;
     before = measures[i];
   }
   return labels;

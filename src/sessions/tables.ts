@@ -10,6 +10,7 @@ import { readableCell } from "../tables/write/terminal.js";
 import { counted } from "../wording.js";
 import type { Member } from "./members.js";
 import type { Chunk } from "./pieces.js";
+import { ACQUISITION_ATTR } from "./rules.js";
 import {
   type Cell,
   distinguishingColumns,
@@ -17,10 +18,13 @@ import {
   type StreamColumn,
   streamColumns,
 } from "./stream-columns.js";
-import type { Stream } from "./streams.js";
+import { acquisitionOf, type Stream } from "./streams.js";
 
 export interface StreamRow extends Span<Position> {
   stream: Stream;
+  next?: Stream | null;
+  changed?: readonly string[];
+  acquisition_id?: string | null;
 }
 
 /** A row's own columns, which follow `start` and `end`. */
@@ -33,10 +37,10 @@ export const SESSION_COLUMNS: Columns = {
   gap_after: "duration",
 };
 
-export const GAP_COLUMNS: Columns = { length: "duration" };
+export const GAP_COLUMNS: Columns = { length: "duration", changed: "str", open: "bool" };
 
 export const OVERLAP_COLUMNS: Columns = {
-  ...GAP_COLUMNS,
+  length: "duration",
   duplicate: "bool",
   source_path: "str",
   source_patch_id: "str",
@@ -48,7 +52,10 @@ export const COVERAGE_COLUMNS: Columns = {
   recorded: "duration",
   fraction: "float",
   sessions: "int",
+  changed: "str",
 };
+
+export const STATUS_COLUMNS: Columns = { last_sample: "time", age: "duration", stale: "bool" };
 
 export const CHUNK_COLUMNS: Columns = { samples: "int", partial: "bool", members: "json" };
 
@@ -74,6 +81,24 @@ function briefMembers({ members }: Chunk): string {
   return `${spell(members[0]!)} … ${spell(members.at(-1)!)} (${counted(members.length, "patch")})`;
 }
 
+/** For people: each change with its two values, as `gauge_length 10→20`. */
+function briefChanges({ stream, next, changed = [] }: StreamRow): string {
+  const columns = next ? streamColumns([stream, next]) : [];
+  const spell = (name: string): string[] => {
+    const isOwn = (column: StreamColumn): boolean =>
+      name !== ACQUISITION_ATTR &&
+      [name, `${name}_count`, `${name}_min`, `${name}_max`].includes(column.name);
+    const shown = columns.filter(isOwn).flatMap((column) => {
+      const [from, to] = column.cells.map((cell) =>
+        cell ? readableCell(cell.value, cell) : "none",
+      );
+      return from === to ? [] : [`${column.name} ${from}→${to}`];
+    });
+    return shown.length > 0 ? shown : [name];
+  };
+  return changed.flatMap(spell).join(", ");
+}
+
 /** One type for a column. Kinds that differ become text, in their JSON form unless for people. */
 function unify(types: readonly (ColumnType | undefined)[], brief: boolean) {
   const [only = "time", ...more] = new Set(types.filter((type) => type !== undefined));
@@ -95,7 +120,7 @@ function headOf({ name, cells }: StreamColumn, brief: boolean) {
   return { name, type, vector };
 }
 
-/** `stream`, the stream's attrs and grid, `start`, `end`, then the rows' own columns. */
+/** `stream`, the stream's attrs and grid, `start`, `end`, the rows' own columns, `line_id` and `acquisition_id`. */
 export function streamTable(
   columns: Columns,
   rows: StreamRow[] | AsyncIterable<StreamRow>,
@@ -104,9 +129,17 @@ export function streamTable(
   const { brief = false } = options;
   const streams = options.streams ?? [...new Set((rows as StreamRow[]).map((row) => row.stream))];
   const abridges = brief && "members" in columns;
-  const own: Columns = abridges ? { ...columns, members: "str" } : columns;
-  const all = streamColumns(streams, ["stream", "start", "end", ...Object.keys(own)]);
-  const heads = (brief ? distinguishingColumns(all) : all).map((column) => headOf(column, brief));
+  const own: Columns = {
+    ...columns,
+    ...(abridges && { members: "str" }),
+    ...(!brief && { line_id: "int", [ACQUISITION_ATTR]: "str" }),
+  };
+  const taken = ["stream", "start", "end", "line_id", ...Object.keys(columns)];
+  const all = streamColumns(streams, taken);
+  const shown = brief
+    ? distinguishingColumns(all)
+    : all.filter(({ name }) => !Object.hasOwn(own, name));
+  const heads = shown.map((column) => headOf(column, brief));
   const typeOf = ({ kind }: Stream) => COORD_TYPES[kind].min as ColumnType;
   const position = unify(streams.map(typeOf), brief);
   const places = new Map(streams.map((stream, place) => [stream, place]));
@@ -114,7 +147,15 @@ export function streamTable(
     for await (const row of rows) {
       const type = typeOf(row.stream);
       const [start, end] = [row.start, row.end].map((value) => position.convert({ type, value }));
-      const cells = { ...row, stream: places.get(row.stream), start, end };
+      const cells = {
+        ...row,
+        stream: places.get(row.stream),
+        start,
+        end,
+        changed: row.changed?.length ? (brief ? briefChanges(row) : row.changed.join(",")) : null,
+        line_id: row.stream.line,
+        acquisition_id: row.acquisition_id ?? acquisitionOf(row.stream),
+      };
       yield abridges ? { ...cells, members: briefMembers(row as Chunk) } : cells;
     }
   }

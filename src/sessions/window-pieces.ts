@@ -36,7 +36,17 @@ interface OpenWindow extends NamedWindow {
 }
 
 function emptyPiece(stream: Stream, { id, start, end }: NamedWindow): WindowChunk {
-  return { stream, window: id, start, end, samples: 0, partial: true, fraction: 0, members: [] };
+  return {
+    stream,
+    window: id,
+    start,
+    end,
+    samples: 0,
+    partial: true,
+    fraction: 0,
+    members: [],
+    acquisition_id: null,
+  };
 }
 
 function finished({ piece, first, last, spacing, sessions }: Filling): WindowChunk {

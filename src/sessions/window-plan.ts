@@ -1,4 +1,5 @@
 /** Plans the samples of each window of a catalogue, for each line, in one pass over the patches. */
+
 import type { Predicate } from "../engine/predicate.js";
 import { invalidInput } from "../errors.js";
 import { hullOf, later, type Span, unionOf } from "../model/interval.js";
@@ -15,8 +16,9 @@ import { quoted } from "../wording.js";
 import { pinWhole } from "./answer.js";
 import { ABSOLUTE_TIME } from "./axis.js";
 import type { ChunkOptions, ChunkPlan } from "./chunk.js";
-import { cutsFor, lineOf } from "./cuts.js";
+import { cutsFor } from "./cuts.js";
 import { type FoundStreams, findStreams, narrowed } from "./find-streams.js";
+import { inLineOrder } from "./line-order.js";
 import { placedPatches } from "./patches.js";
 import type { Cut } from "./pieces.js";
 import { type SessionRules, STEP_SLACK } from "./rules.js";
@@ -62,18 +64,18 @@ async function* cutLines(
 ): AsyncIterable<WindowChunk> {
   const lines = new Map<number, WindowCutter>();
   for (const stream of cuts.keys()) {
-    if (!lines.has(lineOf(stream))) lines.set(lineOf(stream), newCutter(stream));
+    if (!lines.has(stream.line)) lines.set(stream.line, newCutter(stream));
   }
-  for await (const patches of placedPatches<bigint>(found)) {
+  for await (const patches of placedPatches<bigint>(found, "time")) {
     for (const patch of patches) {
       const cut = cuts.get(patch.stream);
       if (!cut) continue;
       for (const [line, cutter] of lines) {
-        if (line === lineOf(patch.stream)) break;
+        if (line === patch.stream.line) break;
         lines.delete(line);
         yield* cutter.finish();
       }
-      for (const piece of lines.get(lineOf(patch.stream))!.add(patch, cut)) yield piece;
+      for (const piece of lines.get(patch.stream.line)!.add(patch, cut)) yield piece;
     }
   }
   for (const cutter of lines.values()) yield* cutter.finish();
@@ -100,7 +102,8 @@ export async function planWindows(
   const { names, filter } = await pinWhole(query);
   const perIndex = await filter(query.selectors, options);
   // Streams are found in the whole selection, so that a line with no data in any window has rows.
-  const found = await findStreams(perIndex, { axis: ABSOLUTE_TIME, names, by: options.by });
+  const streams = await findStreams(perIndex, { axis: ABSOLUTE_TIME, names, by: options.by });
+  const found = await inLineOrder(streams, options);
   const cuts = await cutsFor(found, { perIndex, selectors: query.selectors });
   // A sample just before a window's start counts as lying on it.
   const longestStep = found.streams.reduce(

@@ -1,103 +1,104 @@
-/** The rules of `streams.ts` and `runs.ts` again, as views that a stock DuckDB shell can make. */
+/** The rules of `sessions/runs.ts` and `sessions/stretches.ts` again, as views that a stock DuckDB shell can make. */
 
-import { sqlText } from "../engine/sql.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
-import {
-  DEFAULT_TOLERANCE,
-  LONE_VALUE_SLACK,
-  SLOW_STEP_NS,
-  SLOW_STEP_SLACK,
-  STEP_SLACK,
-  STREAM_ATTRS,
-} from "../sessions/rules.js";
+import { ACQUISITION_ATTR, DEFAULT_TOLERANCE } from "../sessions/rules.js";
+import { LINES_SQL } from "./lines.js";
 
-const STREAM_COLUMNS = `stream, ${PROMOTED_ATTRS.join(", ")}, "set", attrs, dims, step`;
+const TOLERANCE = `coalesce(getvariable('spoolhouse_tolerance')::DOUBLE, ${DEFAULT_TOLERANCE})`;
+const MAX_GAP = "coalesce(epoch_ns(getvariable('spoolhouse_max_gap')::INTERVAL), 0)";
+const EARLIER_ROWS = "ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING";
 
-/** What decides the stream of each signature. `exact` must be equal within a stream, and `measures` close. */
-const GROUPING = `
-CREATE OR REPLACE TEMP VIEW spoolhouse_grouping AS
-SELECT *, hash(exact, measures) AS exact_group FROM (
-  SELECT ${PROMOTED_ATTRS.join(", ")}, "set", dims, own AS attrs, nullif(time_step_ns, 0) AS step,
-    signature, time_min_ns AS first_ns,
-    to_json(("set", dims, sign(coalesce(time_step_ns, 0)),
-      list_transform(own, lambda a: [a.name, a.units,
-        CASE a.kind WHEN 'int' THEN 'float' WHEN 'unit' THEN 'str' ELSE a.kind END,
-        CASE a.kind WHEN 'float' THEN regexp_replace(a.text, '[.]0$', '') ELSE a.text END]),
-      list_transform(others, lambda c: (c.name, c.kind, c.count, c.min_str, c.max_str,
-        CASE c.kind WHEN 'numeric' THEN c.units END, coalesce(c.step_ns, c.step_num, 0) < 0,
-        coalesce(c.min_ns, c.min_num) IS NULL))))::VARCHAR AS exact,
-    [{ns: coalesce(abs(time_step_ns), 0), num: 0::DOUBLE, slack: coalesce(abs(time_step_ns), 0) *
-      if(abs(time_step_ns) >= ${SLOW_STEP_NS}, ${SLOW_STEP_SLACK}, ${STEP_SLACK})::DOUBLE}] ||
-    flatten(list_transform(others, lambda c: [
-      {ns: coalesce(c.min_ns, 0), num: coalesce(c.min_num, 0), slack: spoolhouse_slack(c)},
-      {ns: coalesce(c.max_ns, 0), num: coalesce(c.max_num, 0), slack: spoolhouse_slack(c)}
-    ])) AS measures
-  FROM (
-    SELECT *,
-      list_filter(attrs, lambda a: a.name IN (${STREAM_ATTRS.map(sqlText).join(", ")})
-        OR list_contains(path_names, a.name)) AS own,
-      list_filter(coords, lambda c: c.name <> 'time'
-        AND NOT coalesce(list_contains(c.dims, 'time'), false)) AS others
-    FROM spoolhouse_signatures));`;
+/** The value that all the rows of a group have, or else null. */
+const shared = (column: string): string =>
+  `CASE WHEN count(${column}) = count(*) AND min(${column}) = max(${column}) THEN min(${column}) END`;
 
-const SLACK = `
-CREATE OR REPLACE TEMP MACRO spoolhouse_slack(c) AS coalesce(nullif(${STEP_SLACK} * if(c.count > 1,
-  coalesce(c.max_ns - c.min_ns, c.max_num - c.min_num) / (c.count - 1),
-  abs(coalesce(c.step_ns, c.step_num))), 0), ${LONE_VALUE_SLACK})::DOUBLE;`;
-
-const STREAMS = `
-CREATE OR REPLACE TEMP VIEW spoolhouse_streams AS
-WITH exact_groups AS (
-  SELECT exact_group, min(first_ns) AS first_ns, list(signature) AS signatures,
-    any_value(COLUMNS(* EXCLUDE (exact_group, first_ns, signature)))
-  FROM spoolhouse_grouping GROUP BY exact_group),
-links AS (
-  SELECT *, coalesce(ns::HUGEINT - lag(ns) OVER w + (num - lag(num) OVER w) > lag(slack) OVER w,
-    true) AS breaks
-  FROM (SELECT exact_group, exact, generate_subscripts(measures, 1) AS field,
-    unnest(measures, recursive := true) FROM exact_groups)
-  WINDOW w AS (PARTITION BY exact, field ORDER BY ns, num, slack, exact_group)),
-chains AS (
-  SELECT exact_group, list(chain ORDER BY field) AS chains
-  FROM (SELECT exact_group, field, count_if(breaks) OVER (PARTITION BY exact, field
-    ORDER BY ns, num, slack, exact_group) AS chain FROM links)
-  GROUP BY exact_group)
-SELECT signatures, dense_rank() OVER (ORDER BY ${PROMOTED_ATTRS.join(", ")}, exact, chains) - 1 AS stream,
-  ${PROMOTED_ATTRS.join(", ")}, "set", dims,
-  map_from_entries(list_transform(attrs, lambda a: (a.name, concat_ws(' ', a.text, a.units)))) AS attrs,
-  step, row_number() OVER (PARTITION BY exact, chains ORDER BY first_ns, exact_group) = 1 AS leads
-FROM exact_groups JOIN chains USING (exact_group);`;
-
-const SESSIONS = `
-CREATE OR REPLACE TEMP VIEW sessions AS
-WITH streams AS MATERIALIZED (FROM spoolhouse_streams),
-timed AS (
-  SELECT signature, time_min_ns AS first_ns, time_max_ns AS last_ns, coalesce(nullif(abs(time_step_ns), 0),
+const RUNS = `timed AS (
+  SELECT signature, acquisition, time_min_ns AS first_ns, time_max_ns AS last_ns, coalesce(nullif(abs(time_step_ns), 0),
     CASE WHEN time_count > 1 THEN (time_max_ns - time_min_ns) // (time_count - 1) END, 0) AS pace
   FROM spoolhouse_timed_rows),
 starts AS (
-  SELECT stream, first_ns, last_ns + pace AS end_ns, coalesce(first_ns > max(last_ns + greatest(
-      floor(pace * coalesce(getvariable('spoolhouse_tolerance')::DOUBLE, ${DEFAULT_TOLERANCE}))::BIGINT,
-      pace + coalesce(epoch_ns(getvariable('spoolhouse_max_gap')::INTERVAL), 0)))
-    OVER (PARTITION BY stream ORDER BY first_ns ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-    true) AS opens
+  SELECT stream, acquisition, first_ns, last_ns, pace, coalesce(first_ns >
+    max(last_ns + greatest(pace, floor(pace * least(${TOLERANCE}, ${DEFAULT_TOLERANCE}))::BIGINT))
+    OVER (PARTITION BY stream ORDER BY first_ns ${EARLIER_ROWS}), true) AS opens
   FROM timed JOIN (SELECT stream, unnest(signatures) AS signature FROM streams) USING (signature)),
-runs AS (
-  SELECT stream, min(first_ns) AS start_ns, max(end_ns) AS end_ns, count(*) AS patches
+runs AS MATERIALIZED (
+  SELECT stream, min(first_ns) AS start_ns, max(last_ns) AS last_ns, max(last_ns + pace) AS end_ns, count(*) AS patches,
+    max(last_ns + greatest(floor(pace * ${TOLERANCE})::BIGINT, pace + ${MAX_GAP})) AS joins_until,
+    arg_min_null(acquisition, first_ns) AS first_id, arg_max_null(acquisition, first_ns) AS last_id,
+    ${shared("acquisition")} AS only_id
   FROM (SELECT *, count_if(opens) OVER (PARTITION BY stream ORDER BY first_ns) AS run FROM starts)
-  GROUP BY stream, run)
-SELECT ${STREAM_COLUMNS}, make_timestamp_ns(start_ns) AS start, make_timestamp_ns(end_ns) AS "end",
-  end_ns - start_ns AS length, patches,
-  start_ns - lag(end_ns) OVER w AS gap_before, lead(start_ns) OVER w - end_ns AS gap_after
-FROM runs JOIN (FROM streams WHERE leads) USING (stream)
-WINDOW w AS (PARTITION BY stream ORDER BY start_ns)
-ORDER BY stream, start_ns;`;
+  GROUP BY stream, run)`;
 
-const GAPS = `
-CREATE OR REPLACE TEMP VIEW gaps AS
-SELECT ${STREAM_COLUMNS}, s."end" AS start,
-  make_timestamp_ns(epoch_ns(s."end") + gap_after) AS "end", gap_after AS length
-FROM sessions s WHERE gap_after IS NOT NULL;`;
+/** A stretch is a time in which a line has no gap. In a turn, it is recorded by one stream. */
+const LINE_SESSIONS = `CREATE OR REPLACE TEMP VIEW spoolhouse_sessions AS
+WITH RECURSIVE streams AS MATERIALIZED (FROM spoolhouse_streams),
+${RUNS},
+${LINES_SQL},
+breaks AS (
+  SELECT *, row_number() OVER by_start AS place, stream IS DISTINCT FROM lag(stream) OVER by_start AS opens_turn,
+    coalesce(start_ns > max(joins_until) OVER (by_start ${EARLIER_ROWS}), true) AS opens_stretch
+  FROM runs JOIN lines USING (stream) WINDOW by_start AS (PARTITION BY line_id ORDER BY start_ns, end_ns, stream)),
+turns AS (
+  SELECT *, count_if(opens_turn) OVER by_place AS turn, count_if(opens_stretch) OVER by_place AS stretch
+  FROM breaks WINDOW by_place AS (PARTITION BY line_id ORDER BY place)),
+joined AS (
+  SELECT line_id, stretch, stream, min(place) AS place, min(start_ns) AS start_ns, max(last_ns) AS last_ns,
+    max(end_ns) AS end_ns, sum(patches)::BIGINT AS patches, arg_min_null(first_id, place) AS first_id,
+    arg_max_null(last_id, place) AS last_id, ${shared("only_id")} AS only_id
+  FROM (SELECT *, count_if(opens) OVER (PARTITION BY line_id ORDER BY place) AS session FROM (
+    SELECT *, coalesce(start_ns > max(joins_until) OVER (PARTITION BY line_id, turn ORDER BY place ${EARLIER_ROWS}),
+      true) AS opens FROM turns))
+  GROUP BY line_id, stretch, stream, session),
+stretches AS (
+  SELECT line_id, stretch, min(start_ns) AS stretch_start, max(end_ns) AS stretch_end,
+    min(start_ns) - lag(max(end_ns)) OVER w AS gap_before, lead(min(start_ns)) OVER w - max(end_ns) AS gap_after
+  FROM joined GROUP BY line_id, stretch WINDOW w AS (PARTITION BY line_id ORDER BY stretch))
+SELECT * REPLACE (if(start_ns = stretch_start, gap_before, 0) AS gap_before,
+  if(end_ns = stretch_end, gap_after, 0) AS gap_after)
+FROM joined JOIN stretches USING (line_id, stretch)
+JOIN (SELECT * EXCLUDE (signatures) FROM streams WHERE leads) USING (stream)`;
 
-/** Creates `sessions` and `gaps` over the views of `stream-signatures.ts`. */
-export const sessionViewsSql = (): string => [SLACK, GROUPING, STREAMS, SESSIONS, GAPS].join("\n");
+/** A stream's columns, then a view's own, then the line. `only_id` is the row's acquisition id. */
+const columns = (own: string): string =>
+  `stream, ${PROMOTED_ATTRS.join(", ")}, "set",
+  if(only_id IS NULL, attrs, map_concat(attrs, MAP {'${ACQUISITION_ATTR}': only_id})) AS attrs, dims, step,
+  ${own}, line_id, only_id AS ${ACQUISITION_ATTR}`;
+
+const span = (start: string, end: string): string =>
+  `make_timestamp_ns(${start}) AS start, make_timestamp_ns(${end}) AS "end"`;
+
+const SESSIONS = `CREATE OR REPLACE TEMP VIEW sessions AS
+SELECT ${columns(`${span("start_ns", "end_ns")}, end_ns - start_ns AS length, patches, gap_before, gap_after`)}
+FROM spoolhouse_sessions ORDER BY line_id, place`;
+
+const GAPS = `CREATE OR REPLACE TEMP VIEW gaps AS
+WITH ends AS (
+  SELECT *, first({settings: settings, id: first_id}) OVER (PARTITION BY line_id, stretch ORDER BY place) AS opening
+  FROM spoolhouse_sessions
+  QUALIFY row_number() OVER (PARTITION BY line_id, stretch ORDER BY end_ns DESC, place DESC) = 1),
+sides AS (
+  SELECT *, lead(opening) OVER (PARTITION BY line_id ORDER BY stretch) AS following, gap_after IS NULL AS "open",
+    coalesce(end_ns + gap_after, epoch_ns(getvariable('spoolhouse_until')::TIMESTAMP_NS)) AS until_ns
+  FROM ends),
+compared AS (
+  SELECT * REPLACE (CASE WHEN "open" OR last_id = following.id THEN last_id END AS only_id),
+    CASE WHEN NOT "open" THEN if(settings = following.settings, [], spoolhouse_changed(settings, following.settings))
+      || if(last_id IS DISTINCT FROM following.id, ['${ACQUISITION_ATTR}'], []) END AS names
+  FROM sides WHERE until_ns > end_ns)
+SELECT ${columns(`${span("end_ns", "until_ns")}, until_ns - end_ns AS length,
+  nullif(array_to_string(list_sort(names), ','), '') AS changed, "open"`)}
+FROM compared ORDER BY line_id, stretch`;
+
+const STATUS = `CREATE OR REPLACE TEMP VIEW line_status AS
+WITH latest AS (
+  SELECT * REPLACE (min(start_ns) OVER whole AS start_ns, max(end_ns) OVER whole AS end_ns,
+    if(count(only_id) OVER own = count(*) OVER own AND min(only_id) OVER own = max(only_id) OVER own,
+      only_id, NULL) AS only_id)
+  FROM spoolhouse_sessions WINDOW whole AS (PARTITION BY line_id), own AS (PARTITION BY stream)
+  QUALIFY row_number() OVER (PARTITION BY line_id ORDER BY last_ns DESC, place DESC) = 1)
+SELECT ${columns(`${span("start_ns", "end_ns")}, make_timestamp_ns(last_ns) AS last_sample,
+  epoch_ns(now()) - last_ns AS age`)}
+FROM latest ORDER BY line_id`;
+
+/** Creates `sessions`, `gaps` and `line_status` over `spoolhouse_streams`. */
+export const SESSION_VIEWS = [LINE_SESSIONS, SESSIONS, GAPS, STATUS];

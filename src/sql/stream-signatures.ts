@@ -4,7 +4,7 @@
  */
 import { coordKey } from "../model/keys.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
-import { STREAM_ATTRS } from "../sessions/rules.js";
+import { ACQUISITION_ATTR, STREAM_ATTRS } from "../sessions/rules.js";
 import { valuesSql } from "./columns.js";
 import { PATCH_ROWS } from "./nested.js";
 import { generatedView } from "./rows.js";
@@ -21,13 +21,15 @@ export const STREAM_SIGNATURES = [
     "spoolhouse_timed_rows",
     `  WITH times(name, key) AS (${valuesSql(TIME_FIELDS)}
   )
-  SELECT printf('SELECT *, %s, hash("set", dims, %s) AS signature
+  SELECT printf('SELECT *, %s, %s AS acquisition, hash("set", dims, %s) AS signature
     ${PATCH_ROWS} AND time_min IS NOT NULL',
     (SELECT string_agg(coalesce(value, 'NULL::BIGINT') || ' AS ' || name, ', ')
       FROM times LEFT JOIN spoolhouse_columns USING (key)),
+    (SELECT coalesce(spoolhouse_first(list('(' || value || ')::VARCHAR' ORDER BY key)), 'NULL::VARCHAR')
+      FROM spoolhouse_columns WHERE scope = 'attr' AND escaped = '${ACQUISITION_ATTR}' AND field = ''),
     string_agg(value, ', ' ORDER BY key))
   FROM spoolhouse_columns
-  WHERE scope = 'path' OR key = '${coordKey("time", "time", "step")}'
+  WHERE (scope = 'path' AND escaped <> '${ACQUISITION_ATTR}') OR key = '${coordKey("time", "time", "step")}'
     OR (scope = 'attr' AND escaped IN ('${STREAM_ATTRS.join("', '")}'))
     OR (scope = 'coord' AND escaped <> 'time' AND field <> 'hash')`,
   ),
@@ -36,7 +38,7 @@ export const STREAM_SIGNATURES = [
     "spoolhouse_signatures",
     `  WITH path_attrs AS (
     SELECT escaped, printf($$CASE WHEN %s IS NOT NULL THEN url_decode('%s') END$$, value, escaped) AS item
-    FROM spoolhouse_columns WHERE scope = 'path'
+    FROM spoolhouse_columns WHERE scope = 'path' AND escaped <> '${ACQUISITION_ATTR}'
   )
   SELECT printf('SELECT * REPLACE (list_sort(spoolhouse_attr_list(attrs)) AS attrs) FROM (
     SELECT signature, time_min_ns, time_step_ns, %s, %s AS attrs, %s AS path_names, %s AS coords

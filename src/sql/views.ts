@@ -6,8 +6,9 @@ import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
 import { PROVENANCE } from "./provenance.js";
 import { rowViews } from "./rows.js";
-import { sessionViewsSql } from "./sessions.js";
+import { SESSION_VIEWS } from "./sessions.js";
 import { STREAM_SIGNATURES } from "./stream-signatures.js";
+import { STREAM_VIEWS } from "./streams.js";
 
 export const viewStatements = (includeInvalid = false): string[] => [
   ...COLUMNS,
@@ -18,7 +19,8 @@ export const viewStatements = (includeInvalid = false): string[] => [
   ...PATHS,
   ...NORMALISED,
   ...PROVENANCE,
-  sessionViewsSql().trim().replace(/;$/, ""),
+  ...STREAM_VIEWS,
+  ...SESSION_VIEWS,
 ];
 
 export interface Definition {

@@ -4,7 +4,7 @@ import type { Catalog } from "../../src/catalog/catalog.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
 import { Cache } from "../../src/serve/cache.js";
 import { cacheSegments } from "../../src/sessions/cache-segments.js";
-import { recordedStreams } from "../../src/sessions/recorded-streams.js";
+import { recordedLines } from "../../src/sessions/recorded-lines.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { indexOf, patch } from "./server.js";
 
@@ -44,8 +44,8 @@ test("sessions read by segments, and kept across commits, are those read whole",
     const cache = (key, read) => kept.get(key, new AbortController().signal, read);
     for (const records of rest) {
       await writeBatch(catalog, { records });
-      const whole = await recordedStreams(query, rules);
-      expect(await recordedStreams(query, { ...rules, cache }, 1)).toEqual(whole);
+      const whole = await recordedLines(query, rules);
+      expect(await recordedLines(query, { ...rules, cache }, 1)).toEqual(whole);
     }
   });
   await fc.assert(property, { numRuns: 12 });

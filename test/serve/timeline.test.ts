@@ -29,14 +29,14 @@ test("a zoomed window agrees with coverage, and leads on from the gap in its mid
   expect([previous_gap, next_gap.start]).toEqual([null, "2024-04-10T00:00:00.000000000Z"]);
 });
 
-test("the calendar averages the streams that run on each day", async () => {
+test("the calendar averages the lines that have begun, those that stopped too", async () => {
   const { year, years, days } = await api.json("calendar");
   expect([year, years, days.length]).toEqual([2024, [2024], 366]);
   expect(days.slice(0, 4)).toEqual([
     { day: "2024-01-01", fraction: 0.75, streams: 2, gaps: 1 },
     { day: "2024-01-02", fraction: 0.5, streams: 2, gaps: 1 },
     { day: "2024-01-03", fraction: 1, streams: 2, gaps: 0 },
-    { day: "2024-01-04", fraction: 1, streams: 1, gaps: 0 },
+    { day: "2024-01-04", fraction: 0.5, streams: 2, gaps: 1 },
   ]);
   expect((await api.json("calendar?year=2261")).days).toEqual([]);
 });

@@ -73,7 +73,7 @@ test("in the picture, users' text stays text", async () => {
   );
 });
 
-test("session facts are selectors in select", async () => {
+test("session fields are selectors in select", async () => {
   const { stdout } = await run("select", "session.length=1m..", "--format", "jsonl");
   expect(jsonLines(stdout)).toMatchObject([{ source_path: "c" }]);
   expect((await run("select", "session.length=1m..")).status).toBe(0);

@@ -23,12 +23,12 @@ test("a zoomed window is measured on that window", async () => {
   expect(await fractions([during(12, 13)])).toEqual([1, 1]);
   expect(await fractions([during(12, 12)])).toEqual([1, 1]);
   expect(await fractions([during(-120, 120), "station=A"])).toEqual([0.25]);
-  expect(await fractions([during(40, 50)])).toEqual([]);
+  expect(await fractions([during(40, 50)])).toEqual([0, 0]);
 });
 
 test("patches just outside the window still count where they reach into it", async () => {
-  expect(await fractions([during(29.9995, 30.0005)])).toEqual([0.5]);
-  expect(await fractions([during(40, 50)], { maxGap: "1m" })).toEqual([1]);
+  expect(await fractions([during(29.9995, 30.0005)])).toEqual([0.5, 0]);
+  expect(await fractions([during(40, 50)], { maxGap: "1m" })).toEqual([1, 0]);
 });
 
 test("equal bins are the same for every stream", async () => {
@@ -69,7 +69,7 @@ test("lone readings are counted, though they have no length", async () => {
   ]);
 });
 
-test("parts far from the window are not opened", async () => {
+test("parts after the window are not opened", async () => {
   const far = await indexOf([patch("a", 0, 10)], [patch("b", 86_400, 10)]);
   rmSync(join(far.location, (await far.catalog.snapshot()).parts[1]!.file));
   expect(await listCoverage(far(during(0, 20)))).toMatchObject([{ fraction: 0.5 }]);

@@ -18,7 +18,7 @@ import {
 
 const maxGaps = fc.constantFrom(0, 0, 3 * STEP, 9 * STEP);
 
-const reachWith = (maxGap: number): number => Math.max(1.5 * STEP, STEP + maxGap);
+const maxJoinGapWith = (maxGap: number): number => Math.max(1.5 * STEP, STEP + maxGap);
 
 /** In two commits, so that parts overlap in time. */
 const indexOfFiles = (files: readonly File[]) =>
@@ -36,7 +36,7 @@ test("sessions, gaps and coverage agree with the model", async () => {
     async (files, maxGap, [from, to]) => {
       const ask = await indexOfFiles(files);
       const rules = { maxGap: BigInt(maxGap) };
-      const expected = modelSessions(files, reachWith(maxGap)).map((samples) => ({
+      const expected = modelSessions(files, maxJoinGapWith(maxGap)).map((samples) => ({
         stream: { attrs: { station: samples[0]!.file.station } },
         start: timeAt(samples[0]!.time),
         end: timeAt(samples.at(-1)!.time + STEP),
@@ -52,6 +52,7 @@ test("sessions, gaps and coverage agree with the model", async () => {
       expect(await listGaps(ask(), rules)).toMatchObject(gaps);
 
       const recorded = ["A", "B"]
+        .filter((station) => files.some((file) => file.station === station && file.first < to))
         .map((station) =>
           expected
             .filter(({ stream }) => stream.attrs.station === station)
@@ -60,8 +61,7 @@ test("sessions, gaps and coverage agree with the model", async () => {
                 Math.min(Number(end - timeAt(0)), to) - Math.max(Number(start - timeAt(0)), from),
             )
             .reduce((sum, length) => sum + Math.max(length, 0), 0),
-        )
-        .filter(Boolean);
+        );
       const window = ask({ time: [timeAt(from), timeAt(to)] });
       const bins = await listCoverage(window, { ...rules, bins: 7 });
       const missing = await listGaps(window, { ...rules, clip: true });
@@ -73,7 +73,7 @@ test("sessions, gaps and coverage agree with the model", async () => {
         recorded.reduce((sum, own) => sum + to - from - own, 0),
       );
 
-      const long = modelSessions(files, reachWith(0)).filter(
+      const long = modelSessions(files, maxJoinGapWith(0)).filter(
         (samples) => samples.at(-1)!.time - samples[0]!.time >= 9 * STEP,
       );
       expect(await pathsOf(ask("session.length=10ms.."))).toEqual(
@@ -109,7 +109,7 @@ test("chunks agree with the model", async () => {
       keepPartial: plan.keepPartial,
       maxGap: BigInt(maxGap),
     });
-    const expected = modelSessions(files, reachWith(maxGap)).flatMap((session) =>
+    const expected = modelSessions(files, maxJoinGapWith(maxGap)).flatMap((session) =>
       modelChunks(session, plan),
     );
     expect(

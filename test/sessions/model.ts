@@ -52,15 +52,15 @@ const samplesOf = (file: File): Sample[] =>
     time: file.first + i * STEP,
   }));
 
-/** A session ends wherever two neighbouring samples are more than `reach` apart. */
-export function modelSessions(files: readonly File[], reach: number): Sample[][] {
+/** A session ends wherever two neighbouring samples are more than `maxJoinGap` apart. */
+export function modelSessions(files: readonly File[], maxJoinGap: number): Sample[][] {
   return ["A", "B"].flatMap((station) => {
     const samples = files.filter((file) => file.station === station).flatMap(samplesOf);
     const sessions: Sample[][] = [];
     samples
       .sort((a, b) => a.time - b.time)
       .forEach((sample, i) => {
-        if (i === 0 || sample.time - samples[i - 1]!.time > reach) sessions.push([]);
+        if (i === 0 || sample.time - samples[i - 1]!.time > maxJoinGap) sessions.push([]);
         sessions.at(-1)!.push(sample);
       });
     return sessions;

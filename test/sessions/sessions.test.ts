@@ -198,7 +198,7 @@ describe("sessions", () => {
   });
 });
 
-describe("windows and session facts", async () => {
+describe("windows and session fields", async () => {
   const ask = await indexOf([
     ...[0, 10, 20, 100, 200, 210].map((start) => patch(`a${start}`, start, 10)),
     patch("b", 0, 300, { attrs: { station: "B" } }),
@@ -247,11 +247,11 @@ describe("windows and session facts", async () => {
     expect((await pathsOf(ask(...selectors))).join(" ")).toBe(paths);
   });
 
-  test("facts choose among sessions without changing their gaps", async () => {
+  test("fields choose among sessions without changing their gaps", async () => {
     expect(await listSessions(ask("session.length=20s"))).toMatchObject([{ gap_before: ns(90) }]);
   });
 
-  test("a wrong fact is explained", async () => {
+  test("a wrong field is explained", async () => {
     await expect(pathsOf(ask("session.size=1"))).rejects.toThrow("session.length");
     await expect(pathsOf(ask("session.length=3"))).rejects.toThrow("holds durations");
   });
@@ -269,7 +269,7 @@ test("overlaps and duplicates name both patches", async () => {
   const ask = await indexOf([
     patch("long", 0, 60),
     patch("short", 10, 5),
-    patch("twin", 10, 5),
+    patch("twice", 10, 5),
     patch("late", 58, 10),
     patch("next", 68, 10),
   ]);
@@ -281,7 +281,7 @@ test("overlaps and duplicates name both patches", async () => {
   ]);
   expect(overlaps.map((row) => [row.source_path, row.other_path, row.duplicate])).toEqual([
     ["short", "long", false],
-    ["twin", "short", true],
+    ["twice", "short", true],
     ["late", "long", false],
   ]);
   expect(await listOverlaps(ask(), { min: "3s" })).toHaveLength(2);

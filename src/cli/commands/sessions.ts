@@ -5,9 +5,16 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { PERIODS } from "../../api/choices.js";
 import type { ResultTable } from "../../api/result-table.js";
 import type { Selection } from "../../api/selection.js";
-import type { ChunkOptions, CoverageOptions, GapOptions, SessionOptions } from "../../api/types.js";
+import type {
+  ChunkOptions,
+  CoverageOptions,
+  GapOptions,
+  SessionOptions,
+  StatusOptions,
+} from "../../api/types.js";
+import { counted } from "../../wording.js";
 import { commaList, duration, example, wholeNumber } from "../arguments.js";
-import { chosenFormat, print, printTable } from "../output.js";
+import { chosenFormat, print, printTable, warn } from "../output.js";
 import {
   printsSelectionTable,
   type ReadOptions,
@@ -26,10 +33,15 @@ function steps(text: string): number {
 const attrNames = (text: string, earlier?: string[]): string[] =>
   commaList(text, earlier).filter(Boolean);
 
+const byOption = (): Option =>
+  new Option("--by <attrs>", "tell streams apart by these attrs, not by the usual ones").argParser(
+    attrNames,
+  );
+
 function streamCommand(command: Command): Command {
   return command
     .argument("[selectors...]", SELECTORS_HELP)
-    .option("--by <attrs>", "tell streams apart by these attrs, not by the usual ones", attrNames)
+    .addOption(byOption())
     .option("--tolerance <steps>", "how far after the latest sample a patch joins (1.5)", steps)
     .option("--max-gap <length>", "join across gaps up to this long, such as 5s", duration);
 }
@@ -69,7 +81,27 @@ async function printChunks(
   );
 }
 
-const CLIP_HELP = "read only the time window, which is quicker, and cut the rows to it";
+function printStatus(
+  location: string,
+  selectors: string[],
+  options: StatusOptions & ReadOptions,
+): Promise<void> {
+  return withSelection(location, selectors, options, async (selection) => {
+    const { statusTable } = await import("../../api/status.js");
+    const rows = await selection.status(options);
+    const stale = rows.filter((row) => row.stale).length;
+    if (rows.length === 0 || stale > 0) process.exitCode = 1;
+    await printTable(
+      statusTable(async () => rows),
+      options,
+    );
+    if (rows.length === 0) warn("No line of recording matches.");
+    if (stale > 0)
+      warn(`Silent for longer than --max-age: ${stale} of ${counted(rows.length, "line")}.`);
+  });
+}
+
+const CLIP_HELP = "cut the rows to the time window, which is often quicker";
 
 export function addSessionCommands(program: Command): void {
   streamCommand(readingCommand(program, "sessions"))
@@ -86,7 +118,7 @@ export function addSessionCommands(program: Command): void {
 
   streamCommand(readingCommand(program, "gaps"))
     .action(printsSelectionTable(gapsTable))
-    .description("List the gaps between each stream's sessions")
+    .description("List each line's outages, and what changed across them")
     .option("--min <length>", "only those at least this long, such as 1m", duration)
     .option("--overlaps", "list overlaps and duplicates instead")
     .option("--clip", CLIP_HELP)
@@ -94,7 +126,7 @@ export function addSessionCommands(program: Command): void {
 
   streamCommand(readingCommand(program, "coverage", ["svg"]))
     .action(printCoverage)
-    .description("Show how much of the time each stream was recording")
+    .description("Show how much of the time each line was recording")
     .addOption(new Option("--per <period>", "a row for each period, in UTC").choices(PERIODS))
     .option("--bins <n>", "divide the window into n equal parts", wholeNumber)
     .addHelpText(
@@ -105,6 +137,18 @@ export function addSessionCommands(program: Command): void {
         "spoolhouse coverage archive -o coverage.svg",
       ),
     );
+
+  readingCommand(program, "status")
+    .argument("[selectors...]", SELECTORS_HELP)
+    .addOption(byOption())
+    .option(
+      "--max-age <length>",
+      "exit with 1 if a line's last sample is older, such as 1m",
+      duration,
+    )
+    .action(printStatus)
+    .description("Give each line's last sample and its age")
+    .addHelpText("after", example("spoolhouse status archive station=ARM* --max-age 1m"));
 
   windowsCommand(streamCommand(readingCommand(program, "chunk")), "a piece for each, and each line")
     .action(printChunks)

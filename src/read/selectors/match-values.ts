@@ -1,12 +1,13 @@
 /** Matches numbers, times, durations and booleans. A single value is a range of one. */
 
 import { allOf, anyOf, not, oneOf, type Predicate, present } from "../../engine/predicate.js";
-import { INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../model/time.js";
+import { currentTime, INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../model/time.js";
 import { quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
 import type { Names, SelectorTarget } from "./names.js";
 import { floatBound, intBound, type Measure, parseMeasure, type Side } from "./numbers.js";
 import type { Operand } from "./selector.js";
+import { parseFromNow } from "./times.js";
 
 export type Ends = readonly [min: Operand | undefined, max: Operand | undefined];
 
@@ -53,7 +54,11 @@ export function matchNanoseconds(target: SelectorTarget, ends: Ends): Match {
     const isCount = end.typed === "bigint" || (target.low === "mtime_ns" && /^\d+$/.test(end.text));
     return isCount ? BigInt(end.text) : end.text.length < 100 ? parse(end.text) : undefined;
   };
-  const times = readEnds(ends, reader(parseTime));
+  const now = currentTime();
+  const times = readEnds(
+    ends,
+    reader((text) => parseTime(text) ?? parseFromNow(text, now)),
+  );
   const durations = readEnds(shareUnits(ends), reader(parseDuration));
   const [own, other] = target.type === "time" ? [times, durations] : [durations, times];
   const [min, max] = own ?? other ?? [];
@@ -63,7 +68,7 @@ export function matchNanoseconds(target: SelectorTarget, ends: Ends): Match {
   if (other && target.low !== target.high) return false;
   return new Mismatch(
     target.type === "time"
-      ? "it holds times, such as 2024-01-31T12:00:00, with the year first"
+      ? "it holds times, such as 2024-01-31T12:00:00, with the year first, or now-1h"
       : "it holds durations, such as 1.5s or 10m",
   );
 }

@@ -57,7 +57,9 @@ export const TIMELINE_FIELDS = {
       label: string,
       fraction: number,
       spans: listOf(objectOf(span)),
-      gaps: listOf(objectOf({ ...span, count: integer, missing: CELLS.duration })),
+      gaps: listOf(
+        objectOf({ ...span, count: integer, missing: CELLS.duration, open: CELLS.bool }),
+      ),
     }),
   ),
   previous_gap: orNull(objectOf(span)),
