@@ -1,12 +1,27 @@
 import type { ColumnType } from "../tables/table.js";
 
 type Name =
-  "info" | "overview" | "fields" | "failures" | "log" | "sets" | "sessions" | "gaps" | "coverage";
+  | "info"
+  | "overview"
+  | "fields"
+  | "failures"
+  | "log"
+  | "sets"
+  | "sessions"
+  | "gaps"
+  | "coverage"
+  | "status";
 
 /** The columns that every answer of each kind has. Those about streams also have the streams' attrs. */
 export async function fixedColumns(): Promise<Record<Name, Partial<Record<string, ColumnType>>>> {
   const tables = await import("../sessions/tables.js");
-  const stream = { stream: "int", start: "time", end: "time" } as const;
+  const stream = {
+    stream: "int",
+    start: "time",
+    end: "time",
+    line_id: "int",
+    acquisition_id: "str",
+  } as const;
   return {
     info: (await import("../read/info.js")).INFO_COLUMNS,
     overview: (await import("../read/overview.js")).OVERVIEW_COLUMNS,
@@ -17,5 +32,6 @@ export async function fixedColumns(): Promise<Record<Name, Partial<Record<string
     sessions: { ...stream, ...tables.SESSION_COLUMNS },
     gaps: { ...stream, ...tables.GAP_COLUMNS },
     coverage: { ...stream, ...tables.COVERAGE_COLUMNS },
+    status: { ...stream, ...tables.STATUS_COLUMNS },
   };
 }

@@ -1,11 +1,23 @@
-/** For callers that need the rows of `Selection.status` as well as their table. */
-import type { LineStatus } from "../sessions/status.js";
-import { STATUS_COLUMNS, streamTable } from "../sessions/tables.js";
+/** For callers that keep the rows of `Selection.status`, which are slow to find and quick to age. */
+import type { LineStatus, StatusOptions } from "../sessions/status.js";
 import { ResultTable } from "./result-table.js";
 
-export { aged } from "../sessions/status.js";
-export { attrValue } from "../sessions/streams.js";
-export { streamLabels } from "../sessions/tables.js";
+type Ageing = Pick<StatusOptions, "maxAge">;
 
-export const statusTable = (read: () => Promise<LineStatus[]>): ResultTable =>
-  new ResultTable(async ({ brief }) => streamTable(STATUS_COLUMNS, await read(), { brief }));
+/** The rows as `status` prints them. With options, their ages are worked out afresh. */
+export const statusTable = (rows: readonly LineStatus[], options?: Ageing): ResultTable =>
+  new ResultTable(async ({ brief }) => {
+    const { aged } = await import("../sessions/status.js");
+    const { STATUS_COLUMNS, streamTable } = await import("../sessions/tables.js");
+    return streamTable(STATUS_COLUMNS, options ? aged(rows, options) : [...rows], { brief });
+  });
+
+/** The rows in Prometheus's text format, with their ages as of now. */
+export async function statusMetrics(
+  rows: readonly LineStatus[],
+  options: Ageing = {},
+): Promise<string> {
+  const { aged } = await import("../sessions/status.js");
+  const { metricsText } = await import("../render/metrics.js");
+  return metricsText(aged(rows, options));
+}

@@ -1,23 +1,18 @@
-import { clipped, earlier, later, meets, type Span } from "../model/interval.js";
+import { clipped, earlier, later, meets } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
 import { ABSOLUTE_TIME } from "./axis.js";
 import { findStreams, narrowed } from "./find-streams.js";
-import type { GapOptions } from "./gaps.js";
+import type { Gap, GapOptions } from "./gaps.js";
 import { inLineOrder } from "./line-order.js";
 import { coincide, type Placed, placedPatches } from "./patches.js";
 import { splitWindow } from "./read-lines.js";
 import { nanoseconds } from "./rules.js";
 import { maxJoinGapOf } from "./session-break.js";
-import type { Stream } from "./streams.js";
 import { nearWindow } from "./window.js";
 
 /** The span of a patch that an earlier patch of its stream, the other, holds too. */
-export interface Overlap extends Span {
-  stream: Stream;
-  length: bigint;
-  /** Null unless the two have the same one. */
-  acquisition_id: string | null;
+export interface Overlap extends Gap {
   /** The two have the same first and last sample. */
   duplicate: boolean;
   source_path: string;
@@ -40,6 +35,9 @@ function overlapOf(patch: Patch, other: Patch): Overlap | undefined {
     start,
     end,
     length: end - start,
+    next: stream,
+    changed: [],
+    open: false,
     acquisition_id: patch.acquisition_id === other.acquisition_id ? patch.acquisition_id : null,
     duplicate: areDuplicates(patch, other),
     source_path,

@@ -91,10 +91,7 @@ function printStatus(
     const rows = await selection.status(options);
     const stale = rows.filter((row) => row.stale).length;
     if (rows.length === 0 || stale > 0) process.exitCode = 1;
-    await printTable(
-      statusTable(async () => rows),
-      options,
-    );
+    await printTable(statusTable(rows), options);
     if (rows.length === 0) warn("No line of recording matches.");
     if (stale > 0)
       warn(`Silent for longer than --max-age: ${stale} of ${counted(rows.length, "line")}.`);

@@ -24,16 +24,16 @@ function operandsOf(term: Term): Operand[] {
 export const mentionsNow = ({ terms }: Selector): boolean =>
   terms.flatMap(operandsOf).some(({ text }) => FROM_NOW.test(text));
 
-/** A duration selects relative times. Where there are none, a time before now was surely meant. */
+/** A negative duration selects relative times. Where there are none, a time ago was meant. */
 export function checkTimeKind({ name, terms }: Selector, { roles }: Names): void {
   const named = roles.get(name.replace(/^coord\./, "")) ?? [];
   const isDated =
     named.length > 0 && named.every((role) => role.scope === "coord" && role.kind === "time");
   const duration = terms
     .flatMap(operandsOf)
-    .find(({ text }) => text.length < 100 && parseDuration(text) !== undefined);
+    .find(({ text }) => text.length < 100 && parseDuration(text)! < 0n);
   if (!isDated || !duration) return;
-  const length = duration.text.replace(/^[+-]/, "");
+  const length = duration.text.replace("-", "");
   throw invalidInput(
     `${name}: ${duration.text} is a relative time, and the index has none. ` +
       `For the last ${length}, write ${name}=now-${length}..`,

@@ -8,7 +8,7 @@ import { sendDownload } from "../download.js";
 import type { Service } from "../service.js";
 import { badCursor, readCursor, writeCursor } from "./cursor.js";
 import { DOWNLOAD_TYPES, type DownloadFormat, type Params } from "./parameters.js";
-import { pinQuestion, type Question } from "./question.js";
+import { isKeyOf, pinQuestion, type Question } from "./question.js";
 
 export interface Page {
   /** Absent if the rows are patch records. */
@@ -62,9 +62,10 @@ export async function answerListing(
   const cursor = params.cursor === undefined ? undefined : readCursor(params.cursor);
   const as_of = cursor ? String(cursor.version) : params.as_of;
   const question = await pinQuestion(service, name, { ...params, as_of }, signal);
-  const { key, snapshot } = question;
-  if (cursor && cursor.key !== key) throw badCursor();
-  const { next: after, ...page } = await rows.page(question, size, cursor?.after);
+  if (cursor && !isKeyOf(question, cursor.key)) throw badCursor();
+  const { snapshot } = question;
+  const { key } = cursor ?? question;
+  const { next: after, ...page } = await rows.page({ ...question, key }, size, cursor?.after);
   const next = after === null ? null : writeCursor({ version: snapshot.version, key, after });
   return { version: snapshot.version, ...page, next };
 }

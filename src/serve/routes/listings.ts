@@ -1,4 +1,5 @@
 /** The routes that give rows. Each is the command of the same name. */
+
 import { fixedColumns } from "../../api/columns.js";
 import { tableFromRows } from "../../api/result-table.js";
 import type { ColumnType } from "../../api/types.js";
@@ -7,6 +8,7 @@ import type { Rows } from "./listing.js";
 import { logRows } from "./log-rows.js";
 import { type ParamName, PINNING, SELECTING, SESSION_RULES, sessionRules } from "./parameters.js";
 import { patchRows } from "./patch-rows.js";
+import { STATUS_PARAMS, statusRows } from "./status.js";
 
 export interface Listing {
   name: string;
@@ -49,7 +51,7 @@ export async function listings(): Promise<Listing[]> {
     },
     {
       name: "gaps",
-      summary: "The gaps between each stream's sessions",
+      summary: "Each line's outages, and what changed across them",
       takes: [...SELECTING, ...SESSION_RULES, "clip", "min"],
       columns: fixed.gaps,
       rows: aggregateRows(({ selection, params }) =>
@@ -58,12 +60,19 @@ export async function listings(): Promise<Listing[]> {
     },
     {
       name: "coverage",
-      summary: "The fraction of time that each stream recorded",
+      summary: "The fraction of time that each line recorded",
       takes: [...SELECTING, ...SESSION_RULES, "per", "bins"],
       columns: fixed.coverage,
       rows: aggregateRows(({ selection, params }) =>
         selection.tables.coverage({ ...sessionRules(params), per: params.per, bins: params.bins }),
       ),
+    },
+    {
+      name: "status",
+      summary: "Each line's last sample, and its age",
+      takes: STATUS_PARAMS,
+      columns: fixed.status,
+      rows: statusRows,
     },
     {
       name: "stats",

@@ -24,6 +24,7 @@ export interface Params {
   by?: string[];
   tolerance?: number;
   max_gap?: string;
+  max_age?: string;
   clip?: boolean;
   min?: string;
   per?: Period;
@@ -64,7 +65,8 @@ const SCHEMAS: Record<ParamName, object> = {
   by: repeatable("A name by which to tell streams or groups apart."),
   tolerance: { type: "number", description: "Steps after which a session breaks; 1.5 if absent." },
   max_gap: text("Gaps up to this long, such as `5s`, do not end a session."),
-  clip: flag("Read only the selected time window, and cut the rows to it."),
+  max_age: text("A line whose last sample is older than this, such as `1m`, is stale."),
+  clip: flag("Cut the rows to the selected time window, which is often quicker."),
   min: text("Leave out gaps shorter than this, such as `1m`."),
   per: { ...text("A row for each calendar period."), enum: PERIODS },
   bins: {

@@ -34,6 +34,20 @@ export async function snapshotAsked(
   throw new Refusal(409, "That commit is gone: the index was made anew, or vacuum removed it.");
 }
 
+/** Ages, `now`, and open gaps in a window with no end. Such an answer is shared for a second at most. */
+function dependsOnClock(subject: string, { select = [] }: Params): boolean {
+  const hasOpenGaps = subject === "gaps" || subject === "coverage";
+  const moves = (selector: string): boolean =>
+    /\bnow\b/i.test(selector) || (hasOpenGaps && selector.endsWith(".."));
+  return subject === "status" || select.some(moves);
+}
+
+/** Whether the key is this question's, now or earlier. Later pages come from the first one's result. */
+export function isKeyOf({ key }: Question, given: string): boolean {
+  const [[hash, second], [givenHash, givenSecond]] = [key.split("."), given.split(".")];
+  return given === key || (givenHash === hash && Number(givenSecond) < Number(second));
+}
+
 export async function pinQuestion(
   service: Service,
   subject: string,
@@ -45,7 +59,8 @@ export async function pinQuestion(
   const snapshot = await snapshotAsked(service, { as_of, commit_id });
   // By the commit's id, since an index that is made anew uses the same versions again.
   const identity = JSON.stringify([snapshot.id, subject, Object.entries(asked).sort()]);
-  const key = createHash("sha256").update(identity).digest("base64url").slice(0, 22);
+  const hash = createHash("sha256").update(identity).digest("base64url").slice(0, 22);
+  const key = dependsOnClock(subject, params) ? `${hash}.${Math.floor(Date.now() / 1000)}` : hash;
   const includeInvalid = params.include_invalid;
   const snapshotOptions = { asOf: snapshot.version, includeInvalid };
   const selection = (includeInvalid ? matching.includeInvalid() : matching).asOf(snapshot.version);

@@ -21,6 +21,7 @@ import {
   objectResponses,
   TIMELINE_FIELDS,
 } from "./responses.js";
+import { addMetricsRoute } from "./status.js";
 import { timelineFor, windowAsked } from "./timeline.js";
 import type { Overview, Pin } from "./views.js";
 
@@ -88,6 +89,7 @@ export async function addRoutes(
       answerListing(service, listing, params, reply),
     );
   }
+  addMetricsRoute(app, service);
   const pin = (subject: string, params: Params, reply: FastifyReply): Promise<Question> =>
     pinQuestion(service, subject, params, hangUpSignal(reply));
 
@@ -128,7 +130,7 @@ export async function addRoutes(
 
   const timeline: Route = {
     name: "timeline",
-    summary: "Each stream's sessions and gaps in a window, reduced for drawing",
+    summary: "Each line's sessions and gaps in a window, reduced for drawing",
     takes: [...SELECTING, ...SESSION_RULES, "start", "end", "bins"],
     response: objectResponses(TIMELINE_FIELDS),
   };
@@ -141,7 +143,7 @@ export async function addRoutes(
 
   const calendar: Route = {
     name: "calendar",
-    summary: "The coverage of each day of a year, over all the matching streams",
+    summary: "The coverage of each day of a year, over all the matching lines",
     takes: [...SELECTING, ...SESSION_RULES, "year"],
     response: objectResponses(CALENDAR_FIELDS),
   };

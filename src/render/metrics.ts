@@ -1,0 +1,51 @@
+/** The status of lines, as Prometheus metrics. */
+import { Gauge, Registry } from "prom-client";
+import type { LineStatus } from "../sessions/status.js";
+import { attrValue } from "../sessions/streams.js";
+import { streamLabels } from "../sessions/tables.js";
+
+const LABEL_ATTRS = ["network", "station", "channel", "data_type", "set"];
+
+const GAUGES: [name: string, help: string, value: (row: LineStatus) => number | null][] = [
+  [
+    "last_sample_timestamp_seconds",
+    "The time of the line's last sample.",
+    (row) => Number(row.last_sample / 1000n) / 1e6,
+  ],
+  ["age_seconds", "How long ago that was.", (row) => Number(row.age) / 1e9],
+  [
+    "stale",
+    "1 if that is longer than max_age.",
+    (row) => (row.stale === null ? null : Number(row.stale)),
+  ],
+];
+
+function labelsOf(rows: readonly LineStatus[]): Record<string, string>[] {
+  const taken = new Set<string>();
+  return streamLabels(rows.map(({ stream }) => stream)).map((name, i) => {
+    const { attrs, line } = rows[i]!.stream;
+    // Two series with the same labels would be one, and could hide a dead line.
+    const unique = taken.has(name) ? `${name} #${line}` : name;
+    taken.add(unique);
+    const own = LABEL_ATTRS.flatMap((attr) =>
+      attrs[attr] === undefined ? [] : [[attr, String(attrValue(attrs[attr]))]],
+    );
+    return { line: unique, ...Object.fromEntries(own) };
+  });
+}
+
+export function metricsText(rows: readonly LineStatus[]): Promise<string> {
+  const registers = [new Registry()];
+  const total = { name: "spoolhouse_lines", help: "How many lines of recording match.", registers };
+  new Gauge(total).set(rows.length);
+  const labels = labelsOf(rows);
+  const labelNames = ["line", ...LABEL_ATTRS];
+  for (const [name, help, valueOfRow] of GAUGES) {
+    const gauge = new Gauge({ name: `spoolhouse_line_${name}`, help, labelNames, registers });
+    for (const [i, row] of rows.entries()) {
+      const value = valueOfRow(row);
+      if (value !== null) gauge.set(labels[i]!, value);
+    }
+  }
+  return registers[0]!.metrics();
+}
