@@ -41,6 +41,7 @@ export {
   IndexTables,
   InitOptions,
   JsonTable,
+  LineStatus,
   Member,
   Nanoseconds,
   NewSet,
@@ -76,6 +77,7 @@ export {
   SpoolhouseError,
   Stat,
   StatsOptions,
+  StatusOptions,
   Stream,
   TABLE_FORMATS,
   TableFormat,
@@ -112,6 +114,8 @@ export {
   recordToJson,
   saveFile,
   scanFiles,
+  statusMetrics,
+  statusTable,
   tableFromRows,
   updateArchive,
   verifyIndex,
@@ -123,6 +127,7 @@ interface AccessOptions {
   anonymous?: boolean | undefined;
   requesterPays?: boolean | undefined;
 }
+type Ageing = Pick<StatusOptions, "maxAge">;
 type Amount = number | bigint;
 interface Analyser {
   name: string;
@@ -175,7 +180,7 @@ interface AvailabilityOptions {
   maxRows?: number | undefined;
 }
 type AxisKind = Exclude<CoordKind, "str">;
-interface Batch {
+interface Batch extends Removal {
   records?: Records;
   stored?: boolean;
   id?: string;
@@ -184,7 +189,8 @@ interface Batch {
   locate?: (position: number) => string;
   onProgress?: (patches: number) => void;
   operation?: string;
-  retract?: (snapshot: Snapshot) => string | undefined | Promise<string | undefined>;
+  start?: Snapshot;
+  revise?: (snapshot: Snapshot, staged: StagedParts) => Promise<void>;
   archiveRoot?: string;
   features?: readonly FeatureName[];
 }
@@ -199,6 +205,24 @@ interface CalendarView {
   days: DayView[];
 }
 declare function cancellable<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T>;
+declare class Catalog {
+  readonly store: Store;
+  readonly log: Log;
+  readonly runtime: Runtime;
+  private constructor();
+  static open(location: string | Store, options?: OpenOptions): Promise<Catalog>;
+  get lastSeen(): Snapshot;
+  snapshot(asOf?: AsOf): Promise<Snapshot>;
+  ledger(snapshot: Snapshot): Promise<Ledger>;
+  storePart(part: EncodedPart, folder?: PartFolder): Promise<PartEntry>;
+  commit(plan: Plan, start?: Snapshot): Promise<Snapshot>;
+  close(): void;
+}
+interface Change extends Partial<Omit<Commit, "version" | "id" | "parentId" | "timeNs" | "writer">> {
+  operation: string;
+  features?: readonly FeatureName[];
+  notBeforeNs?: Nanoseconds;
+}
 type Checkpoint = Header & WithEntries<ValueOf<typeof checkpointSchema>, "parts" | "retractions">;
 declare const checkpointSchema: Schema<{
   id: string;
@@ -256,6 +280,7 @@ interface Chunk extends Span<Position> {
   samples: number;
   partial: boolean;
   members: Member[];
+  acquisition_id: string | null;
 }
 interface ChunkOptions extends SessionRules, PieceOptions {
   dim?: string | undefined;
@@ -267,7 +292,75 @@ type Codes = Record<CodeName, string>;
 interface ColumnOptions {
   columns?: readonly string[];
 }
+type Columns = readonly PartColumn[];
 type ColumnType = Exclude<TypeName, "timestamp">;
+type Commit = Header & WithEntries<ValueOf<typeof commitSchema>, "addParts" | "addRetractions">;
+declare const commitSchema: Schema<{
+  id: string;
+  timeNs: bigint;
+  writer: string;
+  operation: string;
+  counts: {
+    patches: number;
+    replaced: number;
+    removed: number;
+  } & {};
+  schemas: readonly ({
+    columns: readonly ({
+      name: string;
+      type: string;
+    } & {
+      distinctValues?: string[] | undefined;
+      units?: string[] | undefined;
+      overflow?: true | undefined;
+    })[];
+  } & {})[];
+  addParts: readonly ({
+    file: string;
+    bytes: number;
+    sha256: string;
+    rows: number;
+    schema: number;
+    counts: number[];
+    min: (string | null)[];
+    max: (string | null)[];
+    paths: [string, string][];
+  } & {
+    full?: true | undefined;
+  })[];
+  addRetractions: readonly ({
+    file: string;
+    bytes: number;
+    sha256: string;
+    rows: number;
+    schema: number;
+    counts: number[];
+    min: (string | null)[];
+    max: (string | null)[];
+    paths: [string, string][];
+  } & {
+    full?: true | undefined;
+  })[];
+  removeParts: readonly string[];
+  removeRetractions: readonly string[];
+  createSets: readonly SetDefinition[];
+  invalidateSets: readonly string[];
+  addTags: readonly ({
+    name: string;
+    version: number;
+  } & {})[];
+  removeTags: readonly string[];
+} & {
+  parentId?: string | undefined;
+  key?: string | undefined;
+  archiveRoot?: string | undefined;
+  reason?: string | undefined;
+  oldestVersion?: number | undefined;
+  cutoffNs?: bigint | undefined;
+  featureChanges?: {
+    path_patterns?: PathPatterns | undefined;
+  } | undefined;
+}>;
 interface CommitSummary {
   version: number;
   time: Nanoseconds;
@@ -333,6 +426,8 @@ interface Coverage extends Span {
   recorded: bigint;
   fraction: number;
   sessions: number;
+  changed: string[];
+  acquisition_id: string | null;
 }
 interface CoverageOptions extends SessionRules {
   per?: Period | undefined;
@@ -356,6 +451,10 @@ interface DrawingOptions extends CoverageOptions {
 }
 declare function drawLineage(sets: readonly SetSummary[], format: "tree" | "mermaid"): Iterable<string>;
 type Duration = bigint | string;
+interface EncodedPart {
+  bytes: Uint8Array;
+  summary: PartSummary;
+}
 type Encodings = Partial<Record<"time" | "duration", number>>;
 type End = SelectorScalar | null | undefined;
 type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "unavailable";
@@ -419,7 +518,11 @@ interface Format {
 declare function formatTime(time: Nanoseconds): string;
 interface Gap extends Span {
   stream: Stream;
+  next: Stream | null;
   length: bigint;
+  changed: string[];
+  open: boolean;
+  acquisition_id: string | null;
 }
 interface GapOptions extends SessionOptions {
   min?: Duration | undefined;
@@ -427,6 +530,7 @@ interface GapOptions extends SessionOptions {
 interface GapView extends SpanView {
   count: number;
   missing: string;
+  open: boolean;
 }
 interface GatheredTable {
   rows: number;
@@ -445,6 +549,9 @@ interface HistogramBin {
 interface Holding extends PatchCodes {
   rate: number;
   spans: SampleSpan[];
+}
+interface HttpAccess extends Route {
+  servesRanges: boolean;
 }
 declare class Index {
   get location(): string;
@@ -559,6 +666,9 @@ declare class IndexTables {
 interface InitOptions extends SqlOptions {
   dialect?: "duckdb" | "spark" | undefined;
 }
+interface InputSource extends SourceName {
+  batch: bigint;
+}
 interface Int64Codec {
   physical: "INT64" | "FIXED_LEN_BYTE_ARRAY";
   encode(values: BigInt64Array): Uint8Array;
@@ -575,6 +685,7 @@ interface JsonTable {
   }[];
   rows: Record<string, unknown>[];
 }
+type KnownSchemas = Map<string, Columns>;
 interface LaneView {
   label: string;
   fraction: number;
@@ -582,6 +693,22 @@ interface LaneView {
   gaps: GapView[];
 }
 type Layout = "text" | "bool" | "float" | "int64";
+interface Ledger {
+  version: number;
+  changes: number;
+  keys: ReadonlyMap<string, Moment>;
+  sets: ReadonlyMap<string, SetRecord>;
+}
+interface LineStatus extends Span {
+  stream: Stream;
+  last_sample: bigint;
+  age: bigint;
+  stale: boolean | null;
+}
+interface Log {
+  store: Store;
+  schemas: KnownSchemas;
+}
 interface Member extends IndexRange {
   base_uri?: string;
   source_path: string;
@@ -590,7 +717,11 @@ interface Member extends IndexRange {
   ranges?: Record<string, IndexRange>;
 }
 declare function mergeStats(results: readonly (readonly Stat[])[]): Stat[];
-type Name$1 = "info" | "overview" | "fields" | "log" | "sets" | "sessions" | "gaps" | "coverage";
+interface Moment {
+  version: number;
+  timeNs: Nanoseconds;
+}
+type Name$1 = "info" | "overview" | "fields" | "failures" | "log" | "sets" | "sessions" | "gaps" | "coverage" | "status";
 type Nanoseconds = bigint;
 interface NewSet {
   name: string;
@@ -603,6 +734,12 @@ declare function openIndex(location: string, {
 }?: {
   create?: boolean;
 }): Promise<Index>;
+interface OpenOptions {
+  create?: boolean;
+  formatVersion?: number;
+  runtime?: Runtime;
+  afterCommit?: (catalog: Catalog, commit: Commit) => Promise<void>;
+}
 interface Overlap extends Gap {
   duplicate: boolean;
   source_path: string;
@@ -615,6 +752,7 @@ interface PageOptions {
   after?: SortKey | undefined;
   columns?: readonly string[] | undefined;
 }
+declare const PART_FOLDERS: readonly ["parts", "retractions"];
 interface PartColumn {
   name: string;
   type: string;
@@ -626,6 +764,7 @@ interface PartEntry extends PartSummary {
   bytes: number;
   sha256: string;
 }
+type PartFolder = (typeof PART_FOLDERS)[number];
 interface PartSummary {
   rows: number;
   columns: readonly PartColumn[];
@@ -667,6 +806,7 @@ interface PieceOptions {
   overlap?: Size | undefined;
   keepPartial?: boolean | undefined;
 }
+type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 interface PoolOptions extends AccessOptions {
   workers?: number;
   timeout?: number;
@@ -702,6 +842,10 @@ interface RecordInput {
 }
 type Records<R = RecordInput | StoredRecord> = Stream$1<R | readonly R[]>;
 declare const recordToJson: (record: PatchRecord) => string;
+interface Removal {
+  retract?: (snapshot: Snapshot, isAddition: boolean) => string | undefined | Promise<string | undefined>;
+  dependsOnAllRows?: boolean;
+}
 interface RemoveResult {
   version: number;
   sources: number;
@@ -722,9 +866,32 @@ declare class ResultTable {
     maxRows?: number;
   }): Promise<GatheredTable>;
 }
+interface Route {
+  caFile?: string | undefined;
+  proxy?: URL | undefined;
+}
 interface RowBatch {
   rows: number;
   columns: Map<string, Vector>;
+}
+type RowEdit = (batch: RowBatch) => RowBatch;
+interface Runtime {
+  now(): Nanoseconds;
+  randomBytes(count: number): Buffer;
+  sleep(ms: number): Promise<void>;
+  warn(message: string): void;
+}
+interface S3Access extends Route {
+  region: string;
+  endpoint: URL;
+  pathStyle: boolean;
+  requesterPays: boolean;
+  tries?: number | undefined;
+  credentials?: {
+    accessKeyId: string;
+    secretAccessKey: string;
+    sessionToken?: string;
+  };
 }
 interface SampleSpan {
   earliest: Nanoseconds;
@@ -784,6 +951,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   gaps(options?: GapOptions): Promise<Gap[]>;
   overlaps(options?: GapOptions): Promise<Overlap[]>;
   coverage(options?: CoverageOptions): Promise<Coverage[]>;
+  status(options?: StatusOptions): Promise<LineStatus[]>;
   drawCoverage({
     format,
     width,
@@ -807,6 +975,7 @@ declare class SelectionTables {
   gaps(options?: GapOptions): ResultTable;
   overlaps(options?: GapOptions): ResultTable;
   coverage(options?: CoverageOptions): ResultTable;
+  status(options?: StatusOptions): ResultTable;
   chunk(options?: ChunkOptions & Partial<WindowChunkOptions>): ResultTable;
   conditions(): ResultTable;
   explain(options?: ColumnOptions & WindowOptions): ResultTable;
@@ -854,6 +1023,7 @@ interface Session extends Span {
   patches: number;
   gap_before: bigint | null;
   gap_after: bigint | null;
+  acquisition_id: string | null;
 }
 interface SessionOptions extends SessionRules {
   clip?: boolean | undefined;
@@ -862,6 +1032,12 @@ interface SessionRules {
   by?: readonly string[] | undefined;
   tolerance?: number | undefined;
   maxGap?: Duration | undefined;
+}
+interface SetDefinition {
+  name: string;
+  analyser?: Analyser;
+  inputs: readonly string[];
+  sources: readonly InputSource[];
 }
 interface SetDetail extends SetSummary {
   sources: {
@@ -875,6 +1051,13 @@ interface SetDetail extends SetSummary {
 interface SetOptions {
   asOf?: AsOf;
   onWarning?: (message: string) => void;
+}
+interface SetRecord extends SetDefinition {
+  created: Moment;
+  invalidated?: Moment & {
+    cause: string;
+    reason?: string;
+  };
 }
 type SetStatus = "valid" | "stale" | "invalid";
 interface SetSummary {
@@ -911,6 +1094,7 @@ interface SnapshotInfo {
   id: string;
   committed: Nanoseconds;
   stored_rows: number;
+  oldest_version: number;
   tags: Tag[];
 }
 interface SnapshotOptions {
@@ -946,6 +1130,14 @@ interface SqlOptions {
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
 }
+declare class StagedParts {
+  constructor(catalog: Catalog);
+  get entries(): PartEntry[];
+  add(part: EncodedPart): Promise<void>;
+  discard(): Promise<void>;
+  replaceCutOff(snapshot: Snapshot): Promise<void>;
+  edit(entry: PartEntry, edit: RowEdit): Promise<void>;
+}
 interface Stat {
   group: Record<string, Value | null>;
   name: string | null;
@@ -965,6 +1157,34 @@ interface StatsOptions {
   histogram?: string | number | undefined;
   acrossSets?: boolean | undefined;
 }
+declare function statusMetrics(rows: readonly LineStatus[], options?: Ageing): Promise<string>;
+interface StatusOptions extends Pick<SessionRules, "by"> {
+  maxAge?: Duration | undefined;
+}
+declare const statusTable: (rows: readonly LineStatus[], options?: Ageing) => ResultTable;
+interface Store {
+  readonly location: string;
+  readonly hidesMissing?: boolean;
+  get(key: string, options?: {
+    maxBytes?: number;
+  }): Promise<Uint8Array | undefined>;
+  has(key: string): Promise<boolean>;
+  create(key: string, bytes: Uint8Array): Promise<boolean>;
+  replace(key: string, bytes: Uint8Array): Promise<void>;
+  list(prefix: string, options?: {
+    after?: string;
+    limit?: number;
+  }): AsyncIterable<StoredObject>;
+  delete(keys: readonly string[]): Promise<void>;
+  s3Access?(): Promise<S3Access>;
+  httpAccess?(): Promise<HttpAccess>;
+  close(): void;
+}
+interface StoredObject {
+  key: string;
+  size: number;
+  mtimeNs: bigint;
+}
 interface StoredRecord extends Partial<PatchRecord> {
   source_path: string;
   path_attrs?: Record<string, string>;
@@ -973,6 +1193,7 @@ interface StoredRecord extends Partial<PatchRecord> {
 }
 interface Stream {
   id: number;
+  line: number;
   attrs: Record<string, Attr>;
   dims: string[] | null;
   kind: AxisKind;
@@ -1162,4 +1383,5 @@ declare const WRITERS: {
   parquet: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
   arrow: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
   arrows: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
+  xlsx: (table: Table) => Promise<AsyncIterable<Uint8Array<ArrayBufferLike>>>;
 };

@@ -24,7 +24,7 @@ test("a table can be read again and again, in every form", async () => {
   expect(JSON.parse(await textOf(gaps.bytes("json")))).toEqual(rows);
   const file = join(scratchFolder(), "gaps.csv");
   await gaps.save(file, "csv");
-  expect(readFileSync(file, "utf8")).toMatch(/^stream,.*\n0,.*ARM0.*,10s\n$/);
+  expect(readFileSync(file, "utf8")).toMatch(/^stream,.*\n0,.*ARM0.*,10s,,false,0,\n$/);
 });
 
 test("a table that fails, or an unknown format, leaves no file", async () => {
