@@ -111,7 +111,7 @@ WITH wanted AS (
     WHEN header.format_version > ${FORMAT_VERSION}
       THEN format('is in index format {}, which is newer than this script reads (${FORMAT_VERSION})', header.format_version)
     ELSE 'uses the feature "' || list_filter(header.reader_features,
-      lambda name: name NOT IN [${knownFeatures("read").map(sqlText).join(", ")}]::VARCHAR[])[1] || '", which this script does not know'
+      lambda name: NOT list_contains([${knownFeatures("read").map(sqlText).join(", ")}]::VARCHAR[], name))[1] || '", which this script does not know'
     END AS novelty, CASE
     WHEN text IS NULL THEN 'is missing'
     WHEN (header.what_is_this = '${WHAT_IS_THIS}' AND header.format_version > 0 AND header.version = version) IS NOT true
