@@ -1,9 +1,24 @@
+import type { MixName } from "./schedule.js";
+
 /** Each protocol rule of spec/log.md, and the edits that take it out of the source. */
 export interface Mutation {
   rule: string;
   edits: [file: string, from: string, to: string][];
   /** For a rule that no schedule can show, the test that should notice instead. */
   test?: string;
+  /** The schedules that show it soonest; by default all kinds. */
+  mix?: MixName;
+}
+
+/** The mutated source of each file. Throws if the code has moved on from what an edit expects. */
+export function mutate({ edits }: Mutation, read: (file: string) => string): Map<string, string> {
+  const sources = new Map<string, string>();
+  for (const [file, from, to] of edits) {
+    const source = sources.get(file) ?? read(file);
+    if (source.split(from).length !== 2) throw new Error(`${file} must hold this once: ${from}`);
+    sources.set(file, source.replace(from, to));
+  }
+  return sources;
 }
 
 const LOG = "src/catalog/log.ts";
@@ -11,12 +26,15 @@ const CATALOG = "src/catalog/catalog.ts";
 const SNAPSHOT = "src/catalog/snapshot.ts";
 const WRITER = "src/write/batch.ts";
 const SETS = "src/write/sets.ts";
+const RETRACT = "src/write/retract.ts";
+const SCAN = "src/archive/commit-scan.ts";
+const RETENTION = "src/catalog/retention.ts";
 const VACUUM = "src/compaction/vacuum.ts";
 
 export const MUTATIONS: Mutation[] = [
   {
     rule: "Read a taken slot back, and compare ids",
-    edits: [[LOG, "(await readCommit(log, version)).id === id ? written : undefined", "undefined"]],
+    edits: [[LOG, "(await readCommit(log, version)).id === id", "false"]],
   },
   {
     rule: "Unknown is not failed",
@@ -30,7 +48,7 @@ export const MUTATIONS: Mutation[] = [
     rule: "A 409 or a timeout is not a lost race",
     edits: [
       [LOG, "if (cause instanceof WriteRefused) throw cause;", "return undefined;"],
-      [LOG, "return await retryWrite(runtime, async", "return await ((once) => once())(async"],
+      [LOG, "await retryWrite(runtime, async", "await ((once) => once())(async"],
     ],
   },
   {
@@ -54,6 +72,7 @@ export const MUTATIONS: Mutation[] = [
         "await store.delete([...files, ...versionRange(2, oldest - 1).map(commitKey)]);",
       ],
       [VACUUM, "summaryVersion,", "summaryVersion, commitKey,"],
+      [VACUUM, "import { storeTime }", 'import { versionRange } from "../catalog/log.js";\n$&'],
     ],
   },
   {
@@ -62,7 +81,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Date a part later than the latest commit",
-    edits: [[CATALOG, "this.#latest.timeNs + 1n", "0n"]],
+    edits: [[CATALOG, "this.lastSeen.timeNs + 1n", "0n"]],
   },
   {
     rule: "Remove only what is live",
@@ -77,7 +96,10 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "After a lost race, look for sources written meanwhile",
-    edits: [["src/write/retract.ts", "if (suspects.length === 0)", "if (true)"]],
+    edits: [
+      [RETRACT, "parts: earlier.missed.parts", "parts: []"],
+      [RETRACT, "if (suspects.length === 0)", "if (true)"],
+    ],
   },
   {
     rule: "Check the key on every attempt",
@@ -85,12 +107,13 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Check a batch's set on every attempt",
+    mix: "SETS",
     edits: [[WRITER, "setsToRegister(catalog, snapshot,", "setsToRegister(catalog, start,"]],
   },
   {
     rule: "Check a new set's inputs on every attempt",
+    mix: "SETS",
     edits: [
-      [SETS, "const live = await findSources(", "const start = catalog.lastSeen;\n$&"],
       [
         SETS,
         "checkValidSet(sets, input)",
@@ -100,23 +123,27 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Work out an invalidation on every attempt",
+    mix: "SETS",
     edits: [[SETS, "invalidated = withDescendants", "if (invalidated.length === 0) $&"]],
   },
   {
     rule: "Date an invalidation by the store's clock too",
+    mix: "SETS",
     edits: [[SETS, "await storeTime(catalog.store, catalog.runtime)", "0n"]],
   },
   {
     rule: "Tag only a retained snapshot",
+    mix: "TAGS",
     edits: [["src/write/tags.ts", "await checkRetained(catalog.log, snapshot, tag.version);", ""]],
   },
   {
     rule: "Vacuum spares tagged snapshots",
-    edits: [[VACUUM, "[oldest, ...latest.tags.values()]", "[oldest]"]],
+    mix: "TAGS",
+    edits: [[RETENTION, "[oldest, ...latest.tags.values()]", "[oldest]"]],
   },
   {
     rule: "Vacuum counts retention from removal",
-    edits: [[VACUUM, "[oldest, ...latest.tags.values()]", "latest.tags.values()"]],
+    edits: [[RETENTION, "[oldest, ...latest.tags.values()]", "latest.tags.values()"]],
   },
   {
     rule: "Vacuum spares what it missed in a lost race",
@@ -131,6 +158,62 @@ export const MUTATIONS: Mutation[] = [
     edits: [
       ["src/catalog/layout.ts", "digits === undefined ? undefined", "digits === undefined ? 0n"],
     ],
+  },
+  {
+    rule: "Re-creation: see that the known commit is still there",
+    mix: "REMAKES",
+    edits: [["src/catalog/replay.ts", "if (isInDoubt &&", "if (false &&"]],
+  },
+  {
+    rule: "Re-creation: commit only to the index in which the work began",
+    mix: "REMAKES",
+    edits: [[CATALOG, "!this.#known.snapshots.has(start)", "false"]],
+  },
+  {
+    rule: "Re-creation: check the parent after writing a commit",
+    mix: "REMAKES",
+    edits: [[LOG, "await isReplaced(log, parent)", "false"]],
+  },
+  {
+    rule: "Scans leave the sources that others have written or invalidated",
+    mix: "SCANS",
+    edits: [[SCAN, "if (paths.size > 0)", "if (false)"]],
+  },
+  {
+    rule: "Scans drop no source of a set that was invalidated meanwhile",
+    edits: [[SCAN, "!hasNewInvalidSets(comparison.snapshot, snapshot)", "true"]],
+    test: "test/scan/races.test.ts",
+  },
+  {
+    rule: "Scans read the path pattern on every attempt",
+    mix: "PATTERNS",
+    edits: [[SCAN, "if (pattern === applied) return;", "return;"]],
+  },
+  {
+    rule: "Patterns in format 1 are applied again once they are saved",
+    mix: "PATTERNS",
+    edits: [
+      [
+        "src/archive/adopt-pattern.ts",
+        "return restate(snapshot, await savedPattern(store, snapshot, baseUri));",
+        "return undefined;",
+      ],
+    ],
+  },
+  {
+    rule: "Patterns go into the log with an upgrade",
+    mix: "PATTERNS",
+    edits: [["src/write/upgrade.ts", "patterns.size > 0", "false"]],
+  },
+  {
+    rule: "Find a removal afresh if one of its sources was touched",
+    edits: [[RETRACT, "return isTouched ?", "return false ?"]],
+    test: "test/compaction/remove.test.ts",
+  },
+  {
+    rule: "An unknown writer feature stops a write",
+    edits: [[CATALOG, "checkWritable(snapshot.format, this.store.location);", ""]],
+    test: "test/catalog/format.test.ts",
   },
   {
     rule: "Probe the store when creating an index",

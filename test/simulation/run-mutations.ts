@@ -1,31 +1,31 @@
 /**
  * Takes each protocol rule out of a scratch copy of the source, and expects the simulation to fail.
- * `npx tsx test/simulation/run-mutations.ts [WORDS OF A RULE]`
+ * `npm run test:mutations -- [WORDS OF A RULE]`
  */
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { MUTATIONS, type Mutation } from "./mutations.js";
+import { MUTATIONS, type Mutation, mutate } from "./mutations.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const SCHEDULES = "2000";
+const SCHEDULES = process.env.SPOOLHOUSE_SCHEDULES ?? "2000";
 
 /** How the tests noticed the mutation, or undefined if they did not. */
-function failureOf(copy: string, { edits, test = "test/simulation" }: Mutation) {
+function failureOf(copy: string, mutation: Mutation) {
+  const { test, mix } = mutation;
   for (const name of ["src", "test", "package.json", "tsconfig.json", "vitest.config.ts"]) {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   }
   for (const name of ["node_modules", "dist"]) symlinkSync(join(ROOT, name), join(copy, name));
-  for (const [file, from, to] of edits) {
-    const source = readFileSync(join(copy, file), "utf8");
-    if (source.split(from).length !== 2) throw new Error(`${file} must hold this once: ${from}`);
-    writeFileSync(join(copy, file), source.replace(from, to));
-  }
-  const { status, stderr } = spawnSync("npx", ["vitest", "run", "--bail=1", test], {
+  const read = (file: string) => readFileSync(join(ROOT, file), "utf8");
+  for (const [file, source] of mutate(mutation, read)) writeFileSync(join(copy, file), source);
+  // The simulation's other tests would notice that the source has changed, whatever the change.
+  const tests = test ? [test] : ["test/simulation", "-t", "racing"];
+  const { status, stderr } = spawnSync("npx", ["vitest", "run", "--bail=1", ...tests], {
     cwd: copy,
-    env: { ...process.env, NO_COLOR: "1", SPOOLHOUSE_SCHEDULES: SCHEDULES },
+    env: { ...process.env, NO_COLOR: "1", SPOOLHOUSE_SCHEDULES: SCHEDULES, SPOOLHOUSE_MIX: mix },
     encoding: "utf8",
   });
   if (status === 0) return undefined;

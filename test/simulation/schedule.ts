@@ -146,6 +146,12 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   });
 }
 
-export const schedules = fc.oneof(
-  ...[EVERYTHING, EVERYTHING, SETS, TAGS, SCANS, PATTERNS, REMAKES].map(schedulesOf),
-);
+const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, REMAKES };
+
+export type MixName = keyof typeof MIXES;
+
+/** Of one mix, or else of all. */
+export const schedulesIn = (name?: MixName) =>
+  name
+    ? schedulesOf(MIXES[name])
+    : fc.oneof(...[EVERYTHING, ...Object.values(MIXES)].map(schedulesOf));

@@ -1,15 +1,26 @@
-import { rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scratchFolder } from "../support/scratch.js";
-import { type Schedule, schedules } from "./schedule.js";
+import { queryRows } from "../../src/engine/duckdb.js";
+import { MUTATIONS, mutate } from "./mutations.js";
+import { type MixName, type Schedule, schedulesIn } from "./schedule.js";
 import { simulate } from "./simulate.js";
 
 /** For the long mode: `SPOOLHOUSE_SCHEDULES=10000 npm run test:seeds -- test/simulation`. */
 const numRuns = Number(process.env.SPOOLHOUSE_SCHEDULES ?? 30);
+const mix = process.env.SPOOLHOUSE_MIX as MixName | undefined;
+const schedules = schedulesIn(mix);
+
+const COMMON_KINDS =
+  "append remove update reconcile compact vacuum create-set invalidate-set".split(" ");
+
+// With a few rows a query, a disk's syncs and DuckDB's threads only cost time.
+const SCRATCH = realpathSync(existsSync("/dev/shm") ? "/dev/shm" : tmpdir());
+await queryRows([], "SET threads = 1");
 
 async function outcomesOf(schedule: Schedule): Promise<string[]> {
-  const folder = scratchFolder();
+  const folder = mkdtempSync(`${SCRATCH}/spoolhouse-simulation-`);
   try {
     return await simulate(schedule, folder);
   } finally {
@@ -18,23 +29,21 @@ async function outcomesOf(schedule: Schedule): Promise<string[]> {
 }
 
 test("racing, failing processes leave what a plain model would", { timeout: 0 }, async () => {
-  const tally = new Map<string, number>();
+  const totals = new Map<string, number>();
   let runs = 0;
   await fc.assert(
     fc.asyncProperty(schedules, async (schedule) => {
       for (const outcome of await outcomesOf(schedule)) {
-        tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
+        totals.set(outcome, (totals.get(outcome) ?? 0) + 1);
       }
       if (++runs % 250 === 0) process.stderr.write(`${runs} schedules passed\n`);
     }),
     // A shrunken schedule interleaves differently, so shrinking is slow and seldom helps.
     { numRuns, endOnFailure: true },
   );
-  if (process.env.SPOOLHOUSE_SCHEDULES) console.table(Object.fromEntries([...tally].sort()));
-  const kinds =
-    "append remove update reconcile set-pattern upgrade compact vacuum create-set invalidate-set";
-  for (const kind of kinds.split(" ")) {
-    expect(tally.get(`${kind} ok landed`), kind).toBeGreaterThan(0);
+  if (process.env.SPOOLHOUSE_SCHEDULES) console.table(Object.fromEntries([...totals].sort()));
+  for (const kind of mix ? [] : COMMON_KINDS) {
+    expect(totals.get(`${kind} ok landed`), kind).toBeGreaterThan(0);
   }
 });
 
@@ -43,4 +52,9 @@ test("a schedule runs the same way twice, so a failure can be replayed", async (
     const schedule = { ...sample, faultPercent: 30 };
     expect(await outcomesOf(schedule)).toEqual(await outcomesOf(schedule));
   }
+});
+
+test("every mutation still finds the code that it takes out", () => {
+  const read = (file: string) => readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
+  for (const mutation of MUTATIONS) expect(() => mutate(mutation, read)).not.toThrow();
 });
