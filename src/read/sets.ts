@@ -82,7 +82,7 @@ export async function summariseSets(
 ): Promise<SetSummary[]> {
   const { sets, snapshot } = await setsAndRows(catalog, asOf);
   const all = [...sets.values()];
-  return all.map(summariser(sets, snapshot && (await readFacts(catalog.store, snapshot, all))));
+  return all.map(summariser(sets, snapshot && (await readContents(catalog.store, snapshot, all))));
 }
 
 /** One set, with its lineage to `depth` steps each way; by default all of it. */
@@ -103,9 +103,9 @@ export async function describeSet(
   const descendants = kin((name) => outputs.get(name)!);
 
   const family = [...ancestors, set, ...descendants];
-  const facts = snapshot && (await readFacts(catalog.store, snapshot, family));
-  const summarise = summariser(sets, facts);
-  const stale = facts && new Set(facts.stale.get(name));
+  const contents = snapshot && (await readContents(catalog.store, snapshot, family));
+  const summarise = summariser(sets, contents);
+  const stale = contents && new Set(contents.stale.get(name));
   return {
     ...summarise(set),
     sources: set.sources.map((source) => ({
@@ -136,10 +136,10 @@ async function setsAndRows(catalog: Catalog, asOf: AsOf | undefined) {
   return { sets, snapshot: hasRows ? await catalog.snapshot(version) : undefined };
 }
 
-type Facts = Awaited<ReturnType<typeof readFacts>>;
+type Contents = Awaited<ReturnType<typeof readContents>>;
 
 /** The counts and staleness, which the log does not hold. */
-async function readFacts(store: Store, snapshot: Snapshot, sets: readonly SetRecord[]) {
+async function readContents(store: Store, snapshot: Snapshot, sets: readonly SetRecord[]) {
   const where = allOf([present("set"), IS_PATCH]);
   const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(
     store,
@@ -152,21 +152,21 @@ async function readFacts(store: Store, snapshot: Snapshot, sets: readonly SetRec
   };
 }
 
-function summariser(sets: Sets, facts: Facts | undefined): (set: SetRecord) => SetSummary {
+function summariser(sets: Sets, contents: Contents | undefined): (set: SetRecord) => SetSummary {
   const outputs = outputsOf(sets);
-  const ifKnown = (count: number | bigint = 0) => (facts ? Number(count) : null);
+  const ifKnown = (count: number | bigint = 0) => (contents ? Number(count) : null);
   return ({ name, analyser, inputs, sources, created, invalidated }) => ({
     name,
-    status: invalidated ? "invalid" : facts?.stale.has(name) ? "stale" : "valid",
-    patches: ifKnown(facts?.counts.get(name)?.patches),
-    observations: ifKnown(facts?.counts.get(name)?.observations),
+    status: invalidated ? "invalid" : contents?.stale.has(name) ? "stale" : "valid",
+    patches: ifKnown(contents?.counts.get(name)?.patches),
+    observations: ifKnown(contents?.counts.get(name)?.observations),
     analyser: analyser?.name ?? null,
     analyser_version: analyser?.version ?? null,
     parameters: analyser?.parameters ?? null,
     inputs: [...inputs],
     outputs: outputs.get(name)!,
     input_sources: sources.length,
-    stale_sources: ifKnown(facts?.stale.get(name)?.length),
+    stale_sources: ifKnown(contents?.stale.get(name)?.length),
     created: created.timeNs,
     created_version: created.version,
     invalidated: invalidated?.timeNs ?? null,

@@ -18,7 +18,7 @@ interface Weight {
   unknown: string | null;
 }
 
-const CELLS = "coalesce(list_product(shape::JSON::DOUBLE[]), 1)";
+const VALUE_COUNT = "coalesce(list_product(shape::JSON::DOUBLE[]), 1)";
 
 /** A source's bytes are shared among all its patches, selected or not, by their shapes. */
 function weigh(
@@ -33,10 +33,10 @@ function weigh(
     whole.store,
     `WITH selected AS (${patchesSql({ ...found, perIndex: [selected] }, [...source, "size_bytes"])}),
     sources AS (
-      SELECT base_uri AS base, source_path AS path, sum(${CELLS}) AS cells
+      SELECT base_uri AS base, source_path AS path, sum(${VALUE_COUNT}) AS source_values
       FROM (${relationSql(whole.store, whole, { columns: source })})
       WHERE source_path IN (SELECT source_path FROM selected) GROUP BY ALL)
-    SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, sum(size_bytes * ${CELLS} / cells) AS bytes,
+    SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, sum(size_bytes * ${VALUE_COUNT} / source_values) AS bytes,
       sum(coalesce(${count}, round((${last} - ${first}) / ${step}) + 1))::DOUBLE AS samples,
       sum(${last} - ${first} + ${step})::DOUBLE AS length,
       min(source_path) FILTER (coalesce(size_bytes, 0) = 0 OR ${step} = 0) AS unknown
