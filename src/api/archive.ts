@@ -5,13 +5,14 @@ import type { UpdateResult } from "../archive/update.js";
 import type { WatchOptions, WatchResult } from "../archive/watch.js";
 import type { PatchRecord } from "../model/record.js";
 import type { ScanOptions } from "../scan/scan-files.js";
-import { openCatalog } from "./open-catalog.js";
+import { openingForUpdate, openingWith } from "./open-catalog.js";
 
 /** Indexes the archive's new and changed files. It never removes. */
 export async function updateArchive(
   archive: string,
   options?: UpdateOptions,
 ): Promise<UpdateResult> {
+  const openCatalog = openingForUpdate(options);
   return (await import("../archive/update.js")).updateArchive(archive, { ...options, openCatalog });
 }
 
@@ -22,7 +23,7 @@ export async function reconcileArchive(
 ): Promise<UpdateResult> {
   return (await import("../archive/update.js")).reconcileArchive(archive, {
     ...options,
-    openCatalog,
+    openCatalog: openingWith(options),
   });
 }
 
@@ -33,12 +34,13 @@ export async function rebuildArchive(
 ): Promise<UpdateResult> {
   return (await import("../archive/update.js")).rebuildArchive(archive, {
     ...options,
-    openCatalog,
+    openCatalog: openingWith(options),
   });
 }
 
 /** Updates again and again, until the signal aborts. */
 export async function watchArchive(archive: string, options: WatchOptions): Promise<WatchResult> {
+  const openCatalog = openingForUpdate(options);
   return (await import("../archive/watch.js")).watchArchive(archive, { ...options, openCatalog });
 }
 

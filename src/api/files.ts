@@ -1,18 +1,20 @@
 /** Reading the files that users bring. A path of `-` is standard input. */
 import type * as Arrow from "apache-arrow";
 import type { TimeEvent, TimeWindow } from "../model/time-window.js";
+import type { AccessOptions } from "../store/store.js";
 import type { WindowFileOptions } from "../tables/read/windows.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
-import { openCatalog } from "./open-catalog.js";
+import { openingWith } from "./open-catalog.js";
 
 /** As `Index.appendFile`. A location with no index gets one, unless the file starts badly. */
 export async function appendToIndex(
   location: string,
   path: string,
-  options: AppendOptions = {},
+  options: AppendOptions & AccessOptions = {},
 ): Promise<BatchResult> {
-  return (await import("../write/append.js")).appendFileAt(location, path, options, openCatalog);
+  const { appendFileAt } = await import("../write/append.js");
+  return appendFileAt(location, path, options, openingWith(options));
 }
 
 /** Reads a catalogue of events from CSV, FDSN's text, Parquet or Arrow: a file, or an Arrow table. */

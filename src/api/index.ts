@@ -20,6 +20,7 @@ import type { SnapshotInfo } from "../read/snapshot-info.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Duration } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
+import type { AccessOptions } from "../store/store.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
 import type { NewSet } from "../write/sets.js";
@@ -237,12 +238,12 @@ export class Index {
   }
 }
 
-/** `location` is a folder or `s3://bucket/prefix`: an index, or an archive that holds one. */
+/** `location` is a folder, `s3://bucket/prefix` or an HTTP URL: an index, or an archive that holds one. */
 export async function openIndex(
   location: string,
-  { create = false }: { create?: boolean } = {},
+  { create = false, anonymous, requesterPays }: { create?: boolean } & AccessOptions = {},
 ): Promise<Index> {
-  return new Index(await openCatalog(location, { create }));
+  return new Index(await openCatalog(location, { create, anonymous, requesterPays }));
 }
 
 /** Checks every object. It takes a location, since a damaged index may not open. */

@@ -3,6 +3,8 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { WindowQuery } from "../read/windows.js";
 
+export type { AccessOptions } from "../store/store.js";
+
 export interface SnapshotOptions {
   /** A version (a number), a time, or a tag. By default the latest. */
   asOf?: AsOf | undefined;

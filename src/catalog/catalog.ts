@@ -4,7 +4,7 @@ import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import { openStore } from "../store/open.js";
 import { explainFailuresOf } from "../store/read-failures.js";
-import type { Store } from "../store/store.js";
+import { type AccessOptions, isS3Url, type Store } from "../store/store.js";
 import { VERSION } from "../version.js";
 import { type AsOf, checkRetained, resolveAsOf } from "./as-of.js";
 import { CHECKPOINT_INTERVAL, deservesCheckpoint, writeCheckpoint } from "./checkpoint.js";
@@ -33,12 +33,13 @@ import {
   vacuumedSince,
   validateCommit,
 } from "./snapshot.js";
+import { cannotWriteUnlisted } from "./unlisted.js";
 import { upload } from "./upload.js";
 
 /** Decides what to commit on top of a snapshot, or that there is nothing to commit. */
 export type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 
-export interface OpenOptions {
+export interface OpenOptions extends AccessOptions {
   create?: boolean;
   /** The format of an index that is created; by default the newest. */
   formatVersion?: number;
@@ -95,7 +96,7 @@ export class Catalog {
   /** `location` is an index, or an archive that holds one. Only `create` ever writes. */
   static async open(location: string | Store, options: OpenOptions = {}): Promise<Catalog> {
     const isNamed = typeof location === "string";
-    const catalog = new Catalog(isNamed ? await openStore(location) : location, options);
+    const catalog = new Catalog(isNamed ? await openStore(location, options) : location, options);
     let opened: Catalog | undefined;
     try {
       if (await catalog.#load()) opened = catalog;
@@ -132,7 +133,7 @@ export class Catalog {
 
   /** Stores a part, which no reader sees until a commit adds it. */
   async storePart(part: EncodedPart, folder: PartFolder = "parts"): Promise<PartEntry> {
-    checkWritable(this.lastSeen.format, this.store.location);
+    this.#checkWritable(this.lastSeen);
     // With a slow clock alone, a new part could be dated before vacuum's cut-off.
     const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
     const file = partKey(folder, createdNs, randomId(this.runtime));
@@ -157,6 +158,11 @@ export class Catalog {
     this.store.close();
   }
 
+  #checkWritable({ format }: Snapshot): void {
+    if (this.#known.end.isUnlisted) throw cannotWriteUnlisted(this.store);
+    checkWritable(format, this.store.location);
+  }
+
   async #race(plan: Plan, start: Snapshot | undefined): Promise<Snapshot> {
     let deadline: bigint | undefined;
     for (let attempt = 0; ; attempt++) {
@@ -164,7 +170,7 @@ export class Catalog {
       start ??= snapshot;
       if (!this.#known.snapshots.has(start)) throw indexReplaced(this.store);
       // Before the plan, because a vacuum deletes files even when it has nothing to commit.
-      checkWritable(snapshot.format, this.store.location);
+      this.#checkWritable(snapshot);
       const change = await this.#ask(plan, snapshot);
       if (!change) return snapshot;
       const next = change !== OVERTAKEN && (await this.#tryCommit(snapshot, change));
@@ -273,12 +279,15 @@ export class Catalog {
   }
 
   async #openInside(): Promise<Catalog | undefined> {
-    const store = await openStore(`${this.store.location}/${INDEX_FOLDER}`);
-    return Catalog.open(store, { ...this.#options, create: false }).catch((error) => {
-      store.close();
-      if (error.code === "not-an-index") return undefined;
-      throw error;
-    });
+    const store = await openStore(`${this.store.location}/${INDEX_FOLDER}`, this.#options);
+    const inner = new Catalog(store, this.#options);
+    let isIndex = false;
+    try {
+      isIndex = await inner.#load();
+      return isIndex ? inner : undefined;
+    } finally {
+      if (!isIndex) inner.close();
+    }
   }
 
   async #create(): Promise<Catalog> {
@@ -308,7 +317,17 @@ async function firstForeignFile(store: Store): Promise<string | undefined> {
   return undefined;
 }
 
-function notAnIndex({ location }: Store): SpoolhouseError {
+function notAnIndex({ location, hidesMissing }: Store): SpoolhouseError {
+  if (hidesMissing) {
+    const advice = isS3Url(location)
+      ? "the AWS credentials and the bucket's policy, and whether it needs --requester-pays"
+      : "that the folder is public";
+    return new SpoolhouseError(
+      "unavailable",
+      `Cannot read ${location}: access was denied, or there is no index there. Check the ` +
+        `location, and ${advice}.`,
+    );
+  }
   return new SpoolhouseError(
     "not-an-index",
     `${location} is not a Spoolhouse index, and holds none. ` +

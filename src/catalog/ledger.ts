@@ -46,8 +46,9 @@ export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): P
   let base = known.version <= atMost ? known : EMPTY_LEDGER;
   if (versionsAfter(base, snapshot).length > LEDGER_INTERVAL) {
     const read = (version: number) => readLedger(log, version);
-    base =
-      (await newestSummary(log.store, "ledgers", { after: base.version, atMost }, read)) ?? base;
+    const candidates = versionsAfter(base, snapshot).reverse();
+    const range = { after: base.version, atMost, candidates };
+    base = (await newestSummary(log.store, "ledgers", range, read)) ?? base;
   }
   const versions = versionsAfter(base, snapshot);
   if (versions.length === 0) return base;

@@ -1,6 +1,6 @@
 /** Checkpoints and ledgers: derived from the log, so any of them may be missing or damaged. */
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Store } from "../store/store.js";
+import { ListingRefused, type Store } from "../store/store.js";
 import { formatBytes } from "../wording.js";
 import {
   damaged,
@@ -12,6 +12,7 @@ import {
 } from "./document.js";
 import type { Schema } from "./json-schema.js";
 import { type SummaryFolder, summaryKey, summaryVersion } from "./layout.js";
+import { existingSummaries } from "./unlisted.js";
 
 /** If this many in a row are unreadable, the log is replayed from its start. */
 export const SUMMARY_CANDIDATES = 16;
@@ -44,31 +45,45 @@ function decompressSummary(packed: Uint8Array, path: string): Buffer {
   return bytes;
 }
 
-/** Newest first. */
+interface SummaryRange {
+  after?: number;
+  atMost?: number | undefined;
+  /** Where to look if the store cannot be listed, newest first. By default at every version. */
+  candidates?: Iterable<number>;
+}
+
+/** Newest first. A store that cannot be listed needs `atMost`, and else throws `ListingRefused`. */
 export async function* summaryVersions(
   store: Store,
   folder: SummaryFolder,
-  { atMost, limit }: { atMost?: number; limit?: number } = {},
+  { after = -1, atMost, candidates, limit }: SummaryRange & { limit?: number } = {},
 ): AsyncIterable<number> {
-  const after = atMost === undefined ? undefined : summaryKey(folder, atMost + 1);
-  for await (const { key } of store.list(`${folder}/`, { after, limit })) {
-    const version = summaryVersion(folder, key);
-    if (version !== undefined) yield version;
+  const start = atMost === undefined ? undefined : summaryKey(folder, atMost + 1);
+  try {
+    for await (const { key } of store.list(`${folder}/`, { after: start, limit })) {
+      const version = summaryVersion(folder, key);
+      if (version !== undefined) yield version;
+    }
+  } catch (error) {
+    if (!(error instanceof ListingRefused) || atMost === undefined) throw error;
+    yield* existingSummaries(store, folder, candidates ?? countDown(atMost, after + 1));
   }
+}
+
+function* countDown(from: number, to: number): Iterable<number> {
+  for (let version = from; version >= to; version--) yield version;
 }
 
 /** The newest sound summary that is later than version `after`, and no later than `atMost`. */
 export async function newestSummary<T>(
   store: Store,
   folder: SummaryFolder,
-  { after, atMost }: { after: number; atMost?: number },
+  range: SummaryRange & { after: number },
   read: (version: number) => Promise<T | undefined>,
 ): Promise<T | undefined> {
-  for await (const version of summaryVersions(store, folder, {
-    atMost,
-    limit: SUMMARY_CANDIDATES,
-  })) {
-    if (version <= after) break;
+  const versions = summaryVersions(store, folder, { ...range, limit: SUMMARY_CANDIDATES });
+  for await (const version of versions) {
+    if (version <= range.after) break;
     try {
       const summary = await read(version);
       if (summary) return summary;

@@ -1,13 +1,15 @@
 /** Reads and writes the numbered commits. None of an index's own is ever changed or deleted. */
+import { randomUUID } from "node:crypto";
 import { pMapIterable } from "p-map";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
-import { type Store, type StoredObject, WriteRefused } from "../store/store.js";
+import { ListingRefused, type Store, type StoredObject, WriteRefused } from "../store/store.js";
 import { formatBytes } from "../wording.js";
 import { type Commit, decodeCommit, encodeCommit } from "./commit.js";
 import { damaged, isDamage, MAX_DOCUMENT_BYTES } from "./document.js";
 import { commitKey, commitVersion } from "./layout.js";
 import type { KnownSchemas } from "./part-entries.js";
 import type { Runtime } from "./runtime.js";
+import { searchLastVersion } from "./unlisted.js";
 import { retryWrite } from "./upload.js";
 
 export interface Log {
@@ -39,6 +41,8 @@ export interface LogListing {
   last: number;
   firstStamp: string;
   lastStamp: string;
+  /** The store refused a listing, so the commits were asked for by name. */
+  isUnlisted?: boolean;
 }
 
 const stampOf = ({ key, size, mtimeNs }: StoredObject) => `${key} ${size} ${mtimeNs}`;
@@ -48,6 +52,19 @@ const stampOf = ({ key, size, mtimeNs }: StoredObject) => `${key} ${size} ${mtim
  * a hole, so a lost commit cannot pass for the end of the log.
  */
 export async function listLog(log: Log, first: number): Promise<LogListing | undefined> {
+  try {
+    return await listCommits(log, first);
+  } catch (error) {
+    if (!(error instanceof ListingRefused)) throw error;
+  }
+  const last = await searchLastVersion(log.store, first);
+  if (last === first && !(await log.store.has(commitKey(first)))) return undefined;
+  // Stamps that match no other have the commit read again.
+  const stamps = { firstStamp: randomUUID(), lastStamp: randomUUID() };
+  return { last, ...stamps, isUnlisted: true };
+}
+
+async function listCommits(log: Log, first: number): Promise<LogListing | undefined> {
   let listing: LogListing | undefined;
   for await (const object of log.store.list("log/", { after: commitKey(first).slice(0, -1) })) {
     const last = commitVersion(object.key);

@@ -1,4 +1,5 @@
 /** Builds snapshots from a checkpoint and the commits after it. */
+import { ListingRefused } from "../store/store.js";
 import { CHECKPOINT_INTERVAL, readCheckpoint } from "./checkpoint.js";
 import { damaged } from "./document.js";
 import { commitKey, commitVersion } from "./layout.js";
@@ -19,10 +20,23 @@ export interface LogEnd {
   snapshot: Snapshot;
   /** How its commit was listed. While that stays the same, the commit need not be read again. */
   stamp?: string;
+  isUnlisted?: boolean | undefined;
 }
 
 /** Undefined if there is no index here. `replayed` counts the commits past the checkpoint. */
 export async function loadLatest(log: Log): Promise<(LogEnd & { replayed: number }) | undefined> {
+  try {
+    return await loadListed(log);
+  } catch (error) {
+    if (!(error instanceof ListingRefused)) throw error;
+  }
+  // Without a listing, only the end of the log shows where to look for a checkpoint.
+  const listing = (await log.store.has(commitKey(0))) && (await listLog(log, 0));
+  if (!listing) return undefined;
+  return { snapshot: await loadVersion(log, listing.last), isUnlisted: true, replayed: 0 };
+}
+
+async function loadListed(log: Log): ReturnType<typeof loadLatest> {
   const base = await nearestCheckpoint(log, BEFORE_CREATION);
   if (base === BEFORE_CREATION && !(await hasFirstCommits(log))) return undefined;
   const { last, lastStamp } = await listSince(log, base);
@@ -35,12 +49,12 @@ export async function loadLatest(log: Log): Promise<(LogEnd & { replayed: number
 
 /** Undefined if the log no longer holds the known commit, so that this is another index. */
 export async function catchUp(log: Log, known: LogEnd): Promise<LogEnd | undefined> {
-  const { last, firstStamp, lastStamp } = await listSince(log, known.snapshot);
+  const { last, firstStamp, lastStamp, isUnlisted } = await listSince(log, known.snapshot);
   const snapshot = await loadVersion(log, last, known.snapshot);
   // A jump to a checkpoint skips the commit that names the known one as its parent.
   const isInDoubt = firstStamp !== known.stamp || isFar(known.snapshot, last);
   if (isInDoubt && (await isReplaced(log, known.snapshot))) return undefined;
-  return { snapshot, stamp: lastStamp };
+  return { snapshot, stamp: lastStamp, isUnlisted };
 }
 
 const isFar = (known: Snapshot, version: number) => version - known.version > CHECKPOINT_INTERVAL;

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../version.js";
+import { addAccessOptions } from "./access.js";
 import { addAppendCommand } from "./commands/append.js";
 import { addArchiveCommands } from "./commands/archive.js";
 import { addDescribeCommands } from "./commands/describe.js";
@@ -31,5 +32,6 @@ export function createProgram(): Command {
     program.commandsGroup(heading);
     for (const add of adders) add(program);
   }
+  addAccessOptions(program);
   return program;
 }

@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import type { Index } from "../api/index.js";
 import type { ResultTable } from "../api/result-table.js";
 import type { Selection } from "../api/selection.js";
+import { access } from "./access.js";
 import { repeated } from "./arguments.js";
 import { type OutputOptions, printTable, withOutputOptions } from "./output.js";
 
@@ -14,7 +15,7 @@ export interface ReadOptions extends OutputOptions {
   maxSamples?: number;
 }
 
-export const INDEX_HELP = "an index, or an archive that holds one; a folder or s3://bucket/prefix";
+export const INDEX_HELP = "an index, or an archive that holds one; a folder, s3:// or https:// URL";
 
 export const SELECTORS_HELP = "such as station=ARM* time=2024-01-01..2024-01-02 shot=3..7";
 
@@ -40,7 +41,7 @@ export async function withIndex<T>(
   options: { create?: boolean } = {},
 ): Promise<T> {
   const { openIndex } = await import("../api/index.js");
-  const index = await openIndex(location, options);
+  const index = await openIndex(location, { ...options, ...access });
   try {
     return await work(index);
   } finally {

@@ -14,6 +14,7 @@ import {
 } from "../catalog/snapshot.js";
 import type { PartEntry } from "../encode/summary.js";
 import { messageOf } from "../errors.js";
+import { ListingRefused } from "../store/store.js";
 
 export interface Damage {
   /** The object's key in the index. */
@@ -99,10 +100,15 @@ function contentOf(snapshot: Snapshot): string {
 const faultIn = (message: string, path: string) => message.replace(path, "").split(/\.( |$)/)[0]!;
 
 /** Newest first. */
-async function versionsIn({ store }: Log, folder: SummaryFolder): Promise<Set<number>> {
+async function versionsIn(log: Log, folder: SummaryFolder, atMost?: number): Promise<Set<number>> {
   const versions = new Set<number>();
-  for await (const version of summaryVersions(store, folder)) versions.add(version);
-  return versions;
+  try {
+    for await (const each of summaryVersions(log.store, folder, { atMost })) versions.add(each);
+    return versions;
+  } catch (error) {
+    if (!(error instanceof ListingRefused)) throw error;
+    return versionsIn(log, folder, (await listLog(log, 0))?.last ?? 0);
+  }
 }
 
 function recordLives(lives: Map<string, Life>, { version, parts, retractions }: Snapshot): void {

@@ -7,14 +7,14 @@ import { loadLatest } from "../catalog/replay.js";
 import type { PartEntry } from "../encode/summary.js";
 import { compareText } from "../model/text-order.js";
 import { openStore } from "../store/open.js";
-import type { Store } from "../store/store.js";
+import type { AccessOptions, Store } from "../store/store.js";
 import { faultInBytes } from "./checksums.js";
 import { auditLog, type Damage } from "./verify-log.js";
 import { faultInRows } from "./verify-rows.js";
 
 export type { Damage };
 
-export interface VerifyOptions {
+export interface VerifyOptions extends AccessOptions {
   onProgress?: (partsChecked: number, parts: number) => void;
 }
 
@@ -35,7 +35,7 @@ export async function verify(
   options: VerifyOptions = {},
 ): Promise<VerifyResult> {
   if (index instanceof Catalog) return verifyStore(index.store, options);
-  const store = await findIndex(index);
+  const store = await findIndex(index, options);
   try {
     return await verifyStore(store, options);
   } finally {
@@ -43,18 +43,18 @@ export async function verify(
   }
 }
 
-async function findIndex(location: string): Promise<Store> {
+async function findIndex(location: string, access: AccessOptions): Promise<Store> {
   try {
-    return (await Catalog.open(location)).store;
+    return (await Catalog.open(location, access)).store;
   } catch (error) {
     if (!isDamage(error)) throw error;
   }
-  const outer = await openStore(location);
+  const outer = await openStore(location, access);
   // The damage is here, unless this is an archive with no log of its own.
   const isIndex = await loadLatest({ store: outer, schemas: new Map() }).then(Boolean, () => true);
   if (isIndex) return outer;
   outer.close();
-  return openStore(`${outer.location}/${INDEX_FOLDER}`);
+  return openStore(`${outer.location}/${INDEX_FOLDER}`, access);
 }
 
 async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise<VerifyResult> {

@@ -5,6 +5,7 @@ import { unionAll } from "../engine/relation.js";
 import { ROW_ORDER } from "../engine/sorted.js";
 import { sqlName } from "../engine/sql.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
+import { isHttpUrl } from "../store/store.js";
 import type { Resolved, SnapshotParts } from "./query.js";
 import { filteredSql } from "./select.js";
 
@@ -17,10 +18,23 @@ export function archiveRootOf({ store, snapshot }: SnapshotParts): string | unde
 
 const ABSOLUTE = /^([/\\]|[a-z]:[/\\]|[a-z][a-z0-9+.-]*:\/\/)/i;
 
-export function usablePath(root: string | undefined, sourcePath: string): string {
-  if (root === undefined || ABSOLUTE.test(sourcePath)) return sourcePath;
-  return `${root.replace(/\/$/, "")}/${sourcePath}`;
+/** Where a source is, given the root of its index's own archive. */
+export function usablePath(
+  root: string | undefined,
+  { base_uri, source_path }: { base_uri?: string | null | undefined; source_path: string },
+): string {
+  const base = base_uri ?? root;
+  if (base === undefined || ABSOLUTE.test(source_path)) return source_path;
+  // A base URI is joined as it was written, since its paths may be escaped already.
+  const path = !base_uri && isHttpUrl(base) ? escapeUrlPath(source_path) : source_path;
+  return `${base.replace(/\/$/, "")}/${path}`;
 }
+
+/** As DuckDB's `url_encode`, but `/` and `=` stay. */
+const escapeUrlPath = (path: string) =>
+  path.replace(/[^\w.~/=-]+/g, (text) =>
+    Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&"),
+  );
 
 /** Where the matching patches' sources are: each once, in the order of their first patches. */
 export async function* selectPaths({ perIndex, limit }: Resolved): AsyncIterable<string[]> {
@@ -39,7 +53,10 @@ export async function* selectPaths({ perIndex, limit }: Resolved): AsyncIterable
   for await (const { rows, columns } of queryBatches(stores, sql)) {
     yield Array.from({ length: rows }, (_, row) => {
       const [indexNumber, base, path] = [...columns.values()].map((vector) => valueAt(vector, row));
-      return usablePath((base as string | null) ?? roots[Number(indexNumber)], path as string);
+      return usablePath(roots[Number(indexNumber)], {
+        base_uri: base as string | null,
+        source_path: path as string,
+      });
     });
   }
 }

@@ -156,7 +156,7 @@ export async function* windowPaths(
     const origins = batch.columns.get(ORIGIN);
     yield patchRecords(batch)
       .map(({ base_uri, source_path }, row) =>
-        usablePath(base_uri ?? roots[Number(valueAt(origins, row))], source_path),
+        usablePath(roots[Number(valueAt(origins, row))], { base_uri, source_path }),
       )
       .filter((path) => !seen.has(path) && seen.add(path));
   }

@@ -7,51 +7,79 @@ import { commitKey, INDEX_FOLDER } from "../catalog/layout.js";
 import { SEAL_BYTES, SEAL_START, SUMMARY_CANDIDATES } from "../catalog/log-summary.js";
 import { sqlText } from "../engine/sql.js";
 import { HEADER, shapeSql } from "./shapes.js";
+import { existingSummariesSql, FIND_EXISTING, listedOrNot } from "./unlisted.js";
 
 /** Where a script looks, unless the variable `spoolhouse_index` says otherwise. */
 export interface Home {
-  location: string;
+  /** Absent in a portable script, which must be told. */
+  location?: string | undefined;
   /** The id of the first commit. It tells this index from another that has taken its place. */
   id?: string | undefined;
 }
 
+/** The place itself, or else the index folder in it. */
+const firstPlace = (how: "listed" | "found"): string =>
+  `SELECT min(location) FROM (FROM spoolhouse_${how}_at(getvariable('spoolhouse_place')) UNION ALL
+    FROM spoolhouse_${how}_at(getvariable('spoolhouse_place') || '/${INDEX_FOLDER}'))`;
+
 /** Sets `spoolhouse_location`. */
 export function locate({ location, id }: Home): string[] {
   const isAnotherIndex = `getvariable('spoolhouse_index') IS NULL AND id <> ${sqlText(id ?? "")}`;
+  const home = location === undefined ? "NULL" : sqlText(location);
   const advice = "Name its place first, with SET VARIABLE spoolhouse_index = ''...'';";
   return [
-    String.raw`-- DuckDB takes every path for a glob.
-CREATE OR REPLACE TEMP MACRO spoolhouse_pattern(path) AS regexp_replace(path, '[*?[]', '[\0]', 'g')`,
-
     String.raw`-- read_text takes some folders for its own columns, and crashes.
 SET VARIABLE spoolhouse_place = (
-  SELECT if(regexp_matches(place, '(?i)(^|[/\\])(content|filename)='),
-    error('DuckDB cannot read text under a folder named content=... or filename=..., as '
-      || place || ' is. Move the index, or query it with spoolhouse sql.'), rtrim(place, '/'))
-  FROM (SELECT coalesce(getvariable('spoolhouse_index'), ${sqlText(location)}) AS place))`,
+  SELECT CASE
+    WHEN place IS NULL THEN error('This script does not know where the index is. ${advice}')
+    WHEN regexp_matches(place, '(?i)(^|[/\\])(content|filename)=')
+      THEN error('DuckDB cannot read text under a folder named content=... or filename=..., as '
+        || place || ' is. Move the index, or query it with spoolhouse sql.')
+    ELSE rtrim(place, '/') END
+  FROM (SELECT coalesce(getvariable('spoolhouse_index'), ${home}) AS place))`,
+
+    "SET VARIABLE spoolhouse_is_http = getvariable('spoolhouse_place') ~ '(?i)https?://.*'",
+
+    `SET VARIABLE spoolhouse_can_list = NOT getvariable('spoolhouse_is_http')
+  AND (coalesce(getvariable('spoolhouse_listing')::BOOLEAN, true) OR '://' NOT IN getvariable('spoolhouse_place'))`,
+
+    `-- No cache has seen this query, so none can answer with a 404 that it remembers.
+SET VARIABLE spoolhouse_fresh = if(getvariable('spoolhouse_is_http'), '?fresh=' || uuid(), '')`,
+
+    String.raw`-- DuckDB takes every path that it can list for a glob.
+CREATE OR REPLACE TEMP MACRO spoolhouse_pattern(path) AS
+  if(getvariable('spoolhouse_is_http'), path, regexp_replace(path, '[*?[]', '[\0]', 'g'))`,
+
+    FIND_EXISTING,
+
+    `CREATE OR REPLACE TEMP MACRO spoolhouse_first_commit(place) AS
+  spoolhouse_pattern(place) || '/${commitKey(0)}' || getvariable('spoolhouse_fresh')`,
 
     `-- With a wildcard, a missing object is no error on S3 either.
-CREATE OR REPLACE TEMP MACRO spoolhouse_index_at(place) AS TABLE
-SELECT place AS location, try(content ->> 'id') AS id
-FROM read_text(spoolhouse_pattern(place) || '/${commitKey(0).replace(/n$/, "[n]")}')`,
+CREATE OR REPLACE TEMP MACRO spoolhouse_listed_at(place) AS TABLE
+SELECT place AS location FROM glob(spoolhouse_first_commit(place)[:-2] || '[n]')`,
+
+    `CREATE OR REPLACE TEMP MACRO spoolhouse_found_at(place) AS TABLE
+SELECT place AS location, filename FROM spoolhouse_existing([spoolhouse_first_commit(place)])`,
+
+    `SET VARIABLE spoolhouse_found = ${listedOrNot(firstPlace("listed"), firstPlace("found"))}`,
+
+    `SET VARIABLE spoolhouse_found = coalesce(getvariable('spoolhouse_found'),
+  error(getvariable('spoolhouse_place') || ' is not a Spoolhouse index, and holds none. ${advice}'))`,
 
     `SET VARIABLE spoolhouse_location = (
-  SELECT CASE
-    WHEN location IS NULL THEN error(getvariable('spoolhouse_place')
-      || ' is not a Spoolhouse index, and holds none. ${advice}')
-    WHEN ${id === undefined ? "false" : isAnotherIndex} THEN error(location
-      || ' now holds another index than the one that this script was kept in. ${advice}')
-    ELSE location END
+  SELECT if(${id === undefined ? "false" : isAnotherIndex},
+    error(location || ' now holds another index than the one that this script was kept in. ${advice}'), location)
   FROM (
-    SELECT min(location) AS location, arg_min(id, location) AS id FROM (
-      FROM spoolhouse_index_at(getvariable('spoolhouse_place')) UNION ALL
-      FROM spoolhouse_index_at(getvariable('spoolhouse_place') || '/${INDEX_FOLDER}'))))`,
+    SELECT getvariable('spoolhouse_found') AS location, try(content ->> 'id') AS id
+    FROM read_text(spoolhouse_first_commit(getvariable('spoolhouse_found')))))`,
   ];
 }
 
 export const DOCUMENTS = [
   `CREATE OR REPLACE TEMP MACRO spoolhouse_file(key) AS
-  spoolhouse_pattern(getvariable('spoolhouse_location')) || '/' || key`,
+  spoolhouse_pattern(getvariable('spoolhouse_location')) || '/' || key
+    || if(ends_with(key, '.parquet'), '', getvariable('spoolhouse_fresh'))`,
 
   `CREATE OR REPLACE TEMP MACRO spoolhouse_commit_key(version) AS
   printf('log/%09d/%012d.json', version // 1000, version)`,
@@ -60,7 +88,7 @@ export const DOCUMENTS = [
   printf('%s/%012d.json.gz', folder, 999999999999 - version)`,
 
   String.raw`CREATE OR REPLACE TEMP MACRO spoolhouse_number(path) AS
-  try_cast(regexp_extract(path, '[/\\](\d{12})\.json(\.gz)?$', 1) AS BIGINT)`,
+  try_cast(regexp_extract(path, '[/\\](\d{12})\.json(\.gz)?(\?fresh=[^/]*)?$', 1) AS BIGINT)`,
 
   `-- The versions that have a checkpoint, or a ledger.
 CREATE OR REPLACE TEMP MACRO spoolhouse_summaries(folder) AS (
@@ -136,12 +164,13 @@ WHERE is_summary OR version IS DISTINCT FROM summary OR fault IS NULL OR text IS
 
 /**
  * Sets the variable `name` to the version of the newest sound checkpoint or ledger at or before
- * `atMost`, or to null. Older ones are read only if the newest is damaged.
+ * `atMost`, or to null. Older ones are read only if the newest is damaged. `versions` gives those
+ * that are listed, and those to ask for if nothing can be.
  */
 export function chooseSummary(
   name: string,
   folder: string,
-  versions: string,
+  versions: { listed: string; likely: string },
   atMost: string,
 ): string[] {
   const soundAmong = (candidates: string) =>
@@ -149,7 +178,8 @@ export function chooseSummary(
   const chosen = `getvariable('${name}')`;
   const candidates = "getvariable('spoolhouse_candidates')";
   return [
-    `SET VARIABLE spoolhouse_candidates = spoolhouse_newest_first(${versions}, ${atMost})`,
+    `SET VARIABLE spoolhouse_candidates = ${listedOrNot(`SELECT ${versions.listed}`, existingSummariesSql(folder, versions.likely))}`,
+    `SET VARIABLE spoolhouse_candidates = spoolhouse_newest_first(${candidates}, ${atMost})`,
     `SET VARIABLE ${name} = ${soundAmong(`${candidates}[:1]`)}`,
     `SET VARIABLE ${name} = (FROM query(if(${chosen} IS NULL AND len(${candidates}) > 1,
   $$FROM ${soundAmong(`${candidates}[2:${SUMMARY_CANDIDATES}]`)}$$, $$SELECT ${chosen}$$)))`,

@@ -1,15 +1,19 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { SCRIPT_KEY } from "../catalog/layout.js";
-import { upload } from "../catalog/upload.js";
+import { readCommit } from "../catalog/log.js";
+import { retryWrite } from "../catalog/upload.js";
 import { messageOf } from "../errors.js";
-import { duckdbScript } from "./script.js";
+import { duckdbScript, isPortable } from "./script.js";
 
-/** Writes the index's `init.sql`, in place of any older one. */
-export async function keepScript({ store, runtime, lastSeen }: Catalog): Promise<void> {
-  const script = duckdbScript({ location: store.location, id: lastSeen.format.indexId });
+/** Writes the index's `init.sql` if it is missing, outdated, or names another place. */
+export async function keepScript({ store, log, runtime, lastSeen }: Catalog): Promise<void> {
   try {
-    await store.delete([SCRIPT_KEY]);
-    await upload(store, runtime, SCRIPT_KEY, Buffer.from(script));
+    const kept = Buffer.from((await store.get(SCRIPT_KEY)) ?? []).toString();
+    const id = lastSeen.format.indexId ?? (await readCommit(log, 0)).id;
+    // A publisher chose the portable one so that it would give no path away.
+    const script = duckdbScript(isPortable(kept) ? {} : { location: store.location, id });
+    if (script === kept) return;
+    await retryWrite(runtime, () => store.replace(SCRIPT_KEY, Buffer.from(script)));
   } catch (cause) {
     const advice = "`spoolhouse sql --init` prints it.";
     throw new Error(`Its ${SCRIPT_KEY} could not be written; ${advice} ${messageOf(cause)}`, {

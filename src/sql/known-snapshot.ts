@@ -3,24 +3,23 @@ import { type Ledger, setRecordSchema } from "../catalog/ledger.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { escapeGlob, sqlText } from "../engine/sql.js";
+import { partUrl, sqlText } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import { SET_RECORD, SNAPSHOT, shapeSql } from "./shapes.js";
 
 const fromJson = (value: unknown, shape: object): string =>
   `from_json(${sqlText(JSON.stringify(value))}, ${shapeSql(shape)})`;
 
-export function knownSnapshot({ location, s3Access }: Store, snapshot: Snapshot): string {
-  const root = s3Access ? location : escapeGlob(location);
+export function knownSnapshot(store: Store, snapshot: Snapshot): string {
   const files = (parts: readonly PartEntry[]) => ({
-    paths: parts.map(({ file }) => `${root}/${file}`).sort(),
+    paths: parts.map(({ file }) => partUrl(store, file)).sort(),
     rows: parts.reduce((sum, part) => sum + part.rows, 0),
   });
   const columns = distinctSchemas([...snapshot.parts, ...snapshot.retractions])
     .flatMap((schema) => [...schema.values()])
     .map(({ stored: { name, type, overflow } }) => ({ name, type, overflow }));
   const json = {
-    location,
+    location: store.location,
     version: snapshot.version,
     format_version: snapshot.format.formatVersion,
     time_ns: String(snapshot.timeNs),

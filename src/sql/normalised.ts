@@ -57,5 +57,7 @@ export const PATHS = [
 
   String.raw`CREATE OR REPLACE TEMP MACRO full_path(base_uri, source_path) AS
   if(regexp_matches(source_path, '(?i)^([/\\]|[a-z]:[/\\]|[a-z][a-z0-9+.-]*://)'), source_path,
-    concat(regexp_replace(coalesce(base_uri, spoolhouse_archive_root()), '/$', '') || '/', source_path))`,
+    concat(regexp_replace(coalesce(base_uri, spoolhouse_archive_root()), '/$', '') || '/',
+      if(base_uri IS NULL AND spoolhouse_archive_root() ~ '(?i)https?://.*',
+        replace(replace(url_encode(source_path), '%2F', '/'), '%3D', '='), source_path)))`,
 ];

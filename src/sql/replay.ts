@@ -1,23 +1,32 @@
 /** SQL that replays the log as spec/log.md says, into `spoolhouse_snapshot` and `spoolhouse_sets`. */
+import { CHECKPOINT_INTERVAL } from "../catalog/checkpoint.js";
 import { PART_KEY } from "../catalog/layout.js";
+import { LEDGER_INTERVAL } from "../catalog/ledger.js";
 import { LEDGER_VERSIONS_KEPT } from "../catalog/snapshot.js";
 import { chooseSummary } from "./documents.js";
 import { SET_CHANGES, SNAPSHOT_CHANGES, shapeSql } from "./shapes.js";
+import { listedOrNot, SEARCH_LOG } from "./unlisted.js";
 
 const FIND_LATEST = [
-  "SET VARIABLE spoolhouse_checkpoints = spoolhouse_summaries('checkpoints')",
+  ...SEARCH_LOG,
+
+  `SET VARIABLE spoolhouse_checkpoints = ${listedOrNot("SELECT spoolhouse_summaries('checkpoints')", "SELECT []::BIGINT[]")}`,
 
   `-- Listing a long log is slow, so look in the newest checkpoint's thousand if no later one exists.
 SET VARIABLE spoolhouse_thousand = coalesce(list_max(getvariable('spoolhouse_checkpoints')), 0) // 1000`,
 
-  `SET VARIABLE spoolhouse_log_pattern = (
-  SELECT if(count(*) > 0, 'log/*/*.json', printf('log/%09d/*.json', getvariable('spoolhouse_thousand')))
-  FROM glob(spoolhouse_file(printf('log/%09d/*.json', getvariable('spoolhouse_thousand') + 1))))`,
+  `SET VARIABLE spoolhouse_log_pattern = ${listedOrNot(
+    `SELECT if(count(*) > 0, 'log/*/*.json', printf('log/%09d/*.json', getvariable('spoolhouse_thousand')))
+    FROM glob(spoolhouse_file(printf('log/%09d/*.json', getvariable('spoolhouse_thousand') + 1)))`,
+    "SELECT NULL",
+  )}`,
 
-  String.raw`SET VARIABLE spoolhouse_latest_version = (
-  SELECT greatest(max(spoolhouse_number(file)), list_max(getvariable('spoolhouse_checkpoints')))
-  FROM glob(spoolhouse_file(getvariable('spoolhouse_log_pattern')))
-  WHERE ends_with(replace(file, '\', '/'), spoolhouse_commit_key(spoolhouse_number(file))))`,
+  `SET VARIABLE spoolhouse_latest_version = ${listedOrNot(
+    String.raw`SELECT greatest(max(spoolhouse_number(file)), list_max(getvariable('spoolhouse_checkpoints')))
+    FROM glob(spoolhouse_file(getvariable('spoolhouse_log_pattern')))
+    WHERE ends_with(replace(file, '\', '/'), spoolhouse_commit_key(spoolhouse_number(file)))`,
+    "SELECT getvariable('spoolhouse_searched_version')",
+  )}`,
 ];
 
 const filesIn = (folder: string): string =>
@@ -101,7 +110,12 @@ const chooseCheckpoint = (atMost: string): string[] =>
   chooseSummary(
     "spoolhouse_checkpoint",
     "checkpoints",
-    "getvariable('spoolhouse_checkpoints')",
+    {
+      listed: "getvariable('spoolhouse_checkpoints')",
+      // Vacuum leaves old checkpoints only at round versions.
+      likely: `range((${atMost}) - ${CHECKPOINT_INTERVAL}, (${atMost}) + 1)
+      || [(${atMost}) // 100 * 100, (${atMost}) // 1000 * 1000]`,
+    },
     atMost,
   );
 
@@ -147,7 +161,10 @@ export const REPLAY_SETS = [
   ...chooseSummary(
     "spoolhouse_ledger_version",
     "ledgers",
-    "spoolhouse_summaries('ledgers')",
+    {
+      listed: "spoolhouse_summaries('ledgers')",
+      likely: `getvariable('spoolhouse_snapshot').ledger_versions[-${LEDGER_INTERVAL}:]`,
+    },
     "getvariable('spoolhouse_snapshot').version",
   ),
 

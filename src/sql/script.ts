@@ -12,16 +12,23 @@ export interface ScriptOptions {
 
 const HEADER = `-- Makes the views of a Spoolhouse index in DuckDB 1.5 or later. Written by Spoolhouse ${VERSION}.
 --
---   duckdb -init this-file.sql
+--   SET VARIABLE spoolhouse_index = 'the folder or URL of the index';
+--   .read this-file.sql
 --   SELECT source_path, time_min, time_max FROM patches LIMIT 10;
 --
 -- Run it again to see later commits. These variables, if set first, change what it reads:
 --
---   SET VARIABLE spoolhouse_index = 's3://bucket/prefix';  -- the index, if it was moved or copied
---   SET VARIABLE spoolhouse_as_of = 12;                    -- an earlier version, or a tag
---   SET VARIABLE spoolhouse_include_invalid = true;        -- also the patches of invalid sets
+--   SET VARIABLE spoolhouse_as_of = 12;              -- an earlier version, or a tag
+--   SET VARIABLE spoolhouse_include_invalid = true;  -- also the patches of invalid sets
+--   SET VARIABLE spoolhouse_listing = false;         -- for a bucket that cannot be listed
 --
 -- It holds no credentials. For S3, first give DuckDB yours with CREATE SECRET.`;
+
+const PORTABLE = "-- It is portable: it names no place, so spoolhouse_index must be set.";
+const PLACED =
+  "-- Without spoolhouse_index it reads the place where it was made, even if it is a copy.";
+
+export const isPortable = (script: string) => script.includes(`\n${PORTABLE}\n`);
 
 /** A shell goes on after an error, and must not then build on what an earlier run left. */
 function forget(statements: readonly string[]): string {
@@ -40,5 +47,6 @@ export function duckdbScript(home: Home, { version, includeInvalid }: ScriptOpti
     ...REPLAY_SETS,
     ...viewStatements(includeInvalid),
   ];
-  return `${HEADER}\n\n${forget(statements)}\n\n${statements.join(";\n\n")};\n`;
+  const note = home.location === undefined ? PORTABLE : PLACED;
+  return `${HEADER}\n${note}\n\n${forget(statements)}\n\n${statements.join(";\n\n")};\n`;
 }

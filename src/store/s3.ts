@@ -107,6 +107,7 @@ export class S3Store implements Store {
           token,
         ),
       );
+      this.hidesMissing = false;
       for (const { Key, Size, LastModified } of page.Contents ?? []) {
         // Consoles make empty objects to stand for folders.
         if (Key!.endsWith("/")) continue;

@@ -23,6 +23,14 @@ test("the library's values and methods", async () => {
   ).toMatchFileSnapshot("library.txt");
 });
 
+const ON_EVERY_COMMAND = ["--no-sign-request", "--requester-pays"];
+
+function ownFlags(command) {
+  const flags = command.options.flatMap(({ short, long }) => (short ? [short, long] : long));
+  expect(flags).toEqual(expect.arrayContaining(ON_EVERY_COMMAND));
+  return flags.filter((flag) => !ON_EVERY_COMMAND.includes(flag));
+}
+
 test("the commands, their arguments and their options", async () => {
   const usages = (command, path) => [
     ...(command.commands.length > 0
@@ -34,7 +42,7 @@ test("the commands, their arguments and their options", async () => {
               ({ required, variadic }) =>
                 `${required ? "<argument>" : "[argument]"}${variadic ? "..." : ""}`,
             ),
-            ...command.options.flatMap(({ short, long }) => (short ? [short, long] : long)),
+            ...ownFlags(command),
           ].join(" "),
         ]),
   ];

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { AppendOptions, BatchResult } from "../../api/types.js";
 import type { Encodings } from "../../model/types.js";
 import { counted, quoted } from "../../wording.js";
+import { access } from "../access.js";
 import { dateOrderOption, encodings, example, timeUnitOption } from "../arguments.js";
 import { warn } from "../output.js";
 import { withProgress } from "../progress.js";
@@ -22,6 +23,7 @@ async function append(index: string, file: string, options: Options): Promise<vo
   const result = await withProgress((report) =>
     appendToIndex(index, file, {
       ...options,
+      ...access,
       encodings: options.encoding,
       onWarning: warn,
       onProgress: (patches) => report(`Appending: ${counted(patches, "patch")}`),

@@ -8,6 +8,7 @@ import type {
   UpdateResult,
 } from "../../api/types.js";
 import { counted } from "../../wording.js";
+import { access } from "../access.js";
 import { encodings, example, milliseconds, repeated, shard, wholeNumber } from "../arguments.js";
 import { print } from "../output.js";
 import { withProgress } from "../progress.js";
@@ -92,6 +93,7 @@ const warn = ({ path, kind, reason }: Problem) =>
 
 const libraryOptions = (flags: ArchiveFlags) => ({
   ...flags,
+  ...access,
   scanners: flags.scanner,
   encodings: flags.encoding,
 });

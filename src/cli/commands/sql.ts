@@ -5,11 +5,16 @@ import { example } from "../arguments.js";
 import { print, printTable } from "../output.js";
 import { type ReadOptions, readingCommand, withIndex } from "../reading.js";
 
-type SqlCommandOptions = ReadOptions & Pick<InitOptions, "dialect"> & { init?: boolean };
+type SqlCommandOptions = ReadOptions &
+  Pick<InitOptions, "dialect" | "portable"> & { init?: boolean };
 
-function checkUsage(query: string | undefined, { init, dialect }: SqlCommandOptions): void {
+function checkUsage(
+  query: string | undefined,
+  { init, dialect, portable }: SqlCommandOptions,
+): void {
   if (init && query !== undefined) throw invalidInput("Give a query or --init, not both.");
   if (!init && dialect) throw invalidInput("--dialect goes with --init. Queries are DuckDB's SQL.");
+  if (!init && portable) throw invalidInput("--portable goes with --init.");
   if (!init && query === undefined) {
     throw invalidInput('Give a query, such as "SELECT * FROM patches LIMIT 5", or --init.');
   }
@@ -21,6 +26,7 @@ export function addSqlCommand(program: Command): void {
     .argument("[query]", "DuckDB SQL; SHOW TABLES lists the views")
     .addOption(new Option("--init", "print the script, for a stock DuckDB").conflicts("format"))
     .addOption(new Option("--dialect <name>", "the script's SQL").choices(["duckdb", "spark"]))
+    .option("--portable", "name no place in the script, so that it can be published")
     .addHelpText(
       "after",
       example(

@@ -1,9 +1,11 @@
 /** Commands that keep an index small, quick and sound. */
+
 import { type Command, Option } from "commander";
 import type { CompactOptions, CompactResult } from "../../api/types.js";
 import { SpoolhouseError } from "../../errors.js";
 import type { Encodings } from "../../model/types.js";
 import { counted, formatBytes, printable } from "../../wording.js";
+import { access } from "../access.js";
 import { duration, encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP, withIndex } from "../reading.js";
@@ -73,6 +75,7 @@ async function runVerify(location: string): Promise<void> {
   const { verifyIndex } = await import("../../api/index.js");
   const { version, parts, rows, damage } = await withProgress((report) =>
     verifyIndex(location, {
+      ...access,
       onProgress: (done, all) => report(`Checked ${done} of ${counted(all, "part")}`),
     }),
   );
