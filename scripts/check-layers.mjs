@@ -14,7 +14,7 @@ const LAYERS = [
   ["read", "compaction", "scan"],
   ["catalog", "engine", "tables", "formats"],
   ["encode", "store", "hdf5"],
-  ["model", "units"],
+  ["model", "units", "host"],
   ["errors.ts", "version.ts", "wording.ts"],
 ];
 const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));

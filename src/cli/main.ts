@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { messageOf, SpoolhouseError } from "../errors.js";
+import { fitAddressSpace } from "../host/address-space.js";
 import { createProgram } from "./program.js";
+import { handleSignals } from "./stopping.js";
 
 // `spoolhouse select … | head` closes the pipe early, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -10,6 +12,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 try {
+  await fitAddressSpace();
+  handleSignals();
   await createProgram().parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {

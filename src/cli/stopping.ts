@@ -1,6 +1,24 @@
+import { removeTemporaries } from "../host/temporary.js";
+
+let stopper: AbortController | undefined;
+
 /** Aborts at the first Ctrl-C or SIGTERM. A second ends the process at once. */
 export function stopSignal(): AbortSignal {
-  const stopper = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+  stopper ??= new AbortController();
   return stopper.signal;
+}
+
+export function handleSignals(): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    const handle = (): void => {
+      if (signal !== "SIGHUP" && stopper?.signal.aborted === false) {
+        stopper.abort();
+        return;
+      }
+      removeTemporaries();
+      // To die of the signal, and not just exit, is what stops a shell's loop too.
+      process.off(signal, handle).kill(process.pid, signal);
+    };
+    process.on(signal, handle);
+  }
 }

@@ -1,11 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
-import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
 import type * as DuckDB from "@duckdb/node-api";
 import type { RowBatch } from "../encode/rows.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { duckdbLimits, usableCores } from "../host/address-space.js";
+import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../host/temporary.js";
 import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
@@ -50,13 +49,16 @@ const NOT_THE_BYTES = /^(INTERRUPT|Out of Memory|Parser|Binder|Catalog) Error/;
 export class Database {
   readonly #instance: Promise<DuckDB.DuckDBInstance>;
   readonly #secrets = new Map<string, string>();
+  readonly #spillFolder = temporaryPath();
+  readonly #forgetSpillFolder = removeAtExit(this.#spillFolder);
   #setUp: Promise<unknown> = Promise.resolve();
 
   constructor(settings: Record<string, string> = {}) {
     this.#instance = duckdbApi().DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: String(!process.env.SPOOLHOUSE_OFFLINE),
       allow_unsigned_extensions: String(Boolean(process.env.SPOOLHOUSE_HTTPFS)),
-      temp_directory: join(tmpdir(), `spoolhouse-${randomUUID()}`),
+      temp_directory: this.#spillFolder,
+      ...duckdbLimits(),
       ...settings,
     });
   }
@@ -94,13 +96,14 @@ export class Database {
 
   async close(): Promise<void> {
     (await this.#instance).closeSync();
+    this.#forgetSpillFolder();
   }
 }
 
 let shared: Database | undefined;
 
 function sharedDatabase(): Database {
-  const limit = `${Math.max(384, availableParallelism() * 128)}MiB`;
+  const limit = `${Math.max(384, usableCores() * 128)}MiB`;
   shared ??= new Database({ memory_limit: process.env.SPOOLHOUSE_MEMORY_LIMIT ?? limit });
   return shared;
 }
@@ -112,6 +115,16 @@ export function cancellable<T>(signal: AbortSignal, work: () => T): T {
   return signals.run(signal, work);
 }
 
+/** DuckDB says "Out of Memory" of a full temporary folder too. */
+export function lackOfRoom(message: string): SpoolhouseError | undefined {
+  if (/max_temp_directory_size|^IO Error.*spoolhouse-[\da-f-]{36}/.test(message)) {
+    return temporaryFolderFailure("cannot take the rows that a large query sets aside");
+  }
+  if (!message.startsWith("Out of Memory Error")) return undefined;
+  const advice = "Set SPOOLHOUSE_MEMORY_LIMIT to more, such as 2GiB.";
+  return new SpoolhouseError("unavailable", `${message.split("\n")[0]} ${advice}`);
+}
+
 async function queryFailure(error: unknown, stores: Stores): Promise<unknown> {
   if (error instanceof SpoolhouseError) return error;
   const message = messageOf(error).split("\n")[0]!;
@@ -120,7 +133,8 @@ async function queryFailure(error: unknown, stores: Stores): Promise<unknown> {
   ) {
     return invalidInput(`DuckDB cannot run this regular expression: ${message}`);
   }
-  const refusal = await explainRequestFailure([stores].flat(), message);
+  const refusal =
+    lackOfRoom(messageOf(error)) ?? (await explainRequestFailure([stores].flat(), message));
   if (refusal) return refusal;
   if (/No files found|magic bytes|too small|TProtocol|ZSTD|[Cc]orrupt/.test(message)) {
     const advice = "Run `spoolhouse verify` to list the damage.";

@@ -3,7 +3,13 @@
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { currentSignal, Database, interruptOnAbort, streamChunks } from "../engine/duckdb.js";
+import {
+  currentSignal,
+  Database,
+  interruptOnAbort,
+  lackOfRoom,
+  streamChunks,
+} from "../engine/duckdb.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { explained } from "../store/read-failures.js";
@@ -29,9 +35,8 @@ function sqlFailure(error: unknown): SpoolhouseError {
     const advice = "Run `spoolhouse verify` to list any damage.";
     return new SpoolhouseError("damaged", `A part cannot be read: ${message}\n${advice}`);
   }
-  return NOT_A_MISTAKE.test(message)
-    ? new SpoolhouseError("unavailable", `The query failed: ${message}`)
-    : invalidInput(message);
+  if (!NOT_A_MISTAKE.test(message)) return invalidInput(message);
+  return lackOfRoom(message) ?? new SpoolhouseError("unavailable", `The query failed: ${message}`);
 }
 
 async function rethrow(error: unknown, store: Store): Promise<never> {

@@ -182,6 +182,8 @@ test.each([
   ["path,x,x\na,1,2", /line 1: the columns "x" and "x" mean the same/],
   ["path,attr:x:integer\na,1", /line 1: the column "attr:x:integer" is not a key/],
   ['path,x\na,"1', /line 2: the file ends inside quotes/],
+  ['path,x\r\na,"1\r\n2"\r\nb,"3\r\nc,4\r\nd,5', /line 4: the file ends inside quotes/],
+  ['path,x\na,"1\nb,2\nc,"3"', /line 2: a " is out of place/],
   ["file,x\na,1", /nor CSV with a column named source_path or path/],
   [Buffer.from("path,x\na,1\nb,Ærø", "latin1"), /line 3: this is not UTF-8/],
   ["path,x\na,1\nTotal,1", /line 3: path: "Total" looks like a row of sums/],

@@ -11,7 +11,7 @@ test.each([
   [
     "a quote that never closes",
     `path,x\na,"${`${"x".repeat(1023)}\n`.repeat(9 << 10)}`,
-    /limit of 8.0 MiB/,
+    /line 2: a " opens a cell, and none closes it within the limit of 8.0 MiB/,
   ],
   ["a text", `path,x\na,${huge.slice(0, 2 << 20)}`, /line 2: attrs.x: .* 1,048,576 characters/],
   [

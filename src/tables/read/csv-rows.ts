@@ -1,10 +1,10 @@
 /** Finds the header and delimiter of a CSV file, and reads its rows. */
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { CsvError, parse } from "csv-parse";
+import { CsvError, type Parser, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
-import { invalidInput } from "../../errors.js";
-import { counted } from "../../wording.js";
+import { invalidInput, type SpoolhouseError } from "../../errors.js";
+import { counted, formatBytes } from "../../wording.js";
 import { needsQuotes, unguard } from "../csv-text.js";
 import type { Row } from "./flat-records.js";
 import { lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
@@ -88,15 +88,22 @@ async function* from(offset: number, blocks: AsyncIterable<Buffer>): AsyncIterab
   }
 }
 
-function syntaxFailure(error: unknown, name: string, { line }: CsvHeader): unknown {
-  if (!(error instanceof CsvError)) return error;
-  const place = lineOf(name, line - 1 + (error.lines as number));
-  if (error.code === "CSV_MAX_RECORD_SIZE") return tooLong(place);
-  if (error.code === "CSV_QUOTE_NOT_CLOSED") {
+function syntaxFailure({ code, raw }: CsvError, place: string): SpoolhouseError {
+  if (code === "CSV_QUOTE_NOT_CLOSED") {
     return invalidInput(`${place}: the file ends inside quotes. Is it cut short, or a " missing?`);
   }
-  return invalidInput(`${place}: a " is out of place. Quote the cell, and double each " in it.`);
+  if (code !== "CSV_MAX_RECORD_SIZE") {
+    return invalidInput(`${place}: a " is out of place. Quote the cell, and double each " in it.`);
+  }
+  // Only quotes let a row run over several lines.
+  if (!/\S[\r\n]/.test(raw as string)) return tooLong(place);
+  const limit = formatBytes(MAX_RECORD_BYTES);
+  return invalidInput(
+    `${place}: a " opens a cell, and none closes it within the limit of ${limit}.`,
+  );
 }
+
+type Parsed = { record: string[]; raw: string } | CsvError;
 
 /** Skips blank rows, and the headers of files that were joined. */
 export async function* csvRows(
@@ -105,35 +112,38 @@ export async function* csvRows(
   name: string,
 ): AsyncIterable<{ row: Row; line: number }> {
   const { names, key, delimiter } = header;
-  const parser = parse({ ...SYNTAX, delimiter, raw: true, max_record_size: MAX_RECORD_BYTES });
+  const parser: Parser = parse({
+    ...SYNTAX,
+    delimiter,
+    raw: true,
+    max_record_size: MAX_RECORD_BYTES,
+    // A syntax error then comes in turn with the rows, which tells the line where its row began.
+    skip_records_with_error: true,
+    on_skip: (error) => void parser.push(error),
+  });
   // A failure reaches the loop below, through the parser.
   pipeline(Readable.from(from(header.offset, blocks)), parser).catch(() => {});
   const named = names.findLastIndex(Boolean) + 1;
   let next = header.line;
   let heading: string[] | undefined;
   let quotesAll = false;
-  try {
-    for await (const { record: cells, raw } of parser as AsyncIterable<{
-      record: string[];
-      raw: string;
-    }>) {
-      const line = next++;
-      const quoted = raw.includes('"') ? quotedCells(cells, raw, delimiter) : [];
-      if (quoted.length > 0) next += raw.trimEnd().match(LINE_BREAK)?.length ?? 0;
-      // A program that quotes a plain path quotes for no reason.
-      const quotesFreely = quoted[key] === true && !needsQuotes(cells[key]!, delimiter);
-      if (!heading) [heading, quotesAll] = [cells, quotesFreely];
-      if (cells.every((cell, i) => cell === heading![i]) || !cells.some(Boolean)) continue;
-      if (cells.length < named || cells.slice(names.length).some(Boolean)) {
-        throw invalidInput(
-          `${lineOf(name, line)}: the row has ${counted(cells.length, "cell")}, but the header on ` +
-            `line ${header.line} has ${names.length}. Mend the row, or delete it.`,
-        );
-      }
-      cells.length = Math.min(cells.length, names.length);
-      yield { row: rowOf(cells, quotesAll || quotesFreely ? [] : quoted, delimiter), line };
+  for await (const parsed of parser as AsyncIterable<Parsed>) {
+    const line = next++;
+    if (parsed instanceof CsvError) throw syntaxFailure(parsed, lineOf(name, line));
+    const { record: cells, raw } = parsed;
+    const quoted = raw.includes('"') ? quotedCells(cells, raw, delimiter) : [];
+    if (quoted.length > 0) next += raw.trimEnd().match(LINE_BREAK)?.length ?? 0;
+    // A program that quotes a plain path quotes for no reason.
+    const quotesFreely = quoted[key] === true && !needsQuotes(cells[key]!, delimiter);
+    if (!heading) [heading, quotesAll] = [cells, quotesFreely];
+    if (cells.every((cell, i) => cell === heading![i]) || !cells.some(Boolean)) continue;
+    if (cells.length < named || cells.slice(names.length).some(Boolean)) {
+      throw invalidInput(
+        `${lineOf(name, line)}: the row has ${counted(cells.length, "cell")}, but the header on ` +
+          `line ${header.line} has ${names.length}. Mend the row, or delete it.`,
+      );
     }
-  } catch (error) {
-    throw syntaxFailure(error, name, header);
+    cells.length = Math.min(cells.length, names.length);
+    yield { row: rowOf(cells, quotesAll || quotesFreely ? [] : quoted, delimiter), line };
   }
 }

@@ -1,10 +1,9 @@
 /** Tells a table's format from its content. */
 import { createWriteStream } from "node:fs";
-import { mkdtemp, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rm, stat } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { invalidInput } from "../../errors.js";
+import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../../host/temporary.js";
 import { fileBytes, fileName } from "./bytes.js";
 import { peek } from "./peek.js";
 
@@ -39,6 +38,25 @@ function formatOf(start: string, name: string): Format {
   return "[{".includes(first) && !/\.[ct]sv$/i.test(name) ? "JSON" : "CSV";
 }
 
+async function withCopy<T>(
+  bytes: AsyncIterable<Buffer>,
+  name: string,
+  work: (path: string) => Promise<T>,
+): Promise<T> {
+  const path = temporaryPath();
+  const forget = removeAtExit(path);
+  try {
+    await pipeline(bytes, createWriteStream(path, { flags: "wx", mode: 0o600 })).catch((error) => {
+      if (!error.syscall) throw error;
+      throw temporaryFolderFailure(`cannot take a copy of ${name} (${error.code})`);
+    });
+    return await work(path);
+  } finally {
+    await rm(path, { force: true }).catch(() => {});
+    forget();
+  }
+}
+
 /** Gives `work` the file, which lasts until `work` ends. `-` is standard input. */
 export async function withSniffedFile<T>(
   path: string,
@@ -46,18 +64,14 @@ export async function withSniffedFile<T>(
 ): Promise<T> {
   const name = fileName(path);
   const bytes = fileBytes(path)[Symbol.asyncIterator]();
-  let folder: string | undefined;
   try {
     const enough = (head: Buffer[]): boolean => Buffer.concat(head).length >= SNIFFED_BYTES;
     const { head, all } = await peek({ [Symbol.asyncIterator]: () => bytes }, enough);
     const format = formatOf(Buffer.concat(head).toString("latin1"), name);
     if (format === "JSON") return await work({ name, format, bytes: all });
     if (path !== "-" && (await stat(path)).isFile()) return await work({ name, format, path });
-    folder = await mkdtemp(join(tmpdir(), "spoolhouse-"));
-    await pipeline(all, createWriteStream(join(folder, "table")));
-    return await work({ name, format, path: join(folder, "table") });
+    return await withCopy(all, name, (copy) => work({ name, format, path: copy }));
   } finally {
     await bytes.return?.();
-    if (folder) await rm(folder, { recursive: true, force: true });
   }
 }

@@ -13,10 +13,12 @@ export function readableCell(value: Value, { type }: Pick<TableColumn, "type">):
   return printable(isFlat ? parsed.join(",") : (value as string));
 }
 
-const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
-
 /** One long cell should not pad every row. */
 const MAX_PADDING = 100;
+
+/** Measuring is quadratic in a text's length, and one this long gets no padding anyway. */
+const widthOf = (text: string): number =>
+  text.length > 4 * MAX_PADDING || /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 
 /** Aligned columns. It streams, so a column widens if a later batch needs it to. */
 export async function* terminalTable({ columns, batches }: Table): AsyncIterable<string> {
