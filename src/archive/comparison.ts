@@ -16,6 +16,7 @@ import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
 import { MARKERS, NAME_READING_FORMATS } from "../scan/format-traits.js";
 import type { Store } from "../store/store.js";
+import type { ArchiveZones } from "./time-zones.js";
 
 export interface Rules {
   /** Scan every source, or also those that failed or were of no known format. */
@@ -90,7 +91,12 @@ export const pathsSql = (store: Store, rows: LiveRows, where: Predicate = true) 
   relationSql(store, rows, { columns: ["source_path"], where });
 
 /** One row a source. */
-function knownSourcesSql(store: Store, snapshot: Snapshot, where: Predicate): string {
+function knownSourcesSql(
+  store: Store,
+  snapshot: Snapshot,
+  where: Predicate,
+  outdated: Predicate,
+): string {
   // DuckDB cannot spill the greatest of a group's texts, but it can an enum.
   const named = distinctSchemas(snapshot.parts).flatMap(
     (schema) => schema.get("set")?.stored.units ?? [],
@@ -102,6 +108,7 @@ function knownSourcesSql(store: Store, snapshot: Snapshot, where: Predicate): st
       max(batch) AS batch, max(source_status) AS status,
       max("set"::ENUM(${sets.join(", ")}))::VARCHAR AS "set",
       source_path IN (${frozen}) AS is_frozen,
+      source_path IN (${pathsSql(store, snapshot, allOf([where, outdated]))}) AS is_outdated,
       bool_or(${inSql("source_format", NAME_READING_FORMATS)}) AS reads_name
     FROM (${relationSql(store, snapshot, { columns: KNOWN_COLUMNS, where })})
     GROUP BY source_path`;
@@ -125,17 +132,19 @@ function appendSources(appender: DuckDBAppender, sources: ListedSource[]): void 
 
 export class Comparison {
   readonly snapshot: Snapshot;
+  readonly zones: ArchiveZones;
   readonly #store: Store;
   readonly #schema = `scan_${randomBytes(8).toString("hex")}`;
   readonly #tablesMade: Promise<unknown>;
   readonly #indexRead: Promise<unknown>;
 
   /** Starts to read the index, which goes on while the archive is listed. */
-  constructor(store: Store, snapshot: Snapshot, where: Predicate) {
+  constructor(store: Store, snapshot: Snapshot, where: Predicate, zones: ArchiveZones) {
     this.snapshot = snapshot;
+    this.zones = zones;
     this.#store = store;
     const s = this.#schema;
-    const known = knownSourcesSql(store, snapshot, where);
+    const known = knownSourcesSql(store, snapshot, where, zones.outdated);
     this.#tablesMade = this.#query(`
       CREATE SCHEMA ${s};
       CREATE TABLE ${s}.listed (path VARCHAR, size BIGINT, mtime BIGINT, is_folder BOOLEAN);
@@ -210,7 +219,7 @@ export class Comparison {
         known.path IS NOT NULL AND known.mtime IS NULL AS was_appended,
         NOT coalesce(known.is_frozen, renames.is_frozen OR renames.is_followed, false) AND (
           known.size IS DISTINCT FROM listed.size OR known.mtime IS DISTINCT FROM listed.mtime
-          OR coalesce(${isDue}, false)) AS needs_scan
+          OR coalesce(known.is_outdated OR ${isDue}, false)) AS needs_scan
       FROM ${s}.listed LEFT JOIN ${s}.known USING (path) LEFT JOIN ${s}.renames USING (path)`;
     const [counts] = await this.#query<Record<keyof ComparisonCounts, bigint>>(`
       SELECT count(*) AS listed, count(*) FILTER (needs_scan) AS toScan,
@@ -317,6 +326,7 @@ export class Comparison {
         SELECT known.path AS old_path, pairs.path, "set", is_frozen,
           ${follow} AND NOT is_frozen AND coalesce(status, 'empty') = 'empty'
             AND (${nameSql("known.path")} = ${nameSql("pairs.path")} OR reads_name IS NOT true)
+            AND NOT is_outdated AND ${this.zones.nameSql("known.path")} = ${this.zones.nameSql("pairs.path")}
         FROM ${s}.pairs JOIN ${s}.known ON known.rowid = old_id;
       INSERT INTO ${s}.renames FROM ${s}.pairs SEMI JOIN ${s}.gone ON gone.path = old_path;
       DROP TABLE ${s}.pairs`);

@@ -6,6 +6,7 @@ import { INDEX_FOLDER } from "../catalog/layout.js";
 import { savedPattern } from "../catalog/saved-patterns.js";
 import { checkRecord } from "../encode/parts.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { parseTimeZone } from "../model/local-time.js";
 import { checkEncodings, type Encodings } from "../model/types.js";
 import { type Archive, isHidden, locationOf, ROOT, type Scope } from "../scan/archive.js";
 import { MARKERS } from "../scan/format-traits.js";
@@ -14,10 +15,12 @@ import { pathAttrsFor } from "../scan/path-attrs.js";
 import { type PoolOptions, ScanPool } from "../scan/scan-pool.js";
 import { checkShard, type Shard } from "../scan/shard.js";
 import type { Problem } from "../scan/target.js";
+import type { WarningOptions } from "../scan/warnings.js";
 import { isS3Url, WriteRefused } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { checkValidSet } from "../write/sets.js";
 import { claimRoot, isSamePlace } from "./root.js";
+import { saveZone } from "./time-zones.js";
 
 export interface ScanProgress {
   /** Sources found so far. */
@@ -27,7 +30,7 @@ export interface ScanProgress {
   scanned: number;
 }
 
-export interface ArchiveOptions extends PoolOptions {
+export interface ArchiveOptions extends PoolOptions, WarningOptions {
   /** By default `.spoolhouse` in the archive. It is created if need be. */
   index?: string;
   /** Look only at this file or folder of the archive. */
@@ -40,6 +43,11 @@ export interface ArchiveOptions extends PoolOptions {
   moved?: boolean;
   /** Takes attrs from paths, as in `arm_{arm}/{year}`. The index remembers it; "" forgets it. */
   pathPattern?: string;
+  /**
+   * Of the files that keep local time, as in `Europe/Amsterdam` or `+01:00`. The index remembers it,
+   * for the archive or for the folder in `under`; "" forgets it.
+   */
+  timeZone?: string;
   encodings?: Encodings;
   onProgress?: (progress: ScanProgress) => void;
   onProblem?: (problem: Problem) => void;
@@ -78,13 +86,14 @@ export async function withJob<T>(
   options: Job["options"],
   work: (job: Job) => Promise<T>,
 ): Promise<T> {
-  const { shard, set, moved, pathPattern } = options;
+  const { shard, set, moved, pathPattern, timeZone } = options;
   if (shard) checkShard(shard);
   if (shard && operation !== "update") throw invalidInput(`${operation} cannot run in shards.`);
   checkEncodings(options.encodings);
   const baseUri = checkedBaseUri(options);
-  // A malformed pattern is refused before anything is created.
+  // A malformed pattern or zone is refused before anything is created.
   pathAttrsFor(pathPattern);
+  if (timeZone) parseTimeZone(timeZone);
 
   const pool = new ScanPool(options, { onS3: isS3Url(location) });
   const archive = await openArchive(location, options);
@@ -101,6 +110,7 @@ export async function withJob<T>(
     const { store } = catalog;
     const scope = exists ? { under, shard, index: store.location } : undefined;
     const job = { operation, options, archive, scope, under, baseUri, catalog, pool };
+    if (timeZone !== undefined) await saveZone(job, timeZone);
     if (
       pathPattern !== undefined &&
       pathPattern !== (await savedPattern(store, catalog.lastSeen, baseUri))

@@ -1,6 +1,9 @@
+import { savedPattern } from "../catalog/saved-patterns.js";
+import { inTimeZone } from "../model/local-time.js";
 import type { StoredRecord } from "../model/record.js";
 import { type Recall, withFolderSources } from "../scan/folder-sources.js";
 import { type Outcome, targetOf } from "../scan/target.js";
+import { warner } from "../scan/warnings.js";
 import { isS3Url } from "../store/store.js";
 import type { ScanBatch } from "./commit-scan.js";
 import {
@@ -12,6 +15,7 @@ import {
 } from "./comparison.js";
 import { type Job, type ReconcileOptions, type UpdateOptions, withJob } from "./job.js";
 import { claimRoot } from "./root.js";
+import { zonesIn } from "./time-zones.js";
 
 export interface UpdateResult {
   /** The index's version afterwards. */
@@ -64,7 +68,13 @@ export async function runPass(job: Job): Promise<UpdateResult> {
   const snapshot = await catalog.snapshot();
   // Between the passes of a watch, another index may have taken this one's place.
   if (baseUri === undefined) await claimRoot(catalog, job.archive.root);
-  const comparison = new Comparison(catalog.store, snapshot, rowsOfArchive(baseUri, job.under));
+  const zones = zonesIn(snapshot, baseUri);
+  const comparison = new Comparison(
+    catalog.store,
+    snapshot,
+    rowsOfArchive(baseUri, job.under),
+    zones,
+  );
   try {
     const unreadable = await listInto(comparison, job);
     const compared = await comparison.decide(rulesOf(job, snapshot.invalidSets.size > 0));
@@ -138,6 +148,7 @@ async function* scannedRecords(
 ): AsyncIterable<StoredRecord[]> {
   const { archive, pool, options } = job;
   const sources = comparison.sourcesToScan(compared);
+  const warnOf = warner(options, await rememberedPattern(job, comparison, compared));
   for await (const chunk of pool.scan(sources, (source) => targetOf(archive, source))) {
     for (const [{ path }, outcome] of chunk) {
       counts.scanned++;
@@ -146,13 +157,24 @@ async function* scannedRecords(
       counts[kind]++;
       if (kind !== "unknown") options.onProblem?.({ path, kind, reason });
     }
-    yield chunk.flatMap(([source, outcome]) => recordsOf(job, source, outcome));
+    const records = chunk
+      .flatMap(([source, outcome]) => recordsOf(job, source, outcome))
+      .map((record) => inTimeZone(record, comparison.zones.of(record.source_path)));
+    for (const record of records) warnOf(record);
+    yield records;
     options.onProgress?.({
       listed: compared.listed,
       toScan: compared.toScan,
       scanned: counts.scanned,
     });
   }
+}
+
+/** Empty if the user has just given the pattern, and so knows of it, or if nobody will be warned. */
+async function rememberedPattern(job: Job, { snapshot }: Comparison, { toScan }: ComparisonCounts) {
+  const { pathPattern, onWarning } = job.options;
+  if (pathPattern !== undefined || !onWarning || toScan === 0) return "";
+  return savedPattern(job.catalog.store, snapshot, job.baseUri);
 }
 
 /** The size and mtime are from before the scan, so a file that changed since is scanned again. */

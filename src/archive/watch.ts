@@ -1,6 +1,7 @@
 import { invalidInput, type SpoolhouseError } from "../errors.js";
 import { LONGEST_TIMER_MS, poll } from "../model/polling.js";
 import type { Problem } from "../scan/target.js";
+import { oncePerTopic } from "../scan/warnings.js";
 import { type UpdateOptions, withJob } from "./job.js";
 import { runPass, type UpdateResult } from "./update.js";
 
@@ -37,7 +38,9 @@ export async function watchArchive(archive: string, options: WatchOptions): Prom
     if (!before.has(key)) options.onProblem?.(problem);
   }
 
-  return withJob("update", archive, { ...options, onProblem }, async (job) => {
+  const onWarning = oncePerTopic(options);
+
+  return withJob("update", archive, { ...options, onProblem, onWarning }, async (job) => {
     const totals = { passes: 0, scanned: 0, patches: 0 };
     async function pass(): Promise<void> {
       [before, now] = [now, new Set()];

@@ -72,8 +72,8 @@ export const hasUnknownZone = ({ attrs }: Timed): boolean =>
  * Moves a patch in local time to UTC, by the offset at its first sample. A time that a change of
  * the clocks repeats or skips takes the offset from before the change, and is marked as doubtful.
  */
-export function inTimeZone<Patch extends Timed>(patch: Patch, zone: TimeZone): Patch {
-  if (!hasUnknownZone(patch)) return patch;
+export function inTimeZone<Patch extends Timed>(patch: Patch, zone?: TimeZone): Patch {
+  if (!zone || !hasUnknownZone(patch)) return patch;
   const attrs: Record<string, Attr> = { ...patch.attrs, local_time_zone: zone.name };
   const coords = { ...patch.coords };
   for (const [name, coord] of Object.entries(coords)) {

@@ -9,3 +9,13 @@ export const FOLDER_FORMATS = ["XMLBinary"];
 
 /** These take a time or an attr from the file's name, so a new name may change their records. */
 export const NAME_READING_FORMATS = ["sentek", "febus_g1_csv"];
+
+/** These may keep local time, so a new zone may change their records. */
+export const LOCAL_TIME_FORMATS = [
+  "APSensing_DTS_TRA",
+  "APSensing_DTS_XML",
+  "Sensornet_DDF",
+  "Silixa_DTS_XML",
+  "TDMS",
+  "segy",
+];

@@ -17,14 +17,18 @@ const PATTERN_TOKEN = /\{([^{}/]+)\}|\*\*\/?|[^*]|\*/gsu;
  * one wins, and the pattern wins over them all.
  */
 export function pathAttrsFor(pattern = ""): PathAttrs {
-  const { regex, names } = compilePattern(pattern);
+  const patternAttrs = patternAttrsFor(pattern);
   return (path, isFolder) => {
     const attrs = pairsIn(isFolder ? path : path.replace(EXTENSION, ""));
-    for (const [position, value] of regex.exec(path)?.slice(1).entries() ?? []) {
-      attrs.set(names[position]!, value);
-    }
+    for (const [name, value] of patternAttrs(path)) attrs.set(name, value);
     return attrs.size > 0 ? Object.fromEntries(attrs) : undefined;
   };
+}
+
+/** Only what the pattern itself takes from a path. */
+export function patternAttrsFor(pattern: string): (path: string) => [string, string][] {
+  const { regex, names } = compilePattern(pattern);
+  return (path) => (regex.exec(path)?.slice(1) ?? []).map((value, at) => [names[at]!, value]);
 }
 
 function pairsIn(path: string): Map<string, string> {

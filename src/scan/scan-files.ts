@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { invalidInput, SpoolhouseError } from "../errors.js";
+import { inTimeZone, parseTimeZone } from "../model/local-time.js";
 import type { PatchRecord } from "../model/record.js";
 import { type AccessOptions, isS3Url } from "../store/store.js";
 import type { Archive, ListedSource } from "./archive.js";
@@ -9,10 +10,13 @@ import { openArchive } from "./open-archive.js";
 import { pathAttrsFor } from "./path-attrs.js";
 import { type PoolOptions, ScanPool } from "./scan-pool.js";
 import { type Problem, type Target, targetOf } from "./target.js";
+import { type WarningOptions, warner } from "./warnings.js";
 
-export interface ScanOptions extends PoolOptions {
+export interface ScanOptions extends PoolOptions, WarningOptions {
   /** Takes attrs from each `source_path`, as in `arm_{arm}/{year}`. */
   pathPattern?: string;
+  /** Of the files that keep local time, as in `Europe/Amsterdam` or `+01:00`. */
+  timeZone?: string;
   /**
    * Told of each broken or unreadable file, and of each named file of no known format. Without
    * it, the first of these ends the scan with an error.
@@ -41,6 +45,8 @@ export async function* scanFiles(
 ): AsyncIterable<PatchRecord> {
   const given = [...new Set([paths].flat())];
   const pathAttrs = pathAttrsFor(options.pathPattern);
+  const zone = options.timeZone ? parseTimeZone(options.timeZone) : undefined;
+  const warnOf = warner(options);
   const pool = new ScanPool(options, { onS3: given.some(isS3Url) });
   const search: Search = {
     pool,
@@ -54,8 +60,9 @@ export async function* scanFiles(
         if (outcome.status === "scanned") {
           const stamp = { source_path: path, mtime_ns: mtimeNs, size_bytes: size };
           for (const record of outcome.records as PatchRecord[]) {
-            const attrs = { ...record.attrs, ...pathAttrs(path, isFolder) };
-            yield { ...record, ...stamp, attrs };
+            const own = inTimeZone({ ...record, ...stamp }, zone);
+            warnOf(own);
+            yield { ...own, attrs: { ...own.attrs, ...pathAttrs(path, isFolder) } };
           }
         } else if ("reason" in outcome && (isNamed || outcome.status !== "unknown")) {
           search.report({ path, kind: outcome.status, reason: outcome.reason });

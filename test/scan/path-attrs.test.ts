@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { updateArchive } from "../../src/archive/update.js";
 import { pathAttrsFor } from "../../src/scan/path-attrs.js";
+import type { ScanWarning } from "../../src/scan/warnings.js";
 import { archiveOf, rowsOf, TOY, toy, writeFiles } from "./archives.js";
 
 it.for([
@@ -46,4 +47,18 @@ it("remembers the pattern, and applies a new one to old sources without a scan",
   await updateArchive(root, { pathPattern: "" });
   await updateArchive(writeFiles(root, { "arm_3/a": toy() }), TOY);
   expect(await attrs()).toEqual([undefined, undefined, undefined]);
+});
+
+it("warns once when a remembered pattern overrides a file's own, different value", async () => {
+  const own = (station: string) => toy({ attrs: { station, arm: 1 } });
+  const root = archiveOf({ "A/01/f": own("X") });
+  const messages: string[] = [];
+  const options = { ...TOY, onWarning: ({ message }: ScanWarning) => messages.push(message) };
+  await updateArchive(root, { ...options, pathPattern: "{station}/{arm}" });
+  await updateArchive(writeFiles(root, { "B/01/f": own("B"), "C/01/f": toy() }), options);
+  expect(messages).toEqual([]);
+  await updateArchive(writeFiles(root, { "old/01/f": own("D"), "old/01/g": own("E") }), options);
+  expect(messages).toEqual([
+    expect.stringContaining('overrides station with "old" in old/01/f, which itself says "D"'),
+  ]);
 });

@@ -2,9 +2,11 @@
 import { fields, optional, type Schema } from "../json-schema.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { pathPatterns } from "./path-patterns.js";
+import { timeZones } from "./time-zones.js";
 
 export const FEATURES = {
   path_patterns: pathPatterns,
+  time_zones: timeZones,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;
