@@ -14,7 +14,7 @@ import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sqlText } from "../engine/sql.js";
 import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
-import { MARKERS, NAME_READING_FORMATS } from "../scan/format-traits.js";
+import { MARKERS, NAME_READING_FORMATS } from "../scan/format-lists.js";
 import type { Store } from "../store/store.js";
 import type { ArchiveZones } from "./time-zones.js";
 

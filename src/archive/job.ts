@@ -9,7 +9,7 @@ import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { parseTimeZone } from "../model/local-time.js";
 import { checkEncodings, type Encodings } from "../model/types.js";
 import { type Archive, isHidden, locationOf, ROOT, type Scope } from "../scan/archive.js";
-import { MARKERS } from "../scan/format-traits.js";
+import { MARKERS } from "../scan/format-lists.js";
 import { openArchive } from "../scan/open-archive.js";
 import { pathAttrsFor } from "../scan/path-attrs.js";
 import { type PoolOptions, ScanPool } from "../scan/scan-pool.js";

@@ -3,7 +3,7 @@ import { checkRecord } from "../encode/parts.js";
 import { nullVector, type RowBatch, setValue, valueAt } from "../encode/rows.js";
 import { pathAttrKey, roleOf } from "../model/keys.js";
 import type { StoredRecord } from "../model/record.js";
-import { FOLDER_FORMATS } from "../scan/format-traits.js";
+import { FOLDER_FORMATS } from "../scan/format-lists.js";
 import type { PathAttrs } from "../scan/path-attrs.js";
 
 type Source = Pick<StoredRecord, "source_path" | "source_format" | "source_status">;

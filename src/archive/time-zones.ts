@@ -6,7 +6,7 @@ import { allOf, oneOf, type Predicate, present } from "../engine/predicate.js";
 import { sqlText } from "../engine/sql.js";
 import { attrKey } from "../model/keys.js";
 import { parseTimeZone, type TimeZone, UNKNOWN_ZONE } from "../model/local-time.js";
-import { LOCAL_TIME_FORMATS } from "../scan/format-traits.js";
+import { LOCAL_TIME_FORMATS } from "../scan/format-lists.js";
 import type { Job } from "./job.js";
 
 export interface ArchiveZones {

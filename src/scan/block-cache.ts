@@ -3,7 +3,7 @@ import type { SourceFile } from "../model/scanner.js";
 /** Exactly these bytes, which lie in the file. */
 export type FetchBytes = (offset: number, length: number) => Uint8Array;
 
-/** The disk or the server failed to give the bytes, which says nothing against the file. */
+/** The disk or the server failed to give the bytes, so the file itself may be sound. */
 export class ReadFault extends Error {}
 
 const CACHED_BLOCKS = 256;

@@ -1,4 +1,7 @@
-/** A marker shows only that a folder may be a source. Otherwise its files are sources of their own. */
+/**
+ * A folder that holds a marker file, such as `metadata.xml`, may be one source. Only a scanner can
+ * tell. If it is not, its files are sources of their own.
+ */
 import type { Archive, ListedSource, Page } from "./archive.js";
 import type { ScanPool } from "./scan-pool.js";
 import { isInShard, type Shard } from "./shard.js";
@@ -6,7 +9,7 @@ import { targetOf } from "./target.js";
 
 export type FolderPage = Page & { folder: ListedSource };
 
-/** For each page: whether its folder is a source, or undefined if a scanner must say. */
+/** What the index already knows of each folder: whether it is a source, or undefined if unknown. */
 export type Recall = (pages: FolderPage[]) => Promise<(boolean | undefined)[]>;
 
 const HELD_FILES = 20_000;
@@ -20,11 +23,11 @@ export async function* withFolderSources(
   let held: FolderPage[] = [];
   let heldFiles = 0;
 
-  async function* settle(): AsyncIterable<Page> {
+  async function* decideHeld(): AsyncIterable<Page> {
     const recalled = (await recall?.(held)) ?? [];
     const sources = new Set(held.filter((_, at) => recalled[at]));
-    const doubtful = held.filter((_, at) => recalled[at] === undefined);
-    for await (const chunk of pool.scan([doubtful], ({ folder }) => targetOf(archive, folder))) {
+    const undecided = held.filter((_, at) => recalled[at] === undefined);
+    for await (const chunk of pool.scan([undecided], ({ folder }) => targetOf(archive, folder))) {
       for (const [page, { status }] of chunk) if (status !== "unknown") sources.add(page);
     }
     const files = held.flatMap((page) => (sources.has(page) ? page.folder : page.files));
@@ -41,8 +44,8 @@ export async function* withFolderSources(
     else {
       held.push(page as FolderPage);
       heldFiles += page.files.length;
-      if (heldFiles >= HELD_FILES) yield* settle();
+      if (heldFiles >= HELD_FILES) yield* decideHeld();
     }
   }
-  if (held.length > 0) yield* settle();
+  if (held.length > 0) yield* decideHeld();
 }

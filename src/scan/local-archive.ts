@@ -10,20 +10,20 @@ import {
   type Scope,
   type Unreadable,
 } from "./archive.js";
-import { MARKERS } from "./format-traits.js";
+import { MARKERS } from "./format-lists.js";
 import { isInShard } from "./shard.js";
 import statFiles, { type FileStats } from "./stat-worker.js";
 import { walk } from "./walk.js";
 
-/** Files to ask about at once. With `folder`, they are that folder's and it is asked about too. */
-interface Query {
+/** Files to stat together. With `folder`, they are that folder's files, and it is included too. */
+interface StatBatch {
   paths: string[];
   folder?: string;
   unreadable: Unreadable[];
 }
 
 const PAGE_FILES = 2048;
-/** So few take less time than a thread takes to start. */
+/** Up to this many files are handled on the main thread, which is quicker than starting a worker. */
 const FEW_FILES = 4096;
 const THREADS = Math.min(availableParallelism(), 8);
 
@@ -33,7 +33,7 @@ export class LocalArchive implements Archive {
     filename: new URL("../../dist/scan/stat-worker.js", import.meta.url).href,
     minThreads: 0,
     maxThreads: THREADS,
-    // With work in hand, a thread goes on while this one is busy.
+    // Queued tasks keep a worker going while the main thread is busy.
     concurrentTasksPerWorker: 8,
     idleTimeout: 60_000,
     execArgv: [],
@@ -47,33 +47,33 @@ export class LocalArchive implements Archive {
 
   list(scope: Scope): AsyncIterable<Page> {
     const concurrency = THREADS * 8;
-    return pMapIterable(this.#queries(scope), (query) => this.#stat(query), { concurrency });
+    return pMapIterable(this.#batches(scope), (batch) => this.#stat(batch), { concurrency });
   }
 
   close(): Promise<void> {
     return this.#pool.destroy();
   }
 
-  *#queries(scope: Scope): Iterable<Query> {
-    let query: Query = { paths: [], unreadable: [] };
+  *#batches(scope: Scope): Iterable<StatBatch> {
+    let batch: StatBatch = { paths: [], unreadable: [] };
     for (const { path, names, unreadable } of walk(this.root, scope)) {
       if (MARKERS.some((marker) => names.includes(marker))) {
         yield { paths: names.map((name) => childPath(path, name)), folder: path, unreadable };
         continue;
       }
-      for (const each of unreadable) query.unreadable.push(each);
+      for (const each of unreadable) batch.unreadable.push(each);
       for (const name of names) {
         const file = childPath(path, name);
-        if (isInShard(file, scope.shard) && query.paths.push(file) === PAGE_FILES) {
-          yield query;
-          query = { paths: [], unreadable: [] };
+        if (isInShard(file, scope.shard) && batch.paths.push(file) === PAGE_FILES) {
+          yield batch;
+          batch = { paths: [], unreadable: [] };
         }
       }
     }
-    yield query;
+    yield batch;
   }
 
-  async #stat({ paths, folder, unreadable }: Query): Promise<Page> {
+  async #stat({ paths, folder, unreadable }: StatBatch): Promise<Page> {
     const task = { root: this.root, paths: (folder ? [...paths, folder] : paths).join("\0") };
     this.#filesSeen += paths.length;
     const stats: FileStats =

@@ -10,7 +10,7 @@ import {
   ROOT,
   type Scope,
 } from "./archive.js";
-import { MARKERS } from "./format-traits.js";
+import { MARKERS } from "./format-lists.js";
 import { isInShard } from "./shard.js";
 
 const PAGE_FILES = 1000;

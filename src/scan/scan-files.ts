@@ -24,8 +24,8 @@ export interface ScanOptions extends PoolOptions, WarningOptions {
   onProblem?: (problem: Problem) => void;
 }
 
-/** A source whose `path` is the one to show. */
-interface Found extends ListedSource {
+/** Its `path` starts as the user gave it. `isNamed` if they gave the file itself. */
+interface FoundSource extends ListedSource {
   isNamed: boolean;
   locate(): Target | Promise<Target>;
 }
@@ -82,14 +82,14 @@ function refuse({ path, kind, reason }: Problem): never {
 
 const missing = (path: string) => invalidInput(`${path} does not exist.`);
 
-async function* find(paths: string[], search: Search): AsyncIterable<Found[]> {
+async function* find(paths: string[], search: Search): AsyncIterable<FoundSource[]> {
   for (const path of paths) {
     if (isS3Url(path)) yield* findOnS3(path, search);
     else yield* findOnDisk(path, search);
   }
 }
 
-async function* findOnDisk(given: string, search: Search): AsyncIterable<Found[]> {
+async function* findOnDisk(given: string, search: Search): AsyncIterable<FoundSource[]> {
   const shown = (path: string) => posix.join(given.replaceAll(sep, "/"), path);
   const stats = statSync(given, { bigint: true, throwIfNoEntry: false });
   if (!stats) throw missing(given);
@@ -101,7 +101,7 @@ async function* findOnDisk(given: string, search: Search): AsyncIterable<Found[]
   } else search.report({ path: given, kind: "unknown", reason: "it is not a regular file" });
 }
 
-async function* findOnS3(url: string, search: Search): AsyncIterable<Found[]> {
+async function* findOnS3(url: string, search: Search): AsyncIterable<FoundSource[]> {
   const { bucket, key } = (await import("../store/s3-client.js")).parseS3Url(url);
   const root = `s3://${bucket}`;
   let count = 0;
@@ -117,7 +117,7 @@ async function* findIn(
   under: string | undefined,
   shown: (path: string) => string,
   { pool, access, report, archives }: Search,
-): AsyncIterable<Found[]> {
+): AsyncIterable<FoundSource[]> {
   const archive = archives.get(root) ?? (await openArchive(root, access));
   archives.set(root, archive);
   for await (const page of withFolderSources(archive.list({ under }), { archive, pool })) {

@@ -70,7 +70,7 @@ export class ScanPool {
       execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
     });
-    // A worker that dies between tasks is no file's fault, and is replaced when one is needed.
+    // An idle worker's death fails no file. The pool starts another when it needs one.
     this.#threads.on("error", () => {});
   }
 
@@ -107,11 +107,11 @@ export class ScanPool {
     const result = await this.#run(targets);
     if (Array.isArray(result)) return result;
     const { at, reason, hung } = result;
-    // An earlier file may have caused a crash, so only one that does it alone is blamed.
-    const isGuilty = hung || targets.length === 1;
+    // An earlier file may have caused the crash, so a file fails only if it crashes on its own.
+    const isAtFault = hung || targets.length === 1;
     return [
       ...(await this.#outcomes(targets.slice(0, at))),
-      ...(isGuilty ? [failure(reason)] : await this.#outcomes([targets[at]!])),
+      ...(isAtFault ? [failure(reason)] : await this.#outcomes([targets[at]!])),
       ...(await this.#outcomes(targets.slice(at + 1))),
     ];
   }
@@ -150,7 +150,7 @@ export class ScanPool {
     }
   }
 
-  /** Counts ticks rather than time, so that a suspended machine blames no file when it wakes. */
+  /** Counts ticks rather than time, so that suspending the machine does not time a file out. */
   #watch(position: Int32Array, waiting: Int32Array, onHang: () => void): NodeJS.Timeout {
     let seen = -1;
     let ticks = 0;

@@ -38,7 +38,7 @@ export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {
   return outcomes;
 }
 
-/** The pool would not notice that the thread had ended. */
+/** If a scanner ended the thread, the pool would wait for it for ever. */
 function refuseToExit(code?: unknown): never {
   throw new Error(`a scanner called process.exit(${code ?? ""})`);
 }

@@ -27,7 +27,7 @@ export interface ScanTask {
 
 const MAX_REASON_LENGTH = 1000;
 
-/** The reason may quote a corrupt file, so it is made fit to store. */
+/** The reason may quote a corrupt file, so it is shortened and made valid Unicode. */
 export const failure = (reason: string): Outcome => ({
   status: "failed",
   reason: reason.slice(0, MAX_REASON_LENGTH).toWellFormed(),

@@ -16,9 +16,9 @@ type Entry = Pick<Dirent | Stats, "isFile" | "isDirectory" | "isSymbolicLink">;
 interface Visit {
   path: string;
   /** The real path of this folder, then those of the folders above it. */
-  trail: string[];
+  ancestors: string[];
   /** The names that lead from here to the scope's `under`. */
-  route: string[];
+  namesToScope: string[];
 }
 
 /** Where a path really is, or the path itself if nothing is there. */
@@ -37,16 +37,16 @@ export function* walk(root: string, { under, index }: Scope): Generator<WalkedFo
   const realRoot = realLocation(root);
   const realIndex = index && realLocation(index);
 
-  /** A link within the archive would index its target twice, and one that leads back up, for ever. */
-  function isWorthFollowing(target: string, trail: string[]): boolean {
-    const hasOwnName =
+  /** Following a link within the archive would index its target twice, and one to a parent would loop. */
+  function isWorthFollowing(target: string, ancestors: string[]): boolean {
+    const isListedElsewhere =
       isWithin(target, realRoot) && !`${sep}${relative(realRoot, target)}`.includes(`${sep}.`);
-    if (hasOwnName || (realIndex && isWithin(target, realIndex))) return false;
-    return !trail.some((folder) => isWithin(folder, target));
+    if (isListedElsewhere || (realIndex && isWithin(target, realIndex))) return false;
+    return !ancestors.some((folder) => isWithin(folder, target));
   }
 
-  function* visit({ path, trail, route }: Visit): Generator<WalkedFolder> {
-    const here = trail[0]!;
+  function* visit({ path, ancestors, namesToScope }: Visit): Generator<WalkedFolder> {
+    const here = ancestors[0]!;
     const folder: WalkedFolder = { path, names: [], unreadable: [] };
     const children: Visit[] = [];
 
@@ -56,34 +56,39 @@ export function* walk(root: string, { under, index }: Scope): Generator<WalkedFo
         const real = target ?? join(here, name);
         if (real === realIndex) return;
         const child = childPath(path, name);
-        children.push({ path: child, trail: [real, ...trail], route: route.slice(1) });
+        children.push({
+          path: child,
+          ancestors: [real, ...ancestors],
+          namesToScope: namesToScope.slice(1),
+        });
       } else if (entry.isSymbolicLink()) follow(name);
     }
 
     function follow(name: string): void {
       try {
         const target = realpathSync.native(join(here, name));
-        if (isWorthFollowing(target, trail)) add(name, statSync(target), target);
+        if (isWorthFollowing(target, ancestors)) add(name, statSync(target), target);
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code === "ELOOP") return;
         // Its target may be on a disk that is not mounted.
-        refuse(name, `the link cannot be followed (${messageOf(error)})`);
+        markUnreadable(name, `the link cannot be followed (${messageOf(error)})`);
       }
     }
 
-    function refuse(name: string, reason: string): void {
+    function markUnreadable(name: string, reason: string): void {
       folder.unreadable.push({ path: childPath(path, name), reason });
     }
 
     try {
-      if (route[0] === undefined) {
-        const { entries, misspelt } = readFolder(here);
+      if (namesToScope[0] === undefined) {
+        const { entries, undecodable } = readFolder(here);
         for (const entry of entries) if (!entry.name.startsWith(".")) add(entry.name, entry);
-        for (const name of misspelt) refuse(name, "its name is not valid UTF-8; rename it");
+        for (const name of undecodable)
+          markUnreadable(name, "its name is not valid UTF-8; rename it");
       } else {
-        const entry = lstatSync(join(here, route[0]), { throwIfNoEntry: false });
-        if (entry) add(route[0], entry);
-        if (route.length > 1) folder.names = [];
+        const entry = lstatSync(join(here, namesToScope[0]), { throwIfNoEntry: false });
+        if (entry) add(namesToScope[0], entry);
+        if (namesToScope.length > 1) folder.names = [];
       }
     } catch (cause) {
       const reason = messageOf(cause);
@@ -96,17 +101,17 @@ export function* walk(root: string, { under, index }: Scope): Generator<WalkedFo
     for (const child of children) yield* visit(child);
   }
 
-  yield* visit({ path: ROOT, trail: [realRoot], route: under?.split("/") ?? [] });
+  yield* visit({ path: ROOT, ancestors: [realRoot], namesToScope: under?.split("/") ?? [] });
 }
 
 /** Node puts U+FFFD for the bytes of a name that it cannot decode, and then cannot open the file. */
-function readFolder(folder: string): { entries: Dirent[]; misspelt: string[] } {
+function readFolder(folder: string): { entries: Dirent[]; undecodable: string[] } {
   const entries = readdirSync(folder, { withFileTypes: true });
-  if (!entries.some(({ name }) => name.includes("\uFFFD"))) return { entries, misspelt: [] };
+  if (!entries.some(({ name }) => name.includes("\uFFFD"))) return { entries, undecodable: [] };
   const raw = readdirSync(folder, { encoding: "buffer" });
   const valid = new Set(raw.filter((name) => isUtf8(name)).map(String));
   return {
     entries: entries.filter(({ name }) => valid.delete(name)),
-    misspelt: raw.filter((name) => !isUtf8(name)).map(String),
+    undecodable: raw.filter((name) => !isUtf8(name)).map(String),
   };
 }

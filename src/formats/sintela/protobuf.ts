@@ -118,8 +118,8 @@ function readContent(file: SourceFile, family: Family, records: Envelope[]): Con
   return family === "Bands" ? bandsContent(headers(family)) : spectraContent(headers(family));
 }
 
-/** The first header, once all are seen to agree on the fibre and on these settings. */
-function agreed<Header extends { common: Common }>(
+/** Throws unless all the headers have the same channels and the same `settings`. */
+function firstIfAllAgree<Header extends { common: Common }>(
   headers: Header[],
   settings: (header: Header) => unknown,
 ): Header {
@@ -141,7 +141,7 @@ function recordTimes(headers: { common: Common }[]): TimeRuns {
 }
 
 function seriesContent(headers: Messages["Series"][]): Content {
-  const first = agreed(headers, ({ common, channelStep }) => [
+  const first = firstIfAllAgree(headers, ({ common, channelStep }) => [
     common.rate,
     common.dataType,
     channelStep,
@@ -175,7 +175,7 @@ function seriesContent(headers: Messages["Series"][]): Content {
 }
 
 function bandsContent(headers: Messages["Bands"][]): Content {
-  const { common, bands } = agreed(headers, (header) => header.bands);
+  const { common, bands } = firstIfAllAgree(headers, (header) => header.bands);
   const edges = (edge: "start" | "end") =>
     storedNumericAxis(
       "band",
@@ -207,7 +207,7 @@ function bandsContent(headers: Messages["Bands"][]): Content {
 }
 
 function spectraContent(headers: Messages["Spectra"][]): Content {
-  const first = agreed(headers, (h) => [h.bins, h.binWidth, h.channelStep, h.complex]);
+  const first = firstIfAllAgree(headers, (h) => [h.bins, h.binWidth, h.channelStep, h.complex]);
   const axis = { first: 0, step: first.binWidth, count: first.bins, units: "Hz" };
   return {
     common: first.common,

@@ -158,12 +158,12 @@ function countSamples(segment: Segment, fileSize: number, channels: Set<Channel>
   if (chunkBytes === 0) return;
   const chunks = Math.floor(dataBytes / chunkBytes);
   const rest = dataBytes % chunkBytes;
-  // Where channels follow one another, a cut takes the later ones' samples first.
-  const isShared = segment.flags & FLAG.interleaved || segment.end <= fileSize;
+  // If the channels are stored one after another, a cut file loses the last ones' samples first.
+  const isSpreadEvenly = segment.flags & FLAG.interleaved || segment.end <= fileSize;
   let before = 0;
   for (const channel of channels) {
     const { samplesPerChunk, sampleBytes } = channel;
-    const partial = isShared
+    const partial = isSpreadEvenly
       ? (rest * samplesPerChunk) / chunkBytes
       : Math.min(Math.max(rest - before, 0) / sampleBytes, samplesPerChunk);
     channel.samples += chunks * samplesPerChunk + Math.floor(partial);
