@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { updateArchive } from "../../src/archive/update.js";
 import { pathAttrsFor } from "../../src/scan/path-attrs.js";
-import type { ScanWarning } from "../../src/scan/warnings.js";
+import { type ScanWarning, warner } from "../../src/scan/warnings.js";
 import { archiveOf, rowsOf, TOY, toy, writeFiles } from "./archives.js";
 
 it.for([
@@ -50,7 +50,7 @@ it("remembers the pattern, and applies a new one to old sources without a scan",
 });
 
 it("warns once when a remembered pattern overrides a file's own, different value", async () => {
-  const own = (station: string) => toy({ attrs: { station, arm: 1 } });
+  const own = (station: string) => toy({ attrs: { station, arm: "01" } });
   const root = archiveOf({ "A/01/f": own("X") });
   const messages: string[] = [];
   const options = { ...TOY, onWarning: ({ message }: ScanWarning) => messages.push(message) };
@@ -61,4 +61,13 @@ it("warns once when a remembered pattern overrides a file's own, different value
   expect(messages).toEqual([
     expect.stringContaining('overrides station with "old" in old/01/f, which itself says "D"'),
   ]);
+});
+
+it("takes a path's 007 and a file's 7 for the same value", () => {
+  const paths: string[] = [];
+  const warnOf = warner({ onWarning: ({ path }) => paths.push(path) }, "{shot}");
+  for (const source_path of ["007/f", "008/f"]) {
+    warnOf({ source_path, attrs: { shot: { kind: "int", value: 7n } } });
+  }
+  expect(paths).toEqual(["008/f"]);
 });
