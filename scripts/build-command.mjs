@@ -21,17 +21,24 @@ const shareWithLibrary = {
   },
 };
 
-await rm(join(root, "dist", CHUNKS), { recursive: true, force: true });
-await build({
+const shared = {
   absWorkingDir: root,
-  entryPoints: { "cli/main": "src/cli/main.ts" },
   outdir: "dist",
-  chunkNames: `${CHUNKS}/[name]-[hash]`,
   bundle: true,
-  splitting: true,
   packages: "external",
   format: "esm",
   platform: "node",
   target: "node20",
   plugins: [shareWithLibrary],
+};
+
+await rm(join(root, "dist", CHUNKS), { recursive: true, force: true });
+await build({
+  ...shared,
+  entryPoints: { "cli/main": "src/cli/main.ts" },
+  chunkNames: `${CHUNKS}/[name]-[hash]`,
+  splitting: true,
 });
+
+// Every scanning thread loads every format, so as one file each new format costs it next to nothing.
+await build({ ...shared, entryPoints: { "scan/scan-worker": "src/scan/scan-worker.ts" } });
