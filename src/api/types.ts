@@ -37,6 +37,7 @@ export type { CalendarView, TimelineView } from "../render/views.js";
 export type { ScanOptions } from "../scan/scan-files.js";
 export type { Shard } from "../scan/shard.js";
 export type { Problem } from "../scan/target.js";
+export type { ScanWarning } from "../scan/warnings.js";
 export type { Coverage } from "../sessions/bin-coverage.js";
 export type { ChunkOptions } from "../sessions/chunk.js";
 export type { CoverageOptions } from "../sessions/coverage.js";

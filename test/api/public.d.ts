@@ -58,6 +58,7 @@ export {
   ResultTable,
   ScanOptions,
   ScanProgress,
+  ScanWarning,
   ScannedSource,
   Selection,
   SelectionTables,
@@ -136,13 +137,14 @@ interface Analyser {
 }
 type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
 declare function appendToIndex(location: string, path: string, options?: AppendOptions): Promise<BatchResult>;
-interface ArchiveOptions extends PoolOptions {
+interface ArchiveOptions extends PoolOptions, WarningOptions {
   index?: string;
   under?: string;
   set?: string;
   baseUri?: string;
   moved?: boolean;
   pathPattern?: string;
+  timeZone?: string;
   encodings?: Encodings;
   onProgress?: (progress: ScanProgress) => void;
   onProblem?: (problem: Problem) => void;
@@ -273,6 +275,7 @@ declare const checkpointSchema: Schema<{
   archiveRoot?: string | undefined;
   featureState?: {
     path_patterns?: PathPatterns | undefined;
+    time_zones?: readonly FolderZone[] | undefined;
   } | undefined;
 }>;
 interface Chunk extends Span<Position> {
@@ -359,6 +362,7 @@ declare const commitSchema: Schema<{
   cutoffNs?: bigint | undefined;
   featureChanges?: {
     path_patterns?: PathPatterns | undefined;
+    time_zones?: readonly FolderZone[] | undefined;
   } | undefined;
 }>;
 interface CommitSummary {
@@ -484,6 +488,7 @@ interface Feature {
 type FeatureName = keyof typeof FEATURES;
 declare const FEATURES: {
   path_patterns: FeatureWithState<PathPatterns, PathPatterns>;
+  time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
 };
 interface FeatureWithState<Change, State> extends Feature {
   change: Schema<Change>;
@@ -508,6 +513,11 @@ interface FixedVector<L extends Layout, Values> {
   layout: L;
   values: Values;
   valid?: Uint8Array | undefined;
+}
+interface FolderZone {
+  archive: string;
+  under: string;
+  zone: string;
 }
 interface Format {
   formatVersion: number;
@@ -914,14 +924,20 @@ interface ScannedSource {
   version: string;
   patches: ScannedPatch[];
 }
-interface ScanOptions extends PoolOptions {
+interface ScanOptions extends PoolOptions, WarningOptions {
   pathPattern?: string;
+  timeZone?: string;
   onProblem?: (problem: Problem) => void;
 }
 interface ScanProgress {
   listed: number;
   toScan?: number;
   scanned: number;
+}
+interface ScanWarning {
+  topic: string;
+  path: string;
+  message: string;
 }
 type Schema<T> = v.GenericSchema<unknown, T> & {
   toJson(value: T): unknown;
@@ -1337,6 +1353,9 @@ interface VerifyResult {
   parts: number;
   rows: number;
   damage: Damage[];
+}
+interface WarningOptions {
+  onWarning?: (warning: ScanWarning) => void;
 }
 declare function watchArchive(archive: string, options: WatchOptions): Promise<WatchResult>;
 interface WatchOptions extends UpdateOptions {

@@ -4,6 +4,7 @@ import type {
   Problem,
   ScanOptions,
   ScanProgress,
+  ScanWarning,
   UpdateOptions,
   UpdateResult,
 } from "../../api/types.js";
@@ -14,7 +15,7 @@ import { print } from "../output.js";
 import { withProgress } from "../progress.js";
 import { stopSignal } from "../stopping.js";
 
-interface ScanFlags extends Pick<ScanOptions, "workers" | "timeout"> {
+interface ScanFlags extends Pick<ScanOptions, "workers" | "timeout" | "timeZone"> {
   pathPattern?: string;
   scanner?: string[];
 }
@@ -32,6 +33,7 @@ const WARNINGS_SHOWN = 20;
 function withScanOptions(command: Command): Command {
   return command
     .option("--path-pattern <pattern>", "take attrs from paths, as in 'arm_{arm}/{year}'")
+    .option("--time-zone <zone>", "of files in local time, as in Europe/Amsterdam or +01:00")
     .option("--scanner <module>", "also try this module's scanner; may be given again", repeated)
     .option("--workers <n>", "threads that scan (default: one a core)", wholeNumber)
     .option("--timeout <duration>", "give up on a file after this (default: 1m)", milliseconds);
@@ -96,6 +98,7 @@ const libraryOptions = (flags: ArchiveFlags) => ({
   ...access,
   scanners: flags.scanner,
   encodings: flags.encoding,
+  onWarning: ({ message }: ScanWarning) => console.error(`spoolhouse: ${message}`),
 });
 
 function progressText({ listed, toScan, scanned }: ScanProgress): string {
