@@ -1,7 +1,7 @@
 /** Hands the views a snapshot that the catalog has read already, in place of `replay.ts`. */
 import { type Ledger, setRecordSchema } from "../catalog/ledger.js";
 import type { Snapshot } from "../catalog/snapshot.js";
-import { distinctSchemas } from "../encode/schema.js";
+import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { partUrl, sqlText } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
@@ -10,13 +10,18 @@ import { SET_RECORD, SNAPSHOT, shapeSql } from "./shapes.js";
 const fromJson = (value: unknown, shape: object): string =>
   `from_json(${sqlText(JSON.stringify(value))}, ${shapeSql(shape)})`;
 
-export function knownSnapshot(store: Store, snapshot: Snapshot): string {
+export function knownSnapshot(
+  store: Store,
+  snapshot: Snapshot,
+  isNeeded: (column: SchemaColumn) => boolean = () => true,
+): string {
   const files = (parts: readonly PartEntry[]) => ({
     paths: parts.map(({ file }) => partUrl(store, file)).sort(),
     rows: parts.reduce((sum, part) => sum + part.rows, 0),
   });
   const columns = distinctSchemas([...snapshot.parts, ...snapshot.retractions])
     .flatMap((schema) => [...schema.values()])
+    .filter(isNeeded)
     .map(({ stored: { name, type, overflow } }) => ({ name, type, overflow }));
   const json = {
     location: store.location,

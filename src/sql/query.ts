@@ -16,6 +16,7 @@ import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { mapCells, type Table } from "../tables/table.js";
 import { knownSets, knownSnapshot } from "./known-snapshot.js";
+import { neededColumns } from "./named-columns.js";
 import { resultTable } from "./result-table.js";
 import { statementsFor, viewStatements } from "./views.js";
 
@@ -44,13 +45,18 @@ async function rethrow(error: unknown, store: Store): Promise<never> {
   throw await explained(sqlFailure(error), [store]);
 }
 
-async function setUpSql(catalog: Catalog, query: string, options: SqlOptions): Promise<string> {
+async function setUpSql(
+  connection: DuckDBConnection,
+  catalog: Catalog,
+  query: string,
+  options: SqlOptions,
+): Promise<string> {
   const snapshot = await catalog.snapshot(options.asOf);
   const views = statementsFor(query, viewStatements(options.includeInvalid));
   const needsSets = views.some((statement) => statement.includes("spoolhouse_sets"));
   return [
     "SET TimeZone = 'UTC'",
-    knownSnapshot(catalog.store, snapshot),
+    knownSnapshot(catalog.store, snapshot, await neededColumns(connection, query)),
     ...(needsSets ? [knownSets(await catalog.ledger(snapshot))] : []),
     ...views,
   ].join(";\n");
@@ -84,7 +90,6 @@ export async function openSqlTable(
   if (query.replace(SAYS_NOTHING, "") === "") {
     throw invalidInput("The query is empty. Try SHOW TABLES.");
   }
-  const setUp = await setUpSql(catalog, query, options);
   const limit = process.env.SPOOLHOUSE_MEMORY_LIMIT;
   const database = new Database(limit ? { memory_limit: limit } : {});
   let connection: DuckDBConnection | undefined;
@@ -97,6 +102,7 @@ export async function openSqlTable(
   try {
     connection = await database.connect(catalog.store);
     stopInterrupting = interruptOnAbort(connection, currentSignal());
+    const setUp = await setUpSql(connection, catalog, query, options);
     await connection.run(setUp).catch((error) => rethrow(error, catalog.store));
     const result = await start(connection, query).catch((error) => rethrow(error, catalog.store));
     return {
