@@ -54,6 +54,11 @@ export class Selection implements AsyncIterable<PatchRecord> {
     this.#query = query;
   }
 
+  /** @internal */
+  static queryOf(selection: Selection): Query {
+    return selection.#query;
+  }
+
   #with(changes: Partial<Query>): Selection {
     return new Selection({ ...this.#query, ...changes });
   }

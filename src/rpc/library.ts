@@ -1,0 +1,52 @@
+/** Where a chain of steps may start. */
+import * as archive from "../api/archive.js";
+import * as files from "../api/files.js";
+import { type Index, openIndex, verifyIndex } from "../api/index.js";
+import type { Selection } from "../api/selection.js";
+import type { SpoolOptions } from "../api/spool-plan.js";
+import type { PatchRecord } from "../api/types.js";
+
+const open = new Map<string, Promise<Index>>();
+
+/** Each call says how to open its index, so a new process can take over from one that died. */
+function index(handle: string, ...how: Parameters<typeof openIndex>): Promise<Index> {
+  if (!open.has(handle)) {
+    const opening = openIndex(...how);
+    open.set(handle, opening);
+    opening.catch(() => open.delete(handle));
+  }
+  return open.get(handle)!;
+}
+
+export function release(handle: string): void {
+  open
+    .get(handle)
+    ?.then((opened) => opened.close())
+    .catch(() => {});
+  open.delete(handle);
+}
+
+const RECORDS_A_PART = 1024;
+
+/** A part for each record would spend the time on messages. */
+async function* recordGroups(selection: Selection): AsyncIterable<PatchRecord[]> {
+  let group: PatchRecord[] = [];
+  for await (const record of selection) {
+    if (group.push(record) < RECORDS_A_PART) continue;
+    yield group;
+    group = [];
+  }
+  yield group;
+}
+
+export const library = {
+  ...archive,
+  ...files,
+  index,
+  recordGroups,
+  verifyIndex,
+  spoolPlan: async (selection: Selection, options?: SpoolOptions) =>
+    new (await import("../api/spool-plan.js")).SpoolPlan(selection, options),
+  planAfresh: async (records: PatchRecord[], options: SpoolOptions) =>
+    (await import("./plan-afresh.js")).planAfresh(records, options),
+};

@@ -1,0 +1,57 @@
+/** Answers the Python package, until standard input ends. README.md has the protocol. */
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Call, type Step } from "./call.js";
+import { release } from "./library.js";
+
+type Request =
+  | { id: number; steps: Step[]; cwd: string; env: Record<string, string> }
+  | { id: number; taken: true }
+  | { id: number; cancel: true }
+  | { release: string };
+
+const LAST_CHANCE_MS = 2000;
+
+// Whatever else prints, such as a user's scanner, must not get among the replies.
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+// Python has gone, and the end of the input will say so.
+process.stdout.on("error", () => {});
+
+function send(chunks: Uint8Array[]): void {
+  process.stdout.cork();
+  for (const chunk of chunks) write(chunk);
+  process.stdout.uncork();
+}
+
+function adopt(cwd: string, env: Record<string, string>): void {
+  process.chdir(cwd);
+  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+  for (const [name, value] of Object.entries(env)) {
+    if (process.env[name] !== value) process.env[name] = value;
+  }
+}
+
+const running = new Map<number, { call: Call; ended: Promise<unknown> }>();
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const request: Request = JSON.parse(line);
+  if ("release" in request) release(request.release);
+  else if ("taken" in request) running.get(request.id)?.call.taken();
+  else if ("cancel" in request) running.get(request.id)?.call.cancel();
+  else {
+    const { id, steps, cwd, env } = request;
+    adopt(cwd, env);
+    const call = new Call(id, send);
+    running.set(id, { call, ended: call.run(steps).then(() => running.delete(id)) });
+  }
+}
+
+for (const { call } of running.values()) call.cancel();
+await Promise.race([
+  Promise.all([...running.values()].map(({ ended }) => ended)),
+  sleep(LAST_CHANCE_MS),
+]);
+// `exit` would wait for a query that ignored its cancellation.
+if (running.size > 0) process.kill(process.pid, "SIGKILL");
+process.exit();

@@ -1,0 +1,61 @@
+/** JSON, with tags for the values that it lacks. python/src/spoolhouse/_wire.py is the other side. */
+import type * as Arrow from "apache-arrow";
+
+const TAG = "\0";
+
+/** What the tags of one request stand for, beyond plain values. */
+export interface CallTags {
+  signal(): AbortSignal;
+  callback(event: string): (...values: unknown[]) => void;
+  progress(event: string): (...values: unknown[]) => void;
+  /** A `progress` that throws once the call is cancelled, for work that takes no signal. */
+  checkpoint(event: string): (...values: unknown[]) => void;
+  /** The result of another chain of steps. */
+  steps(steps: never): Promise<unknown>;
+}
+
+const VALUE_TAGS = {
+  bigint: BigInt,
+  number: Number,
+  regex: ([source, flags]: [string, string]) => new RegExp(source, flags),
+};
+
+export async function untagged(value: unknown, tags: CallTags): Promise<unknown> {
+  if (typeof value !== "object" || value === null) return value;
+  const holder = value as Record<string, unknown>;
+  if (TAG in holder) {
+    const [tag, content] = holder[TAG] as [keyof CallTags, never];
+    return { ...VALUE_TAGS, ...tags }[tag](content);
+  }
+  for (const [key, item] of Object.entries(holder)) {
+    if (typeof item === "object") holder[key] = await untagged(item, tags);
+  }
+  return value;
+}
+
+function tagged(_: string, value: unknown): unknown {
+  if (typeof value === "bigint") return { [TAG]: ["bigint", String(value)] };
+  if (typeof value !== "number" || Number.isFinite(value)) return value;
+  return { [TAG]: ["number", String(value)] };
+}
+
+/** The bytes of one reply. */
+export function frame(message: object, arrow: readonly Uint8Array[] = []): Uint8Array[] {
+  const text = Buffer.from(JSON.stringify(message, tagged));
+  const lengths = Buffer.alloc(8);
+  lengths.writeUInt32LE(text.length, 0);
+  lengths.writeUInt32LE(
+    arrow.reduce((sum, { length }) => sum + length, 0),
+    4,
+  );
+  return [Buffer.concat([lengths, text]), ...arrow];
+}
+
+const isArrowBatch = (part: unknown): part is Arrow.RecordBatch =>
+  typeof (part as Arrow.RecordBatch | undefined)?.getChildAt === "function";
+
+export async function partFrame(id: number, part: unknown): Promise<Uint8Array[]> {
+  if (!isArrowBatch(part)) return frame({ id, part: part ?? null });
+  const { ipcChunks } = await import("../api/arrow-ipc.js");
+  return frame({ id }, await ipcChunks(part));
+}

@@ -1,0 +1,24 @@
+/** Which pieces of a plan are wanted: a slice, or a rising list. */
+export type Positions = { start: number; stop?: number | undefined; step: number } | number[];
+
+export const ALL: Positions = { start: 0, step: 1 };
+
+/** Stops reading once no more is wanted. */
+export async function* atPositions<T>(
+  groups: AsyncIterable<T[]>,
+  positions: Positions,
+): AsyncIterable<T[]> {
+  const nth = (n: number): number => {
+    if (Array.isArray(positions)) return positions[n] ?? Infinity;
+    const { start, stop = Infinity, step } = positions;
+    return start + n * step < stop ? start + n * step : Infinity;
+  };
+  let [taken, passed] = [0, 0];
+  for await (const group of groups) {
+    const wanted: T[] = [];
+    while (nth(taken) < passed + group.length) wanted.push(group[nth(taken++) - passed]!);
+    passed += group.length;
+    if (wanted.length > 0) yield wanted;
+    if (nth(taken) === Infinity) return;
+  }
+}
