@@ -1,0 +1,19 @@
+"""The `spoolhouse` command."""
+
+import os
+import sys
+
+from ._node import node_command
+from .errors import SpoolhouseError
+
+
+def main() -> None:
+    try:
+        command = node_command("cli/main.js")
+    except SpoolhouseError as error:
+        sys.exit(f"spoolhouse: {error}")
+    os.execv(command[0], [*command, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,228 @@
+"""An open index."""
+
+import datetime as dt
+import uuid
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ._calls import PROGRESS, SIGNAL, WARN, Steps, progress_bar
+from ._pipe import release
+from ._selection import Selection
+from ._uploads import Rows, as_file
+from ._values import Duration, Location, duration, names, options, place
+from ._wire import Tagged
+from .errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from ._spool.spool import Spool
+
+AsOf = int | str | dt.datetime | np.datetime64
+"""A version, a time or a tag."""
+
+_SET_LISTS = ("inputs", "outputs", "parameters")
+
+
+class Index:
+    """An open index; see `open`. It may be shared among threads, and pickled."""
+
+    def __init__(self, location: Location, **how: Any) -> None:
+        self._opened_as = (place(location), options(**how))
+        self._anonymous = bool(how.get("anonymous"))
+        self._handle = uuid.uuid4().hex
+        self._release = weakref.finalize(self, release, self._handle)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, self._opened_as
+
+    @property
+    def _steps(self) -> Steps:
+        if not self._release.alive:
+            raise InvalidInputError(f"The index at {self._opened_as[0]} has been closed.")
+        return Steps().then("index", self._handle, *self._opened_as)
+
+    def close(self) -> None:
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<spoolhouse.Index at {self._opened_as[0]}>"
+
+    @property
+    def location(self) -> str:
+        return str(self._steps.then("location").value())
+
+    def select(self, /, *selectors: str | Mapping[str, Any], **by_name: Any) -> Selection:
+        """Starts a selection; see `Selection.select`."""
+        return Selection(self).select(*selectors, **by_name)
+
+    def spool(self) -> "Spool":
+        """Every patch, as a DASCore spool."""
+        return self.select().spool()
+
+    def append(
+        self,
+        rows: Rows,
+        *,
+        id: str | None = None,
+        set: str | None = None,
+        encodings: Mapping[str, int] | None = None,
+        decimal: Literal[".", ","] | None = None,
+        date_order: str | None = None,
+        time_unit: str | None = None,
+        progress: bool | None = None,
+    ) -> dict[str, Any]:
+        """Commits a frame, an Arrow table, patch records or a file, all or nothing.
+
+        Writing a source again replaces all its patches. A second batch with one `id` does nothing.
+        """
+        how = options(id=id, set=set, encodings=encodings, on_warning=WARN)
+        how |= options(decimal=decimal, date_order=date_order, time_unit=time_unit)
+        how["onProgress"] = Tagged("checkpoint", "progress")
+        with as_file(rows) as path, progress_bar("Appending", "patches", progress) as report:
+            return self._steps.then("appendFile", path, how).result(progress=report)
+
+    def sql(
+        self, query: str, *, as_of: AsOf | None = None, include_invalid: bool = False
+    ) -> pd.DataFrame:
+        """Runs SQL on the views: `patches`, `sessions`, `gaps` and the rest."""
+        how = options(as_of=as_of, include_invalid=include_invalid)
+        return self._steps.table("sql", query, how).frame()
+
+    def sql_batches(
+        self, query: str, *, as_of: AsOf | None = None, include_invalid: bool = False
+    ) -> Iterator[pa.RecordBatch]:
+        """Streams what `sql` gathers, as Arrow."""
+        how = options(as_of=as_of, include_invalid=include_invalid)
+        yield from self._steps.table("sql", query, how).batches()
+
+    def init_script(
+        self,
+        *,
+        dialect: Literal["duckdb", "spark"] = "duckdb",
+        as_of: AsOf | None = None,
+        include_invalid: bool = False,
+    ) -> str:
+        """The script that makes the SQL views in your own DuckDB, or in Spark."""
+        how = options(dialect=dialect, as_of=as_of, include_invalid=include_invalid)
+        return str(self._steps.then("initScript", how).value())
+
+    def info(self, *, as_of: AsOf | None = None, include_invalid: bool = False) -> dict[str, Any]:
+        """The index's version, size and span."""
+        how = options(as_of=as_of, include_invalid=include_invalid)
+        return self._steps.table("info", how).row("encodings")
+
+    def fields(self, *, as_of: AsOf | None = None, include_invalid: bool = False) -> pd.DataFrame:
+        """The names that selectors can use."""
+        how = options(as_of=as_of, include_invalid=include_invalid)
+        return self._steps.table("fields", how).frame()
+
+    def failures(self, *, unknown: bool = False, as_of: AsOf | None = None) -> pd.DataFrame:
+        """The sources that could not be scanned and, with `unknown`, those of no known format."""
+        return self._steps.table("failures", options(unknown=unknown, as_of=as_of)).frame()
+
+    def log(self, *, limit: int | None = None, as_of: AsOf | None = None) -> pd.DataFrame:
+        """The commits, newest first."""
+        return self._steps.table("log", options(limit=limit, as_of=as_of)).frame()
+
+    def create_set(
+        self,
+        name: str,
+        *,
+        inputs: str | Sequence[str] | None = None,
+        sources: Sequence[str] | None = None,
+        analyser: str | None = None,
+        analyser_version: str | None = None,
+        parameters: Any = None,
+    ) -> dict[str, Any]:
+        """Records a set, with the sets and the `source_path`s that it derives from."""
+        made_by = options(name=analyser, version=analyser_version, parameters=parameters)
+        paths = [{"sourcePath": path} for path in names(sources) or []]
+        new = options(name=name, inputs=names(inputs), sources=paths, analyser=made_by or None)
+        return self._steps.then("createSet", new).result()
+
+    def invalidate_set(
+        self, name: str, *, reason: str | None = None, dry_run: bool = False
+    ) -> dict[str, Any]:
+        """Marks a set and all that derives from it, and lists those that were still valid."""
+        how = options(reason=reason, dry_run=dry_run)
+        return self._steps.then("invalidateSet", name, how).result()
+
+    def sets(self, *, as_of: AsOf | None = None) -> pd.DataFrame:
+        """Every set, valid or not, in order of creation."""
+        return self._steps.table("sets", options(as_of=as_of, on_warning=WARN)).frame(*_SET_LISTS)
+
+    def describe_set(
+        self, name: str, *, depth: int | None = None, as_of: AsOf | None = None
+    ) -> dict[str, Any]:
+        """One set, with its lineage to `depth` steps each way."""
+        how = options(depth=depth, as_of=as_of, on_warning=WARN)
+        lists = (*_SET_LISTS, "sources", "ancestors", "descendants")
+        return self._steps.table("describeSet", name, how).row(*lists)
+
+    def create_tag(self, name: str, *, as_of: AsOf | None = None) -> dict[str, Any]:
+        """Names a snapshot, by default the latest, and pins it against vacuum."""
+        return self._steps.then("createTag", name, options(as_of=as_of)).result()
+
+    def delete_tag(self, name: str) -> None:
+        self._steps.then("deleteTag", name).value()
+
+    def tags(self) -> pd.DataFrame:
+        return self._steps.table("tags").frame()
+
+    def upgrade(self) -> dict[str, Any]:
+        """Moves the index to the newest format, which older releases will refuse."""
+        return self._steps.then("upgrade").result()
+
+    def compact(
+        self,
+        *,
+        full: bool = False,
+        upgrade: bool = False,
+        encodings: Mapping[str, int] | None = None,
+        part_rows: int | None = None,
+        dry_run: bool = False,
+        progress: bool | None = None,
+    ) -> dict[str, Any]:
+        """Merges small parts. With `full`, it leaves all of them in time order."""
+        how = options(full=full, upgrade=upgrade, encodings=encodings, part_rows=part_rows)
+        how |= options(dry_run=dry_run, signal=SIGNAL, on_progress=PROGRESS)
+        with progress_bar("Compacting", "rows", progress) as report:
+            return self._steps.then("compact", how).result(progress=report)
+
+    def vacuum(self, *, keep: Duration | None = None, dry_run: bool = False) -> dict[str, Any]:
+        """Deletes the files that no snapshot of the last `keep` needs; by default a week."""
+        return self._steps.then("vacuum", options(keep=duration(keep), dry_run=dry_run)).result()
+
+
+def _reopen(location: str, how: dict[str, Any]) -> Index:
+    return Index(location, **how)
+
+
+def open(location: Location, *, create: bool = False, anonymous: bool = False) -> Index:
+    """Opens an index, or the one in an archive: a folder, an `s3://` prefix or an `https://` URL.
+
+    `create` makes one if there is none. `anonymous` reads a public bucket with no credentials.
+    """
+    index = Index(location, create=create, anonymous=anonymous)
+    # A wrong location should fail here, and not at the first question.
+    index._steps.then("location").value()
+    return index
+
+
+def verify(
+    location: Location, *, anonymous: bool = False, progress: bool | None = None
+) -> dict[str, Any]:
+    """Checks every object, even of an index that does not open. A sound one has no `damage`."""
+    how = options(anonymous=anonymous, on_progress=PROGRESS)
+    with progress_bar("Verifying", "parts", progress) as report:
+        return Steps().then("verifyIndex", place(location), how).result(progress=report)

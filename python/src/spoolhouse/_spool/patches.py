@@ -1,0 +1,115 @@
+"""Turns pieces into DASCore's patches."""
+
+from typing import Any
+
+import dascore as dc
+import numpy as np
+from dascore.core.coords import CoordMonotonicArray
+from dascore.exceptions import CoordMergeError
+from dascore.utils.patch import concatenate_patches
+
+from .._calls import warn
+from .._records import Record, python_attr, python_value
+from .arrays import Array, Coord, Merge, MergeConflict
+from .axes import DTYPES, EvenAxis, values_of
+from .pieces import Concatenation, Joined, Piece
+
+_COORD_FIELDS = ("min", "max", "step", "units", "dtype", "len")
+_NAMES_OF_STRUCTURE = ("dims", "coords")
+
+
+def _units(text: str | None) -> Any:
+    """The index keeps a unit that it does not know as written, which DASCore would refuse."""
+    try:
+        return dc.get_quantity(text)
+    except Exception:
+        warn(f"DASCore does not know the unit {text!r}, so the patch goes without it.")
+        return None
+
+
+def _coord(coord: Coord) -> Any:
+    kind, axis = coord.summary["kind"], coord.values
+    units = _units(coord.summary.get("units"))
+    is_int = kind == "numeric" and "int" in coord.summary.get("dtype", "")
+    if isinstance(axis, EvenAxis) and axis.step and axis.count:
+        start, step = python_value(kind, axis.first), axis.step
+        if kind in DTYPES:
+            step = python_value("duration", step)
+        elif is_int and start % 1 == step % 1 == 0:
+            start, step = int(start), int(step)
+        return dc.get_coord(start=start, step=step, shape=(axis.count,), units=units)
+    values = values_of(axis)
+    gaps = np.diff(values) if kind != "str" and values.ndim == 1 else np.array([])
+    if kind in DTYPES:
+        values = values.view(DTYPES[kind])
+    elif is_int and not (values % 1).any():
+        values = values.astype(np.int64)
+    if len(gaps) > 1 and np.ptp(gaps) and ((gaps > 0).all() or (gaps < 0).all()):
+        # `get_coord` would round values that are nearly even.
+        return CoordMonotonicArray(values=values, units=units, shape=values.shape)
+    return dc.get_coord(data=values, units=units)
+
+
+def _attr(attr: Any) -> Any:
+    value = python_attr(attr)
+    if not isinstance(value, dict):
+        return value
+    units = _units(value.get("units", value["value"]))
+    return units if value["kind"] == "unit" else value["value"] * (units or 1)
+
+
+def _attrs(array: Array) -> Record:
+    # DASCore 0.1 would take these for changes to the coords.
+    taken = {f"{name}_{field}" for name in (*array.coords, *array.dims) for field in _COORD_FIELDS}
+    taken |= {f"d_{name}" for name in array.dims} | set(_NAMES_OF_STRUCTURE)
+    attrs = {name: _attr(attr) for name, attr in array.attrs.items() if name not in taken}
+    if isinstance(attrs.get("data_units"), str):
+        attrs["data_units"] = _units(attrs["data_units"])
+    for name in attrs.keys() & dc.PatchAttrs.model_fields.keys():
+        field = dc.PatchAttrs.model_fields[name]
+        attrs[name] = str(attrs[name]) if field.annotation is str else attrs[name]
+        most = [rule.max_length for rule in field.metadata if hasattr(rule, "max_length")]
+        if most and len(attrs[name]) > most[0]:
+            warn(f"DASCore takes a {name} of {most[0]} letters at most, so not {attrs[name]!r}.")
+            del attrs[name]
+    return attrs
+
+
+def _patch(array: Array) -> Any:
+    sizes = dict(zip(array.dims, array.data.shape, strict=True))
+    coords = {name: (coord.dims, _coord(coord)) for name, coord in array.coords.items()}
+    coords |= {d: ((d,), dc.get_coord(shape=(sizes[d],))) for d in sizes.keys() - coords.keys()}
+    return dc.Patch(data=array.data, coords=coords, dims=array.dims, attrs=_attrs(array))
+
+
+def _array(patch: Any, attrs: Record) -> Array:
+    coords = {}
+    for name, coord in patch.coords.coord_map.items():
+        values = np.asarray(coord.values)
+        kind = {"M": "time", "m": "duration", "U": "str"}.get(values.dtype.kind, "numeric")
+        summary = {"kind": kind, "dtype": str(values.dtype), "units": coord.units}
+        values = values.view(np.int64) if kind in DTYPES else values
+        coords[name] = Coord(tuple(patch.coords.dim_map[name]), values, summary)
+    return Array(np.asarray(patch.data), tuple(patch.dims), coords, attrs)
+
+
+def joined_array(piece: Joined) -> Array:
+    if not isinstance(piece.how, Merge):
+        return _array(read_patch(piece), piece.summary()["attrs"])
+    try:
+        # Attrs that conflict are known before any file is opened.
+        piece.how.attrs([member.stored.record["attrs"] for member in piece.members()])
+        return piece.how.arrays([part.load() for part in piece.parts])
+    except MergeConflict as conflict:
+        first = next(piece.members()).stored.path
+        raise CoordMergeError(
+            f"Cannot merge {first} with the files after it along {piece.how.dim}, because the "
+            f"values of {conflict} are not equal. Give chunk conflict='drop' or 'keep_first'."
+        ) from None
+
+
+def read_patch(piece: Piece) -> Any:
+    if isinstance(piece, Joined) and isinstance(how := piece.how, Concatenation):
+        patches = [read_patch(part) for part in piece.parts]
+        return concatenate_patches(patches, how.check_behavior, **{how.dim: None})[0]
+    return _patch(piece.load())

@@ -1,0 +1,354 @@
+"""A DASCore spool whose contents and plans come from an index."""
+
+import functools
+import math
+import operator
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, Self, Unpack
+
+import numpy as np
+import pandas as pd
+
+try:
+    import dascore as dc
+except ModuleNotFoundError as error:
+    raise ImportError("A spool needs DASCore: `pip install dascore`.") from error
+from dascore.exceptions import ChunkError, InvalidSpoolError, ParameterError
+
+from .._archive import ArchiveOptions, reconcile, update
+from .._display import ROWS_SHOWN, as_html, as_text, counted
+from .._index import Index
+from .._records import Record
+from .._selection import Selection
+from .._values import Location, names, options, place
+from ..errors import NotAnIndexError
+from . import arguments
+from .arrays import Merge
+from .contents import IDENTITY, of_records
+from .patches import read_patch
+from .pieces import Concatenation, Piece
+from .plans import (
+    Changed,
+    Chunking,
+    Concatenated,
+    Listed,
+    Picked,
+    Plan,
+    Queried,
+    Sorted,
+    in_groups,
+)
+
+_PIECES_A_PAGE = 256
+
+
+@dataclass(frozen=True)
+class _Origin:
+    """Where a spool's patches come from, and how to bring that up to date."""
+
+    selection: Selection
+    location: str
+    how: ArchiveOptions
+
+
+@dataclass(frozen=True)
+class _State:
+    plan: Plan
+    outline: Record
+    """The `Outline` of src/api/spool-plan.ts."""
+
+
+class Spool(dc.BaseSpool):
+    """A lazy DASCore spool, from `spoolhouse.spool` or `Selection.spool`.
+
+    It shows the index as it was when the spool was first used, or last updated.
+    """
+
+    def __init__(self, origin: _Origin | None, state: _State | None = None) -> None:
+        self._origin = origin
+        self._known_state = state
+        self._page: tuple[range, list[Piece]] = (range(0), [])
+
+    @classmethod
+    def of(cls, selection: Selection) -> Self:
+        index = selection._index
+        how: ArchiveOptions = {"anonymous": index._anonymous}
+        spool = cls(_Origin(selection, index._opened_as[0], how))
+        spool._pin()
+        return spool
+
+    def _pin(self) -> _State:
+        assert self._origin is not None
+        selection = self._origin.selection
+        outline = Queried(selection, None).steps.then("outline").value()
+        plan: Plan = Queried(selection, outline["version"])
+        if any(name == "limit" for name, *_ in selection._narrowing):
+            # Later selectors must narrow these patches, and not pick others up to the limit.
+            plan = Picked(plan, range(len(plan)))
+        self._known_state, self._page = _State(plan, outline), (range(0), [])
+        return self._known_state
+
+    @property
+    def _state(self) -> _State:
+        try:
+            return self._known_state or self._pin()
+        except NotAnIndexError:
+            # DASCore too indexes a folder when it is first asked about it.
+            assert self._origin is not None
+            if not Path(self._origin.location).is_dir():
+                raise
+            return self.update()._state
+
+    @property
+    def _plan(self) -> Plan:
+        return self._state.plan
+
+    def _with(self, plan: Plan) -> Self:
+        return type(self)(None, replace(self._state, plan=plan))
+
+    def update(self, progress: Any = "standard") -> Self:
+        """Indexes new and changed files, and drops those that have gone.
+
+        A published index is only read again, as is an index that names no archive.
+        """
+        if self._origin is None:
+            raise InvalidSpoolError(
+                "update() is only allowed on a root spool. Update that, and select again."
+            )
+        archive: str | None = self._origin.location
+        how = self._origin.how
+        is_published = self._origin.location.startswith(("http://", "https://"))
+        try:
+            # Opened afresh, since the index may have been deleted or made anew.
+            with Index(how.get("index") or self._origin.location, **_access(how)) as index:
+                found = Queried(index.select(), None).steps.then("outline").value()
+        except NotAnIndexError:
+            if is_published:
+                raise
+            found = None
+        if found and not how.get("index"):
+            is_inside = found["location"].rstrip("/") != self._origin.location.rstrip("/")
+            archive = archive if is_inside else found.get("archive")
+            how = how | {"index": found["location"]}
+        is_read_only = how.get("anonymous") and "://" in place(how.get("index") or archive or "")
+        if archive is not None and not is_published and not is_read_only:
+            # With no patches to lose, an empty folder is no cause for alarm.
+            run = reconcile if found and found["coords"] else update
+            run(archive, progress=None if progress else False, **how)
+        selection = self._origin.selection
+        index = Index(selection._index._opened_as[0], **_access(how))
+        self._origin = replace(self._origin, selection=replace(selection, _index=index))
+        self._pin()
+        return self
+
+    def select(
+        self,
+        *,
+        samples: bool = False,
+        relative: bool = False,
+        _attrs: Mapping[str, Any] | None = None,
+        _coords: Mapping[str, Any] | None = None,
+        **given: Any,
+    ) -> Self:
+        """Keeps the patches that match, and trims them to the ranges on their coords.
+
+        With `samples`, ranges are indices in each patch. With `relative`, they are offsets from
+        the spool's first value or, if negative, from its last.
+        """
+        outline = self._state.outline
+        given = arguments.from_columns(given, outline)
+        for scope, named in (("attr", _attrs), ("coord", _coords)):
+            if not isinstance(named, Mapping):
+                named = {name: given.pop(name) for name in names(named) or ()}
+            is_plain = scope == "coord" and (samples or relative)
+            given |= {name if is_plain else f"{scope}.{name}": one for name, one in named.items()}
+        if samples:
+            if unknown := given.keys() - outline["coords"].keys():
+                raise ParameterError(f"samples=True is for coords only, not {min(unknown)!r}.")
+            slices = {dim: slice(*arguments.ends_of(dim, ends)) for dim, ends in given.items()}
+            return self._with(Changed(self._plan, functools.partial(arguments.by_index, slices)))
+        if relative and len(self):
+            contents = self.get_contents()
+            for name in given.keys() & outline["coords"].keys():
+                given[name] = arguments.from_relative(name, given[name], contents)
+        selectors = arguments.selectors_of(given, outline)
+        plan = self._plan.select(selectors) if selectors else self._plan
+        if isinstance(plan, Queried):
+            # A wrong name should fail on the line that has it.
+            plan.steps.then("outline").value()
+        return self._with(plan)
+
+    def chunk(
+        self,
+        overlap: Any = None,
+        keep_partial: bool = False,
+        snap_coords: bool = True,
+        tolerance: float = 1.5,
+        conflict: Literal["drop", "raise", "keep_first"] = "raise",
+        group: str | Sequence[str] | None = None,
+        missing_dim: Literal["drop"] = "drop",
+        **along: Any,
+    ) -> Self:
+        """Cuts or merges along one dim: `time=60` is minutes, and `time=None` whole sessions."""
+        dim, size = _only_dim("chunk", along)
+        if conflict not in ("drop", "raise", "keep_first"):
+            raise ParameterError(f"conflict must be drop, raise or keep_first, not {conflict!r}.")
+        if missing_dim != "drop":
+            raise ParameterError(
+                "Patches that lack the dim are always left out: missing_dim='drop'."
+            )
+        outline = self._state.outline
+        if not outline["coords"]:
+            return self._with(Listed([]))
+        if dim not in outline["coords"]:
+            raise ChunkError(f"No patch in the spool has a {dim!r} dimension to chunk.")
+        if arguments.is_open(size) and (overlap or keep_partial):
+            raise ParameterError("When chunk merges, keep_partial and overlap are not supported.")
+        size, overlap = (arguments.length(one, outline["coords"][dim]) for one in (size, overlap))
+        how = options(dim=dim, size=size, overlap=overlap if size is not None else None)
+        how |= options(keep_partial=keep_partial, tolerance=tolerance, by=names(group))
+        merge = Merge(dim, snap_coords, tolerance, conflict)
+        return self._with(self._plan.chunk(Chunking(how, merge), outline["by"]))
+
+    def concatenate(self, check_behavior: str | None = "warn", **along: Any) -> Self:
+        """Puts patches end to end whatever their coords: `time=3` by threes, `time=None` all."""
+        dim, size = _only_dim("concatenate", along)
+        size = max(len(self) if arguments.is_open(size) else int(size), 1)
+        return self._with(Concatenated(self._plan, Concatenation(dim, check_behavior), size))
+
+    def sort(self, attribute: str) -> Self:
+        """Orders the patches by a column of `get_contents`, or by a coord's least value."""
+        outline = self._state.outline
+        ends = {f"{name}_{end}" for name in outline["coords"] for end in ("min", "max", "step")}
+        columns = {*of_records([]).columns, *outline["attrs"], *ends}
+        column = attribute if attribute in columns else f"{attribute}_min"
+        if column not in columns:
+            raise IndexError(f"Invalid attribute {attribute!r}. Sort by one such as 'time'.")
+        plan = self._plan
+        is_in_order = isinstance(plan, Queried) and plan.chunking is None and column == "time_min"
+        return self._with(plan if is_in_order else Sorted(plan, column))
+
+    def split(self, size: float | None = None, count: int | None = None) -> Iterator[Self]:
+        """Yields spools of `size` patches, or `count` spools. Each pickles with its whole plan."""
+        given = size if count is None else count
+        if given is None or (size is not None and count is not None):
+            raise ParameterError("Spool.split requires either spool_count or spool_size.")
+        if given <= 0 and len(self):
+            raise ParameterError(f"Spool.split requires a positive size or count, got {given}.")
+        step = math.ceil(len(self) / count if count else given)
+        for pieces in in_groups(self._plan, step):
+            yield self._with(Listed(pieces))
+
+    def get_contents(self) -> pd.DataFrame:
+        """A row for each patch, with DASCore's columns. No data file is opened."""
+        return self._plan.contents()
+
+    def get_patch_names(self, **how: Any) -> Any:
+        """A name for each patch, as DASCore makes them."""
+        contents = self.get_contents()
+        # A piece of a file must not be named after all of it.
+        is_whole = isinstance(self._plan, Queried) and self._plan.chunking is None
+        return dc.utils.patch.get_patch_names(
+            contents if is_whole else contents.drop(columns="path"), **how
+        )
+
+    def __len__(self) -> int:
+        return len(self._plan)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from map(read_patch, self._plan)
+
+    def _piece(self, position: int) -> Piece:
+        page, pieces = self._page
+        if position not in page:
+            # Planning ahead pays only in a loop, and `spool[0]` should cost one piece.
+            ahead = _PIECES_A_PAGE if page and position == page.stop else 1
+            page = range(position, position + ahead)
+            page = page[: len(self) - position] if position else page
+            pieces = list(self._plan.at(page))
+            self._page = page, pieces
+        return pieces[position - page.start]
+
+    def __getitem__(self, item: Any) -> Any:
+        """A patch for an int; a spool for a slice, or for an array of ints or booleans."""
+        positions = range(len(self))
+        if isinstance(item, slice):
+            return self._with(Picked(self._plan, positions[item]))
+        if np.ndim(item) == 0:
+            if not -len(positions) <= operator.index(item) < len(positions):
+                raise IndexError(f"index of [{item}] is out of bounds for spool.")
+            return read_patch(self._piece(positions[int(item)]))
+        if isinstance(item, pd.Series) and pd.api.types.is_bool_dtype(item):
+            if not item.index.equals(pd.RangeIndex(len(positions))):
+                raise ParameterError("The index of a mask must match this spool's get_contents.")
+            item = item.to_numpy(dtype=bool, na_value=False)
+        array = np.asarray(item) if len(item) else np.array([], dtype=int)
+        if array.dtype.kind not in "biu":
+            raise ValueError("Only bool or int dtypes are supported for spool array selection.")
+        if array.ndim != 1:
+            raise ParameterError(f"Spool selectors must be one dimensional, got {array.ndim}D.")
+        picked: Any = np.arange(len(positions))[array]
+        return self._with(Picked(self._plan, picked))
+
+    def __eq__(self, other: object) -> bool:
+        """Spools are equal if their contents are, wherever their files lie."""
+        if not isinstance(other, Spool):
+            return False
+        mine, theirs = (spool.get_contents().drop(columns=IDENTITY) for spool in (self, other))
+        return mine.equals(theirs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = self._known_state
+        if state and isinstance(state.plan, Picked):
+            state = replace(state, plan=Listed(list(state.plan)))
+        return self.__dict__ | {"_known_state": state, "_page": (range(0), [])}
+
+    def _preview(self) -> tuple[str, pd.DataFrame]:
+        if self._known_state is None and self._origin is not None:
+            try:
+                self._pin()
+            except NotAnIndexError:
+                return f"Spool of {self._origin.location}, not yet indexed", pd.DataFrame()
+        outline = self._state.outline
+        title = f"Spool of {counted(len(self))} in {outline.get('archive', outline['location'])}"
+        return title, self[:ROWS_SHOWN].get_contents()
+
+    def __repr__(self) -> str:
+        return as_text(*self._preview())
+
+    __str__ = __rich__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return as_html(*self._preview())
+
+
+def _access(how: ArchiveOptions) -> dict[str, Any]:
+    return {"anonymous": how.get("anonymous", False)}
+
+
+def _only_dim(method: str, along: Mapping[str, Any]) -> tuple[str, Any]:
+    if len(along) != 1:
+        raise ParameterError(f"{method} works along exactly one dimension, not {sorted(along)}.")
+    return next(iter(along.items()))
+
+
+def spool(
+    source: Location | Any, *, index_path: Location | None = None, **how: Unpack[ArchiveOptions]
+) -> Any:
+    """A DASCore spool of an archive, or of an index: a folder, an `s3://` prefix or a URL.
+
+    `index` keeps the index outside the archive, and the other options are those of `update`.
+    Patches, and single files, need no index and go to `dascore.spool`.
+    """
+    if not isinstance(source, str | os.PathLike) or Path(place(source)).is_file():
+        return dc.spool(source)
+    location = place(source)
+    index = how.get("index") or index_path
+    if index is not None:
+        how["index"] = place(index)
+    elif "://" not in location and not Path(location).exists():
+        raise InvalidSpoolError(f"could not get spool from {location}: there is no such folder.")
+    return Spool(_Origin(Index(index or location, **_access(how)).select(), location, how))

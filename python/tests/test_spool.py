@@ -1,0 +1,293 @@
+import functools
+import json
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import dascore as dc
+import numpy as np
+import pandas as pd
+import pytest
+from archives import assert_same_patch, at, make_patch, write, write_prodml
+from dascore.exceptions import CoordMergeError, InvalidSpoolError, ParameterError
+
+import spoolhouse as sh
+from spoolhouse._spool import dascore_reader
+
+
+@pytest.fixture(scope="module")
+def patches():
+    return [make_patch(start, shot=number) for number, start in enumerate([0, 2, 4, 10])]
+
+
+@pytest.fixture(scope="module")
+def folder(patches, tmp_path_factory):
+    return write(tmp_path_factory.mktemp("archive"), patches)
+
+
+@pytest.fixture(scope="module")
+def spool(folder):
+    return sh.spool(folder).update()
+
+
+def shots(spool):
+    return [patch.attrs.shot for patch in spool]
+
+
+def test_it_is_a_spool_of_the_files_patches(spool, patches):
+    assert isinstance(spool, dc.BaseSpool)
+    assert dc.spool(spool) is spool
+    for position in (0, 1, 2, -1):
+        assert_same_patch(spool[position], patches[position])
+    with pytest.raises(IndexError, match="out of bounds"):
+        spool[4]
+
+
+def test_slices_masks_and_sorting(spool):
+    contents = spool.get_contents()
+    assert shots(spool[1:][::2]) == [1, 3]
+    assert shots(spool[::-1]) == [3, 2, 1, 0]
+    assert shots(spool[[2, 0, 2]]) == [2, 0, 2]
+    assert shots(spool[contents.shot > 1]) == [2, 3]
+    assert shots(spool[::-1].sort("shot").select(shot=(1, 2))) == [1, 2]
+    pd.testing.assert_frame_equal(spool[1:].get_contents(), contents[1:].reset_index(drop=True))
+
+
+def test_contents_show_the_samples_that_a_range_leaves(spool):
+    cut = spool.select(time=(at(1.234), at(2.999)), distance=(11, 21))
+    contents = cut.get_contents()
+    assert list(contents.time_min) == [at(1.24), at(2)]
+    assert list(contents.time_max) == [at(1.99), at(2.99)]
+    assert {*contents.distance_min, *contents.distance_max} == {12.5, 20}
+    assert cut == cut[:]
+    assert cut != spool
+
+
+def test_ranges_in_units_in_samples_and_relative(spool, patches):
+    feet = dc.get_quantity("ft")
+    assert list(spool.select(distance=(41 * feet, 50 * feet))[0].get_array("distance")) == [
+        12.5,
+        15,
+    ]
+    by_index = spool.select(time=(5, -5), samples=True)
+    assert_same_patch(by_index[1], patches[1].select(time=(5, -5), samples=True))
+    assert [patch.shape[1] for patch in spool.select(time=(3, -1), relative=True)] == [
+        100,
+        200,
+        100,
+    ]
+
+
+def test_no_sample_is_lost_between_chunks(spool, patches):
+    pieces = spool.select(shot=(0, 2)).chunk(time=0.333, keep_partial=True, conflict="drop")
+    whole = np.concatenate([patch.data for patch in patches[:3]], axis=1)
+    np.testing.assert_array_equal(np.concatenate([p.data for p in pieces], axis=1), whole)
+    assert len(spool.chunk(time=60)) == 0
+
+
+def test_chunks_can_be_cut_along_another_dim(spool, patches):
+    tiles = spool.chunk(time=3, conflict="drop").chunk(distance=10, conflict="drop")
+    assert len(tiles) == 6
+    whole = np.concatenate([patch.data for patch in patches[:3]], axis=1)
+    expected = [whole[d : d + 4, t : t + 300] for t in (0, 300) for d in (0, 4, 8)]
+    for tile, data in zip(tiles, expected, strict=True):
+        np.testing.assert_array_equal(tile.data, data)
+
+
+def test_attrs_that_conflict(spool):
+    with pytest.raises(CoordMergeError, match="shot"):
+        spool.chunk(time=None)[0]
+    assert spool.chunk(time=None, conflict="keep_first")[0].attrs.shot == 0
+    assert spool.chunk(time=None, conflict="drop")[0].attrs.get("shot") is None
+
+
+def test_a_bridged_gap_keeps_its_times_or_warns(spool, patches):
+    bridge = functools.partial(spool.chunk, time=None, tolerance=500, conflict="drop")
+    times = np.concatenate([patch.get_array("time") for patch in patches])
+    np.testing.assert_array_equal(bridge(snap_coords=False)[0].get_array("time"), times)
+    with pytest.warns(sh.SpoolhouseWarning, match="moved samples"):
+        assert bridge()[0].get_coord("time").evenly_sampled
+
+
+@pytest.mark.parametrize(
+    ("work", "error", "message"),
+    [
+        (lambda spool: spool.select(staton="A"), sh.InvalidInputError, "station"),
+        (lambda spool: spool.select(distance=5), ParameterError, "takes a range"),
+        (lambda spool: spool.chunk(time=1, distance=1), ParameterError, "one dimension"),
+        (lambda spool: len(spool.chunk(time=-1)), sh.InvalidInputError, "not a length"),
+        (lambda spool: spool.sort("nothing"), IndexError, "Invalid attribute"),
+        (lambda spool: spool[:1].update(), InvalidSpoolError, "root spool"),
+        (lambda spool: sh.spool("no/such/folder"), InvalidSpoolError, "no such folder"),
+    ],
+)
+def test_bad_usage(spool, work, error, message):
+    with pytest.raises(error, match=message):
+        work(spool)
+
+
+def total(patch):
+    return patch.data.sum()
+
+
+def test_map_in_threads_and_in_processes(spool, patches):
+    expected = [total(patch) for patch in patches]
+    assert spool.map(total, progress=False) == expected
+    for pool in (ThreadPoolExecutor(2), ProcessPoolExecutor(2, get_context("fork"))):
+        with pool:
+            assert spool.map(total, client=pool, size=1, progress=False) == expected
+
+
+def test_a_split_piece_needs_neither_node_nor_the_index(folder, patches, tmp_path):
+    spool = sh.spool(folder, index=tmp_path / "index").chunk(time=3, conflict="drop")
+    _, second = map(pickle.dumps, spool.split(count=2))
+    shutil.rmtree(tmp_path / "index")
+    worker = "import pickle, sys; print(pickle.load(sys.stdin.buffer)[0].data.sum())"
+    command = [sys.executable, "-c", worker]
+    output = subprocess.check_output(command, input=second, env=os.environ | {"PATH": ""})
+    assert float(output) == patches[1].data[:, 100:].sum() + patches[2].data.sum()
+
+
+def test_a_file_that_has_changed_or_gone_says_to_update(tmp_path):
+    spool = sh.spool(write(tmp_path, [make_patch(0), make_patch(2), make_patch(4)])).update()
+    (tmp_path / "000.h5").unlink()
+    os.utime(tmp_path / "001.h5", ns=(1, 1))
+    with pytest.raises(sh.SourceChangedError, match=r"000.h5 has gone .* Update"):
+        spool[0]
+    with pytest.raises(sh.SourceChangedError, match=r"001.h5 has changed .* Update"):
+        spool[1]
+    assert len(list(spool.update())) == 2
+
+
+def test_it_keeps_its_snapshot_until_it_is_updated(tmp_path):
+    spool = sh.spool(tmp_path)
+    assert "not yet indexed" in repr(spool)
+    assert len(spool.update().chunk(time=None)) == 0
+    write(tmp_path, [make_patch()])
+    sh.update(tmp_path)
+    assert list(spool) == []
+    assert len(spool.update()) == 1
+    shutil.rmtree(tmp_path / ".spoolhouse")
+    assert len(spool.update()) == 1
+
+
+def test_a_spool_of_an_index_updates_its_archive(tmp_path):
+    sh.update(write(tmp_path / "archive", [make_patch()]), index=tmp_path / "index")
+    dc.write(make_patch(2), tmp_path / "archive/late.h5", "dasdae")
+    assert len(sh.spool(tmp_path / "index").update()) == 2
+
+
+def test_attrs_and_coords_are_the_indexs(tmp_path):
+    uneven = dc.get_coord(data=np.array([0.0, 1, 5, 7]), units="m")
+    patch = make_patch(distance=uneven)
+    write(tmp_path / "station=N1", [patch])
+    assert sh.spool(tmp_path)[0].attrs.station == "N1"
+    with sh.open(tmp_path) as index:
+        (record,) = index.select().records()
+        for end in ("min", "max"):
+            record["coords"]["time"][end] -= np.timedelta64(18, "s")
+            record["coords"]["distance"][end] += 100
+        index.append([record])
+        (mended,) = index.select(time=(at(-17.5), at(-17)), distance=(101, 106)).spool()
+    np.testing.assert_array_equal(mended.data, patch.data[1:3, 50:101])
+    assert mended.get_coord("time").min() == at(-17.5)
+    assert list(mended.get_array("distance")) == [101, 105]
+
+
+def test_descending_and_auxiliary_coords(tmp_path):
+    def section(first, **more):
+        distance = dc.get_coord(start=first, step=-1.0, shape=(4,), units="m")
+        depth = ("distance", (first - np.array([0, 1, 2, 3])) ** 2)
+        return make_patch(distance=distance, coords={"depth": depth}, **more)
+
+    far, near = section(8.0), section(4.0)
+    spool = sh.spool(write(tmp_path, [near, far]))
+    (whole,) = spool.select(distance=(2, 7)).chunk(distance=None)
+    assert list(whole.get_array("distance")) == [7, 6, 5, 4, 3, 2]
+    assert list(whole.get_array("depth")) == [49, 36, 25, 16, 9, 4]
+    np.testing.assert_array_equal(whole.data, np.concatenate([far.data, near.data])[1:7])
+    (deep,) = spool.select(depth=(30, 50))
+    assert_same_patch(deep, far.select(depth=(30, 50)))
+
+
+def test_each_array_of_a_file_is_its_own(tmp_path):
+    patches = [make_patch(tag=tag) for tag in ("z", "a", "m")]
+    dc.write(dc.spool(patches), tmp_path / "three.h5", "dasdae")
+    raws = write_prodml(tmp_path / "two.h5", np.arange(50) / 100, raws=2)
+    spool = sh.spool(tmp_path)
+    for patch in patches:
+        assert_same_patch(spool.select(tag=patch.attrs.tag)[0], patch)
+    for number, samples in enumerate(raws):
+        (patch,) = spool.select(source_patch_id={"equals": f"Raw[{number}]"})
+        np.testing.assert_array_equal(patch.data, samples)
+
+
+@pytest.mark.parametrize("bytes_worth_skipping", [0, np.inf])
+def test_a_gap_inside_a_file(tmp_path, monkeypatch, bytes_worth_skipping):
+    monkeypatch.setattr(dascore_reader, "_BYTES_WORTH_SKIPPING", bytes_worth_skipping)
+    (samples,) = write_prodml(tmp_path / "a.h5", np.r_[0:100, 300:400] / 100)
+    spool = sh.spool(tmp_path).select(time=(at(0.9), at(3.19)), distance=(2, 6))
+    for before, after in (spool, spool.chunk(time=None), spool[:].chunk(time=None)):
+        np.testing.assert_array_equal(before.data, samples[90:100, 1:4])
+        np.testing.assert_array_equal(after.data, samples[100:120, 1:4])
+        assert after.get_coord("time").min() == at(3)
+
+
+def test_a_large_file_is_read_only_in_part(tmp_path, monkeypatch):
+    (samples,) = write_prodml(tmp_path / "a.h5", np.arange(3000) / 100, channels=200)
+    shapes, read = [], dc.read
+    spy = lambda *a, **k: [shapes.append(p.shape) or p for p in read(*a, **k)]  # noqa: E731
+    monkeypatch.setattr(dc, "read", spy)
+    (patch,) = sh.spool(tmp_path).select(time=(at(10), at(10.99)))
+    np.testing.assert_array_equal(patch.data, samples[1000:1100])
+    assert shapes == [(100, 200)]
+
+
+def test_a_restart_is_merged_across(tmp_path):
+    halves = [write_prodml(tmp_path / f"{n}.h5", n + np.arange(100) / 100)[0] for n in (0, 1)]
+    (patch,) = sh.spool(tmp_path).chunk(time=None)
+    np.testing.assert_array_equal(patch.data, np.concatenate(halves))
+
+
+def test_an_array_that_dascore_reads_otherwise_is_an_error_that_names_the_file(tmp_path):
+    write_prodml(tmp_path / "loci.h5", np.arange(50) / 100, stated_channels=4)
+    with pytest.raises(sh.SourceError, match=r"loci\.h5"):
+        sh.spool(tmp_path)[0]
+
+
+def test_it_shows_itself(spool):
+    assert "Spool of 4 patches" in repr(spool)
+    assert "<td>003.h5</td>" in spool._repr_html_()
+    assert list(spool.get_patch_names()) == ["000", "001", "002", "003"]
+    assert spool.chunk(time=1).get_patch_names().is_unique
+
+
+@pytest.mark.skipif("SPOOLHOUSE_CORPUS" not in os.environ, reason="needs real files")
+@pytest.mark.filterwarnings("ignore")
+def test_real_files_read_as_in_dascore_or_are_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(dascore_reader, "_BYTES_WORTH_SKIPPING", 0)
+    archive = Path(os.environ["SPOOLHOUSE_CORPUS"], "real")
+    spool = sh.spool(archive, index=tmp_path).update()
+    read, refused = set(), {}
+    for path in spool.get_contents().path.unique():
+        one = spool.select(path={"equals": path})
+        try:
+            whole = one[0]
+        except sh.SourceError as error:
+            refused[path] = str(error)
+            continue
+        read.add(one.get_contents().file_format[0])
+        np.testing.assert_array_equal(whole.data, dc.read(archive / path)[0].data, strict=True)
+        part = {
+            dim: (size // 3, size // 2 + 1)
+            for dim, size in zip(whole.dims, whole.shape, strict=True)
+        }
+        cut = one.select(**part, samples=True)[0].data
+        np.testing.assert_array_equal(cut, whole.data[tuple(slice(*part[d]) for d in whole.dims)])
+    assert all(path in message for path, message in refused.items())
+    assert {"PRODML", "TDMS", "TERRA15", "OptoDAS", "Silixa_H5"} <= read, json.dumps(refused)
