@@ -37,9 +37,10 @@ function isVaried(vector: Vector): boolean {
   return new Set(present).size > present.length * 0.9;
 }
 
-/** Spark cannot read BYTE_STREAM_SPLIT, so floats stay plain. */
+/** Spark cannot read BYTE_STREAM_SPLIT, nor Polars deltas of packed values, so those stay plain. */
 function variedEncoding(type: TypeVersion): Parquet.Encoding {
-  if (type.layout === "text" || isPacked(type)) return parquet.Encoding.DELTA_BYTE_ARRAY;
+  if (type.layout === "text") return parquet.Encoding.DELTA_BYTE_ARRAY;
+  if (isPacked(type)) return parquet.Encoding.PLAIN;
   return type.layout === "int64" ? parquet.Encoding.DELTA_BINARY_PACKED : parquet.Encoding.PLAIN;
 }
 
