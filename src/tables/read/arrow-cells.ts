@@ -1,5 +1,7 @@
 import type * as Arrow from "apache-arrow";
 import { arrow } from "../../encode/arrow.js";
+import { NS_PER_MS } from "../../model/time.js";
+import { ValueError } from "../../model/values.js";
 import type { TypedCell } from "./cells.js";
 
 const { DataType } = arrow;
@@ -18,6 +20,23 @@ function textReader(vector: Arrow.Vector): (row: number) => unknown {
   const { values, valueOffsets } = vector.data[0]!;
   const bytes = Buffer.from(values.buffer, values.byteOffset, values.byteLength);
   return (row) => bytes.toString("utf8", valueOffsets[row], valueOffsets[row + 1]);
+}
+
+export const NO_MONTHS = "an interval of months or years has no fixed length. Give it in days.";
+
+/** A day is 24 hours, as in a difference of two times in DuckDB. */
+function intervalReader({ type, values }: Arrow.Data<Arrow.Interval>): (row: number) => bigint {
+  const days = (count: number) => BigInt(count) * 86_400_000n * NS_PER_MS;
+  return (row) => {
+    if (type.unit === arrow.IntervalUnit.DAY_TIME) {
+      return days(values[2 * row]!) + BigInt(values[2 * row + 1]!) * NS_PER_MS;
+    }
+    if (type.unit === arrow.IntervalUnit.YEAR_MONTH || values[4 * row]) {
+      throw new ValueError(NO_MONTHS);
+    }
+    const nanoseconds = (BigInt(values[4 * row + 3]!) << 32n) + BigInt(values[4 * row + 2]! >>> 0);
+    return days(values[4 * row + 1]!) + nanoseconds;
+  };
 }
 
 /** Reads the cells of one batch's column that are not null. Undefined for a type of no use. */
@@ -41,6 +60,7 @@ export function cellReader(vector: Arrow.Vector): ((row: number) => TypedCell) |
     const kind = DataType.isTimestamp(type) ? "time" : "duration";
     return as(kind, (row) => values[row]! * NANOSECONDS[type.unit]!);
   }
+  if (DataType.isInterval(type)) return as("duration", intervalReader(vector.data[0]!));
   if (DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type)) {
     return as("list", (row) => [...vector.get(row)]);
   }

@@ -68,13 +68,13 @@ export function readArrow(
       }
       const rowAt = rowReader(batch, table.columns, name);
       for (let at = 0; at < batch.numRows; at++, position++) {
-        const row = rowAt(at);
         try {
+          const row = rowAt(at);
           group.push(table.records.read(row));
+          cells += row.length + 1;
         } catch (error) {
           throw refusal(error, locate(position));
         }
-        cells += row.length + 1;
         if (cells < GROUP_CELLS) continue;
         yield group;
         [group, cells] = [[], 0];

@@ -5,25 +5,32 @@ import { createRequire } from "node:module";
 import type { RecordBatch } from "apache-arrow";
 import type * as Parquet from "parquet-wasm";
 import { arrow } from "../../encode/arrow.js";
-import { invalidInput, messageOf } from "../../errors.js";
+import { invalidInput, messageOf, SpoolhouseError } from "../../errors.js";
+import type { TableOptions } from "./input.js";
+import { carryDays, checkIntervals } from "./parquet-intervals.js";
 
 /** parquet-wasm decodes all that it is asked for at once, even to a stream, and nulls take room. */
 const CELLS_AT_ONCE = 1 << 22;
 const BATCH_ROWS = 16_384;
 
 /** Not read with DuckDB, which rounds times with a zone to microseconds. */
-async function* parquetBatches(path: string): AsyncIterable<RecordBatch> {
+async function* parquetBatches(
+  path: string,
+  name: string,
+  onWarning: TableOptions["onWarning"],
+): AsyncIterable<RecordBatch> {
   const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");
   const file = await parquet.ParquetFile.fromFile((await openAsBlob(path)) as Blob);
   try {
     const { schema } = arrow.tableFromIPC(file.schema().intoIPCStream());
+    await checkIntervals(path, schema, name, onWarning);
     const limit = Math.ceil(CELLS_AT_ONCE / schema.fields.length);
     const batchSize = Math.min(limit, BATCH_ROWS);
     for (const [number, group] of file.metadata().rowGroups().entries()) {
       for (let offset = 0; offset < group.numRows(); offset += limit) {
         const stream = await file.stream({ rowGroups: [number], offset, limit, batchSize });
         for await (const batch of stream as AsyncIterable<Parquet.RecordBatch>) {
-          yield* arrow.tableFromIPC(batch.intoIPCStream()).batches;
+          yield* arrow.tableFromIPC(batch.intoIPCStream()).batches.map(carryDays);
         }
       }
     }
@@ -45,10 +52,12 @@ export async function* fileBatches(
   path: string,
   format: "Parquet" | "Arrow",
   name: string,
+  { onWarning }: TableOptions = {},
 ): AsyncIterable<RecordBatch> {
   try {
-    yield* format === "Parquet" ? parquetBatches(path) : ipcBatches(path);
+    yield* format === "Parquet" ? parquetBatches(path, name, onWarning) : ipcBatches(path);
   } catch (error) {
+    if (error instanceof SpoolhouseError) throw error;
     const reason = messageOf(error);
     throw invalidInput(
       format === "Arrow" && /compress/i.test(reason)

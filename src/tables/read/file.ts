@@ -13,7 +13,7 @@ async function readRecords(file: SniffedFile, options: TableOptions): Promise<In
   }
   const { readArrow } = await import("./arrow.js");
   const { fileBatches } = await import("./binary.js");
-  return readArrow(fileBatches(file.path, file.format, name), options, name);
+  return readArrow(fileBatches(file.path, file.format, name, options), options, name);
 }
 
 /** Gives `work` the records of a file, whose content shows its format. `-` is standard input. */

@@ -68,7 +68,11 @@ async function arrowCatalogue(input: ArrowInput, name: string): Promise<Catalogu
     for (let row = 0; row < batch.numRows; row++) {
       addRow(catalogue, catalogue.rows.length, (column) => {
         if (!vectors[column]!.isValid(row)) return undefined;
-        if (readers[column]) return readers[column](row);
+        try {
+          if (readers[column]) return readers[column](row);
+        } catch (error) {
+          throw refusal(error, locate(row));
+        }
         const { name: field, type } = fields[column]!;
         throw invalidInput(`${name}: the column ${quoted(field)} has the type ${type}. Cast it.`);
       });
