@@ -38,6 +38,15 @@ if ! cmp --silent test/peers/judges.txt "$judges/judges.txt"; then
   cp test/peers/judges.txt "$judges/judges.txt"
 fi
 
+# The oldest DuckDB that the docs name and the newest there is, as their makers publish them.
+for release in oldest:==1.5.0 newest:; do
+  folder=$PWD/.cache/duckdb-${release%:*}
+  if [[ ! -x $folder/duckdb_cli/duckdb ]]; then
+    "$judges/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check \
+      --root-user-action=ignore --target "$folder" "duckdb${release#*:}" "duckdb-cli${release#*:}" >&2
+  fi
+done
+
 export PATH=$tools/bin:$PATH
 export JAVA_HOME=$tools/lib/jvm
 export SPARK_LOCAL_IP=127.0.0.1
