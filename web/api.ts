@@ -4,7 +4,7 @@ export type Params = Record<string, string | number | boolean | readonly string[
 
 export interface Page<Row> {
   version: number;
-  columns?: { name: string }[];
+  columns?: { name: string; type: string }[];
   rows: Row[];
   next: string | null;
 }
@@ -18,6 +18,20 @@ export class ApiError extends Error {
     this.status = status;
   }
 }
+
+/** Gets `failure` when a request finds the server changed or gone, and `up` whenever it is well. */
+export const connection = new EventTarget();
+
+function failure(status: number, message: string): ApiError {
+  const isTrouble = [0, 401, 409].includes(status) || status >= 500;
+  if (isTrouble) connection.dispatchEvent(new Event("failure"));
+  return new ApiError(status, message);
+}
+
+const noAnswer = (signal: AbortSignal | undefined): Error =>
+  signal?.reason?.name === "AbortError"
+    ? signal.reason
+    : failure(0, "The server does not answer. Check that it is still running.");
 
 /** Kept for this tab alone, and never in the URL, which people share. */
 const TOKEN = "spoolhouse-token";
@@ -39,22 +53,24 @@ export async function request(url: string, signal?: AbortSignal): Promise<Respon
     ? { authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` }
     : {};
   const response = await fetch(url, { headers, signal }).catch(() => {
-    throw new ApiError(0, "The server does not answer. Check that it is still running.");
+    throw noAnswer(signal);
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => undefined);
-  throw new ApiError(response.status, body?.message ?? `The server answered ${response.status}.`);
+  throw failure(response.status, body?.message ?? `The server answered ${response.status}.`);
 }
 
 export const getJson = async <T>(url: string, signal?: AbortSignal): Promise<T> =>
-  (await request(url, signal)).json();
+  (await request(url, signal)).json().catch(() => {
+    throw noAnswer(signal);
+  });
 
 const MOST_ROWS = 5000;
 
 /** Follows `next`, which stays set if there are more rows than a page can usefully show. */
-export async function getPages<Row>(url: string, signal: AbortSignal): Promise<Page<Row>> {
+export async function getPages<Row>(url: string, signal: AbortSignal, most = MOST_ROWS): Promise<Page<Row>> {
   const all = await getJson<Page<Row>>(url, signal);
-  while (all.next !== null && all.rows.length < MOST_ROWS) {
+  while (all.next !== null && all.rows.length < most) {
     const page = await getJson<Page<Row>>(`${url}&cursor=${all.next}`, signal);
     all.rows.push(...page.rows);
     all.next = page.next;

@@ -1,58 +1,77 @@
 import type { Overview } from "../src/serve/routes/views.js";
-import { type Page, urlOf } from "./api.js";
-import type { CommitRow } from "./panels/as-of.js";
+import { urlOf } from "./api.js";
+import { Filters } from "./filters/filters.js";
 import { CommandBar } from "./panels/command-bar.js";
-import { Filters } from "./panels/filters.js";
 import { Brand, Header } from "./panels/header.js";
 import { Results } from "./panels/results.js";
-import { Loaded, Notice } from "./panels/states.js";
+import { Notice } from "./panels/states.js";
 import { TokenForm } from "./panels/token-form.js";
 import { useAnswer } from "./state/use-answer.js";
+import { type Pinned, usePin } from "./state/use-pin.js";
 import { useView } from "./state/use-view.js";
-import { type Scope, snapshotParams } from "./state/view.js";
+import { type Scope, snapshotParams, type View } from "./state/view.js";
 import { Availability } from "./timeline/availability.js";
 
-function Explorer({ scope, refresh }: { scope: Scope; refresh(): void }) {
-  const overview = useAnswer<Overview>(urlOf("overview", snapshotParams(scope)));
-  const index = overview.data?.location?.replace(/(?<=.)\/\.spoolhouse$/, "");
+/** What the reader must know to trust the rest of the page. */
+function warningsOf({ pin, error, hasMoved }: Pinned, { windowProblem }: View): string[] {
+  return [
+    error && `${error.message} The page is as of v${pin!.version}, and will reconnect by itself.`,
+    hasMoved &&
+      "The version that was on show is gone: the index was made anew, or vacuum removed it. " +
+        `Everything is now as of v${pin!.version}.`,
+    windowProblem && `The link's time window was left out, since ${windowProblem}.`,
+  ].filter((warning) => typeof warning === "string");
+}
+
+interface ExplorerProps {
+  scope: Scope;
+  warnings: string[];
+  refresh(): void;
+}
+
+function Explorer({ scope, warnings, refresh }: ExplorerProps) {
+  const answer = useAnswer<Overview>(urlOf("overview", snapshotParams(scope)));
   return (
     <div class="explorer">
-      <Header scope={scope} overview={overview.data} refresh={refresh} />
+      <Header scope={scope} overview={answer.data} refresh={refresh} />
       <Filters scope={scope} />
       <main>
-        {overview.data?.parts === 0 ? (
-          <Notice title="This index has no patches yet">
-            Add some with <code>spoolhouse update</code> or <code>spoolhouse append</code>.
-          </Notice>
-        ) : (
-          <Availability scope={scope} />
-        )}
-        <Results scope={scope} />
+        {warnings.map((warning) => (
+          <p key={warning} class="warning" role="alert">
+            {warning}
+          </p>
+        ))}
+        <Availability scope={scope} />
+        <Results scope={scope} overview={answer.data} />
       </main>
-      <CommandBar view={scope.view} index={index ?? "INDEX"} />
+      <CommandBar scope={scope} overview={answer.lastData} />
     </div>
   );
 }
 
 export function App() {
-  const [view, change] = useView();
-  const commit = useAnswer<Page<CommitRow>>(urlOf("log", { as_of: view.asOf, limit: 1 }));
-  if (commit.data) {
-    const scope = { view, change, version: commit.data.version };
-    return <Explorer scope={scope} refresh={commit.reload} />;
+  const state = useView();
+  const { refresh, ...pinned } = usePin(state.view.asOf);
+  const { pin, error } = pinned;
+  const isRefused = error?.status === 400 || error?.status === 401;
+  if (pin && !isRefused) {
+    const scope = { ...state, pin, isLatest: !error && pin.version === pin.latest_version };
+    return <Explorer scope={scope} warnings={warningsOf(pinned, state.view)} refresh={refresh} />;
   }
   return (
     <main class="entrance">
       <Brand />
-      {commit.error?.status === 401 ? (
-        <TokenForm onToken={commit.reload} />
+      {error?.status === 401 ? (
+        <TokenForm onToken={refresh} />
+      ) : error ? (
+        <Notice title="Cannot open the index" isFailure>
+          {error.message}
+        </Notice>
       ) : (
-        <Loaded answer={commit} what="the index">
-          {() => null}
-        </Loaded>
+        <p class="notice loading">Opening the index…</p>
       )}
-      {commit.error?.status === 400 && (
-        <button type="button" onClick={() => change({ asOf: undefined })}>
+      {error?.status === 400 && (
+        <button type="button" onClick={() => state.change({ asOf: undefined })}>
           Show the latest version
         </button>
       )}

@@ -9,13 +9,11 @@ export const shortTime = (time: string | number): string =>
 
 export const readableTime = (time: string | number): string => shortTime(time).replace("T", " ");
 
-/** To its two largest units, or to three figures. */
-export function readableLength(nanoseconds: bigint): string {
-  const terms = formatDuration(nanoseconds).match(/-?[\d.]+[a-z]+/g)!;
-  const rounded = (term: string): string =>
-    term.replace(/\d+\.\d+/, (digits) => String(Number(Number(digits).toPrecision(3))));
-  return terms.slice(0, 2).map(rounded).join(" ");
-}
+export const toTheSecond = (time: string): string => readableTime(time.slice(0, 19));
+
+/** Exact: `1d 23h 59m`. */
+export const readableLength = (nanoseconds: bigint): string =>
+  formatDuration(nanoseconds).replace(/[a-z](?=\d)/g, "$& ");
 
 /** Rounding never hides a gap, nor the little that was recorded. */
 export function percentage(fraction: number): string {

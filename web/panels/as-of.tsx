@@ -1,13 +1,14 @@
 import { useRef, useState } from "preact/hooks";
+import { NS_PER_MS, parseTime } from "../../src/model/time.js";
 import { counted } from "../../src/wording.js";
-import { getPages, type Page, urlOf } from "../api.js";
+import { getJson, getPages, type Page, urlOf } from "../api.js";
 import { readableTime } from "../format.js";
 import { useAnswer } from "../state/use-answer.js";
 import type { Scope } from "../state/view.js";
 import { Loaded } from "./states.js";
 import { TextForm } from "./text-form.js";
 
-export interface CommitRow {
+interface CommitRow {
   version: number;
   time: string;
   operation: string;
@@ -19,12 +20,68 @@ interface Tag {
   version: number;
 }
 
-function History({ current, choose }: { current: number; choose(asOf?: string): void }) {
-  const log = useAnswer<Page<CommitRow>>(urlOf("log"));
-  const tags = useAnswer(urlOf("tags"), getPages<Tag>);
+interface HistoryProps {
+  scope: Scope;
+  choose(asOf?: string): void;
+}
+
+/** Rounded up, so that as of this time the commit has been made. */
+const commitTime = (time: string): string =>
+  readableTime(Number((parseTime(time)! + NS_PER_MS - 1n) / NS_PER_MS));
+
+/** One page of the log, and a button that adds the next. */
+function Commits(props: HistoryProps & { tags: Tag[]; cursor?: string }) {
+  const { scope, choose, tags, cursor } = props;
+  const [showsOlder, setShowsOlder] = useState(false);
+  const log = useAnswer<Page<CommitRow>>(urlOf("log", { cursor }));
+  const commit = ({ version, time, operation, patches }: CommitRow) => {
+    const isKept =
+      version >= scope.pin.oldest_version || tags.some((tag) => tag.version === version);
+    return (
+      <button
+        key={version}
+        type="button"
+        class="commit"
+        aria-current={version === scope.pin.version}
+        disabled={!isKept}
+        onClick={() => choose(String(version))}
+      >
+        <strong>v{version}</strong> <span>{commitTime(time)}</span> <span>{operation}</span>{" "}
+        <span class="muted">{isKept ? patches > 0 && counted(patches, "patch") : "vacuumed"}</span>
+      </button>
+    );
+  };
+  return (
+    <Loaded answer={log} what="the commits">
+      {({ rows, next }) => (
+        <>
+          {rows.map(commit)}
+          {next !== null &&
+            (showsOlder ? (
+              <Commits {...props} cursor={next} />
+            ) : (
+              <button type="button" onClick={() => setShowsOlder(true)}>
+                Show more of the {counted(rows.at(-1)!.version, "older commit")}
+              </button>
+            ))}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function History({ scope, choose }: HistoryProps) {
+  const tags = useAnswer(urlOf("tags"), { load: getPages<Tag> }).data?.rows ?? [];
+  const go = async ([text = ""]: string[]): Promise<void> => {
+    const isTag = tags.some(({ name }) => name === text);
+    const version = isTag ? undefined : /^v(\d+)(?:\s|$)/i.exec(text)?.[1];
+    const asOf = version ?? (text === "" || (text === "latest" && !isTag) ? undefined : text);
+    await getJson(urlOf("snapshot", { as_of: asOf }));
+    choose(asOf);
+  };
   return (
     <>
-      <TextForm onText={([text]) => choose(text || undefined)}>
+      <TextForm onText={go}>
         <input aria-label="Version, time or tag" placeholder="Version, time or tag" />
         <button type="submit">Go</button>
         <button type="button" onClick={() => choose()}>
@@ -32,7 +89,7 @@ function History({ current, choose }: { current: number; choose(asOf?: string): 
         </button>
       </TextForm>
       <div class="chips">
-        {tags.data?.rows.map(({ name, version }) => (
+        {tags.map(({ name, version }) => (
           <button
             key={name}
             type="button"
@@ -43,29 +100,13 @@ function History({ current, choose }: { current: number; choose(asOf?: string): 
           </button>
         ))}
       </div>
-      <Loaded answer={log} what="the commits">
-        {({ rows }) =>
-          rows.map(({ version, time, operation, patches }) => (
-            <button
-              key={version}
-              type="button"
-              class="commit"
-              aria-current={version === current}
-              onClick={() => choose(String(version))}
-            >
-              <strong>v{version}</strong> <span>{readableTime(time.slice(0, 19))}</span>{" "}
-              <span>{operation}</span>{" "}
-              <span class="muted">{patches > 0 && counted(patches, "patch")}</span>
-            </button>
-          ))
-        }
-      </Loaded>
+      <Commits scope={scope} choose={choose} tags={tags} />
     </>
   );
 }
 
 export function AsOfPicker({ scope, refresh }: { scope: Scope; refresh(): void }) {
-  const { view, version, change } = scope;
+  const { view, pin, isLatest, change } = scope;
   const popover = useRef<HTMLDivElement>(null);
   const [isOpen, setOpen] = useState(false);
   const choose = (asOf?: string): void => {
@@ -76,7 +117,8 @@ export function AsOfPicker({ scope, refresh }: { scope: Scope; refresh(): void }
   return (
     <>
       <button type="button" class={view.asOf === undefined ? "" : "past"} popovertarget="history">
-        As of {view.asOf === undefined ? `v${version}, latest` : `v${version}`} ▾
+        As of v{pin.version}
+        {isLatest && ", latest"} ▾
       </button>
       <div
         id="history"
@@ -84,7 +126,7 @@ export function AsOfPicker({ scope, refresh }: { scope: Scope; refresh(): void }
         ref={popover}
         onToggle={(event) => setOpen(event.newState === "open")}
       >
-        {isOpen && <History current={version} choose={choose} />}
+        {isOpen && <History scope={scope} choose={choose} />}
       </div>
     </>
   );

@@ -1,11 +1,7 @@
-import { useEffect, useState } from "preact/hooks";
 import type { Overview } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
-import { getJson, urlOf } from "../api.js";
 import type { Scope } from "../state/view.js";
 import { AsOfPicker } from "./as-of.js";
-
-const POLL_MS = 5000;
 
 export const Brand = () => (
   <h1 class="brand">
@@ -13,19 +9,6 @@ export const Brand = () => (
     Spoolhouse
   </h1>
 );
-
-function useLatestVersion(): number | undefined {
-  const [latest, setLatest] = useState<number>();
-  useEffect(() => {
-    const timer = setInterval(async () => {
-      if (document.hidden) return;
-      const health = await getJson<{ version: number }>(urlOf("health")).catch(() => undefined);
-      setLatest(health?.version);
-    }, POLL_MS);
-    return () => clearInterval(timer);
-  }, []);
-  return latest;
-}
 
 interface HeaderProps {
   scope: Scope;
@@ -35,7 +18,7 @@ interface HeaderProps {
 
 /** New commits are offered rather than shown, so that nothing moves under the reader. */
 export function Header({ scope, overview, refresh }: HeaderProps) {
-  const latest = useLatestVersion() ?? scope.version;
+  const newCommits = scope.pin.latest_version - scope.pin.version;
   const place = overview?.archive ?? overview?.location;
   return (
     <header>
@@ -46,14 +29,16 @@ export function Header({ scope, overview, refresh }: HeaderProps) {
         </span>
       )}
       <span class="totals muted">
-        {overview && counted(overview.patches, "patch")}
-        {overview?.failed_sources
-          ? ` · ${counted(overview.failed_sources, "unreadable file")}`
-          : ""}
+        {overview && counted(overview.patches, "patch")}{" "}
+        {overview && overview.failed_sources > 0 && (
+          <button type="button" class="past" onClick={() => scope.change({ tab: "failures" })}>
+            {counted(overview.failed_sources, "failed file")}
+          </button>
+        )}
       </span>
-      {scope.view.asOf === undefined && latest > scope.version && (
+      {scope.view.asOf === undefined && newCommits > 0 && (
         <button type="button" class="accent" onClick={refresh}>
-          Show {counted(latest - scope.version, "new commit")}
+          Show {counted(newCommits, "new commit")}
         </button>
       )}
       <AsOfPicker scope={scope} refresh={refresh} />

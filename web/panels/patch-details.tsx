@@ -1,7 +1,7 @@
 import { formatTime } from "../../src/model/time.js";
 import { counted, formatBytes } from "../../src/wording.js";
 import { getPages, urlOf } from "../api.js";
-import { readableTime } from "../format.js";
+import { toTheSecond } from "../format.js";
 import { equals } from "../state/selectors.js";
 import { useAnswer } from "../state/use-answer.js";
 import { type PatchId, type Scope, snapshotParams } from "../state/view.js";
@@ -24,7 +24,7 @@ function sourceFacts(patch: Patch): Fact[] {
     ["base URI", patch.base_uri],
     ["format", source_format && `${source_format} ${format_version}`],
     ["size", size_bytes === undefined ? undefined : formatBytes(size_bytes)],
-    ["modified", mtime_ns && readableTime(formatTime(BigInt(mtime_ns)).slice(0, 19))],
+    ["modified", mtime_ns && toTheSecond(formatTime(BigInt(mtime_ns)))],
     ["set", patch.set],
     ["condition", patch.condition],
     ["dims", patch.dims?.join(", ")],
@@ -52,11 +52,11 @@ export function PatchDetails({ scope, id }: { scope: Scope; id: PatchId }) {
   const identity = [equals("source_path", path), equals("source_patch_id", patchId)];
   // The filters too, since an observation shows only to a query that asks for observations.
   const params = { ...snapshotParams(scope), select: [...scope.view.selectors, ...identity] };
-  const answer = useAnswer(urlOf("patches", params), getPages<Patch>);
+  const answer = useAnswer(urlOf("patches", params), { load: getPages<Patch> });
   return (
     <Details title={path} close={() => scope.change({ patch: undefined })}>
       <Loaded
-        answer={{ ...answer, data: answer.isLoading ? undefined : answer.data }}
+        answer={{ ...answer, lastData: answer.data }}
         what="the patch"
       >
         {({ rows }) => <PatchFacts patch={rows.find((patch) => hasId(patch, id))} />}

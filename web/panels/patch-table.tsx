@@ -1,90 +1,110 @@
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { PROMOTED_ATTRS } from "../../src/model/record.js";
+import type { Overview } from "../../src/serve/routes/views.js";
 import { formatBytes } from "../../src/wording.js";
-import { type Page, type Params, urlOf } from "../api.js";
+import { getJson, getPages, type Page, type Params, urlOf } from "../api.js";
+import type { SetRow } from "../sets/set.js";
 import { useAnswer } from "../state/use-answer.js";
-import type { Scope } from "../state/view.js";
+import { pinParams, type Scope } from "../state/view.js";
+import { NoPatches } from "./no-patches.js";
 import { attrText, hasId, idOf, type Patch, valueText } from "./patch.js";
-import { Loaded, Notice } from "./states.js";
+import { Loaded } from "./states.js";
+import { type Column, Table } from "./table.js";
 
-type Column = [title: string, cell: (patch: Patch) => string | undefined];
+export const TABLE_PACE_MS = 400;
 
-const COLUMNS: Column[] = [
-  ...PROMOTED_ATTRS.map((name): Column => [name, (patch) => attrText(patch.attrs[name])]),
-  ["set", (patch) => patch.set],
-  ["condition", (patch) => patch.condition],
+const COLUMNS: Column<Patch>[] = [
   ["first sample", ({ coords: { time } }) => time && valueText(time.kind, time.min)],
   ["last sample", ({ coords: { time } }) => time && valueText(time.kind, time.max)],
+  ...PROMOTED_ATTRS.map((name): Column<Patch> => [name, (patch) => attrText(patch.attrs[name])]),
+  ["set", (patch) => patch.set],
+  ["condition", (patch) => patch.condition],
   ["shape", (patch) => patch.shape?.join(" × ")],
-  ["size", ({ size_bytes }) => (size_bytes === undefined ? undefined : formatBytes(size_bytes))],
+  ["size", ({ size_bytes }) => size_bytes !== undefined && formatBytes(size_bytes)],
 ];
 
-function Rows({ scope: { view, change }, patches }: { scope: Scope; patches: Patch[] }) {
-  const columns = COLUMNS.filter(([, cell]) => patches.some(cell));
+interface PatchPage extends Page<Patch> {
+  /** Less than was asked for if there are not so many pages. */
+  number: number;
+  invalidSets: string[];
+}
+
+function Rows({ scope: { view, change }, page }: { scope: Scope; page: PatchPage }) {
+  const isInvalid = ({ set }: Patch): boolean => page.invalidSets.includes(set!);
+  const source = (patch: Patch) => (
+    <button
+      type="button"
+      class="link"
+      title={patch.source_path}
+      onClick={() => change({ patch: idOf(patch) })}
+    >
+      <bdi>{patch.source_path}</bdi>
+    </button>
+  );
+  const validity = (patch: Patch) => isInvalid(patch) && <span class="badge">invalid</span>;
   return (
-    <table aria-label="Patches">
-      <thead>
-        <tr>
-          <th>source</th>
-          {columns.map(([title]) => (
-            <th key={title}>{title}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {patches.map((patch) => (
-          <tr key={JSON.stringify(idOf(patch))} aria-current={hasId(patch, view.patch)}>
-            <td>
-              <button
-                type="button"
-                class="link"
-                title={patch.source_path}
-                onClick={() => change({ patch: idOf(patch) })}
-              >
-                {patch.source_path}
-              </button>
-            </td>
-            {columns.map(([title, cell]) => (
-              <td key={title}>{cell(patch)}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <Table
+      label="Patches"
+      columns={[["source", source], ["status", validity], ...COLUMNS]}
+      rows={page.rows}
+      rowProps={(patch) => ({
+        class: isInvalid(patch) ? "invalid" : "",
+        "aria-current": hasId(patch, view.patch),
+      })}
+    />
   );
 }
 
-export function PatchTable({ scope, params }: { scope: Scope; params: Params }) {
+/** Cursors lead only forwards, so each is kept, and a page is reached from the nearest before it. */
+async function turnTo(number: number, first: string, cursors: string[], signal: AbortSignal) {
+  for (let at = Math.min(number, cursors.length + 1); ; at++) {
+    const url = at === 1 ? first : `${first}&cursor=${cursors[at - 2]}`;
+    const page = await getJson<Page<Patch>>(url, signal);
+    if (page.next !== null) cursors[at - 1] = page.next;
+    if (page.next === null || at === number) return { ...page, number: at };
+  }
+}
+
+async function invalidSetsOf({ view, pin }: Scope, signal: AbortSignal): Promise<string[]> {
+  if (!view.includeInvalid) return [];
+  const { rows } = await getPages<SetRow>(urlOf("sets", pinParams(pin)), signal, Infinity);
+  return rows.filter(({ status }) => status === "invalid").map(({ name }) => name);
+}
+
+interface PatchTableProps {
+  scope: Scope;
+  params: Params;
+  overview: Overview | undefined;
+}
+
+export function PatchTable({ scope, params, overview }: PatchTableProps) {
   const first = urlOf("patches", params);
-  // Cursors lead only forwards, so those of the earlier pages are kept.
-  const [trail, setTrail] = useState({ first, cursors: [] as string[] });
-  const cursors = trail.first === first ? trail.cursors : [];
-  const answer = useAnswer<Page<Patch>>(urlOf("patches", { ...params, cursor: cursors.at(-1) }));
-  const turn = (title: string, to: string[] | false) => (
-    <button
-      type="button"
-      aria-disabled={!to}
-      onClick={() => to && !answer.isLoading && setTrail({ first, cursors: to })}
-    >
+  const trail = useRef({ first, cursors: [] as string[] });
+  if (trail.current.first !== first) trail.current = { first, cursors: [] };
+  const load = async (_: string, signal: AbortSignal): Promise<PatchPage> => ({
+    ...(await turnTo(scope.view.page, first, trail.current.cursors, signal)),
+    invalidSets: await invalidSetsOf(scope, signal),
+  });
+  const answer = useAnswer(`${first}&page=${scope.view.page}`, { load, paceMs: TABLE_PACE_MS });
+  const turn = (title: string, page: number | false) => (
+    <button type="button" aria-disabled={!page} onClick={() => page && scope.change({ page })}>
       {title}
     </button>
   );
   return (
     <Loaded answer={answer} what="the patches">
-      {({ rows, next }) =>
-        rows.length === 0 ? (
-          <Notice title="No patches match">Remove a filter, or zoom out.</Notice>
+      {(page) =>
+        page.rows.length === 0 ? (
+          overview && <NoPatches scope={scope} overview={overview} />
         ) : (
           <>
-            <div class="scroller" key={cursors.length}>
-              <Rows scope={scope} patches={rows} />
-            </div>
-            {(next !== null || cursors.length > 0) && (
+            <Rows key={page.number} scope={scope} page={page} />
+            {(page.next !== null || page.number > 1) && (
               <nav class="pager" aria-label="Pages">
-                <span class="muted">Page {cursors.length + 1}</span>
+                <span class="muted">Page {page.number}</span>
                 <span class="joined">
-                  {turn("Previous", cursors.length > 0 && cursors.slice(0, -1))}
-                  {turn("Next", next !== null && [...cursors, next])}
+                  {turn("Previous", page.number > 1 && page.number - 1)}
+                  {turn("Next", page.next !== null && page.number + 1)}
                 </span>
               </nav>
             )}

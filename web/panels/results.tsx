@@ -1,53 +1,61 @@
-import { useMemo } from "preact/hooks";
+import type { Overview } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
-import { urlOf } from "../api.js";
+import { type Params, urlOf } from "../api.js";
+import { Lineage } from "../sets/lineage.js";
 import { useAnswer } from "../state/use-answer.js";
-import { usePaced } from "../state/use-paced.js";
-import { type Scope, selectorsInWindow, snapshotParams, type View } from "../state/view.js";
+import { type Scope, selectorsInWindow, snapshotParams, TABS } from "../state/view.js";
 import { Downloads } from "./downloads.js";
-import { Lineage } from "./lineage.js";
+import { Failures } from "./failures.js";
 import { PatchDetails } from "./patch-details.js";
-import { PatchTable } from "./patch-table.js";
+import { PatchTable, TABLE_PACE_MS } from "./patch-table.js";
+import { Status } from "./status.js";
 
-export function Results({ scope }: { scope: Scope }) {
-  const { view, change } = scope;
-  const { selectors, window } = view;
-  const asked = useMemo(() => selectorsInWindow({ selectors, window }), [selectors, window]);
-  const params = { ...snapshotParams(scope), select: usePaced(asked, 400) };
-  const count = useAnswer<{ count: number }>(urlOf("count", params));
-  const total = count.isLoading ? undefined : count.data?.count;
-  const tab = (name: View["tab"], title: string) => (
-    <button
-      type="button"
-      class="tab"
-      aria-pressed={view.tab === name}
-      onClick={() => change({ tab: name })}
-    >
-      {title}
-    </button>
+const OTHER_TABS = { status: Status, sets: Lineage, failures: Failures };
+
+function PatchTools({ scope, params }: { scope: Scope; params: Params }) {
+  const answer = useAnswer<{ count: number }>(urlOf("count", params), { paceMs: TABLE_PACE_MS });
+  const total = answer.data?.count;
+  const where = scope.view.window ? " in this window" : "";
+  return (
+    <>
+      <span class="count grow" role="status">
+        {total !== undefined && counted(total, "patch") + where}
+      </span>
+      <Downloads params={params} isEmpty={total === 0} />
+    </>
   );
+}
+
+export function Results({ scope, overview }: { scope: Scope; overview: Overview | undefined }) {
+  const { view, change } = scope;
+  const params = { ...snapshotParams(scope), select: selectorsInWindow(view) };
+  const OtherTab = view.tab === "patches" ? undefined : OTHER_TABS[view.tab];
   return (
     <section class="card results" aria-label="Results">
       <div class="toolbar">
-        {tab("patches", "Patches")}
-        {tab("sets", "Sets")}
-        {view.tab === "patches" && (
+        {TABS.map((tab) => (
+          <button
+            key={tab}
+            type="button"
+            class="tab"
+            aria-pressed={view.tab === tab}
+            onClick={() => change({ tab })}
+          >
+            {tab[0]!.toUpperCase() + tab.slice(1)}
+          </button>
+        ))}
+        {!OtherTab && <PatchTools scope={scope} params={params} />}
+      </div>
+      <div class="split">
+        {OtherTab ? (
+          <OtherTab scope={scope} />
+        ) : (
           <>
-            <span class="count grow" role="status">
-              {total !== undefined && counted(total, "patch") + (window ? " in this window" : "")}
-            </span>
-            <Downloads params={{ ...params, select: asked }} isEmpty={total === 0} />
+            <PatchTable scope={scope} params={params} overview={overview} />
+            {view.patch && <PatchDetails scope={scope} id={view.patch} />}
           </>
         )}
       </div>
-      {view.tab === "sets" ? (
-        <Lineage scope={scope} />
-      ) : (
-        <div class="split">
-          <PatchTable scope={scope} params={params} />
-          {view.patch && <PatchDetails scope={scope} id={view.patch} />}
-        </div>
-      )}
     </section>
   );
 }

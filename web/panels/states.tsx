@@ -2,9 +2,15 @@
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../state/use-answer.js";
 
-export function Notice({ title, children }: { title: string; children?: ComponentChildren }) {
+interface NoticeProps {
+  title: string;
+  isFailure?: boolean;
+  children?: ComponentChildren;
+}
+
+export function Notice({ title, isFailure, children }: NoticeProps) {
   return (
-    <div class="notice">
+    <div class={isFailure ? "notice failure" : "notice"} role={isFailure ? "alert" : undefined}>
       <strong>{title}</strong>
       {children && <p>{children}</p>}
     </div>
@@ -18,21 +24,21 @@ interface LoadedProps<T> {
 }
 
 export function Loaded<T>({ answer, what, children }: LoadedProps<T>) {
-  const { data, error, isLoading, reload } = answer;
-  if (error) {
+  const { lastData, error, isLoading, reload } = answer;
+  // After a 409 the page moves to a commit that exists, and everything loads again.
+  if (error && error.status !== 409) {
     return (
-      <div class="notice failure" role="alert">
-        <strong>Cannot load {what}</strong>
-        <p>{error.message}</p>
+      <Notice title={`Cannot load ${what}`} isFailure>
+        {error.message}{" "}
         {error.status !== 400 && (
           <button type="button" onClick={reload}>
             Try again
           </button>
         )}
-      </div>
+      </Notice>
     );
   }
-  if (data === undefined) {
+  if (lastData === undefined) {
     return (
       <div class="notice loading" role="status" aria-busy="true">
         Loading {what}…
@@ -41,7 +47,7 @@ export function Loaded<T>({ answer, what, children }: LoadedProps<T>) {
   }
   return (
     <div class="loaded" aria-busy={isLoading}>
-      {children(data)}
+      {children(lastData)}
     </div>
   );
 }

@@ -16,7 +16,7 @@ export function TokenForm({ onToken }: { onToken(): void }) {
       </TextForm>
       {hasToken() && (
         <p class="problem" role="alert">
-          That is not the token.
+          That is not the token. It may have changed.
         </p>
       )}
     </>

@@ -1,23 +1,62 @@
-/** The command line that asks what the page shows. */
-import { selectorsInWindow, type View } from "./view.js";
+/** What the page shows, as a command and as Python. */
+import { maxAgeOf, type Scope, selectorsInWindow, type Tab } from "./view.js";
 
 export const VERBS = ["select", "sessions", "gaps", "coverage"] as const;
 
-export type Verb = (typeof VERBS)[number] | "sets list";
+export type Verb = (typeof VERBS)[number];
+
+/** The tabs that are about the whole index, with their commands. Python's methods have their names. */
+const INDEX_COMMANDS: Partial<Record<Tab, string>> = { sets: "sets list", failures: "failures" };
+
+function questionOf({ view, pin, isLatest }: Scope, chosen: Verb) {
+  const verb = view.tab === "patches" ? chosen : view.tab;
+  const joinsPatches = view.tab === "patches" && chosen !== "select";
+  return {
+    verb,
+    // Status is about now, wherever the timeline is zoomed.
+    selectors: view.tab === "status" ? view.selectors : selectorsInWindow(view),
+    asOf: view.asOf === undefined && isLatest ? undefined : pin.version,
+    includeInvalid: view.includeInvalid,
+    maxGap: joinsPatches ? view.maxGap : undefined,
+    maxAge: view.tab === "status" ? maxAgeOf(view) : undefined,
+  };
+}
 
 /** For any POSIX shell. zsh expands a leading `=`. */
 const shellWord = (word: string): string =>
   /^(?!=)[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-export function commandFor(verb: Verb, index: string, view: View): string {
-  const selects = verb !== "sets list";
-  const operands = [index, ...(selects ? selectorsInWindow(view) : [])];
+export function commandFor(scope: Scope, chosen: Verb, index: string): string {
+  const { verb, selectors, asOf, includeInvalid, maxGap, maxAge } = questionOf(scope, chosen);
+  const ofIndex = INDEX_COMMANDS[scope.view.tab];
+  const operands = [index, ...(ofIndex ? [] : selectors)];
   const options = [
-    ...(view.asOf === undefined ? [] : ["--as-of", view.asOf]),
-    ...(selects && view.includeInvalid ? ["--include-invalid"] : []),
-    ...(selects && verb !== "select" && view.maxGap ? ["--max-gap", view.maxGap] : []),
+    ...(asOf === undefined ? [] : ["--as-of", String(asOf)]),
+    ...(includeInvalid && !ofIndex ? ["--include-invalid"] : []),
+    ...(maxGap ? ["--max-gap", maxGap] : []),
+    ...(maxAge ? ["--max-age", maxAge] : []),
+    ...(verb === "failures" ? ["--unknown"] : []),
   ];
   const looksLikeOption = operands.some((operand) => operand.startsWith("-"));
   const words = looksLikeOption ? [...options, "--", ...operands] : [...operands, ...options];
-  return `spoolhouse ${verb} ${words.map(shellWord).join(" ")}`;
+  return `spoolhouse ${ofIndex ?? verb} ${words.map(shellWord).join(" ")}`;
+}
+
+/** Python reads a string in JSON's spelling as the same text. */
+const literal = (text: string): string => JSON.stringify(text);
+
+const call = (method: string, ...args: (string | false | undefined)[]): string =>
+  `.${method}(${args.filter(Boolean).join(", ")})`;
+
+export function pythonFor(scope: Scope, chosen: Verb, index: string): string {
+  const { verb, selectors, asOf, includeInvalid, maxGap, maxAge } = questionOf(scope, chosen);
+  const calls = INDEX_COMMANDS[scope.view.tab]
+    ? [call(verb, verb === "failures" && "unknown=True", asOf !== undefined && `as_of=${asOf}`)]
+    : [
+        call("select", ...selectors.map(literal)),
+        asOf !== undefined && call("as_of", String(asOf)),
+        includeInvalid && call("include_invalid"),
+        call(verb === "select" ? "to_pandas" : verb, maxGap && `max_gap=${literal(maxGap)}`, maxAge && `max_age=${literal(maxAge)}`),
+      ];
+  return `import spoolhouse as sh; sh.open(${literal(index)})${calls.filter(Boolean).join("")}`;
 }

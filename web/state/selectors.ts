@@ -1,4 +1,6 @@
-/** Writes selectors that match exactly the text given. See docs/selectors.md. */
+/** Reads and writes the selectors that the page's controls stand for. See docs/selectors.md. */
+import { parseSelector } from "../../src/read/selectors/parse.js";
+import type { Term } from "../../src/read/selectors/selector.js";
 
 const escaped = (text: string, special: RegExp): string =>
   text.replace(special, "\\$&").replace(/^\s|\s$/g, "\\$&");
@@ -7,21 +9,37 @@ export const escapeName = (name: string): string => escaped(name, /[\\=~!<>]/g);
 
 export const escapeValue = (value: string): string => escaped(value, /[\\,*?[]|^=|(?<=\.)\./g);
 
-export const equals = (name: string, value: string): string =>
-  `${escapeName(name)}=${escapeValue(value)}`;
+/** Matches exactly these texts. */
+export const equals = (name: string, ...values: string[]): string =>
+  `${escapeName(name)}=${values.map(escapeValue).join(",")}`;
 
-const prefixOf = (name: string): string => `${escapeName(name)}=`;
-
-export const without = (selectors: readonly string[], name: string): string[] =>
-  selectors.filter((selector) => !selector.startsWith(prefixOf(name)));
-
-/** The choices in the name's `=` selector, still escaped. */
-export function termsOf(selectors: readonly string[], name: string): string[] {
-  const own = selectors.find((selector) => selector.startsWith(prefixOf(name)));
-  if (own === undefined) return [];
-  const terms = `,${own.slice(prefixOf(name).length)}`.matchAll(/,((?:\\.|[^,])*)/gs);
-  return [...terms].map(([, term]) => term!);
+/** Matches the values that hold this text, in either letter case. */
+export function contains(name: string, text: string): string {
+  const either = (letter: string): string => `(?:${letter.toLowerCase()}|${letter.toUpperCase()})`;
+  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return `${escapeName(name)}~${literal.replace(/\p{L}/gu, either)}`;
 }
 
-export const withTerms = (selectors: readonly string[], name: string, terms: string[]): string[] =>
-  without(selectors, name).concat(terms.length > 0 ? prefixOf(name) + terms.join(",") : []);
+/** The first `NAME=…` whose terms a control can show. It leaves the name's other selectors alone. */
+export function findSelector(
+  selectors: readonly string[],
+  name: string,
+  fits: (terms: readonly Term[]) => boolean,
+): { text: string; terms: readonly Term[] } | undefined {
+  for (const text of selectors) {
+    try {
+      const { terms, ...selector } = parseSelector(text);
+      const isOwn = selector.name === name && !selector.negated && terms[0]!.type !== "regex";
+      if (isOwn && fits(terms)) return { text, terms };
+    } catch {
+      // One from a URL may be no selector at all. The panels say so.
+    }
+  }
+  return undefined;
+}
+
+/** `added` takes the place of `old`, or else goes last. */
+export function replaced(selectors: readonly string[], old: string | undefined, added: string[]) {
+  const at = old === undefined ? -1 : selectors.indexOf(old);
+  return [...new Set(at < 0 ? [...selectors, ...added] : selectors.toSpliced(at, 1, ...added))];
+}

@@ -1,36 +1,34 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import { readView, type Scope, type View, writeView } from "./view.js";
+import { useRef, useState } from "preact/hooks";
+import { useEvent } from "./use-event.js";
+import { changed, readView, type View, type ViewState, writeView } from "./view.js";
 
 /** Browsers limit how often a page may rewrite its URL. */
 const URL_DELAY_MS = 200;
 
 const urlFor = (view: View): string => location.pathname + writeView(view);
 
-export function useView(): [View, Scope["change"]] {
+export function useView(): ViewState {
   const [view, setView] = useState(() => readView(location.search));
-  const latest = useRef(view);
+  const latest = useRef({ view, isStep: false });
   const timer = useRef<number | undefined>(undefined);
-  const show = (next: View): void => {
+  const show = (next: View, isStep: boolean): void => {
     clearTimeout(timer.current);
-    latest.current = next;
+    latest.current = { view: next, isStep };
     setView(next);
   };
-  useEffect(() => {
-    const follow = (): void => show(readView(location.search));
-    addEventListener("popstate", follow);
-    return () => removeEventListener("popstate", follow);
-  }, []);
+  useEvent(window, "popstate", () => show(readView(location.search), false));
 
-  const change: Scope["change"] = (changes, isPassing) => {
-    const before = urlFor(latest.current);
-    show({ ...latest.current, ...changes });
-    const after = urlFor(latest.current);
-    if (isPassing || after === before) {
+  const change: ViewState["change"] = (changes, isStep = false) => {
+    const { view: from, isStep: wasStep } = latest.current;
+    const to = changed(from, changes);
+    const [before, after] = [urlFor(from), urlFor(to)];
+    show(to, after === before ? wasStep : isStep);
+    if ((isStep && wasStep) || after === before) {
       timer.current = setTimeout(() => history.replaceState(null, "", after), URL_DELAY_MS);
     } else {
       history.replaceState(null, "", before);
       history.pushState(null, "", after);
     }
   };
-  return [view, change];
+  return { view, change, latestView: () => latest.current.view };
 }

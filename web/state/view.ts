@@ -1,39 +1,64 @@
 /** All that the page shows follows from the view, and the URL holds the view. */
-import { parseTime } from "../../src/model/time.js";
+import { formatTime, NS_PER_MS, parseTime } from "../../src/model/time.js";
+import type { Pin } from "../../src/serve/routes/views.js";
+import { quoted } from "../../src/wording.js";
 import type { Params } from "../api.js";
 import { shortTime } from "../format.js";
 import { limited, type Window, windowOf } from "./window.js";
 
 export type PatchId = [path: string, id: string, baseUri: string | null];
 
+export const TABS = ["patches", "status", "sets", "failures"] as const;
+
+export type Tab = (typeof TABS)[number];
+
 export interface View {
   selectors: string[];
   /** Absent when the whole archive is in view. */
   window: Window | undefined;
+  /** Why the URL's window could not be used. */
+  windowProblem: string | undefined;
   asOf: string | undefined;
   includeInvalid: boolean;
   maxGap: string | undefined;
-  tab: "patches" | "sets";
+  maxAge: string | undefined;
+  /** Only what finds the gap. Its end may differ with the version and the filters. */
+  gap: { lane: string; start: string } | undefined;
+  tab: Tab;
+  /** Of the table of patches, from 1. */
+  page: number;
   patch: PatchId | undefined;
   set: string | undefined;
 }
 
-function readWindow(start = "", end = ""): Window | undefined {
-  if (!(parseTime(start)! < parseTime(end)!)) return undefined;
-  return limited(windowOf({ start, end }));
+/** A link reaches its page by turning all those before it. */
+const LAST_LINKED_PAGE = 1000;
+
+function windowProblem(start: string | undefined, end: string | undefined): string | undefined {
+  if (start === undefined || end === undefined) {
+    return start === end ? undefined : "it needs both a start and an end";
+  }
+  const unreadable = [start, end].find((text) => parseTime(text) === undefined);
+  if (unreadable) return `${quoted(unreadable)} is not a time such as 2024-01-31T12:00`;
+  return parseTime(start)! < parseTime(end)! ? undefined : "its start is not before its end";
 }
 
 export function readView(search: string): View {
   const params = new URLSearchParams(search);
   const get = (name: string): string | undefined => params.get(name) || undefined;
-  const path = get("path");
+  const [start, end, path, lane, gap] = ["start", "end", "path", "lane", "gap"].map(get);
+  const problem = windowProblem(start, end);
   return {
     selectors: params.getAll("select"),
-    window: readWindow(get("start"), get("end")),
+    window: start && end && !problem ? limited(windowOf({ start, end })) : undefined,
+    windowProblem: problem,
     asOf: get("as_of"),
     includeInvalid: get("include_invalid") === "true",
     maxGap: get("max_gap"),
-    tab: get("tab") === "sets" ? "sets" : "patches",
+    maxAge: get("max_age"),
+    gap: lane && gap && parseTime(gap) !== undefined ? { lane, start: gap } : undefined,
+    tab: TABS.find((tab) => tab === get("tab")) ?? "patches",
+    page: Math.min(Math.max(Math.floor(Number(get("page"))) || 1, 1), LAST_LINKED_PAGE),
     patch: path === undefined ? undefined : [path, get("patch") ?? "", params.get("base_uri")],
     set: get("set"),
   };
@@ -47,7 +72,11 @@ export function writeView(view: View): string {
     as_of: view.asOf,
     include_invalid: view.includeInvalid ? "true" : undefined,
     max_gap: view.maxGap,
-    tab: view.tab === "sets" ? "sets" : undefined,
+    max_age: view.maxAge,
+    lane: view.gap?.lane,
+    gap: view.gap && shortTime(view.gap.start),
+    tab: view.tab === "patches" ? undefined : view.tab,
+    page: view.page > 1 ? String(view.page) : undefined,
     path: view.patch?.[0],
     patch: view.patch?.[1],
     base_uri: view.patch?.[2],
@@ -58,22 +87,48 @@ export function writeView(view: View): string {
   return params.size === 0 ? "" : `?${String(params).replace(/%3A|%2F/g, decodeURIComponent)}`;
 }
 
-/** The filters and, if the timeline is zoomed, its window. */
-export const selectorsInWindow = ({ selectors, window }: Pick<View, "selectors" | "window">) =>
-  window ? [...selectors, `time=${window.map(shortTime).join("..")}`] : selectors;
+/** A line that has been silent for this long has stopped. */
+export const maxAgeOf = ({ maxAge }: View): string => maxAge ?? "1h";
 
-/** What each panel is given. Every request names `version`, so the panels agree with each other. */
-export interface Scope {
-  view: View;
-  version: number;
-  /** A passing change, such as a step of a zoom, leaves no entry in the browser's history. */
-  change(changes: Partial<View>, isPassing?: boolean): void;
+/** Another question starts at its first page. */
+export function changed(view: View, changes: Partial<View>): View {
+  const isAnother = ["selectors", "window", "asOf", "includeInvalid"].some((key) => key in changes);
+  return { ...view, ...(isAnother && { page: 1, windowProblem: undefined }), ...changes };
 }
 
-export const snapshotParams = ({ view, version }: Scope): Params => ({
-  as_of: version,
+/** The filters and, if the timeline is zoomed, its window. A range has its end; a window does not. */
+export function selectorsInWindow({ selectors, window }: Pick<View, "selectors" | "window">) {
+  if (!window) return selectors;
+  const last = formatTime(BigInt(window[1]) * NS_PER_MS - 1n);
+  return [...selectors, `time=${shortTime(window[0])}..${shortTime(last)}`];
+}
+
+export interface ViewState {
+  view: View;
+  /** With the changes since the last render, which quick presses and slow answers build on. */
+  latestView(): View;
+  /** A run of steps, such as those of a zoom, is one entry in the browser's history. */
+  change(changes: Partial<View>, isStep?: boolean): void;
+}
+
+/** What each panel is given. Every request names the pinned commit, so the panels agree. */
+export interface Scope extends ViewState {
+  pin: Pin;
+  /** False also while the server cannot say. */
+  isLatest: boolean;
+}
+
+export const pinParams = ({ version, commit_id }: Pin): Params => ({ as_of: version, commit_id });
+
+export const snapshotParams = ({ view, pin }: Scope): Params => ({
+  ...pinParams(pin),
   include_invalid: view.includeInvalid || undefined,
 });
+
+export function windowParams({ window }: View): Params {
+  const [start, end] = window?.map(shortTime) ?? [];
+  return { start, end };
+}
 
 export const laneParams = (scope: Scope): Params => ({
   ...snapshotParams(scope),

@@ -1,35 +1,38 @@
-import type { SpanView, TimelineView } from "../../src/render/views.js";
-import { urlOf } from "../api.js";
-import { readableLength, readableTime, shortTime } from "../format.js";
+import { NS_PER_MS } from "../../src/model/time.js";
+import type { TimelineView } from "../../src/render/views.js";
+import { getJson, urlOf } from "../api.js";
+import { readableLength, readableTime } from "../format.js";
 import { Loaded, Notice } from "../panels/states.js";
 import { TextForm } from "../panels/text-form.js";
 import { useAnswer } from "../state/use-answer.js";
-import { usePaced } from "../state/use-paced.js";
-import { laneParams, type Scope } from "../state/view.js";
-import { around, limited, panned, type Window, windowOf, zoomed } from "../state/window.js";
+import { laneParams, type Scope, windowParams } from "../state/view.js";
+import { limited, panned, type Window, windowOf, zoomed } from "../state/window.js";
 import { Calendar } from "./calendar.js";
+import { ChosenGap, useGapSteps } from "./chosen-gap.js";
 import { type Move, Timeline } from "./timeline.js";
 
 /** Two or three pixels each. */
 const BINS = 400;
+const PACE_MS = 120;
 
-function movesFrom({ change }: Scope, shown: Window, timeline: TimelineView): Move[] {
-  const to = (window: Window) => () => change({ window }, true);
-  const toGap = (gap: SpanView | null) => gap && (() => change({ window: around(windowOf(gap)) }));
-  const whole = () => change({ window: undefined });
+function movesFrom(scope: Scope, whole: Window, stepToGap: (step: 1 | -1) => void): Move[] {
+  const { change, latestView } = scope;
+  const by = (move: typeof zoomed, amount: number) => () =>
+    change({ window: move(latestView().window ?? whole, amount) }, true);
+  const showAll = () => change({ window: undefined, gap: undefined });
   return [
-    { title: "Previous gap", sign: "‹ Gap", keys: ["p"], go: toGap(timeline.previous_gap) },
-    { title: "Next gap", sign: "Gap ›", keys: ["n"], go: toGap(timeline.next_gap) },
-    { title: "Earlier", sign: "←", keys: ["ArrowLeft"], go: to(panned(shown, -0.25)) },
-    { title: "Later", sign: "→", keys: ["ArrowRight"], go: to(panned(shown, 0.25)) },
-    { title: "Zoom out", sign: "−", keys: ["-"], go: to(zoomed(shown, 2)) },
-    { title: "Zoom in", sign: "+", keys: ["+", "="], go: to(zoomed(shown, 0.5)) },
-    { title: "Show all", sign: "All", keys: ["0", "Home"], go: whole },
+    { title: "Previous gap", sign: "‹ Gap", keys: ["p"], go: () => stepToGap(-1) },
+    { title: "Next gap", sign: "Gap ›", keys: ["n"], go: () => stepToGap(1) },
+    { title: "Earlier", sign: "←", keys: ["ArrowLeft"], go: by(panned, -0.25) },
+    { title: "Later", sign: "→", keys: ["ArrowRight"], go: by(panned, 0.25) },
+    { title: "Zoom out", sign: "−", keys: ["-"], go: by(zoomed, 2) },
+    { title: "Zoom in", sign: "+", keys: ["+", "="], go: by(zoomed, 0.5) },
+    { title: "Show all", sign: "All", keys: ["0", "Home"], go: showAll },
   ];
 }
 
 function Controls({ shown, moves }: { shown: Window; moves: Move[] }) {
-  const length = readableLength(BigInt(shown[1] - shown[0]) * 1_000_000n);
+  const length = readableLength(BigInt(shown[1] - shown[0]) * NS_PER_MS);
   return (
     <>
       <output class="grow" aria-label="Window">
@@ -41,9 +44,8 @@ function Controls({ shown, moves }: { shown: Window; moves: Move[] }) {
             key={title}
             type="button"
             aria-label={title}
-            aria-disabled={!go}
             title={`${title} (${keys[0]})`}
-            onClick={() => go?.()}
+            onClick={go}
           >
             {sign}
           </button>
@@ -53,36 +55,53 @@ function Controls({ shown, moves }: { shown: Window; moves: Move[] }) {
   );
 }
 
-export function Availability({ scope }: { scope: Scope }) {
+function MaxGap({ scope }: { scope: Scope }) {
   const { view, change } = scope;
-  const [start, end] = usePaced(view.window, 120)?.map(shortTime) ?? [];
-  const params = { ...laneParams(scope), start, end, bins: BINS };
-  const answer = useAnswer<TimelineView>(urlOf("timeline", params));
-  const extent = answer.data?.extent;
-  const shown = extent && (view.window ?? limited(windowOf(extent)));
-  const moves = shown ? movesFrom(scope, shown, answer.data!) : [];
+  const apply = async ([text]: string[]): Promise<void> => {
+    const maxGap = text || undefined;
+    await getJson(urlOf("timeline", { ...laneParams(scope), max_gap: maxGap, bins: 1 }));
+    change({ maxGap });
+  };
   return (
-    <section class="card" aria-label="Availability">
+    <TextForm key={view.maxGap} onText={apply}>
+      <label class="muted">
+        Ignore gaps up to <input defaultValue={view.maxGap} placeholder="0s" size={4} />
+      </label>
+    </TextForm>
+  );
+}
+
+export function Availability({ scope }: { scope: Scope }) {
+  const { view } = scope;
+  const params = { ...laneParams(scope), ...windowParams(view), lane: view.gap?.lane, bins: BINS };
+  const answer = useAnswer<TimelineView>(urlOf("timeline", params), { paceMs: PACE_MS });
+  const { stepToGap, deadEnd } = useGapSteps(scope);
+  const extent = answer.lastData?.extent;
+  const whole = extent && limited(windowOf(extent));
+  const shown = whole && (view.window ?? whole);
+  const moves = whole ? movesFrom(scope, whole, stepToGap) : [];
+  return (
+    <section class="card availability" aria-label="Availability">
       <div class="toolbar">
-        <h2 class={shown ? "" : "grow"}>Availability</h2>
+        <h2>Availability</h2>
         {shown && <Controls shown={shown} moves={moves} />}
-        <TextForm onText={([maxGap]) => change({ maxGap: maxGap || undefined })}>
-          <label class="muted">
-            Ignore gaps up to{" "}
-            <input key={view.maxGap} defaultValue={view.maxGap} placeholder="0s" size={4} />
-          </label>
-        </TextForm>
       </div>
       <Loaded answer={answer} what="the timeline">
         {(timeline) =>
           shown ? (
-            <Timeline timeline={timeline} shown={shown} moves={moves} change={change} />
+            <Timeline scope={scope} timeline={timeline} shown={shown} moves={moves} />
           ) : (
             <Notice title="Nothing to draw">No matching patch has an absolute time.</Notice>
           )
         }
       </Loaded>
-      {shown && <Calendar scope={scope} shown={shown} />}
+      {(shown || view.maxGap) && (
+        <div class="gap-bar">
+          <ChosenGap scope={scope} deadEnd={deadEnd} />
+          <MaxGap scope={scope} />
+        </div>
+      )}
+      {whole && <Calendar scope={scope} whole={whole} />}
     </section>
   );
 }

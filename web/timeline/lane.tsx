@@ -1,7 +1,10 @@
 import type { GapView, LaneView } from "../../src/render/views.js";
+import { counted } from "../../src/wording.js";
+import { percentage } from "../format.js";
 import { type Window, windowOf } from "../state/window.js";
 
-export const LANE_HEIGHT = 24;
+/** Pixels. */
+export const BAR_ROW = 24;
 
 /** A lane with its times as numbers, which is too slow to work out for each frame. */
 export interface Lane {
@@ -18,6 +21,24 @@ export const laneOf = ({ label, fraction, spans, gaps }: LaneView): Lane => ({
   gaps: gaps.map((gap) => ({ times: windowOf(gap), gap })),
 });
 
+/** The end of a name is kept when the middle is cut, since names often differ only there. */
+const KEPT_LETTERS = 14;
+
+export function LaneSummary({ lane, isChosen }: { lane: Lane; isChosen: boolean }) {
+  const gaps = lane.gaps.reduce((sum, { gap }) => sum + gap.count, 0);
+  const letters = [...lane.label];
+  return (
+    <li aria-current={isChosen}>
+      <span class="label" title={lane.label}>
+        <span>{letters.slice(0, -KEPT_LETTERS).join("")}</span>
+        {letters.slice(-KEPT_LETTERS).join("")}
+      </span>{" "}
+      <span class="gaps">{gaps > 0 && counted(gaps, "gap")}</span>{" "}
+      <span class="share">{percentage(lane.fraction)}</span>
+    </li>
+  );
+}
+
 /** Pixels. However brief a gap or a session is, it is drawn this wide. */
 const THINNEST = 2.5;
 
@@ -26,9 +47,11 @@ interface LaneProps {
   top: number;
   /** From a time to a pixel, clamped to just outside the plot. */
   x(time: number): number;
+  /** When the chosen gap starts, if it is in this lane. */
+  chosen: number | undefined;
 }
 
-export function LaneBars({ lane, top, x }: LaneProps) {
+export function LaneBars({ lane, top, x, chosen = Number.NaN }: LaneProps) {
   const box = ([start, end]: Window, y: number, height: number, least = THINNEST): string => {
     const width = Math.max(x(end) - x(start), least);
     const left = (x(start) + x(end) - width) / 2;
@@ -47,11 +70,13 @@ export function LaneBars({ lane, top, x }: LaneProps) {
   });
   const ticks = thin.map((lack) => box(lack, 2, 3) + box(lack, 19, 3));
   const lines = wide.map((lack) => box(lack, 11, 2));
+  const marked = lane.gaps.findLast(({ times }) => times[0] <= chosen && chosen <= times[1]);
   return (
     <g transform={`translate(0 ${top})`}>
       <path class="missing" d={wide.map((lack) => box(lack, 5, 14)).join("")} />
       <path class="recorded" d={lane.spans.map((span) => box(span, 5, 14)).join("")} />
       <path class="gap" d={[...cuts, ...ticks, ...lines].join("")} />
+      {marked && <path class="chosen" d={box(marked.times, 2, 20, 8)} />}
     </g>
   );
 }

@@ -1,43 +1,57 @@
 import { scaleUtc } from "d3-scale";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { GapView, TimelineView } from "../../src/render/views.js";
 import { counted } from "../../src/wording.js";
-import { percentage, readableLength, readableTime } from "../format.js";
+import { millisecondsOf, readableLength, readableTime } from "../format.js";
+import { useEvent } from "../state/use-event.js";
+import { PHONE, useMedia } from "../state/use-media.js";
 import type { Scope } from "../state/view.js";
 import { around, type Window } from "../state/window.js";
 import { Axis, ticksOf } from "./axis.js";
-import { LANE_HEIGHT, type Lane, LaneBars, laneOf } from "./lane.js";
+import { BAR_ROW, LaneBars, LaneSummary, laneOf } from "./lane.js";
 import { type Pointer, useGestures } from "./use-gestures.js";
 
-/** Something that both a button and a key can do. `go` is null if it cannot be done now. */
+/** Something that both a button and a key can do. */
 export interface Move {
   title: string;
   sign: string;
   keys: string[];
-  go: (() => void) | null;
+  go(): void;
 }
 
 interface TimelineProps {
+  scope: Scope;
   timeline: TimelineView;
   shown: Window;
   moves: Move[];
-  change: Scope["change"];
 }
 
-const HINT = "Scroll or drag to zoom, Shift-drag to pan. Keys: + − ← → and n for the next gap.";
-
-/** Pixels from a gap at which the pointer is on it. */
-const REACH = 4;
+/** On a phone each name has a row of its own, above its bar. */
+const NAME_ROW = 20;
 
 function useWidth() {
   const ref = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(1);
   useLayoutEffect(() => {
+    setWidth(ref.current!.clientWidth || 1);
     const observer = new ResizeObserver(([entry]) => setWidth(entry!.contentRect.width || 1));
     observer.observe(ref.current!);
     return () => observer.disconnect();
   }, []);
   return { ref, width };
+}
+
+/** Letters and signs work wherever nothing is being typed. Other keys have uses outside the plot. */
+function useKeys(moves: Move[], plot: { current: Element | null }): void {
+  useEvent<KeyboardEvent>(document, "keydown", (event) => {
+    const { key, target, ctrlKey, metaKey, altKey } = event;
+    const isTyped = (target as Element).matches("input:not([type=checkbox]), select");
+    if (ctrlKey || metaKey || altKey || isTyped) return;
+    const move = moves.find(({ keys }) => keys.includes(key));
+    if (!move || (key.length > 1 && target !== plot.current)) return;
+    event.preventDefault();
+    move.go();
+  });
 }
 
 function gapText({ start, end, count, missing }: GapView): string {
@@ -46,75 +60,75 @@ function gapText({ start, end, count, missing }: GapView): string {
   return `${what}: ${readableTime(start)} to ${readableTime(end)}`;
 }
 
-function LaneSummary({ lane }: { lane: Lane }) {
-  const gaps = lane.gaps.reduce((sum, { gap }) => sum + gap.count, 0);
-  return (
-    <li>
-      <span class="label" title={lane.label}>
-        {lane.label}
-      </span>{" "}
-      <span class="gaps">{gaps > 0 && counted(gaps, "gap")}</span>{" "}
-      <span class="share">{percentage(lane.fraction)}</span>
-    </li>
-  );
-}
-
-export function Timeline({ timeline, shown, moves, change }: TimelineProps) {
+export function Timeline({ scope: { view, change }, timeline, shown, moves }: TimelineProps) {
   const { ref, width } = useWidth();
+  const laneHeight = BAR_ROW + (useMedia(PHONE) ? NAME_ROW : 0);
   const lanes = useMemo(() => timeline.lanes.map(laneOf), [timeline]);
   const scale = scaleUtc(shown, [0, width]);
   // Not the scale, which would round to the millisecond.
   const x = (time: number): number =>
     Math.min(Math.max(((time - shown[0]) / (shown[1] - shown[0])) * width, -10), width + 10);
-  const gapAt = (at: Pointer) =>
-    lanes[Math.floor(at.y / LANE_HEIGHT)]?.gaps.find(
-      ({ times }) => x(times[0]) - REACH <= at.x && at.x <= x(times[1]) + REACH,
-    );
-  const show = (window: Window, isPassing?: boolean): void => change({ window }, isPassing);
+
+  const gapAt = (at: Pointer) => {
+    const lane = lanes[Math.floor(at.y / laneHeight)];
+    const distance = ({ times }: { times: Window }): number =>
+      Math.max(x(times[0]) - at.x, at.x - x(times[1]), 0);
+    const [nearest] = lane?.gaps.toSorted((a, b) => distance(a) - distance(b)) ?? [];
+    return nearest && distance(nearest) <= at.reach ? { ...nearest, lane: lane!.label } : undefined;
+  };
   const click = (at: Pointer): void => {
     const found = gapAt(at);
-    if (found) show(around(found.times));
+    if (!found) return;
+    change({ window: around(found.times), gap: { lane: found.lane, start: found.gap.start } });
   };
+  const show = (window: Window, isStep?: boolean): void => change({ window }, isStep);
   const { pointer, handlers } = useGestures({ shown, width, show, click });
-  const press = (event: KeyboardEvent): void => {
-    const move = moves.find(({ keys }) => keys.includes(event.key));
-    if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    move.go?.();
-  };
+  useKeys(moves, ref);
+
+  const chosen = lanes.findIndex(({ label }) => label === view.gap?.lane);
+  const chosenTime = view.gap && millisecondsOf(view.gap.start);
+  const list = useRef<HTMLUListElement>(null);
+  useEffect(() => {
+    list.current!.children[chosen]?.scrollIntoView({ block: "nearest" });
+  }, [chosen, chosenTime]);
+
   const bars = useMemo(
-    () => lanes.map((lane, i) => <LaneBars key={i} lane={lane} top={i * LANE_HEIGHT} x={x} />),
-    [lanes, ...shown, width],
+    () =>
+      lanes.map((lane, i) => (
+        <LaneBars
+          key={i}
+          lane={lane}
+          top={(i + 1) * laneHeight - BAR_ROW}
+          x={x}
+          chosen={i === chosen ? chosenTime : undefined}
+        />
+      )),
+    [lanes, ...shown, width, laneHeight, chosen, chosenTime],
   );
   const hovered = pointer && gapAt(pointer);
-  const height = lanes.length * LANE_HEIGHT;
+  const height = lanes.length * laneHeight;
   const { x: here = 0, from = here } = pointer ?? {};
+  const grid = ticksOf(scale).map((tick) => `M${Math.round(scale(tick)) + 0.5} 0v${height}`);
   return (
     <>
-      <div class="timeline">
+      <div class="timeline" style={{ "--lane": `${laneHeight}px` }}>
         <Axis scale={scale} />
-        <ul aria-label="Streams">
+        <ul aria-label="Lines" ref={list}>
           {lanes.map((lane, i) => (
-            <LaneSummary key={i} lane={lane} />
+            <LaneSummary key={i} lane={lane} isChosen={i === chosen} />
           ))}
         </ul>
         <div
           class={hovered ? "plot on-gap" : "plot"}
           role="application"
-          aria-label={`Timeline. ${HINT}`}
+          aria-label="Timeline. Plus and minus zoom, the arrows pan, and n and p go from gap to gap."
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it handles keys, as its label says.
           tabIndex={0}
           ref={ref}
-          onKeyDown={press}
           {...handlers}
         >
           <svg height={height} aria-hidden="true">
-            <path
-              class="grid"
-              d={ticksOf(scale)
-                .map((tick) => `M${Math.round(scale(tick)) + 0.5} 0v${height}`)
-                .join("")}
-            />
+            <path class="grid" d={grid.join("")} />
             {bars}
             {pointer && (
               <rect
@@ -127,17 +141,14 @@ export function Timeline({ timeline, shown, moves, change }: TimelineProps) {
           </svg>
         </div>
       </div>
-      <p class="caption">
-        <span class="key recorded">recorded</span>
-        <span class="key gap">gap</span>
-        <span class="grow">
-          {timeline.streams > lanes.length &&
-            `The first ${lanes.length} of ${counted(timeline.streams, "stream")}: filter to see the rest.`}
-        </span>
-        <span class={pointer ? "readout" : ""}>
-          {hovered ? gapText(hovered.gap) : pointer ? readableTime(+scale.invert(here)) : HINT}
-        </span>
-      </p>
+      {pointer && (
+        <p class="readout">{hovered ? gapText(hovered.gap) : readableTime(+scale.invert(here))}</p>
+      )}
+      {timeline.streams > lanes.length && (
+        <p class="caption">
+          These are {lanes.length} of {counted(timeline.streams, "line")}. Filter to see the rest.
+        </p>
+      )}
     </>
   );
 }
