@@ -5,11 +5,16 @@ import { ResultTable } from "./result-table.js";
 type Ageing = Pick<StatusOptions, "maxAge">;
 
 /** The rows as `status` prints them. With options, their ages are worked out afresh. */
-export const statusTable = (rows: readonly LineStatus[], options?: Ageing): ResultTable =>
+export const statusTable = (
+  rows: readonly LineStatus[],
+  options?: Ageing & { brief?: boolean | undefined },
+): ResultTable =>
   new ResultTable(async ({ brief }) => {
     const { aged } = await import("../sessions/status.js");
     const { STATUS_COLUMNS, streamTable } = await import("../sessions/tables.js");
-    return streamTable(STATUS_COLUMNS, options ? aged(rows, options) : [...rows], { brief });
+    return streamTable(STATUS_COLUMNS, options ? aged(rows, options) : [...rows], {
+      brief: brief || options?.brief === true,
+    });
   });
 
 /** The rows in Prometheus's text format, with their ages as of now. */

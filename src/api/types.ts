@@ -32,7 +32,8 @@ export type { StatsOptions } from "../read/stats/stats.js";
 
 export type { WindowMatch, WindowQuery } from "../read/windows.js";
 
-export type { CalendarView, TimelineView } from "../render/views.js";
+export type { GapStep } from "../render/gap-steps.js";
+export type { CalendarView, GapStepView, TimelineView } from "../render/views.js";
 
 export type { ScanOptions } from "../scan/scan-files.js";
 export type { Shard } from "../scan/shard.js";

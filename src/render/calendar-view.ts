@@ -1,4 +1,4 @@
-import { later, type Span } from "../model/interval.js";
+import { clipped, later, type Span, type Window } from "../model/interval.js";
 import { formatTime, parseTime } from "../model/time.js";
 import { periodEdges } from "../sessions/bins.js";
 import { fractionOf, gapsIn, recordedIn } from "../sessions/recorded.js";
@@ -24,7 +24,12 @@ function dayView(all: readonly RecordedLine[], day: Span): DayView[] {
   return [{ day: formatTime(day.start).slice(0, 10), fraction, streams: lines.length, gaps }];
 }
 
-export function calendarView(lines: readonly RecordedLine[], asked?: number): CalendarView {
+/** Days are cut to the `selected` window, as those of `coverage` are. */
+export function calendarView(
+  lines: readonly RecordedLine[],
+  asked: number | undefined,
+  selected: Window,
+): CalendarView {
   const running = new Set<number>();
   for (const line of lines) {
     const last = yearOf(lastInstant(line));
@@ -35,6 +40,9 @@ export function calendarView(lines: readonly RecordedLine[], asked?: number): Ca
   if (year === undefined) return { year: null, years, days: [] };
   const whole = { start: parseTime(`${year}-01-01`)!, end: parseTime(`${year + 1}-01-01`)! };
   const edges = periodEdges(whole, "day", whole);
-  const days = edges.slice(1).flatMap((end, i) => dayView(lines, { start: edges[i]!, end }));
+  const days = edges.slice(1).flatMap((end, i) => {
+    const day = clipped({ start: edges[i]!, end }, selected);
+    return day.start < day.end ? dayView(lines, day) : [];
+  });
   return { year, years, days };
 }

@@ -21,16 +21,12 @@ const GAUGES: [name: string, help: string, value: (row: LineStatus) => number | 
 ];
 
 function labelsOf(rows: readonly LineStatus[]): Record<string, string>[] {
-  const taken = new Set<string>();
-  return streamLabels(rows.map(({ stream }) => stream)).map((name, i) => {
-    const { attrs, line } = rows[i]!.stream;
-    // Two series with the same labels would be one, and could hide a dead line.
-    const unique = taken.has(name) ? `${name} #${line}` : name;
-    taken.add(unique);
+  return streamLabels(rows.map(({ stream }) => stream)).map((line, i) => {
+    const { attrs } = rows[i]!.stream;
     const own = LABEL_ATTRS.flatMap((attr) =>
       attrs[attr] === undefined ? [] : [[attr, String(attrValue(attrs[attr]))]],
     );
-    return { line: unique, ...Object.fromEntries(own) };
+    return { line, ...Object.fromEntries(own) };
   });
 }
 

@@ -1,6 +1,6 @@
 /** Reduces lines to lanes that a window of so many bins can show. */
 
-import { hullOf, later, type Span } from "../model/interval.js";
+import { clipped, hullOf, later, type Span, type Window } from "../model/interval.js";
 import type { Nanoseconds } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import { formatTime, NS_PER_MS } from "../model/time.js";
@@ -21,7 +21,7 @@ const gapAfter = ({ starts, ends }: RecordedLine, i: number): Span => ({
   end: starts[i + 1]!,
 });
 
-function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds): LaneView {
+function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds, selected: Window): LaneView {
   const [from, to] = gapsIn(lane, window);
   const isSilent =
     (from === 0 && lane.startsSilent) || (from === lane.starts.length - 1 && lane.endsSilent);
@@ -46,9 +46,10 @@ function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds): LaneView 
       });
     } else gaps.push({ start, end, open, count: 1, missing: end - start });
   }
+  const measured = clipped(window, selected);
   return {
     label: lane.label,
-    fraction: fractionOf(recordedIn(lane, window), window),
+    fraction: measured.start < measured.end ? fractionOf(recordedIn(lane, measured), measured) : 0,
     spans: spans
       .filter(({ start, end }) => start <= window.end && end >= window.start)
       .map(spanView),
@@ -84,24 +85,26 @@ function gapsAround(lanes: readonly RecordedLine[], { start, end }: Span) {
   };
 }
 
+/** Time outside the `selected` window was not read, and so does not count as missing. */
 export function timelineView(
   all: readonly RecordedLine[],
-  asked: Partial<Span>,
+  asked: Partial<Span> & { lane?: string | undefined },
   bins = USUAL_BINS,
+  selected: Window = {},
 ): TimelineView {
   const extent = hullOf(all);
   if (!extent) return { extent: null, streams: 0, lanes: [], previous_gap: null, next_gap: null };
   const start = asked.start ?? extent.start;
   const window = { start, end: later(asked.end ?? extent.end, start + 1n) };
   const bin = (window.end - start) / BigInt(bins);
-  const lanes = all.slice(0, MAX_LANES);
+  const lanes = all.filter(({ label }, i) => i < MAX_LANES || label === asked.lane);
   // With a margin, so that a window centred on a gap, to the millisecond, leads on from it.
   const middle = (start + window.end) / 2n;
   const here = { start: middle - NS_PER_MS, end: middle + NS_PER_MS };
   return {
     extent: spanView(extent),
     streams: all.length,
-    lanes: lanes.map((lane) => laneView(lane, window, bin)),
+    lanes: lanes.map((lane) => laneView(lane, window, bin, selected)),
     ...gapsAround(lanes, asked.start === undefined ? { start: window.end, end: start } : here),
   };
 }

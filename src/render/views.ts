@@ -35,6 +35,13 @@ export interface TimelineView {
   next_gap: SpanView | null;
 }
 
+export interface GapStepView {
+  /** How many all the lines have. */
+  gaps: number;
+  /** Null if there is none. They are numbered from 1, in order of start. */
+  gap: (SpanView & { lane: string; open: boolean; number: number }) | null;
+}
+
 export interface DayView {
   day: string;
   /** The mean over the lines that had begun, those that have stopped too. */

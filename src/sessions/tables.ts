@@ -176,13 +176,18 @@ export function streamTable(
 /** A short name for each stream, safe to print, that distinguishes it from the others. */
 export function streamLabels(streams: readonly Stream[]): string[] {
   const columns = distinguishingColumns(streamColumns(streams));
-  return streams.map((_, i) => {
+  const taken = new Set<string>();
+  return streams.map(({ line }, i) => {
     const words = columns.flatMap((column) => {
       const cell = column.cells[i];
       if (!cell) return [];
       const text = readableCell(cell.value, cell);
       return [isPromoted(column) ? text : `${readableCell(column.name, { type: "str" })}=${text}`];
     });
-    return words.join(" ") || "(unnamed)";
+    const name = words.join(" ") || "(unnamed)";
+    // Two with the same name would be taken for one, which could hide a dead line.
+    const label = taken.has(name) ? `${name} #${line}` : name;
+    taken.add(label);
+    return label;
   });
 }

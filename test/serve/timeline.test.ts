@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { parseTime } from "../../src/model/time.js";
+import { gapStepView } from "../../src/render/gap-steps.js";
 import { timelineView } from "../../src/render/timeline-view.js";
 import { indexOf, patch, type Served, served } from "./server.js";
 
@@ -26,7 +27,7 @@ test("a zoomed window agrees with coverage, and leads on from the gap in its mid
   const { rows } = await api.json(`coverage?select=time=${start}..${end}`);
   expect(lanes).toMatchObject([{ fraction: 1 }, { fraction: 0.25 }]);
   expect(rows).toMatchObject([{ fraction: 1 }, { fraction: 0.25 }]);
-  expect([previous_gap, next_gap.start]).toEqual([null, "2024-04-10T00:00:00.000000000Z"]);
+  expect([previous_gap, next_gap.start]).toEqual([null, "2024-01-04T00:00:00.000000000Z"]);
 });
 
 test("the calendar averages the lines that have begun, those that stopped too", async () => {
@@ -39,6 +40,53 @@ test("the calendar averages the lines that have begun, those that stopped too", 
     { day: "2024-01-04", fraction: 0.5, streams: 2, gaps: 1 },
   ]);
   expect((await api.json("calendar?year=2261")).days).toEqual([]);
+});
+
+test("time that the selectors leave out does not count as missing", async () => {
+  const select = "select=time=2024-01-01T06:00..2024-01-03T12:00";
+  const { days } = await api.json(`calendar?${select}`);
+  expect(days.map(({ fraction }) => fraction)).toEqual([expect.closeTo(2 / 3), 0.5, 1]);
+  const { lanes } = await api.json(`timeline?${select}&start=2023-01-01&end=2025-01-01`);
+  expect(lanes[0].fraction).toBe(1);
+});
+
+test("a first step starts from the window, and passes over a line that died before it", async () => {
+  const startOf = async (asked: string) => (await api.json(`gap?${asked}`)).gap?.start.slice(0, 13);
+  expect(await startOf("step=1")).toBe("2024-01-01T12");
+  expect(await startOf("step=1&start=2024-01-02&end=2024-06-01")).toBe("2024-01-01T12");
+  expect(await startOf("step=1&start=2024-04-09&end=2024-06-01")).toBe("2024-04-10T00");
+  expect(await startOf("step=-1&start=2024-04-01&end=2024-04-11")).toBe("2024-04-10T00");
+  expect(await startOf("step=1&start=2024-05-01&lane=B&gap=2024-01-01T12:00")).toBeUndefined();
+  expect(await api.json("gap?lane=B&gap=2024-01-04")).toMatchObject({
+    gaps: 3,
+    gap: { lane: "B", open: true, number: 2 },
+  });
+  expect(await api.refusal("gap?lane=B")).toBe("400 Give both lane and gap, or neither.");
+});
+
+test("steps reach every gap once, in each direction, however they overlap", () => {
+  const edges = fc.uniqueArray(fc.bigInt(0n, 20n), { minLength: 2 });
+  const property = fc.property(fc.array(edges, { maxLength: 4 }), (all) => {
+    const lines = all.map((own, lane) => {
+      const sorted = BigInt64Array.from(own.slice(own.length % 2)).sort();
+      const [starts, ends] = [0, 1].map((side) => sorted.filter((_, i) => i % 2 === side));
+      return { label: `${lane}`, start: 0n, end: 20n, starts: starts!, ends: ends! };
+    });
+    const expected = lines
+      .flatMap(({ label, ends }) => [...ends.slice(0, -1)].map((start) => ({ lane: label, start })))
+      .sort((a, b) => Number(a.start - b.start))
+      .map((gap, i) => ({ ...gap, number: i + 1 }));
+    for (const step of [1, -1] as const) {
+      const stops: typeof expected = [];
+      while (stops.length <= expected.length) {
+        const { gap } = gapStepView(lines, { from: stops.at(-1), step });
+        if (!gap) break;
+        stops.push({ lane: gap.lane, start: parseTime(gap.start)!, number: gap.number });
+      }
+      expect(stops).toEqual(step > 0 ? expected : expected.toReversed());
+    }
+  });
+  fc.assert(property);
 });
 
 test("no gap is lost at any zoom, and the answer's size depends only on the bins", () => {

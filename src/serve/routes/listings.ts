@@ -70,7 +70,7 @@ export async function listings(): Promise<Listing[]> {
     {
       name: "status",
       summary: "Each line's last sample, and its age",
-      takes: STATUS_PARAMS,
+      takes: [...STATUS_PARAMS, "brief"],
       columns: fixed.status,
       rows: statusRows,
     },

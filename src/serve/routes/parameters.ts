@@ -36,6 +36,10 @@ export interface Params {
   start?: string;
   end?: string;
   year?: number;
+  lane?: string;
+  gap?: string;
+  step?: -1 | 0 | 1;
+  brief?: boolean;
 }
 
 export type ParamName = keyof Params;
@@ -81,6 +85,14 @@ const SCHEMAS: Record<ParamName, object> = {
   across_sets: flag("Do not group by set."),
   start: text("The time at which the window starts; by default the first sample."),
   end: text("The time at which it ends; by default the end of the last session."),
+  lane: text("A lane's label. The timeline has this lane even if it is past the first 100."),
+  gap: text("The start of a gap in `lane`."),
+  step: {
+    type: "integer",
+    enum: [-1, 0, 1],
+    description: "1 for the gap after `gap`, or else the window's first; -1 for the one before.",
+  },
+  brief: flag("Give only the attrs that name the lines or tell them apart."),
   year: { type: "integer", minimum: 1678, maximum: 2261, description: "By default the latest." },
 };
 

@@ -66,6 +66,11 @@ export const TIMELINE_FIELDS = {
   next_gap: orNull(objectOf(span)),
 };
 
+export const GAP_STEP_FIELDS = {
+  gaps: integer,
+  gap: orNull(objectOf({ lane: string, ...span, open: { type: "boolean" }, number: integer })),
+};
+
 export const CALENDAR_FIELDS = {
   year: orNull(integer),
   years: listOf(integer),

@@ -17,12 +17,13 @@ import { pinQuestion, type Question, snapshotAsked } from "./question.js";
 import {
   CALENDAR_FIELDS,
   cellsOf,
+  GAP_STEP_FIELDS,
   listingResponses,
   objectResponses,
   TIMELINE_FIELDS,
 } from "./responses.js";
 import { addMetricsRoute } from "./status.js";
-import { timelineFor, windowAsked } from "./timeline.js";
+import { gapAsked, timelineFor, windowAsked } from "./timeline.js";
 import type { Overview, Pin } from "./views.js";
 
 export const API = "/api/v1";
@@ -131,14 +132,26 @@ export async function addRoutes(
   const timeline: Route = {
     name: "timeline",
     summary: "Each line's sessions and gaps in a window, reduced for drawing",
-    takes: [...SELECTING, ...SESSION_RULES, "start", "end", "bins"],
+    takes: [...SELECTING, ...SESSION_RULES, "start", "end", "bins", "lane"],
     response: objectResponses(TIMELINE_FIELDS),
   };
-  addRoute(app, timeline, async ({ start, end, bins, ...params }, reply) => {
+  addRoute(app, timeline, async ({ start, end, bins, lane, ...params }, reply) => {
     const window = windowAsked({ start, end });
     const question = await pin("timeline", params, reply);
-    const view = (await timelineFor(question)).view({ ...window, bins });
+    const view = (await timelineFor(question)).view({ ...window, bins, lane });
     return { version: question.snapshot.version, ...view };
+  });
+
+  const stepping: Route = {
+    name: "gap",
+    summary: "One gap, or the next or the one before, among those of all the matching lines",
+    takes: [...SELECTING, ...SESSION_RULES, "start", "end", "lane", "gap", "step"],
+    response: objectResponses(GAP_STEP_FIELDS),
+  };
+  addRoute(app, stepping, async ({ start, end, lane, gap, step, ...params }, reply) => {
+    const asked = { ...windowAsked({ start, end }), from: gapAsked({ lane, gap }), step };
+    const question = await pin("timeline", params, reply);
+    return { version: question.snapshot.version, ...(await timelineFor(question)).gap(asked) };
   });
 
   const calendar: Route = {

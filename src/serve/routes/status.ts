@@ -18,7 +18,7 @@ async function linesFor(
   params: Params,
   signal: AbortSignal,
 ): Promise<LineStatus[]> {
-  const { max_age: _, ...asked } = params;
+  const { max_age: _, brief: _brief, ...asked } = params;
   const { key, selection } = await pinQuestion(service, "lines", asked, signal);
   return service.remember(key, signal, async () => {
     const value = await selection.status({ by: params.by });
@@ -28,7 +28,7 @@ async function linesFor(
 
 async function rowsFor({ service, params, snapshot, signal }: Question): Promise<Rows> {
   const lines = await linesFor(service, { ...params, as_of: String(snapshot.version) }, signal);
-  return aggregateRows(() => statusTable(lines, { maxAge: params.max_age }));
+  return aggregateRows(() => statusTable(lines, { maxAge: params.max_age, brief: params.brief }));
 }
 
 export const statusRows: Rows = {
