@@ -68,7 +68,11 @@ export const getJson = async <T>(url: string, signal?: AbortSignal): Promise<T> 
 const MOST_ROWS = 5000;
 
 /** Follows `next`, which stays set if there are more rows than a page can usefully show. */
-export async function getPages<Row>(url: string, signal: AbortSignal, most = MOST_ROWS): Promise<Page<Row>> {
+export async function getPages<Row>(
+  url: string,
+  signal: AbortSignal,
+  most = MOST_ROWS,
+): Promise<Page<Row>> {
   const all = await getJson<Page<Row>>(url, signal);
   while (all.next !== null && all.rows.length < most) {
     const page = await getJson<Page<Row>>(`${url}&cursor=${all.next}`, signal);

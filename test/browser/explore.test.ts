@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { tableFromIPC } from "apache-arrow";
 import { parse } from "csv-parse/sync";
+import { readXlsx } from "hucre";
 import { readParquet } from "parquet-wasm/node";
 import { expect, test } from "vitest";
 import { served } from "../serve/server.js";
@@ -37,16 +38,6 @@ test("filters come from the index's fields, and narrow every panel", async () =>
   await shows(count(page), "16 patches");
 });
 
-test("the table turns its pages", async () => {
-  const page = await open(`${url}/?select=station=ARM1`);
-  const first = paths(page).first();
-  await shows(first, "ARM1/0.h5");
-  await button(page, "Next").click();
-  await shows(first, "ARM1/100.h5");
-  await button(page, "Previous").click();
-  await shows(first, "ARM1/0.h5");
-});
-
 test("Tab, Enter and Escape reach a patch's details and come back", async () => {
   const page = await open(THREE_DAYS);
   await texts(paths(page)).toEqual(THEIR_PATHS);
@@ -66,33 +57,19 @@ test("downloads hold the patches in view", async () => {
   const page = await open(THREE_DAYS);
   const download = async (format: string) => {
     const [file] = await Promise.all([page.waitForEvent("download"), button(page, format).click()]);
-    expect(file.suggestedFilename()).toBe(`patches-v6.${format.toLowerCase()}`);
+    expect(file.suggestedFilename()).toBe(
+      `patches-v6.${format === "Excel" ? "xlsx" : format.toLowerCase()}`,
+    );
     return readFileSync(await file.path());
   };
   const pathsIn = (ipc: Uint8Array) => [...tableFromIPC(ipc).getChild("source_path")!];
   expect(parse(await download("CSV"), { columns: true })).toMatchObject(
     THEIR_PATHS.map((source_path) => ({ source_path })),
   );
+  const { sheets } = await readXlsx(await download("Excel"));
+  expect(sheets[0]!.rows.flat()).toEqual(expect.arrayContaining(THEIR_PATHS));
   expect(pathsIn(await download("Arrow"))).toEqual(THEIR_PATHS);
   expect(pathsIn(readParquet(await download("Parquet")).intoIPCStream())).toEqual(THEIR_PATHS);
-});
-
-test("the lineage marks invalid sets, and leads to their patches", async () => {
-  const page = await open(url);
-  await button(page, "Sets").click();
-  await texts(page.locator(".node")).toEqual([
-    "filtered 0 patches",
-    "picks 2 patches invalid",
-    "spectra 0 patches",
-    "locations 0 patches invalid",
-  ]);
-  expect(await page.locator(".graph path").count()).toBe(3);
-  await button(page, /^locations/).click();
-  await shows(details(page), "because of picks");
-  await button(page, /^picks/).click();
-  await shows(details(page), "reason wrong clock");
-  await button(page, "Show its patches").click();
-  await texts(paths(page)).toEqual(["PICKED/0.h5", "PICKED/1.h5"]);
 });
 
 test("the as-of picker goes to a tag, a commit and the latest", async () => {
@@ -111,10 +88,10 @@ test("the as-of picker goes to a tag, a commit and the latest", async () => {
 test("the URL holds the view, and Back returns to the one before", async () => {
   const page = await open(url);
   await page.getByRole("checkbox", { name: /^ARM2/ }).check();
-  await button(page, /^2024-02-01: .* 1 stream$/).click();
+  await button(page, /^2024-02-01: .* 1 line$/).click();
   await button(page, "ARM2/31.h5").click();
   await shows(details(page), "day 31");
-  await shows(count(page), "2 patches in this window");
+  await shows(count(page), "1 patch in this window");
   const shown = await page.locator("body").innerText();
   await page.reload();
   await eventually(() => page.locator("body").innerText()).toBe(shown);
@@ -126,7 +103,7 @@ test("the URL holds the view, and Back returns to the one before", async () => {
 
 test("the command that is copied prints what the page shows", async () => {
   const select = encodeURIComponent(`station=${MARKUP}`);
-  const page = await open(`${url}/?select=${select}&start=2024-01-02&end=2024-01-03&as_of=3`, {
+  const page = await open(`${url}/?select=${select}&start=2024-01-02&end=2024-01-04&as_of=3`, {
     permissions: ["clipboard-read", "clipboard-write"],
   });
   await shows(page.locator("header"), "905 patches");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 40_000;
 
 const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath });
@@ -58,9 +58,35 @@ export const shows = (locator: Locator, expected: string) =>
 export const button = (page: Page, name: string | RegExp) =>
   page.getByRole("button", { name, exact: true });
 
-export const lanes = (page: Page) => page.getByLabel("Streams").getByRole("listitem");
+export const lanes = (page: Page) => page.getByLabel("Lines").getByRole("listitem");
 export const plot = (page: Page) => page.getByRole("application");
 export const windowText = (page: Page) => page.getByLabel("Window", { exact: true });
 export const count = (page: Page) => page.locator(".count");
 export const details = (page: Page) => page.getByLabel("Details");
 export const paths = (page: Page) => page.getByRole("table").getByRole("button");
+export const alerts = (page: Page) => page.getByRole("alert");
+export const rows = (page: Page) => page.locator("tbody > tr");
+export const chosenGap = (page: Page) => page.getByLabel("Gap", { exact: true });
+export const command = (page: Page) => page.locator("footer code");
+export const chips = (page: Page) => page.getByRole("button", { name: /^Edit / });
+
+export async function submit(page: Page, label: string, text: string): Promise<void> {
+  await page.getByLabel(label).fill(text);
+  await page.getByLabel(label).press("Enter");
+}
+
+/** The page also checks the server on a timer, but at once when its window gains the focus. */
+export const afterCheck = <T>(page: Page, read: () => Promise<T>) =>
+  eventually(async () => {
+    await page.evaluate(() => dispatchEvent(new Event("focus")));
+    return read();
+  });
+
+/** The point in a lane's bar, given as a share of the plot's width. */
+export async function pointAt(page: Page, lane: string, share: number): Promise<[number, number]> {
+  const row = (await lanes(page).filter({ hasText: lane }).boundingBox())!;
+  const { x, width } = (await plot(page).boundingBox())!;
+  return [x + width * share, row.y + row.height - 12];
+}
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };

@@ -1,23 +1,30 @@
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { Index } from "../../src/api/index.js";
-import { serve } from "../../src/serve/server.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { indexOf, patch, served } from "../serve/server.js";
-import { button, count, details, lanes, newPage, open, shows, texts } from "./page.js";
+import {
+  afterCheck,
+  alerts,
+  button,
+  count,
+  details,
+  lanes,
+  newPage,
+  open,
+  shows,
+  texts,
+} from "./page.js";
 import { yearIndex } from "./year.js";
 
 const catalog = await yearIndex();
 const { url } = await served(catalog);
 
-const alerts = (page: Page) => page.getByRole("alert");
-
 test("an empty index says what to do, and its first commit is offered", async () => {
   const empty = await indexOf();
   const page = await open((await served(empty)).url);
-  await shows(page.locator("main"), "This index has no patches yet");
+  await shows(page.locator("main"), "This index has no patches to show");
   expect(await button(page, "CSV").isDisabled()).toBe(true);
   await writeBatch(empty, { records: [patch("A", 0, 10)] });
+  await afterCheck(page, () => button(page, "Show 1 new commit").count()).toBe(1);
   await button(page, "Show 1 new commit").click();
   await shows(lanes(page), "100%");
   await shows(count(page), "1 patch");
@@ -55,36 +62,12 @@ test("a version that is not there leads to the latest", async () => {
   await shows(count(page), "905 patches");
 });
 
-test("a server that has stopped is reported, and can be tried again", async () => {
-  const first = await serve(new Index(catalog));
-  const page = await open(first.url);
-  await shows(count(page), "905 patches");
-  await first.close();
-  await button(page, "Sets").click();
-  const results = page.getByLabel("Results");
-  await shows(results.getByRole("alert"), "The server does not answer");
-  await served(catalog, { port: Number(new URL(first.url).port) });
-  await results.getByRole("button", { name: "Try again" }).click();
-  await texts(page.locator(".node")).toHaveLength(4);
-});
-
-test("a download past the limit says why", async () => {
+test("a download past the limit says why, until the question changes", async () => {
   const page = await open((await served(catalog, { maxRows: 100 })).url);
   await button(page, "CSV").click();
   await shows(alerts(page), "more than 100 rows");
-});
-
-test("the page asks for the token, and keeps it out of the URL", async () => {
-  const page = await open((await served(catalog, { token: "s3cret" })).url);
-  const give = async (token: string) => {
-    await page.getByLabel("Token").fill(token);
-    await page.keyboard.press("Enter");
-  };
-  await give("wrong");
-  await shows(alerts(page), "That is not the token");
-  await give("s3cret");
-  await shows(count(page), "905 patches");
-  expect(page.url()).not.toContain("s3cret");
+  await page.getByRole("checkbox", { name: /^ARM1/ }).check();
+  await texts(alerts(page)).toEqual([]);
 });
 
 /** WCAG's relative luminance, of `rgb(r, g, b)`. */
@@ -110,12 +93,4 @@ test.each(["light", "dark"] as const)("%s has text that can be read", async (col
     const ratio = ((await lightOf(selector, "color")) + 0.05) / (ground + 0.05);
     expect(Math.max(ratio, 1 / ratio), selector).toBeGreaterThan(4.5);
   }
-});
-
-test("a phone's screen needs no sideways scrolling", async () => {
-  const page = await open(url, { viewport: { width: 390, height: 1200 } });
-  await texts(lanes(page)).toHaveLength(3);
-  await shows(count(page), "905 patches");
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  expect((await page.getByRole("application").boundingBox())!.width).toBeGreaterThan(180);
 });

@@ -1,20 +1,27 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { served } from "../serve/server.js";
-import { button, count, eventually, lanes, open, plot, shows, texts, windowText } from "./page.js";
+import {
+  alerts,
+  button,
+  chosenGap,
+  count,
+  eventually,
+  lanes,
+  open,
+  plot,
+  pointAt,
+  shows,
+  submit,
+  texts,
+  windowText,
+} from "./page.js";
 import { MARKUP, yearIndex } from "./year.js";
 
 const { url } = await served(await yearIndex());
 
 const YEAR = "2024-01-01 00:00:00 to 2025-01-01 00:00:00 UTC";
 const AROUND_SHORT_GAP = "2024-06-30 23:59:56 to 2024-07-01 00:00:02 UTC 6s";
-
-/** The point in a lane, given as a share of the plot's width. */
-async function pointAt(page: Page, lane: string, share: number): Promise<[number, number]> {
-  const row = (await lanes(page).filter({ hasText: lane }).boundingBox())!;
-  const { x, width } = (await plot(page).boundingBox())!;
-  return [x + width * share, row.y + row.height / 2];
-}
 
 /** Where a lane's marks of one kind start and end, as shares of the plot's width. */
 const drawn = (page: Page, lane: number, kind: string) =>
@@ -28,10 +35,14 @@ const drawn = (page: Page, lane: number, kind: string) =>
 
 const near = (...shares: number[]) => shares.map((share) => expect.closeTo(share, 2));
 
-test("a year has a lane a stream, and even a gap of two seconds is drawn", async () => {
+test("a year has a lane a line, and even a gap of two seconds is drawn", async () => {
   const page = await open(url);
   await shows(windowText(page), YEAR);
-  await texts(lanes(page)).toEqual([`${MARKUP} 50.0%`, "ARM1 1 gap >99.9%", "ARM2 1 gap 97.3%"]);
+  await texts(lanes(page)).toEqual([
+    `${MARKUP} 1 gap 50.0%`,
+    "ARM1 1 gap >99.9%",
+    "ARM2 1 gap 97.3%",
+  ]);
   await eventually(() => drawn(page, 0, "recorded")).toEqual(near(0, 0.5));
   await eventually(() => drawn(page, 2, "missing")).toEqual(near(69 / 366, 79 / 366));
   const [left, right] = await drawn(page, 1, "gap");
@@ -46,6 +57,7 @@ test("a gap tells its length, and a click zooms from the year to its seconds", a
   await shows(page.locator(".readout"), "Gap of 2s: 2024-06-30 23:59:58 to 2024-07-01 00:00:00");
   await page.mouse.click(...point);
   await shows(windowText(page), AROUND_SHORT_GAP);
+  await shows(chosenGap(page), "Gap 2 of 3: 2s 2024-06-30 23:59:58 to 2024-07-01 00:00:00 ARM1");
   await texts(lanes(page)).toContain("ARM1 1 gap 66.7%");
   await eventually(() => drawn(page, 1, "missing")).toEqual(near(1 / 3, 2 / 3));
   await shows(count(page), "6 patches in this window");
@@ -93,17 +105,19 @@ test("keys zoom, pan and step from gap to gap", async () => {
 
 test("short gaps can be ignored", async () => {
   const page = await open(url);
-  await page.getByLabel("Ignore gaps up to").fill("5s");
-  await page.keyboard.press("Enter");
-  await texts(lanes(page)).toEqual([`${MARKUP} 50.0%`, "ARM1 100%", "ARM2 1 gap 97.3%"]);
+  await submit(page, "Ignore gaps up to", "five");
+  await shows(alerts(page), "five");
+  await texts(lanes(page)).toHaveLength(3);
+  await submit(page, "Ignore gaps up to", "5s");
+  await texts(lanes(page)).toEqual([`${MARKUP} 1 gap 50.0%`, "ARM1 100%", "ARM2 1 gap 97.3%"]);
 });
 
 test("the calendar gives each day's coverage, and leads to a day by keyboard", async () => {
   const page = await open(url);
-  await button(page, "2024-03-09: 100% recorded by 3 streams").press("ArrowRight");
+  await button(page, "2024-02-16: 100% recorded by 3 lines").press("ArrowRight");
   await page.keyboard.press("ArrowDown");
   expect(await page.locator(":focus").getAttribute("aria-label")).toBe(
-    "2024-03-17: 66.7% recorded by 3 streams, 1 gap",
+    "2024-03-17: 66.7% recorded by 3 lines, 1 gap",
   );
   await page.keyboard.press("Enter");
   await shows(windowText(page), "2024-03-17 00:00:00 to 2024-03-18 00:00:00");

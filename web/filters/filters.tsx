@@ -73,7 +73,11 @@ export function Filters({ scope }: { scope: Scope }) {
         Include invalid sets
       </label>
       {isPhone && (
-        <button type="button" aria-expanded={showsFields} onClick={() => setShowsFields(!showsFields)}>
+        <button
+          type="button"
+          aria-expanded={showsFields}
+          onClick={() => setShowsFields(!showsFields)}
+        >
           {showsFields ? "Hide the fields" : "Choose from the fields"}
         </button>
       )}

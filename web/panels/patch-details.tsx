@@ -55,10 +55,7 @@ export function PatchDetails({ scope, id }: { scope: Scope; id: PatchId }) {
   const answer = useAnswer(urlOf("patches", params), { load: getPages<Patch> });
   return (
     <Details title={path} close={() => scope.change({ patch: undefined })}>
-      <Loaded
-        answer={{ ...answer, lastData: answer.data }}
-        what="the patch"
-      >
+      <Loaded answer={{ ...answer, lastData: answer.data }} what="the patch">
         {({ rows }) => <PatchFacts patch={rows.find((patch) => hasId(patch, id))} />}
       </Loaded>
     </Details>

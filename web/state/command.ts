@@ -56,7 +56,11 @@ export function pythonFor(scope: Scope, chosen: Verb, index: string): string {
         call("select", ...selectors.map(literal)),
         asOf !== undefined && call("as_of", String(asOf)),
         includeInvalid && call("include_invalid"),
-        call(verb === "select" ? "to_pandas" : verb, maxGap && `max_gap=${literal(maxGap)}`, maxAge && `max_age=${literal(maxAge)}`),
+        call(
+          verb === "select" ? "to_pandas" : verb,
+          maxGap && `max_gap=${literal(maxGap)}`,
+          maxAge && `max_age=${literal(maxAge)}`,
+        ),
       ];
   return `import spoolhouse as sh; sh.open(${literal(index)})${calls.filter(Boolean).join("")}`;
 }

@@ -37,5 +37,7 @@ export function splitNumber(text: string): { number: string; units: string } | u
   const [decimal] = marksOf(digits);
   const number = decimal && plainNumber(digits, { decimal });
   // Next to a range's two dots, a point needs a digit on each side.
-  return number ? { number: number.replace(/(?<!\d)\./, "0.").replace(/\.$/, ""), units } : undefined;
+  return number
+    ? { number: number.replace(/(?<!\d)\./, "0.").replace(/\.$/, ""), units }
+    : undefined;
 }

@@ -21,17 +21,12 @@ export const laneOf = ({ label, fraction, spans, gaps }: LaneView): Lane => ({
   gaps: gaps.map((gap) => ({ times: windowOf(gap), gap })),
 });
 
-/** The end of a name is kept when the middle is cut, since names often differ only there. */
-const KEPT_LETTERS = 14;
-
 export function LaneSummary({ lane, isChosen }: { lane: Lane; isChosen: boolean }) {
   const gaps = lane.gaps.reduce((sum, { gap }) => sum + gap.count, 0);
-  const letters = [...lane.label];
   return (
     <li aria-current={isChosen}>
       <span class="label" title={lane.label}>
-        <span>{letters.slice(0, -KEPT_LETTERS).join("")}</span>
-        {letters.slice(-KEPT_LETTERS).join("")}
+        <bdi>{lane.label}</bdi>
       </span>{" "}
       <span class="gaps">{gaps > 0 && counted(gaps, "gap")}</span>{" "}
       <span class="share">{percentage(lane.fraction)}</span>
