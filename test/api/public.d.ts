@@ -4,6 +4,7 @@ declare module "./api/index.js" {
   }
 }
 export {
+  AccessOptions,
   AppendOptions,
   ArchiveOptions,
   AsOf,
@@ -32,6 +33,8 @@ export {
   FileScanner,
   Gap,
   GapOptions,
+  GapStep,
+  GapStepView,
   GatheredTable,
   Holding,
   Index,
@@ -136,7 +139,7 @@ interface Analyser {
   parameters?: unknown;
 }
 type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
-declare function appendToIndex(location: string, path: string, options?: AppendOptions): Promise<BatchResult>;
+declare function appendToIndex(location: string, path: string, options?: AppendOptions & AccessOptions): Promise<BatchResult>;
 interface ArchiveOptions extends PoolOptions, WarningOptions {
   index?: string;
   under?: string;
@@ -406,6 +409,7 @@ interface ConditionNode {
   own_count: number;
   share: number;
 }
+type Content = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 type Coord = CoordOf<"time", Nanoseconds, Nanoseconds> | CoordOf<"duration", Nanoseconds, Nanoseconds> | CoordOf<"numeric", number, number> | CoordOf<"str", string, never>;
 type CoordKind = Coord["kind"];
 interface CoordOf<Kind, Value, Step> {
@@ -536,6 +540,23 @@ interface Gap extends Span {
 }
 interface GapOptions extends SessionOptions {
   min?: Duration | undefined;
+}
+interface GapStep {
+  from?: {
+    lane: string;
+    start: Nanoseconds;
+  } | undefined;
+  step?: -1 | 0 | 1 | undefined;
+  start?: Nanoseconds | undefined;
+  end?: Nanoseconds | undefined;
+}
+interface GapStepView {
+  gaps: number;
+  gap: (SpanView & {
+    lane: string;
+    open: boolean;
+    number: number;
+  }) | null;
 }
 interface GapView extends SpanView {
   count: number;
@@ -675,6 +696,7 @@ declare class IndexTables {
 }
 interface InitOptions extends SqlOptions {
   dialect?: "duckdb" | "spark" | undefined;
+  portable?: boolean | undefined;
 }
 interface InputSource extends SourceName {
   batch: bigint;
@@ -740,11 +762,13 @@ interface NewSet {
   sources?: readonly SourceName[];
 }
 declare function openIndex(location: string, {
-  create
+  create,
+  anonymous,
+  requesterPays
 }?: {
   create?: boolean;
-}): Promise<Index>;
-interface OpenOptions {
+} & AccessOptions): Promise<Index>;
+interface OpenOptions extends AccessOptions {
   create?: boolean;
   formatVersion?: number;
   runtime?: Runtime;
@@ -909,7 +933,7 @@ interface SampleSpan {
   period: number;
   updated: Nanoseconds;
 }
-declare function saveFile(path: string, content: AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>): Promise<void>;
+declare function saveFile(path: string, content: Content): Promise<void>;
 type Scalar = string | number | bigint;
 declare function scanFiles(paths: string | readonly string[], options?: ScanOptions): AsyncIterable<PatchRecord>;
 interface ScannedPatch {
@@ -1177,7 +1201,9 @@ declare function statusMetrics(rows: readonly LineStatus[], options?: Ageing): P
 interface StatusOptions extends Pick<SessionRules, "by"> {
   maxAge?: Duration | undefined;
 }
-declare const statusTable: (rows: readonly LineStatus[], options?: Ageing) => ResultTable;
+declare const statusTable: (rows: readonly LineStatus[], options?: Ageing & {
+  brief?: boolean | undefined;
+}) => ResultTable;
 interface Store {
   readonly location: string;
   readonly hidesMissing?: boolean;
@@ -1255,7 +1281,9 @@ interface Timeline {
     start?: Nanoseconds;
     end?: Nanoseconds;
     bins?: number;
+    lane?: string;
   }): TimelineView;
+  gap(options: GapStep): GapStepView;
   calendar(year?: number): CalendarView;
 }
 interface TimelineOptions extends SessionRules {
@@ -1345,7 +1373,7 @@ type Value = string | boolean | number | bigint;
 type ValueOf<S extends v.GenericSchema> = v.InferOutput<S>;
 type Vector = TextVector | FixedVector<"int64", BigInt64Array> | FixedVector<"float", Float64Array> | FixedVector<"bool", Uint8Array>;
 declare function verifyIndex(location: string, options?: VerifyOptions): Promise<VerifyResult>;
-interface VerifyOptions {
+interface VerifyOptions extends AccessOptions {
   onProgress?: (partsChecked: number, parts: number) => void;
 }
 interface VerifyResult {
