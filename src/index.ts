@@ -12,6 +12,7 @@ export {
 export { cancellable } from "./api/cancel.js";
 export { PERIODS, type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
 export { fixedColumns } from "./api/columns.js";
+export { describeChange } from "./api/corrections.js";
 export { appendToIndex, readWindows } from "./api/files.js";
 export {
   type CompactEveryOptions,

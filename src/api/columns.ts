@@ -7,6 +7,7 @@ type Name =
   | "failures"
   | "log"
   | "sets"
+  | "corrections"
   | "sessions"
   | "gaps"
   | "coverage"
@@ -28,6 +29,7 @@ export async function fixedColumns(): Promise<Record<Name, Partial<Record<string
     fields: (await import("../read/fields.js")).FIELD_COLUMNS,
     failures: (await import("../read/failures.js")).FAILURE_COLUMNS,
     log: (await import("../read/commits.js")).LOG_COLUMNS,
+    corrections: (await import("../read/corrections.js")).CORRECTION_COLUMNS,
     sets: (await import("../read/sets.js")).SET_COLUMNS,
     sessions: { ...stream, ...tables.SESSION_COLUMNS },
     gaps: { ...stream, ...tables.GAP_COLUMNS },

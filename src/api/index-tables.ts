@@ -91,9 +91,24 @@ export class IndexTables {
       const names = (sets: SetSummary[]) => sets.map((other) => other.name);
       return {
         row: { ...set, ancestors: names(set.ancestors), descendants: names(set.descendants) },
-        columns: { ...SET_COLUMNS, sources: "json", ancestors: "json", descendants: "json" },
+        columns: {
+          ...SET_COLUMNS,
+          sources: "json",
+          corrections: "json",
+          ancestors: "json",
+          descendants: "json",
+        },
         lines: async () => (await import("../render/set-text.js")).setText(set),
       };
+    });
+  }
+
+  corrections(options?: { asOf?: AsOf | undefined }): ResultTable {
+    return new ResultTable(async ({ brief }) => {
+      const { CORRECTION_COLUMNS } = await import("../read/corrections.js");
+      const { id, status, reason, selectors, changes, patches, time } = CORRECTION_COLUMNS;
+      const columns = { id, status, reason, selectors, changes, patches, time };
+      return tableOf(brief ? columns : CORRECTION_COLUMNS, await this.#index.corrections(options));
     });
   }
 

@@ -9,6 +9,7 @@ import type { Records } from "../encode/parts.js";
 import { invalidInput, type SpoolhouseError } from "../errors.js";
 import type { Nanoseconds, RecordInput } from "../model/record.js";
 import type { CommitSummary } from "../read/commits.js";
+import type { Correction } from "../read/corrections.js";
 import type { Failure } from "../read/failures.js";
 import type { Field } from "../read/fields.js";
 import type { IndexInfo } from "../read/info.js";
@@ -23,6 +24,7 @@ import type { InitOptions } from "../sql/init.js";
 import type { AccessOptions } from "../store/store.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
+import type { RevertOptions, RevertResult } from "../write/corrections/correct.js";
 import type { NewSet } from "../write/sets.js";
 import type { UpgradeResult } from "../write/upgrade.js";
 import { IndexTables } from "./index-tables.js";
@@ -90,8 +92,8 @@ export class Index {
       throw invalidInput("append takes a list of records, an iterable or an Arrow table.");
     }
     const { writeBatch } = await import("../write/batch.js");
-    const { id, set, encodings, onProgress } = options;
-    return writeBatch(this.#catalog, { records, id, set, encodings, onProgress });
+    const { id, set, encodings, onProgress, onWarning } = options;
+    return writeBatch(this.#catalog, { records, id, set, encodings, onProgress, onWarning });
   }
 
   /** The same for a JSON Lines, JSON, CSV, Parquet or Arrow file. */
@@ -116,8 +118,9 @@ export class Index {
     return initScript(this.#catalog, options);
   }
 
-  async #partsAsOf(asOf: AsOf | undefined): Promise<SnapshotParts> {
-    return (await resolveQuery({ catalogs: [this.#catalog], selectors: [], asOf })).perIndex[0]!;
+  async #partsAsOf(asOf: AsOf | undefined, uncorrected?: boolean): Promise<SnapshotParts> {
+    const query = { catalogs: [this.#catalog], selectors: [], asOf, uncorrected };
+    return (await resolveQuery(query)).perIndex[0]!;
   }
 
   /** Which snapshot is the latest, or which `asOf` names. It reads only the log. */
@@ -127,21 +130,25 @@ export class Index {
   }
 
   /** Those of `info`'s totals that are quick to find. */
-  async overview({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<IndexOverview> {
+  async overview({
+    asOf,
+    includeInvalid,
+    uncorrected,
+  }: SnapshotOptions = {}): Promise<IndexOverview> {
     const { indexOverview } = await import("../read/overview.js");
-    const query = { catalogs: [this.#catalog], selectors: [], asOf, includeInvalid };
+    const query = { catalogs: [this.#catalog], selectors: [], asOf, includeInvalid, uncorrected };
     return indexOverview(await resolveQuery(query));
   }
 
-  async info({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<IndexInfo> {
+  async info({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<IndexInfo> {
     const { indexInfo } = await import("../read/info.js");
-    return indexInfo(await this.#partsAsOf(asOf), includeInvalid);
+    return indexInfo(await this.#partsAsOf(asOf, uncorrected), includeInvalid);
   }
 
   /** The names that selectors can use. */
-  async fields({ asOf, includeInvalid }: SnapshotOptions = {}): Promise<Field[]> {
+  async fields({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<Field[]> {
     const { listFields } = await import("../read/fields.js");
-    return listFields(await this.#partsAsOf(asOf), includeInvalid);
+    return listFields(await this.#partsAsOf(asOf, uncorrected), includeInvalid);
   }
 
   /** The sources that could not be scanned and, with `unknown`, the files of no known format. */
@@ -185,6 +192,18 @@ export class Index {
     const set = await describeSet(this.#catalog, name, options);
     warnIfVacuumed(set, options);
     return set;
+  }
+
+  /** In the order in which they apply. Those that were reverted too. */
+  async corrections({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<Correction[]> {
+    const { listCorrections } = await import("../read/corrections.js");
+    return listCorrections(await this.#catalog.snapshot(asOf));
+  }
+
+  /** Leaves every patch as it would have been without the correction, in one commit. */
+  async revertCorrection(id: number, options?: RevertOptions): Promise<RevertResult> {
+    const { revertCorrection } = await import("../write/corrections/correct.js");
+    return revertCorrection(this.#catalog, id, options);
   }
 
   /** Names a snapshot, by default the latest, and pins it against vacuum. */

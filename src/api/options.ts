@@ -10,6 +10,8 @@ export interface SnapshotOptions {
   asOf?: AsOf | undefined;
   /** Also read the patches of invalid sets. */
   includeInvalid?: boolean | undefined;
+  /** Read the files' own values, and the patches that corrections have withdrawn. */
+  uncorrected?: boolean | undefined;
 }
 
 export interface SetOptions {

@@ -25,6 +25,8 @@ import type { LineStatus, StatusOptions } from "../sessions/status.js";
 import type { Session } from "../sessions/stretches.js";
 import type { WindowChunk } from "../sessions/window-pieces.js";
 import type { WindowChunkOptions } from "../sessions/window-plan.js";
+import type { AddToSetResult } from "../write/add-to-set.js";
+import type { CorrectOptions, CorrectResult } from "../write/corrections/correct.js";
 import type { RemoveResult } from "../write/remove.js";
 import type { ColumnOptions, WindowOptions } from "./options.js";
 import { SelectionTables } from "./selection-tables.js";
@@ -76,6 +78,11 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Also reads the patches of invalid sets. */
   includeInvalid(): Selection {
     return this.#with({ includeInvalid: true });
+  }
+
+  /** Reads the files' own values, and the patches that corrections have withdrawn. */
+  uncorrected(): Selection {
+    return this.#with({ uncorrected: true });
   }
 
   /** Keeps the first patches, in time order, of those that all the selectors leave. */
@@ -240,6 +247,18 @@ export class Selection implements AsyncIterable<PatchRecord> {
   async remove(options?: { dryRun?: boolean }): Promise<RemoveResult> {
     const { removeSources } = await import("../write/remove.js");
     return removeSources(this.#query, options);
+  }
+
+  /** Records a correction of the matching patches: those indexed now, and any that come later. */
+  async correct(options: CorrectOptions): Promise<CorrectResult> {
+    const { correct } = await import("../write/corrections/correct.js");
+    return correct(this.#query, options);
+  }
+
+  /** Puts each whole source that has a matching patch in a set, which must exist and be valid. */
+  async addToSet(name: string, options?: { dryRun?: boolean }): Promise<AddToSetResult> {
+    const { addToSet } = await import("../write/add-to-set.js");
+    return addToSet(this.#query, name, options);
   }
 
   /** Runs the query, and says how much of the index it read. */

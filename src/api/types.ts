@@ -17,6 +17,7 @@ export type { TimeEvent, TimeWindow, WindowMargins } from "../model/time-window.
 export type { Encodings } from "../model/types.js";
 export type { CommitSummary } from "../read/commits.js";
 export type { ConditionNode } from "../read/conditions.js";
+export type { Correction } from "../read/corrections.js";
 export type { Explanation } from "../read/explain.js";
 export type { Failure } from "../read/failures.js";
 export type { Field } from "../read/fields.js";
@@ -29,7 +30,6 @@ export type { SetDetail, SetSummary } from "../read/sets.js";
 export type { SnapshotInfo } from "../read/snapshot-info.js";
 export type { Stat } from "../read/stats/aggregate.js";
 export type { StatsOptions } from "../read/stats/stats.js";
-
 export type { WindowMatch, WindowQuery } from "../read/windows.js";
 
 export type { GapStep } from "../render/gap-steps.js";
@@ -58,8 +58,17 @@ export type { InitOptions } from "../sql/init.js";
 export type { WindowFileOptions } from "../tables/read/windows.js";
 export type { ColumnType } from "../tables/table.js";
 export type { JsonTable } from "../tables/write/json.js";
+export type { AddToSetResult } from "../write/add-to-set.js";
 export type { AppendOptions } from "../write/append.js";
 export type { BatchResult } from "../write/batch.js";
+export type { CorrectedValue } from "../write/corrections/attr-values.js";
+export type {
+  CorrectOptions,
+  CorrectResult,
+  RevertOptions,
+  RevertResult,
+} from "../write/corrections/correct.js";
+export type { BeforeAndAfter } from "../write/corrections/examples.js";
 export type { RemoveResult } from "../write/remove.js";
 export type { NewSet } from "../write/sets.js";
 export type { UpgradeResult } from "../write/upgrade.js";

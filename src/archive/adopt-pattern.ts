@@ -1,23 +1,21 @@
 /** Gives an archive's rows the attrs of a new path pattern, without opening their files. */
 import type { Change } from "../catalog/commit.js";
+import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
 import { allowsFeatures } from "../catalog/format.js";
 import { archiveKey, savedPattern, writePatternFile } from "../catalog/saved-patterns.js";
-import { isCutOff, type Snapshot } from "../catalog/snapshot.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { withOwnValues } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
+import type { RowBatch } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, prune } from "../engine/predicate.js";
-import { type PathAttrs, pathAttrsFor } from "../scan/path-attrs.js";
-import { rewritePart } from "../write/rewrite.js";
+import { pathAttrsFor } from "../scan/path-attrs.js";
+import { applyAfresh, firstOnly } from "../write/corrections/apply.js";
+import { partRewriter, publishing } from "../write/rewrites.js";
 import { frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
 import type { Job } from "./job.js";
 import { withPathAttrs } from "./row-attrs.js";
-
-/** What takes a part's place. */
-interface Rewrite {
-  parts: PartEntry[];
-  patches: number;
-}
 
 /** In format 2 the rows and the pattern change in one commit. */
 export async function adoptPattern(job: Job, pattern: string): Promise<void> {
@@ -49,57 +47,27 @@ export async function adoptPattern(job: Job, pattern: string): Promise<void> {
 
 /** Makes a function that gives the change for a snapshot. Asked again, it reads only the new parts. */
 function restater(job: Job): (snapshot: Snapshot, pattern: string) => Promise<Change> {
-  const done = new Map<string, Rewrite | undefined>();
-  let doneFor: string | undefined;
+  const { catalog, baseUri, operation } = job;
+  const rewrite = partRewriter(catalog);
+  const warn = firstOnly(catalog.runtime.warn);
   return async (snapshot, pattern) => {
-    const conditions = `${snapshot.invalidSets.size} ${pattern}`;
-    if (conditions !== doneFor) done.clear();
-    doneFor = conditions;
     const pathAttrs = pathAttrsFor(pattern);
-    const [removeParts, addParts]: [string[], PartEntry[]] = [[], []];
-    let patches = 0;
-    for (const part of prune(snapshot.parts, rowsOfArchive(job.baseUri))) {
-      const isLost = done.get(part.file)?.parts.some(({ file }) => isCutOff(file, snapshot));
-      if (isLost || !done.has(part.file)) {
-        done.set(part.file, await restatePart(job, snapshot, part, pathAttrs));
-      }
-      const rewrite = done.get(part.file);
-      if (!rewrite) continue;
-      removeParts.push(part.file);
-      addParts.push(...rewrite.parts);
-      patches += rewrite.patches;
-    }
-    const counts = { patches, replaced: patches, removed: 0 };
-    return { operation: job.operation, counts, removeParts, addParts };
-  };
-}
-
-async function restatePart(
-  { catalog, baseUri }: Job,
-  snapshot: Snapshot,
-  part: PartEntry,
-  pathAttrs: PathAttrs,
-): Promise<Rewrite | undefined> {
-  const frozen = await frozenPathsIn({ catalog, baseUri }, snapshot, part);
-  let patches = 0;
-  const encoded = await rewritePart(
-    catalog.store,
-    part,
-    (rows) => {
+    const frozenPaths = new WeakMap<PartEntry, Set<string>>();
+    async function edit(rows: RowBatch, part: PartEntry) {
+      if (!frozenPaths.has(part)) frozenPaths.set(part, await frozenPathsIn(job, snapshot, part));
+      const frozen = frozenPaths.get(part)!;
       const { batch, changedRows } = withPathAttrs(
-        rows,
+        withOwnValues(rows),
         pathAttrs,
         ({ base_uri, source_path }) => base_uri === baseUri && !frozen.has(source_path),
       );
-      patches += changedRows;
-      return batch;
-    },
-    overlapping(snapshot.retractions, [part]),
-  );
-  if (!encoded) return undefined;
-  const parts: PartEntry[] = [];
-  for (const each of encoded) parts.push(await catalog.storePart(each));
-  return { parts, patches };
+      // A rule may select by an attr from the path, or override it.
+      return { batch: await applyAfresh(correctionsInForce(snapshot), batch, warn), changedRows };
+    }
+    const parts = prune(snapshot.parts, rowsOfArchive(baseUri));
+    const conditions = `${snapshot.invalidSets.size} ${countRuleChanges(snapshot)} ${pattern}`;
+    return { operation, ...publishing(await rewrite(snapshot, { parts, conditions, edit })) };
+  };
 }
 
 async function frozenPathsIn(

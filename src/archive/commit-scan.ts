@@ -1,7 +1,9 @@
 /** A scan's commit, which gives way to what others wrote while it ran. See "Scans" in spec/log.md. */
+
 import { savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { compactIfCrowded } from "../compaction/compact.js";
+import { withOwnValues } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
 import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -99,7 +101,7 @@ function reviser(job: Job, comparison: Comparison, firstPattern: string): Batch[
     applied = undefined;
     const pathAttrs = pathAttrsFor(pattern);
     for (const part of staged.entries) {
-      await staged.edit(part, (batch) => withPathAttrs(batch, pathAttrs).batch);
+      await staged.edit(part, (batch) => withPathAttrs(withOwnValues(batch), pathAttrs).batch);
     }
     applied = pattern;
   };

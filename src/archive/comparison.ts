@@ -324,7 +324,7 @@ export class Comparison {
       CREATE OR REPLACE TABLE ${s}.pairs AS FROM ${s}.pairs ANTI JOIN ${s}.known USING (path);
       CREATE OR REPLACE TABLE ${s}.pairs AS
         SELECT known.path AS old_path, pairs.path, "set", is_frozen,
-          ${follow} AND NOT is_frozen AND coalesce(status, 'empty') = 'empty'
+          ${follow} AND NOT is_frozen AND coalesce(status, 'empty') IN ('empty', 'withdrawn')
             AND (${nameSql("known.path")} = ${nameSql("pairs.path")} OR reads_name IS NOT true)
             AND NOT is_outdated AND ${this.zones.nameSql("known.path")} = ${this.zones.nameSql("pairs.path")}
         FROM ${s}.pairs JOIN ${s}.known ON known.rowid = old_id;

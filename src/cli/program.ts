@@ -3,6 +3,7 @@ import { VERSION } from "../version.js";
 import { addAccessOptions } from "./access.js";
 import { addAppendCommand } from "./commands/append.js";
 import { addArchiveCommands } from "./commands/archive.js";
+import { addCorrectionCommands } from "./commands/corrections.js";
 import { addDescribeCommands } from "./commands/describe.js";
 import { addSelectCommand } from "./commands/select.js";
 import { addServeCommand } from "./commands/serve.js";
@@ -13,7 +14,7 @@ import { addStatsCommand } from "./commands/stats.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  "Write:": [addArchiveCommands, addAppendCommand],
+  "Write:": [addArchiveCommands, addAppendCommand, addCorrectionCommands],
   "Ask:": [addSelectCommand, addSqlCommand, addSessionCommands, addStatsCommand, addServeCommand],
   "Describe:": [addDescribeCommands],
   "Provenance:": [addSetCommands],

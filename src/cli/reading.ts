@@ -10,6 +10,7 @@ import { type OutputOptions, printTable, withOutputOptions } from "./output.js";
 export interface ReadOptions extends OutputOptions {
   asOf?: string;
   includeInvalid?: boolean;
+  uncorrected?: boolean;
   also?: string[];
   limit?: number;
   maxSamples?: number;
@@ -28,7 +29,8 @@ export function readingCommand(
     .command(name)
     .argument("<index>", INDEX_HELP)
     .option("--as-of <when>", "read the index as it was at this version, time or tag")
-    .option("--include-invalid", "also read the patches of invalid sets");
+    .option("--include-invalid", "also read the patches of invalid sets")
+    .option("--uncorrected", "read the files' own values, and the patches that are withdrawn");
   return withOutputOptions(command, moreFormats);
 }
 
@@ -52,7 +54,7 @@ export async function withIndex<T>(
 export function withSelection<T>(
   location: string,
   selectors: readonly string[],
-  { also = [], asOf, includeInvalid, limit, maxSamples }: ReadOptions,
+  { also = [], asOf, includeInvalid, uncorrected, limit, maxSamples }: ReadOptions,
   work: (selection: Selection) => Promise<T>,
 ): Promise<T> {
   const addOthers = (selection: Selection, [next, ...rest]: string[]): Promise<T> =>
@@ -63,6 +65,7 @@ export function withSelection<T>(
     let selection = index.select(...selectors);
     if (asOf !== undefined) selection = selection.asOf(asOf);
     if (includeInvalid) selection = selection.includeInvalid();
+    if (uncorrected) selection = selection.uncorrected();
     if (limit !== undefined) selection = selection.limit(limit);
     if (maxSamples !== undefined) selection = selection.maxSamples(maxSamples);
     return addOthers(selection, also);

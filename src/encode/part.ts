@@ -1,6 +1,6 @@
 /** Turns a draft into one part: its sorted Parquet bytes, and its summary for the log. */
 
-import { roleOf, SORT_KEYS, storedName, TIMESTAMP_COPIES } from "../model/keys.js";
+import { listsValues, roleOf, SORT_KEYS, storedName, TIMESTAMP_COPIES } from "../model/keys.js";
 import { textComparer } from "../model/text-order.js";
 import { type Encodings, valueToText, versionToWrite } from "../model/types.js";
 import { bounds } from "./bounds.js";
@@ -70,7 +70,7 @@ export function encodePart(draft: Draft, encodings: Encodings | undefined): Enco
       ? overflowType(key)
       : versionToWrite(roleOf(key).type, encodings);
     const column: PartColumn = { name: storedName(key, type.version), type: type.tag };
-    if (vector.layout === "text" && (key === "set" || key.endsWith(":units"))) {
+    if (vector.layout === "text" && listsValues(key)) {
       column.units = [...new Set(vector.dictionary)].sort();
     }
     if (overflows.has(key)) column.overflow = true;

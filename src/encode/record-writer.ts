@@ -154,6 +154,7 @@ export class RecordWriter {
       condition: text("condition", readCondition),
       dims: listSink(draft.column("dims"), values.readDims),
       shape: listSink(draft.column("shape"), values.readShape),
+      correction_ids: listSink(draft.column("correction_ids"), values.readIds),
       attrs: (attrs) => this.#addEach(attrs, this.#addAttr),
       coords: (coords) => this.#addEach(coords, this.#addCoord),
     };

@@ -16,6 +16,7 @@ const RECORD_FIELDS = [
   "condition",
   "dims",
   "shape",
+  "correction_ids",
   "source_status",
   "source_error",
 ];

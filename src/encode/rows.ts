@@ -1,5 +1,6 @@
 import { halvesOf } from "../model/halves.js";
-import type { Layout, Value } from "../model/types.js";
+import { roleOf } from "../model/keys.js";
+import { type Layout, layoutOf, type Value } from "../model/types.js";
 
 /** Row i holds `dictionary[codes[i]]`, or null if its code is -1. Entries may repeat. */
 export interface TextVector {
@@ -97,4 +98,42 @@ export function rowRange(from: number, to: number): Int32Array {
   const rows = new Int32Array(to - from);
   for (let i = 0; i < rows.length; i++) rows[i] = from + i;
   return rows;
+}
+
+/** A column with one value in every row. */
+export function repeated(key: string, value: Value, rows: number): Vector {
+  const vector = nullVector(layoutOf(roleOf(key).type), rows);
+  setValue(vector, 0, value);
+  if (vector.layout === "text") vector.codes.fill(0);
+  else {
+    vector.values.fill(vector.values[0] as never);
+    vector.valid = undefined;
+  }
+  return vector;
+}
+
+/** The rows of all the batches, in turn. */
+export function concatBatches(batches: readonly RowBatch[]): RowBatch {
+  const rows = batches.reduce((sum, batch) => sum + batch.rows, 0);
+  const columns = new Map<string, Vector>();
+  let first = 0;
+  for (const batch of batches) {
+    for (const [key, vector] of batch.columns) {
+      if (!columns.has(key)) columns.set(key, nullVector(vector.layout, rows));
+      const whole = columns.get(key)!;
+      const offset = whole.layout === "text" ? whole.dictionary.length : 0;
+      if (vector.layout === "text" && whole.layout === "text") {
+        whole.codes.set(
+          vector.codes.map((code) => (code < 0 ? code : code + offset)),
+          first,
+        );
+        for (const text of vector.dictionary) whole.dictionary.push(text);
+      } else if (vector.layout !== "text" && whole.layout !== "text") {
+        whole.values.set(vector.values as never, first);
+        whole.valid!.set(vector.valid ?? new Uint8Array(batch.rows).fill(1), first);
+      }
+    }
+    first += batch.rows;
+  }
+  return { rows, columns };
 }

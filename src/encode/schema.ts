@@ -16,7 +16,7 @@ export type Schema = ReadonlyMap<string, SchemaColumn>;
 const schemas = new WeakMap<readonly PartColumn[], Schema>();
 
 /** The same object for parts that share a list of columns. Throws for a column we do not know. */
-export function schemaOf({ columns }: PartSummary): Schema {
+export function schemaOf({ columns }: Pick<PartSummary, "columns">): Schema {
   let schema = schemas.get(columns);
   if (!schema) {
     schema = new Map(
@@ -31,7 +31,7 @@ export function schemaOf({ columns }: PartSummary): Schema {
   return schema;
 }
 
-export const distinctSchemas = (parts: readonly PartSummary[]): Schema[] => [
+export const distinctSchemas = (parts: readonly Pick<PartSummary, "columns">[]): Schema[] => [
   ...new Set(parts.map(schemaOf)),
 ];
 

@@ -4,10 +4,12 @@ export interface PartColumn {
   name: string;
   /** The type's tag, such as `sh.time.1`. */
   type: string;
-  /** For a column of units, and for `set`: each distinct value. */
+  /** For a column that `listsValues`: each distinct value. */
   units?: string[];
   /** The values are in the part's overflow column. */
   overflow?: true;
+  /** Never in the log: the part has no such column, and this SQL works out its values. */
+  sql?: string;
 }
 
 /** What the log says of a part's content. `counts`, `min` and `max` run parallel to `columns`. */

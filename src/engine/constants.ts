@@ -1,10 +1,9 @@
 /** Most of an archive's columns have one value in a part. The log has it, so they need no reading. */
 
-import { nullVector, type RowBatch, setValue, type Vector } from "../encode/rows.js";
+import { type RowBatch, repeated } from "../encode/rows.js";
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { roleOf } from "../model/keys.js";
-import { layoutOf, type Value } from "../model/types.js";
+import type { Value } from "../model/types.js";
 
 /** By key. Null for a column that no part has. */
 export type Constants = ReadonlyMap<string, Value | null>;
@@ -27,17 +26,6 @@ export function constantsIn(parts: readonly PartSummary[], keys: readonly string
     }
   }
   return constants;
-}
-
-function repeated(key: string, value: Value, rows: number): Vector {
-  const vector = nullVector(layoutOf(roleOf(key).type), rows);
-  setValue(vector, 0, value);
-  if (vector.layout === "text") vector.codes.fill(0);
-  else {
-    vector.values.fill(vector.values[0] as never);
-    vector.valid = undefined;
-  }
-  return vector;
 }
 
 /** Adds the constants to each batch that it is given. Batches of one length share their vectors. */

@@ -18,6 +18,7 @@ const SQL_TYPES: Record<TypeName, string> = {
 };
 
 function storedSql({ stored, role }: SchemaColumn): string {
+  if (stored.sql) return stored.sql;
   if (!stored.overflow) return sqlName(stored.name);
   return `json_extract_string("overflow", ${sqlText(`/${role.key}`)})::${SQL_TYPES[role.type]}`;
 }

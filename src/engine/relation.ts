@@ -33,7 +33,7 @@ function memberSql(schema: Schema, { role, type }: SchemaColumn): string {
 /** Joined as text: `json_object` would take gigabytes for a few hundred columns. */
 function overflowSql(schema: Schema, kept: ReadonlySet<string>): string {
   const members = [...schema.values()]
-    .filter(({ role, stored }) => role.scope !== "fixed" && !stored.overflow && !kept.has(role.key))
+    .filter(({ role, stored }) => role.key.includes(":") && !stored.overflow && !kept.has(role.key))
     .map((column) => memberSql(schema, column));
   const own = columnSql(schema, "overflow");
   if (members.length === 0) return own;

@@ -88,6 +88,7 @@ function sliceQuery(
   // DuckDB keeps the order of a file, which is sorted already, but not through a join.
   const sorts =
     slice.parts.length > 1 ||
+    slice.parts.some((part) => schemaOf(part).get(TIME_MIN_KEY)?.stored.sql) ||
     sources.some(({ retractions, where }) => retractions.length > 0 || mayJoin(where));
   const { columns, foldRest } = projection(slice.parts, options.columns);
   const constants = constantsIn(slice.parts, foldRest ? [] : columns);

@@ -18,6 +18,8 @@ export const FIXED_COLUMNS = {
   shape: "json",
   source_status: "str",
   source_error: "str",
+  correction_ids: "json",
+  own_keys: "json",
   batch: "int",
   indexed_ns: "time",
   overflow: "json",
@@ -61,7 +63,7 @@ export const COORD_TYPES: Record<CoordKind, Partial<Record<CoordField, TypeName>
 };
 
 export type ColumnRole = { key: string; type: TypeName } & (
-  | { scope: "fixed"; name: FixedKey }
+  | { scope: "fixed"; name: FixedKey | `own:${string}` }
   | { scope: "attr" | "path"; name: string; kind: AttrKind; field?: "units" }
   | { scope: "coord"; name: string; kind: CoordKind; field: CoordField }
 );
@@ -81,6 +83,15 @@ export const pathAttrKey = (name: string): string => `path:${escapeName(name)}:s
 
 export const coordKey = (name: string, kind: CoordKind, field: CoordField): string =>
   `coord:${escapeName(name)}:${kind}:${field}`;
+
+/** The column that holds what this one did before it was corrected. */
+export const ownKey = (key: string) => `own:${key}` as const;
+
+export const isOwnKey = (key: string): key is `own:${string}` => key.startsWith("own:");
+
+/** The log lists the distinct values of these columns. */
+export const listsValues = (key: string): boolean =>
+  ["set", "correction_ids", "own_keys"].includes(key) || key.endsWith(":units");
 
 export const TIME_MIN_KEY = coordKey("time", "time", "min");
 export const TIME_MAX_KEY = coordKey("time", "time", "max");
@@ -107,6 +118,8 @@ const own = <T>(table: Partial<Record<string, T>> | undefined, name: string): T 
 export function roleOf(key: string): ColumnRole {
   const fixed = own(FIXED_COLUMNS, key);
   if (fixed) return { key, type: fixed, scope: "fixed", name: key as FixedKey };
+  // Like a fixed column, it is no attr or coord of the patch.
+  if (isOwnKey(key)) return { key, type: roleOf(key.slice(4)).type, scope: "fixed", name: key };
   const [, scope, name = "", kind = "", field] = KEY.exec(key) ?? [];
   let type: TypeName | undefined;
   if (scope === "coord") type = own(own(COORD_TYPES, kind), field ?? "");

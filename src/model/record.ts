@@ -48,6 +48,8 @@ export interface PatchRecord {
   condition?: string;
   dims?: string[];
   shape?: number[];
+  /** The corrections that have changed it. Absent if none has. */
+  correction_ids?: number[];
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
 }
@@ -71,6 +73,8 @@ export interface RecordInput {
   condition?: string | null;
   dims?: string[] | null;
   shape?: number[] | null;
+  /** The corrections that its values already include, as `select` gives them. */
+  correction_ids?: number[] | null;
   attrs?: Record<string, AttrInput | undefined>;
   coords?: Record<string, CoordOf<CoordKind, Scalar | null, Scalar>>;
 }

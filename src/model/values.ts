@@ -82,9 +82,9 @@ export function readDuration(value: unknown): bigint {
   return readInt(spelt ? (parseDuration(value) ?? value) : value, "whole nanoseconds");
 }
 
-function readList<T>(value: unknown, readItem: (item: unknown) => T): T[] {
+function readList<T>(value: unknown, readItem: (item: unknown) => T, most = MAX_DIMS): T[] {
   if (!Array.isArray(value)) throw expected("a list", value);
-  if (value.length > MAX_DIMS) throw new ValueError(`has more than ${MAX_DIMS} items`);
+  if (value.length > most) throw new ValueError(`has more than ${most} items`);
   return Array.from(value, readItem);
 }
 
@@ -93,3 +93,5 @@ export const readName = (value: unknown): string => readText(value, MAX_NAME_LEN
 export const readDims = (value: unknown): string[] => readList(value, readName);
 
 export const readShape = (value: unknown): number[] => readList(value, readCount);
+
+export const readIds = (value: unknown): number[] => readList(value, readCount, Infinity);

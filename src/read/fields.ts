@@ -90,7 +90,7 @@ function widen(
 /** Adds a part from the log alone, unless that would be inexact. */
 function addFromLog(all: AllTotals, part: PartEntry, visible: Predicate): boolean {
   const schema = schemaOf(part);
-  if (simplify(visible, schema) !== true) return false;
+  if (simplify(visible, schema) !== true || part.columns.some(({ sql }) => sql)) return false;
   const additions: (() => void)[] = [];
   for (const column of schema.values()) {
     const field = fieldColumnsOf(column.role);

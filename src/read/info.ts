@@ -76,7 +76,7 @@ export async function indexInfo(
   const isPatch = "source_status IS NULL AND condition IS NULL";
   const [totals] = await queryRows<Record<string, bigint | null>>(
     store,
-    `SELECT count(*) FILTER (${isPatch}) AS patches, count(condition) AS observations,
+    `SELECT count(*) FILTER (${isPatch}) AS patches, count(condition) FILTER (source_status IS NULL) AS observations,
       count(DISTINCT (base_uri, source_path)) FILTER (${isPatch}) AS sources,
       count(*) FILTER (source_status = 'empty') AS empty,
       count(*) FILTER (source_status = 'failed') AS failed,

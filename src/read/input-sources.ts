@@ -3,7 +3,8 @@
 import type { InputSource, SetDefinition, SourceName } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { overlapping, pathRanges } from "../encode/paths.js";
-import { relationSql } from "../engine/relation.js";
+import type { Predicate } from "../engine/predicate.js";
+import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sourceIsIn } from "../engine/sources.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
@@ -12,12 +13,14 @@ import { quoted } from "../wording.js";
 
 export type LiveSources = Map<string, { batch: bigint; sets: string[] }>;
 
-const identify = ({ baseUri, sourcePath }: SourceName) => JSON.stringify([baseUri, sourcePath]);
+export const identify = ({ baseUri, sourcePath }: SourceName) =>
+  JSON.stringify([baseUri, sourcePath]);
 
 export async function findSources(
   store: Store,
-  snapshot: Snapshot,
+  snapshot: LiveRows,
   names: readonly SourceName[],
+  where?: Predicate,
 ): Promise<LiveSources> {
   const live: LiveSources = new Map();
   if (names.length === 0) return live;
@@ -28,7 +31,7 @@ export async function findSources(
   const relation = relationSql(
     store,
     { parts, retractions: overlapping(snapshot.retractions, wanted) },
-    { columns: ["base_uri", "source_path", "batch", "set"] },
+    { columns: ["base_uri", "source_path", "batch", "set"], where },
   );
   const values = names.map(
     ({ baseUri, sourcePath }) =>

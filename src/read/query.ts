@@ -13,6 +13,8 @@ export interface Query {
   selectors: readonly Selector[];
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
+  /** Read the files' own values, and the patches that are withdrawn. */
+  uncorrected?: boolean | undefined;
   limit?: number | undefined;
   /** Keep, for each station, the finest product that covers the time window in this many samples. */
   maxSamples?: number | undefined;
@@ -30,6 +32,10 @@ export interface Resolved {
   selected: string[];
   limit: number | undefined;
 }
+
+/** Observations are left out unless some selector is like this. */
+export const namesObservations = ({ name }: Selector): boolean =>
+  name === "condition" || name === "set";
 
 export const IS_PATCH: Predicate = not(present("source_status"));
 

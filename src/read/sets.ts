@@ -1,4 +1,5 @@
 /** Sets as plain data: status, counts and lineage. */
+
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { SetRecord } from "../catalog/ledger.js";
@@ -12,10 +13,14 @@ import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import type { Store } from "../store/store.js";
 import type { ColumnTypes } from "../tables/table.js";
+import { type Correction, correctionsSince } from "./corrections.js";
 import { staleSources } from "./input-sources.js";
 import { IS_PATCH } from "./query.js";
 
-/** A stale set is still valid, but one of its input sources has been replaced or removed. */
+/**
+ * A stale set is still valid, but one of its input sources has been replaced or removed, or
+ * patches that it was made from have been corrected.
+ */
 export type SetStatus = "valid" | "stale" | "invalid";
 
 /** As of a snapshot that vacuum has removed, what depends on rows is unknown, and so null. */
@@ -33,6 +38,8 @@ export interface SetSummary {
   outputs: string[];
   input_sources: number;
   stale_sources: number | null;
+  /** The corrections that have changed its inputs, or whose revert has. */
+  stale_corrections: number[] | null;
   created: Nanoseconds;
   created_version: number;
   invalidated: Nanoseconds | null;
@@ -54,6 +61,7 @@ export const SET_COLUMNS: ColumnTypes<SetSummary> = {
   outputs: "json",
   input_sources: "int",
   stale_sources: "int",
+  stale_corrections: "json",
   created: "time",
   created_version: "int",
   invalidated: "time",
@@ -65,6 +73,8 @@ export const SET_COLUMNS: ColumnTypes<SetSummary> = {
 export interface SetDetail extends SetSummary {
   /** Its input sources. */
   sources: { base_uri: string | null; source_path: string; stale: boolean | null }[];
+  /** Those of `stale_corrections`. */
+  corrections: Correction[];
   /** All that it derives from, and all that derives from it, each in order of creation. */
   ancestors: SetSummary[];
   descendants: SetSummary[];
@@ -113,6 +123,7 @@ export async function describeSet(
       source_path: source.sourcePath,
       stale: stale?.has(source) ?? null,
     })),
+    corrections: contents?.corrected(name) ?? [],
     ancestors: ancestors.map(summarise),
     descendants: descendants.map(summarise),
   };
@@ -149,6 +160,7 @@ async function readContents(store: Store, snapshot: Snapshot, sets: readonly Set
   return {
     counts: new Map(rows.map((row) => [row.name, row])),
     stale: await staleSources(store, snapshot, sets),
+    corrected: (name: string) => correctionsSince(snapshot, name),
   };
 }
 
@@ -157,7 +169,11 @@ function summariser(sets: Sets, contents: Contents | undefined): (set: SetRecord
   const ifKnown = (count: number | bigint = 0) => (contents ? Number(count) : null);
   return ({ name, analyser, inputs, sources, created, invalidated }) => ({
     name,
-    status: invalidated ? "invalid" : contents?.stale.has(name) ? "stale" : "valid",
+    status: invalidated
+      ? "invalid"
+      : contents?.stale.has(name) || contents?.corrected(name).length
+        ? "stale"
+        : "valid",
     patches: ifKnown(contents?.counts.get(name)?.patches),
     observations: ifKnown(contents?.counts.get(name)?.observations),
     analyser: analyser?.name ?? null,
@@ -167,6 +183,7 @@ function summariser(sets: Sets, contents: Contents | undefined): (set: SetRecord
     outputs: outputs.get(name)!,
     input_sources: sources.length,
     stale_sources: ifKnown(contents?.stale.get(name)?.length),
+    stale_corrections: contents?.corrected(name).map(({ id }) => id) ?? null,
     created: created.timeNs,
     created_version: created.version,
     invalidated: invalidated?.timeNs ?? null,

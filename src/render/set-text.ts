@@ -30,6 +30,10 @@ function labelledValues(set: SetDetail): [string, string | null][] {
     ],
     ["cause", set.cause],
     ["reason", set.reason],
+    ...set.corrections.map(({ id, status, reason }, i): [string, string] => [
+      i === 0 ? "stale since" : "",
+      `${status === "reverted" ? "the revert of " : ""}correction ${id}: ${reason}`,
+    ]),
     ...sources.map((text, i): [string, string] => [i === 0 ? "input sources" : "", text]),
   ];
 }

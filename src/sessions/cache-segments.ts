@@ -54,7 +54,8 @@ export function cacheSegments(
   segmentRows?: number,
 ): CacheSegment[] {
   const cuts = segmentCuts(snapshot, segmentRows);
-  const isPlain = query.catalogs.length === 1 && query.maxSamples === undefined;
+  const isPlain =
+    query.catalogs.length === 1 && query.maxSamples === undefined && !query.uncorrected;
   if (cuts.length === 0 || !isPlain || query.selectors.some(needsWhole)) return [];
   const maxJoinGap = maxJoinGapOf(rules);
   // What a selector means depends on the names and units of the whole index.

@@ -1,14 +1,19 @@
 /** Fixes the snapshots that a query reads. It is in this folder because `session.` selectors and `maxSamples` need sessions. */
 
 import { allOf, not, type Predicate, present } from "../engine/predicate.js";
-import { type Query, type Resolved, type SnapshotParts, visibleRows } from "../read/query.js";
+import {
+  namesObservations,
+  type Query,
+  type Resolved,
+  type SnapshotParts,
+  visibleRows,
+} from "../read/query.js";
 import { compileSelectors } from "../read/selectors/compile.js";
 import { type Names, namesIn } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { checkTimeKind } from "../read/selectors/times.js";
+import { uncorrectedSnapshot } from "../read/uncorrected.js";
 import type { SessionRules } from "./rules.js";
-
-const namesObservations = ({ name }: Selector): boolean => name === "condition" || name === "set";
 
 /** An attr or coord that is really called `session.length` keeps its name. */
 export const isSessionField = ({ name }: Selector, { roles }: Names): boolean =>
@@ -23,7 +28,8 @@ export interface Pinned {
 
 export async function pinQuery(query: Query): Promise<Pinned> {
   const { catalogs, asOf, includeInvalid, maxSamples } = query;
-  const snapshots = await Promise.all(catalogs.map((catalog) => catalog.snapshot(asOf)));
+  const asStored = await Promise.all(catalogs.map((catalog) => catalog.snapshot(asOf)));
+  const snapshots = query.uncorrected ? asStored.map(uncorrectedSnapshot) : asStored;
   const names = namesIn(snapshots.flatMap((snapshot) => snapshot.parts));
   if (snapshots.some(({ parts }) => parts.length > 0)) {
     for (const selector of query.selectors) checkTimeKind(selector, names);

@@ -36,11 +36,21 @@ export interface Stream {
 export type Signature = Omit<Stream, "id" | "line">;
 
 export function signatureOf(record: PatchRecord, axis: Axis): Signature {
-  const { attrs, coords, dims = null, shape, mtime_ns, size_bytes, ...text } = record;
+  const {
+    attrs,
+    coords,
+    dims = null,
+    shape,
+    mtime_ns,
+    size_bytes,
+    correction_ids,
+    ...text
+  } = record;
   const { [axis.name]: own, ...others } = coords;
   const fields: Record<string, Attr> = {
     ...text,
     ...(shape && { shape: String(shape) }),
+    ...(correction_ids && { correction_ids: String(correction_ids) }),
     ...(mtime_ns !== undefined && { mtime_ns: { kind: "time", value: mtime_ns } }),
     ...(size_bytes !== undefined && { size_bytes: { kind: "int", value: BigInt(size_bytes) } }),
   };

@@ -59,13 +59,21 @@ const NAME = "([a-z0-9_]|%[0-9a-f]{2})*";
 
 /** Only names that match are pasted into SQL, and none of them holds a quote. */
 const KNOWN_KEY = [
-  oneOf(FIXED_COLUMNS),
-  `attr:${NAME}:(${oneOf(ATTR_TYPES)}|quantity:units)`,
-  `path:${NAME}:str`,
-  ...Object.entries(COORD_TYPES).map(([kind, fields]) => `coord:${NAME}:${kind}:${oneOf(fields)}`),
+  `(own:)?${oneOf(FIXED_COLUMNS)}`,
+  `(own:)?attr:${NAME}:(${oneOf(ATTR_TYPES)}|quantity:units)`,
+  `(own:)?path:${NAME}:str`,
+  ...Object.entries(COORD_TYPES).map(
+    ([kind, fields]) => `(own:)?coord:${NAME}:${kind}:${oneOf(fields)}`,
+  ),
 ].join("|");
 
-export const COLUMNS = [
+/** `uncorrected` holds unless the variable `spoolhouse_uncorrected` says otherwise. */
+export const columnTables = (uncorrected: boolean): string[] => [
+  `SET VARIABLE spoolhouse_held_keys = list_transform(getvariable('spoolhouse_snapshot').columns, lambda entry: entry.name)`,
+
+  `SET VARIABLE spoolhouse_undoes = coalesce(getvariable('spoolhouse_uncorrected')::BOOLEAN, ${uncorrected})
+  AND 'own_keys' IN getvariable('spoolhouse_held_keys')`,
+
   `-- Stored columns. A part holds a value in a column of its own, or in its overflow.
 CREATE OR REPLACE TEMP TABLE spoolhouse_stored AS
 WITH tags(tag, type, stored_type, decoder) AS (${valuesSql(TAGS)}
@@ -90,10 +98,25 @@ CREATE OR REPLACE TEMP MACRO spoolhouse_first(choices) AS
   `-- Logical columns. \`value\` has times as nanoseconds, and \`shown\` as timestamps.
 CREATE OR REPLACE TEMP TABLE spoolhouse_columns AS
 WITH timestamp_copies(key, timestamp_copy) AS (${valuesSql([...TIMESTAMP_COPIES])}
-), merged AS (
-  SELECT key, any_value(type) AS type, bool_or(is_own) AS is_own, NOT bool_and(is_own) AS overflows,
-    spoolhouse_first(list(value ORDER BY value)) AS value
+), as_stored AS (
+  SELECT key, any_value(type) AS type, bool_or(is_own) AS is_own,
+    NOT bool_and(is_own) AS overflows, spoolhouse_first(list(value ORDER BY value)) AS value
   FROM spoolhouse_stored GROUP BY key
+), paired AS (
+  -- A corrected row lists in own_keys the values that it keeps in the columns named own:KEY.
+  SELECT coalesce(corrected.key, kept.key[5:]) AS key, coalesce(corrected.type, kept.type) AS type,
+    coalesce(corrected.value, 'NULL') AS corrected_value, coalesce(kept.value, 'NULL') AS kept_value,
+    corrected.is_own, corrected.overflows
+  FROM (FROM as_stored WHERE key NOT LIKE 'own:%') corrected
+  FULL JOIN (FROM as_stored WHERE key LIKE 'own:%' AND getvariable('spoolhouse_undoes')) kept
+    ON kept.key = 'own:' || corrected.key
+), merged AS (
+  SELECT key, type, getvariable('spoolhouse_undoes') OR is_own AS is_own,
+    getvariable('spoolhouse_undoes') OR overflows AS overflows,
+    if(getvariable('spoolhouse_undoes') AND (':' IN key OR key = 'correction_ids'),
+      format($$CASE WHEN '"{}"' IN own_keys THEN {} ELSE {} END$$, key, kept_value, corrected_value),
+      corrected_value) AS value
+  FROM paired
 ), with_path_attrs AS (
   FROM merged UNION ALL
   SELECT 'attr' || key[5:], type, false, false, 'NULL::VARCHAR' FROM merged
@@ -109,13 +132,13 @@ WITH timestamp_copies(key, timestamp_copy) AS (${valuesSql([...TIMESTAMP_COPIES]
     WHEN path.value IS NULL THEN roles.value
     WHEN kind = 'str' THEN format('coalesce({}, {})', path.value, roles.value)
     ELSE format('CASE WHEN {} IS NULL THEN {} END', path.value, roles.value) END AS value), timestamp_copy
-  FROM roles LEFT JOIN timestamp_copies USING (key)
+  FROM roles LEFT JOIN (FROM timestamp_copies WHERE NOT getvariable('spoolhouse_undoes')) USING (key)
   LEFT JOIN merged path ON path.key = if(scope = 'attr', 'path:' || escaped || ':str', NULL)
 )
 SELECT * EXCLUDE (timestamp_copy), CASE
   WHEN timestamp_copy IS NOT NULL THEN timestamp_copy
   WHEN type = 'time' AND scope <> 'fixed' THEN format('make_timestamp_ns({})', value)
-  WHEN type = 'json' THEN format('{}::JSON::{}[]', value, if(key = 'shape', 'BIGINT', 'VARCHAR'))
+  WHEN type = 'json' THEN format('{}::JSON::{}[]', value, if(key IN ('shape', 'correction_ids'), 'BIGINT', 'VARCHAR'))
   ELSE value END AS shown
 FROM decided`,
 ];

@@ -1,7 +1,7 @@
 /** SQL for the flat views. They name their columns as `flatColumns` does: see spec/sql.md. */
 import { attrKey } from "../model/keys.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
-import { flatColumns } from "../tables/flat-columns.js";
+import { flatColumns, OPTIONAL_FIELDS } from "../tables/flat-columns.js";
 import { valuesSql } from "./columns.js";
 import { generatedView } from "./rows.js";
 
@@ -42,15 +42,19 @@ WITH fixed(position, name, key, derived) AS (${valuesSql(FIXED)}
   FROM spoolhouse_columns
   WHERE scope = 'attr' AND field = '' AND 'attr:' || escaped || ':str' IN (${PROMOTED_KEYS})
   GROUP BY escaped
+), optional AS (
+  FROM spoolhouse_columns
+  WHERE key IN ('${OPTIONAL_FIELDS.join("', '")}') AND key IN getvariable('spoolhouse_held_keys')
 ), others AS (
   SELECT *, url_decode(escaped) || if(field = '', '', '_' || field) AS plain,
     NOT regexp_matches(plain, '(?i)^$|\p{Cc}|^(attr|coord|path):')
-      AND lower(plain) NOT IN (SELECT name FROM fixed) AS is_free,
+      AND lower(plain) NOT IN (SELECT name FROM fixed UNION SELECT key FROM optional) AS is_free,
     count(*) OVER (PARTITION BY lower(plain)) AS claims
   FROM spoolhouse_columns ANTI JOIN fixed USING (key) WHERE scope IN ('attr', 'coord')
 )
 SELECT position, name, coalesce(promoted.shown, stored.shown, derived) AS shown
 FROM fixed LEFT JOIN spoolhouse_columns stored USING (key) LEFT JOIN promoted USING (key)
+UNION ALL SELECT '99' || key, key, shown FROM optional
 UNION ALL SELECT key || ' ', if(is_free AND claims = 1, plain, key), shown FROM others
 UNION ALL SELECT floats.key, floats.plain, format('coalesce({}, ({})::DOUBLE)', floats.shown, ints.shown)
 FROM others floats JOIN others ints ON ints.key = 'attr:' || floats.escaped || ':int'

@@ -14,7 +14,7 @@ export interface InitOptions extends SqlOptions {
 
 /** DuckDB's script follows the log unless `asOf` is given. Spark's is always for one snapshot. */
 export async function initScript(catalog: Catalog, options: InitOptions = {}): Promise<string> {
-  const { dialect = "duckdb", asOf, includeInvalid, portable } = options;
+  const { dialect = "duckdb", asOf, includeInvalid, uncorrected, portable } = options;
   const { location } = catalog.store;
   const snapshot = await catalog.snapshot(asOf);
   if (dialect === "spark" && portable) {
@@ -23,10 +23,10 @@ export async function initScript(catalog: Catalog, options: InitOptions = {}): P
   if (dialect === "spark" && isHttpUrl(location)) {
     throw invalidInput("Spark cannot read Parquet from a web server. Copy the index first.");
   }
-  if (dialect === "spark") return sparkScript(location, snapshot, includeInvalid);
+  if (dialect === "spark") return sparkScript(location, snapshot, { includeInvalid, uncorrected });
   if (dialect !== "duckdb") {
     throw invalidInput(`There is no dialect ${quoted(dialect)}. Use duckdb or spark.`);
   }
   const version = asOf === undefined ? undefined : snapshot.version;
-  return duckdbScript(portable ? {} : { location }, { version, includeInvalid });
+  return duckdbScript(portable ? {} : { location }, { version, includeInvalid, uncorrected });
 }

@@ -1,4 +1,5 @@
 /** Hands the views a snapshot that the catalog has read already, in place of `replay.ts`. */
+import { correctionSchema, correctionsOf } from "../catalog/features/corrections.js";
 import { type Ledger, setRecordSchema } from "../catalog/ledger.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
@@ -34,6 +35,7 @@ export function knownSnapshot(
     retractions: files(snapshot.retractions),
     columns: [...new Map(columns.map((column) => [JSON.stringify(column), column])).values()],
     invalid_sets: [...snapshot.invalidSets],
+    corrections: correctionsOf(snapshot).map(correctionSchema.toJson),
   };
   return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;
 }

@@ -15,7 +15,7 @@ FROM (SELECT getvariable('spoolhouse_snapshot') AS snapshot)`,
 SELECT source_id, base_uri, source_path, min(source_format) AS source_format,
   min(format_version) AS format_version, max(${fixedSql("mtime_ns")}) AS mtime_ns,
   max(${fixedSql("indexed_ns")}) AS last_indexed_ns,
-  max(size_bytes) AS size_bytes, min(source_status) AS status, min(source_error) AS error
+  max(size_bytes) AS size_bytes, if(count(source_status) = count(*), min(source_status), NULL) AS status, min(source_error) AS error
 FROM spoolhouse_rows GROUP BY source_id, base_uri, source_path`,
 
   `CREATE OR REPLACE TEMP VIEW attr_index AS

@@ -2,6 +2,27 @@
 import { sameWriteSql } from "../engine/sources.js";
 
 export const PROVENANCE = [
+  `-- The corrections of the checkpoint, with what later commits have added and reverted.
+CREATE OR REPLACE TEMP VIEW spoolhouse_corrections AS
+WITH changes AS (
+  SELECT change.id, change.rule, {version: version, time_ns: time_ns, reason: change.reason,
+    patches: change.patches, stale_sets: change.stale_sets} AS event
+  FROM (SELECT unnest(getvariable('spoolhouse_snapshot').correction_changes, max_depth := 2))
+), records AS (
+  SELECT unnest(getvariable('spoolhouse_snapshot').corrections, max_depth := 2)
+  UNION ALL SELECT id, rule, event, NULL FROM changes WHERE rule IS NOT NULL
+)
+SELECT records.* REPLACE (coalesce(reverted, event) AS reverted)
+FROM records LEFT JOIN changes ON changes.id = records.id AND changes.rule IS NULL`,
+
+  `CREATE OR REPLACE TEMP VIEW corrections AS
+SELECT id, if(reverted IS NULL, 'active', 'reverted') AS status, made.reason, rule.selectors,
+  rule.attrs, rule."drop" AS dropped, rule.scale, rule.shift, rule.withdraw IS true AS withdraws,
+  made.patches, make_timestamp_ns(made.time_ns) AS time, made.version,
+  make_timestamp_ns(reverted.time_ns) AS reverted, reverted.version AS reverted_version,
+  reverted.reason AS revert_reason
+FROM spoolhouse_corrections ORDER BY id`,
+
   `CREATE OR REPLACE TEMP VIEW set_inputs AS
 SELECT "set".name AS "set", unnest("set".inputs) AS input_set,
   NULL::VARCHAR AS base_uri, NULL::VARCHAR AS source_path, NULL::BOOLEAN AS is_stale
@@ -15,6 +36,7 @@ FROM (SELECT "set".name AS "set", unnest("set".sources, max_depth := 2) FROM spo
 SELECT "set".name, CASE
     WHEN invalidated.version IS NOT NULL THEN 'invalid'
     WHEN "set".name IN (SELECT stale."set" FROM set_inputs stale WHERE is_stale) THEN 'stale'
+    WHEN "set".name IN (SELECT unnest(coalesce(reverted.stale_sets, made.stale_sets)) FROM spoolhouse_corrections) THEN 'stale'
     ELSE 'valid' END AS status,
   "set".analyser, "set".analyser_version, "set".parameters::JSON AS parameters,
   make_timestamp_ns(created.time_ns) AS created, created.version AS created_version,
@@ -27,7 +49,7 @@ CREATE OR REPLACE TEMP VIEW conditions AS
 WITH leaves AS (
   SELECT "set", string_split(condition, '.') AS steps, count(*) AS observations,
     min(time_min) AS time_min, max(time_max) AS time_max
-  FROM spoolhouse_rows WHERE condition IS NOT NULL GROUP BY "set", condition
+  FROM observations GROUP BY "set", condition
 )
 SELECT "set", array_to_string(steps[:depth], '.') AS condition,
   nullif(array_to_string(steps[:depth - 1], '.'), '') AS parent, depth,

@@ -23,6 +23,7 @@ import { statementsFor, viewStatements } from "./views.js";
 export interface SqlOptions {
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
+  uncorrected?: boolean | undefined;
 }
 
 const SAYS_NOTHING = /[\s;]+|--.*|\/\*[\s\S]*?\*\//g;
@@ -52,7 +53,7 @@ async function setUpSql(
   options: SqlOptions,
 ): Promise<string> {
   const snapshot = await catalog.snapshot(options.asOf);
-  const views = statementsFor(query, viewStatements(options.includeInvalid));
+  const views = statementsFor(query, viewStatements(options));
   const needsSets = views.some((statement) => statement.includes("spoolhouse_sets"));
   return [
     "SET TimeZone = 'UTC'",

@@ -97,6 +97,9 @@ SELECT {
   retractions: ${filesIn("retractions")},
   columns: (SELECT coalesce(list(entry), []) FROM live_columns),
   invalid_sets: flatten(list(list_concat(invalid_sets, invalidate_sets))),
+  corrections: any_value(feature_state.corrections),
+  correction_changes: list({version: version, time_ns: time_ns, change: feature_changes.corrections})
+    FILTER (feature_changes.corrections IS NOT NULL),
   tags: (SELECT map(list(name), list(version)) FROM pins WHERE version IS NOT NULL),
   oldest_version: coalesce(max(oldest_version), 0),
   -- The commits that may have changed a set: those listed, and any before unlisted_before.

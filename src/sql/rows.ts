@@ -41,7 +41,8 @@ FROM spoolhouse_parts written ANTI JOIN spoolhouse_retractions cancelled
   md5(strlen(coalesce(base_uri, '')) || ':' || coalesce(base_uri, '') || source_path)`,
 
   `CREATE OR REPLACE TEMP VIEW spoolhouse_rows AS
-SELECT *, spoolhouse_source_id(base_uri, source_path) AS source_id,
+SELECT * REPLACE (if(getvariable('spoolhouse_undoes'), nullif(source_status, 'withdrawn'), source_status) AS source_status),
+  spoolhouse_source_id(base_uri, source_path) AS source_id,
   md5(spoolhouse_source_id(base_uri, source_path) || source_patch_id) AS patch_id,
   from_json(overflow, '"MAP(VARCHAR, VARCHAR)"') AS members
 FROM spoolhouse_live ANTI JOIN (

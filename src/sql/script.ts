@@ -2,12 +2,11 @@
 import { VERSION } from "../version.js";
 import { DOCUMENTS, type Home, locate } from "./documents.js";
 import { REPLAY_SETS, replaySnapshot } from "./replay.js";
-import { definitionsIn, viewStatements } from "./views.js";
+import { definitionsIn, type ViewOptions, viewStatements } from "./views.js";
 
-export interface ScriptOptions {
+export interface ScriptOptions extends ViewOptions {
   /** By default, whichever is the latest when the script runs. */
   version?: number | undefined;
-  includeInvalid?: boolean | undefined;
 }
 
 const HEADER = `-- Makes the views of a Spoolhouse index in DuckDB 1.5 or later. Written by Spoolhouse ${VERSION}.
@@ -20,6 +19,7 @@ const HEADER = `-- Makes the views of a Spoolhouse index in DuckDB 1.5 or later.
 --
 --   SET VARIABLE spoolhouse_as_of = 12;              -- an earlier version, or a tag
 --   SET VARIABLE spoolhouse_include_invalid = true;  -- also the patches of invalid sets
+--   SET VARIABLE spoolhouse_uncorrected = true;      -- the files' own values
 --   SET VARIABLE spoolhouse_listing = false;         -- for a bucket that cannot be listed
 --
 -- It holds no credentials. For S3, first give DuckDB yours with CREATE SECRET.`;
@@ -39,13 +39,13 @@ function forget(statements: readonly string[]): string {
   return `-- If anything below fails, no view is left from an earlier run.\n${[...new Set(lines)].join("\n")}`;
 }
 
-export function duckdbScript(home: Home, { version, includeInvalid }: ScriptOptions = {}): string {
+export function duckdbScript(home: Home, { version, ...options }: ScriptOptions = {}): string {
   const statements = [
     ...locate(home),
     ...DOCUMENTS,
     ...replaySnapshot(version),
     ...REPLAY_SETS,
-    ...viewStatements(includeInvalid),
+    ...viewStatements(options),
   ];
   const note = home.location === undefined ? PORTABLE : PLACED;
   return `${HEADER}\n${note}\n\n${forget(statements)}\n\n${statements.join(";\n\n")};\n`;

@@ -25,6 +25,19 @@ export const SET_RECORD = {
   invalidated: { ...MOMENT, cause: TEXT, reason: TEXT },
 };
 
+const RULE = {
+  selectors: [TEXT],
+  attrs: [{ name: TEXT, kind: TEXT, value: TEXT, units: TEXT }],
+  drop: [TEXT],
+  scale: [{ coord: TEXT, factor: TEXT }],
+  shift: [{ coord: TEXT, amount: TEXT }],
+  withdraw: "BOOLEAN",
+};
+const OUTCOME = { reason: TEXT, patches: WHOLE, stale_sets: [TEXT] };
+const EVENT = { ...MOMENT, ...OUTCOME };
+const CORRECTION = { id: WHOLE, rule: RULE, made: EVENT, reverted: EVENT };
+const CORRECTION_CHANGE = { id: WHOLE, rule: RULE, ...OUTCOME };
+
 /** What every document starts with. Format 1 has only the first three. */
 export const HEADER = {
   what_is_this: TEXT,
@@ -58,6 +71,8 @@ export const SNAPSHOT_CHANGES = {
   oldest_version: WHOLE,
   cutoff_ns: WHOLE,
   ledger_versions: [WHOLE],
+  feature_state: { corrections: [CORRECTION] },
+  feature_changes: { corrections: CORRECTION_CHANGE },
 };
 
 /** The fields of commits and ledgers that the record of sets comes from. */
@@ -84,4 +99,6 @@ export const SNAPSHOT = {
   retractions: FILES,
   columns: [COLUMN],
   invalid_sets: [TEXT],
+  corrections: [CORRECTION],
+  correction_changes: [{ ...MOMENT, change: CORRECTION_CHANGE }],
 };

@@ -1,14 +1,17 @@
 /** The flat views in Spark SQL, over one snapshot's own parts. See spec/sql.md. */
+
 import type { Snapshot } from "../catalog/snapshot.js";
 import { pathKeyOver } from "../encode/path-attrs.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { attrKey, roleOf } from "../model/keys.js";
+import { attrKey, isOwnKey, ownKey, roleOf } from "../model/keys.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
 import { type Layout, layoutOf } from "../model/types.js";
+import { uncorrectedSnapshot } from "../read/uncorrected.js";
 import { isS3Url } from "../store/store.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
 import { type DerivedName, withDerived } from "./flat.js";
+import type { ViewOptions } from "./views.js";
 
 const SPARK_TYPES: Record<Layout, string> = {
   text: "STRING",
@@ -52,6 +55,23 @@ function formsOf(columns: readonly SchemaColumn[]): Forms {
   return forms;
 }
 
+/** The forms that give the files' own values. */
+function uncorrectedForms(forms: Forms): Forms {
+  const restored = new Map([...forms].filter(([key]) => !isOwnKey(key)));
+  for (const stored of forms.keys()) {
+    const key = stored.replace(/^own:/, "");
+    if (!key.includes(":") && key !== "correction_ids") continue;
+    const [own, corrected] = [ownKey(key), key].map((each) =>
+      firstOf([...(forms.get(each) ?? ["NULL"])]),
+    );
+    restored.set(
+      key,
+      new Set([`if(instr(own_keys, ${sparkText(`"${key}"`)}) > 0, ${own}, ${corrected})`]),
+    );
+  }
+  return restored;
+}
+
 function valueSql(forms: Forms, key: string): string {
   const absent = `CAST(NULL AS ${SPARK_TYPES[layoutOf(roleOf(key).type)]})`;
   const own = firstOf([...(forms.get(key) ?? [absent])]);
@@ -73,7 +93,7 @@ function flatSql(forms: Forms, { name, type, key, keys }: FlatColumn): string {
     values.push(...shown.map((other) => asText(forms, other)));
   }
   if (type !== "json") return firstOf(values);
-  return `from_json(${firstOf(values)}, 'ARRAY<${key === "shape" ? "BIGINT" : "STRING"}>')`;
+  return `from_json(${firstOf(values)}, 'ARRAY<${key === "dims" ? "STRING" : "BIGINT"}>')`;
 }
 
 function derivedSql(forms: Forms): Record<DerivedName, string> {
@@ -117,12 +137,17 @@ const isWhole = (view: string, parts: readonly PartEntry[]): string =>
   `'Files of this snapshot are missing. If vacuum has removed it, print a new script.') IS NULL ` +
   `FROM ${view})`;
 
-export function sparkScript(location: string, snapshot: Snapshot, includeInvalid = false): string {
+export function sparkScript(
+  location: string,
+  snapshot: Snapshot,
+  { includeInvalid, uncorrected }: ViewOptions = {},
+): string {
   const { parts, retractions, invalidSets, version } = snapshot;
   const columns = distinctSchemas(parts)
     .flatMap((schema) => [...schema.values()])
     .filter(({ type }) => type.type !== "timestamp");
-  const forms = formsOf(columns);
+  const undoes = uncorrected && columns.some(({ role }) => role.key === "own_keys");
+  const forms = undoes ? uncorrectedForms(formsOf(columns)) : formsOf(columns);
   const isRead = ({ stored }: SchemaColumn) =>
     !stored.overflow &&
     !ALWAYS_READ.some((field) => field.replaceAll("`", "").startsWith(`${stored.name} `));
@@ -131,7 +156,9 @@ export function sparkScript(location: string, snapshot: Snapshot, includeInvalid
     return `${sparkName(column.stored.name)} ${type}`;
   });
   const derived = derivedSql(forms);
-  const select = withDerived(flatColumns(parts)).map((column) => {
+  const select = withDerived(
+    flatColumns((undoes ? uncorrectedSnapshot(snapshot) : snapshot).parts),
+  ).map((column) => {
     if (typeof column === "string") return `${derived[column]} AS ${column}`;
     const name = UNSAFE_NAME.test(column.name)
       ? (column.key ?? `${column.keys[0]}:or:int`)
@@ -140,7 +167,7 @@ export function sparkScript(location: string, snapshot: Snapshot, includeInvalid
   });
   const hidden = includeInvalid ? [] : [...invalidSets].map(sparkText);
   const tests = [
-    "source_status IS NULL",
+    undoes ? "nullif(source_status, 'withdrawn') IS NULL" : "source_status IS NULL",
     isWhole("spoolhouse_parts", parts),
     isWhole("spoolhouse_retractions", retractions),
     ...(hidden.length > 0 ? [`(\`set\` IS NULL OR \`set\` NOT IN (${hidden.join(", ")}))`] : []),

@@ -1,6 +1,6 @@
 /** The statements that make the views, given `spoolhouse_snapshot` and `spoolhouse_sets`. */
 
-import { COLUMNS } from "./columns.js";
+import { columnTables } from "./columns.js";
 import { FLAT } from "./flat.js";
 import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
@@ -10,8 +10,16 @@ import { SESSION_VIEWS } from "./sessions.js";
 import { STREAM_SIGNATURES } from "./stream-signatures.js";
 import { STREAM_VIEWS } from "./streams.js";
 
-export const viewStatements = (includeInvalid = false): string[] => [
-  ...COLUMNS,
+export interface ViewOptions {
+  includeInvalid?: boolean | undefined;
+  uncorrected?: boolean | undefined;
+}
+
+export const viewStatements = ({
+  includeInvalid = false,
+  uncorrected = false,
+}: ViewOptions = {}): string[] => [
+  ...columnTables(uncorrected),
   ...rowViews(includeInvalid),
   ...FLAT,
   ...NESTED,

@@ -3,7 +3,7 @@
 import { pathKeyOver, shownKey } from "../encode/path-attrs.js";
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
-import { attrKey, type ColumnRole, coordKey, roleOf } from "../model/keys.js";
+import { attrKey, type ColumnRole, coordKey, isOwnKey, roleOf } from "../model/keys.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
 import type { ColumnType, TableColumn } from "./table.js";
 
@@ -15,6 +15,9 @@ export interface FlatColumn extends TableColumn {
 
 export const RECORD_FIELDS = ["source_path", "source_format", "format_version", "source_patch_id"];
 export const LATER_FIELDS = ["base_uri", "mtime_ns", "size_bytes", "set", "condition"];
+
+/** These are columns only if some patch has them. */
+export const OPTIONAL_FIELDS = ["correction_ids"];
 
 /** Always there, with these names. */
 const FIXED_KEYS = [
@@ -53,10 +56,17 @@ function flatColumn(role: ColumnRole, name: string): FlatColumn {
  */
 export function flatColumns(parts: readonly PartSummary[]): FlatColumn[] {
   const fixed = FIXED_KEYS.map(roleOf).map((role) => flatColumn(role, plainName(role)));
-  const taken = new Set([...DERIVED_NAMES, ...fixed.map((column) => column.name)]);
   const stored = distinctSchemas(parts).flatMap((schema) => [...schema.keys()]);
+  const optional = OPTIONAL_FIELDS.filter((key) => stored.includes(key)).map((key) =>
+    flatColumn(roleOf(key), key),
+  );
+  const taken = new Set([
+    ...DERIVED_NAMES,
+    ...optional.map((column) => column.name),
+    ...fixed.map((column) => column.name),
+  ]);
   const roles = [...new Set(stored.map(shownKey))]
-    .filter((key) => key.includes(":") && !FIXED_KEYS.includes(key))
+    .filter((key) => key.includes(":") && !isOwnKey(key) && !FIXED_KEYS.includes(key))
     .sort()
     .map(roleOf);
   const rivals = new Map<string, string[]>();
@@ -74,5 +84,5 @@ export function flatColumns(parts: readonly PartSummary[]): FlatColumn[] {
     const merges = free && role.key === numbers[0] && String(keys) === String(numbers);
     return merges ? [{ name, type: "float", keys }, own] : [own];
   });
-  return [...fixed, ...others];
+  return [...fixed, ...optional, ...others];
 }

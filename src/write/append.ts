@@ -13,9 +13,17 @@ export type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress
 function appendInput(
   catalog: Catalog,
   { groups, locate }: Input,
-  { id, set, encodings, onProgress }: AppendOptions,
+  { id, set, encodings, onProgress, onWarning }: AppendOptions,
 ): Promise<BatchResult> {
-  return writeBatch(catalog, { records: groups, locate, id, set, encodings, onProgress });
+  return writeBatch(catalog, {
+    records: groups,
+    locate,
+    id,
+    set,
+    encodings,
+    onProgress,
+    onWarning,
+  });
 }
 
 /** Appends an Arrow table, or its batches, with flat columns. */

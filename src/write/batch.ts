@@ -1,10 +1,12 @@
 import type { Catalog } from "../catalog/catalog.js";
 import type { Counts } from "../catalog/commit.js";
+import { countRuleChanges } from "../catalog/features/corrections.js";
 import type { FeatureName } from "../catalog/features/index.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { encodeRecords, type Records } from "../encode/parts.js";
+import { schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { SpoolhouseError } from "../errors.js";
 import type { Encodings } from "../model/types.js";
@@ -26,6 +28,7 @@ export interface Batch extends Removal {
   locate?: (position: number) => string;
   /** Called with the number of patches stored so far. */
   onProgress?: (patches: number) => void;
+  onWarning?: (message: string) => void;
   /** What the log calls this commit; "append" by default. */
   operation?: string;
   /** The snapshot that the records were worked out from, if any. They go into no other index. */
@@ -57,6 +60,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   await setsToRegister(catalog, start, batch, []);
 
   const staged = await stage(catalog, batch);
+  const correct = stagedCorrector(catalog, staged, batch.onWarning ?? catalog.runtime.warn);
   const findRetractions = retractionFinder(catalog, batch);
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
@@ -69,6 +73,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     const archiveRoot = newArchiveRoot(start, snapshot, batch);
     await staged.replaceCutOff(snapshot);
     await batch.revise?.(snapshot, staged);
+    await correct(snapshot);
     const parts = staged.entries;
     const createSets = await setsToRegister(catalog, snapshot, batch, parts);
     await checkObservations(catalog.store, snapshot, parts);
@@ -114,6 +119,22 @@ async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
     throw error;
   }
   return staged;
+}
+
+/** Makes a function that applies each attempt's rules to the parts that have not yet met them. */
+function stagedCorrector(catalog: Catalog, staged: StagedParts, warn: (message: string) => void) {
+  let done = { ruleChanges: 0, parts: new Set<PartEntry>() };
+  return async (snapshot: Snapshot): Promise<void> => {
+    const ruleChanges = countRuleChanges(snapshot);
+    const isDue = (part: PartEntry) =>
+      (ruleChanges !== done.ruleChanges || !done.parts.has(part)) &&
+      (ruleChanges > 0 || schemaOf(part).has("correction_ids"));
+    const parts = staged.entries.filter(isDue);
+    if (parts.length === 0) return;
+    const { correctStaged } = await import("./corrections/staged.js");
+    await correctStaged(catalog, snapshot, staged, { parts, warn });
+    done = { ruleChanges, parts: new Set(staged.entries) };
+  };
 }
 
 async function repeatOf(catalog: Catalog, snapshot: Snapshot, { id }: Batch) {

@@ -64,10 +64,11 @@ const sum = (a: Measured, b: Measured): Measured => ({
   firstPaths: [...a.firstPaths, ...b.firstPaths].sort(compareText).slice(0, PATHS_SHOWN),
 });
 
-function checkQuery({ catalogs, selectors, asOf, limit }: Query): void {
+function checkQuery({ catalogs, selectors, asOf, limit, uncorrected }: Query): void {
   if (selectors.length === 0) {
     throw invalidInput("Give at least one selector. To remove every source, use 'source_path=*'.");
   }
+  if (uncorrected) throw invalidInput("Sources are removed by their corrected values.");
   if (catalogs.length !== 1 || asOf !== undefined || limit !== undefined) {
     throw invalidInput("Sources are removed from the latest snapshot of one index, with no limit.");
   }

@@ -7,7 +7,7 @@ import { sortedBatches } from "../engine/sorted.js";
 import type { Store } from "../store/store.js";
 
 /** Changes or drops some rows. It returns the same batch if it has nothing to change. */
-export type RowEdit = (batch: RowBatch) => RowBatch;
+export type RowEdit = (batch: RowBatch) => RowBatch | Promise<RowBatch>;
 
 /**
  * Encodes a part's live rows again after an edit. Undefined if the edit changes nothing. The rows
@@ -22,7 +22,7 @@ export async function rewritePart(
   const batches: RowBatch[] = [];
   let isChanged = false;
   for await (const batch of sortedBatches(store, { parts: [part], retractions })) {
-    const edited = edit(batch);
+    const edited = await edit(batch);
     isChanged ||= edited !== batch;
     batches.push(edited);
   }

@@ -111,7 +111,7 @@ function checkNewSet({ name, analyser }: NewSet): void {
   checkNote("The parameters", parameters);
 }
 
-function checkNote(what: string, note = ""): void {
+export function checkNote(what: string, note = ""): void {
   if (typeof note === "string" && note.length <= MAX_NOTE_LENGTH && note.isWellFormed()) return;
   throw invalidInput(`${what} must be text of at most ${counted(MAX_NOTE_LENGTH, "character")}.`);
 }

@@ -5,12 +5,14 @@ declare module "./api/index.js" {
 }
 export {
   AccessOptions,
+  AddToSetResult,
   AppendOptions,
   ArchiveOptions,
   AsOf,
   Attr,
   AvailabilityOptions,
   BatchResult,
+  BeforeAndAfter,
   CalendarView,
   Chunk,
   ChunkOptions,
@@ -22,6 +24,10 @@ export {
   CompactResult,
   ConditionNode,
   Coord,
+  CorrectOptions,
+  CorrectResult,
+  CorrectedValue,
+  Correction,
   Coverage,
   CoverageOptions,
   DrawingOptions,
@@ -33,8 +39,6 @@ export {
   FileScanner,
   Gap,
   GapOptions,
-  GapStep,
-  GapStepView,
   GatheredTable,
   Holding,
   Index,
@@ -59,6 +63,8 @@ export {
   RecordInput,
   RemoveResult,
   ResultTable,
+  RevertOptions,
+  RevertResult,
   ScanOptions,
   ScanProgress,
   ScanWarning,
@@ -107,6 +113,7 @@ export {
   WindowQuery,
   appendToIndex,
   cancellable,
+  describeChange,
   drawLineage,
   fixedColumns,
   formatTime,
@@ -130,6 +137,11 @@ import * as v from "valibot";
 interface AccessOptions {
   anonymous?: boolean | undefined;
   requesterPays?: boolean | undefined;
+}
+interface AddToSetResult {
+  version: number;
+  sources: number;
+  patches: number;
 }
 type Ageing = Pick<StatusOptions, "maxAge">;
 type Amount = number | bigint;
@@ -193,6 +205,7 @@ interface Batch extends Removal {
   encodings?: Encodings;
   locate?: (position: number) => string;
   onProgress?: (patches: number) => void;
+  onWarning?: (message: string) => void;
   operation?: string;
   start?: Snapshot;
   revise?: (snapshot: Snapshot, staged: StagedParts) => Promise<void>;
@@ -203,6 +216,10 @@ interface BatchResult extends Counts {
   version: number;
   retractedSources: number;
   skipped: boolean;
+}
+interface BeforeAndAfter {
+  before: PatchRecord | null;
+  after: PatchRecord | null;
 }
 interface CalendarView {
   year: number | null;
@@ -227,6 +244,13 @@ interface Change extends Partial<Omit<Commit, "version" | "id" | "parentId" | "t
   operation: string;
   features?: readonly FeatureName[];
   notBeforeNs?: Nanoseconds;
+}
+interface Changes {
+  attrs?: Readonly<Record<string, CorrectedValue>> | undefined;
+  drop?: readonly string[] | undefined;
+  scale?: Readonly<Record<string, number | string>> | undefined;
+  shift?: Readonly<Record<string, number | string | bigint>> | undefined;
+  withdraw?: boolean | undefined;
 }
 type Checkpoint = Header & WithEntries<ValueOf<typeof checkpointSchema>, "parts" | "retractions">;
 declare const checkpointSchema: Schema<{
@@ -277,6 +301,47 @@ declare const checkpointSchema: Schema<{
 } & {
   archiveRoot?: string | undefined;
   featureState?: {
+    corrections?: readonly ({
+      id: number;
+      rule: {
+        selectors: readonly string[];
+        attrs: readonly ({
+          name: string;
+          kind: AttrKind;
+          value: string;
+        } & {
+          units?: string | undefined;
+        })[];
+        drop: readonly string[];
+        scale: readonly ({
+          coord: string;
+          factor: string;
+        } & {})[];
+        shift: readonly ({
+          coord: string;
+          amount: string;
+        } & {})[];
+      } & {
+        withdraw?: true | undefined;
+      };
+      made: {
+        patches: number;
+        staleSets: readonly string[];
+        version: number;
+        timeNs: bigint;
+      } & {
+        reason?: string | undefined;
+      };
+    } & {
+      reverted?: ({
+        patches: number;
+        staleSets: readonly string[];
+        version: number;
+        timeNs: bigint;
+      } & {
+        reason?: string | undefined;
+      }) | undefined;
+    })[] | undefined;
     path_patterns?: PathPatterns | undefined;
     time_zones?: readonly FolderZone[] | undefined;
   } | undefined;
@@ -364,6 +429,34 @@ declare const commitSchema: Schema<{
   oldestVersion?: number | undefined;
   cutoffNs?: bigint | undefined;
   featureChanges?: {
+    corrections?: ({
+      patches: number;
+      staleSets: readonly string[];
+      id: number;
+    } & {
+      reason?: string | undefined;
+      rule?: ({
+        selectors: readonly string[];
+        attrs: readonly ({
+          name: string;
+          kind: AttrKind;
+          value: string;
+        } & {
+          units?: string | undefined;
+        })[];
+        drop: readonly string[];
+        scale: readonly ({
+          coord: string;
+          factor: string;
+        } & {})[];
+        shift: readonly ({
+          coord: string;
+          amount: string;
+        } & {})[];
+      } & {
+        withdraw?: true | undefined;
+      }) | undefined;
+    }) | undefined;
     path_patterns?: PathPatterns | undefined;
     time_zones?: readonly FolderZone[] | undefined;
   } | undefined;
@@ -424,6 +517,29 @@ interface CoordOf<Kind, Value, Step> {
   is_monotonic?: boolean;
   hash?: string;
 }
+type CorrectedValue = Exclude<AttrInput, null> | {
+  text: string;
+  kind?: AttrKind | undefined;
+};
+interface Correction {
+  id: number;
+  status: "active" | "reverted";
+  reason: string;
+  selectors: string[];
+  changes: string[];
+  patches: number;
+  time: Nanoseconds;
+  version: number;
+  reverted: Nanoseconds | null;
+  reverted_version: number | null;
+  revert_reason: string | null;
+}
+interface CorrectOptions extends Changes, RevertOptions {
+  reason: string;
+}
+interface CorrectResult extends RevertResult {
+  cutPatches: number;
+}
 interface Counts {
   patches: number;
   replaced: number;
@@ -453,6 +569,10 @@ interface DayView {
   gaps: number;
 }
 type DecimalMark = "." | ",";
+declare function describeChange({
+  before,
+  after
+}: Record<"before" | "after", PatchRecord | null>): string[];
 interface DrawingOptions extends CoverageOptions {
   format: "svg" | "text";
   width?: number | undefined;
@@ -492,6 +612,74 @@ interface Feature {
 type FeatureName = keyof typeof FEATURES;
 declare const FEATURES: {
   path_patterns: FeatureWithState<PathPatterns, PathPatterns>;
+  corrections: FeatureWithState<{
+    patches: number;
+    staleSets: readonly string[];
+    id: number;
+  } & {
+    reason?: string | undefined;
+    rule?: ({
+      selectors: readonly string[];
+      attrs: readonly ({
+        name: string;
+        kind: AttrKind;
+        value: string;
+      } & {
+        units?: string | undefined;
+      })[];
+      drop: readonly string[];
+      scale: readonly ({
+        coord: string;
+        factor: string;
+      } & {})[];
+      shift: readonly ({
+        coord: string;
+        amount: string;
+      } & {})[];
+    } & {
+      withdraw?: true | undefined;
+    }) | undefined;
+  }, readonly ({
+    id: number;
+    rule: {
+      selectors: readonly string[];
+      attrs: readonly ({
+        name: string;
+        kind: AttrKind;
+        value: string;
+      } & {
+        units?: string | undefined;
+      })[];
+      drop: readonly string[];
+      scale: readonly ({
+        coord: string;
+        factor: string;
+      } & {})[];
+      shift: readonly ({
+        coord: string;
+        amount: string;
+      } & {})[];
+    } & {
+      withdraw?: true | undefined;
+    };
+    made: {
+      patches: number;
+      staleSets: readonly string[];
+      version: number;
+      timeNs: bigint;
+    } & {
+      reason?: string | undefined;
+    };
+  } & {
+    reverted?: ({
+      patches: number;
+      staleSets: readonly string[];
+      version: number;
+      timeNs: bigint;
+    } & {
+      reason?: string | undefined;
+    }) | undefined;
+  })[]>;
   time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
 };
 interface FeatureWithState<Change, State> extends Feature {
@@ -541,23 +729,6 @@ interface Gap extends Span {
 interface GapOptions extends SessionOptions {
   min?: Duration | undefined;
 }
-interface GapStep {
-  from?: {
-    lane: string;
-    start: Nanoseconds;
-  } | undefined;
-  step?: -1 | 0 | 1 | undefined;
-  start?: Nanoseconds | undefined;
-  end?: Nanoseconds | undefined;
-}
-interface GapStepView {
-  gaps: number;
-  gap: (SpanView & {
-    lane: string;
-    open: boolean;
-    number: number;
-  }) | null;
-}
 interface GapView extends SpanView {
   count: number;
   missing: string;
@@ -599,15 +770,18 @@ declare class Index {
   }): Promise<SnapshotInfo>;
   overview({
     asOf,
-    includeInvalid
+    includeInvalid,
+    uncorrected
   }?: SnapshotOptions): Promise<IndexOverview>;
   info({
     asOf,
-    includeInvalid
+    includeInvalid,
+    uncorrected
   }?: SnapshotOptions): Promise<IndexInfo>;
   fields({
     asOf,
-    includeInvalid
+    includeInvalid,
+    uncorrected
   }?: SnapshotOptions): Promise<Field[]>;
   failures(options?: {
     asOf?: AsOf;
@@ -631,6 +805,12 @@ declare class Index {
   describeSet(name: string, options?: SetOptions & {
     depth?: number;
   }): Promise<SetDetail>;
+  corrections({
+    asOf
+  }?: {
+    asOf?: AsOf | undefined;
+  }): Promise<Correction[]>;
+  revertCorrection(id: number, options?: RevertOptions): Promise<RevertResult>;
   createTag(name: string, {
     asOf
   }?: {
@@ -691,6 +871,9 @@ declare class IndexTables {
   sets(options?: SetOptions): ResultTable;
   describeSet(name: string, options?: SetOptions & {
     depth?: number;
+  }): ResultTable;
+  corrections(options?: {
+    asOf?: AsOf | undefined;
   }): ResultTable;
   tags(): ResultTable;
 }
@@ -753,7 +936,7 @@ interface Moment {
   version: number;
   timeNs: Nanoseconds;
 }
-type Name$1 = "info" | "overview" | "fields" | "failures" | "log" | "sets" | "sessions" | "gaps" | "coverage" | "status";
+type Name$1 = "info" | "overview" | "fields" | "failures" | "log" | "sets" | "corrections" | "sessions" | "gaps" | "coverage" | "status";
 type Nanoseconds = bigint;
 interface NewSet {
   name: string;
@@ -792,6 +975,7 @@ interface PartColumn {
   type: string;
   units?: string[];
   overflow?: true;
+  sql?: string;
 }
 interface PartEntry extends PartSummary {
   file: string;
@@ -829,6 +1013,7 @@ interface PatchRecord {
   condition?: string;
   dims?: string[];
   shape?: number[];
+  correction_ids?: number[];
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
 }
@@ -871,6 +1056,7 @@ interface RecordInput {
   condition?: string | null;
   dims?: string[] | null;
   shape?: number[] | null;
+  correction_ids?: number[] | null;
   attrs?: Record<string, AttrInput | undefined>;
   coords?: Record<string, CoordOf<CoordKind, Scalar | null, Scalar>>;
 }
@@ -900,6 +1086,19 @@ declare class ResultTable {
     maxRows?: number;
   }): Promise<GatheredTable>;
 }
+interface RevertOptions {
+  reason?: string | undefined;
+  dryRun?: boolean | undefined;
+  onProgress?: ((partsDone: number, parts: number) => void) | undefined;
+}
+interface RevertResult {
+  id: number;
+  version: number;
+  patches: number;
+  examples: BeforeAndAfter[];
+  staleSets: string[];
+  skipped: boolean;
+}
 interface Route {
   caFile?: string | undefined;
   proxy?: URL | undefined;
@@ -908,7 +1107,7 @@ interface RowBatch {
   rows: number;
   columns: Map<string, Vector>;
 }
-type RowEdit = (batch: RowBatch) => RowBatch;
+type RowEdit = (batch: RowBatch) => RowBatch | Promise<RowBatch>;
 interface Runtime {
   now(): Nanoseconds;
   randomBytes(count: number): Buffer;
@@ -971,6 +1170,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   select(...selectors: Selectors[]): Selection;
   asOf(when: AsOf): Selection;
   includeInvalid(): Selection;
+  uncorrected(): Selection;
   limit(patches: number): Selection;
   maxSamples(samples: number): Selection;
   also(...indexes: {
@@ -1005,6 +1205,10 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   remove(options?: {
     dryRun?: boolean;
   }): Promise<RemoveResult>;
+  correct(options: CorrectOptions): Promise<CorrectResult>;
+  addToSet(name: string, options?: {
+    dryRun?: boolean;
+  }): Promise<AddToSetResult>;
   explain(options?: ColumnOptions & WindowOptions): Promise<Explanation>;
 }
 declare class SelectionTables {
@@ -1085,6 +1289,7 @@ interface SetDetail extends SetSummary {
     source_path: string;
     stale: boolean | null;
   }[];
+  corrections: Correction[];
   ancestors: SetSummary[];
   descendants: SetSummary[];
 }
@@ -1112,6 +1317,7 @@ interface SetSummary {
   outputs: string[];
   input_sources: number;
   stale_sources: number | null;
+  stale_corrections: number[] | null;
   created: Nanoseconds;
   created_version: number;
   invalidated: Nanoseconds | null;
@@ -1140,6 +1346,7 @@ interface SnapshotInfo {
 interface SnapshotOptions {
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
+  uncorrected?: boolean | undefined;
 }
 type SortKey = [time: string | null, baseUri: string | null, path: string, id: string];
 interface SourceFile {
@@ -1169,6 +1376,7 @@ declare class SpoolhouseError extends Error {
 interface SqlOptions {
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
+  uncorrected?: boolean | undefined;
 }
 declare class StagedParts {
   constructor(catalog: Catalog);
@@ -1201,9 +1409,7 @@ declare function statusMetrics(rows: readonly LineStatus[], options?: Ageing): P
 interface StatusOptions extends Pick<SessionRules, "by"> {
   maxAge?: Duration | undefined;
 }
-declare const statusTable: (rows: readonly LineStatus[], options?: Ageing & {
-  brief?: boolean | undefined;
-}) => ResultTable;
+declare const statusTable: (rows: readonly LineStatus[], options?: Ageing) => ResultTable;
 interface Store {
   readonly location: string;
   readonly hidesMissing?: boolean;
@@ -1281,9 +1487,7 @@ interface Timeline {
     start?: Nanoseconds;
     end?: Nanoseconds;
     bins?: number;
-    lane?: string;
   }): TimelineView;
-  gap(options: GapStep): GapStepView;
   calendar(year?: number): CalendarView;
 }
 interface TimelineOptions extends SessionRules {

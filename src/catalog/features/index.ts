@@ -1,11 +1,14 @@
 /** The features that this release knows. A new one is a file in this folder and a line here. */
+
 import { fields, optional, type Schema } from "../json-schema.js";
+import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { pathPatterns } from "./path-patterns.js";
 import { timeZones } from "./time-zones.js";
 
 export const FEATURES = {
   path_patterns: pathPatterns,
+  corrections,
   time_zones: timeZones,
 } satisfies Record<string, Feature>;
 

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { invalidInput } from "../../errors.js";
 import { counted, printable, quoted } from "../../wording.js";
 import { commaList, example, repeated } from "../arguments.js";
-import { INDEX_HELP, withIndex } from "../reading.js";
+import { INDEX_HELP, SELECTORS_HELP, withIndex, withSelection } from "../reading.js";
 import { addConditionsCommand } from "./conditions.js";
 import { addSetReports } from "./set-reports.js";
 import { addTagCommands } from "./tags.js";
@@ -51,6 +51,24 @@ async function runCreate(location: string, name: string, flags: CreateFlags): Pr
   console.log(`Created the set ${quoted(name)} as version ${created.version}.`);
 }
 
+async function runAdd(
+  location: string,
+  name: string,
+  selectors: string[],
+  flags: { dryRun?: boolean },
+) {
+  const { version, sources, patches } = await withSelection(location, selectors, {}, (selection) =>
+    selection.addToSet(name, flags),
+  );
+  if (sources === 0) {
+    return console.log(
+      `No patch outside the set ${quoted(name)} matches, so there is nothing to add.`,
+    );
+  }
+  const amount = `${counted(sources, "source")} (${counted(patches, "patch")}) to the set ${quoted(name)}`;
+  console.log(flags.dryRun ? `Would add ${amount}.` : `Added ${amount} as version ${version}.`);
+}
+
 async function runInvalidate(
   location: string,
   name: string,
@@ -75,7 +93,7 @@ export function addSetCommands(program: Command): void {
 
   sets
     .command("create")
-    .description("Record a new set, for `append --set` and `update --set` to fill")
+    .description("Record a new set, for `sets add`, `append --set` and `update --set` to fill")
     .argument("<index>", INDEX_HELP)
     .argument("<name>", "the new set's name")
     .option("--from <sets>", "the sets that it derives from, as in A,B", commaList)
@@ -92,6 +110,16 @@ export function addSetCommands(program: Command): void {
       ),
     )
     .action(runCreate);
+
+  sets
+    .command("add")
+    .description("Put each whole source that has a matching patch in a set, with no rescan")
+    .argument("<index>", INDEX_HELP)
+    .argument("<name>", "the set")
+    .argument("<selectors...>", SELECTORS_HELP)
+    .option("--dry-run", "say what would be added")
+    .addHelpText("after", example("spoolhouse sets add archive raw 'source_path=2024/*'"))
+    .action(runAdd);
 
   addSetReports(sets);
 

@@ -50,11 +50,12 @@ function merge(matches: readonly Predicate[]): Predicate {
   return anyOf([merged, ...others]);
 }
 
-/** Tests a selector against these columns. Throws for a term that none of them can take. */
+/** Tests a selector against these columns. If strict, throws for a term that none of them can take. */
 export async function matchTargets(
   { name, negated, terms }: Selector,
   targets: readonly SelectorTarget[],
   names: Names,
+  mode: "strict" | "lenient" = "strict",
 ): Promise<Predicate> {
   if (terms.length > MAX_TERMS) {
     throw invalidInput(`${name}: a selector may list at most ${counted(MAX_TERMS, "value")}.`);
@@ -68,7 +69,7 @@ export async function matchTargets(
     const mismatches = matches.filter((match) => match instanceof Mismatch);
     // `10..9` is in order as text, so text columns must not excuse a backwards numeric range.
     const backwards = matches.some((match, i) => match === BACKWARDS && targets[i]!.type !== "str");
-    if (backwards || mismatches.length === matches.length) {
+    if (mode === "strict" && (backwards || mismatches.length === matches.length)) {
       const reasons = new Set((backwards ? [BACKWARDS] : mismatches).map(({ reason }) => reason));
       throw invalidInput(
         `${name} cannot match ${quoted(spell(term))}: ${[...reasons].join("; ")}.`,

@@ -80,7 +80,7 @@ export function matchText(target: SelectorTarget, term: Term): Match {
   }
 }
 
-/** `dims=time,distance` is one list, item for item, and not a choice. */
+/** `dims=time,distance` is one list, item for item, and not a choice. Any of the `correction_ids` will do. */
 export function matchList({ low: key }: SelectorTarget, terms: readonly Term[]): Match {
   const quote = key === "shape" ? "" : '"';
   const items = terms.flatMap((term) => (term.type === "pair" ? term.terms : [term]));
@@ -89,5 +89,6 @@ export function matchList({ low: key }: SelectorTarget, terms: readonly Term[]):
     return item.type === "value" ? escapeRegex(JSON.stringify(item.value.text).slice(1, -1)) : null;
   });
   if (patterns.includes(null)) return new Mismatch("it is a list, such as time,distance or *,time");
+  if (key === "correction_ids") return regexMatch(key, `[\\[,](${patterns.join("|")})[,\\]]`);
   return regexMatch(key, `^\\[${quote}${patterns.join(`${quote},${quote}`)}${quote}\\]$`);
 }

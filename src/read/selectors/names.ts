@@ -24,6 +24,7 @@ export const SELECTABLE_FIELDS = [
   "condition",
   "dims",
   "shape",
+  "correction_ids",
 ];
 
 const PROMOTED_KEYS = [
@@ -42,7 +43,7 @@ export interface Names {
   units: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
-export function namesIn(parts: readonly PartSummary[]): Names {
+export function namesIn(parts: readonly Pick<PartSummary, "columns">[]): Names {
   const byKey = new Map(PROMOTED_KEYS.map((key) => [key, roleOf(key)]));
   const units = new Map<string, Set<string>>();
   for (const schema of distinctSchemas(parts)) {
@@ -132,18 +133,26 @@ function unknownName(names: Names, name: string): Error {
   );
 }
 
-/** Throws, with the nearest names, for a name that no patch has. */
-export function resolveName(names: Names, name: string): SelectorTarget[] {
-  if (SELECTABLE_FIELDS.includes(name)) return [single(roleOf(name))];
+/** What the name may stand for, in order of precedence. */
+function readingsOf(names: Names, name: string): SelectorTarget[][] {
+  if (SELECTABLE_FIELDS.includes(name)) return [[single(roleOf(name))]];
   const [, scope, rest = ""] = /^(attr|coord)\.(.*)$/s.exec(name) ?? [];
-  const readings = [
+  return [
     scope === "attr" ? attrTargets(names, rest) : [],
     scope === "coord" ? coordTargets(names, rest) : [],
     scope === "coord" ? coordFieldTargets(names, rest) : [],
     orElse(attrTargets(names, name), coordTargets(names, name)),
     coordFieldTargets(names, name),
   ];
-  const targets = readings.find((reading) => reading.length > 0);
+}
+
+/** In each row, the first reading that the row has. Empty for a name that no patch has. */
+export const everyReading = (names: Names, name: string): SelectorTarget[] =>
+  readingsOf(names, name).reduce(orElse);
+
+/** Throws, with the nearest names, for a name that no patch has. */
+export function resolveName(names: Names, name: string): SelectorTarget[] {
+  const targets = readingsOf(names, name).find((reading) => reading.length > 0);
   if (!targets) throw unknownName(names, name);
   return targets;
 }

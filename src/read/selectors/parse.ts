@@ -6,7 +6,7 @@ import type { Selector, Term } from "./selector.js";
 const MAX_LENGTH = 1 << 20;
 
 /** In these, `..` is a folder and not a range. */
-const PATH_NAMES = ["source_path", "base_uri"];
+export const PATH_NAMES = ["source_path", "base_uri"];
 
 const unescaped = (text: string): string => text.replace(/\\(.)/gs, "$1");
 

@@ -6,7 +6,14 @@ import type { ColumnType } from "../../api/types.js";
 import { aggregateRows } from "./aggregate-rows.js";
 import type { Rows } from "./listing.js";
 import { logRows } from "./log-rows.js";
-import { type ParamName, PINNING, SELECTING, SESSION_RULES, sessionRules } from "./parameters.js";
+import {
+  type ParamName,
+  PINNING,
+  READING,
+  SELECTING,
+  SESSION_RULES,
+  sessionRules,
+} from "./parameters.js";
 import { patchRows } from "./patch-rows.js";
 import { STATUS_PARAMS, statusRows } from "./status.js";
 
@@ -27,7 +34,7 @@ export async function listings(): Promise<Listing[]> {
     {
       name: "fields",
       summary: "The names that selectors can use, with their kinds, units and ranges",
-      takes: [...PINNING, "include_invalid"],
+      takes: READING,
       columns: fixed.fields,
       rows: aggregateRows(({ service, snapshotOptions }) =>
         service.index.tables.fields(snapshotOptions),
@@ -99,6 +106,15 @@ export async function listings(): Promise<Listing[]> {
       columns: fixed.sets,
       rows: aggregateRows(({ service, snapshot }) =>
         service.index.tables.sets({ asOf: snapshot.version }),
+      ),
+    },
+    {
+      name: "corrections",
+      summary: "The corrections, in the order in which they apply",
+      takes: PINNING,
+      columns: fixed.corrections,
+      rows: aggregateRows(({ service, snapshot }) =>
+        service.index.tables.corrections({ asOf: snapshot.version }),
       ),
     },
     {

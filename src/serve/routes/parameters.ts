@@ -16,6 +16,7 @@ export interface Params {
   as_of?: string;
   commit_id?: string;
   include_invalid?: boolean;
+  uncorrected?: boolean;
   unknown?: boolean;
   format?: "json" | DownloadFormat;
   limit?: number;
@@ -59,6 +60,7 @@ const SCHEMAS: Record<ParamName, object> = {
   commit_id: text("Refuse with 409 unless the version that is read has this id, from `snapshot`."),
   unknown: flag("Also list the files of no known format."),
   include_invalid: flag("Also read the patches of invalid sets."),
+  uncorrected: flag("Read the files' own values, and the patches that are withdrawn."),
   format: {
     ...text("`json` gives pages. The others download the whole result."),
     enum: ["json", ...Object.keys(DOWNLOAD_TYPES)],
@@ -97,7 +99,8 @@ const SCHEMAS: Record<ParamName, object> = {
 };
 
 export const PINNING: ParamName[] = ["as_of", "commit_id"];
-export const SELECTING: ParamName[] = ["select", ...PINNING, "include_invalid"];
+export const READING: ParamName[] = [...PINNING, "include_invalid", "uncorrected"];
+export const SELECTING: ParamName[] = ["select", ...READING];
 export const SESSION_RULES: ParamName[] = ["by", "tolerance", "max_gap"];
 export const PAGING: ParamName[] = ["format", "limit", "cursor"];
 

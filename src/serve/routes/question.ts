@@ -61,8 +61,10 @@ export async function pinQuestion(
   const identity = JSON.stringify([snapshot.id, subject, Object.entries(asked).sort()]);
   const hash = createHash("sha256").update(identity).digest("base64url").slice(0, 22);
   const key = dependsOnClock(subject, params) ? `${hash}.${Math.floor(Date.now() / 1000)}` : hash;
-  const includeInvalid = params.include_invalid;
-  const snapshotOptions = { asOf: snapshot.version, includeInvalid };
-  const selection = (includeInvalid ? matching.includeInvalid() : matching).asOf(snapshot.version);
+  const { include_invalid: includeInvalid, uncorrected } = params;
+  const snapshotOptions = { asOf: snapshot.version, includeInvalid, uncorrected };
+  let selection = matching.asOf(snapshot.version);
+  if (includeInvalid) selection = selection.includeInvalid();
+  if (uncorrected) selection = selection.uncorrected();
   return { service, params, snapshot, selection, snapshotOptions, key, signal };
 }

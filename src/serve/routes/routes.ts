@@ -10,6 +10,7 @@ import {
   type Params,
   PINNING,
   querySchema,
+  READING,
   SELECTING,
   SESSION_RULES,
 } from "./parameters.js";
@@ -97,7 +98,7 @@ export async function addRoutes(
   const fixed = await fixedColumns();
   for (const { name, summary, work } of TOTALS) {
     const response = objectResponses(cellsOf(fixed[name]));
-    const route: Route = { name, summary, takes: [...PINNING, "include_invalid"], response };
+    const route: Route = { name, summary, takes: READING, response };
     addRoute(app, route, async (params, reply) => ({
       ...(await remembered<object>(await pin(name, params, reply), work)),
       ...(!isLocal() && { location: null, archive: null }),

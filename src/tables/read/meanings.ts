@@ -3,7 +3,7 @@ import { attrKey, COORD_TYPES, type CoordField, roleOf } from "../../model/keys.
 import { type AttrKind, type CoordKind, PROMOTED_ATTRS } from "../../model/record.js";
 import { ValueError } from "../../model/values.js";
 import { quoted } from "../../wording.js";
-import { DERIVED_NAMES, LATER_FIELDS, RECORD_FIELDS } from "../flat-columns.js";
+import { DERIVED_NAMES, LATER_FIELDS, OPTIONAL_FIELDS, RECORD_FIELDS } from "../flat-columns.js";
 
 /** With no `kind`, the values decide. */
 export type Meaning =
@@ -12,7 +12,7 @@ export type Meaning =
   | { scope: "attr"; name: string; kind?: AttrKind | undefined; field?: "units" | undefined }
   | { scope: "coord"; name: string; kind?: CoordKind | undefined; field: CoordField };
 
-const FIELDS = [...RECORD_FIELDS, "dims", "shape", ...LATER_FIELDS];
+const FIELDS = [...RECORD_FIELDS, "dims", "shape", ...LATER_FIELDS, ...OPTIONAL_FIELDS];
 const DASCORE_FIELDS = new Map([
   ["path", "source_path"],
   ["file_format", "source_format"],

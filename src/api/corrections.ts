@@ -1,0 +1,1 @@
+export { describeChange } from "../render/change-text.js";

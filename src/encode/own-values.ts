@@ -1,0 +1,98 @@
+/** A corrected row keeps its file's own values beside the corrected ones. See spec/corrections.md. */
+
+import { halvesOf } from "../model/halves.js";
+import { isOwnKey, ownKey, roleOf } from "../model/keys.js";
+import { compareValues } from "../model/text-order.js";
+import { layoutOf } from "../model/types.js";
+import { nullVector, type RowBatch, type TextVector, type Vector, valueAt } from "./rows.js";
+
+/** One byte a row: 1 for those that are meant. */
+export type RowMask = Uint8Array;
+
+export const countRows = (mask: RowMask): number => mask.reduce((sum, isIn) => sum + isIn, 0);
+
+export const columnOrNulls = ({ rows, columns }: RowBatch, key: string): Vector =>
+  columns.get(key) ?? nullVector(layoutOf(roleOf(key).type), rows);
+
+/** `chosen` in the mask's rows, and `other` elsewhere. Neither is changed: batches share vectors. */
+export function blend(mask: RowMask, chosen: Vector, other: Vector): Vector {
+  if (!mask.includes(0)) return chosen;
+  if (!mask.includes(1)) return other;
+  if (chosen.layout === "text") {
+    const { codes, dictionary } = other as TextVector;
+    const moved = (code: number) => (code < 0 ? code : code + dictionary.length);
+    return {
+      layout: "text",
+      codes: codes.map((code, row) => (mask[row] ? moved(chosen.codes[row]!) : code)),
+      dictionary: [...dictionary, ...chosen.dictionary],
+    };
+  }
+  const rest = other as typeof chosen;
+  const values = rest.values.slice();
+  const valid = mask.map((isChosen, row) => (isChosen ? chosen : rest).valid?.[row] ?? 1);
+  const isWide = chosen.layout !== "bool";
+  const from = isWide ? halvesOf(chosen.values) : chosen.values;
+  const to = isWide ? halvesOf(values as Float64Array) : (values as Uint8Array);
+  for (let at = 0; at < to.length; at++) if (mask[isWide ? at >> 1 : at]) to[at] = from[at]!;
+  return { layout: chosen.layout, values, valid } as Vector;
+}
+
+/** Those of the rows `among` in which the two differ. */
+export const differing = (among: RowMask, a: Vector | undefined, b: Vector | undefined): RowMask =>
+  among.map((isAsked, row) => (isAsked && !Object.is(valueAt(a, row), valueAt(b, row)) ? 1 : 0));
+
+/** The rows whose JSON list in this column passes the test. */
+export function rowsWhoseList<Item>(
+  batch: RowBatch,
+  key: "own_keys" | "correction_ids",
+  test: (list: Item[]) => boolean,
+): RowMask {
+  const { codes, dictionary } = columnOrNulls(batch, key) as TextVector;
+  const passes = dictionary.map((json) => test(JSON.parse(json)));
+  return new Uint8Array(batch.rows).map((_, row) => (passes[codes[row]!] ? 1 : 0));
+}
+
+/** A column of sorted JSON lists, with an item added in the mask's rows. */
+export function withItem(vector: Vector, mask: RowMask, item: string | number): Vector {
+  const { codes, dictionary } = vector as TextVector;
+  const lists = [...dictionary];
+  const longer = new Map<number, number>();
+  const lengthen = (code: number): number => {
+    if (!longer.has(code)) {
+      const items = new Set([...JSON.parse(dictionary[code] ?? "[]"), item]);
+      longer.set(code, lists.push(JSON.stringify([...items].sort(compareValues))) - 1);
+    }
+    return longer.get(code)!;
+  };
+  const next = codes.map((code, row) => (mask[row] ? lengthen(code) : code));
+  return { layout: "text", codes: next, dictionary: lists };
+}
+
+/** The batch with a column changed in the mask's rows, which keep the first value that they had. */
+export function keepingOwn(batch: RowBatch, key: string, next: Vector, mask: RowMask): RowBatch {
+  const isKept = rowsWhoseList<string>(batch, "own_keys", (keys) => keys.includes(key));
+  const isFirst = mask.map((isChanged, row) => isChanged & (1 - isKept[row]!));
+  const [before, own] = [columnOrNulls(batch, key), columnOrNulls(batch, ownKey(key))];
+  const columns = new Map(batch.columns)
+    .set(key, blend(mask, next, before))
+    .set(ownKey(key), blend(isFirst, before, own))
+    .set("own_keys", withItem(columnOrNulls(batch, "own_keys"), isFirst, key));
+  return { rows: batch.rows, columns };
+}
+
+/** The keys that any of these values of `own_keys` names. */
+export const keysListedIn = (lists: readonly string[]): Set<string> =>
+  new Set(lists.flatMap((json): string[] => JSON.parse(json)));
+
+/** The rows as they were before any correction. The same batch if none has touched them. */
+export function withOwnValues(batch: RowBatch): RowBatch {
+  const listed = batch.columns.get("own_keys") as TextVector | undefined;
+  if (!listed?.codes.some((code) => code >= 0)) return batch;
+  const columns = new Map([...batch.columns].filter(([key]) => !isOwnKey(key)));
+  columns.delete("own_keys");
+  for (const key of keysListedIn(listed.dictionary)) {
+    const mask = rowsWhoseList<string>(batch, "own_keys", (keys) => keys.includes(key));
+    columns.set(key, blend(mask, columnOrNulls(batch, ownKey(key)), columnOrNulls(batch, key)));
+  }
+  return { rows: batch.rows, columns };
+}

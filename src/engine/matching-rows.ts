@@ -1,0 +1,72 @@
+/** Tests rows that are in memory against a predicate, as DuckDB would test them in a part. */
+import type { RowMask } from "../encode/own-values.js";
+import { type RowBatch, valueAt } from "../encode/rows.js";
+import { compareValues } from "../model/text-order.js";
+import type { Value } from "../model/types.js";
+import { queryRows } from "./duckdb.js";
+import type { Predicate } from "./predicate.js";
+import { sqlText } from "./sql.js";
+
+type Test = Extract<Predicate, { key?: string }>;
+
+/** DuckDB itself judges the values, so that a pattern means here just what it does in a query. */
+async function passingSql(test: Test & { op: "sql" }, values: Value[]): Promise<Set<Value>> {
+  const type = typeof values[0] === "number" ? "DOUBLE" : "VARCHAR";
+  const texts = sqlText(JSON.stringify(values.map(String)));
+  const [row] = await queryRows<{ verdicts: string }>(
+    [],
+    `SELECT array_to_string(list_transform(from_json(${texts}, '["VARCHAR"]'),
+       lambda item: if(${test.sql(() => `item::${type}`)}, '1', '0')), '') AS verdicts`,
+  );
+  return new Set(values.filter((_, at) => row!.verdicts[at] === "1"));
+}
+
+async function judgeOf(test: Test, values: () => Value[]): Promise<(value: Value) => boolean> {
+  if (test.op === "present") return () => true;
+  if (test.op !== "range") {
+    const passing = test.op === "in" ? new Set(test.values) : await passingSql(test, values());
+    return (value) => passing.has(value);
+  }
+  const { min, max } = test;
+  return (value) =>
+    !Number.isNaN(value) &&
+    (min === undefined || compareValues(value, min) >= 0) &&
+    (max === undefined || compareValues(value, max) <= 0);
+}
+
+async function passingRows(test: Test, batch: RowBatch, among: RowMask): Promise<RowMask> {
+  const vector = batch.columns.get(test.key!);
+  if (!vector) return new Uint8Array(batch.rows);
+  const passes = await judgeOf(test, () => {
+    const distinct = new Set<Value | null>();
+    for (let row = 0; row < batch.rows; row++) if (among[row]) distinct.add(valueAt(vector, row));
+    return [...distinct].filter((value) => value !== null);
+  });
+  return among.map((isAsked, row) => {
+    const value = isAsked ? valueAt(vector, row) : null;
+    return value !== null && passes(value) ? 1 : 0;
+  });
+}
+
+const without = (rows: RowMask, others: RowMask): RowMask =>
+  rows.map((isIn, row) => isIn & (1 - others[row]!));
+
+/** Those of the rows `among` that match. Each SQL test must be of one key, as a selector's are. */
+export async function matchingRows(
+  predicate: Predicate,
+  batch: RowBatch,
+  among: RowMask = new Uint8Array(batch.rows).fill(1),
+): Promise<RowMask> {
+  if (predicate === true || !among.includes(1)) return among;
+  if (predicate === false) return new Uint8Array(batch.rows);
+  if (predicate.op === "not") {
+    return without(among, await matchingRows(predicate.term, batch, among));
+  }
+  if (!("terms" in predicate)) return passingRows(predicate, batch, among);
+  let undecided = among;
+  for (const term of predicate.terms) {
+    const matched = await matchingRows(term, batch, undecided);
+    undecided = predicate.op === "and" ? matched : without(undecided, matched);
+  }
+  return predicate.op === "and" ? undecided : without(among, undecided);
+}

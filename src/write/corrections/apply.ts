@@ -1,0 +1,110 @@
+/** What rules make of rows. See spec/corrections.md. */
+import type { CorrectionRecord, Rule } from "../../catalog/features/corrections.js";
+import {
+  columnOrNulls,
+  differing,
+  keepingOwn,
+  type RowMask,
+  rowsWhoseList,
+  withItem,
+  withOwnValues,
+} from "../../encode/own-values.js";
+import { nullVector, type RowBatch, repeated, type Vector, valueAt } from "../../encode/rows.js";
+import { ATTR_TYPES, attrKey, pathAttrKey, quantityUnitsKey, roleOf } from "../../model/keys.js";
+import { parseTag, valueFromText } from "../../model/types.js";
+import { quoted } from "../../wording.js";
+import { movedCoords } from "./coords.js";
+import { rowsTakenBy } from "./matching.js";
+
+export type NumberedRule = Pick<CorrectionRecord, "id" | "rule">;
+
+/** Told of a patch that a rule takes but cannot wholly change. */
+export type OnProblem = (message: string) => void;
+
+/** A column's new values, and the rows that get them. */
+type Edit = [key: string, values: Vector, rows: RowMask];
+
+function clearedAttr(name: string, batch: RowBatch, mask: RowMask): Edit[] {
+  return [...batch.columns].flatMap(([key, { layout }]): Edit[] => {
+    const role = roleOf(key);
+    const isIt = (role.scope === "attr" || role.scope === "path") && role.name === name;
+    return isIt ? [[key, nullVector(layout, batch.rows), mask]] : [];
+  });
+}
+
+function setAttr(attr: Rule["attrs"][number], batch: RowBatch, mask: RowMask): Edit[] {
+  const { name, kind, units } = attr;
+  const value = valueFromText(attr.value, parseTag(`sh.${ATTR_TYPES[kind]}.0`));
+  const fromPath = kind === "str" ? batch.columns.get(pathAttrKey(name)) : undefined;
+  const rows = mask.map((isTaken, row) => (valueAt(fromPath, row) === value ? 0 : isTaken));
+  const values = new Map([[attrKey(name, kind), value]]);
+  if (units !== undefined) values.set(quantityUnitsKey(name), units);
+  return [
+    ...clearedAttr(name, batch, rows).filter(([key]) => !values.has(key)),
+    ...[...values].map(([key, each]): Edit => [key, repeated(key, each, batch.rows), rows]),
+  ];
+}
+
+function editsOf({ id, rule }: NumberedRule, batch: RowBatch, mask: RowMask, tell: OnProblem) {
+  const refuse = (row: number, reason: string) => {
+    const path = valueAt(batch.columns.get("source_path"), row) as string;
+    tell(`Correction ${id} takes ${quoted(path)}, but ${reason}.`);
+  };
+  const edits: Edit[] = [
+    ...rule.drop.flatMap((name) => clearedAttr(name, batch, mask)),
+    ...rule.attrs.flatMap((attr) => setAttr(attr, batch, mask)),
+    ...movedCoords(rule, batch, mask, refuse).map(([key, values]): Edit => [key, values, mask]),
+  ];
+  if (!rule.withdraw) return edits;
+  return [["source_status", repeated("source_status", "withdrawn", batch.rows), mask] as Edit];
+}
+
+/** The rows that this correction has changed. */
+export const rowsCorrectedBy = (batch: RowBatch, id: number): RowMask =>
+  rowsWhoseList<number>(batch, "correction_ids", (ids) => ids.includes(id));
+
+/** Applies one more rule, to the rows `among` if given. The same batch if it changes nothing. */
+export async function applyRule(
+  correction: NumberedRule,
+  batch: RowBatch,
+  onProblem: OnProblem,
+  among?: RowMask,
+): Promise<RowBatch> {
+  const open = rowsCorrectedBy(batch, correction.id).map((has, row) =>
+    has ? 0 : (among?.[row] ?? 1),
+  );
+  const mask = await rowsTakenBy(correction.rule, batch, open);
+  if (!mask.includes(1)) return batch;
+  let corrected = batch;
+  let changed: RowMask = new Uint8Array(batch.rows);
+  for (const [key, values, rows] of editsOf(correction, batch, mask, onProblem)) {
+    const differs = differing(rows, batch.columns.get(key), values);
+    if (!differs.includes(1)) continue;
+    corrected = keepingOwn(corrected, key, values, differs);
+    changed = changed.map((was, row) => was | differs[row]!);
+  }
+  if (corrected === batch) return batch;
+  const ids = withItem(columnOrNulls(batch, "correction_ids"), changed, correction.id);
+  return keepingOwn(corrected, "correction_ids", ids, changed);
+}
+
+/** What these rules, and no others, make of the rows' own values. */
+export async function applyAfresh(
+  corrections: readonly NumberedRule[],
+  batch: RowBatch,
+  onProblem: OnProblem,
+): Promise<RowBatch> {
+  let corrected = withOwnValues(batch);
+  for (const correction of corrections)
+    corrected = await applyRule(correction, corrected, onProblem);
+  return corrected;
+}
+
+/** Passes on only the first problem, which a million patches may share. */
+export function firstOnly(onProblem: OnProblem): OnProblem {
+  let isTold = false;
+  return (message) => {
+    if (!isTold) onProblem(message);
+    isTold = true;
+  };
+}

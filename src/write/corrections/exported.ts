@@ -1,0 +1,120 @@
+/** Appended records that name corrections hold corrected values. See "Appends" in spec/corrections.md. */
+import { correctionsOf } from "../../catalog/features/corrections.js";
+import type { Snapshot } from "../../catalog/snapshot.js";
+import {
+  blend,
+  columnOrNulls,
+  countRows,
+  differing,
+  keysListedIn,
+  type RowMask,
+  rowsWhoseList,
+  withOwnValues,
+} from "../../encode/own-values.js";
+import { overlapping } from "../../encode/paths.js";
+import {
+  concatBatches,
+  type RowBatch,
+  type TextVector,
+  takeBatch,
+  valueAt,
+} from "../../encode/rows.js";
+import type { PartEntry } from "../../encode/summary.js";
+import { type Predicate, present } from "../../engine/predicate.js";
+import { relationSql } from "../../engine/relation.js";
+import { sortedBatches } from "../../engine/sorted.js";
+import { ownKey } from "../../model/keys.js";
+import type { Store } from "../../store/store.js";
+import { applyRule, rowsCorrectedBy } from "./apply.js";
+
+const IDENTITY = ["base_uri", "source_path", "source_patch_id"];
+
+const identityAt = ({ columns }: RowBatch, row: number): string =>
+  JSON.stringify(IDENTITY.map((key) => valueAt(columns.get(key), row)));
+
+/** Gives, for each row of a batch, the own values of the indexed patch that it replaces. */
+async function ownValuesFinder(store: Store, snapshot: Snapshot, staged: PartEntry) {
+  const columns = ["source_path"];
+  const paths = relationSql(
+    store,
+    { parts: [staged], retractions: [] },
+    { columns, where: present("correction_ids") },
+  );
+  const isReplaced: Predicate = {
+    op: "sql",
+    sql: (column) => `${column("source_path")} IN (${paths})`,
+  };
+  const rows = { ...snapshot, parts: overlapping(snapshot.parts, [staged]) };
+  const batches: RowBatch[] = [];
+  for await (const batch of sortedBatches(store, rows, { where: isReplaced })) {
+    batches.push(withOwnValues(batch));
+  }
+  const indexed = concatBatches(batches);
+  const places = new Map<string, number>();
+  for (let row = 0; row < indexed.rows; row++) places.set(identityAt(indexed, row), row);
+  return (batch: RowBatch): RowBatch =>
+    takeBatch(
+      indexed,
+      new Int32Array(batch.rows).map((_, row) => places.get(identityAt(batch, row)) ?? -1),
+    );
+}
+
+/** Ids that this index has never had are another index's, and mean nothing here. */
+function withKnownIds(batch: RowBatch, known: number): RowBatch {
+  const { codes, dictionary } = columnOrNulls(batch, "correction_ids") as TextVector;
+  const lists = dictionary.map((json) =>
+    [...new Set<number>(JSON.parse(json))]
+      .filter((id) => id >= 1 && id <= known)
+      .sort((a, b) => a - b),
+  );
+  const ids: TextVector = {
+    layout: "text",
+    codes: codes.map((code) => (lists[code]?.length ? code : -1)),
+    dictionary: lists.map((list) => JSON.stringify(list)),
+  };
+  return { ...batch, columns: new Map(batch.columns).set("correction_ids", ids) };
+}
+
+/** Undoes the corrections that the rows name, where they hold just what those made of `own`. */
+async function undo(snapshot: Snapshot, batch: RowBatch, own: RowBatch): Promise<RowBatch> {
+  let expected = own;
+  for (const correction of correctionsOf(snapshot)) {
+    const among = rowsCorrectedBy(batch, correction.id);
+    if (among.includes(1)) expected = await applyRule(correction, expected, () => {}, among);
+  }
+  const keys = keysListedIn((columnOrNulls(expected, "own_keys") as TextVector).dictionary);
+  const changedIn = (key: string) =>
+    rowsWhoseList<string>(expected, "own_keys", (list) => list.includes(key));
+  let isAsExported: RowMask = changedIn("correction_ids");
+  for (const key of keys) {
+    const edited = differing(changedIn(key), batch.columns.get(key), expected.columns.get(key));
+    isAsExported = isAsExported.map((is, row) => (edited[row] ? 0 : is));
+  }
+  const columns = new Map(batch.columns);
+  for (const key of keys) {
+    const mask = changedIn(key).map((is, row) => is & isAsExported[row]!);
+    columns.set(key, blend(mask, columnOrNulls(expected, ownKey(key)), columnOrNulls(batch, key)));
+  }
+  return { ...batch, columns };
+}
+
+/**
+ * Makes an edit that gives a staged part's rows their own values back. `onKept` is told how many
+ * rows have none to go back to. They keep their ids, so that those corrections pass them by.
+ */
+export async function exportUndoer(
+  store: Store,
+  snapshot: Snapshot,
+  staged: PartEntry,
+  onKept: (rows: number) => void,
+): Promise<(batch: RowBatch) => Promise<RowBatch>> {
+  const known = correctionsOf(snapshot).length;
+  if (known === 0) return async (batch) => withKnownIds(batch, 0);
+  const ownValuesOf = await ownValuesFinder(store, snapshot, staged);
+  return async (given) => {
+    const batch = withKnownIds(given, known);
+    const undone = await undo(snapshot, batch, ownValuesOf(batch));
+    onKept(countRows(rowsWhoseList(undone, "correction_ids", () => true)));
+    return undone;
+  };
+}

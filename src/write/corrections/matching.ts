@@ -1,0 +1,43 @@
+/** Which rows a rule takes. The answer for a row never depends on what else the index holds. */
+import type { Rule } from "../../catalog/features/corrections.js";
+import type { RowMask } from "../../encode/own-values.js";
+import type { RowBatch } from "../../encode/rows.js";
+import type { PartSummary } from "../../encode/summary.js";
+import { matchingRows } from "../../engine/matching-rows.js";
+import { allOf, not, type Predicate, present, prune } from "../../engine/predicate.js";
+import { roleOf } from "../../model/keys.js";
+import { IS_PATCH, namesObservations } from "../../read/query.js";
+import { matchTargets } from "../../read/selectors/compile.js";
+import { everyReading, type Names, namesIn } from "../../read/selectors/names.js";
+import { parseSelector } from "../../read/selectors/parse.js";
+
+/** A name that the rows lack, or a value that their kind cannot take, matches none of them. */
+export async function rulePredicate({ selectors }: Rule, names: Names): Promise<Predicate> {
+  const parsed = selectors.map(parseSelector);
+  const tests = [IS_PATCH, parsed.some(namesObservations) || not(present("condition"))];
+  for (const selector of parsed) {
+    const targets = everyReading(names, selector.name);
+    tests.push(targets.length > 0 && (await matchTargets(selector, targets, names, "lenient")));
+  }
+  return allOf(tests);
+}
+
+export async function partsThatMayMatch<Part extends PartSummary>(
+  rule: Rule,
+  parts: readonly Part[],
+): Promise<Part[]> {
+  return prune(parts, await rulePredicate(rule, namesIn(parts)));
+}
+
+function namesInBatch({ columns }: RowBatch): Names {
+  const listed = [...columns].map(([name, vector]) => ({
+    name,
+    type: `sh.${roleOf(name).type}.0`,
+    units: vector.layout === "text" && name.endsWith(":units") ? vector.dictionary : undefined,
+  }));
+  return namesIn([{ columns: listed }]);
+}
+
+export async function rowsTakenBy(rule: Rule, batch: RowBatch, among: RowMask): Promise<RowMask> {
+  return matchingRows(await rulePredicate(rule, namesInBatch(batch)), batch, among);
+}
