@@ -46,7 +46,7 @@ test("an empty table names its true cause, and offers the remedy", async () => {
   const results = page.getByLabel("Results");
   await shows(results, "There is 1 patch in invalid sets");
   await button(page, "Remove set=picks").click();
-  await submit(page, "Selector", "set=noise");
+  await submit(page, "Selector", "source_path=noise.*");
   await shows(results, "There are 2 observations");
   await button(page, "Show them").click();
   await texts(paths(page)).toHaveLength(2);
