@@ -1,7 +1,7 @@
 import { halvesOf } from "../model/halves.js";
 import { textComparer } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
-import type { Vector } from "./rows.js";
+import { soleValue, type Vector } from "./rows.js";
 
 /** Longer texts would bloat the log. */
 const MAX_BOUND_LENGTH = 64;
@@ -21,8 +21,7 @@ function floatBounds(values: Float64Array): [number, number] | undefined {
     if (values[i]! > max) max = values[i]!;
   }
   // Equal bounds promise that every value is that one, which a NaN or a second zero would break.
-  const isSound = min < max || (min === max && values.every((value) => Object.is(value, min)));
-  return isSound ? [min, max] : undefined;
+  return min < max ? [min, max] : undefined;
 }
 
 /** Compares halves, since reading each value whole would allocate it. */
@@ -44,6 +43,8 @@ function int64Bounds(values: BigInt64Array): [bigint, bigint] {
 /** The least and greatest value, NaN aside, of a vector with no nulls and no unused text. */
 export function bounds(vector: Vector): [Value, Value] | undefined {
   if (vector.layout === "text") return textBounds(vector.dictionary);
+  const sole = soleValue(vector);
+  if (sole != null && !Number.isNaN(sole)) return [sole, sole];
   if (vector.layout === "float") return floatBounds(vector.values);
   if (vector.layout === "int64") return int64Bounds(vector.values);
   return [!vector.values.includes(0), vector.values.includes(1)];

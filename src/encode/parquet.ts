@@ -1,12 +1,11 @@
-import { createRequire } from "node:module";
-import type { DataType, Field } from "apache-arrow";
+/** How a part's columns are stored in Parquet. */
+import type { DataType } from "apache-arrow";
 import type * as Parquet from "parquet-wasm";
 import { ROW_GROUP_ROWS } from "../model/limits.js";
 import type { TypeVersion } from "../model/types.js";
-import { arrow, arrowBatch, arrowData } from "./arrow.js";
-import { lengthOf, type Vector, valueAt } from "./rows.js";
-
-const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");
+import { arrow } from "./arrow.js";
+import { type ParquetColumn, ParquetWriter, parquet, wholeFile } from "./parquet-writer.js";
+import type { Vector } from "./rows.js";
 
 const PART_FORMAT = "1";
 
@@ -26,17 +25,6 @@ function arrowType(type: TypeVersion): DataType {
   return type.type === "timestamp" ? new arrow.TimestampNanosecond() : new arrow.Int64();
 }
 
-const SAMPLE_ROWS = 512;
-
-/** Whether so many values differ that a dictionary would cost more than it saves. */
-function isVaried(vector: Vector): boolean {
-  const rows = Math.min(lengthOf(vector), SAMPLE_ROWS);
-  const stride = lengthOf(vector) / rows;
-  const sample = Array.from({ length: rows }, (_, i) => valueAt(vector, Math.floor(i * stride)));
-  const present = sample.filter((value) => value !== null);
-  return new Set(present).size > present.length * 0.9;
-}
-
 /** Spark cannot read BYTE_STREAM_SPLIT, nor Polars deltas of packed values, so those stay plain. */
 function variedEncoding(type: TypeVersion): Parquet.Encoding {
   if (type.layout === "text") return parquet.Encoding.DELTA_BYTE_ARRAY;
@@ -44,31 +32,21 @@ function variedEncoding(type: TypeVersion): Parquet.Encoding {
   return type.layout === "int64" ? parquet.Encoding.DELTA_BINARY_PACKED : parquet.Encoding.PLAIN;
 }
 
-function writerProperties(columns: readonly StoredVector[]): Parquet.WriterProperties {
-  let builder = new parquet.WriterPropertiesBuilder()
-    .setCompression(parquet.Compression.ZSTD)
-    .setStatisticsEnabled(parquet.EnabledStatistics.Chunk)
-    .setMaxRowGroupSize(ROW_GROUP_ROWS)
-    .setKeyValueMetadata(new Map([["spoolhouse.part_format", PART_FORMAT]]));
-  for (const { name, type, vector } of columns) {
-    if (type.layout === "bool" || !isVaried(vector)) continue;
-    builder = builder
-      .setColumnDictionaryEnabled(name, false)
-      .setColumnEncoding(name, variedEncoding(type));
-  }
-  return builder.build();
+function parquetColumn({ name, type }: StoredVector): ParquetColumn {
+  const metadata = new Map([["ARROW:extension:name", type.tag]]);
+  const field = new arrow.Field(name, arrowType(type), true, metadata);
+  return { field, type, variedEncoding: variedEncoding(type) };
 }
 
 export function writeParquet(columns: readonly StoredVector[], rows: number): Uint8Array {
-  const fields = columns.map(
-    ({ name, type }): Field =>
-      new arrow.Field(name, arrowType(type), true, new Map([["ARROW:extension:name", type.tag]])),
-  );
-  const children = columns.map(({ type, vector }, i) => {
-    const bytes = vector.layout === "int64" ? type.codec!.encode(vector.values) : undefined;
-    return arrowData(vector, fields[i]!.type, bytes);
-  });
-  const table = new arrow.Table(arrowBatch(new arrow.Schema(fields), rows, children));
-  const stream = parquet.Table.fromIPCStream(arrow.tableToIPC(table, "stream"));
-  return parquet.writeParquet(stream, writerProperties(columns));
+  const layout = {
+    columns: columns.map(parquetColumn),
+    rowGroupRows: ROW_GROUP_ROWS,
+    footerKeys: new Map([["spoolhouse.part_format", PART_FORMAT]]),
+  };
+  const pieces = [columns.map(({ vector }) => vector)];
+  // One row group would share no chunk.
+  if (rows <= ROW_GROUP_ROWS) return wholeFile(layout, pieces);
+  const writer = new ParquetWriter(layout);
+  return Buffer.concat([writer.start(), ...writer.rowGroups(pieces), writer.end()]);
 }

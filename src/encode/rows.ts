@@ -49,6 +49,16 @@ export function valueAt(vector: Vector | undefined, row: number): Value | null {
   return vector.layout === "bool" ? vector.values[row] === 1 : vector.values[row]!;
 }
 
+/** Tells whether a row has a value. Undefined if every row has. */
+export function presence(vector: Vector): ((row: number) => boolean) | undefined {
+  if (vector.layout === "text") {
+    const { codes } = vector;
+    return codes.includes(-1) ? (row) => codes[row]! >= 0 : undefined;
+  }
+  const { valid } = vector;
+  return valid?.includes(0) ? (row) => valid[row] !== 0 : undefined;
+}
+
 export function setValue(vector: Vector, row: number, value: Value): void {
   if (vector.layout === "text") {
     vector.codes[row] = vector.dictionary.push(value as string) - 1;
@@ -57,6 +67,42 @@ export function setValue(vector: Vector, row: number, value: Value): void {
   if (vector.valid) vector.valid[row] = 1;
   if (vector.layout === "int64") vector.values[row] = value as bigint;
   else vector.values[row] = Number(value);
+}
+
+export function constantVector(layout: Layout, value: Value | null, rows: number): Vector {
+  const vector = nullVector(layout, rows);
+  if (value === null) return vector;
+  setValue(vector, 0, value);
+  if (vector.layout === "text") vector.codes.fill(0);
+  else {
+    vector.values.fill(vector.values[0] as never);
+    vector.valid = undefined;
+  }
+  return vector;
+}
+
+/** Whether the bytes are one item of this width, over and over. */
+export function isRepetition({ buffer, byteOffset, byteLength }: ArrayBufferView, width: number) {
+  const bytes = Buffer.from(buffer, byteOffset, byteLength);
+  return bytes.compare(bytes, 0, byteLength - width, width) === 0;
+}
+
+/** The value of every row, or null if all are null. Undefined if they differ, or may. */
+export function soleValue(vector: Vector): Value | null | undefined {
+  if (vector.layout === "text") {
+    return isRepetition(vector.codes, 4) ? valueAt(vector, 0) : undefined;
+  }
+  const { valid, values } = vector;
+  if (valid && !isRepetition(valid, 1)) return undefined;
+  if (valid?.[0] === 0) return null;
+  return isRepetition(values, values.BYTES_PER_ELEMENT) ? valueAt(vector, 0) : undefined;
+}
+
+/** These rows, in the same memory. */
+export function sliceVector(vector: Vector, from: number, to: number): Vector {
+  if (vector.layout === "text") return { ...vector, codes: vector.codes.subarray(from, to) };
+  const [values, valid] = [vector.values.subarray(from, to), vector.valid?.subarray(from, to)];
+  return { layout: vector.layout, values, valid } as Vector;
 }
 
 /** Row i of the result is row `rows[i]` of `vector`, or null where that is -1. */
@@ -101,16 +147,8 @@ export function rowRange(from: number, to: number): Int32Array {
 }
 
 /** A column with one value in every row. */
-export function repeated(key: string, value: Value, rows: number): Vector {
-  const vector = nullVector(layoutOf(roleOf(key).type), rows);
-  setValue(vector, 0, value);
-  if (vector.layout === "text") vector.codes.fill(0);
-  else {
-    vector.values.fill(vector.values[0] as never);
-    vector.valid = undefined;
-  }
-  return vector;
-}
+export const repeated = (key: string, value: Value, rows: number): Vector =>
+  constantVector(layoutOf(roleOf(key).type), value, rows);
 
 /** The rows of all the batches, in turn. */
 export function concatBatches(batches: readonly RowBatch[]): RowBatch {
@@ -136,4 +174,24 @@ export function concatBatches(batches: readonly RowBatch[]): RowBatch {
     first += batch.rows;
   }
   return { rows, columns };
+}
+
+/** Past this many distinct texts a column is taken to be unique, and look-ups only cost time. */
+export const MAX_SHARED_TEXTS = 2048;
+
+export function textVector(rows: number, textAt: (row: number) => string | null): TextVector {
+  const codes = new Int32Array(rows);
+  const dictionary: string[] = [];
+  const codeOf = new Map<string, number>();
+  for (let row = 0; row < rows; row++) {
+    const text = textAt(row);
+    const isShared = dictionary.length < MAX_SHARED_TEXTS;
+    let code = text === null ? -1 : isShared ? codeOf.get(text) : undefined;
+    if (code === undefined) {
+      code = dictionary.push(text!) - 1;
+      if (isShared) codeOf.set(text!, code);
+    }
+    codes[row] = code;
+  }
+  return { layout: "text", codes, dictionary };
 }

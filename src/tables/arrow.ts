@@ -18,14 +18,18 @@ const ARROW_TYPES: Record<ColumnType, () => Arrow.DataType> = {
 /** Field metadata that lets `append` tell exactly what a column was. */
 export const KEY_METADATA = "spoolhouse.key";
 
-/** There is always one, so that an empty table has its schema. */
-export async function* arrowBatches({ columns, batches }: Table): AsyncIterable<Arrow.RecordBatch> {
-  const schema = new arrow.Schema(
+export function arrowSchema(columns: Table["columns"]): Arrow.Schema {
+  return new arrow.Schema(
     columns.map(({ name, type, key }) => {
       const metadata = new Map(key === undefined ? [] : [[KEY_METADATA, key]]);
       return new arrow.Field(name, ARROW_TYPES[type](), true, metadata);
     }),
   );
+}
+
+/** There is always one, so that an empty table has its schema. */
+export async function* arrowBatches({ columns, batches }: Table): AsyncIterable<Arrow.RecordBatch> {
+  const schema = arrowSchema(columns);
   let last: { batch: RowBatch; children: Arrow.Data[] } | undefined;
   const convert = (batch: RowBatch): Arrow.RecordBatch => {
     const children = columns.map(({ name, type }, i) => {

@@ -1,58 +1,50 @@
-import { createRequire } from "node:module";
-import type * as Parquet from "parquet-wasm";
-import { arrow } from "../../encode/arrow.js";
-import { SpoolhouseError } from "../../errors.js";
-import { arrowBatches } from "../arrow.js";
+import {
+  type ParquetColumn,
+  ParquetWriter,
+  type Piece,
+  parquet,
+  wholeFile,
+} from "../../encode/parquet-writer.js";
+import { nullVector } from "../../encode/rows.js";
+import { versionToWrite } from "../../model/types.js";
+import { arrowSchema } from "../arrow.js";
 import type { Table } from "../table.js";
-
-const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");
 
 /** The writer holds one row group in memory. */
 const ROW_GROUP_ROWS = 122_880;
 
-const MAGIC = "PAR1";
-
-async function* wasmBatches(table: Table): AsyncGenerator<Parquet.RecordBatch> {
-  for await (const batch of arrowBatches(table)) {
-    const copy = parquet.Table.fromIPCStream(arrow.tableToIPC(new arrow.Table(batch), "stream"));
-    const batches = copy.recordBatches();
-    copy.free();
-    yield* batches;
-  }
+function parquetColumns({ columns }: Table): ParquetColumn[] {
+  return arrowSchema(columns).fields.map((field, i) => ({
+    field,
+    type: versionToWrite(columns[i]!.type, { time: 0, duration: 0 }),
+    // Every reader knows it.
+    variedEncoding: parquet.Encoding.PLAIN,
+  }));
 }
 
 export async function* parquetFile(table: Table): AsyncIterable<Uint8Array> {
-  const batches = wasmBatches(table);
-  // The writer would swallow an error in its input, so the input just ends, and we throw it.
-  let failure: unknown;
-  const input = new ReadableStream({
-    async pull(controller) {
-      const next = await batches.next().catch((error) => {
-        failure = error;
-      });
-      if (next?.value) controller.enqueue(next.value);
-      else controller.close();
-    },
-  });
-  const properties = new parquet.WriterPropertiesBuilder()
-    .setCompression(parquet.Compression.ZSTD)
-    .setMaxRowGroupSize(ROW_GROUP_ROWS)
-    .build();
-  let tail = "";
-  try {
-    const output = await parquet.transformParquetStream(input, properties).catch((error) => {
-      throw failure ?? error;
-    });
-    for await (const chunk of output as AsyncIterable<Uint8Array>) {
-      if (failure) break;
-      tail = (tail + String.fromCharCode(...chunk.subarray(-MAGIC.length))).slice(-MAGIC.length);
-      yield chunk;
+  const layout = { columns: parquetColumns(table), rowGroupRows: ROW_GROUP_ROWS };
+  let writer: ParquetWriter | undefined;
+  let pieces: Piece[] = [];
+  let rows = 0;
+  for await (const batch of table.batches) {
+    if (rows > 0 && rows + batch.rows > ROW_GROUP_ROWS) {
+      if (!writer) {
+        writer = new ParquetWriter(layout);
+        yield writer.start();
+      }
+      yield* writer.rowGroups(pieces);
+      [pieces, rows] = [[], 0];
     }
-  } finally {
-    await batches.return(undefined);
+    if (batch.rows === 0) continue;
+    rows += batch.rows;
+    pieces.push(
+      layout.columns.map(
+        ({ field, type }) => batch.columns.get(field.name) ?? nullVector(type.layout, batch.rows),
+      ),
+    );
   }
-  if (failure) throw failure;
-  if (tail !== MAGIC) {
-    throw new SpoolhouseError("unavailable", "The Parquet writer stopped early. Try again.");
-  }
+  if (!writer) return yield wholeFile(layout, pieces);
+  yield* writer.rowGroups(pieces);
+  yield writer.end();
 }
