@@ -58,7 +58,7 @@ export class SelectionTables {
         : patchTable(resolved, wanted);
     };
     if (columns) return new ResultTable(open);
-    const records = async (): Promise<AsyncIterable<object[]>> => {
+    const records = async (): Promise<AsyncIterable<string[]>> => {
       const resolved = await resolveQuery(this.#query);
       if (options.windows)
         return (await import("../read/windows.js")).windowJson(resolved, options);

@@ -1,13 +1,33 @@
 import { roleOf } from "../model/keys.js";
 import { MAX_OWN_COLUMNS, PART_CELLS, PART_TEXT_LENGTH } from "../model/limits.js";
 import { type Layout, layoutOf, type Value } from "../model/types.js";
-import { type RowBatch, rowRange, type Vector, valueAt } from "./rows.js";
+import {
+  lengthOf,
+  MAX_SHARED_TEXTS,
+  presence,
+  type RowBatch,
+  rowRange,
+  sliceVector,
+  soleValue,
+  takeRows,
+  type Vector,
+} from "./rows.js";
 
 /** A column without its nulls, so that thousands of rare attrs take little memory. */
 export interface SparseColumn {
   vector: Vector;
   /** The row of each value. Absent if they are rows 0, 1, 2 and so on. */
   at: Int32Array | undefined;
+}
+
+/** The column with its nulls, and with its rows in the given order, if any. */
+export function densify({ vector, at }: SparseColumn, rows: number, order?: Int32Array): Vector {
+  const length = lengthOf(vector);
+  if (length === rows)
+    return order && soleValue(vector) === undefined ? takeRows(vector, order) : vector;
+  const slots = new Int32Array(rows).fill(-1);
+  for (let slot = 0; slot < length; slot++) slots[at ? at[slot]! : slot] = slot;
+  return takeRows(vector, order ? order.map((row) => slots[row]!) : slots);
 }
 
 /** The rows of one part, not yet sorted. */
@@ -17,23 +37,23 @@ export interface Draft {
   full: boolean;
 }
 
-/** Past this many distinct texts a column is taken to be unique, and look-ups only cost time. */
-const MAX_SHARED_TEXTS = 2048;
-
 const BYTES: Record<Layout, number> = { text: 4, bool: 1, float: 8, int64: 8 };
 
+/** A value that repeats is only counted, and written out in one go when its run ends. */
 export class ColumnBuilder {
   readonly layout: Layout;
   length = 0;
-  #owner: DraftBuilder;
+  readonly #owner: DraftBuilder;
   #at: number[] | undefined;
   #dictionary: string[] = [];
   #codeOf = new Map<string, number>();
-  #lastText: string | undefined;
-  #lastCode = -1;
-  // Views of one buffer; each setter uses its own, which keeps it monomorphic.
-  #capacity = 0;
+  #last: Value | undefined;
+  #lastLength = 0;
+  /** The slots from here on repeat the one before, and are not yet filled. */
+  #filled = 0;
   #expected = 8;
+  #capacity = 0;
+  // Views of one buffer; each layout uses its own, which keeps the stores monomorphic.
   #bytes = new Uint8Array(0);
   #codes = new Int32Array(0);
   #floats = new Float64Array(0);
@@ -44,64 +64,107 @@ export class ColumnBuilder {
     this.layout = layout;
   }
 
-  /** Whether this text was the last one added, and so needs no second check. */
-  repeats(text: unknown): boolean {
-    return text === this.#lastText && text !== undefined;
-  }
-
-  addText(text: string): void {
-    if (text !== this.#lastText) {
-      const shared = this.#dictionary.length < MAX_SHARED_TEXTS;
-      let code = shared ? this.#codeOf.get(text) : undefined;
-      if (code === undefined) {
-        code = this.#dictionary.push(text) - 1;
-        if (shared) this.#codeOf.set(text, code);
-      }
-      this.#lastText = text;
-      this.#lastCode = code;
-    }
-    this.#owner.textLength += text.length;
-    const slot = this.#nextSlot();
-    this.#codes[slot] = this.#lastCode;
-  }
-
-  addInt64(value: bigint): void {
-    const slot = this.#nextSlot();
-    this.#ints[slot] = value;
-  }
-
-  addFloat(value: number): void {
-    const slot = this.#nextSlot();
-    this.#floats[slot] = value;
-  }
-
-  addBool(value: boolean): void {
-    const slot = this.#nextSlot();
-    this.#bytes[slot] = value ? 1 : 0;
-  }
-
   add(value: Value): void {
-    if (typeof value === "string") this.addText(value);
-    else if (typeof value === "bigint") this.addInt64(value);
-    else if (typeof value === "number") this.addFloat(value);
-    else this.addBool(value);
-  }
-
-  #nextSlot(): number {
+    if (!Object.is(value, this.#last)) this.#startRun(value);
+    const owner = this.#owner;
     const slot = this.length++;
-    if (slot === this.#capacity) this.#grow();
-    const row = this.#owner.rows;
-    if (row !== slot) {
-      this.#at ??= Array.from(rowRange(0, slot));
-      this.#at.push(row);
-    }
-    return slot;
+    owner.textLength += this.#lastLength;
+    if (owner.rows !== slot) this.#noteRow(slot, owner.rows);
   }
 
-  #grow(): void {
-    this.#capacity = Math.max(this.#expected, this.#capacity * 2);
+  /** Adds each row's value, if it has one, starting at the draft's next row. */
+  addVector(vector: Vector): void {
+    const rows = lengthOf(vector);
+    const sole = soleValue(vector);
+    if (sole === null) return;
+    const first = this.#owner.rows;
+    const isPresent = presence(vector);
+    const present = isPresent && rowRange(0, rows).filter(isPresent);
+    const count = present?.length ?? rows;
+    if (sole === undefined) this.#copy(present ? takeRows(vector, present) : vector, count);
+    else {
+      if (!Object.is(sole, this.#last)) this.#startRun(sole);
+      this.#owner.textLength += this.#lastLength * rows;
+    }
+    for (let i = 0; i < count && (present || first !== this.length); i++) {
+      const row = first + (present ? present[i]! : i);
+      if (row !== this.length + i) this.#noteRow(this.length + i, row);
+    }
+    this.length += count;
+  }
+
+  #noteRow(slot: number, row: number): void {
+    this.#at ??= Array.from(rowRange(0, slot));
+    this.#at.push(row);
+  }
+
+  #startRun(value: Value): void {
+    const slot = this.length;
+    this.#endRun(1);
+    this.#last = value;
+    if (typeof value === "string") {
+      this.#codes[slot] = this.#code(value);
+      this.#lastLength = value.length;
+    } else if (typeof value === "bigint") this.#ints[slot] = value;
+    else if (typeof value === "number") this.#floats[slot] = value;
+    else this.#bytes[slot] = value ? 1 : 0;
+  }
+
+  /** The caller fills the next `slots`. */
+  #endRun(slots: number): void {
+    const { length } = this;
+    const filled = this.#filled;
+    if (length + slots > this.#capacity) this.#grow(length + slots);
+    if (filled < length) {
+      const values = this.#values();
+      values.fill(values[filled - 1] as never, filled, length);
+    }
+    this.#filled = length + slots;
+  }
+
+  #copy(dense: Vector, count: number): void {
+    this.#endRun(count);
+    this.#last = undefined;
+    if (dense.layout !== "text") {
+      this.#values().set(dense.values as never, this.length);
+      return;
+    }
+    const { codes, dictionary } = dense;
+    const ours = new Int32Array(dictionary.length).fill(-1);
+    let textLength = 0;
+    for (let i = 0; i < count; i++) {
+      const code = codes[i]!;
+      if (ours[code] === -1) ours[code] = this.#code(dictionary[code]!);
+      this.#codes[this.length + i] = ours[code]!;
+      textLength += dictionary[code]!.length;
+    }
+    this.#owner.textLength += textLength;
+  }
+
+  #code(text: string): number {
+    if (this.#dictionary.length >= MAX_SHARED_TEXTS) return this.#dictionary.push(text) - 1;
+    let code = this.#codeOf.get(text);
+    if (code === undefined) {
+      code = this.#dictionary.push(text) - 1;
+      this.#codeOf.set(text, code);
+    }
+    return code;
+  }
+
+  #values() {
+    if (this.layout === "text") return this.#codes;
+    if (this.layout === "bool") return this.#bytes;
+    return this.layout === "float" ? this.#floats : this.#ints;
+  }
+
+  #grow(needed: number): void {
+    this.#capacity = Math.max(needed, this.#expected, this.#capacity * 2);
     const bytes = new Uint8Array(this.#capacity * BYTES[this.layout]);
     bytes.set(this.#bytes);
+    this.#use(bytes);
+  }
+
+  #use(bytes: Uint8Array<ArrayBuffer>): void {
     this.#bytes = bytes;
     if (this.layout === "text") this.#codes = new Int32Array(bytes.buffer);
     if (this.layout === "float") this.#floats = new Float64Array(bytes.buffer);
@@ -110,23 +173,21 @@ export class ColumnBuilder {
 
   /** Hands over the values, and starts afresh. */
   take(): SparseColumn {
+    this.#endRun(0);
     const { layout, length } = this;
-    const values = { bool: this.#bytes, float: this.#floats, int64: this.#ints };
+    const values = this.#values().subarray(0, length);
     const vector = (
       layout === "text"
-        ? { layout, codes: this.#codes.subarray(0, length), dictionary: this.#dictionary }
-        : { layout, values: values[layout].subarray(0, length) }
+        ? { layout, codes: values, dictionary: this.#dictionary }
+        : { layout, values }
     ) as Vector;
     const at = this.#at && Int32Array.from(this.#at);
     this.#expected = Math.max(8, length);
-    this.length = this.#capacity = 0;
-    this.#at = this.#lastText = undefined;
-    this.#bytes = new Uint8Array(0);
+    this.length = this.#capacity = this.#filled = 0;
+    this.#at = this.#last = undefined;
     this.#dictionary = [];
     this.#codeOf = new Map();
-    this.#codes = new Int32Array(0);
-    this.#floats = new Float64Array(0);
-    this.#ints = new BigInt64Array(0);
+    this.#use(new Uint8Array(0));
     return { vector, at };
   }
 }
@@ -151,24 +212,33 @@ export class DraftBuilder {
     return column;
   }
 
+  get #width(): number {
+    return Math.min(this.columns.size, MAX_OWN_COLUMNS);
+  }
+
   get isFull(): boolean {
-    const cells = this.rows * Math.min(this.columns.size, MAX_OWN_COLUMNS);
+    const cells = this.rows * this.#width;
     return this.rows >= this.#partRows || cells >= PART_CELLS || this.textLength > PART_TEXT_LENGTH;
   }
 
   /** Adds the batch's rows from `from` on, as many as fit. Returns the first that did not. */
   addRows(batch: RowBatch, from: number): number {
-    const first = this.rows;
-    const to = Math.min(batch.rows, from + this.#partRows - first);
+    let longestRow = 1;
     for (const [key, vector] of batch.columns) {
-      const column = this.column(key);
-      for (let row = from; row < to; row++) {
-        const value = valueAt(vector, row);
-        this.rows = first + row - from;
-        if (value !== null) column.add(value);
-      }
+      this.column(key);
+      if (vector.layout !== "text") continue;
+      longestRow += vector.dictionary.reduce((most, text) => Math.max(most, text.length), 0);
     }
-    this.rows = first + to - from;
+    const room = Math.min(
+      this.#partRows - this.rows,
+      PART_CELLS / this.#width - this.rows,
+      (PART_TEXT_LENGTH - this.textLength) / longestRow,
+    );
+    const to = Math.min(batch.rows, from + Math.max(1, Math.ceil(room)));
+    for (const [key, vector] of batch.columns) {
+      this.column(key).addVector(sliceVector(vector, from, to));
+    }
+    this.rows += to - from;
     return to;
   }
 

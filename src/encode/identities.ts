@@ -1,12 +1,9 @@
+import { type RowBatch, valueAt } from "./rows.js";
+import { hashTexts } from "./text-hash.js";
+
 const BUCKETS = 256;
 /** An entry is two words of hash and the record's position. */
 const WORDS = 3;
-
-function mix(word: number): number {
-  const half = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  const whole = Math.imul(half ^ (half >>> 13), 0xc2b2ae35);
-  return whole ^ (whole >>> 16);
-}
 
 /**
  * Finds a patch that a batch holds twice, in 12 bytes a record. It compares 72-bit hashes: the
@@ -17,21 +14,19 @@ export class IdentityCheck {
   #lengths = new Int32Array(BUCKETS);
   #position = 0;
 
-  add(...identity: string[]): void {
-    let a = 0x243f6a88;
-    let b = 0x13198a2e;
-    let c = 0x03707344;
-    for (const text of identity) {
-      for (let i = 0; i <= text.length; i++) {
-        const code = i < text.length ? text.charCodeAt(i) : 0x10000;
-        a = Math.imul(a ^ code, 0x9e3779b1);
-        a ^= a >>> 15;
-        b = Math.imul(b + code, 0x85ebca77);
-        b ^= b >>> 13;
-        c = Math.imul(c ^ code, 0x27d4eb2f) + a;
-      }
+  addRows({ rows, columns }: RowBatch): void {
+    const [base, path, id] = ["base_uri", "source_path", "source_patch_id"].map((key) =>
+      columns.get(key),
+    );
+    for (let row = 0; row < rows; row++) {
+      const baseUri = valueAt(base, row) ?? "";
+      this.add(baseUri as string, valueAt(path, row) as string, valueAt(id, row) as string);
     }
-    const index = mix(c) >>> 24;
+  }
+
+  add(baseUri: string, path: string, patchId: string): void {
+    const hash = hashTexts(baseUri, path, patchId);
+    const index = hash[2]! >>> 24;
     const at = this.#lengths[index]!;
     let bucket = this.#buckets[index]!;
     if (at === bucket.length) {
@@ -39,8 +34,8 @@ export class IdentityCheck {
       larger.set(bucket);
       bucket = this.#buckets[index] = larger;
     }
-    bucket[at] = mix(a);
-    bucket[at + 1] = b;
+    bucket[at] = hash[0]!;
+    bucket[at + 1] = hash[1]!;
     bucket[at + 2] = this.#position++;
     this.#lengths[index] = at + WORDS;
   }

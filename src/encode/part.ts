@@ -4,21 +4,12 @@ import { listsValues, roleOf, SORT_KEYS, storedName, TIMESTAMP_COPIES } from "..
 import { textComparer } from "../model/text-order.js";
 import { type Encodings, valueToText, versionToWrite } from "../model/types.js";
 import { bounds } from "./bounds.js";
-import type { Draft, SparseColumn } from "./draft.js";
+import { type Draft, densify } from "./draft.js";
 import { foldIntoOverflow, overflowType, rarestKeys } from "./overflow.js";
 import { type StoredVector, writeParquet } from "./parquet.js";
 import { pathRanges } from "./paths.js";
-import { lengthOf, rowRange, type TextVector, takeRows, type Vector } from "./rows.js";
+import { lengthOf, rowRange, type TextVector, type Vector } from "./rows.js";
 import type { EncodedPart, PartColumn, PartSummary } from "./summary.js";
-
-/** The column with its nulls, and with its rows in the given order, if any. */
-function densify({ vector, at }: SparseColumn, rows: number, order?: Int32Array): Vector {
-  const length = lengthOf(vector);
-  if (length === rows) return order ? takeRows(vector, order) : vector;
-  const slots = new Int32Array(rows).fill(-1);
-  for (let slot = 0; slot < length; slot++) slots[at ? at[slot]! : slot] = slot;
-  return takeRows(vector, order ? order.map((row) => slots[row]!) : slots);
-}
 
 type RowComparer = (a: number, b: number) => number;
 

@@ -7,6 +7,7 @@ import { checkEncodings, type Encodings } from "../model/types.js";
 import { ValueError } from "../model/values.js";
 import { type Draft, DraftBuilder } from "./draft.js";
 import { IdentityCheck } from "./identities.js";
+import { checkedRows, RecordBlock } from "./record-block.js";
 import { type BatchStamp, RecordWriter } from "./record-writer.js";
 import type { RowBatch } from "./rows.js";
 import type { EncodedPart } from "./summary.js";
@@ -15,6 +16,8 @@ type Stream<T> = Iterable<T> | AsyncIterable<T>;
 
 /** A stream may yield arrays of records, which is quicker than awaiting each. */
 export type Records<R = RecordInput | StoredRecord> = Stream<R | readonly R[]>;
+
+export type BatchRecords = Records | Stream<RecordBlock | readonly RecordInput[]>;
 
 export interface EncodeOptions extends BatchStamp {
   encodings?: Encodings | undefined;
@@ -73,7 +76,14 @@ function addRecord(writer: RecordWriter, record: unknown, place: () => string): 
   }
 }
 
-async function* recordDrafts(records: Records, options: EncodeOptions): AsyncIterable<Draft> {
+function* fill(draft: DraftBuilder, batch: RowBatch): Iterable<Draft> {
+  for (let row = 0; row < batch.rows; ) {
+    row = draft.addRows(batch, row);
+    if (draft.isFull) yield draft.take();
+  }
+}
+
+async function* recordDrafts(records: BatchRecords, options: EncodeOptions): AsyncIterable<Draft> {
   const { locate = (at: number): string => `record ${at + 1}` } = options;
   const draft = new DraftBuilder(PART_ROWS);
   const writer = new RecordWriter(draft, options);
@@ -82,7 +92,16 @@ async function* recordDrafts(records: Records, options: EncodeOptions): AsyncIte
   const place = (): string => locate(position);
   function* add(items: Iterable<unknown>): Iterable<Draft> {
     for (const item of items) {
-      for (const record of (Array.isArray(item) ? item : [item]) as RecordInput[]) {
+      const isBlock = item instanceof RecordBlock;
+      const batch = isBlock && item.columns && checkedRows(item.columns, options);
+      if (batch) {
+        identities.addRows(batch);
+        position += batch.rows;
+        yield* fill(draft, batch);
+        continue;
+      }
+      const group = isBlock ? item.records() : Array.isArray(item) ? item : [item];
+      for (const record of group as Iterable<RecordInput>) {
         addRecord(writer, record, place);
         identities.add(record.base_uri ?? "", record.source_path, record.source_patch_id ?? "0");
         position++;
@@ -105,7 +124,7 @@ async function* recordDrafts(records: Records, options: EncodeOptions): AsyncIte
 
 /** Throws for a bad record, perhaps after some parts, which the caller must then not publish. */
 export function encodeRecords(
-  records: Records,
+  records: BatchRecords,
   options: EncodeOptions,
 ): AsyncIterable<EncodedPart> {
   return encodeDrafts(recordDrafts(records, options), options.encodings);
@@ -113,12 +132,7 @@ export function encodeRecords(
 
 async function* rowDrafts(batches: Stream<RowBatch>, partRows: number): AsyncIterable<Draft> {
   const draft = new DraftBuilder(partRows);
-  for await (const batch of batches) {
-    for (let row = 0; row < batch.rows; ) {
-      row = draft.addRows(batch, row);
-      if (draft.isFull) yield draft.take();
-    }
-  }
+  for await (const batch of batches) yield* fill(draft, batch);
   if (draft.rows > 0) yield draft.take();
 }
 

@@ -14,6 +14,7 @@ import type { TypeName, Value } from "../model/types.js";
 import * as values from "../model/values.js";
 import { expected, readObject, ValueError } from "../model/values.js";
 import { counted, quoted } from "../wording.js";
+import { ByName } from "./by-name.js";
 import type { ColumnBuilder, DraftBuilder } from "./draft.js";
 
 /** Checks a value, adds it to its column, and returns it. */
@@ -28,22 +29,22 @@ export interface BatchStamp {
   stored?: boolean | undefined;
 }
 
-function textSink(column: ColumnBuilder, read: (value: unknown) => string): Sink {
-  return (value) => {
-    const text = column.repeats(value) ? (value as string) : read(value);
-    column.addText(text);
-    return text;
-  };
-}
+/** Checks a value, and returns it as its column holds it. */
+type Reader = (value: unknown) => Value;
 
-function int64Sink(column: ColumnBuilder, read: (value: unknown) => bigint): Sink {
-  let last: unknown;
-  let int: bigint | undefined;
+const UNSEEN = Symbol("no value yet");
+
+/** A value that repeats the last needs no second check. */
+function scalarSink(column: ColumnBuilder, read: Reader): Sink {
+  let last: unknown = UNSEEN;
+  let checked: Value;
   return (value) => {
-    if (int === undefined || value !== last) int = read(value);
-    last = value;
-    column.addInt64(int);
-    return int;
+    if (!Object.is(value, last)) {
+      checked = read(value);
+      last = value;
+    }
+    column.add(checked);
+    return checked;
   };
 }
 
@@ -57,32 +58,29 @@ function listSink(column: ColumnBuilder, read: (value: unknown) => unknown[]): S
       last = read(value);
       json = JSON.stringify(last);
     }
-    column.addText(json);
+    column.add(json);
     return json;
   };
 }
 
-function typedSink(column: ColumnBuilder, type: TypeName): Sink {
-  if (type === "str") return textSink(column, values.readText);
-  if (type === "json") return listSink(column, values.readDims);
-  if (type === "int") return int64Sink(column, values.readInt);
-  if (type === "time") return int64Sink(column, values.readTime);
-  if (type === "duration") return int64Sink(column, values.readDuration);
-  if (type === "float") {
-    return (value) => {
-      const float = values.readFloat(value);
-      column.addFloat(float);
-      return float;
-    };
-  }
-  return (value) => {
-    column.addBool(values.readBool(value));
-    return value as boolean;
-  };
-}
+const READERS: Partial<Record<TypeName, Reader>> = {
+  str: values.readText,
+  bool: values.readBool,
+  int: values.readInt,
+  float: values.readFloat,
+  time: values.readTime,
+  duration: values.readDuration,
+};
 
-const countSink = (column: ColumnBuilder): Sink =>
-  int64Sink(column, (value) => BigInt(values.readCount(value)));
+const readCount: Reader = (value) => BigInt(values.readCount(value));
+
+const readMtime: Reader = (value) =>
+  values.readTime(values.readInt(value, "whole nanoseconds since 1970"));
+
+export function checkEnds(min: Value, max: Value): void {
+  if (compareValues(min, max) <= 0) return;
+  throw new ValueError("min is above max; a descending axis has a negative step instead");
+}
 
 function readPath(value: unknown): string {
   const path = values.readText(value, MAX_PATH_LENGTH);
@@ -126,173 +124,172 @@ function within(error: unknown, field: string): unknown {
   return error;
 }
 
+/** Takes the value of one field, attr or coord. */
+type Adder = (value: unknown) => unknown;
+
+function addEach(entries: unknown, adders: ByName<Adder>): void {
+  const object = readObject(entries);
+  let position = 0;
+  for (const name in object) {
+    const value = object[name];
+    if (value == null) continue;
+    try {
+      adders.get(name, position++)(value);
+    } catch (error) {
+      throw within(error, name);
+    }
+  }
+}
+
+/** Makes what a kind needs the first time that it is asked for. */
+function byKind<Kind extends string, T>(kinds: Record<Kind, unknown>, create: (kind: Kind) => T) {
+  const made = new ByName((kind) => {
+    if (typeof kind === "string" && Object.hasOwn(kinds, kind)) return create(kind as Kind);
+    throw within(expected(`one of ${Object.keys(kinds).join(", ")}`, kind), "kind");
+  });
+  return (kind: unknown): T => made.get(kind as string, 0);
+}
+
 /** Checks records and adds them to a draft. After an error the draft is of no use. */
 export class RecordWriter {
+  /** The check of each column's values, by key, for the columns seen so far. Lists have none. */
+  readonly readers = new Map<string, Reader>();
   readonly #draft: DraftBuilder;
-  readonly #stamp: BatchStamp;
-  readonly #fields: Map<string, (value: unknown) => unknown>;
-  readonly #attrs = new Map<string, Map<AttrKind, { value: Sink; units: Sink | undefined }>>();
-  readonly #coords = new Map<string, Map<CoordKind, Map<string, Sink>>>();
+  readonly #fields: ByName<Adder>;
+  readonly #patchId: Sink;
+  readonly #addStamp: () => void;
 
   constructor(draft: DraftBuilder, stamp: BatchStamp) {
     this.#draft = draft;
-    this.#stamp = stamp;
-    const text = (key: string, read: (value: unknown) => string = values.readText): Sink =>
-      textSink(draft.column(key), read);
+    const text = (key: string, read: Reader = values.readText): Sink => this.#sink(key, read);
+    const each = (create: (name: string) => Adder): Adder => {
+      const adders = new ByName(create);
+      return (entries) => addEach(entries, adders);
+    };
     const baseUri = text("base_uri", readPath);
-    const fields: Record<string, (value: unknown) => unknown> = {
+    const set = text("set", readSet);
+    this.#patchId = text("source_patch_id");
+    const fields: Record<string, Adder> = {
       base_uri: (value) => value === "" || baseUri(value),
       source_path: text("source_path", readPath),
       source_format: text("source_format"),
       format_version: text("format_version"),
-      source_patch_id: text("source_patch_id"),
-      mtime_ns: int64Sink(draft.column("mtime_ns"), (value) =>
-        values.readTime(values.readInt(value, "whole nanoseconds since 1970")),
-      ),
-      size_bytes: countSink(draft.column("size_bytes")),
-      set: text("set", readSet),
+      source_patch_id: this.#patchId,
+      mtime_ns: this.#sink("mtime_ns", readMtime),
+      size_bytes: this.#sink("size_bytes", readCount),
+      set: (value) => stamp.set !== undefined || set(value),
       condition: text("condition", readCondition),
       dims: listSink(draft.column("dims"), values.readDims),
       shape: listSink(draft.column("shape"), values.readShape),
       correction_ids: listSink(draft.column("correction_ids"), values.readIds),
-      attrs: (attrs) => this.#addEach(attrs, this.#addAttr),
-      coords: (coords) => this.#addEach(coords, this.#addCoord),
+      attrs: each((name) => this.#attrAdder(name)),
+      coords: each((name) => this.#coordAdder(name)),
     };
     if (stamp.stored) {
-      fields.path_attrs = (attrs) => this.#addEach(attrs, this.#addPathAttr);
+      fields.path_attrs = each((name) => this.#namedSink(name, pathAttrKey(name), values.readText));
       fields.source_status = text("source_status");
       fields.source_error = text("source_error");
     }
-    this.#fields = new Map(Object.entries(fields));
+    this.#fields = new ByName((name) => {
+      if (Object.hasOwn(fields, name)) return fields[name]!;
+      throw new ValueError('is not a field of a patch record; attrs go under "attrs"');
+    });
+    const [batch, indexed] = [draft.column("batch"), draft.column("indexed_ns")];
+    this.#addStamp = () => {
+      if (stamp.set !== undefined) set(stamp.set);
+      batch.add(stamp.batch);
+      indexed.add(stamp.indexedNs);
+    };
   }
 
   add(input: unknown): void {
-    const record = readObject(input);
-    const { batch, indexedNs, set } = this.#stamp;
-    this.#addEach(record, this.#addField);
+    const record = input as Record<string, unknown>;
+    addEach(record, this.#fields);
     if (record.source_path == null) throw within(new ValueError("is required"), "source_path");
-    if (record.source_patch_id == null && record.source_status == null) {
-      this.#draft.column("source_patch_id").addText("0");
-    }
+    if (record.source_patch_id == null && record.source_status == null) this.#patchId("0");
     const { dims, shape } = record as { dims?: unknown[]; shape?: unknown[] };
     if (dims && shape && dims.length !== shape.length) {
       const problem = `has ${counted(shape.length, "item")}, but dims has ${dims.length}`;
       throw within(new ValueError(problem), "shape");
     }
-    if (set !== undefined) this.#fields.get("set")!(set);
-    this.#draft.column("batch").addInt64(batch);
-    this.#draft.column("indexed_ns").addInt64(indexedNs);
+    this.#addStamp();
     this.#draft.rows++;
   }
 
-  #addEach(entries: unknown, add: (this: this, name: string, value: unknown) => void): void {
-    const object = readObject(entries);
-    for (const name in object) {
-      const value = object[name];
-      if (value == null) continue;
-      try {
-        add.call(this, name, value);
-      } catch (error) {
-        throw within(error, name);
-      }
-    }
+  #sink(key: string, read: Reader): Sink {
+    this.readers.set(key, read);
+    return scalarSink(this.#draft.column(key), read);
   }
 
-  #addField(name: string, value: unknown): void {
-    const sink = this.#fields.get(name);
-    if (!sink) throw new ValueError('is not a field of a patch record; attrs go under "attrs"');
-    if (name !== "set" || this.#stamp.set === undefined) sink(value);
-  }
-
-  #newColumn(name: string, key: string): ColumnBuilder {
+  /** For a column of an attr or a coord. With no reader, it is a list of dims. */
+  #namedSink(name: string, key: string, read: Reader | undefined): Sink {
     values.readName(name);
-    if (this.#draft.columns.size < MAX_BATCH_COLUMNS) return this.#draft.column(key);
-    throw new ValueError(
-      `the batch has more than ${counted(MAX_BATCH_COLUMNS, "distinct attr")} and coord fields; ` +
-        "put what varies in values, not in names",
-    );
-  }
-
-  #addPathAttr(name: string, value: unknown): void {
-    this.#newColumn(name, pathAttrKey(name)).addText(values.readText(value));
-  }
-
-  #addAttr(name: string, attr: unknown): void {
-    const kind = attrKindOf(attr);
-    const sinks = this.#attrs.get(name)?.get(kind) ?? this.#newAttr(name, kind);
-    if (typeof attr !== "object") {
-      sinks.value(attr);
-      return;
+    if (this.#draft.columns.size >= MAX_BATCH_COLUMNS) {
+      throw new ValueError(
+        `the batch has more than ${counted(MAX_BATCH_COLUMNS, "distinct attr")} and coord fields; ` +
+          "put what varies in values, not in names",
+      );
     }
-    const typed = attr as { value?: unknown; units?: unknown };
-    sinks.value(typed.value);
-    if (sinks.units && typed.units == null) throw new ValueError('a quantity needs "units"');
-    sinks.units?.(typed.units);
-    for (const field in typed) {
-      if (field === "kind" || field === "value" || (field === "units" && sinks.units)) continue;
-      throw new ValueError(`an attr of kind ${kind} has no ${quoted(field)}`);
-    }
+    return read ? this.#sink(key, read) : listSink(this.#draft.column(key), values.readDims);
   }
 
-  #newAttr(name: string, kind: AttrKind): { value: Sink; units: Sink | undefined } {
-    if (typeof kind !== "string" || !Object.hasOwn(ATTR_TYPES, kind)) {
-      throw within(expected(`one of ${Object.keys(ATTR_TYPES).join(", ")}`, kind), "kind");
-    }
-    const value = typedSink(this.#newColumn(name, attrKey(name, kind)), ATTR_TYPES[kind]);
-    const units =
-      kind === "quantity"
-        ? textSink(this.#newColumn(name, quantityUnitsKey(name)), values.readName)
-        : undefined;
-    this.#attrs.set(name, (this.#attrs.get(name) ?? new Map()).set(kind, { value, units }));
-    return { value, units };
-  }
-
-  #addCoord(name: string, input: unknown): void {
-    const coord = readObject(input);
-    const kind = coord.kind as CoordKind;
-    const sinks = this.#coords.get(name)?.get(kind) ?? this.#newCoord(name, kind);
-    let min: Value | undefined;
-    let max: Value | undefined;
-    let empty = true;
-    for (const field in coord) {
-      const value = coord[field];
-      if (value == null || field === "kind") continue;
-      try {
-        const read = (sinks.get(field) ?? this.#newCoordField(name, kind, field))(value);
-        if (field === "min") min = read;
-        else if (field === "max") max = read;
-      } catch (error) {
-        throw within(error, field);
+  #attrAdder(name: string): Adder {
+    const sinksOf = byKind(ATTR_TYPES, (kind) => ({
+      value: this.#namedSink(name, attrKey(name, kind), READERS[ATTR_TYPES[kind]]),
+      units: kind === "quantity" && this.#namedSink(name, quantityUnitsKey(name), values.readName),
+    }));
+    return (attr) => {
+      const kind = attrKindOf(attr);
+      const sinks = sinksOf(kind);
+      if (typeof attr !== "object") return sinks.value(attr);
+      const typed = attr as { value?: unknown; units?: unknown };
+      const value = sinks.value(typed.value);
+      if (sinks.units && typed.units == null) throw new ValueError('a quantity needs "units"');
+      if (sinks.units) sinks.units(typed.units);
+      for (const field in typed) {
+        if (field === "kind" || field === "value" || (field === "units" && sinks.units)) continue;
+        throw new ValueError(`an attr of kind ${kind} has no ${quoted(field)}`);
       }
-      empty = false;
-    }
-    if (empty) throw new ValueError("has nothing but its kind");
-    if (min === undefined && max === undefined) return;
-    if (min === undefined || max === undefined) throw new ValueError("needs both min and max");
-    if (compareValues(min, max) > 0) {
-      throw new ValueError("min is above max; a descending axis has a negative step instead");
-    }
+      return value;
+    };
   }
 
-  #newCoord(name: string, kind: CoordKind): Map<string, Sink> {
-    if (typeof kind !== "string" || !Object.hasOwn(COORD_TYPES, kind)) {
-      throw within(expected(`one of ${Object.keys(COORD_TYPES).join(", ")}`, kind), "kind");
-    }
-    const sinks = new Map<string, Sink>();
-    this.#coords.set(name, (this.#coords.get(name) ?? new Map()).set(kind, sinks));
-    return sinks;
+  #coordAdder(name: string): Adder {
+    const sinksOf = byKind(
+      COORD_TYPES,
+      (kind) => new ByName((field) => this.#coordSink(name, kind, field as CoordField)),
+    );
+    return (input) => {
+      const coord = readObject(input);
+      const sinks = sinksOf(coord.kind);
+      let min: Value | undefined;
+      let max: Value | undefined;
+      let position = 0;
+      for (const field in coord) {
+        const value = coord[field];
+        if (value == null || field === "kind") continue;
+        try {
+          const read = sinks.get(field, position++)(value);
+          if (field === "min") min = read;
+          else if (field === "max") max = read;
+        } catch (error) {
+          throw within(error, field);
+        }
+      }
+      if (position === 0) throw new ValueError("has nothing but its kind");
+      if (min === undefined && max === undefined) return;
+      if (min === undefined || max === undefined) throw new ValueError("needs both min and max");
+      checkEnds(min, max);
+    };
   }
 
-  #newCoordField(name: string, kind: CoordKind, fieldName: string): Sink {
-    if (!Object.hasOwn(COORD_TYPES[kind], fieldName)) {
+  #coordSink(name: string, kind: CoordKind, field: CoordField): Sink {
+    if (!Object.hasOwn(COORD_TYPES[kind], field)) {
       throw new ValueError(`is not a field of a ${kind} coord`);
     }
-    const field = fieldName as CoordField;
-    const column = this.#newColumn(name, coordKey(name, kind, field));
-    let sink = typedSink(column, COORD_TYPES[kind][field]!);
-    if (field === "count") sink = countSink(column);
-    if (field === "units") sink = textSink(column, values.readName);
-    this.#coords.get(name)!.get(kind)!.set(field, sink);
-    return sink;
+    let read = READERS[COORD_TYPES[kind][field]!];
+    if (field === "count") read = readCount;
+    if (field === "units") read = values.readName;
+    return this.#namedSink(name, coordKey(name, kind, field), read);
   }
 }

@@ -40,7 +40,7 @@ function fieldReader(role: ColumnRole, vector: Vector): (row: number) => unknown
   if (role.type !== "int") return (row) => valueAt(vector, row);
   return (row) => {
     const count = valueAt(vector, row);
-    return count === null ? null : Number(count);
+    return typeof count === "bigint" ? Number(count) : count;
   };
 }
 

@@ -41,11 +41,22 @@ export function parseTime(text: string): Nanoseconds | undefined {
   return BigInt(seconds) * NS_PER_SECOND + BigInt(fraction);
 }
 
+const NS_PER_MINUTE = 60n * NS_PER_SECOND;
+
+/** Times are mostly formatted in order, and a `Date` is slow. */
+let lastMinute = { start: 0n, text: "1970-01-01T00:00:" };
+
 /** ISO 8601 in UTC, always with nine decimals. */
 export function formatTime(time: Nanoseconds): string {
-  const fraction = ((time % NS_PER_SECOND) + NS_PER_SECOND) % NS_PER_SECOND;
-  const seconds = new Date(Number((time - fraction) / NS_PER_MS)).toISOString().slice(0, 19);
-  return `${seconds}.${String(fraction).padStart(9, "0")}Z`;
+  let within = Number(time - lastMinute.start);
+  if (within < 0 || within >= 60e9) {
+    const start = time - (((time % NS_PER_MINUTE) + NS_PER_MINUTE) % NS_PER_MINUTE);
+    lastMinute = { start, text: new Date(Number(start / NS_PER_MS)).toISOString().slice(0, 17) };
+    within = Number(time - start);
+  }
+  const seconds = Math.floor(within / 1e9);
+  const fraction = String(within - seconds * 1e9).padStart(9, "0");
+  return `${lastMinute.text}${seconds < 10 ? "0" : ""}${seconds}.${fraction}Z`;
 }
 
 const DURATION_UNITS: [length: Nanoseconds, ...names: string[]][] = [

@@ -2,8 +2,8 @@ import { patchRecords } from "../encode/records-from-rows.js";
 import { queryRows } from "../engine/duckdb.js";
 import { relationSql } from "../engine/relation.js";
 import { type FilteredParts, mergedBatches } from "../engine/sorted.js";
-import { jsonRecord } from "../model/json.js";
 import type { PatchRecord } from "../model/record.js";
+import { recordTexts } from "../tables/write/record-json.js";
 import type { Resolved } from "./query.js";
 
 /** A SELECT of these keys from the matching rows, in no order. */
@@ -24,7 +24,7 @@ export async function* selectRecords({ perIndex, limit }: Resolved): AsyncIterab
   for await (const batch of mergedBatches(perIndex, { limit })) yield patchRecords(batch);
 }
 
-/** The same in their JSON form. */
-export async function* selectJson(resolved: Resolved): AsyncIterable<object[]> {
-  for await (const records of selectRecords(resolved)) yield records.map(jsonRecord);
+/** The same, each as its JSON. */
+export async function* selectJson({ perIndex, limit }: Resolved): AsyncIterable<string[]> {
+  for await (const batch of mergedBatches(perIndex, { limit })) yield recordTexts(batch);
 }

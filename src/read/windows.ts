@@ -5,7 +5,7 @@ import { type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
 import { allOf, anyOf, mayMatch, type Predicate, prune, within } from "../engine/predicate.js";
 import { type FilteredParts, mergedBatches, ORIGIN } from "../engine/sorted.js";
 import { type ClosedSpan, unionOf } from "../model/interval.js";
-import { jsonRecord } from "../model/json.js";
+import { recordToJson } from "../model/json.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import type { PatchRecord } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
@@ -135,8 +135,8 @@ export async function* windowRecords(
   }
 }
 
-export async function* windowJson(resolved: Resolved, asked: WindowQuery): AsyncIterable<object[]> {
-  for await (const matches of windowRecords(resolved, asked)) yield matches.map(jsonRecord);
+export async function* windowJson(resolved: Resolved, asked: WindowQuery): AsyncIterable<string[]> {
+  for await (const matches of windowRecords(resolved, asked)) yield matches.map(recordToJson);
 }
 
 export async function countWindowMatches(resolved: Resolved, asked: WindowQuery): Promise<number> {

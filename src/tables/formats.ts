@@ -1,13 +1,13 @@
 import type { Table } from "./table.js";
-import { jsonArray, jsonLines, jsonRows } from "./write/json.js";
+import { jsonArray, jsonLines, jsonTexts } from "./write/json.js";
 
 export type Bytes = AsyncIterable<string | Uint8Array>;
 
 /** Each is loaded when it is used. */
 const WRITERS = {
   table: async (table) => (await import("./write/terminal.js")).terminalTable(table),
-  json: async (table) => jsonArray(jsonRows(table)),
-  jsonl: async (table) => jsonLines(jsonRows(table)),
+  json: async (table) => jsonArray(jsonTexts(table)),
+  jsonl: async (table) => jsonLines(jsonTexts(table)),
   csv: async (table) => (await import("./write/csv.js")).csvLines(table),
   parquet: async (table) => (await import("./write/parquet.js")).parquetFile(table),
   arrow: async (table) => (await import("./write/arrow.js")).arrowIpc(table, "file"),

@@ -1,6 +1,7 @@
 import type { Catalog, OpenCatalog } from "../catalog/catalog.js";
 import { checkName } from "../catalog/names.js";
 import { encodeRecords } from "../encode/parts.js";
+import { RecordBlock } from "../encode/record-block.js";
 import { SpoolhouseError } from "../errors.js";
 import type { ArrowInput } from "../tables/read/arrow.js";
 import { withFile } from "../tables/read/file.js";
@@ -57,10 +58,15 @@ export function appendFileAt(
 
 const REHEARSED_GROUPS = 16;
 
+/** Columns come in far larger groups than records do. */
+const isEnough = (head: unknown[]): boolean =>
+  head.length === REHEARSED_GROUPS ||
+  head.some((group) => group instanceof RecordBlock && group.columns);
+
 /** Throws what the start of the batch would. */
 async function rehearse(input: Input, { id, encodings }: AppendOptions): Promise<Input> {
   if (id !== undefined) checkName("an id", id);
-  const { head, all } = await peek(input.groups, ({ length }) => length === REHEARSED_GROUPS);
+  const { head, all } = await peek(input.groups, isEnough);
   const { locate } = input;
   for await (const _ of encodeRecords(head, { batch: 1n, indexedNs: 0n, encodings, locate }));
   return { groups: all, locate };

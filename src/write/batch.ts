@@ -5,7 +5,7 @@ import type { FeatureName } from "../catalog/features/index.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
-import { encodeRecords, type Records } from "../encode/parts.js";
+import { type BatchRecords, encodeRecords } from "../encode/parts.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { SpoolhouseError } from "../errors.js";
@@ -16,7 +16,7 @@ import { checkValidSet } from "./sets.js";
 import { countPatches, StagedParts, setsOf } from "./staged-parts.js";
 
 export interface Batch extends Removal {
-  records?: Records;
+  records?: BatchRecords;
   /** The records are a scan's `StoredRecord`s. */
   stored?: boolean;
   /** For 30 days, a second batch with this key does nothing. */

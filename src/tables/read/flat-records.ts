@@ -69,7 +69,7 @@ const COORD_KINDS: Partial<Record<string, CoordKind>> = {
   float: "numeric",
 };
 
-const SUMMARY_ROW = /^((grand |sub)?totals?|sum|average):?$/i;
+export const SUMMARY_ROW = /^((grand |sub)?totals?|sum|average):?$/i;
 
 /** Owns the numbering of patches, so one reader serves one table. */
 export class FlatRecords {
@@ -85,8 +85,13 @@ export class FlatRecords {
     this.#fromDascore = isDascore(columns.map(({ name }) => name));
   }
 
-  /** Throws a `ValueError` that names the column. */
-  read(row: Row): RecordInput {
+  /** For a row that has no id of its own. */
+  nextId(baseUri: string, path: string): string {
+    return String(this.#numbers.next(baseUri, path));
+  }
+
+  /** Throws a `ValueError` that names the column. A row with no id gets `id`, or the next. */
+  read(row: Row, id?: string | null): RecordInput {
     try {
       const record = this.#record(row);
       if (record.source_patch_id != null) return record;
@@ -94,8 +99,8 @@ export class FlatRecords {
         this.#at(this.#columns.findIndex(({ meaning }) => meaning.name === "source_path"));
         throw new ValueError(`${quoted(record.source_path)} looks like a row of sums; delete it`);
       }
-      const number = this.#numbers.next(record.base_uri ?? "", record.source_path);
-      record.source_patch_id = String(number);
+      record.source_patch_id =
+        id !== undefined ? id : this.nextId(record.base_uri ?? "", record.source_path);
       return record;
     } catch (error) {
       const { name, advice } = this.#columns[this.#column]!;

@@ -1,3 +1,4 @@
+import type { RecordBlock } from "../../encode/record-block.js";
 import { invalidInput, type SpoolhouseError } from "../../errors.js";
 import type { RecordInput } from "../../model/record.js";
 import { formatBytes } from "../../wording.js";
@@ -7,7 +8,7 @@ import type { DecimalMark } from "./numbers.js";
 
 /** Records on their way into a batch, not yet checked. */
 export interface Input {
-  groups: AsyncIterable<RecordInput[]>;
+  groups: AsyncIterable<RecordBlock | RecordInput[]>;
   /** Names the record at a position, from 0. */
   locate(position: number): string;
 }

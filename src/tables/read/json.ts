@@ -1,10 +1,12 @@
 import { isUtf8 } from "node:buffer";
+import { RecordBlock } from "../../encode/record-block.js";
 import { invalidInput, messageOf } from "../../errors.js";
 import type { RecordInput } from "../../model/record.js";
 import { printable } from "../../wording.js";
 import { type Input, lineOf, MAX_RECORD_BYTES, tooLong } from "./input.js";
 import { LineNumbers } from "./line-numbers.js";
 import { peek } from "./peek.js";
+import { RepeatedJson } from "./repeated-json.js";
 import { notUtf8 } from "./text.js";
 
 /** The bytes of one record, and the line on which it starts. */
@@ -78,42 +80,65 @@ function objectSplitter(found: Found, name: string): Splitter {
   };
 }
 
+function parsed(json: string, parser: RepeatedJson, place: () => string): RecordInput {
+  try {
+    return parser.parse(json) as RecordInput;
+  } catch (error) {
+    const reason = printable(messageOf(error));
+    // As Python's `json.dumps` writes them.
+    const bare = /: ?(NaN|-?Infinity)\b/.exec(json)?.[1];
+    const advice = bare ? ` Write ${bare} as {"kind": "float", "value": "${bare}"}.` : "";
+    throw invalidInput(`${place()}: this is not valid JSON (${reason}).${advice}`);
+  }
+}
+
 /** Reads JSON Lines, a JSON list of records, or records that are printed over several lines. */
 export function readJson(utf8: AsyncIterable<Uint8Array>, name: string): Input {
   const lines = new LineNumbers();
-  let group: RecordInput[] = [];
+  const locate = (position: number): string => lineOf(name, lines.at(position));
+  const parser = new RepeatedJson();
+  let texts: string[] = [];
+  let position = 0;
   const found: Found = (bytes, line) => {
     if (bytes.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, line));
     const text = bytes.toString();
     if (text.includes("\ufffd") && !isUtf8(bytes)) throw notUtf8(lineOf(name, line));
-    try {
-      // Files that were joined with `cat` may each bring a byte-order mark, which `trim` drops.
-      const json = text.trim();
-      if (json === "") return;
-      group.push(JSON.parse(json));
-    } catch (error) {
-      const reason = printable(messageOf(error));
-      // As Python's `json.dumps` writes them.
-      const bare = /: ?(NaN|-?Infinity)\b/.exec(text)?.[1];
-      const advice = bare ? ` Write ${bare} as {"kind": "float", "value": "${bare}"}.` : "";
-      throw invalidInput(`${lineOf(name, line)}: this is not valid JSON (${reason}).${advice}`);
-    }
+    // Files that were joined with `cat` may each bring a byte-order mark, which `trim` drops.
+    const json = text.trim();
+    if (json === "") return;
+    texts.push(json);
     lines.add(line);
   };
 
-  async function* groups(): AsyncIterable<RecordInput[]> {
+  function takeBlock(): RecordBlock {
+    const [taken, first] = [texts, position];
+    texts = [];
+    position += taken.length;
+    return new RecordBlock(function* () {
+      let at = 0;
+      const place = (): string => locate(first + at);
+      for (; at < taken.length; at++) yield parsed(taken[at]!, parser, place);
+    });
+  }
+
+  async function* groups(): Input["groups"] {
     const { head, all } = await peek(utf8, (head) => Buffer.concat(head).length >= 4096);
     const isLines = !/^\s*(\[|\{\s*\n)/.test(Buffer.concat(head).toString());
     const splitter = isLines ? lineSplitter(found) : objectSplitter(found, name);
     let rest: Buffer = Buffer.alloc(0);
-    for await (const chunk of all) {
-      rest = splitter.split(Buffer.concat([rest, chunk]), false);
-      if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line));
-      yield group;
-      group = [];
+    try {
+      for await (const chunk of all) {
+        rest = splitter.split(Buffer.concat([rest, chunk]), false);
+        if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line));
+        yield takeBlock();
+      }
+      splitter.split(rest, true);
+    } catch (error) {
+      // An earlier record that is not JSON may be the cause.
+      for (const _ of takeBlock().records());
+      throw error;
     }
-    splitter.split(rest, true);
-    yield group;
+    yield takeBlock();
   }
-  return { groups: groups(), locate: (position) => lineOf(name, lines.at(position)) };
+  return { groups: groups(), locate };
 }

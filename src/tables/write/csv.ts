@@ -2,10 +2,11 @@ import { stringify } from "csv-stringify/sync";
 import { roleOf } from "../../model/keys.js";
 import { formatTime, NS_PER_SECOND } from "../../model/time.js";
 import type { Value } from "../../model/types.js";
-import { guard } from "../csv-text.js";
+import { guard, needsQuotes } from "../csv-text.js";
 import { kindOfText } from "../read/cells.js";
 import { KNOWN_COORDS, type Meaning, meaningsOf, usualKind } from "../read/meanings.js";
-import { mapCells, type Table, type TableColumn } from "../table.js";
+import type { Table, TableColumn } from "../table.js";
+import { cellStretch, rowText, rowTexts } from "./row-text.js";
 
 /** Whether `append` would read a column of this meaning as the one with this key. */
 function readsBack(key: string, meaning: Meaning, all: readonly Meaning[]): boolean {
@@ -34,8 +35,10 @@ function headerOf(columns: readonly TableColumn[], names: readonly string[]): re
 }
 
 /** With a point even when whole, to tell it from an int. */
-const floatText = (float: number): string =>
-  Object.is(float, -0) ? "-0.0" : String(float).replace(/^-?\d+$/, "$&.0");
+function floatText(float: number): string {
+  if (!Number.isInteger(float)) return String(float);
+  return Object.is(float, -0) ? "-0.0" : String(float).replace(/^-?\d+$/, "$&.0");
+}
 
 function secondsText(duration: bigint): string {
   if (duration < 0n) return `-${secondsText(-duration)}`;
@@ -44,22 +47,12 @@ function secondsText(duration: bigint): string {
 }
 
 /** Quotes keep empty text from being null, spaces from being trimmed, and `"12"` from being 12. */
-function textCell(text: string, isInferred: boolean): string | { value: string } {
+function textCell(text: string, isInferred = false): string {
   const value = guard(text);
-  const isQuoted = /^$|^\s|\s$/.test(value) || (isInferred && kindOfText(value) !== "str");
-  return isQuoted ? { value } : value;
+  const isQuoted =
+    value === "" || needsQuotes(value, ",") || (isInferred && kindOfText(value) !== "str");
+  return isQuoted ? stringify([[value]], { quoted: true, quoted_empty: true, eof: false }) : value;
 }
-
-const OPTIONS = {
-  cast: {
-    object: ({ value }: { value?: string }) => ({
-      value: value!,
-      quoted: true,
-      quoted_empty: true,
-    }),
-  },
-  quoted_match: /[\r\n]/,
-};
 
 export async function* csvLines({ columns, batches }: Table): AsyncIterable<string> {
   const header = headerOf(
@@ -70,13 +63,19 @@ export async function* csvLines({ columns, batches }: Table): AsyncIterable<stri
   const isStated = (meaning?: Meaning): boolean =>
     meaning?.scope === "fixed" || meaning?.kind !== undefined;
   const inferred = new Set(columns.filter((column, i) => column.key && !isStated(meanings[i])));
-  const cell = (value: Value, column: TableColumn): unknown => {
-    if (column.type === "str") return textCell(value as string, inferred.has(column));
+  const cell = (value: Value, column: TableColumn): string => {
+    if (typeof value === "string")
+      return textCell(value, column.type === "str" && inferred.has(column));
     if (column.type === "time") return formatTime(value as bigint);
     if (column.type === "duration") return secondsText(value as bigint);
-    if (column.type === "float") return floatText(value as number);
-    return column.type === "json" ? guard(value as string) : String(value);
+    return column.type === "float" ? floatText(value as number) : String(value);
   };
-  yield stringify([header.map((name) => textCell(name, false))], OPTIONS);
-  for await (const batch of batches) yield stringify(mapCells(columns, batch, cell), OPTIONS);
+  yield `${header.map((name) => textCell(name)).join()}\n`;
+  for await (const batch of batches) {
+    const cells = columns.flatMap((column, i) => [
+      cellStretch(batch.columns.get(column.name), (value) => cell(value, column), ""),
+      i < columns.length - 1 ? "," : "\n",
+    ]);
+    yield rowTexts(batch.rows, rowText(cells)).join("");
+  }
 }

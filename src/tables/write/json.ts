@@ -1,6 +1,7 @@
 import { jsonValue } from "../../model/json.js";
 import type { Value } from "../../model/types.js";
 import { type ColumnType, mapCells, type Table, type TableColumn } from "../table.js";
+import { cellStretch, rowText, rowTexts } from "./row-text.js";
 
 /** As in patch records, but an int is a number while that is exact. */
 function jsonCell(value: Value, { type }: TableColumn): unknown {
@@ -31,15 +32,30 @@ export async function toJsonTable(table: Table): Promise<JsonTable> {
   return { columns, rows: rows as JsonTable["rows"] };
 }
 
-export async function* jsonLines(groups: AsyncIterable<object[]>): AsyncIterable<string> {
-  for await (const rows of groups) yield rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+/** The table's rows, each as the JSON of such an object. */
+export async function* jsonTexts({ columns, batches }: Table): AsyncIterable<string[]> {
+  for await (const batch of batches) {
+    const members = columns.flatMap((column, i) => [
+      `${i > 0 ? "," : ""}${JSON.stringify(column.name)}:`,
+      cellStretch(
+        batch.columns.get(column.name),
+        (value) => JSON.stringify(jsonCell(value, column)),
+        "null",
+      ),
+    ]);
+    yield rowTexts(batch.rows, rowText(["{", ...members, "}"]));
+  }
 }
 
-export async function* jsonArray(groups: AsyncIterable<object[]>): AsyncIterable<string> {
+export async function* jsonLines(groups: AsyncIterable<string[]>): AsyncIterable<string> {
+  for await (const texts of groups) yield [...texts, ""].join("\n");
+}
+
+export async function* jsonArray(groups: AsyncIterable<string[]>): AsyncIterable<string> {
   let before = "[\n";
-  for await (const rows of groups) {
-    if (rows.length === 0) continue;
-    yield before + rows.map((row) => JSON.stringify(row)).join(",\n");
+  for await (const texts of groups) {
+    if (texts.length === 0) continue;
+    yield before + texts.join(",\n");
     before = ",\n";
   }
   yield before === "[\n" ? "[]\n" : "\n]\n";

@@ -1,0 +1,116 @@
+/** Arrow's columns as vectors, with the values that `cellReader` gives. */
+import { isAscii } from "node:buffer";
+import type * as Arrow from "apache-arrow";
+import { AlikeRows } from "../../encode/alike.js";
+import { arrow } from "../../encode/arrow.js";
+import { constantVector, isRepetition, textVector, type Vector } from "../../encode/rows.js";
+import { layoutOf } from "../../model/types.js";
+import { cellReader } from "./arrow-cells.js";
+import type { CellKind, TypedCell } from "./cells.js";
+
+const { DataType, TimeUnit } = arrow;
+
+export interface TypedVector {
+  kind: CellKind;
+  vector: Vector;
+}
+
+function offsetsOf({ valueOffsets, length }: Arrow.Data): Int32Array | Float64Array {
+  if (valueOffsets instanceof Int32Array) return valueOffsets;
+  return new Float64Array(length + 1).map((_, row) => Number(valueOffsets[row]));
+}
+
+/** Longer than this, the text of a whole column might not fit in a string. */
+const MAX_DECODED_BYTES = 2 ** 26;
+
+/** Reads a column of ASCII in one go: as its one value, if it has only one. */
+function quickText(data: Arrow.Data) {
+  const { type, values, length } = data;
+  if (!DataType.isUtf8(type) && !DataType.isLargeUtf8(type)) return undefined;
+  const offsets = offsetsOf(data);
+  const start = offsets[0]!;
+  const bytes = Buffer.from(values.buffer, values.byteOffset + start, offsets[length]! - start);
+  if (bytes.length > MAX_DECODED_BYTES || !isAscii(bytes)) return undefined;
+  const width = offsets[1]! - start;
+  let isConstant = bytes.length === width * length && isRepetition(bytes, width);
+  for (let row = 0; isConstant && row < length; row++) {
+    isConstant = offsets[row + 1]! - offsets[row]! === width;
+  }
+  const all = bytes.toString("latin1", 0, isConstant ? width : bytes.length);
+  if (isConstant) return all;
+  return (row: number): string => all.slice(offsets[row]! - start, offsets[row + 1]! - start);
+}
+
+/** Decodes each entry of a dictionary once. */
+function textReader(data: Arrow.Data, read: (row: number) => TypedCell): (row: number) => string {
+  if (!DataType.isDictionary(data.type)) return (row) => read(row).value as string;
+  const texts: string[] = [];
+  return (row) => (texts[Number(data.values[row])] ??= read(row).value as string);
+}
+
+/** The values, if Arrow holds them as a vector does. */
+function ownValues({ type, values, length }: Arrow.Data) {
+  const hasUnit = DataType.isTimestamp(type) || DataType.isDuration(type);
+  if (hasUnit && type.unit !== TimeUnit.NANOSECOND) return undefined;
+  const isPlain = hasUnit || DataType.isInt(type) || DataType.isFloat(type);
+  const isWide = values instanceof BigInt64Array || values instanceof Float64Array;
+  return isPlain && isWide ? values.subarray(0, length) : undefined;
+}
+
+/**
+ * Undefined for lists, and for numbers beyond 64 bits. Some row must have a value. Empty text is
+ * null unless it `keepsEmpty`.
+ */
+export function arrowVector(column: Arrow.Vector, keepsEmpty: boolean): TypedVector | undefined {
+  const data = column.data[0]!;
+  const rows = data.length;
+  const read = cellReader(column)!;
+  const valid =
+    data.nullCount > 0 ? new Uint8Array(rows).map((_, row) => +data.getValid(row)) : undefined;
+  const { kind } = read(valid?.indexOf(1) ?? 0);
+  if (kind === "list") return undefined;
+  const layout = layoutOf(kind);
+
+  if (layout === "text") {
+    const kept = (text: string): string | null => (keepsEmpty || text !== "" ? text : null);
+    const quick = quickText(data) ?? textReader(data, read);
+    if (typeof quick === "string" && !valid) {
+      return { kind, vector: constantVector(layout, kept(quick), rows) };
+    }
+    const textAt = typeof quick === "string" ? () => quick : quick;
+    return {
+      kind,
+      vector: textVector(rows, (row) => (valid?.[row] === 0 ? null : kept(textAt(row)))),
+    };
+  }
+
+  const own = ownValues(data);
+  if (own) return { kind, vector: { layout, values: own, valid } as Vector };
+  const values = new { int64: BigInt64Array, float: Float64Array, bool: Uint8Array }[layout](rows);
+  for (let row = 0; row < rows; row++) {
+    if (valid?.[row] === 0) continue;
+    const { value } = read(row);
+    values[row] = value as never;
+    if (layout === "int64" && values[row] !== value) return undefined;
+  }
+  return { kind, vector: { layout, values, valid } as Vector };
+}
+
+/** For a column with no vector: keys that are equal only for equal cells. */
+export function cellKeys(column: Arrow.Vector): (row: number) => unknown {
+  const data = column.data[0]!;
+  const isList = DataType.isList(data.type) || DataType.isLargeList(data.type);
+  const items = isList ? column.getChildAt(0) : undefined;
+  const hasItems = items && items.nullCount < items.length && cellReader(items);
+  const vector = hasItems && arrowVector(items, true)?.vector;
+  if (!vector) return (row) => row;
+  const offsets = offsetsOf(data);
+  const alike = new AlikeRows(items.length);
+  alike.splitByValue(vector);
+  return (row) => {
+    if (!data.getValid(row)) return null;
+    let key = "";
+    for (let at = offsets[row]!; at < offsets[row + 1]!; at++) key += `${alike.groups[at]},`;
+    return key;
+  };
+}
