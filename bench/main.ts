@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { Bench, type Suite } from "./bench.js";
 import { resultRow, speedUpChart, tableHead } from "./report.js";
+import { bulk } from "./suites/bulk.js";
 import { commits } from "./suites/commits.js";
 import { load } from "./suites/load.js";
 import { queries } from "./suites/queries.js";
@@ -15,6 +16,7 @@ import { writing } from "./suites/writing.js";
 const SUITES: Record<string, [title: string, suite: Suite]> = {
   scanning: ["Scanning", scanning],
   writing: ["Writing", writing],
+  bulk: ["Whole tables", bulk],
   queries: ["Queries", queries],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],

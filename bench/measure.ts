@@ -76,3 +76,7 @@ export async function checkedQuery(location: string, { selectors, answer }: Ques
 /** A script that only opens DuckDB, in the quickest way there is. */
 export const DUCKDB_START = `require("@duckdb/node-api").DuckDBInstance.create()
   .then((instance) => instance.connect()).then((connection) => connection.run("SELECT 1"))`;
+
+/** Runs a statement in a process that does nothing else. */
+export const duckdb = (sql: string): Promise<string> =>
+  run(process.execPath, ["-e", DUCKDB_START.replace('"SELECT 1"', "process.argv[1]"), sql]);

@@ -22,7 +22,7 @@ export const writing: Suite = async function* (bench) {
     value: ms,
     unit: "ms",
     baseline,
-    target: { faster: 10 },
+    target: { faster: 12 },
   };
 
   const file = bench.newPlace();
@@ -41,7 +41,7 @@ export const writing: Suite = async function* (bench) {
     value: append,
     unit: "ms",
     baseline,
-    target: { faster: 5 },
+    target: { faster: 8 },
   };
 
   const value = (await withIndex(location, (index) => index.info())).bytes / total;
