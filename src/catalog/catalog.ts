@@ -11,7 +11,14 @@ import { CHECKPOINT_INTERVAL, deservesCheckpoint, writeCheckpoint } from "./chec
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
 import { isDamage, sha256 } from "./document.js";
 import { featuresChangedBy } from "./features/index.js";
-import { checkWritable, FORMAT_1, FORMAT_VERSION, newestFormat, withFeatures } from "./format.js";
+import {
+  allowsFeatures,
+  checkWritable,
+  FORMAT_1,
+  FORMAT_VERSION,
+  newestFormat,
+  withFeatures,
+} from "./format.js";
 import {
   INDEX_FOLDER,
   type PartFolder,
@@ -138,7 +145,9 @@ export class Catalog {
     const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
     const file = partKey(folder, createdNs, randomId(this.runtime));
     await upload(this.store, this.runtime, file, part.bytes);
-    return { file, bytes: part.bytes.length, sha256: sha256(part.bytes), ...part.summary };
+    const { runSummary: _, ...inFormat1 } = part.summary;
+    const summary = allowsFeatures(this.lastSeen.format) ? part.summary : inFormat1;
+    return { file, bytes: part.bytes.length, sha256: sha256(part.bytes), ...summary };
   }
 
   /**
@@ -204,6 +213,7 @@ export class Catalog {
     const known = this.#known;
     if (!known.snapshots.has(snapshot)) throw indexReplaced(this.store);
     const features = [...(change.features ?? []), ...featuresChangedBy(change.featureChanges)];
+    if (change.addParts?.some(({ runSummary }) => runSummary)) features.push("run_summaries");
     const draft: Commit = {
       ...NO_CHANGE,
       ...change,

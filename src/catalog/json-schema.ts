@@ -55,6 +55,9 @@ export const optional = <T>(item: Schema<T>) =>
 export const listOf = <T>(item: Schema<T>) =>
   schema<readonly T[]>(v.array(item), (list) => list.map((value) => item.toJson(value)));
 
+/** A value that is checked in place and not copied. */
+export const plain = <T>(isValid: (value: unknown) => value is T) => schema(v.custom<T>(isValid));
+
 /** A list that is checked in place and not copied, since a checkpoint holds millions of values. */
 export const plainListOf = <T>(isItem: (value: unknown) => value is T) =>
   schema(v.custom<T[]>((list) => Array.isArray(list) && list.every(isItem)));

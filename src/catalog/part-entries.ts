@@ -1,6 +1,7 @@
 /** Parts as a document lists them: each distinct list of columns once, and the parts by position. */
 import type { PartColumn, PartEntry } from "../encode/summary.js";
 import { damaged } from "./document.js";
+import { remainingSchema, runSummarySchema } from "./features/run-summaries.js";
 import { allowsFeatures, type Format } from "./format.js";
 import {
   fields,
@@ -44,6 +45,8 @@ export const partsSchema = listOf(
     max: plainListOf(isBound),
     paths: plainListOf(isRange),
     full: optional(flag),
+    runSummary: optional(runSummarySchema),
+    remaining: optional(remainingSchema),
   }),
 );
 

@@ -1,5 +1,6 @@
 /** Merges parts and cancels retractions, in one commit. See spec/compaction.md. */
 import type { Catalog } from "../catalog/catalog.js";
+import { allowsFeatures } from "../catalog/format.js";
 import { type Snapshot, vacuumedSince } from "../catalog/snapshot.js";
 import { encodeRows } from "../encode/parts.js";
 import { overlapping } from "../encode/paths.js";
@@ -18,7 +19,7 @@ import { planCompaction } from "./plan.js";
 export interface CompactOptions {
   /** Leave the parts in time order, with no overlap. */
   full?: boolean;
-  /** Rewrite the parts that hold an outdated type and, without `full`, no others. */
+  /** Rewrite the parts that hold an outdated type or no summary of runs and, without `full`, no others. */
   upgrade?: boolean;
   /** Versions to write. By default the newest in the index, or with `upgrade` the newest known. */
   encodings?: Encodings;
@@ -115,7 +116,14 @@ async function compactSnapshot(
   const suspects = overlapping(parts, retractions);
   const cancelled = await countCancelled(store, { parts: suspects, retractions });
   const upgradeTo = upgrade ? encodings : undefined;
-  const { groups, emptied } = planCompaction(parts, { cancelled, full, upgradeTo, partRows });
+  const summarises = allowsFeatures(snapshot.format);
+  const { groups, emptied } = planCompaction(parts, {
+    cancelled,
+    full,
+    upgradeTo,
+    summarises,
+    partRows,
+  });
   const cancelledIn = (some: PartEntry[]) =>
     some.reduce((sum, part) => sum + (cancelled.get(part) ?? 0), 0);
   const merges = groups.map((group) => ({

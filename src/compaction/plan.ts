@@ -14,6 +14,8 @@ export interface PlanOptions<Part> {
   full?: boolean;
   /** Rewrite the parts that hold any other version of a type. */
   upgradeTo?: Encodings;
+  /** With `upgradeTo`, also those that were written with no summary of their runs. */
+  summarises?: boolean;
   partRows?: number;
 }
 
@@ -39,9 +41,17 @@ const UNTIMED = 2n ** 63n;
 
 export function planCompaction<Part extends PartSummary>(
   parts: readonly Part[],
-  { cancelled = new Map(), full, upgradeTo, partRows = PART_ROWS }: PlanOptions<Part> = {},
+  {
+    cancelled = new Map(),
+    full,
+    upgradeTo,
+    summarises,
+    partRows = PART_ROWS,
+  }: PlanOptions<Part> = {},
 ): CompactionPlan<Part> {
-  const isOutdated = (part: Part) => upgradeTo !== undefined && differsFrom(upgradeTo, part);
+  const isOutdated = (part: Part) =>
+    upgradeTo !== undefined &&
+    (differsFrom(upgradeTo, part) || (summarises === true && lacksSummary(part)));
   const inScope = upgradeTo && !full ? parts.filter(isOutdated) : parts;
   const all = inScope.map((part): Candidate<Part> => {
     const liveRows = part.rows - (cancelled.get(part) ?? 0);
@@ -62,6 +72,8 @@ export function planCompaction<Part extends PartSummary>(
 function capacityOf({ full, rows, columns }: PartSummary, partRows: number): number {
   return full ? rows : Math.min(partRows, PART_CELLS / Math.min(columns.length, MAX_OWN_COLUMNS));
 }
+
+const lacksSummary = (part: PartSummary) => !part.runSummary && schemaOf(part).has(TIME_MIN_KEY);
 
 const differsFrom = (encodings: Encodings, part: PartSummary) =>
   ownTypes(part).some((type) => type !== versionToWrite(type.type, encodings));

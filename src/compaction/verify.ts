@@ -11,6 +11,7 @@ import type { AccessOptions, Store } from "../store/store.js";
 import { faultInBytes } from "./checksums.js";
 import { auditLog, type Damage } from "./verify-log.js";
 import { faultInRows } from "./verify-rows.js";
+import { faultInRemainingRuns, faultInRuns } from "./verify-runs.js";
 
 export type { Damage };
 
@@ -62,11 +63,19 @@ async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise
   const { latest, needed, damage } = await auditLog(log);
   let checked = 0;
   const check = async (part: PartEntry): Promise<Damage[]> => {
-    const fault = (await faultInBytes(store, part)) ?? (await faultInRows(store, part));
+    const fault =
+      (await faultInBytes(store, part)) ??
+      (await faultInRows(store, part)) ??
+      (await faultInRuns(store, part));
     onProgress?.(++checked, needed.length);
     return fault ? [{ file: part.file, fault }] : [];
   };
   const faulty = (await pMap(needed, check, { concurrency: PARTS_AT_ONCE })).flat();
+  const checkRemaining = async (part: PartEntry): Promise<void> => {
+    const fault = await faultInRemainingRuns(store, part, latest.retractions);
+    if (fault) faulty.push({ file: part.file, fault });
+  };
+  if (faulty.length === 0) await pMap(latest.parts, checkRemaining, { concurrency: PARTS_AT_ONCE });
 
   // A vacuum that ran meanwhile was right to delete what only older snapshots held.
   const stillNeeded = faulty.length > 0 ? (await auditLog(log)).needed : [];

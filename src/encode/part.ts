@@ -1,6 +1,13 @@
 /** Turns a draft into one part: its sorted Parquet bytes, and its summary for the log. */
 
-import { listsValues, roleOf, SORT_KEYS, storedName, TIMESTAMP_COPIES } from "../model/keys.js";
+import {
+  keyOf,
+  listsValues,
+  roleOf,
+  SORT_KEYS,
+  storedName,
+  TIMESTAMP_COPIES,
+} from "../model/keys.js";
 import { textComparer } from "../model/text-order.js";
 import { type Encodings, valueToText, versionToWrite } from "../model/types.js";
 import { bounds } from "./bounds.js";
@@ -9,6 +16,7 @@ import { foldIntoOverflow, overflowType, rarestKeys } from "./overflow.js";
 import { type StoredVector, writeParquet } from "./parquet.js";
 import { pathRanges } from "./paths.js";
 import { lengthOf, rowRange, type TextVector, type Vector } from "./rows.js";
+import { summariseRuns } from "./summarise-runs.js";
 import type { EncodedPart, PartColumn, PartSummary } from "./summary.js";
 
 type RowComparer = (a: number, b: number) => number;
@@ -72,5 +80,11 @@ export function encodePart(draft: Draft, encodings: Encodings | undefined): Enco
     summary.min.push(range ? valueToText(range[0], type) : null);
     summary.max.push(range ? valueToText(range[1], type) : null);
   }
+  const dense = new Map(stored.map(({ name, vector }) => [keyOf(name), vector]));
+  const runSummary = summariseRuns(
+    summary,
+    (key) => dense.get(key) ?? densify(all.get(key)!, draft.rows, order),
+  );
+  if (runSummary) summary.runSummary = runSummary;
   return { bytes: writeParquet(stored, draft.rows), summary };
 }

@@ -42,3 +42,9 @@ export function boundsOf(part: PartSummary, column: SchemaColumn): [Value, Value
   if (min == null || max == null) return undefined;
   return [valueFromText(min, column.type), valueFromText(max, column.type)];
 }
+
+/** Whether the log shows that every row has the one value. */
+export const isConstant = (part: PartSummary, { position }: SchemaColumn): boolean =>
+  part.counts[position] === part.rows &&
+  part.min[position] != null &&
+  part.min[position] === part.max[position];

@@ -25,6 +25,39 @@ export interface PartSummary {
   paths: [first: string, last: string][];
   /** The writer cut the part here because it was as large as a part should be. */
   full?: true;
+  runSummary?: RunSummary;
+}
+
+/** The runs of touching patches in a part, which stand in for its rows. See spec/run-summaries.md. */
+export interface RunSummary {
+  /** The columns whose values the groups give. */
+  keys: string[];
+  /** Absent if they would take too much of the log. */
+  groups?: RunGroup[];
+}
+
+export interface RunGroup {
+  values: (string | null)[];
+  steps: (string | null)[];
+  forms: [length: string, step: string | null, count: string | null, acquisition: string | null][];
+  runs: [
+    firstStart: string,
+    firstForm: number,
+    lastStart: string,
+    lastForm: number,
+    patches: number,
+    indexedNs: string,
+    hasRestarts: boolean,
+    isRegular: boolean,
+  ][];
+}
+
+/** The runs of a part's rows that retractions have left. With no summary, the part's own still holds. */
+export interface Remaining {
+  file: string;
+  /** How many files of retractions may cancel its rows. If one has gone since, this no longer holds. */
+  retractions: number;
+  runSummary?: RunSummary;
 }
 
 export interface EncodedPart {
@@ -38,4 +71,6 @@ export interface PartEntry extends PartSummary {
   file: string;
   bytes: number;
   sha256: string;
+  /** For a file of retractions: what it and all before it leave of some parts. */
+  remaining?: readonly Remaining[];
 }

@@ -6,7 +6,7 @@ import type { TypeName, Value } from "../model/types.js";
 import type { Predicate } from "./predicate.js";
 import { sqlName, sqlText } from "./sql.js";
 
-const SQL_TYPES: Record<TypeName, string> = {
+export const SQL_TYPES: Record<TypeName, string> = {
   str: "VARCHAR",
   json: "VARCHAR",
   bool: "BOOLEAN",

@@ -25,6 +25,10 @@ export interface JoinedSpans {
   open: SampleSpan[];
 }
 
+/** A step is rounded to the nanosecond, so the length tells the rate of 30 kHz better. */
+export const periodOf = (length: number, step: number, count: number): number =>
+  length > 0 && count > 1 ? length / (count - 1) : Math.abs(step);
+
 /** Clocks jitter, so rates this close are one rate. */
 export const isSameRate = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-4 * a;
 

@@ -1,31 +1,25 @@
 /** Reads what the index holds in some windows, as spans by code and sample rate. */
 
-import { type RowBatch, type Vector, valueAt } from "../encode/rows.js";
+import { type Vector, valueAt } from "../encode/rows.js";
+import { TIME_COUNT_KEY, TIME_STEP_KEY } from "../encode/run-summary.js";
 import { distinctSchemas } from "../encode/schema.js";
+import { matchingGroups } from "../engine/matching-groups.js";
 import { allOf, anyOf, within } from "../engine/predicate.js";
-import { mergedBatches } from "../engine/sorted.js";
+import { type FilteredParts, mergedBatches } from "../engine/sorted.js";
+import { sqlName } from "../engine/sql.js";
+import { splitBySummaries } from "../engine/summaries.js";
 import { invalidInput } from "../errors.js";
 import type { ClosedSpan } from "../model/interval.js";
-import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
+import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { RowLimitError } from "../model/row-limit.js";
-import {
-  addSpan,
-  CONTIGUOUS,
-  isSameRate,
-  type JoinedSpans,
-  type SampleSpan,
-} from "../model/sample-spans.js";
-import {
-  CODE_KEYS,
-  type Codes,
-  codesOf,
-  DEFAULT_CODES,
-  type PatchCodes,
-  parseCodes,
-} from "../model/seed-codes.js";
+import { periodOf } from "../model/sample-spans.js";
+import { CODE_KEYS, DEFAULT_CODES, parseCodes } from "../model/seed-codes.js";
+import { compareValues } from "../model/text-order.js";
 import { TIME_MAX, TIME_MIN } from "../model/time.js";
-import type { Value } from "../model/types.js";
+import { type CodedRun, type Holding, HoldingGatherer } from "./holding-gatherer.js";
 import type { Resolved } from "./query.js";
+
+export type { Holding };
 
 export interface AvailabilityOptions {
   /** Reads only the patches that meet these. Their spans are not cut to them. */
@@ -36,69 +30,60 @@ export interface AvailabilityOptions {
   maxRows?: number | undefined;
 }
 
-/** The unbroken spans of samples that have the same codes and rate. */
-export interface Holding extends PatchCodes {
-  /** In hertz; 0 for lone samples. */
-  rate: number;
-  spans: SampleSpan[];
-}
-
 const ALL_TIME = { start: TIME_MIN, end: TIME_MAX };
-const STEP_KEY = coordKey("time", "time", "step");
-const COUNT_KEY = coordKey("time", "time", "count");
-const TIME_KEYS = [TIME_MIN_KEY, TIME_MAX_KEY, STEP_KEY, COUNT_KEY, "indexed_ns"];
+const TIME_KEYS = [TIME_MIN_KEY, TIME_MAX_KEY, TIME_STEP_KEY, TIME_COUNT_KEY, "indexed_ns"];
 
-/** A step is rounded to the nanosecond, so the ends tell the rate of 30 kHz better. */
-function periodOf({ earliest, latest }: SampleSpan, step: number, count: number): number {
-  return latest > earliest && count > 1 ? Number(latest - earliest) / (count - 1) : Math.abs(step);
+const nameOf = ({ spans: _, ...codes }: Holding): string => JSON.stringify(codes);
+
+const inOrder = (a: Holding, b: Holding): number =>
+  compareValues(a.spans[0]!.earliest, b.spans[0]!.earliest) || compareValues(nameOf(a), nameOf(b));
+
+/** Runs from the log, in order of their starts, and the parts that must be read for the rest. */
+interface Sources {
+  runs: CodedRun[];
+  unsummarised: FilteredParts[];
 }
 
-/** A tree by the values that decide the codes, which is quicker than making a key for each row. */
-interface Branch {
-  next: Map<Value | null, Branch>;
-  holdings: (Holding & JoinedSpans)[];
+async function sourcesOf(perIndex: readonly FilteredParts[], keys: string[]): Promise<Sources> {
+  const { groups, unsummarised } = splitBySummaries(perIndex, { keys });
+  const runs = (await matchingGroups(groups, keys, keys.map(sqlName))).flatMap(
+    ({ groups, batch, row }) => {
+      const codes = keys.map((key) => valueAt(batch.columns.get(key), row));
+      return groups.flatMap(({ part, runs }) => runs().map((run) => ({ part, run, codes })));
+    },
+  );
+  return {
+    runs: runs.sort((a, b) => compareValues(a.run.first.min, b.run.first.min)),
+    unsummarised,
+  };
 }
 
-const newBranch = (): Branch => ({ next: new Map(), holdings: [] });
-
-function branchFor(root: Branch, vectors: readonly (Vector | undefined)[], row: number): Branch {
-  let branch = root;
-  for (const vector of vectors) {
-    const value = valueAt(vector, row);
-    branch = branch.next.get(value) ?? branch.next.set(value, newBranch()).get(value)!;
-  }
-  return branch;
-}
-
-interface Gathered {
-  codeKeys: string[];
-  root: Branch;
-  holdings: (Holding & JoinedSpans)[];
-  spans: number;
-  stations: number;
-}
-
-function addBatch(gathered: Gathered, { rows, columns }: RowBatch, defaults: Codes): void {
-  const codeVectors = gathered.codeKeys.map((key) => columns.get(key));
-  const [firsts, lasts, steps, counts, updates] = TIME_KEYS.map((key) => columns.get(key));
-  for (let row = 0; row < rows; row++) {
-    const at = (vector: Vector | undefined): bigint => (valueAt(vector, row) as bigint) ?? 0n;
-    const span = { earliest: at(firsts), latest: at(lasts), period: 0, updated: at(updates) };
-    span.period = periodOf(span, Number(at(steps)), Number(at(counts)));
-    const rate = span.period === 0 ? 0 : 1e9 / span.period;
-    const { holdings } = branchFor(gathered.root, codeVectors, row);
-    let holding = holdings.find((known) => isSameRate(known.rate, rate));
-    if (!holding) {
-      const codes = codesOf((key) => valueAt(columns.get(key), row), defaults);
-      holding = { ...codes, rate: Number(rate.toPrecision(6)), spans: [], open: [] };
-      holdings.push(holding);
-      gathered.holdings.push(holding);
-      gathered.stations += codes.stations.length;
+/** It stops early once the gatherer holds more than `maxRows`. */
+async function gather(
+  gatherer: HoldingGatherer,
+  { runs, unsummarised }: Sources,
+  codeKeys: readonly string[],
+  maxRows: number,
+): Promise<void> {
+  let next = 0;
+  const addRunsUpTo = (start: bigint): void => {
+    while (next < runs.length && runs[next]!.run.first.min <= start) gatherer.addRun(runs[next++]!);
+  };
+  const batches = mergedBatches(unsummarised, { columns: [...TIME_KEYS, ...codeKeys] });
+  for await (const { rows, columns } of batches) {
+    const codeVectors = codeKeys.map((key) => columns.get(key));
+    const [firsts, lasts, steps, counts, updates] = TIME_KEYS.map((key) => columns.get(key));
+    for (let row = 0; row < rows; row++) {
+      const at = (vector: Vector | undefined): bigint => (valueAt(vector, row) as bigint) ?? 0n;
+      const [earliest, latest] = [at(firsts), at(lasts)];
+      const period = periodOf(Number(latest - earliest), Number(at(steps)), Number(at(counts)));
+      addRunsUpTo(earliest);
+      const codes = codeVectors.map((vector) => valueAt(vector, row));
+      gatherer.addPatch(codes, { earliest, latest, period, updated: at(updates) });
     }
-    const before = holding.spans.length;
-    addSpan(holding, span, CONTIGUOUS);
-    gathered.spans += holding.spans.length - before;
+    if (gatherer.size > maxRows) return;
   }
+  addRunsUpTo(TIME_MAX);
 }
 
 export async function readHoldings(
@@ -120,11 +105,19 @@ export async function readHoldings(
   }));
   const schemas = distinctSchemas(perIndex.flatMap(({ parts }) => parts));
   const codeKeys = CODE_KEYS.filter((key) => schemas.some((schema) => schema.has(key)));
-  const gathered: Gathered = { codeKeys, root: newBranch(), holdings: [], spans: 0, stations: 0 };
-  const columns = [...TIME_KEYS, ...codeKeys];
-  for await (const batch of mergedBatches(narrowed, { columns })) {
-    addBatch(gathered, batch, defaults);
-    if (gathered.spans > maxRows || gathered.stations > maxRows) throw new RowLimitError(maxRows);
+  const sources = await sourcesOf(narrowed, codeKeys);
+  for (;;) {
+    const gatherer = new HoldingGatherer(codeKeys, defaults);
+    await gather(gatherer, sources, codeKeys, maxRows);
+    const { contested, holdings, size } = gatherer;
+    if (contested.size === 0) {
+      if (size > maxRows) throw new RowLimitError(maxRows);
+      return holdings.sort(inOrder);
+    }
+    sources.runs = sources.runs.filter(({ part }) => !contested.has(part));
+    for (const [i, filtered] of sources.unsummarised.entries()) {
+      const more = narrowed[i]!.parts.filter((part) => contested.has(part));
+      filtered.parts = [...filtered.parts, ...more];
+    }
   }
-  return gathered.holdings.map(({ open: _, ...holding }) => holding);
 }

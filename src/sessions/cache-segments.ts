@@ -15,7 +15,7 @@ import type { SessionRules } from "./rules.js";
 import { maxJoinGapOf } from "./session-break.js";
 import { nearWindow } from "./window.js";
 
-const SEGMENT_ROWS = 1_000_000;
+export const SEGMENT_ROWS = 1_000_000;
 
 export interface CacheSegment {
   window: Window;

@@ -8,6 +8,7 @@ import type { FilteredParts } from "../engine/sorted.js";
 import { sqlName } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { later, type Position } from "../model/interval.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import type { Names } from "../read/selectors/names.js";
 import { counted } from "../wording.js";
 import { type Axis, axisKey, extentKeys, extentSql } from "./axis.js";
@@ -17,13 +18,14 @@ import {
   attrGrouping,
   type GroupingColumn,
   gridGrouping,
+  groupingKeys,
   samplingGrouping,
   signatureHashSql,
   storedRoles,
 } from "./grouping-columns.js";
-import { ACQUISITION_ATTR } from "./rules.js";
 import { sortByStream } from "./stream-columns.js";
 import { groupIntoStreams, type Signature, type Stream, signatureOf } from "./streams.js";
+import { groupExtentsSql, splitParts } from "./summarised.js";
 
 export interface FoundStream {
   stream: Stream;
@@ -75,12 +77,15 @@ export const narrowed = (
 
 export const storesOf = (perIndex: readonly FilteredParts[]) => perIndex.map(({ store }) => store);
 
+const hasParts = (perIndex: readonly FilteredParts[]): boolean =>
+  perIndex.some(({ parts }) => parts.length > 0);
+
 /** A SELECT of each patch's extent and grouping columns, and of any more keys. */
 export function patchesSql(
   { axis, perIndex, grouping }: Omit<FoundStreams, "streams">,
   more: readonly string[] = [],
 ): string {
-  const keys = [...extentKeys(axis), ...grouping.flatMap(({ reads }) => reads), ...more];
+  const keys = [...extentKeys(axis), ...groupingKeys(grouping), ...more];
   const columns = [...new Set(keys)];
   return unionAll(
     perIndex.map((filtered) =>
@@ -102,18 +107,31 @@ interface FoundSignature {
 
 const AGGREGATES = ["hash", "start", "last", "end", "acquisition", "varies"];
 
+/** A SELECT of the grouping columns and the extent of each patch, or of many if they are summarised. */
+function extentsSql(found: Omit<FoundStreams, "streams">): string {
+  const { axis, grouping, acquisitionKeys } = found;
+  const { groups, unsummarised } = splitParts(found);
+  const { first, last, step } = extentSql(axis);
+  const ofPatches = `SELECT ${groupingKeys(grouping).map(sqlName).join(", ")}, ${first} AS start_ns,
+      ${last} AS last_ns, ${last} + ${step} AS end_ns, ${acquisitionSql(acquisitionKeys)} AS acquisition,
+      false AS has_restarts
+    FROM (${patchesSql({ ...found, perIndex: unsummarised }, acquisitionKeys)})`;
+  if (groups.length === 0) return ofPatches;
+  const ofGroups = groupExtentsSql(groups, grouping);
+  return hasParts(unsummarised) ? unionAll([ofPatches, ofGroups]) : ofGroups;
+}
+
 async function readSignatures(found: Omit<FoundStreams, "streams">) {
   const { axis, perIndex, grouping } = found;
-  const { first, last, step } = extentSql(axis);
-  const acquisition = acquisitionSql(found.acquisitionKeys);
   const values = grouping.map(({ key, sql, unrounded }) => {
     return `${unrounded ? `min(${unrounded(sqlName)})` : sql(sqlName)} AS ${sqlName(`=${key}`)}`;
   });
-  const sql = `SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(${first}) AS start,
-      max(${last} + ${step}) AS "end", max(${last}) AS last, min(${acquisition}) AS acquisition,
-      min(${acquisition}) <> max(${acquisition}) OR count(${acquisition}) NOT IN (0, count(*)) AS varies,
+  const sql = `SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(start_ns) AS start,
+      max(end_ns) AS "end", max(last_ns) AS last, min(acquisition) AS acquisition,
+      min(acquisition) <> max(acquisition) OR count(acquisition) NOT IN (0, count(*))
+        OR bool_or(has_restarts) AS varies,
       ${values.join(", ")}
-    FROM (${patchesSql(found, found.acquisitionKeys)}) GROUP BY ${grouping.map(({ sql }) => sql(sqlName)).join(", ")}
+    FROM (${extentsSql(found)}) GROUP BY ${grouping.map(({ sql }) => sql(sqlName)).join(", ")}
     ORDER BY start, hash`;
   const signatures: FoundSignature[] = [];
   for await (const { rows, columns } of queryBatches(storesOf(perIndex), sql)) {
@@ -148,18 +166,26 @@ function toStream(group: readonly FoundSignature[], id: number): FoundStream {
   };
 }
 
-export async function findStreams(
+/** The patches that have the axis, and the columns that tell their streams apart. */
+export function groupPatches(
   all: readonly FilteredParts[],
   options: FindOptions,
-): Promise<FoundStreams> {
+): Omit<FoundStreams, "streams"> {
   const { axis, names, by, anyGrid } = options;
   const perIndex = narrowed(all, present(axisKey(axis, "min")));
   const roles = storedRoles(perIndex.flatMap(({ parts }) => parts));
   const grid = anyGrid ? [] : gridGrouping(roles, axis);
   const wanted = [...attrGrouping(roles, names, by), ...samplingGrouping(axis), ...grid];
   const grouping = [...new Map(wanted.map((grouped) => [grouped.key, grouped])).values()];
-  const source = { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles) };
-  const signatures = roles.length > 0 ? await readSignatures(source) : [];
+  return { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles) };
+}
+
+export async function findStreams(
+  all: readonly FilteredParts[],
+  options: FindOptions,
+): Promise<FoundStreams> {
+  const source = groupPatches(all, options);
+  const signatures = hasParts(source.perIndex) ? await readSignatures(source) : [];
   const groups = groupIntoStreams(signatures).map((group) => ({ ...group[0]!, group }));
   return { ...source, streams: sortByStream(groups).map(({ group }, id) => toStream(group, id)) };
 }

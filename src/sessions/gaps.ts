@@ -1,10 +1,11 @@
 import { clipped, meets, type Span } from "../model/interval.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { compareValues } from "../model/text-order.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
 import type { Line } from "./lines.js";
 import { hasBegun, readLines, withEnd } from "./read-lines.js";
-import { ACQUISITION_ATTR, type Duration, nanoseconds } from "./rules.js";
+import { type Duration, nanoseconds } from "./rules.js";
 import type { SessionOptions } from "./sessions.js";
 import { changedSettings } from "./settings.js";
 import { acquisitionOf, type Stream } from "./streams.js";

@@ -5,10 +5,10 @@ import type { PartSummary } from "../encode/summary.js";
 import { sqlName, sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { type ColumnRole, coordKey, roleOf } from "../model/keys.js";
+import { ACQUISITION_ATTR, STREAM_ATTRS } from "../model/stream-attrs.js";
 import { type Names, resolveName } from "../read/selectors/names.js";
 import { quoted } from "../wording.js";
 import { type Axis, axisKey } from "./axis.js";
-import { ACQUISITION_ATTR, STREAM_ATTRS } from "./rules.js";
 
 type Column = (key: string) => string;
 
@@ -93,6 +93,10 @@ export function gridGrouping(roles: readonly ColumnRole[], axis: Axis): Grouping
   });
   return [plain("dims"), ...coords];
 }
+
+export const groupingKeys = (grouping: readonly GroupingColumn[]): string[] => [
+  ...new Set(grouping.flatMap(({ reads }) => reads)),
+];
 
 /** A hash of the row's signature. */
 export const signatureHashSql = (grouping: readonly GroupingColumn[], column: Column): string =>

@@ -1,5 +1,5 @@
 /** For answers that name patches: puts streams into lines, and a line's patches in time order. */
-import { type FoundStreams, inStreams, narrowed, type Turn } from "./find-streams.js";
+import { type FoundStreams, inStreams, type Turn } from "./find-streams.js";
 import { groupIntoLines, type Line, sharedProducts } from "./lines.js";
 import { type TimedStream, timedStreams } from "./read-lines.js";
 import type { SessionRules } from "./rules.js";
@@ -13,8 +13,8 @@ export async function findLines(
 ): Promise<{ lines: Line<TimedStream>[]; runs: Iterable<Run> }> {
   const products = sharedProducts(timedStreams(found), rules.by);
   const streams = products.flat();
-  const perIndex = narrowed(found.perIndex, inStreams(found, streams));
-  const runs = await foldRuns({ ...found, perIndex, streams }, rules);
+  const ownPatches = inStreams(found, streams);
+  const runs = await foldRuns({ ...found, streams }, rules, { ownPatches });
   return { lines: groupIntoLines(timedStreams(found), products, runs), runs };
 }
 

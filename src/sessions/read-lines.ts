@@ -68,7 +68,9 @@ export async function readLines(
   const productsOf = (found: FoundStreams): TimedStream[][] =>
     axis.kind === "time" && !anyGrid ? sharedProducts(timedStreams(found), by) : [];
   const fold = (found: FoundStreams, where: Predicate) =>
-    foldRuns({ ...found, perIndex: narrowed(found.perIndex, where) }, options, clip && window);
+    foldRuns({ ...found, perIndex: narrowed(found.perIndex, where) }, options, {
+      counted: clip && window,
+    });
 
   const scope = clip === "recording" ? window : clip === "begun" ? { end: window.end } : {};
   let found = await find(near(scope));

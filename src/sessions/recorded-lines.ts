@@ -5,14 +5,17 @@ import type { Sized } from "../model/sized.js";
 import type { Query } from "../read/query.js";
 import { pinWhole } from "./answer.js";
 import { ABSOLUTE_TIME } from "./axis.js";
-import { cacheSegments } from "./cache-segments.js";
+import { cacheSegments, SEGMENT_ROWS } from "./cache-segments.js";
+import { groupPatches } from "./find-streams.js";
 import { groupIntoLines, type Line, sharedProducts } from "./lines.js";
+import type { Pinned } from "./pin-query.js";
 import { hasBegun, readLines, withEnd } from "./read-lines.js";
 import { packSpans, type Recorded } from "./recorded.js";
 import type { SessionRules } from "./rules.js";
 import type { Run } from "./run-list.js";
 import { joinSegments, readSegment, type SegmentRuns } from "./segment-runs.js";
 import { stretchesOf } from "./stretches.js";
+import { splitParts } from "./summarised.js";
 import { streamLabels } from "./tables.js";
 import { isWindowOn, windowOn } from "./window.js";
 
@@ -39,16 +42,19 @@ export interface RecordedLine extends Span, Recorded {
 async function readBySegment(
   query: Query,
   { cache, maxSessions: _, ...rules }: TimelineOptions,
-  segmentRows?: number,
+  segmentRows = SEGMENT_ROWS,
 ): Promise<{ window: Window; lines: Line[]; runs: Iterable<Run> }> {
   const snapshot = await query.catalogs[0]!.snapshot(query.asOf);
   const selectors = query.selectors.filter((selector) => !isWindowOn("time")(selector));
   const window = await windowOn(ABSOLUTE_TIME, query.selectors);
   const segments = cacheSegments({ ...query, selectors }, snapshot, rules, segmentRows);
-  if (!cache || !window || segments.length === 0) {
-    return readLines(await pinWhole(query), query.selectors, { ...rules, clip: "all" });
-  }
+  const whole = (pinned: Pinned) => readLines(pinned, query.selectors, { ...rules, clip: "all" });
+  if (!cache || !window || segments.length === 0) return whole(await pinWhole(query));
   const pinned = await pinWhole({ ...query, asOf: snapshot.version });
+  const options = { ...rules, axis: ABSOLUTE_TIME, names: pinned.names };
+  const { unsummarised } = splitParts(groupPatches(await pinned.filter(selectors), options), rules);
+  const rowsToRead = unsummarised[0]!.parts.reduce((sum, part) => sum + part.rows, 0);
+  if (rowsToRead < segmentRows) return whole(pinned);
   const read: SegmentRuns[] = [];
   for (const { key, window } of segments) {
     read.push(await cache(key, () => readSegment(pinned, selectors, window, rules)));

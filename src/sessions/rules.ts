@@ -16,17 +16,6 @@ export interface SessionRules {
   maxGap?: Duration | undefined;
 }
 
-/** With `set` and the attrs from paths, these tell streams apart unless `by` names others. */
-export const STREAM_ATTRS: readonly string[] = [
-  ...PROMOTED_ATTRS,
-  "data_units",
-  "instrument_id",
-  "gauge_length",
-  "gauge_length_units",
-  "start_frequency",
-  "end_frequency",
-];
-
 /** These say what a stream records. The others are settings, which may change within a line. */
 export const PRODUCT_ATTRS: readonly string[] = [
   ...PROMOTED_ATTRS,
@@ -34,9 +23,6 @@ export const PRODUCT_ATTRS: readonly string[] = [
   "end_frequency",
   "condition",
 ];
-
-/** It parts no streams, since every restart changes it, and some writers do with every file. */
-export const ACQUISITION_ATTR = "acquisition_id";
 
 /** A clock that is set back at a restart overlaps old and new by up to the longer of these. */
 export const RESTART_OVERLAP_NS = 60_000_000_000n;

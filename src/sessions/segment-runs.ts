@@ -1,11 +1,12 @@
 /** Reads the runs of one segment of time, and puts those of successive segments together. */
 import { later, type Window } from "../model/interval.js";
 import type { Sized } from "../model/sized.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { ABSOLUTE_TIME } from "./axis.js";
 import { findStreams, narrowed } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
-import { ACQUISITION_ATTR, type SessionRules } from "./rules.js";
+import type { SessionRules } from "./rules.js";
 import { type Run, RunList } from "./run-list.js";
 import { foldRuns } from "./runs.js";
 import { maxJoinGapOf } from "./session-break.js";

@@ -4,6 +4,7 @@ import { allOf, anyOf, not, type Predicate, within } from "../engine/predicate.j
 import { invalidInput } from "../errors.js";
 import type { Span } from "../model/interval.js";
 import { roleOf } from "../model/keys.js";
+import { STREAM_ATTRS } from "../model/stream-attrs.js";
 import type { TypeName } from "../model/types.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
@@ -12,7 +13,7 @@ import { ABSOLUTE_TIME, axisKey, extentSql, RELATIVE_TIME } from "./axis.js";
 import { inStreams } from "./find-streams.js";
 import type { Pinned } from "./pin-query.js";
 import { readLines } from "./read-lines.js";
-import { type SessionRules, STREAM_ATTRS } from "./rules.js";
+import type { SessionRules } from "./rules.js";
 import type { Stream } from "./streams.js";
 import { type Session, stretchesOf } from "./stretches.js";
 

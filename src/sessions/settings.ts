@@ -1,6 +1,8 @@
 /** What a stream records, which is its product, and how it records it, which is its settings. */
+
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { compareValues } from "../model/text-order.js";
-import { ACQUISITION_ATTR, PRODUCT_ATTRS } from "./rules.js";
+import { PRODUCT_ATTRS } from "./rules.js";
 import {
   areClose,
   attrIdentity,

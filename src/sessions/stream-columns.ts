@@ -1,10 +1,10 @@
 /** Streams as flat columns, by which they are sorted, labelled and printed. */
 import { ATTR_TYPES, COORD_TYPES } from "../model/keys.js";
 import { type Attr, PROMOTED_ATTRS } from "../model/record.js";
+import { ACQUISITION_ATTR, STREAM_ATTRS } from "../model/stream-attrs.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import type { ColumnType } from "../tables/table.js";
-import { ACQUISITION_ATTR, STREAM_ATTRS } from "./rules.js";
 import { attrValue, type Signature } from "./streams.js";
 
 export interface Cell {

@@ -3,16 +3,11 @@
 import { groupBy } from "../model/group-by.js";
 import type { Position } from "../model/interval.js";
 import type { Attr, Coord, PatchRecord } from "../model/record.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { type Axis, type AxisKind, distanceTo } from "./axis.js";
-import {
-  ACQUISITION_ATTR,
-  LONE_VALUE_SLACK,
-  SLOW_STEP_NS,
-  SLOW_STEP_SLACK,
-  STEP_SLACK,
-} from "./rules.js";
+import { LONE_VALUE_SLACK, SLOW_STEP_NS, SLOW_STEP_SLACK, STEP_SLACK } from "./rules.js";
 
 /** Patches that could be joined end to end. */
 export interface Stream {

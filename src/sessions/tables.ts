@@ -4,13 +4,13 @@ import { nullVector, type RowBatch, setValue, takeRows } from "../encode/rows.js
 import type { Position, Span } from "../model/interval.js";
 import { jsonValue } from "../model/json.js";
 import { COORD_TYPES } from "../model/keys.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { layoutOf, type Value } from "../model/types.js";
 import { type ColumnType, type Table, tableOf } from "../tables/table.js";
 import { readableCell } from "../tables/write/terminal.js";
 import { counted } from "../wording.js";
 import type { Member } from "./members.js";
 import type { Chunk } from "./pieces.js";
-import { ACQUISITION_ATTR } from "./rules.js";
 import {
   type Cell,
   distinguishingColumns,

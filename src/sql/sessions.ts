@@ -1,7 +1,8 @@
 /** The rules of `sessions/runs.ts` and `sessions/stretches.ts` again, as views that a stock DuckDB shell can make. */
 
 import { PROMOTED_ATTRS } from "../model/record.js";
-import { ACQUISITION_ATTR, DEFAULT_TOLERANCE } from "../sessions/rules.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
+import { DEFAULT_TOLERANCE } from "../sessions/rules.js";
 import { LINES_SQL } from "./lines.js";
 
 const TOLERANCE = `coalesce(getvariable('spoolhouse_tolerance')::DOUBLE, ${DEFAULT_TOLERANCE})`;

@@ -4,7 +4,7 @@
  */
 import { coordKey } from "../model/keys.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
-import { ACQUISITION_ATTR, STREAM_ATTRS } from "../sessions/rules.js";
+import { ACQUISITION_ATTR, STREAM_ATTRS } from "../model/stream-attrs.js";
 import { valuesSql } from "./columns.js";
 import { PATCH_ROWS } from "./nested.js";
 import { generatedView } from "./rows.js";

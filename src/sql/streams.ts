@@ -2,13 +2,13 @@
 
 import { sqlText } from "../engine/sql.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
+import { STREAM_ATTRS } from "../model/stream-attrs.js";
 import {
   LONE_VALUE_SLACK,
   PRODUCT_ATTRS,
   SLOW_STEP_NS,
   SLOW_STEP_SLACK,
   STEP_SLACK,
-  STREAM_ATTRS,
 } from "../sessions/rules.js";
 
 /** What decides the stream of each signature. `exact` must be equal within a stream, and `measures` close. */

@@ -8,9 +8,11 @@ import type { Snapshot } from "../catalog/snapshot.js";
 import { type BatchRecords, encodeRecords } from "../encode/parts.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
+import type { LiveRows } from "../engine/relation.js";
 import { SpoolhouseError } from "../errors.js";
 import type { Encodings } from "../model/types.js";
 import { checkObservations } from "./observations.js";
+import type { RemainingCache } from "./remaining-runs.js";
 import { type Removal, retractionFinder } from "./retract.js";
 import { checkValidSet } from "./sets.js";
 import { countPatches, StagedParts, setsOf } from "./staged-parts.js";
@@ -62,6 +64,9 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   const staged = await stage(catalog, batch);
   const correct = stagedCorrector(catalog, staged, batch.onWarning ?? catalog.runtime.warn);
   const findRetractions = retractionFinder(catalog, batch);
+  const cache: RemainingCache = { checked: new Set(), byFiles: new Map() };
+  const withRemaining = async (snapshot: Snapshot, added: LiveRows): Promise<PartEntry[]> =>
+    (await import("./remaining-runs.js")).withRemainingRuns(catalog.store, snapshot, added, cache);
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
   const { version } = await catalog.commit(async (snapshot) => {
@@ -89,7 +94,8 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
       counts,
       archiveRoot,
       addParts: parts,
-      addRetractions: files,
+      addRetractions:
+        files.length > 0 ? await withRemaining(snapshot, { parts, retractions: files }) : files,
       createSets,
     };
   }, batch.start ?? start);

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Catalog } from "../../src/catalog/catalog.js";
+import { Catalog } from "../../src/catalog/catalog.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
 import { Cache } from "../../src/serve/cache.js";
 import { cacheSegments } from "../../src/sessions/cache-segments.js";
 import { recordedLines } from "../../src/sessions/recorded-lines.js";
 import { writeBatch } from "../../src/write/batch.js";
+import { scratchFolder } from "../support/scratch.js";
 import { indexOf, patch } from "./server.js";
 
 const queryOf = (catalog: Catalog, select: string[] = []) => ({
@@ -37,7 +38,9 @@ const anyParams = fc.constantFrom<{ maxGap?: string; select?: string[] }>(
 test("sessions read by segments, and kept across commits, are those read whole", async () => {
   const batches = fc.array(anyBatch, { minLength: 3, maxLength: 4 });
   const property = fc.asyncProperty(batches, anyParams, async ([first, ...rest], params) => {
-    const catalog = await indexOf(first!);
+    // Format 1 has no summaries of runs, which would make segments needless.
+    const catalog = await Catalog.open(scratchFolder(), { create: true, formatVersion: 1 });
+    await writeBatch(catalog, { records: first! });
     const { select, ...rules } = params;
     const query = queryOf(catalog, select);
     const kept = new Cache(2 ** 24);

@@ -4,12 +4,14 @@ import { fields, optional, type Schema } from "../json-schema.js";
 import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { pathPatterns } from "./path-patterns.js";
+import { runSummaries } from "./run-summaries.js";
 import { timeZones } from "./time-zones.js";
 
 export const FEATURES = {
   path_patterns: pathPatterns,
   corrections,
   time_zones: timeZones,
+  run_summaries: runSummaries,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;

@@ -1,0 +1,15 @@
+import { PROMOTED_ATTRS } from "./record.js";
+
+/** With `set` and the attrs from paths, these tell streams apart unless `by` names others. */
+export const STREAM_ATTRS: readonly string[] = [
+  ...PROMOTED_ATTRS,
+  "data_units",
+  "instrument_id",
+  "gauge_length",
+  "gauge_length_units",
+  "start_frequency",
+  "end_frequency",
+];
+
+/** It parts no streams, since every restart changes it, and some writers do with every file. */
+export const ACQUISITION_ATTR = "acquisition_id";
