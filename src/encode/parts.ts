@@ -1,6 +1,7 @@
 /** Cuts a stream of records or rows into parts, in bounded memory. */
 import type { Tinypool } from "tinypool";
 import { invalidInput } from "../errors.js";
+import { WORKER_LIMITS } from "../host/address-space.js";
 import { PART_ROWS } from "../model/limits.js";
 import type { RecordInput, StoredRecord } from "../model/record.js";
 import { checkEncodings, type Encodings } from "../model/types.js";
@@ -31,7 +32,13 @@ const WORKER_ROWS = 20_000;
 async function startWorker(): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   const filename = new URL("../../dist/encode/part-worker.js", import.meta.url).href;
-  return new Tinypool({ filename, minThreads: 1, maxThreads: 1, execArgv: [] });
+  return new Tinypool({
+    filename,
+    minThreads: 1,
+    maxThreads: 1,
+    execArgv: [],
+    resourceLimits: WORKER_LIMITS,
+  });
 }
 
 const buffersOf = ({ columns }: Draft): ArrayBuffer[] =>

@@ -6,7 +6,7 @@ import { SpoolhouseError } from "../errors.js";
 import { formatBytes } from "../wording.js";
 
 const GIB = 2 ** 30;
-const LEAST_BYTES = 4 * GIB;
+const LEAST_BYTES = 1.5 * GIB;
 const BYTES_PER_THREAD = GIB;
 const WASM_PAGE_BYTES = 65_536;
 

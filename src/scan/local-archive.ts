@@ -1,6 +1,6 @@
-import { availableParallelism } from "node:os";
 import { pMapIterable } from "p-map";
 import { Tinypool } from "tinypool";
+import { usableCores, WORKER_LIMITS } from "../host/address-space.js";
 import {
   type Archive,
   childPath,
@@ -25,7 +25,7 @@ interface StatBatch {
 const PAGE_FILES = 2048;
 /** Up to this many files are handled on the main thread, which is quicker than starting a worker. */
 const FEW_FILES = 4096;
-const THREADS = Math.min(availableParallelism(), 8);
+const THREADS = Math.min(usableCores(), 8);
 
 export class LocalArchive implements Archive {
   readonly root: string;
@@ -37,6 +37,7 @@ export class LocalArchive implements Archive {
     concurrentTasksPerWorker: 8,
     idleTimeout: 60_000,
     execArgv: [],
+    resourceLimits: WORKER_LIMITS,
   });
 
   #filesSeen = 0;

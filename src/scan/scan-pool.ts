@@ -4,6 +4,7 @@ import { MessageChannel } from "node:worker_threads";
 import pMap, { pMapIterable } from "p-map";
 import { Tinypool } from "tinypool";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { threadsThatFit, WORKER_LIMITS } from "../host/address-space.js";
 import type { AccessOptions } from "../store/store.js";
 import { type RangeLine, type RangeRequest, sendReply } from "./remote-file.js";
 import type { S3Ranges } from "./s3-ranges.js";
@@ -57,7 +58,7 @@ export class ScanPool {
     if (!(timeout > 0 && timeout < 2 ** 31)) {
       throw invalidInput("The timeout must be above zero, and at most 24 days.");
     }
-    this.#workers = workers;
+    this.#workers = threadsThatFit(workers);
     this.#timeout = timeout;
     this.#scannerUrls = scanners.map(moduleUrl);
     this.#signal = options.signal;
@@ -65,10 +66,10 @@ export class ScanPool {
     this.#threads = new Tinypool({
       filename: new URL("../../dist/scan/scan-worker.js", import.meta.url).href,
       minThreads: 0,
-      maxThreads: workers,
+      maxThreads: this.#workers,
       idleTimeout: 60_000,
       execArgv: [],
-      resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+      resourceLimits: { ...WORKER_LIMITS, maxOldGenerationSizeMb: WORKER_HEAP_MB },
     });
     // An idle worker's death fails no file. The pool starts another when it needs one.
     this.#threads.on("error", () => {});
