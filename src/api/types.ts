@@ -11,6 +11,7 @@ export type { AsOf } from "../catalog/as-of.js";
 export type { CompactOptions, CompactResult } from "../compaction/compact.js";
 export type { VacuumResult } from "../compaction/vacuum.js";
 export type { VerifyResult } from "../compaction/verify.js";
+export type { ArrayAddress } from "../model/array-address.js";
 export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "../model/record.js";
 export type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 export type { TimeEvent, TimeWindow, WindowMargins } from "../model/time-window.js";

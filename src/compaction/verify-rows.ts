@@ -12,9 +12,11 @@ import { columnSql, decodedSql } from "../engine/expressions.js";
 import { relationSql } from "../engine/relation.js";
 import { readParquetSql } from "../engine/sql.js";
 import { messageOf } from "../errors.js";
+import { checkFitsDims, readArrayAddress } from "../model/array-address.js";
 import { SORT_KEYS, TIME_MIN_KEY, TIMESTAMP_COPIES } from "../model/keys.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
+import { ValueError } from "../model/values.js";
 import type { Store } from "../store/store.js";
 import { counted, quoted } from "../wording.js";
 
@@ -66,6 +68,8 @@ async function faultInBatches(part: PartEntry, batches: AsyncIterable<RowBatch>)
       if (previous && isAfter(previous, current)) return `is out of order at row ${rows + row + 1}`;
       previous = current;
     }
+    const fault = faultInAddresses(batch);
+    if (fault) return fault;
     rows += batch.rows;
     for (const [key, vector] of columnsOf(batch)) {
       const column = schema.get(key);
@@ -80,6 +84,25 @@ async function faultInBatches(part: PartEntry, batches: AsyncIterable<RowBatch>)
     const count = counts.get(key) ?? 0;
     if (key === "overflow" || count === part.counts[position]) continue;
     return `holds ${counted(count, "value")} of ${quoted(key)}, not ${part.counts[position]}`;
+  }
+  return undefined;
+}
+
+function faultInAddresses({ rows, columns }: RowBatch): string | undefined {
+  if (!columns.has("array_address")) return undefined;
+  const vectors = ["array_address", "dims", "shape"].map((key) => columns.get(key));
+  let checked: (Value | null)[] = [];
+  for (let row = 0; row < rows; row++) {
+    const texts = vectors.map((vector) => valueAt(vector, row));
+    if (texts[0] === null || texts.every((text, at) => text === checked[at])) continue;
+    checked = texts;
+    try {
+      const [address, dims, shape] = texts.map((text) => JSON.parse(text as string));
+      checkFitsDims(readArrayAddress(address), dims, shape);
+    } catch (error) {
+      if (!(error instanceof ValueError || error instanceof SyntaxError)) throw error;
+      return `holds an array_address that is not valid: ${quoted(String(texts[0]))}`;
+    }
   }
   return undefined;
 }

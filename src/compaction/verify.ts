@@ -1,7 +1,10 @@
 /** Finds all damage to an index, and changes nothing. See "Verification" in spec/compaction.md. */
+
 import pMap from "p-map";
 import { Catalog } from "../catalog/catalog.js";
 import { isDamage } from "../catalog/document.js";
+import { holdsAddresses } from "../catalog/features/array-addresses.js";
+import { type Format, hasFeature } from "../catalog/format.js";
 import { INDEX_FOLDER } from "../catalog/layout.js";
 import { loadLatest } from "../catalog/replay.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -58,6 +61,11 @@ async function findIndex(location: string, access: AccessOptions): Promise<Store
   return openStore(`${outer.location}/${INDEX_FOLDER}`, access);
 }
 
+function faultInFeatures(part: PartEntry, format: Format): string | undefined {
+  if (!holdsAddresses(part) || hasFeature(format, "array_addresses")) return undefined;
+  return "holds addresses, but the log lacks the feature array_addresses";
+}
+
 async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise<VerifyResult> {
   const log = { store, schemas: new Map() };
   const { latest, needed, damage } = await auditLog(log);
@@ -65,6 +73,7 @@ async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise
   const check = async (part: PartEntry): Promise<Damage[]> => {
     const fault =
       (await faultInBytes(store, part)) ??
+      faultInFeatures(part, latest.format) ??
       (await faultInRows(store, part)) ??
       (await faultInRuns(store, part));
     onProgress?.(++checked, needed.length);

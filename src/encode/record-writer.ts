@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import { type ArrayAddress, checkFitsDims, readArrayAddress } from "../model/array-address.js";
 import {
   ATTR_TYPES,
   attrKey,
@@ -12,7 +14,7 @@ import type { AttrKind, CoordKind } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import type { TypeName, Value } from "../model/types.js";
 import * as values from "../model/values.js";
-import { expected, readObject, ValueError } from "../model/values.js";
+import { expected, readObject, ValueError, within } from "../model/values.js";
 import { counted, quoted } from "../wording.js";
 import { ByName } from "./by-name.js";
 import type { ColumnBuilder, DraftBuilder } from "./draft.js";
@@ -27,6 +29,8 @@ export interface BatchStamp {
   set?: string | undefined;
   /** Allows the fields of `StoredRecord`, which only a scan may write. */
   stored?: boolean | undefined;
+  /** Addresses are checked but not kept, as format 1 has no column for them. */
+  dropsAddresses?: boolean | undefined;
 }
 
 /** Checks a value, and returns it as its column holds it. */
@@ -118,10 +122,24 @@ function attrKindOf(value: unknown): AttrKind {
   return kind as AttrKind;
 }
 
-function within(error: unknown, field: string): unknown {
-  const name = /^\w{1,80}$/.test(field) ? field : quoted(field);
-  if (error instanceof ValueError) error.field = error.field ? `${name}.${error.field}` : name;
-  return error;
+type AddressSink = (value: unknown, dims?: unknown[], shape?: unknown[]) => void;
+
+/** With no column it only checks. In a steady archive each address repeats the last. */
+function addressSink(column: ColumnBuilder | undefined): AddressSink {
+  let last: ArrayAddress | undefined;
+  let json = "";
+  return (value, dims, shape) => {
+    try {
+      if (!isDeepStrictEqual(value, last)) {
+        last = readArrayAddress(value);
+        json = JSON.stringify(last);
+      }
+      checkFitsDims(last!, dims, shape);
+    } catch (error) {
+      throw within(error, "array_address");
+    }
+    column?.add(json);
+  };
 }
 
 /** Takes the value of one field, attr or coord. */
@@ -158,6 +176,7 @@ export class RecordWriter {
   readonly #fields: ByName<Adder>;
   readonly #patchId: Sink;
   readonly #addStamp: () => void;
+  readonly #addAddress: AddressSink;
 
   constructor(draft: DraftBuilder, stamp: BatchStamp) {
     this.#draft = draft;
@@ -168,6 +187,9 @@ export class RecordWriter {
     };
     const baseUri = text("base_uri", readPath);
     const set = text("set", readSet);
+    this.#addAddress = addressSink(
+      stamp.dropsAddresses ? undefined : draft.column("array_address"),
+    );
     this.#patchId = text("source_patch_id");
     const fields: Record<string, Adder> = {
       base_uri: (value) => value === "" || baseUri(value),
@@ -182,6 +204,8 @@ export class RecordWriter {
       dims: listSink(draft.column("dims"), values.readDims),
       shape: listSink(draft.column("shape"), values.readShape),
       correction_ids: listSink(draft.column("correction_ids"), values.readIds),
+      // It is added last, as it must fit the dims.
+      array_address: () => {},
       attrs: each((name) => this.#attrAdder(name)),
       coords: each((name) => this.#coordAdder(name)),
     };
@@ -212,6 +236,7 @@ export class RecordWriter {
       const problem = `has ${counted(shape.length, "item")}, but dims has ${dims.length}`;
       throw within(new ValueError(problem), "shape");
     }
+    if (record.array_address != null) this.#addAddress(record.array_address, dims, shape);
     this.#addStamp();
     this.#draft.rows++;
   }

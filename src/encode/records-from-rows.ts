@@ -17,6 +17,7 @@ const RECORD_FIELDS = [
   "dims",
   "shape",
   "correction_ids",
+  "array_address",
   "source_status",
   "source_error",
 ];
@@ -33,6 +34,7 @@ function put(target: Fields, name: string, value: unknown): void {
 
 /** Reads a field of a patch or coord in the form that records give it. */
 function fieldReader(role: ColumnRole, vector: Vector): (row: number) => unknown {
+  if (role.key === "array_address") return (row) => JSON.parse(valueAt(vector, row) as string);
   if (role.type === "json" && vector.layout === "text") {
     const lists: unknown[][] = vector.dictionary.map((json) => JSON.parse(json));
     return (row) => (vector.codes[row]! < 0 ? null : lists[vector.codes[row]!]!.slice());

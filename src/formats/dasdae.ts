@@ -2,7 +2,7 @@ import { type Dataset, type Group, required } from "../hdf5/node.js";
 import type { Value } from "../hdf5/values.js";
 import type { Coord } from "../model/record.js";
 import type { ScannedPatch } from "../model/scanner.js";
-import { type CoordByRun, coordByRun, patchesOf } from "./common/array-patches.js";
+import { addressed, type CoordByRun, coordByRun, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import {
   NOT_A_TIME,
@@ -74,7 +74,9 @@ function patchesIn(group: Group, isNew: boolean): ScannedPatch[] {
       isStale = contradictsStep(time, step);
     } else coords.push([name, coordOf(along, values, sampling)]);
   }
-  return patchesOf(group.requiredDataset("data"), {
+  const data = group.requiredDataset("data");
+  // Samples that are times are stored as integers, which an address cannot turn back.
+  return patchesOf(temporalKind(data) ? addressed(data, undefined) : data, {
     id: group.name,
     dims,
     time,

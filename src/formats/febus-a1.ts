@@ -1,6 +1,7 @@
 import { type Group, required } from "../hdf5/node.js";
+import type { ArrayAddress } from "../model/array-address.js";
 import type { ScannedPatch } from "../model/scanner.js";
-import { lengthsOf, patchesOf } from "./common/array-patches.js";
+import { addressed, lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
@@ -39,7 +40,7 @@ function patchesIn(source: Group, zone: Group): ScannedPatch[] {
   const step = component(zone, "Spacing", 0);
   const first = component(zone, "Origin", 0) + component(zone, "Extent", 0) * step;
   const distance = regularNumericAxis("distance", { first, step, count, units: "m" });
-  const { time, conflicts } = blockTimes(zone, source.requiredDataset("time"), blocks, rows);
+  const { time, kept, conflicts } = blockTimes(zone, source.requiredDataset("time"), blocks, rows);
   const names = zone.path.split("/").slice(1);
   const version = zone.text("Version");
   const product = PRODUCTS.find(({ name }) => name.test(data.name))!;
@@ -61,7 +62,15 @@ function patchesIn(source: Group, zone: Group): ScannedPatch[] {
     ["time", "distance"],
     [time.count, count],
   ];
-  return patchesOf(data, { id: names.join(":"), dims, shape, time, coords: { distance }, attrs });
+  const joined = addressed(data, data.arrayAddress && inBlocks(data.arrayAddress, kept));
+  return patchesOf(joined, { id: names.join(":"), dims, shape, time, coords: { distance }, attrs });
+}
+
+/** The dataset's first axis counts the blocks, and is no dim of the patch. */
+function inBlocks(stored: ArrayAddress, kept: { length: number; skip: number }): ArrayAddress {
+  if (!stored.strides) return { ...stored, blocks: kept };
+  const [stride, ...strides] = stored.strides;
+  return { ...stored, strides, blocks: { ...kept, stride } };
 }
 
 /** As in `Strain Rate [nStrain|s]` and `PSD [dB re 1 nStrain|sqrt(Hz)]`. */

@@ -27,7 +27,7 @@ export function blockTimes(zone: Group, seconds: Dataset, blocks: number, rows: 
   if (!(kept >= 1)) throw new Error(`the blocks of ${zone.path} are shorter than one sample`);
 
   const origin = component(zone, "Origin", 1) / 1000;
-  const margin = Math.floor((rows - kept) / 2) * step;
+  const skip = Math.floor((rows - kept) / 2);
   const runs = findRuns(stamps, { step: kept * step * 1e9, jitter: BLOCK_JITTER });
   if (runs.length === 0) throw new Error(`${seconds.path} holds no time`);
   const starts = seconds.floats();
@@ -35,12 +35,16 @@ export function blockTimes(zone: Group, seconds: Dataset, blocks: number, rows: 
     blocks * kept,
     runs.map(({ from, to }) => ({ from: from * kept, to: to * kept })),
     ({ from, to }) => {
-      const first = secondsToNs(starts[from / kept]! + origin + margin);
+      const first = secondsToNs(starts[from / kept]! + origin + skip * step);
       return regularTimeAxis("time", { first, rate: 1 / step, count: to - from });
     },
   );
   const extent = component(zone, "Extent", 3) - component(zone, "Extent", 2) + 1;
-  return { time, conflicts: [...conflicts, isVersioned && extent !== rows && "Extent"] };
+  return {
+    time,
+    kept: { length: kept, skip },
+    conflicts: [...conflicts, isVersioned && extent !== rows && "Extent"],
+  };
 }
 
 /**

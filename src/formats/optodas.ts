@@ -1,8 +1,9 @@
 import { type Group, required } from "../hdf5/node.js";
 import { numberOf, textOf } from "../hdf5/values.js";
+import { type ArrayAddress, floatFor } from "../model/array-address.js";
 import type { Coord } from "../model/record.js";
 import type { RunRows } from "../model/runs.js";
-import { lengthsOf, patchesOf } from "./common/array-patches.js";
+import { addressed, lengthsOf, patchesOf } from "./common/array-patches.js";
 import { attrsOf } from "./common/attrs.js";
 import {
   regularNumericAxis,
@@ -43,7 +44,7 @@ export const optodas: Hdf5Format = (root) => {
   return {
     format: "OptoDAS",
     version: String(root.numberAt("fileVersion")),
-    patches: patchesOf(data, {
+    patches: patchesOf(addressed(data, scaled(data.arrayAddress, header)), {
       dims,
       time: times?.time,
       coords: Object.fromEntries(coords),
@@ -51,6 +52,14 @@ export const optodas: Hdf5Format = (root) => {
     }),
   };
 };
+
+/** The header's unit is that of the stored values times `dataScale`. */
+function scaled(stored: ArrayAddress | undefined, header: Group): ArrayAddress | undefined {
+  if (!stored || !header.has("dataScale")) return stored;
+  const scale = numberOf(header.valueAt("dataScale"));
+  if (scale === undefined || /[bc]/.test(stored.dtype)) return undefined;
+  return { ...stored, result: floatFor(stored.dtype), scale };
+}
 
 function axisOf(header: Group, range: Group, dim: string, count: number, units?: string): Coord {
   const step = range.numberAt("unitScale");

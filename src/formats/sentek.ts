@@ -32,8 +32,12 @@ export function scanSentek(file: SourceFile): ScannedSource | undefined {
   const distance = storedNumericAxis("distance", floatsAt(file, HEADER_VALUES, sensors));
   const time = timeRuns(baseTime(file.name), floatsAt(file, HEADER_VALUES + sensors, readings));
   const attrs = { data_type: isRate ? "strain_rate" : "strain" };
+  // The samples end the file, one reading after another.
+  const offset = size - 4 * sensors * readings;
+  const arrayAddress =
+    size === file.size ? { dtype: "<f4", offset, strides: [4, 4 * sensors] } : undefined;
   const patches = patchesOf(
-    { path: "the Sentek file", shape: [sensors, readings] },
+    { path: "the Sentek file", shape: [sensors, readings], arrayAddress },
     { dims: ["distance", "time"], time, attrs, coords: { distance } },
   );
   return { format: "sentek", version: "5", patches };

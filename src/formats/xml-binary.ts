@@ -1,3 +1,4 @@
+import { dtypeCode, isDtypeCode, packedArray } from "../model/array-address.js";
 import { bytesUpTo } from "../model/bytes.js";
 import type { FolderScanner, ScannedPatch, ScannedSource, SourceFolder } from "../model/scanner.js";
 import { parseTime } from "../model/time.js";
@@ -51,6 +52,10 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
   const isTransposed = /^(true|1)$/i.test(textIn(root, "TransposedData"));
   const sampleBytes = Number(/\d+$/.exec(textIn(root, "DataType"))?.[0] ?? NaN) / 8;
   if (!(sampleBytes > 0)) throw new Error(`<DataType> in ${MARKER} must be a type such as int16`);
+  const kind = /^(u?int|float)\d+$/.exec(textIn(root, "DataType"))?.[1] ?? "?";
+  const dtype = dtypeCode(kind[0]!, sampleBytes);
+  // No library reads a transposed file, so nothing bears out its layout.
+  const hasAddress = isDtypeCode(dtype) && !isTransposed && Number.isInteger(channels);
 
   return (name, size) => {
     const held = size / (channels * sampleBytes);
@@ -63,6 +68,10 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
       source_patch_id: name,
       dims: isTransposed ? ["distance", "time"] : ["time", "distance"],
       shape: isTransposed ? [channels, count] : [count, channels],
+      array_address:
+        hasAddress && !name.includes("\\")
+          ? { file: name, ...packedArray(dtype, 0, [count, channels]) }
+          : undefined,
       attrs: { ...attrs, ...headerConflicts(held !== frames && "NumberOfFrames") },
       coords: { time, distance },
     };

@@ -4,6 +4,8 @@ export interface NumberType {
   kind: "int" | "uint" | "float";
   size: number;
   bigEndian: boolean;
+  /** An integer that uses all its bits, or an IEEE 754 float. */
+  isStandard: boolean;
   /** Only floats have these. */
   fields?: FloatFields;
 }
@@ -44,6 +46,9 @@ const CLASSES =
     " ",
   );
 const MAX_NESTING = 16;
+const VAX_ORDER = 0x40;
+/** By the float's bytes. */
+const IEEE_EXPONENT_BITS: Record<number, number> = { 2: 5, 4: 8, 8: 11 };
 
 export function parseDatatype(message: Cursor, depth = 0): Datatype {
   const tag = message.uint(1);
@@ -55,10 +60,18 @@ export function parseDatatype(message: Cursor, depth = 0): Datatype {
   const bigEndian = (bits & 1) !== 0;
   switch (CLASSES[tag & 15]) {
     case "integer":
-      message.skip(4);
-      return { kind: bits & 8 ? "int" : "uint", size, bigEndian };
-    case "float":
-      return { kind: "float", size, bigEndian, fields: floatFields(message.skip(4), bits) };
+      return {
+        kind: bits & 8 ? "int" : "uint",
+        size,
+        bigEndian,
+        isStandard: usesAllBits(message, size),
+      };
+    case "float": {
+      const isFull = usesAllBits(message, size);
+      const fields = floatFields(message, bits);
+      const isStandard = isFull && !(bits & VAX_ORDER) && isIeee(fields, size);
+      return { kind: "float", size, bigEndian, isStandard, fields };
+    }
     case "string":
       return { kind: "text", size, ascii: (bits & 0xf0) === 0, spacePadded: (bits & 15) === 2 };
     case "bitfield":
@@ -104,6 +117,24 @@ export function parseDatatype(message: Cursor, depth = 0): Datatype {
       inner();
   }
   return { kind: "other", size };
+}
+
+function usesAllBits(message: Cursor, size: number): boolean {
+  const [firstBit, bits] = [message.uint(2), message.uint(2)];
+  return firstBit === 0 && bits === 8 * size;
+}
+
+function isIeee(fields: FloatFields, size: number): boolean {
+  const { signAt, exponentAt, exponentBits, mantissaAt, mantissaBits, exponentBias } = fields;
+  return (
+    fields.impliesLeadingOne &&
+    exponentBits === IEEE_EXPONENT_BITS[size] &&
+    exponentBias === 2 ** (exponentBits - 1) - 1 &&
+    signAt === 8 * size - 1 &&
+    exponentAt === signAt - exponentBits &&
+    mantissaAt === 0 &&
+    mantissaBits === exponentAt
+  );
 }
 
 function floatFields(message: Cursor, bits: number): FloatFields {

@@ -1,4 +1,6 @@
+import type { ArrayAddress } from "../model/array-address.js";
 import { counted, formatBytes } from "../wording.js";
+import { addressOf } from "./array-address.js";
 import { type Attribute, attributesIn } from "./attributes.js";
 import { Cursor, corrupt } from "./cursor.js";
 import { countOf, type Datatype, parseDatatype, parseShape } from "./datatype.js";
@@ -71,6 +73,12 @@ abstract class Hdf5Node {
     const { type, shape, data } = attribute;
     const values = decodeValues(this.header.file, type, countOf(shape), data);
     return shape.length > 0 && values.length > 0 ? values : values[0];
+  }
+
+  /** NumPy's name for an attribute's type. Undefined unless it holds numbers. */
+  attributeDtype(name: string): string | undefined {
+    const attribute = this.#stored.get(name)?.();
+    return attribute && dtypeOf(attribute.type);
   }
 
   /** The bytes of a fixed-length text that is flagged as ASCII, whatever they really are. */
@@ -204,6 +212,10 @@ export class Dataset extends Hdf5Node {
   /** NumPy's name for its type. Undefined unless it holds numbers. */
   get dtype(): string | undefined {
     return dtypeOf(this.#type);
+  }
+
+  get arrayAddress(): ArrayAddress | undefined {
+    return addressOf(this.header, { path: this.path, shape: this.shape, type: this.#type });
   }
 
   /** The bytes that must be unpacked to read one element. */

@@ -50,6 +50,18 @@ export function storageOf(header: ObjectHeader): Storage {
   return { packedBytes: 0, read };
 }
 
+/** Values are in one stretch of the file, somewhere in it that HDF5 can find, or in other files. */
+export function placeOf(
+  header: ObjectHeader,
+): { address: number; size: number } | "scattered" | "elsewhere" {
+  if (header.has(MESSAGE.externalFiles)) return "elsewhere";
+  const layout = header.own(MESSAGE.layout);
+  const kind = layout.uint(1) >= 3 ? layout.uint(1) : undefined;
+  if (kind !== undefined && kind > CHUNKED) return "elsewhere";
+  const address = kind === CONTIGUOUS ? layout.optionalAddress() : undefined;
+  return address === undefined ? "scattered" : { address, size: layout.length() };
+}
+
 /** Reads a one-dimensional dataset that is plain, shuffled or gzipped. */
 function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage {
   const { file } = header;

@@ -16,6 +16,7 @@ export const FIXED_COLUMNS = {
   condition: "str",
   dims: "json",
   shape: "json",
+  array_address: "json",
   source_status: "str",
   source_error: "str",
   correction_ids: "json",

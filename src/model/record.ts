@@ -1,3 +1,5 @@
+import type { ArrayAddress } from "./array-address.js";
+
 /** Nanoseconds: since 1970-01-01T00:00:00Z for a time, or the length of a duration. */
 export type Nanoseconds = bigint;
 
@@ -50,6 +52,8 @@ export interface PatchRecord {
   shape?: number[];
   /** The corrections that have changed it. Absent if none has. */
   correction_ids?: number[];
+  /** Where the samples lie in the source, if that is known. */
+  array_address?: ArrayAddress;
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
 }
@@ -75,6 +79,7 @@ export interface RecordInput {
   shape?: number[] | null;
   /** The corrections that its values already include, as `select` gives them. */
   correction_ids?: number[] | null;
+  array_address?: ArrayAddress | null;
   attrs?: Record<string, AttrInput | undefined>;
   coords?: Record<string, CoordOf<CoordKind, Scalar | null, Scalar>>;
 }

@@ -1,3 +1,4 @@
+import type { ArrayAddress } from "./array-address.js";
 import type { Attr, Coord } from "./record.js";
 
 /** A file on a disk or on S3. On S3 each new block is a request, so read only what you need. */
@@ -23,6 +24,8 @@ export interface ScannedPatch {
   source_patch_id?: string;
   dims: string[];
   shape: number[];
+  /** Give one only if it is certain, since readers take samples by it. */
+  array_address?: ArrayAddress | undefined;
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
 }

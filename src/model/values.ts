@@ -20,6 +20,13 @@ export function expected(what: string, value: unknown): ValueError {
   return new ValueError(`expected ${what}, not ${describe(value)}`);
 }
 
+/** Adds the field in which an error arose. */
+export function within(error: unknown, field: string): unknown {
+  const name = /^\w{1,80}$/.test(field) ? field : quoted(field);
+  if (error instanceof ValueError) error.field = error.field ? `${name}.${error.field}` : name;
+  return error;
+}
+
 export function readObject(value: unknown): Record<string, unknown> {
   // Entries of a Map or Date are not properties, and would be dropped in silence.
   const plain = typeof value === "object" && value !== null && !(Symbol.iterator in value);

@@ -1,6 +1,7 @@
 import { checkRecord } from "../encode/parts.js";
 import { messageOf } from "../errors.js";
 import { FOLDER_SCANNERS } from "../formats/index.js";
+import { bytesNeeded } from "../model/array-address.js";
 import type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 import { isS3Url } from "../store/store.js";
 import { quoted } from "../wording.js";
@@ -9,23 +10,28 @@ import { withLocalFile } from "./local-file.js";
 import { type RangeLine, remoteFile } from "./remote-file.js";
 import { failure, type Outcome, type Target } from "./target.js";
 
+/** Of the files that were opened, by what an address would give as `file`. */
+type Sizes = Map<string | undefined, number>;
+
 export function scanSource(target: Target, scanners: FileScanner[], line: RangeLine): Outcome {
   let fault: ReadFault | undefined;
+  const sizes: Sizes = new Map();
   // A scanner may catch the error of a failed read, or report it as corruption, so it is noted here.
-  const watched = (file: SourceFile): SourceFile => ({
-    ...file,
-    read(offset, length) {
+  function watched(file: SourceFile): SourceFile {
+    sizes.set(target.members && file.name, file.size);
+    function read(offset: number, length: number): Uint8Array {
       try {
         return file.read(offset, length);
       } catch (error) {
         if (error instanceof ReadFault) fault = error;
         throw error;
       }
-    },
-  });
+    }
+    return { ...file, read };
+  }
   let outcome: Outcome;
   try {
-    outcome = outcomeOf(offer(target, scanners, line, watched));
+    outcome = outcomeOf(offer(target, scanners, line, watched), sizes);
   } catch (error) {
     if (error instanceof ReadFault) fault = error;
     outcome = failure(messageOf(error));
@@ -79,23 +85,39 @@ function firstClaim<Input>(
 }
 
 /** Throws for what the encoder would refuse, so that one source fails and not its whole batch. */
-function outcomeOf(source: ScannedSource | undefined): Outcome {
+function outcomeOf(source: ScannedSource | undefined, sizes: Sizes): Outcome {
   if (!source) return { status: "unknown", reason: "it is of no known format" };
   if (!Array.isArray(source.patches)) {
     throw new Error("a scanner must return {format, version, patches}, and must not be async");
   }
   const format = { source_format: source.format, format_version: source.version };
   const ids = new Set<string>();
-  const records = source.patches.map(({ source_patch_id, dims, shape, attrs, coords }, at) => {
+  const records = source.patches.map((patch, at) => {
+    const { source_patch_id, dims, shape, array_address, attrs, coords } = patch;
     const id = source_patch_id ?? String(at);
     if (ids.has(id)) throw new Error(`two of its patches have the id ${quoted(id)}`);
     ids.add(id);
-    return { ...format, source_patch_id: id, dims, shape, attrs, coords };
+    return {
+      ...format,
+      source_patch_id: id,
+      dims,
+      shape,
+      ...(array_address && { array_address }),
+      attrs,
+      coords,
+    };
   });
   const outcome: Outcome =
     records.length > 0
       ? { status: "scanned", records }
       : { status: "empty", records: [{ ...format, source_status: "empty" }] };
   for (const record of outcome.records) checkRecord({ ...record, source_path: "source" });
+  for (const { array_address: address, ...patch } of records) {
+    if (!address || bytesNeeded(address, patch) <= (sizes.get(address.file) ?? -1)) continue;
+    const fault = sizes.has(address.file)
+      ? "reaches past the end of the file"
+      : "names a file that is not in the source";
+    throw new Error(`patch ${patch.source_patch_id}: array_address: ${fault}`);
+  }
   return outcome;
 }

@@ -1,5 +1,7 @@
 /** The samples that one patch gives to a piece, as indices into the array in its file. */
+
 import { invalidInput } from "../errors.js";
+import type { ArrayAddress } from "../model/array-address.js";
 import { arrayOf } from "../model/runs.js";
 import { counted } from "../wording.js";
 import type { Placed } from "./patches.js";
@@ -14,6 +16,8 @@ export interface Member extends IndexRange {
   array_id?: string;
   /** The indices along each other dim of which the piece has only a part. */
   ranges?: Record<string, IndexRange>;
+  /** Where the array lies in the source, if the index knows. */
+  array_address?: ArrayAddress;
 }
 
 /** The dim that is cut, and the ranges that selectors leave of the others. */
@@ -59,6 +63,7 @@ export function addMember(
   if (Object.keys(ranges).length > 0) member.ranges = ranges;
   const isShared = piece.members.length === 0 || piece.acquisition_id === patch.acquisition_id;
   piece.acquisition_id = isShared ? patch.acquisition_id : null;
+  if (patch.array_address !== null) member.array_address = JSON.parse(patch.array_address);
   piece.samples += samples.to - samples.from;
   if (piece.members.push(member) <= MAX_MEMBERS) return;
   const most = counted(MAX_MEMBERS, "patch");

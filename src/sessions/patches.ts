@@ -21,6 +21,8 @@ export interface Placed<P extends Position = Position> {
   step: P;
   count: number | null;
   acquisition_id: string | null;
+  /** As JSON. */
+  array_address: string | null;
 }
 
 const IDENTITY = ["base_uri", "source_path", "source_patch_id"];
@@ -42,6 +44,7 @@ function toPlaced<P extends Position>(
       source_path,
       source_patch_id,
       acquisition_id,
+      array_address,
     ] = vectors.map((vector) => valueAt(vector, row));
     const { stream } = found.streams[Number(id)]!;
     const size = count ?? JSON.parse(String(shape))?.[stream.dims?.indexOf(found.axis.name) ?? -1];
@@ -52,6 +55,7 @@ function toPlaced<P extends Position>(
       source_path,
       source_patch_id,
       acquisition_id,
+      array_address,
       ...extent,
     } as Placed<P>;
   });
@@ -81,8 +85,8 @@ export async function* placedPatches<P extends Position>(
   const turns = order === "sessions" && found.turns;
   const sql = `SELECT stream, ${first} AS first, ${last} AS last, ${step} AS step,
       ${sqlName(axisKey(axis, "count"))}, shape, ${IDENTITY.join(", ")},
-      ${acquisitionSql(found.acquisitionKeys)} AS acquisition_id
-    FROM (${patchesSql(found, ["shape", ...IDENTITY, ...found.acquisitionKeys])})
+      ${acquisitionSql(found.acquisitionKeys)} AS acquisition_id, array_address
+    FROM (${patchesSql(found, ["shape", "array_address", ...IDENTITY, ...found.acquisitionKeys])})
     JOIN (SELECT unnest([${allHashes}]::BIGINT[]) AS hash, unnest([${ids}]::BIGINT[]) AS stream,
         unnest([${lines}]::BIGINT[]) AS line)
       ON hash = ${signatureHashSql(grouping, sqlName)}

@@ -39,6 +39,7 @@ export function signatureOf(record: PatchRecord, axis: Axis): Signature {
     mtime_ns,
     size_bytes,
     correction_ids,
+    array_address,
     ...text
   } = record;
   const { [axis.name]: own, ...others } = coords;

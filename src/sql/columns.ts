@@ -137,6 +137,7 @@ WITH timestamp_copies(key, timestamp_copy) AS (${valuesSql([...TIMESTAMP_COPIES]
 )
 SELECT * EXCLUDE (timestamp_copy), CASE
   WHEN timestamp_copy IS NOT NULL THEN timestamp_copy
+  WHEN key = 'array_address' THEN format('{}::JSON', value)
   WHEN type = 'time' AND scope <> 'fixed' THEN format('make_timestamp_ns({})', value)
   WHEN type = 'json' THEN format('{}::JSON::{}[]', value, if(key IN ('shape', 'correction_ids'), 'BIGINT', 'VARCHAR'))
   ELSE value END AS shown

@@ -92,7 +92,7 @@ function flatSql(forms: Forms, { name, type, key, keys }: FlatColumn): string {
     const shown = others.filter((other) => other !== key && !other.endsWith(":units"));
     values.push(...shown.map((other) => asText(forms, other)));
   }
-  if (type !== "json") return firstOf(values);
+  if (type !== "json" || key === "array_address") return firstOf(values);
   return `from_json(${firstOf(values)}, 'ARRAY<${key === "dims" ? "STRING" : "BIGINT"}>')`;
 }
 

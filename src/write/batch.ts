@@ -1,7 +1,9 @@
 import type { Catalog } from "../catalog/catalog.js";
 import type { Counts } from "../catalog/commit.js";
+import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { countRuleChanges } from "../catalog/features/corrections.js";
 import type { FeatureName } from "../catalog/features/index.js";
+import { allowsFeatures } from "../catalog/format.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
@@ -61,7 +63,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   if (repeat) return repeat;
   await setsToRegister(catalog, start, batch, []);
 
-  const staged = await stage(catalog, batch);
+  const staged = await stage(catalog, batch, start);
   const correct = stagedCorrector(catalog, staged, batch.onWarning ?? catalog.runtime.warn);
   const findRetractions = retractionFinder(catalog, batch);
   const cache: RemainingCache = { checked: new Set(), byFiles: new Map() };
@@ -90,7 +92,10 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     return {
       operation: batch.operation ?? "append",
       key: batch.id,
-      features: batch.features,
+      features: [
+        ...(batch.features ?? []),
+        ...(parts.some(holdsAddresses) ? (["array_addresses"] as const) : []),
+      ],
       counts,
       archiveRoot,
       addParts: parts,
@@ -103,7 +108,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
 }
 
 /** Stores each part as it is encoded, so that memory does not grow with the batch. */
-async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
+async function stage(catalog: Catalog, batch: Batch, start: Snapshot): Promise<StagedParts> {
   const { records, stored, set, encodings, locate } = batch;
   const staged = new StagedParts(catalog);
   if (!records) return staged;
@@ -111,6 +116,7 @@ async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
     batch: catalog.runtime.randomBytes(8).readBigUInt64BE() >> 1n || 1n,
     indexedNs: catalog.runtime.now(),
     stored,
+    dropsAddresses: !allowsFeatures(start.format),
     set,
     encodings,
     locate,

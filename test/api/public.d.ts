@@ -8,6 +8,7 @@ export {
   AddToSetResult,
   AppendOptions,
   ArchiveOptions,
+  ArrayAddress,
   AsOf,
   Attr,
   AvailabilityOptions,
@@ -39,6 +40,8 @@ export {
   FileScanner,
   Gap,
   GapOptions,
+  GapStep,
+  GapStepView,
   GatheredTable,
   Holding,
   Index,
@@ -144,6 +147,14 @@ interface AddToSetResult {
   patches: number;
 }
 type Ageing = Pick<StatusOptions, "maxAge">;
+declare class AlikeRows {
+  readonly groups: Int32Array;
+  firsts: number[];
+  constructor(rows: number);
+  splitBy(keyOf: (row: number) => unknown): void;
+  splitByPresence(vector: Vector): void;
+  splitByValue(vector: Vector): void;
+}
 type Amount = number | bigint;
 interface Analyser {
   name: string;
@@ -163,6 +174,22 @@ interface ArchiveOptions extends PoolOptions, WarningOptions {
   encodings?: Encodings;
   onProgress?: (progress: ScanProgress) => void;
   onProblem?: (problem: Problem) => void;
+}
+interface ArrayAddress {
+  file?: string;
+  dtype: string;
+  offset?: number;
+  strides?: number[];
+  dataset?: string;
+  blocks?: {
+    length: number;
+    skip?: number;
+    stride?: number;
+  };
+  result?: "float32" | "float64";
+  missing?: number[];
+  scale?: number;
+  shift?: number;
 }
 type AsOf = number | Nanoseconds | string;
 type Attr = string | boolean | {
@@ -198,7 +225,7 @@ interface AvailabilityOptions {
 }
 type AxisKind = Exclude<CoordKind, "str">;
 interface Batch extends Removal {
-  records?: Records;
+  records?: BatchRecords;
   stored?: boolean;
   id?: string;
   set?: string;
@@ -212,6 +239,7 @@ interface Batch extends Removal {
   archiveRoot?: string;
   features?: readonly FeatureName[];
 }
+type BatchRecords = Records | Stream$1<RecordBlock | readonly RecordInput[]>;
 interface BatchResult extends Counts {
   version: number;
   retractedSources: number;
@@ -279,6 +307,13 @@ declare const checkpointSchema: Schema<{
     paths: [string, string][];
   } & {
     full?: true | undefined;
+    runSummary?: RunSummary | undefined;
+    remaining?: readonly ({
+      file: string;
+      retractions: number;
+    } & {
+      runSummary?: RunSummary | undefined;
+    })[] | undefined;
   })[];
   retractions: readonly ({
     file: string;
@@ -292,6 +327,13 @@ declare const checkpointSchema: Schema<{
     paths: [string, string][];
   } & {
     full?: true | undefined;
+    runSummary?: RunSummary | undefined;
+    remaining?: readonly ({
+      file: string;
+      retractions: number;
+    } & {
+      runSummary?: RunSummary | undefined;
+    })[] | undefined;
   })[];
   invalidSets: ReadonlySet<string>;
   tags: ReadonlyMap<string, number>;
@@ -301,6 +343,7 @@ declare const checkpointSchema: Schema<{
 } & {
   archiveRoot?: string | undefined;
   featureState?: {
+    array_addresses?: undefined;
     corrections?: readonly ({
       id: number;
       rule: {
@@ -343,6 +386,7 @@ declare const checkpointSchema: Schema<{
       }) | undefined;
     })[] | undefined;
     path_patterns?: PathPatterns | undefined;
+    run_summaries?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
   } | undefined;
 }>;
@@ -398,6 +442,13 @@ declare const commitSchema: Schema<{
     paths: [string, string][];
   } & {
     full?: true | undefined;
+    runSummary?: RunSummary | undefined;
+    remaining?: readonly ({
+      file: string;
+      retractions: number;
+    } & {
+      runSummary?: RunSummary | undefined;
+    })[] | undefined;
   })[];
   addRetractions: readonly ({
     file: string;
@@ -411,6 +462,13 @@ declare const commitSchema: Schema<{
     paths: [string, string][];
   } & {
     full?: true | undefined;
+    runSummary?: RunSummary | undefined;
+    remaining?: readonly ({
+      file: string;
+      retractions: number;
+    } & {
+      runSummary?: RunSummary | undefined;
+    })[] | undefined;
   })[];
   removeParts: readonly string[];
   removeRetractions: readonly string[];
@@ -429,6 +487,7 @@ declare const commitSchema: Schema<{
   oldestVersion?: number | undefined;
   cutoffNs?: bigint | undefined;
   featureChanges?: {
+    array_addresses?: undefined;
     corrections?: ({
       patches: number;
       staleSets: readonly string[];
@@ -458,6 +517,7 @@ declare const commitSchema: Schema<{
       }) | undefined;
     }) | undefined;
     path_patterns?: PathPatterns | undefined;
+    run_summaries?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
   } | undefined;
 }>;
@@ -611,6 +671,7 @@ interface Feature {
 }
 type FeatureName = keyof typeof FEATURES;
 declare const FEATURES: {
+  array_addresses: Feature;
   path_patterns: FeatureWithState<PathPatterns, PathPatterns>;
   corrections: FeatureWithState<{
     patches: number;
@@ -681,6 +742,7 @@ declare const FEATURES: {
     }) | undefined;
   })[]>;
   time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
+  run_summaries: Feature;
 };
 interface FeatureWithState<Change, State> extends Feature {
   change: Schema<Change>;
@@ -728,6 +790,23 @@ interface Gap extends Span {
 }
 interface GapOptions extends SessionOptions {
   min?: Duration | undefined;
+}
+interface GapStep {
+  from?: {
+    lane: string;
+    start: Nanoseconds;
+  } | undefined;
+  step?: -1 | 0 | 1 | undefined;
+  start?: Nanoseconds | undefined;
+  end?: Nanoseconds | undefined;
+}
+interface GapStepView {
+  gaps: number;
+  gap: (SpanView & {
+    lane: string;
+    open: boolean;
+    number: number;
+  }) | null;
 }
 interface GapView extends SpanView {
   count: number;
@@ -930,6 +1009,7 @@ interface Member extends IndexRange {
   source_patch_id: string;
   array_id?: string;
   ranges?: Record<string, IndexRange>;
+  array_address?: ArrayAddress;
 }
 declare function mergeStats(results: readonly (readonly Stat[])[]): Stat[];
 interface Moment {
@@ -981,6 +1061,7 @@ interface PartEntry extends PartSummary {
   file: string;
   bytes: number;
   sha256: string;
+  remaining?: readonly Remaining[];
 }
 type PartFolder = (typeof PART_FOLDERS)[number];
 interface PartSummary {
@@ -991,6 +1072,7 @@ interface PartSummary {
   max: (string | null)[];
   paths: [first: string, last: string][];
   full?: true;
+  runSummary?: RunSummary;
 }
 interface PatchCodes extends Omit<Codes, "station"> {
   stations: string[];
@@ -1014,6 +1096,7 @@ interface PatchRecord {
   dims?: string[];
   shape?: number[];
   correction_ids?: number[];
+  array_address?: ArrayAddress;
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
 }
@@ -1044,6 +1127,20 @@ declare function reconcileArchive(archive: string, options?: ReconcileOptions): 
 interface ReconcileOptions extends ArchiveOptions {
   force?: boolean;
 }
+declare class RecordBlock {
+  readonly records: () => Iterable<RecordInput>;
+  readonly columns?: RecordColumns | undefined;
+  constructor(
+
+  records: () => Iterable<RecordInput>,
+
+  columns?: RecordColumns | undefined);
+}
+interface RecordColumns {
+  alike: AlikeRows;
+  models: readonly RecordInput[];
+  vectors: ReadonlyMap<string, Vector>;
+}
 interface RecordInput {
   base_uri?: string | null;
   source_path: string;
@@ -1057,11 +1154,17 @@ interface RecordInput {
   dims?: string[] | null;
   shape?: number[] | null;
   correction_ids?: number[] | null;
+  array_address?: ArrayAddress | null;
   attrs?: Record<string, AttrInput | undefined>;
   coords?: Record<string, CoordOf<CoordKind, Scalar | null, Scalar>>;
 }
 type Records<R = RecordInput | StoredRecord> = Stream$1<R | readonly R[]>;
 declare const recordToJson: (record: PatchRecord) => string;
+interface Remaining {
+  file: string;
+  retractions: number;
+  runSummary?: RunSummary;
+}
 interface Removal {
   retract?: (snapshot: Snapshot, isAddition: boolean) => string | undefined | Promise<string | undefined>;
   dependsOnAllRows?: boolean;
@@ -1108,6 +1211,16 @@ interface RowBatch {
   columns: Map<string, Vector>;
 }
 type RowEdit = (batch: RowBatch) => RowBatch | Promise<RowBatch>;
+interface RunGroup {
+  values: (string | null)[];
+  steps: (string | null)[];
+  forms: [length: string, step: string | null, count: string | null, acquisition: string | null][];
+  runs: [firstStart: string, firstForm: number, lastStart: string, lastForm: number, patches: number, indexedNs: string, hasRestarts: boolean, isRegular: boolean][];
+}
+interface RunSummary {
+  keys: string[];
+  groups?: RunGroup[];
+}
 interface Runtime {
   now(): Nanoseconds;
   randomBytes(count: number): Buffer;
@@ -1139,6 +1252,7 @@ interface ScannedPatch {
   source_patch_id?: string;
   dims: string[];
   shape: number[];
+  array_address?: ArrayAddress | undefined;
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
 }
@@ -1409,7 +1523,9 @@ declare function statusMetrics(rows: readonly LineStatus[], options?: Ageing): P
 interface StatusOptions extends Pick<SessionRules, "by"> {
   maxAge?: Duration | undefined;
 }
-declare const statusTable: (rows: readonly LineStatus[], options?: Ageing) => ResultTable;
+declare const statusTable: (rows: readonly LineStatus[], options?: Ageing & {
+  brief?: boolean | undefined;
+}) => ResultTable;
 interface Store {
   readonly location: string;
   readonly hidesMissing?: boolean;
@@ -1487,7 +1603,9 @@ interface Timeline {
     start?: Nanoseconds;
     end?: Nanoseconds;
     bins?: number;
+    lane?: string;
   }): TimelineView;
+  gap(options: GapStep): GapStepView;
   calendar(year?: number): CalendarView;
 }
 interface TimelineOptions extends SessionRules {

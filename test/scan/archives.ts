@@ -13,8 +13,9 @@ export const TOY_SCANNER = fileURLToPath(new URL("toy-scanner.mjs", import.meta.
 /** Options that make a scan read toy files. */
 export const TOY = { scanners: [TOY_SCANNER], workers: 1 };
 
-export const toy = (content: { patches?: number; attrs?: object; fault?: string } = {}) =>
-  `TOY${JSON.stringify(content)}`;
+export const toy = (
+  content: { patches?: number; attrs?: object; address?: object; fault?: string } = {},
+) => `TOY${JSON.stringify(content)}`;
 
 let clock = 1_700_000_000;
 

@@ -23,7 +23,14 @@ const FAULTS = {
 export default function scanToy(file) {
   if (process.env.TOY_LOG) appendFileSync(process.env.TOY_LOG, `${file.name}\n`);
   if (file.size < 3 || Buffer.from(file.read(0, 3)).toString() !== "TOY") return undefined;
-  const { patches = 1, attrs, fault } = JSON.parse(Buffer.from(file.read(3, file.size - 3)));
-  const found = fault ? FAULTS[fault]() : Array.from({ length: patches }, () => patchOf(attrs));
+  const {
+    patches = 1,
+    attrs,
+    address,
+    fault,
+  } = JSON.parse(Buffer.from(file.read(3, file.size - 3)));
+  const found = fault
+    ? FAULTS[fault]()
+    : Array.from({ length: patches }, () => ({ ...patchOf(attrs), array_address: address }));
   return { format: "Toy", version: "1", patches: found };
 }

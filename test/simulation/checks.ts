@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoint.js";
+import { hasFeature } from "../../src/catalog/format.js";
 import { setsAt } from "../../src/catalog/lineage.js";
 import { summaryVersions } from "../../src/catalog/log-summary.js";
 import { loadVersion } from "../../src/catalog/replay.js";
@@ -86,12 +87,24 @@ function checkScan(attempt: Attempt, scan: Scan, what: string): void {
 const PATH_KEYS = PATTERN_NAMES.map(pathAttrKey);
 
 export async function checkRows(model: Model, { store }: Catalog, snapshot: Snapshot) {
-  const columns = ["source_path", "source_patch_id", "source_format", "set", ...PATH_KEYS];
+  const columns = [
+    "source_path",
+    "source_patch_id",
+    "source_format",
+    "set",
+    "array_address",
+    ...PATH_KEYS,
+  ];
   const rows = await queryRows(store, relationSql(store, snapshot, { columns }));
   const found = rows.map(
     (row) => `${row.source_path}/${row.source_patch_id}=${row.source_format} ${row.set ?? ""}`,
   );
   assert.deepEqual(found.sort(), rowsIn(model), `rows of ${snapshot.version}`);
+  const mayHoldAddresses = model.format > 1 && hasFeature(snapshot.format, "array_addresses");
+  assert.ok(
+    mayHoldAddresses || rows.every((row) => row.array_address === null),
+    "an undeclared address",
+  );
   return rows;
 }
 

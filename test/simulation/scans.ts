@@ -8,6 +8,9 @@ import type { ScanPool } from "../../src/scan/scan-pool.js";
 import type { Call } from "./model.js";
 import type { Scan } from "./schedule.js";
 
+/** Every scanned row has an address, which only format 2 may store. */
+const ADDRESSED = { dims: [], shape: [], array_address: { dtype: "<i2", offset: 8, strides: [] } };
+
 function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
   const files = Object.entries(scan.files).map(([path, id]) => ({
     path,
@@ -24,7 +27,7 @@ function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
   };
   const outcome = {
     status: "scanned",
-    records: [{ source_patch_id: "0", source_format: call.mark }],
+    records: [{ source_patch_id: "0", source_format: call.mark, ...ADDRESSED }],
   };
   const pool = {
     async *scan(pages) {

@@ -1,6 +1,7 @@
 /** The features that this release knows. A new one is a file in this folder and a line here. */
 
 import { fields, optional, type Schema } from "../json-schema.js";
+import { arrayAddresses } from "./array-addresses.js";
 import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { pathPatterns } from "./path-patterns.js";
@@ -8,6 +9,7 @@ import { runSummaries } from "./run-summaries.js";
 import { timeZones } from "./time-zones.js";
 
 export const FEATURES = {
+  array_addresses: arrayAddresses,
   path_patterns: pathPatterns,
   corrections,
   time_zones: timeZones,

@@ -1,3 +1,4 @@
+import type { ArrayAddress } from "../../model/array-address.js";
 import type { Attr, Coord } from "../../model/record.js";
 import { type RunRows, runId } from "../../model/runs.js";
 import type { ScannedPatch } from "../../model/scanner.js";
@@ -8,7 +9,14 @@ import type { TimeRuns } from "./time-runs.js";
 export interface StoredArray {
   path: string;
   shape: number[];
+  arrayAddress?: ArrayAddress | undefined;
 }
+
+/** The same array, for a format that knows more of its address than the container does. */
+export const addressed = (
+  { path, shape }: StoredArray,
+  arrayAddress: ArrayAddress | undefined,
+): StoredArray => ({ path, shape, arrayAddress });
 
 /** Summarises the rows of one run, or with no rows the whole coordinate. */
 export type CoordByRun = (rows?: RunRows) => Coord;
@@ -48,13 +56,16 @@ export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPa
       );
     }
   }
-  if (!time) return [{ source_patch_id: id, dims, shape, attrs, coords: coordsOf() }];
+  const array_address = data.arrayAddress;
+  if (!time)
+    return [{ source_patch_id: id, dims, shape, array_address, attrs, coords: coordsOf() }];
   return time.runs.map((run) => {
     const isWhole = run.to - run.from === time.count;
     return {
       source_patch_id: isWhole ? id : runId(id, run),
       dims,
       shape: shape.with(dims.indexOf("time"), run.to - run.from),
+      array_address,
       attrs,
       coords: { time: run.time, ...coordsOf(isWhole ? undefined : run) },
     };

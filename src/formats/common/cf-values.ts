@@ -32,7 +32,7 @@ export function decodedDtype(variable: Dataset): string {
 
 export function decoderOf(variable: Dataset): Decoder {
   const withSign = signOf(variable);
-  const missing = missingValues(variable, withSign);
+  const missing = missingValues(variable);
   const [scale, offset] = [
     variable.number("scale_factor") ?? 1,
     variable.number("add_offset") ?? 0,
@@ -49,7 +49,7 @@ export function decoderOf(variable: Dataset): Decoder {
 type Reinterpret = (value: number | bigint) => number | bigint;
 
 /** Undefined unless `_Unsigned` says that the integers are not of the type that stores them. */
-function signOf(variable: Dataset): Reinterpret | undefined {
+export function signOf(variable: Dataset): Reinterpret | undefined {
   const unsigned = variable.text("_Unsigned")?.toLowerCase();
   const [, sign, bits] = /^(u?)int(\d+)$/.exec(variable.dtype ?? "") ?? [];
   if (!bits || unsigned !== (sign ? "false" : "true")) return undefined;
@@ -60,11 +60,17 @@ function signOf(variable: Dataset): Reinterpret | undefined {
   };
 }
 
-function missingValues(variable: Dataset, withSign: Reinterpret | undefined): (number | bigint)[] {
-  const { dtype = "" } = variable;
-  const fill = variable.attribute("_FillValue") ?? (withSign ? [] : DEFAULT_FILL[dtype]);
-  return [fill, variable.attribute("missing_value")]
+/** The values that the variable itself says are missing, with the sign that `_Unsigned` gives. */
+export function statedMissingValues(variable: Dataset): (number | bigint)[] {
+  return [variable.attribute("_FillValue"), variable.attribute("missing_value")]
     .flat()
     .filter((mark) => typeof mark === "number" || typeof mark === "bigint")
-    .map(withSign ?? ((mark) => (dtype === "float32" ? Math.fround(Number(mark)) : mark)));
+    .map(signOf(variable) ?? ((mark) => mark));
+}
+
+function missingValues(variable: Dataset): (number | bigint)[] {
+  const { dtype = "" } = variable;
+  const hasDefault = variable.attribute("_FillValue") === undefined && !signOf(variable);
+  const marks = statedMissingValues(variable).concat(hasDefault ? (DEFAULT_FILL[dtype] ?? []) : []);
+  return dtype === "float32" ? marks.map((mark) => Math.fround(Number(mark))) : marks;
 }

@@ -1,6 +1,11 @@
 import { type Dataset, type Group, required } from "../../hdf5/node.js";
 import type { ScannedPatch } from "../../model/scanner.js";
-import { type ArrayDescription, coordByRun, patchesOf } from "../common/array-patches.js";
+import {
+  type ArrayDescription,
+  addressed,
+  coordByRun,
+  patchesOf,
+} from "../common/array-patches.js";
 import { attrsOf } from "../common/attrs.js";
 import { NOT_A_TIME, regularNumericAxis, stringAxis } from "../common/axis.js";
 import { decodedCoord, encodedTimes } from "../common/cf-coords.js";
@@ -8,6 +13,7 @@ import { timeEncodingOf } from "../common/cf-time.js";
 import { attributesOf, type Hdf5Format } from "../common/hdf5-patch.js";
 import { runsOfStoredTimes, type TimeRuns } from "../common/time-runs.js";
 import { hasBareEpochSeconds } from "../h5-simple.js";
+import { decodedAddress } from "./array-address.js";
 import { tiedCoord, tiedCoordsOf, tiedRuns } from "./tie-points.js";
 
 const BOOKKEEPING =
@@ -135,7 +141,7 @@ function patchesIn(scope: Scope, data: Dataset): ScannedPatch[] {
     const isSpelt = variable.characters() && !dims.includes(along.at(-1)!);
     coords.set(nameOf(variable), variableCoord(isSpelt ? along.slice(0, -1) : along, variable));
   }
-  return patchesOf(data, {
+  return patchesOf(addressed(data, decodedAddress(data)), {
     id: data.path.slice(1).replace(RENAMED, ""),
     dims,
     time,

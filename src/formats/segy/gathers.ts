@@ -15,6 +15,8 @@ export interface TraceArea {
 export interface Gather extends TraceHeader {
   firstTrace: number;
   traces: number;
+  /** Whether all its traces, headers included, have one length. */
+  isEven: boolean;
   /** The header fields that were overruled. */
   conflicts: Set<string>;
 }
@@ -41,7 +43,9 @@ export function readGathers(area: TraceArea): Gather[] {
   if (traces === 0) return [];
   const last = headerAt(area, area.start + (traces - 1) * length)!;
   const isUniform = last.samples === first.samples && sameTimes(first, last);
-  return isUniform ? [{ ...gather, traces }] : walkTraces(area, fixedSamples, gatherOf);
+  return isUniform
+    ? [{ ...gather, traces, isEven: last.bytes === first.bytes }]
+    : walkTraces(area, fixedSamples, gatherOf);
 }
 
 /** Undefined if each trace's own header must be believed. */
@@ -91,7 +95,7 @@ function settle(binary: BinaryHeader, header: TraceHeader, fixedSamples?: number
     conflicts.add("binary_samples");
   }
   const microseconds = settleInterval(binary, header, conflicts);
-  return { ...header, samples, microseconds, firstTrace: 0, traces: 1, conflicts };
+  return { ...header, samples, microseconds, firstTrace: 0, traces: 1, isEven: true, conflicts };
 }
 
 /** Adds the loser, if there is one, to `conflicts`. */
@@ -145,11 +149,12 @@ function walkTraces(
     let gather = gathers.at(-1);
     if (gather && gather.samples === trace.samples && sameTimes(gather, trace)) gather.traces++;
     else {
-      gather = { ...trace, firstTrace: index };
+      gather = { ...trace, offset: header.offset, bytes: header.bytes, firstTrace: index };
       if (gathers.push(gather) > MAX_GATHERS) {
         throw new Error(`the SEG-Y file is over the limit of ${counted(MAX_GATHERS, "gather")}`);
       }
     }
+    gather.isEven &&= header.bytes === gather.bytes;
     for (const field of isBelieved ? trace.conflicts : ["trace_header"])
       gather.conflicts.add(field);
     index++;

@@ -1,4 +1,5 @@
 /** What the binary header and the trace headers state. Either may be stale or junk. */
+import { dtypeCode } from "../../model/array-address.js";
 import { viewOf } from "../../model/bytes.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { SourceFile } from "../../model/scanner.js";
@@ -12,6 +13,8 @@ export interface BinaryHeader {
   major: number;
   minor: number;
   sampleBytes: number;
+  /** Undefined unless the samples are plain numbers, which IBM's floats are not. */
+  dtype: string | undefined;
   samples: number;
   microseconds: number;
   /** Whether `microseconds` is revision 2's float, and not a 16-bit whole number. */
@@ -27,6 +30,8 @@ export interface BinaryHeader {
 }
 
 export interface TraceHeader {
+  /** Where it starts in the file. */
+  offset: number;
   /** Extensions included. */
   bytes: number;
   samples: number;
@@ -42,6 +47,21 @@ export interface TraceHeader {
 export const TRACE_HEADER_BYTES = 240;
 /** By sample format code. */
 const SAMPLE_BYTES = [0, 4, 4, 2, 4, 4, 8, 3, 1, 8, 4, 2, 8, 0, 0, 3, 1];
+/** NumPy's letter, by the same code. */
+const PLAIN_KINDS: Record<number, string> = {
+  2: "i",
+  3: "i",
+  5: "f",
+  6: "f",
+  8: "i",
+  9: "i",
+  10: "u",
+  11: "u",
+  12: "u",
+  16: "u",
+};
+/** Revision 2's byte order mark, in a file whose bytes are swapped in pairs. */
+const SWAPPED_IN_PAIRS = 0x02010403;
 const LOCAL_TIME_BASIS = 1;
 
 /** Undefined unless, in this byte order, it names a sample format. */
@@ -56,11 +76,13 @@ export function readBinaryHeader(header: Buffer, littleEndian: boolean): BinaryH
   const [major, minor] = hasRevision ? [header[3500]!, header[3501]!] : [0, 0];
   const since2 = (value: number) => (major >= 2 ? value : 0);
   const preciseMicroseconds = since2(view.getFloat64(3272, littleEndian));
+  const kind = view.getUint32(3296) === SWAPPED_IN_PAIRS ? undefined : PLAIN_KINDS[uint16(3224)];
   return {
     littleEndian,
     major,
     minor,
     sampleBytes,
+    dtype: kind && dtypeCode(kind, sampleBytes, !littleEndian),
     samples: since2(view.getUint32(3268, littleEndian)) || uint16(3220),
     microseconds: preciseMicroseconds > 0 ? preciseMicroseconds : uint16(3216),
     isPrecise: preciseMicroseconds > 0,
@@ -94,6 +116,7 @@ export function readTraceHeader(
   const extension = readExtension1(bytes.subarray(TRACE_HEADER_BYTES), littleEndian);
   const ownExtensions = binary.isFixed ? 0 : Math.min(extension.extensions, extensions);
   return {
+    offset,
     bytes: TRACE_HEADER_BYTES * (1 + (ownExtensions || extensions)),
     samples: extension.samples || uint16(114),
     microseconds: extension.microseconds > 0 ? extension.microseconds : uint16(116),

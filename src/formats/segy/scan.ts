@@ -1,3 +1,4 @@
+import type { ArrayAddress } from "../../model/array-address.js";
 import { bytesAt } from "../../model/bytes.js";
 import { UNKNOWN_ZONE } from "../../model/local-time.js";
 import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanner.js";
@@ -20,7 +21,10 @@ export function scanSegy(file: SourceFile): ScannedSource | undefined {
   const last = gathers.at(-1);
   if (!last) throw new Error("the SEG-Y file is cut short: it has no whole trace");
   const hasWrongCount = binary.traces > 0 && binary.traces !== last.firstTrace + last.traces;
-  const patches = gathers.map((gather) => gatherPatch(gather, hasWrongCount));
+  const patches = gathers.map((gather) => ({
+    ...gatherPatch(gather, hasWrongCount),
+    array_address: addressOf(gather, binary),
+  }));
   return { format: "segy", version: `${binary.major}.${binary.minor}`, patches };
 }
 
@@ -50,6 +54,12 @@ const opensStanza = (file: SourceFile): boolean =>
   ["2828", "4d4d"].includes(bytesAt(file, FILE_HEADER_BYTES, 2).toString("hex"));
 
 const isBlank = (text: Buffer): boolean => text.every((byte) => byte === text[0]);
+
+function addressOf(gather: Gather, { dtype, sampleBytes }: BinaryHeader): ArrayAddress | undefined {
+  const { offset, bytes, samples, isEven } = gather;
+  if (!dtype || !isEven) return undefined;
+  return { dtype, offset: offset + bytes, strides: [sampleBytes, bytes + samples * sampleBytes] };
+}
 
 function gatherPatch(gather: Gather, hasWrongCount: boolean): ScannedPatch {
   const { first, kind, samples, microseconds, firstTrace, traces } = gather;

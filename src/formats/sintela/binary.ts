@@ -1,3 +1,4 @@
+import { packedArray } from "../../model/array-address.js";
 import { bytesAt, bytesUpTo } from "../../model/bytes.js";
 import type { ScannedSource, SourceFile } from "../../model/scanner.js";
 import { patchesOf } from "../common/array-patches.js";
@@ -49,6 +50,9 @@ export function scanSintelaBinary(file: SourceFile): ScannedSource | undefined {
       distance: sintelaDistance(fibre, header.readUInt32LE(56) || 1),
     },
   };
-  const patches = patchesOf({ path: "the Sintela file", shape: [rows, channels] }, array);
+  const shape = [rows, channels];
+  const blocks = { length: samples, stride: packetBytes };
+  const arrayAddress = { ...packedArray("<f4", HEADER_BYTES, shape), blocks };
+  const patches = patchesOf({ path: "the Sintela file", shape, arrayAddress }, array);
   return { format: "Sintela_Binary", version: "3", patches };
 }

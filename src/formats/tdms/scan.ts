@@ -40,7 +40,7 @@ export function scanTdms(file: SourceFile): ScannedSource | undefined {
   const last = axis.first + (channels - 1) * axis.step;
   const isStopStale = Math.abs(requiredNumber(properties, STOP, last) - last) > 1.5 * axis.step;
   const patches = patchesOf(
-    { path: "the TDMS file", shape: [rows, channels] },
+    { path: "the TDMS file", shape: [rows, channels], arrayAddress: contents.address },
     {
       dims: ["time", "distance"],
       time,

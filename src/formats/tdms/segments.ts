@@ -1,7 +1,9 @@
+import { type ArrayAddress, dtypeCode } from "../../model/array-address.js";
 import { type ByteCursor, bytesAt, bytesUpTo, cursorOver, viewOf } from "../../model/bytes.js";
 import type { Attr } from "../../model/record.js";
 import type { SourceFile } from "../../model/scanner.js";
 import { NS_PER_SECOND } from "../../model/time.js";
+import { EvenSegments, type SegmentLayout } from "./array-address.js";
 
 export type TdmsValue = Attr | number | bigint | undefined;
 
@@ -15,9 +17,13 @@ export interface TdmsContents {
   changes: { row: number; properties: TdmsProperties }[];
   /** For each channel, the samples that are really in the file. */
   sampleCounts: number[];
+  address: ArrayAddress | undefined;
 }
 
 interface Channel {
+  /** Its place among all the file's channels. */
+  position: number;
+  type: number;
   sampleBytes: number;
   samplesPerChunk: number;
   samples: number;
@@ -42,6 +48,22 @@ const TEXT = 0x20;
 const SECONDS_FROM_1904_TO_1970 = 2_082_844_800n;
 
 type ReadValue = (view: DataView, littleEndian: boolean) => TdmsValue;
+
+/** NumPy's letter for the types whose samples are plain numbers. */
+const SAMPLE_KINDS: Record<number, string> = {
+  1: "i",
+  2: "i",
+  3: "i",
+  4: "i",
+  5: "u",
+  6: "u",
+  7: "u",
+  8: "u",
+  9: "f",
+  10: "f",
+  25: "f",
+  26: "f",
+};
 
 const FIXED_TYPES: Record<number, [bytes: number, read: ReadValue]> = {
   1: [1, (view) => BigInt(view.getInt8(0))],
@@ -77,6 +99,7 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
   const changes: TdmsContents["changes"] = [];
   const channels = new Map<string, Channel>();
   const active = new Set<Channel>();
+  const layouts = new EvenSegments();
   let segment: Segment | undefined = first;
   while (segment && segment.dataStart <= file.size) {
     if (segment.flags & FLAG.metadata) {
@@ -94,11 +117,14 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
       }
       if (row > 0 && written.size > 0) changes.push({ row, properties: written });
     }
-    if (segment.flags & FLAG.data) countSamples(segment, file.size, active);
+    if (segment.flags & FLAG.data && Math.min(segment.end, file.size) > segment.dataStart) {
+      countSamples(segment, file.size, active);
+      layouts.add(layoutOf(segment, file.size, [...active]));
+    }
     segment = readLeadIn(file, segment.end);
   }
   const sampleCounts = [...channels.values()].map((channel) => channel.samples);
-  return { version: first.version, properties, changes, sampleCounts };
+  return { version: first.version, properties, changes, sampleCounts, address: layouts.address };
 }
 
 function readLeadIn(file: SourceFile, start: number): Segment | undefined {
@@ -141,9 +167,14 @@ function takeLayout(
     return;
   }
   if (indexBytes !== SAME_AS_BEFORE) {
-    const [sampleBytes] = fixedType(cursor.uint32());
+    const type = cursor.uint32();
+    const [sampleBytes] = fixedType(type);
     const samplesPerChunk = Number(viewOf(cursor.take(12)).getBigUint64(4, littleEndian));
-    channel = Object.assign(channel ?? { samples: 0 }, { sampleBytes, samplesPerChunk });
+    channel = Object.assign(channel ?? { position: channels.size, samples: 0 }, {
+      type,
+      sampleBytes,
+      samplesPerChunk,
+    });
     channels.set(path, channel);
   }
   if (!channel) throw new Error("a TDMS channel repeats a layout that it never had");
@@ -169,6 +200,32 @@ function countSamples(segment: Segment, fileSize: number, channels: Set<Channel>
     channel.samples += chunks * samplesPerChunk + Math.floor(partial);
     before += samplesPerChunk * sampleBytes;
   }
+}
+
+/** Undefined unless the channels are in the file's order, and alike in type and length. */
+function layoutOf(
+  segment: Segment,
+  fileSize: number,
+  channels: Channel[],
+): SegmentLayout | undefined {
+  const [first] = channels;
+  const kind = first && SAMPLE_KINDS[first.type];
+  if (!kind || first.samplesPerChunk === 0) return undefined;
+  const { type, sampleBytes, samplesPerChunk } = first;
+  const isAlike = (channel: Channel, position: number) =>
+    channel.position === position &&
+    channel.type === type &&
+    channel.samplesPerChunk === samplesPerChunk;
+  if (!channels.every(isAlike)) return undefined;
+  return {
+    start: segment.dataStart,
+    bytes: Math.min(segment.end, fileSize) - segment.dataStart,
+    isInterleaved: (segment.flags & FLAG.interleaved) !== 0,
+    isCut: segment.end > fileSize,
+    channels: channels.length,
+    dtype: dtypeCode(kind, sampleBytes, !segment.littleEndian),
+    samplesPerChunk,
+  };
 }
 
 function takeText(cursor: ByteCursor): string {

@@ -64,7 +64,7 @@ function readNanoseconds(text: string, type: "time" | "duration", style: CellSty
 /** JSON, Python's `('time', 'distance')`, or `time,distance`. */
 function readList(text: string): unknown {
   try {
-    if (text.startsWith("[")) return JSON.parse(text);
+    if (/^[[{]/.test(text)) return JSON.parse(text);
   } catch {
     // Python and NumPy print lists in square brackets too.
   }

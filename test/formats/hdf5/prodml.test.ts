@@ -31,6 +31,7 @@ test.each(["2.0", "2.1"] as const)("version %s gives its axes and attrs", (versi
         source_patch_id: "Raw[0]",
         dims: ["time", "distance"],
         shape: [1000, 16],
+        array_address: { dtype: "<f4", dataset: "/Acquisition/Raw[0]/RawData" },
         attrs: {
           acquisition_id: "acquisition-1",
           facility_id: "facility-1",
