@@ -15,6 +15,18 @@ function* widened(records: Iterable<PatchRecord>): Iterable<PatchRecord> {
   }
 }
 
+const STREAMS = 2000;
+
+function* shortAndLongSessions(): Iterable<PatchRecord> {
+  const step = 100_000_000n;
+  for (let i = 0; i < 2 * STREAMS; i++) {
+    const [min, count] = [BigInt(i) * 200n * step, i % 2 ? 100 : 5];
+    const time = { kind: "time", min, max: min + BigInt(count - 1) * step, step, count } as const;
+    const [source_path, attrs] = [`${i}.h5`, { station: `S${i >> 1}` }];
+    yield { source_path, source_patch_id: "", dims: ["time"], attrs, coords: { time } };
+  }
+}
+
 export const shapes: Suite = async function* (bench) {
   const { total } = bench;
   const window = windowAt(middleShot(total));
@@ -81,5 +93,25 @@ export const shapes: Suite = async function* (bench) {
     unit: "ms",
     baseline: { name: "none", value: none },
     target: { atMost: 2 },
+  };
+
+  const streams = bench.newPlace();
+  await withIndex(streams, (index) => index.append(shortAndLongSessions()));
+  const timelineOf =
+    (...selectors: string[]) =>
+    () =>
+      withIndex(streams, async (index) => {
+        deepStrictEqual((await index.select(...selectors).timeline()).view().streams, STREAMS);
+      });
+  const { all, long } = await medians(7, {
+    all: timelineOf(),
+    long: timelineOf("session.length=1s.."),
+  });
+  yield {
+    name: "The timeline of long sessions, in 2,000 streams",
+    value: long,
+    unit: "ms",
+    baseline: { name: "all sessions", value: all },
+    target: { atMost: 4 },
   };
 };

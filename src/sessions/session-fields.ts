@@ -9,8 +9,8 @@ import type { TypeName } from "../model/types.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { counted, quoted } from "../wording.js";
-import { ABSOLUTE_TIME, axisKey, extentSql, RELATIVE_TIME } from "./axis.js";
-import { inStreams } from "./find-streams.js";
+import { axisKey, extentSql, RELATIVE_TIME } from "./axis.js";
+import { inStretches } from "./in-stretches.js";
 import type { Pinned } from "./pin-query.js";
 import { readLines } from "./read-lines.js";
 import type { SessionRules } from "./rules.js";
@@ -88,17 +88,6 @@ function inLoneSessions(condition: Predicate): Predicate {
 /** Each stretch costs DuckDB time to plan. */
 const MAX_STRETCHES = 20_000;
 
-/** A tree, so that a row meets a few tests rather than one for each stretch. */
-function startsWithin(stretches: readonly Span[]): Predicate {
-  const hull = within(axisKey(ABSOLUTE_TIME, "min"), stretches[0]!.start, stretches.at(-1)!.end);
-  if (stretches.length === 1) return hull;
-  const size = Math.ceil(stretches.length / 16);
-  const branches = Array.from({ length: Math.ceil(stretches.length / size) }, (_, i) =>
-    startsWithin(stretches.slice(i * size, (i + 1) * size)),
-  );
-  return allOf([hull, anyOf(branches)]);
-}
-
 /**
  * The patches whose sessions match. Of the other selectors only those that pick whole streams
  * count here, so that asking for one file or one minute does not shorten its session.
@@ -135,9 +124,5 @@ export async function inMatchingSessions(
       }
     }
   }
-  const matched = found.streams.map((foundStream) => {
-    const own = stretches[foundStream.stream.id]!;
-    return own.length > 0 && allOf([startsWithin(own), inStreams(found, [foundStream])]);
-  });
-  return anyOf([...matched, inLoneSessions(condition)]);
+  return anyOf([inStretches(found, stretches), inLoneSessions(condition)]);
 }

@@ -263,6 +263,20 @@ describe("windows and session fields", async () => {
     const paths = await pathsOf(many("session.length=2s"));
     expect(paths).toEqual(Array.from({ length: 300 }, (_, i) => `${2 * i + 1}`).sort());
   });
+
+  test("so can all, some or none of the sessions of many streams", async () => {
+    const sessions = Array.from({ length: 64 * 3 }, (_, i) => {
+      const [station, turn] = [i % 64, i >> 6];
+      return { path: `${i}`, station, start: turn * 10, length: 1 + ((station >> turn) & 1) };
+    });
+    const many = await indexOf(
+      sessions.map(({ path, station, start, length }) =>
+        patch(path, start, length, { attrs: { station: `S${station}` } }),
+      ),
+    );
+    const long = sessions.filter(({ length }) => length === 2).map(({ path }) => path);
+    expect(await pathsOf(many("session.length=2s"))).toEqual(long.sort());
+  });
 });
 
 test("overlaps and duplicates name both patches", async () => {
