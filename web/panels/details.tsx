@@ -39,7 +39,7 @@ export function Details({ title, close, children }: DetailsProps) {
   );
 }
 
-export type Fact = [name: string, value: string | null | undefined];
+export type Fact = [name: string, value: string | null | undefined, note?: string | false];
 
 export function Facts({ title, facts }: { title?: string; facts: Fact[] }) {
   const known = facts.filter(([, value]) => value != null);
@@ -48,10 +48,13 @@ export function Facts({ title, facts }: { title?: string; facts: Fact[] }) {
     <>
       {title && <h3>{title}</h3>}
       <dl>
-        {known.map(([name, value]) => (
+        {known.map(([name, value, note]) => (
           <div key={name}>
             <dt>{name}</dt>
-            <dd>{value}</dd>
+            <dd>
+              {value}
+              {note && <small>{note}</small>}
+            </dd>
           </div>
         ))}
       </dl>

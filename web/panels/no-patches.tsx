@@ -1,7 +1,7 @@
 /** Says why no patch is on show, by asking what would bring some. */
 import type { Overview } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
-import { getJson, urlOf } from "../api.js";
+import { type ApiError, getJson, urlOf } from "../api.js";
 import { useAnswer } from "../state/use-answer.js";
 import { type Scope, selectorsInWindow, snapshotParams, type View } from "../state/view.js";
 import { Loaded, Notice } from "./states.js";
@@ -32,6 +32,19 @@ async function hiddenMatches(scope: Scope, signal: AbortSignal): Promise<Cause[]
   return (await Promise.all(causes)).flat();
 }
 
+async function correctedAway(scope: Scope, signal: AbortSignal): Promise<Cause[]> {
+  const { count } = await getJson<{ count: number }>(
+    `${questionOf(scope)}&uncorrected=true`,
+    signal,
+  ).catch((error: ApiError) => {
+    // A filter may name an attr that only corrections have given.
+    if (error.status === 400) return { count: 0 };
+    throw error;
+  });
+  const text = `${counted(count, "patch")} would match, but for corrections.`;
+  return count === 0 ? [] : [{ text, remedy: ["List them", { tab: "corrections" }] }];
+}
+
 async function unreadFiles(scope: Scope, overview: Overview, signal: AbortSignal) {
   // Only `info` counts unknown files, and it is slow unless the index is nearly empty.
   const { unknown_files = 0 } =
@@ -49,7 +62,10 @@ async function unreadFiles(scope: Scope, overview: Overview, signal: AbortSignal
 export function NoPatches({ scope, overview }: { scope: Scope; overview: Overview }) {
   const hasPatches = overview.patches > 0;
   const load = async (_: string, signal: AbortSignal): Promise<Cause[]> => {
-    const hidden = await hiddenMatches(scope, signal);
+    const hidden = [
+      ...(await hiddenMatches(scope, signal)),
+      ...(await correctedAway(scope, signal)),
+    ];
     const unread = await unreadFiles(scope, overview, signal);
     if (hasPatches && hidden.length === 0) return [{ text: "Remove a filter." }, ...unread];
     if (hidden.length + unread.length > 0) return [...hidden, ...unread];

@@ -5,6 +5,7 @@ import { toTheSecond } from "../format.js";
 import { equals } from "../state/selectors.js";
 import { useAnswer } from "../state/use-answer.js";
 import { type PatchId, type Scope, snapshotParams } from "../state/view.js";
+import { type CorrectionRow, loadCorrections } from "./corrections.js";
 import { Details, type Fact, Facts } from "./details.js";
 import { attrText, type Coord, hasId, type Patch, valueText } from "./patch.js";
 import { Loaded, Notice } from "./states.js";
@@ -32,17 +33,39 @@ function sourceFacts(patch: Patch): Fact[] {
   ];
 }
 
-function PatchFacts({ patch }: { patch: Patch | undefined }) {
-  if (!patch) return <Notice title="This patch is not among those selected" />;
-  const coords = Object.entries(patch.coords).map(
-    ([name, coord]): Fact => [name, coordText(coord)],
+/** With the file's own value wherever that differs. */
+function comparedFacts<T>(
+  now: Record<string, T>,
+  own: Record<string, T>,
+  text: (value: T) => string,
+) {
+  const names = [...new Set([...Object.keys(now), ...Object.keys(own)])].sort();
+  return names.map((name): Fact => {
+    const [shown, inFile] = [now, own].map((values) =>
+      Object.hasOwn(values, name) ? text(values[name]!) : "nothing",
+    );
+    return [name, shown, shown !== inFile && `In the file: ${inFile}`];
+  });
+}
+
+interface Described {
+  patch: Patch | undefined;
+  /** As its file has it, if it was corrected. */
+  own?: Patch | undefined;
+  corrections?: CorrectionRow[];
+}
+
+function PatchFacts({ patch, own = patch, corrections = [] }: Described) {
+  if (!patch || !own) return <Notice title="This patch is not among those selected" />;
+  const reasons = corrections.map(
+    ({ id, reason, changes }): Fact => [`no. ${id}`, [reason, ...changes].join("\n")],
   );
-  const attrs = Object.entries(patch.attrs).map(([name, attr]): Fact => [name, attrText(attr)]);
   return (
     <>
       <Facts facts={sourceFacts(patch)} />
-      <Facts title="Coordinates" facts={coords} />
-      <Facts title="Attributes" facts={attrs} />
+      <Facts title="Corrections" facts={reasons} />
+      <Facts title="Coordinates" facts={comparedFacts(patch.coords, own.coords, coordText)} />
+      <Facts title="Attributes" facts={comparedFacts(patch.attrs, own.attrs, attrText)} />
     </>
   );
 }
@@ -50,13 +73,29 @@ function PatchFacts({ patch }: { patch: Patch | undefined }) {
 export function PatchDetails({ scope, id }: { scope: Scope; id: PatchId }) {
   const [path, patchId] = id;
   const identity = [equals("source_path", path), equals("source_patch_id", patchId)];
+  const urlFor = (select: string[], uncorrected?: true): string =>
+    urlOf("patches", { ...snapshotParams(scope), select: [...select, ...identity], uncorrected });
+  const load = async (url: string, signal: AbortSignal): Promise<Described> => {
+    const find = async (asked: string) =>
+      (await getPages<Patch>(asked, signal)).rows.find((row) => hasId(row, id));
+    const patch = await find(url);
+    if (!patch?.correction_ids) return { patch };
+    const [own, { rows }] = await Promise.all([
+      find(urlFor(patch.condition === undefined ? [] : ["condition=**"], true)),
+      loadCorrections(scope, signal),
+    ]);
+    return {
+      patch,
+      own,
+      corrections: rows.filter((row) => patch.correction_ids!.includes(row.id)),
+    };
+  };
   // The filters too, since an observation shows only to a query that asks for observations.
-  const params = { ...snapshotParams(scope), select: [...scope.view.selectors, ...identity] };
-  const answer = useAnswer(urlOf("patches", params), { load: getPages<Patch> });
+  const answer = useAnswer(urlFor(scope.view.selectors), { load });
   return (
     <Details title={path} close={() => scope.change({ patch: undefined })}>
       <Loaded answer={{ ...answer, lastData: answer.data }} what="the patch">
-        {({ rows }) => <PatchFacts patch={rows.find((patch) => hasId(patch, id))} />}
+        {(described) => <PatchFacts {...described} />}
       </Loaded>
     </Details>
   );

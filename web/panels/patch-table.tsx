@@ -4,6 +4,7 @@ import type { Overview } from "../../src/serve/routes/views.js";
 import { formatBytes } from "../../src/wording.js";
 import { getJson, getPages, type Page, type Params, urlOf } from "../api.js";
 import type { SetRow } from "../sets/set.js";
+import { selectedNames } from "../state/selectors.js";
 import { useAnswer } from "../state/use-answer.js";
 import { pinParams, type Scope } from "../state/view.js";
 import { NoPatches } from "./no-patches.js";
@@ -13,10 +14,20 @@ import { type Column, Table } from "./table.js";
 
 export const TABLE_PACE_MS = 400;
 
-const COLUMNS: Column<Patch>[] = [
+const isPromoted = (name: string): boolean => (PROMOTED_ATTRS as readonly string[]).includes(name);
+
+const attrColumn = (name: string): Column<Patch> => [
+  name,
+  ({ attrs }) => Object.hasOwn(attrs, name) && attrText(attrs[name]),
+];
+
+const TIMES: Column<Patch>[] = [
   ["first sample", ({ coords: { time } }) => time && valueText(time.kind, time.min)],
   ["last sample", ({ coords: { time } }) => time && valueText(time.kind, time.max)],
-  ...PROMOTED_ATTRS.map((name): Column<Patch> => [name, (patch) => attrText(patch.attrs[name])]),
+];
+
+const OTHERS: Column<Patch>[] = [
+  ...PROMOTED_ATTRS.map(attrColumn),
   ["set", (patch) => patch.set],
   ["condition", (patch) => patch.condition],
   ["shape", (patch) => patch.shape?.join(" × ")],
@@ -41,11 +52,23 @@ function Rows({ scope: { view, change }, page }: { scope: Scope; page: PatchPage
       <bdi>{patch.source_path}</bdi>
     </button>
   );
-  const validity = (patch: Patch) => isInvalid(patch) && <span class="badge">invalid</span>;
+  const status = (patch: Patch) =>
+    isInvalid(patch) ? (
+      <span class="badge">invalid</span>
+    ) : (
+      patch.correction_ids && <span class="badge good">corrected</span>
+    );
+  const selected = selectedNames(view.selectors).filter((name) => !isPromoted(name));
   return (
     <Table
       label="Patches"
-      columns={[["source", source], ["status", validity], ...COLUMNS]}
+      columns={[
+        ["source", source],
+        ["status", status],
+        ...TIMES,
+        ...selected.map(attrColumn),
+        ...OTHERS,
+      ]}
       rows={page.rows}
       rowProps={(patch) => ({
         class: isInvalid(patch) ? "invalid" : "",

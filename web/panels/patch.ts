@@ -26,6 +26,7 @@ export interface Patch {
   size_bytes?: number;
   set?: string;
   condition?: string;
+  correction_ids?: number[];
   dims?: string[];
   shape?: number[];
   attrs: Record<string, Attr>;

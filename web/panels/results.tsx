@@ -4,13 +4,14 @@ import { type Params, urlOf } from "../api.js";
 import { Lineage } from "../sets/lineage.js";
 import { useAnswer } from "../state/use-answer.js";
 import { type Scope, selectorsInWindow, snapshotParams, TABS } from "../state/view.js";
+import { Corrections } from "./corrections.js";
 import { Downloads } from "./downloads.js";
 import { Failures } from "./failures.js";
 import { PatchDetails } from "./patch-details.js";
 import { PatchTable, TABLE_PACE_MS } from "./patch-table.js";
 import { Status } from "./status.js";
 
-const OTHER_TABS = { status: Status, sets: Lineage, failures: Failures };
+const OTHER_TABS = { status: Status, sets: Lineage, corrections: Corrections, failures: Failures };
 
 function PatchTools({ scope, params }: { scope: Scope; params: Params }) {
   const answer = useAnswer<{ count: number }>(urlOf("count", params), { paceMs: TABLE_PACE_MS });

@@ -19,16 +19,16 @@ export function Table<Row>({ label, columns, rows, rowProps }: TableProps<Row>) 
       <table aria-label={label}>
         <thead>
           <tr>
-            {shown.map(([title]) => (
-              <th key={title}>{title}</th>
+            {shown.map(([title], column) => (
+              <th key={column}>{title}</th>
             ))}
           </tr>
         </thead>
         <tbody>
           {rows.map((row, i) => (
             <tr key={i} {...rowProps?.(row)}>
-              {shown.map(([title, cell, kind]) => (
-                <td key={title} class={kind}>
+              {shown.map(([, cell, kind], column) => (
+                <td key={column} class={kind}>
                   {cell(row)}
                 </td>
               ))}

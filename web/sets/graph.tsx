@@ -54,6 +54,7 @@ export function Graph({ sets, chosen, tainted, choose }: GraphProps) {
     const node = graph.current!.querySelector("[aria-pressed=true]");
     node?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [chosen]);
+  const invalid = new Set(sets.flatMap(({ name, status }) => (status === "invalid" ? name : [])));
   const boxOf = (name: string) => {
     const { x, y } = centreOf(name);
     const box = { left: x - NODE.width / 2, top: y - NODE.height / 2, ...NODE };
@@ -65,7 +66,7 @@ export function Graph({ sets, chosen, tainted, choose }: GraphProps) {
         {edges.map(({ input, set, path }) => (
           <path
             key={`${input}\n${set.name}`}
-            class={`${set.status} ${input === chosen || tainted.has(input) ? "tainted" : ""}`}
+            class={`${invalid.has(input) ? "invalid" : ""} ${input === chosen || tainted.has(input) ? "tainted" : ""}`}
             d={path}
           />
         ))}

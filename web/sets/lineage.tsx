@@ -20,6 +20,7 @@ const factsOf = (set: SetRow, tainted: string[]): Fact[] => [
   ["invalid since", set.invalidated && toTheSecond(set.invalidated)],
   ["because of", set.cause === set.name ? null : set.cause],
   ["changed inputs", set.stale_sources > 0 ? counted(set.stale_sources, "source") : null],
+  ["inputs corrected by", set.stale_corrections.map((id) => `no. ${id}`).join(", ") || null],
   ["holds", contentOf(set)],
   ["created", toTheSecond(set.created)],
   ["analyser", set.analyser && `${set.analyser} ${set.analyser_version ?? ""}`],

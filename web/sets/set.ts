@@ -11,6 +11,7 @@ export interface SetRow {
   inputs: string[];
   outputs: string[];
   stale_sources: number;
+  stale_corrections: number[];
   created: string;
   invalidated: string | null;
   cause: string | null;

@@ -6,7 +6,11 @@ export const VERBS = ["select", "sessions", "gaps", "coverage"] as const;
 export type Verb = (typeof VERBS)[number];
 
 /** The tabs that are about the whole index, with their commands. Python's methods have their names. */
-const INDEX_COMMANDS: Partial<Record<Tab, string>> = { sets: "sets list", failures: "failures" };
+const INDEX_COMMANDS: Partial<Record<Tab, string>> = {
+  sets: "sets list",
+  corrections: "corrections list",
+  failures: "failures",
+};
 
 function questionOf({ view, pin, isLatest }: Scope, chosen: Verb) {
   const verb = view.tab === "patches" ? chosen : view.tab;

@@ -20,22 +20,31 @@ export function contains(name: string, text: string): string {
   return `${escapeName(name)}~${literal.replace(/\p{L}/gu, either)}`;
 }
 
+function parsed(selectors: readonly string[]) {
+  return selectors.flatMap((text) => {
+    try {
+      return { ...parseSelector(text), text };
+    } catch {
+      // One from a URL may be no selector at all. The panels say so.
+      return [];
+    }
+  });
+}
+
+export const selectedNames = (selectors: readonly string[]): string[] => [
+  ...new Set(parsed(selectors).map(({ name }) => name)),
+];
+
 /** The first `NAME=…` whose terms a control can show. It leaves the name's other selectors alone. */
 export function findSelector(
   selectors: readonly string[],
   name: string,
   fits: (terms: readonly Term[]) => boolean,
 ): { text: string; terms: readonly Term[] } | undefined {
-  for (const text of selectors) {
-    try {
-      const { terms, ...selector } = parseSelector(text);
-      const isOwn = selector.name === name && !selector.negated && terms[0]!.type !== "regex";
-      if (isOwn && fits(terms)) return { text, terms };
-    } catch {
-      // One from a URL may be no selector at all. The panels say so.
-    }
-  }
-  return undefined;
+  return parsed(selectors).find(
+    (each) =>
+      each.name === name && !each.negated && each.terms[0]!.type !== "regex" && fits(each.terms),
+  );
 }
 
 /** `added` takes the place of `old`, or else goes last. */

@@ -8,7 +8,7 @@ import { limited, type Window, windowOf } from "./window.js";
 
 export type PatchId = [path: string, id: string, baseUri: string | null];
 
-export const TABS = ["patches", "status", "sets", "failures"] as const;
+export const TABS = ["patches", "status", "sets", "corrections", "failures"] as const;
 
 export type Tab = (typeof TABS)[number];
 

@@ -1,9 +1,10 @@
 import type { ScaleTime } from "d3-scale";
+import { PHONE, useMedia } from "../state/use-media.js";
 
 export type Scale = ScaleTime<number, number>;
 
 export const ticksOf = (scale: Scale): Date[] =>
-  scale.ticks(Math.max(2, Math.floor(scale.range()[1]! / 80)));
+  scale.ticks(Math.max(2, Math.floor(scale.range()[1]! / 96)));
 
 export const monthName = (time: Date | number): string =>
   new Date(time).toLocaleString("en-US", { month: "short", timeZone: "UTC" });
@@ -17,10 +18,16 @@ function labelOf(tick: Date): string {
   return day.endsWith("-01") ? monthName(tick) : `${tick.getUTCDate()} ${monthName(tick)}`;
 }
 
+/** Pixels. On a phone the plot fills the card, which would cut a label nearer its edge than this. */
+const EDGE = 16;
+
 export function Axis({ scale }: { scale: Scale }) {
+  const edge = useMedia(PHONE) ? EDGE : 0;
+  const width = scale.range()[1]!;
+  const ticks = ticksOf(scale).filter((tick) => scale(tick) >= edge && scale(tick) <= width - edge);
   return (
     <svg class="axis" aria-hidden="true">
-      {ticksOf(scale).map((tick) => (
+      {ticks.map((tick) => (
         <text key={tick.getTime()} x={scale(tick)} y={14}>
           {labelOf(tick)}
         </text>
