@@ -56,6 +56,7 @@ describe.runIf(onS3)("on a web server", () => {
   const isCached = (url: string) => url.endsWith(commitKey(1));
   test.each<[string, Manners, number?]>([
     ["in format 1", {}, 1],
+    ["that answers 403 for a missing file", { onMissing: (out) => out.writeHead(403).end() }],
     ["that ignores Range", { ignoresRanges: true }],
     [
       "that remembers a 404",

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { join } from "node:path";
@@ -22,8 +22,10 @@ export async function webServer(folder: string, manners: Manners = {}) {
     await manners.before?.(incoming, outgoing);
     if (outgoing.headersSent) return;
     const path = decodeURIComponent(new URL(incoming.url!, "http://127.0.0.1").pathname);
-    const bytes = await readFile(join(folder, path)).catch(() => undefined);
-    if (!bytes) return onMissing(outgoing);
+    const file = join(folder, path);
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return onMissing(outgoing);
+    // Queries that wait for this answer may hold every thread of Node's pool.
+    const bytes = readFileSync(file);
     const [, from, to] = /^bytes=(\d+)-(\d*)$/.exec(incoming.headers.range ?? "") ?? [];
     if (ignoresRanges || from === undefined) {
       return outgoing.writeHead(200, { "content-length": bytes.length }).end(bytes);
