@@ -9,10 +9,12 @@ import { isHttpUrl } from "../store/store.js";
 import type { Resolved, SnapshotParts } from "./query.js";
 import { filteredSql } from "./select.js";
 
-/** The archive that holds the index, wherever it now is; else the one that the index recorded. */
+/** The archive that the index recorded; else the one that holds it, wherever that now is. */
 export function archiveRootOf({ store, snapshot }: SnapshotParts): string | undefined {
   const suffix = `/${INDEX_FOLDER}`;
   const holder = store.location.endsWith(suffix) && store.location.slice(0, -suffix.length);
+  // A folder on the publisher's machine is of no use to a reader on the web.
+  if (holder && isHttpUrl(holder) && !snapshot.archiveRoot?.includes("://")) return holder;
   return snapshot.archiveRoot ?? (holder === false ? undefined : holder);
 }
 

@@ -51,7 +51,9 @@ SELECT id, min_str AS min, max_str AS max, count FROM spoolhouse_coords WHERE ki
 /** As `archiveRootOf` and `usablePath` do. */
 export const PATHS = [
   `CREATE OR REPLACE TEMP MACRO spoolhouse_archive_root() AS coalesce(
-  getvariable('spoolhouse_snapshot').archive_root,
+  CASE WHEN contains(getvariable('spoolhouse_snapshot').archive_root, '://')
+    OR getvariable('spoolhouse_snapshot').location NOT LIKE 'http%://%/${INDEX_FOLDER}'
+    THEN getvariable('spoolhouse_snapshot').archive_root END,
   CASE WHEN ends_with(getvariable('spoolhouse_snapshot').location, '/${INDEX_FOLDER}')
     THEN left(getvariable('spoolhouse_snapshot').location, -len('/${INDEX_FOLDER}')) END)`,
 

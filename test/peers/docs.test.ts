@@ -1,24 +1,7 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { writeDemoArchive } from "../../demo/archive.js";
-import { scratchFolder } from "../support/scratch.js";
+import { codeIn, folderWithDemo } from "./pages.js";
 import { run } from "./tools.js";
-
-/** A page's code blocks in one language, as one program. */
-function codeIn(page: string, language: string): string {
-  const text = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
-  const blocks = [...text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))];
-  expect(blocks).not.toEqual([]);
-  return blocks.map(([, code]) => code).join("\n");
-}
-
-async function folderWithDemo(): Promise<string> {
-  const cwd = scratchFolder();
-  writeDemoArchive(join(cwd, "demo-archive"));
-  await run("spoolhouse", ["update", "demo-archive"], { cwd });
-  return cwd;
-}
 
 test("the Python page runs, and prints what its comments say", async () => {
   const code = codeIn("python.md", "python");

@@ -4,7 +4,7 @@
 #   run.sh              all of them on a folder, then DuckDB's again on MinIO
 #   run.sh ARGUMENT...  on a folder, with these arguments to vitest
 # Needs micromamba, which brings the tools from conda-forge into .cache/. The judges come from PyPI,
-# and LibreOffice from apt-get unless it is installed.
+# and LibreOffice and rsync from apt-get unless they are installed.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
@@ -25,6 +25,11 @@ if ! command -v soffice >/dev/null; then
   apt-get update -qq >&2
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
     libreoffice-calc-nogui >&2
+fi
+
+if ! command -v rsync >/dev/null; then
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends rsync >&2
 fi
 
 # The copy of the list is made last, so an install that was interrupted or is out of date runs again.
@@ -53,5 +58,5 @@ export SPARK_LOCAL_IP=127.0.0.1
 
 npx vitest run --project peers "$@"
 if (($# == 0)); then
-  bash test/s3/run.sh --project peers test/peers/duckdb.test.ts
+  bash test/s3/run.sh --project peers test/peers/duckdb.test.ts test/peers/publishing.test.ts
 fi

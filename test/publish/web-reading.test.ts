@@ -8,6 +8,7 @@ import { sqlText } from "../../src/engine/sql.js";
 import { openIndex, verifyIndex } from "../../src/index.js";
 import { sqlRows } from "../../src/sql/query.js";
 import { duckdbScript } from "../../src/sql/script.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { createSet } from "../../src/write/sets.js";
 import { publicBucket } from "../s3/buckets.js";
 import { s3Proxy } from "../s3/proxy.js";
@@ -67,6 +68,17 @@ describe.runIf(onS3)("on a web server", () => {
     const expected = [`${url}/0.h5`, `${url}/arm=1/it%27s%205%25%20%23%C3%A9%3F.h5`];
     expect(await pathsAt(url)).toEqual(expected);
     expect(await (await shellOn(url)).column(PATHS)).toEqual(expected);
+  });
+
+  test("the folder that an index recorded gives way to the URL that holds the index", async () => {
+    const { folder, catalog } = await smallIndex();
+    await writeBatch(catalog, { records: [], archiveRoot: "/data/mine" });
+    const { url } = await webServer(folder);
+    expect((await pathsAt(folder))[0]).toBe("/data/mine/0.h5");
+    expect((await pathsAt(url))[0]).toBe(`${url}/0.h5`);
+    expect((await (await shellOn(url)).column(PATHS))[0]).toBe(`${url}/0.h5`);
+    const apart = await webServer(catalog.store.location);
+    expect((await (await shellOn(apart.url)).column(PATHS))[0]).toBe("/data/mine/0.h5");
   });
 
   test("redirects are followed, but not from https to http", async () => {
