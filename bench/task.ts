@@ -1,5 +1,5 @@
 /** The jobs whose peak memory is measured. Each checks its result. */
-import { deepStrictEqual, strictEqual } from "node:assert";
+import { deepStrictEqual, ok, strictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import type { Index } from "spoolhouse";
 import { timed, withIndex } from "./measure.js";
@@ -20,7 +20,10 @@ const TASKS: Record<string, (index: Index, total: number, arm: number) => Promis
     for (let n = 0; n < total; n++) await index.append([patchAt(writer * total + n)]);
   },
   async compact(index, total) {
-    strictEqual((await index.compact({ full: true })).rowsWritten, total);
+    // The last rows of a step may be written again by the next.
+    const { rowsWritten } = await index.compact({ full: true });
+    ok(rowsWritten >= total && rowsWritten <= (total * 8) / 7);
+    strictEqual(await index.select().count(), total);
   },
   async stream(index, total) {
     let rows = 0;

@@ -11,8 +11,34 @@ const PARTS_A_QUERY = 128;
 /** The join holds its smaller side in memory, and the retractions may be any size. */
 const ROWS_A_QUERY = 4 * PART_ROWS;
 
-/** How many rows the retractions cancel, for each part that has any. */
-export async function countCancelled(
+/** Counts the rows that retractions cancel. While those stay the same, it reads a part only once. */
+export class CancelledRows {
+  readonly #store: Store;
+  #retractions = "";
+  #byFile = new Map<string, number>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** For each part that has any. */
+  async count({ parts, retractions }: LiveRows): Promise<Map<PartEntry, number>> {
+    const files = String(retractions.map(({ file }) => file));
+    if (files !== this.#retractions) [this.#retractions, this.#byFile] = [files, new Map()];
+    const unread = parts.filter(({ file }) => !this.#byFile.has(file));
+    const found = await countCancelled(this.#store, { parts: unread, retractions });
+    for (const part of unread) this.#byFile.set(part.file, found.get(part) ?? 0);
+    const counts = parts.map((part) => [part, this.#byFile.get(part.file)!] as const);
+    return new Map(counts.filter(([, rows]) => rows > 0));
+  }
+
+  /** These parts were written without the rows that the last retractions cancel. */
+  noteClean(parts: readonly PartEntry[]): void {
+    for (const { file } of parts) this.#byFile.set(file, 0);
+  }
+}
+
+async function countCancelled(
   store: Store,
   { parts, retractions }: LiveRows,
 ): Promise<Map<PartEntry, number>> {

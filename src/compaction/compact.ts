@@ -1,20 +1,20 @@
-/** Merges parts and cancels retractions, in one commit. See spec/compaction.md. */
+/** Merges parts and cancels retractions, in steps of one commit each. See spec/compaction.md. */
+import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "../catalog/catalog.js";
 import { allowsFeatures } from "../catalog/format.js";
 import { type Snapshot, vacuumedSince } from "../catalog/snapshot.js";
-import { encodeRows } from "../encode/parts.js";
 import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
 import { cancellable } from "../engine/duckdb.js";
-import { sortedBatches } from "../engine/sorted.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
 import { PART_ROWS } from "../model/limits.js";
 import { checkEncodings, type Encodings } from "../model/types.js";
-import { counted } from "../wording.js";
-import { countCancelled } from "./cancelled.js";
+import { CancelledRows } from "./cancelled.js";
 import { checkBytes } from "./checksums.js";
 import { encodingsToKeep } from "./encodings.js";
-import { planCompaction } from "./plan.js";
+import { mergeRetractions, writeMerges } from "./merge.js";
+import { firstStep, planCompaction } from "./plan.js";
+import { withRemainingRuns } from "./remaining-runs.js";
 
 export interface CompactOptions {
   /** Leave the parts in time order, with no overlap. */
@@ -26,14 +26,14 @@ export interface CompactOptions {
   /** The most rows in a new part; 131,072 by default, which is also the limit. */
   partRows?: number;
   dryRun?: boolean;
-  /** Stops the work, which then changes nothing, unless the commit is already under way. */
+  /** Stops the work. The steps that are committed stay, and the one under way changes nothing. */
   signal?: AbortSignal;
   onProgress?: (rowsWritten: number, rowsToWrite: number) => void;
 }
 
 /** What was done, or in a dry run what would be. */
 export interface CompactResult {
-  /** The new version; the latest if nothing was committed. */
+  /** The version of the last step; the latest if nothing was committed. */
   version: number;
   partsRemoved: number;
   /** Unknown in a dry run, and so 0. */
@@ -43,33 +43,47 @@ export interface CompactResult {
   rowsCancelled: number;
 }
 
-interface Merge {
-  parts: PartEntry[];
-  retractions: PartEntry[];
-  liveRows: number;
+interface Job {
+  catalog: Catalog;
+  options: CompactOptions;
+  counter: CancelledRows;
+  /** The sum of the steps so far. */
+  done: CompactResult;
 }
+
+const NOTHING: CompactResult = {
+  version: 0,
+  partsRemoved: 0,
+  partsAdded: 0,
+  retractionsRemoved: 0,
+  rowsWritten: 0,
+  rowsCancelled: 0,
+};
 
 const ATTEMPTS = 5;
 /** This many small parts, or files of retractions, are worth a pause in `update`. */
 const CROWD = 16;
 
-/** Plans afresh if another compactor or a vacuum gets in first. */
+/** Each step plans afresh, and again if another compactor or a vacuum gets in first. */
 export async function compact(
   catalog: Catalog,
   options: CompactOptions = {},
 ): Promise<CompactResult> {
   checkOptions(options);
   const { signal = new AbortController().signal } = options;
+  const job: Job = { catalog, options, counter: new CancelledRows(catalog.store), done: NOTHING };
   for (let attempt = 1; ; attempt++) {
     const snapshot = await catalog.snapshot();
     try {
-      return await cancellable(signal, () => compactSnapshot(catalog, snapshot, options));
+      if (await cancellable(signal, () => takeStep(job, snapshot))) return job.done;
+      attempt = 0;
     } catch (error) {
       if (signal.aborted || !(await wasOvertaken(catalog, snapshot, error))) throw error;
       if (attempt < ATTEMPTS) continue;
+      const outcome = job.done === NOTHING ? "Nothing was changed" : "Its earlier steps stay";
       throw new SpoolhouseError(
         "conflict",
-        `Other jobs overtook this compaction ${ATTEMPTS} times. Nothing was changed; try again, ` +
+        `Other jobs overtook this compaction ${ATTEMPTS} times. ${outcome}; try again, ` +
           "and give vacuum a --keep that is longer than a compaction takes.",
         { cause: error },
       );
@@ -103,98 +117,105 @@ async function wasOvertaken(catalog: Catalog, snapshot: Snapshot, error: unknown
   return isUnreadable && vacuumedSince(snapshot, await catalog.snapshot());
 }
 
-async function compactSnapshot(
-  catalog: Catalog,
-  snapshot: Snapshot,
-  options: CompactOptions,
-): Promise<CompactResult> {
-  const { store } = catalog;
+async function planStep({ options, counter }: Job, snapshot: Snapshot) {
   const { parts, retractions } = snapshot;
-  const { full, upgrade, partRows, dryRun, signal } = options;
+  const { full, upgrade, partRows, dryRun } = options;
   const encodings = upgrade ? { ...options.encodings } : encodingsToKeep(parts, options.encodings);
-
   const suspects = overlapping(parts, retractions);
-  const cancelled = await countCancelled(store, { parts: suspects, retractions });
-  const upgradeTo = upgrade ? encodings : undefined;
-  const summarises = allowsFeatures(snapshot.format);
-  const { groups, emptied } = planCompaction(parts, {
+  const cancelled = await counter.count({ parts: suspects, retractions });
+  const cancelledIn = (some: readonly PartEntry[]) =>
+    some.reduce((sum, part) => sum + (cancelled.get(part) ?? 0), 0);
+  const liveRowsIn = (some: readonly PartEntry[]) => rowsIn(some) - cancelledIn(some);
+
+  const plan = planCompaction(parts, {
     cancelled,
     full,
-    upgradeTo,
-    summarises,
+    upgradeTo: upgrade ? encodings : undefined,
+    summarises: allowsFeatures(snapshot.format),
     partRows,
   });
-  const cancelledIn = (some: PartEntry[]) =>
-    some.reduce((sum, part) => sum + (cancelled.get(part) ?? 0), 0);
-  const merges = groups.map((group) => ({
-    parts: group,
-    retractions: cancelledIn(group) > 0 ? overlapping(retractions, group) : [],
-    liveRows: rowsIn(group) - cancelledIn(group),
-  }));
-  const removed = new Set([...groups.flat(), ...emptied]);
-  const spent = [...cancelled.keys()].every((part) => removed.has(part)) ? retractions : [];
-  const result = {
-    version: snapshot.version,
-    partsRemoved: removed.size,
-    partsAdded: 0,
-    retractionsRemoved: spent.length,
-    rowsWritten: merges.reduce((sum, merge) => sum + merge.liveRows, 0),
+  const groups = dryRun ? plan.groups : firstStep(plan.groups, partRows);
+  const removed = new Set([...groups.flat(), ...plan.emptied]);
+  const dented = [...cancelled.keys()].filter((part) => !removed.has(part));
+  const isLast = groups.flat().length === plan.groups.flat().length;
+  // What parts that are left alone still need of the retractions goes into a new file.
+  const isTidy = retractions.length === 1 && rowsIn(retractions) <= cancelledIn(dented);
+  const isRenewed = isLast && !isTidy && dented.every((part) => plan.spared.includes(part));
+  return {
+    encodings,
+    suspects,
+    removed,
+    dented,
+    isLast,
+    spent: dented.length === 0 || isRenewed ? retractions : [],
+    merges: groups.map((group) => ({
+      parts: group,
+      retractions: cancelledIn(group) > 0 ? overlapping(retractions, group) : [],
+      liveRows: liveRowsIn(group),
+    })),
+    rowsWritten: liveRowsIn(groups.flat()),
+    rowsToWrite: liveRowsIn(plan.groups.flat()),
     rowsCancelled: cancelledIn([...removed]),
   };
-  if (dryRun || removed.size + spent.length === 0) return result;
+}
 
-  // The suspects too: a retraction must not be dropped because damage hid the rows that it cancels.
-  await checkBytes(store, new Set([...retractions, ...suspects, ...removed]), signal);
-  const addParts = await writeMerges(catalog, merges, result, { ...options, encodings });
-  const { version } = await catalog.commit(
-    () => ({
+/** Adds what it does to `job.done`. True if it leaves nothing to do. */
+async function takeStep(job: Job, snapshot: Snapshot): Promise<boolean> {
+  const { catalog, options, done } = job;
+  const { store } = catalog;
+  const step = await planStep(job, snapshot);
+  const { removed, dented, spent } = step;
+  const sum = (version: number, partsAdded: number, retractionsRemoved: number) => ({
+    version,
+    partsRemoved: done.partsRemoved + removed.size,
+    partsAdded: done.partsAdded + partsAdded,
+    retractionsRemoved: done.retractionsRemoved + retractionsRemoved,
+    rowsWritten: done.rowsWritten + step.rowsWritten,
+    rowsCancelled: done.rowsCancelled + step.rowsCancelled,
+  });
+  if (options.dryRun || removed.size + spent.length === 0) {
+    job.done = sum(snapshot.version, 0, spent.length);
+    return true;
+  }
+
+  // A retraction must not be dropped because damage hid the rows that it cancels.
+  const witnesses = spent.length > 0 ? step.suspects : [];
+  const read = new Set([...snapshot.retractions, ...witnesses, ...removed]);
+  await checkBytes(store, read, options.signal);
+  const addParts = await writeMerges(catalog, step.merges, {
+    ...options,
+    encodings: step.encodings,
+    onRows: (rows) =>
+      options.onProgress?.(done.rowsWritten + rows, done.rowsWritten + step.rowsToWrite),
+  });
+  let renewed: PartEntry[] = [];
+  if (spent.length > 0 && dented.length > 0) {
+    const retractions = await mergeRetractions(catalog, { parts: dented, retractions: spent });
+    const kept = snapshot.parts.filter((part) => !removed.has(part));
+    const rest = { ...snapshot, parts: kept, retractions: [] };
+    const cache = { checked: new Set(filesIn([...read])), byFiles: new Map() };
+    renewed = await withRemainingRuns(store, rest, { parts: addParts, retractions }, cache);
+  }
+  let retired = spent;
+  const { version } = await catalog.commit((latest) => {
+    // A rival's summaries of what remains count the files of retractions, so those stay as they are.
+    const isContested =
+      renewed.length > 0 && !isDeepStrictEqual(filesIn(latest.retractions), filesIn(spent));
+    retired = isContested ? [] : spent;
+    if (removed.size + retired.length === 0) return undefined;
+    return {
       operation: "compact",
       addParts,
-      removeParts: [...removed].map(({ file }) => file),
-      removeRetractions: spent.map(({ file }) => file),
-    }),
-    snapshot,
-  );
-  return { ...result, version, partsAdded: addParts.length };
+      addRetractions: isContested ? [] : renewed,
+      removeParts: filesIn([...removed]),
+      removeRetractions: filesIn(retired),
+    };
+  }, snapshot);
+  job.counter.noteClean(addParts);
+  job.done = sum(version, addParts.length, retired.length);
+  return step.isLast;
 }
 
-async function writeMerges(
-  catalog: Catalog,
-  merges: readonly Merge[],
-  planned: Pick<CompactResult, "rowsWritten">,
-  { encodings, partRows, signal, onProgress }: CompactOptions,
-): Promise<PartEntry[]> {
-  const { store } = catalog;
-  const written: PartEntry[] = [];
-  let rows = 0;
-  try {
-    for (const merge of merges) {
-      const before = rows;
-      for await (const part of encodeRows(sortedBatches(store, merge), { encodings, partRows })) {
-        signal?.throwIfAborted();
-        // A part cut at the caller's own, smaller limit may still be merged by a later compaction.
-        if (part.summary.rows === partRows && partRows < PART_ROWS) delete part.summary.full;
-        written.push(await catalog.storePart(part));
-        rows += part.summary.rows;
-        onProgress?.(rows, planned.rowsWritten);
-      }
-      if (rows - before !== merge.liveRows) throw miscounted(merge, rows - before);
-    }
-    signal?.throwIfAborted();
-  } catch (error) {
-    // No commit has been tried, so nothing can refer to these. If this fails, vacuum deletes them.
-    await store.delete(written.map(({ file }) => file)).catch(() => {});
-    throw error;
-  }
-  return written;
-}
-
-function miscounted({ parts, liveRows }: Merge, rows: number): SpoolhouseError {
-  return new SpoolhouseError(
-    "damaged",
-    `Merging ${counted(parts.length, "part")} gave ${counted(rows, "row")} where the log promises ` +
-      `${liveRows}. Nothing was changed; \`spoolhouse verify\` lists all damage.`,
-  );
-}
+const filesIn = (parts: readonly PartEntry[]) => parts.map(({ file }) => file);
 
 const rowsIn = (parts: readonly PartEntry[]) => parts.reduce((sum, part) => sum + part.rows, 0);

@@ -24,6 +24,8 @@ export interface CompactionPlan<Part> {
   groups: Part[][];
   /** Parts with no live row. */
   emptied: Part[];
+  /** Large parts that are left alone, though they have lost a few rows. */
+  spared: Part[];
 }
 
 interface Candidate<Part = PartSummary> {
@@ -36,6 +38,13 @@ interface Candidate<Part = PartSummary> {
 
 /** A part that has been merged before waits until merging would make it this many times larger. */
 const GROWTH = 4;
+/** A large part may keep this share of cancelled rows, and all such parts this many in all. */
+const SPARED_SHARE = 0.01;
+const SPARED_ROWS = 16_384;
+/** One commit rewrites about this many parts' worth of rows. */
+const STEP_PARTS = 32;
+/** Of a step's rows, the share that a later step may have to write again. */
+const REWRITTEN_SHARE = 1 / 8;
 /** Later than any time: rows with no absolute time sort last. */
 const UNTIMED = 2n ** 63n;
 
@@ -53,10 +62,11 @@ export function planCompaction<Part extends PartSummary>(
     upgradeTo !== undefined &&
     (differsFrom(upgradeTo, part) || (summarises === true && lacksSummary(part)));
   const inScope = upgradeTo && !full ? parts.filter(isOutdated) : parts;
+  const spared = full ? [] : sparedParts(cancelled, partRows).filter((part) => !isOutdated(part));
   const all = inScope.map((part): Candidate<Part> => {
     const liveRows = part.rows - (cancelled.get(part) ?? 0);
-    const isDue = cancelled.has(part) || isOutdated(part);
-    return { part, liveRows, isSmall: liveRows * 2 < capacityOf(part, partRows), isDue };
+    const isDue = (cancelled.has(part) && !spared.includes(part)) || isOutdated(part);
+    return { part, liveRows, isSmall: isSmall(part, liveRows, partRows), isDue };
   });
   const live = all.filter(({ liveRows }) => liveRows > 0);
   const groups = full ? groupByTime(live) : groupBySize(live);
@@ -65,8 +75,63 @@ export function planCompaction<Part extends PartSummary>(
       .filter((group) => group.length > 1 || group[0]?.isDue)
       .map((group) => group.map(({ part }) => part)),
     emptied: all.filter(({ liveRows }) => liveRows === 0).map(({ part }) => part),
+    spared,
   };
 }
+
+/** Those with the fewest cancelled rows come first, since every reader has to go through the rest. */
+function sparedParts<Part extends PartSummary>(
+  cancelled: ReadonlyMap<Part, number>,
+  partRows: number,
+): Part[] {
+  let room = SPARED_ROWS;
+  return [...cancelled]
+    .filter(([part, rows]) => rows <= part.rows * SPARED_SHARE)
+    .filter(([part, rows]) => !isSmall(part, part.rows - rows, partRows))
+    .sort((a, b) => a[1] - b[1])
+    .filter(([, rows]) => {
+      room -= rows;
+      return room >= 0;
+    })
+    .map(([part]) => part);
+}
+
+/** The groups, or the start of a group, that one commit takes on. It may be all of them. */
+export function firstStep<Part extends PartSummary>(
+  groups: readonly Part[][],
+  partRows = PART_ROWS,
+): Part[][] {
+  const step: Part[][] = [];
+  let room = STEP_PARTS * partRows;
+  for (const group of groups) {
+    if (step.length > 0 && rowsIn(group) > room) break;
+    step.push(earliestParts(group, room));
+    room -= rowsIn(step.at(-1)!);
+  }
+  return step;
+}
+
+const rowsIn = (parts: readonly PartSummary[]) => parts.reduce((sum, part) => sum + part.rows, 0);
+
+/** At least `rows` rows, and more for as long as too many of them lie among those that are left. */
+function earliestParts<Part extends PartSummary>(group: Part[], rows: number): Part[] {
+  if (rowsIn(group) <= rows) return group;
+  const spans = inTimeOrder(group.map((part) => ({ part })));
+  let open: typeof spans = [];
+  let taken = 0;
+  const cut = spans.findIndex((span) => {
+    open = open.filter(({ last }) => last > span.first);
+    const overlap = rowsIn(open.map(({ candidate }) => candidate.part));
+    if (taken >= rows && overlap <= taken * REWRITTEN_SHARE) return true;
+    open.push(span);
+    taken += span.candidate.part.rows;
+    return false;
+  });
+  return cut < 0 ? group : spans.slice(0, cut).map(({ candidate }) => candidate.part);
+}
+
+const isSmall = (part: PartSummary, liveRows: number, partRows: number): boolean =>
+  liveRows * 2 < capacityOf(part, partRows);
 
 /** How many such rows fill a part: fewer if they are wide, or hold much text. */
 function capacityOf({ full, rows, columns }: PartSummary, partRows: number): number {
@@ -112,10 +177,13 @@ function groupByTime<C extends Candidate>(candidates: readonly C[]): C[][] {
   return groups;
 }
 
-function overlapClusters<C extends Candidate>(candidates: readonly C[]): C[][] {
-  const spans = candidates
+const inTimeOrder = <C extends { part: PartSummary }>(candidates: readonly C[]) =>
+  candidates
     .map((candidate) => ({ candidate, ...startTimes(candidate.part) }))
     .sort((a, b) => compareValues(a.first, b.first) || compareValues(a.last, b.last));
+
+function overlapClusters<C extends Candidate>(candidates: readonly C[]): C[][] {
+  const spans = inTimeOrder(candidates);
   const clusters: C[][] = [];
   let latestStart = -UNTIMED;
   for (const { candidate, first, last } of spans) {

@@ -27,7 +27,7 @@ function arrowType(type: TypeVersion): DataType {
 
 /** Spark cannot read BYTE_STREAM_SPLIT, nor Polars deltas of packed values, so those stay plain. */
 function variedEncoding(type: TypeVersion): Parquet.Encoding {
-  if (type.layout === "text") return parquet.Encoding.DELTA_BYTE_ARRAY;
+  if (type.layout === "text") return parquet.Encoding.DELTA_LENGTH_BYTE_ARRAY;
   if (isPacked(type)) return parquet.Encoding.PLAIN;
   return type.layout === "int64" ? parquet.Encoding.DELTA_BINARY_PACKED : parquet.Encoding.PLAIN;
 }

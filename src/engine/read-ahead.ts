@@ -1,21 +1,27 @@
-/** The items of each generator in turn. One that `startsEarly` begins with the one before it. */
-export async function* inTurn<T>(
-  generators: readonly AsyncGenerator<T>[],
-  startsEarly: (position: number) => boolean,
+/** The items of each job in turn. One that `startsEarly` begins with the one before it. */
+export async function* inTurn<Job, T>(
+  jobs: Iterator<Job, void>,
+  start: (job: Job) => AsyncGenerator<T>,
+  startsEarly: (job: Job) => boolean,
 ): AsyncIterable<T> {
+  const take = () => {
+    const job = jobs.next();
+    return job.done ? undefined : { job: job.value, items: start(job.value) };
+  };
   let early: Promise<IteratorResult<T>> | undefined;
-  for (const [at, generator] of generators.entries()) {
-    const first = early ?? generator.next();
-    const next = generators[at + 1];
-    early = next && startsEarly(at + 1) ? next.next() : undefined;
+  for (let next = take(); next; ) {
+    const { items } = next;
+    const first = early ?? items.next();
+    next = take();
+    early = next && startsEarly(next.job) ? next.items.next() : undefined;
     // It is awaited in its turn, and must not count as unhandled before then.
     early?.catch(() => {});
     let isRead = false;
     try {
-      for (let item = await first; !item.done; item = await generator.next()) yield item.value;
+      for (let item = await first; !item.done; item = await items.next()) yield item.value;
       isRead = true;
     } finally {
-      if (!isRead) await Promise.all([generator.return(undefined), next?.return(undefined)]);
+      if (!isRead) await Promise.all([items.return(undefined), next?.items.return(undefined)]);
     }
   }
 }

@@ -64,24 +64,26 @@ function cutPoints(spans: readonly PartSpan<unknown>[], sliceRows: number): bigi
 }
 
 /** Slices of about `sliceRows` rows, in order. Rows with no absolute time come last, as one. */
-export function planSlices<Part extends PartSummary>(
+export function* planSlices<Part extends PartSummary>(
   parts: readonly Part[],
   sliceRows: number,
-): Slice<Part>[] {
-  if (parts.length <= 1) return parts.map((part) => ({ parts: [part], where: true }));
+): Generator<Slice<Part>> {
+  if (parts.length <= 1) return yield* parts.map((part) => ({ parts: [part], where: true }));
   const all = parts.map(spanOf);
   const spans = all.filter((span) => span !== undefined);
   const cuts = spans.length > 0 ? cutPoints(spans, sliceRows) : [];
-  const slices = cuts.slice(1).map((to, i): Slice<Part> => {
+  const waiting = spans.toSorted((a, b) => compareValues(b.from, a.from));
+  let inside: PartSpan<Part>[] = [];
+  for (const [i, to] of cuts.slice(1).entries()) {
     const from = cuts[i]!;
-    const inside = spans.filter((span) => span.from < to && span.to > from);
+    inside = inside.filter((span) => span.to > from);
+    while (waiting.length > 0 && waiting.at(-1)!.from < to) inside.push(waiting.pop()!);
     const whole = inside.every(
       (span) => span.from >= from && span.to <= to && span.rows === span.part.rows,
     );
     const where = whole || within(TIME_MIN_KEY, from, to - 1n);
-    return { parts: inside.map((span) => span.part), where };
-  });
+    if (inside.length > 0) yield { parts: inside.map((span) => span.part), where };
+  }
   const untimed = parts.filter((part, i) => all[i]?.rows !== part.rows);
-  slices.push({ parts: untimed, where: not(present(TIME_MIN_KEY)) });
-  return slices.filter((slice) => slice.parts.length > 0);
+  if (untimed.length > 0) yield { parts: untimed, where: not(present(TIME_MIN_KEY)) };
 }

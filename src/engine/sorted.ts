@@ -108,18 +108,19 @@ function sliceQuery(
   return { sql, constants, fitsMemory: rows * keys.length <= SLICE_CELLS };
 }
 
-/** The queries that give the matching rows in order. */
-export function sortedQueries(
+/** The queries that give the matching rows in order. Each is made only when it is asked for. */
+export function* sortedQueries(
   perIndex: readonly FilteredParts[],
   options: SortedOptions = {},
-): SliceQuery[] {
+): Generator<SliceQuery> {
   const pruned = perIndex.map((filtered) => ({
     ...filtered,
     parts: prune(filtered.parts, filtered.where),
   }));
   const parts = pruned.flatMap((filtered) => filtered.parts);
   const width = projection(parts, options.columns).columns.length + SORT_KEYS.length;
-  return planSlices(parts, SLICE_CELLS / width).map((slice) => sliceQuery(pruned, slice, options));
+  for (const slice of planSlices(parts, SLICE_CELLS / width))
+    yield sliceQuery(pruned, slice, options);
 }
 
 /** The rows of several indexes, merged in the sort order, in bounded memory. */
@@ -130,15 +131,13 @@ export async function* mergedBatches(
   const stores = perIndex.map((filtered) => filtered.store);
   let wanted = options.limit ?? Number.POSITIVE_INFINITY;
   if (wanted === 0) return;
-  const queries = sortedQueries(perIndex, options);
-  const readers = queries.map(async function* ({ sql, constants, fitsMemory }) {
+  async function* read({ sql, constants, fitsMemory }: SliceQuery): AsyncGenerator<RowBatch> {
     const fill = constantFiller(constants);
     for await (const batch of queryBatches(stores, sql, fitsMemory)) yield fill(batch);
-  });
+  }
   // With a limit, the next query may never be needed.
-  const startsEarly = (at: number): boolean =>
-    options.limit === undefined && queries[at]!.fitsMemory;
-  for await (const batch of inTurn(readers, startsEarly)) {
+  const startsEarly = ({ fitsMemory }: SliceQuery) => options.limit === undefined && fitsMemory;
+  for await (const batch of inTurn(sortedQueries(perIndex, options), read, startsEarly)) {
     yield* expandOverflow(batch.rows > wanted ? takeBatch(batch, rowRange(0, wanted)) : batch);
     wanted -= batch.rows;
     if (wanted <= 0) return;

@@ -108,7 +108,7 @@ export async function explain(
 ): Promise<Explanation> {
   const { perIndex, limit } = resolved;
   const keys = wanted && keysFor(chooseColumns(resolved, wanted));
-  const queries = sortedQueries(perIndex, { columns: keys, limit }).map(({ sql }) => sql);
+  const queries = Array.from(sortedQueries(perIndex, { columns: keys, limit }), ({ sql }) => sql);
   const kept = perIndex.map((filtered) => ({
     ...filtered,
     ...relevantRows(filtered, filtered.where),

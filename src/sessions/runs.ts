@@ -31,7 +31,8 @@ async function* extentsInOrder(found: FoundStreams): AsyncIterable<RowBatch> {
   const parts = found.perIndex.flatMap((filtered) => filtered.parts);
   const slices =
     found.axis.kind === "time" ? planSlices(parts, SLICE_ROWS) : [{ parts, where: true }];
-  for (const slice of slices.filter(({ parts }) => parts.length > 0)) {
+  for (const slice of slices) {
+    if (slice.parts.length === 0) continue;
     const inSlice = new Set(slice.parts);
     const perIndex = found.perIndex.map((filtered) => ({
       ...filtered,

@@ -7,6 +7,7 @@ import { allowsFeatures } from "../catalog/format.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import type { RemainingCache } from "../compaction/remaining-runs.js";
 import { type BatchRecords, encodeRecords } from "../encode/parts.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -14,7 +15,6 @@ import type { LiveRows } from "../engine/relation.js";
 import { SpoolhouseError } from "../errors.js";
 import type { Encodings } from "../model/types.js";
 import { checkObservations } from "./observations.js";
-import type { RemainingCache } from "./remaining-runs.js";
 import { type Removal, retractionFinder } from "./retract.js";
 import { checkValidSet } from "./sets.js";
 import { countPatches, StagedParts, setsOf } from "./staged-parts.js";
@@ -68,7 +68,12 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   const findRetractions = retractionFinder(catalog, batch);
   const cache: RemainingCache = { checked: new Set(), byFiles: new Map() };
   const withRemaining = async (snapshot: Snapshot, added: LiveRows): Promise<PartEntry[]> =>
-    (await import("./remaining-runs.js")).withRemainingRuns(catalog.store, snapshot, added, cache);
+    (await import("../compaction/remaining-runs.js")).withRemainingRuns(
+      catalog.store,
+      snapshot,
+      added,
+      cache,
+    );
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
   const { version } = await catalog.commit(async (snapshot) => {

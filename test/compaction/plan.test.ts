@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { planCompaction } from "../../src/compaction/plan.js";
+import { firstStep, planCompaction } from "../../src/compaction/plan.js";
 import type { PartSummary } from "../../src/encode/summary.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import { PART_ROWS } from "../../src/model/limits.js";
@@ -64,10 +64,11 @@ test("a part that is at least half full is never merged for its size", () => {
 test("a large part that loses rows is rewritten alone, and one that loses all is dropped", () => {
   const [dented, gone, whole] = [0, 1, 2].map((batch) => part(PART_ROWS, batch));
   const cancelled = new Map([
-    [dented!, 3],
+    [dented!, 2000],
     [gone!, PART_ROWS],
   ]);
   expect(planCompaction([dented!, gone!, whole!, part(1, 3)], { cancelled })).toEqual({
+    spared: [],
     groups: [[dented]],
     emptied: [gone],
   });
@@ -78,4 +79,20 @@ test("a full plan merges what overlaps or is small, and keeps large parts that o
   const [a, b, c, d, e] = [large(0, 9), large(9, 19), large(20, 29), part(5, 25), part(5, 30)];
   const plan = planCompaction([e, part(5, 50), c, large(40, 49), a, d, b], { full: true });
   expect(plan.groups).toEqual([[c, d, e]]);
+});
+
+test("only so many cancelled rows are left in large parts", () => {
+  const parts = Array.from({ length: 20 }, (_, i) => part(PART_ROWS, i));
+  const cancelled = new Map(parts.map((one, i) => [one, i === 0 ? 1400 : 1000 + i]));
+  const { spared, groups } = planCompaction(parts, { cancelled });
+  expect(spared).toEqual(parts.slice(1, 17));
+  expect(groups.flat()).toEqual([parts[0], ...parts.slice(17)]);
+});
+
+test("a step ends where few of its rows lie among those that it leaves", () => {
+  const arms = Array.from({ length: 400 }, (_, i) => part(PART_ROWS, i, i + 4));
+  expect(firstStep([arms])).toEqual([arms.slice(0, 32)]);
+  const everywhere = arms.map((_, i) => part(PART_ROWS, i, 1000));
+  expect(firstStep([everywhere])).toEqual([everywhere]);
+  expect(firstStep(arms.map((one) => [one]))).toHaveLength(32);
 });

@@ -121,7 +121,7 @@ test("slices take each row once, in order", async () => {
         parts.push({ ...summary, mins });
       }
       const sorted = (mins) => mins.map((min) => Number(min ?? 99)).sort((a, b) => a - b);
-      const read = planSlices(parts, 5).flatMap(({ parts, where }) => {
+      const read = [...planSlices(parts, 5)].flatMap(({ parts, where }) => {
         expect(where === true || (where.key ?? where.term.key) === TIME_MIN_KEY).toBe(true);
         return sorted(parts.flatMap(({ mins }) => mins.filter((min) => admits(where, min))));
       });

@@ -3,13 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import { isDamage } from "../catalog/document.js";
 import type { Snapshot } from "../catalog/snapshot.js";
-import { checkBytes } from "../compaction/checksums.js";
 import { boundedFold, fitsLog } from "../encode/summarise-runs.js";
 import type { PartEntry, Remaining } from "../encode/summary.js";
 import { foldLiveRows } from "../engine/fold-live-rows.js";
 import type { LiveRows } from "../engine/relation.js";
 import { liveSummaries, mayCancel } from "../engine/summaries.js";
 import type { Store } from "../store/store.js";
+import { checkBytes } from "./checksums.js";
 
 /** Readers go through the rows of so few parts quickly, so a small replacement pays nothing. */
 const PARTS_LEFT_TO_READERS = 2;
