@@ -8,11 +8,13 @@ import { overlapping } from "../encode/paths.js";
 import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
-import { allOf, oneOf } from "../engine/predicate.js";
+import { allOf, oneOf, present, prune } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
 import { SpoolhouseError } from "../errors.js";
 import type { StoredRecord } from "../model/record.js";
+import { ROOT } from "../scan/archive.js";
 import { pathAttrsFor } from "../scan/path-attrs.js";
+import { quoted } from "../wording.js";
 import { type Batch, type BatchResult, writeBatch } from "../write/batch.js";
 import { addedBetween, hasNewInvalidSets } from "../write/retract.js";
 import { checkValidSet } from "../write/sets.js";
@@ -41,6 +43,8 @@ export async function commitScan(
     stored: true,
     operation,
     encodings: options.encodings,
+    onWarning: (message) =>
+      options.onWarning?.({ topic: message, path: job.under ?? ROOT, message }),
     start: comparison.snapshot,
     revise: reviser(job, comparison, pattern),
     // The gone sources are named with their batches, so no later part can add to them.
@@ -88,6 +92,7 @@ function reviser(job: Job, comparison: Comparison, firstPattern: string): Batch[
     const changed = hasNewInvalidSets(checked, snapshot)
       ? snapshot
       : addedBetween(checked, snapshot);
+    await checkNoneJoinedSets(job, comparison, { ...snapshot, parts: changed.parts });
     for (const part of staged.entries) {
       const rivals = overlapping(changed.parts, [part]);
       const paths = await pathsToLeave(job, comparison, { ...snapshot, parts: rivals }, part);
@@ -105,6 +110,26 @@ function reviser(job: Job, comparison: Comparison, firstPattern: string): Batch[
     }
     applied = pattern;
   };
+}
+
+/** The scan's rows would take such a source out of its set again. */
+async function checkNoneJoinedSets(
+  { catalog: { store }, baseUri }: Job,
+  comparison: Comparison,
+  added: Snapshot,
+) {
+  const where = allOf([rowsOfArchive(baseUri), present("set")]);
+  if (prune(added.parts, where).length === 0) return;
+  const inSets = relationSql(store, added, { columns: ["source_path", "batch"], where });
+  const [joined] = await queryRows<{ source_path: string }>(
+    store,
+    `FROM (${inSets}) SEMI JOIN (${comparison.inNoSetSql()}) USING (source_path, batch) LIMIT 1`,
+  );
+  if (!joined) return;
+  throw new SpoolhouseError(
+    "conflict",
+    `${quoted(joined.source_path)} was put in a set while this scan ran. Run the scan again.`,
+  );
 }
 
 /** The sources of a staged part that someone else has written, or invalidated, since the comparison. */

@@ -3,6 +3,7 @@
  * DuckDB, which spills to disk, and only pages of them are ever JavaScript objects. Each statement
  * has about one large join, sort or grouping: with several at once DuckDB runs out of memory.
  */
+
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import type { DuckDBAppender } from "@duckdb/node-api";
@@ -12,6 +13,7 @@ import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
 import { allOf, anyOf, not, oneOf, type Predicate, present, within } from "../engine/predicate.js";
 import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sqlText } from "../engine/sql.js";
+import { uncorrectedSnapshot } from "../read/uncorrected.js";
 import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
 import { MARKERS, NAME_READING_FORMATS } from "../scan/format-lists.js";
@@ -38,6 +40,7 @@ export interface ComparisonCounts {
   /** Of the sources that need no scan. */
   failed: number;
   unknown: number;
+  inNoSet: number;
 }
 
 export interface SourceToScan extends ListedSource {
@@ -108,7 +111,7 @@ function knownSourcesSql(
       max(batch) AS batch, max(source_status) AS status,
       max("set"::ENUM(${sets.join(", ")}))::VARCHAR AS "set",
       source_path IN (${frozen}) AS is_frozen,
-      source_path IN (${pathsSql(store, snapshot, allOf([where, outdated]))}) AS is_outdated,
+      source_path IN (${pathsSql(store, uncorrectedSnapshot(snapshot), allOf([where, outdated]))}) AS is_outdated,
       bool_or(${inSql("source_format", NAME_READING_FORMATS)}) AS reads_name
     FROM (${relationSql(store, snapshot, { columns: KNOWN_COLUMNS, where })})
     GROUP BY source_path`;
@@ -148,7 +151,7 @@ export class Comparison {
     this.#tablesMade = this.#query(`
       CREATE SCHEMA ${s};
       CREATE TABLE ${s}.listed (path VARCHAR, size BIGINT, mtime BIGINT, is_folder BOOLEAN);
-      CREATE TABLE ${s}.to_scan (path VARCHAR, batch BIGINT);
+      CREATE TABLE ${s}.to_scan (path VARCHAR, "set" VARCHAR, batch BIGINT);
       CREATE TABLE ${s}.unreadable (path VARCHAR);
       CREATE TABLE ${s}.gone (path VARCHAR, size BIGINT, mtime BIGINT, batch BIGINT, is_frozen BOOLEAN);
       CREATE TABLE ${s}.renames (
@@ -225,6 +228,7 @@ export class Comparison {
       SELECT count(*) AS listed, count(*) FILTER (needs_scan) AS toScan,
         count(*) FILTER (NOT needs_scan AND status = 'failed') AS failed,
         count(*) FILTER (NOT needs_scan AND status = 'unknown') AS unknown,
+        count(*) FILTER (NOT needs_scan AND status IS NULL AND "set" IS NULL) AS inNoSet,
         (SELECT count(*) FROM ${s}.renames WHERE is_followed) AS renamed,
         (SELECT count(*) FROM ${s}.gone WHERE NOT is_frozen) AS gone
       FROM (${compared})`);
@@ -263,6 +267,13 @@ export class Comparison {
   /** The (source_path, batch) of the rows that the scan is meant to replace. */
   replacedSql(): string {
     return `SELECT path AS source_path, batch FROM ${this.#schema}.to_scan WHERE batch IS NOT NULL`;
+  }
+
+  /** The (source_path, batch) of the sources that the scan writes again or renames, if they were in no set. */
+  inNoSetSql(): string {
+    return `SELECT path AS source_path, batch FROM ${this.#schema}.to_scan WHERE "set" IS NULL
+      UNION ALL SELECT path, batch FROM ${this.#schema}.gone
+      WHERE path IN (SELECT old_path FROM ${this.#schema}.renames WHERE "set" IS NULL)`;
   }
 
   /** The old paths of the sources whose rows carry over. */

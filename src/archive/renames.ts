@@ -1,24 +1,63 @@
 /** Writes renamed sources again under their new paths, without opening their files. */
+import { correctionsInForce } from "../catalog/features/corrections.js";
+import { savedPattern } from "../catalog/saved-patterns.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import { withOwnValues } from "../encode/own-values.js";
 import { storedRecords } from "../encode/records-from-rows.js";
+import { type RowBatch, type TextVector, valueAt } from "../encode/rows.js";
 import { allOf, type Predicate } from "../engine/predicate.js";
 import { sortedBatches } from "../engine/sorted.js";
 import type { StoredRecord } from "../model/record.js";
+import { pathAttrsFor } from "../scan/path-attrs.js";
+import { oncePerTopic, type ScanWarning } from "../scan/warnings.js";
+import { applyAfresh, rowsCorrectedBy } from "../write/corrections/apply.js";
 import { type Comparison, rowsOfArchive } from "./comparison.js";
 import type { Job } from "./job.js";
+import { withPathAttrs } from "./row-attrs.js";
+
+/** A rule that selects by path lets go of a file that moves away, which may not have been meant. */
+async function* lostCorrections(
+  snapshot: Snapshot,
+  { before, renamed }: Record<"before" | "renamed", RowBatch>,
+): AsyncIterable<ScanWarning> {
+  const rules = correctionsInForce(snapshot);
+  const after = await applyAfresh(rules, renamed, () => {});
+  for (const { id } of rules) {
+    const kept = rowsCorrectedBy(after, id);
+    const row = rowsCorrectedBy(before, id).findIndex((had, at) => had > kept[at]!);
+    if (row < 0) continue;
+    const [from, path] = [before, renamed].map(
+      ({ columns }) => valueAt(columns.get("source_path"), row) as string,
+    );
+    const message =
+      `correction ${id} no longer takes ${from}, now that it is ${path}, and perhaps other files. ` +
+      "If it should, run `spoolhouse correct` for the new paths.";
+    yield { topic: `correction:${id}`, path: path!, message };
+  }
+}
 
 export async function* renamedRecords(
-  { catalog, baseUri }: Job,
+  { catalog: { store }, baseUri, options }: Job,
   comparison: Comparison,
 ): AsyncIterable<StoredRecord[]> {
+  const { snapshot } = comparison;
   const isFollowed: Predicate = {
     op: "sql",
     sql: (column) => `${column("source_path")} IN (${comparison.followedSql()})`,
   };
   const where = allOf([rowsOfArchive(baseUri), isFollowed]);
-  for await (const batch of sortedBatches(catalog.store, comparison.snapshot, { where })) {
-    const records = storedRecords(withOwnValues(batch));
-    const paths = await comparison.newPaths(new Set(records.map((each) => each.source_path)));
-    yield records.map((record) => ({ ...record, source_path: paths.get(record.source_path)! }));
+  const warn = oncePerTopic(options);
+  for await (const before of sortedBatches(store, snapshot, { where })) {
+    const own = withOwnValues(before);
+    const old = own.columns.get("source_path") as TextVector;
+    const paths = await comparison.newPaths(new Set(old.dictionary));
+    const moved = { ...old, dictionary: old.dictionary.map((path) => paths.get(path)!) };
+    const batch = { ...own, columns: new Map(own.columns).set("source_path", moved) };
+    if (own !== before) {
+      const pathAttrs = pathAttrsFor(await savedPattern(store, snapshot, baseUri));
+      const renamed = withPathAttrs(batch, pathAttrs).batch;
+      for await (const warning of lostCorrections(snapshot, { before, renamed })) warn(warning);
+    }
+    yield storedRecords(batch);
   }
 }

@@ -1,10 +1,12 @@
 import { savedPattern } from "../catalog/saved-patterns.js";
 import { inTimeZone } from "../model/local-time.js";
 import type { StoredRecord } from "../model/record.js";
+import { ROOT } from "../scan/archive.js";
 import { type Recall, withFolderSources } from "../scan/folder-sources.js";
 import { type Outcome, targetOf } from "../scan/target.js";
 import { warner } from "../scan/warnings.js";
 import { isS3Url } from "../store/store.js";
+import { counted, quoted } from "../wording.js";
 import type { ScanBatch } from "./commit-scan.js";
 import {
   Comparison,
@@ -79,6 +81,7 @@ export async function runPass(job: Job): Promise<UpdateResult> {
     const unreadable = await listInto(comparison, job);
     const compared = await comparison.decide(rulesOf(job, snapshot.invalidSets.size > 0));
     const { listed, failed, unknown, renamed } = compared;
+    warnOfSetless(job, compared);
     const removed = operation === "update" ? 0 : compared.gone - renamed;
     const counts = { sources: listed, scanned: 0, patches: 0, failed, unknown, unreadable };
     const records = scannedRecords(job, comparison, compared, counts);
@@ -99,6 +102,17 @@ export async function runPass(job: Job): Promise<UpdateResult> {
   } finally {
     await comparison.close();
   }
+}
+
+function warnOfSetless(
+  { options: { set, onWarning }, under = ROOT }: Job,
+  { inNoSet }: ComparisonCounts,
+) {
+  if (set === undefined || inNoSet === 0) return;
+  const message =
+    `--set takes only what is scanned, so it leaves out ${counted(inNoSet, "source")} that the index ` +
+    `has already. To put those in ${quoted(set)}, run \`spoolhouse sets add INDEX NAME SELECTOR…\`.`;
+  onWarning?.({ topic: "set", path: under, message });
 }
 
 function rulesOf({ operation, archive, options }: Job, hasInvalidSets: boolean): Rules {

@@ -6,15 +6,15 @@ import { quoted } from "../wording.js";
 import { patternAttrsFor } from "./path-attrs.js";
 
 export interface ScanWarning {
-  /** `local-time`, or `overridden:` and the attr's name. A run warns of each topic once. */
+  /** Such as `local-time`, or `overridden:` and the attr's name. A run warns of each topic once. */
   topic: string;
-  /** The first source that shows it. */
+  /** The first source that shows it, or else the folder that was scanned. */
   path: string;
   message: string;
 }
 
 export interface WarningOptions {
-  /** Told of local times that have no zone, and of attrs that a remembered path pattern overrides. */
+  /** Told of local times that have no zone, of appended records that were replaced, and the like. */
   onWarning?: (warning: ScanWarning) => void;
 }
 

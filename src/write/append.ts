@@ -13,11 +13,12 @@ export type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress
 
 function appendInput(
   catalog: Catalog,
-  { groups, locate }: Input,
+  { groups, locate, isFlat }: Input,
   { id, set, encodings, onProgress, onWarning }: AppendOptions,
 ): Promise<BatchResult> {
   return writeBatch(catalog, {
     records: groups,
+    isFlat,
     locate,
     id,
     set,

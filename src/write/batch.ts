@@ -14,6 +14,9 @@ import type { PartEntry } from "../encode/summary.js";
 import type { LiveRows } from "../engine/relation.js";
 import { SpoolhouseError } from "../errors.js";
 import type { Encodings } from "../model/types.js";
+import { keepAttrForms } from "./attr-forms.js";
+import { newBatchNumber } from "./batch-numbers.js";
+import type { Replacement } from "./losses.js";
 import { checkObservations } from "./observations.js";
 import { type Removal, retractionFinder } from "./retract.js";
 import { checkValidSet } from "./sets.js";
@@ -23,6 +26,8 @@ export interface Batch extends Removal {
   records?: BatchRecords;
   /** The records are a scan's `StoredRecord`s. */
   stored?: boolean;
+  /** They come from a flat table, whose cells had to show their kinds. */
+  isFlat?: boolean;
   /** For 30 days, a second batch with this key does nothing. */
   id?: string;
   /** A set, which must exist and be valid, for every record. */
@@ -64,7 +69,10 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   await setsToRegister(catalog, start, batch, []);
 
   const staged = await stage(catalog, batch, start);
-  const correct = stagedCorrector(catalog, staged, batch.onWarning ?? catalog.runtime.warn);
+  const warn = batch.onWarning ?? catalog.runtime.warn;
+  const correct = stagedCorrector(catalog, staged, warn);
+  let hasForms = batch.stored;
+  let replacement: Replacement | undefined;
   const findRetractions = retractionFinder(catalog, batch);
   const cache: RemainingCache = { checked: new Set(), byFiles: new Map() };
   const withRemaining = async (snapshot: Snapshot, added: LiveRows): Promise<PartEntry[]> =>
@@ -85,6 +93,8 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     const archiveRoot = newArchiveRoot(start, snapshot, batch);
     await staged.replaceCutOff(snapshot);
     await batch.revise?.(snapshot, staged);
+    if (!hasForms) await keepAttrForms(catalog.store, snapshot, staged, batch.isFlat === true);
+    hasForms = true;
     await correct(snapshot);
     const parts = staged.entries;
     const createSets = await setsToRegister(catalog, snapshot, batch, parts);
@@ -92,6 +102,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
 
     const { files, replaced, removed, sources } = await findRetractions(snapshot, parts);
     const counts = { patches: countPatches(parts), replaced, removed };
+    replacement = { store: catalog.store, before: snapshot, written: parts };
     outcome = { ...counts, retractedSources: sources, skipped: false };
     if (parts.length + files.length === 0 && archiveRoot === undefined) return undefined;
     return {
@@ -109,7 +120,22 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
       createSets,
     };
   }, batch.start ?? start);
+  if (outcome!.replaced > 0) await warnOfLosses(replacement!, batch, warn);
   return { version, ...outcome! };
+}
+
+async function warnOfLosses(
+  replacement: Replacement,
+  { stored }: Batch,
+  warn: (message: string) => void,
+) {
+  const { lossesOfAppend, lossesOfScan } = await import("./losses.js");
+  // The commit has landed, so a failure to look back must not fail the batch.
+  const warnings = await (stored ? lossesOfScan : lossesOfAppend)(replacement).catch((error) => {
+    if (!(error instanceof SpoolhouseError)) throw error;
+    return [];
+  });
+  for (const warning of warnings) warn(warning);
 }
 
 /** Stores each part as it is encoded, so that memory does not grow with the batch. */
@@ -118,7 +144,7 @@ async function stage(catalog: Catalog, batch: Batch, start: Snapshot): Promise<S
   const staged = new StagedParts(catalog);
   if (!records) return staged;
   const options = {
-    batch: catalog.runtime.randomBytes(8).readBigUInt64BE() >> 1n || 1n,
+    batch: newBatchNumber(catalog.runtime, stored === true),
     indexedNs: catalog.runtime.now(),
     stored,
     dropsAddresses: !allowsFeatures(start.format),

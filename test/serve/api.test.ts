@@ -155,7 +155,7 @@ test("a client's text is never SQL", async () => {
 test("the OpenAPI document lists routes that answer, with their parameters", async () => {
   const { openapi, paths } = await api.json("openapi.json");
   expect(openapi).toBe("3.1.0");
-  expect(Object.keys(paths)).toHaveLength(24);
+  expect(Object.keys(paths)).toHaveLength(25);
   for (const path of Object.keys(paths)) expect((await fetch(api.url + path)).status).toBe(200);
   const { parameters, responses } = paths["/api/v1/gaps"].get;
   expect(parameters).toContainEqual(expect.objectContaining({ name: "select", in: "query" }));

@@ -22,7 +22,8 @@ const RECORDS = [
     attrs: {
       station: "007",
       data_units: { kind: "unit", value: "1/s" },
-      gauge_length: { ...float(10), kind: "quantity", units: "m" },
+      gauge_length: float(10),
+      gauge_length_units: "m",
     },
     coords: {
       time: { kind: "time", min: START, max: END, step: 1_000_000n, units: "s" },

@@ -119,5 +119,5 @@ export function readArrow(
     }
     yield group;
   }
-  return { groups: groups(), locate };
+  return { groups: groups(), locate, isFlat: true };
 }

@@ -50,5 +50,5 @@ export function readCsv(
     }
     yield group;
   }
-  return { groups: groups(), locate: (position) => lineOf(name, lines.at(position)) };
+  return { groups: groups(), locate: (position) => lineOf(name, lines.at(position)), isFlat: true };
 }

@@ -11,6 +11,8 @@ export interface Input {
   groups: AsyncIterable<RecordBlock | RecordInput[]>;
   /** Names the record at a position, from 0. */
   locate(position: number): string;
+  /** They come from a table with one column a value, and not from whole records. */
+  isFlat?: boolean;
 }
 
 /** What a table may leave open. */

@@ -109,7 +109,9 @@ export function meaningsOf(names: readonly string[]): Meaning[] {
     const { name, field } = meaning;
     const isBounded = has("coord", name, "min") && has("coord", name, "max");
     if (isBounded || KNOWN_COORDS.includes(name)) return meaning;
-    if (field === "units" && has("attr", name)) return { scope: "attr", name, field };
+    // DASCore, like a scan, keeps an attr's units in an attr of their own.
+    if (field === "units" && has("attr", name) && !fromDascore)
+      return { scope: "attr", name, field };
     return { scope: "attr", name: names[i]!.trim() };
   });
 }

@@ -11,53 +11,12 @@ import {
   rowsWhoseList,
   withOwnValues,
 } from "../../encode/own-values.js";
-import { overlapping } from "../../encode/paths.js";
-import {
-  concatBatches,
-  type RowBatch,
-  type TextVector,
-  takeBatch,
-  valueAt,
-} from "../../encode/rows.js";
+import type { RowBatch, TextVector } from "../../encode/rows.js";
 import type { PartEntry } from "../../encode/summary.js";
-import { type Predicate, present } from "../../engine/predicate.js";
-import { relationSql } from "../../engine/relation.js";
-import { sortedBatches } from "../../engine/sorted.js";
 import { ownKey } from "../../model/keys.js";
 import type { Store } from "../../store/store.js";
+import { replacedRowFinder } from "../replaced-rows.js";
 import { applyRule, rowsCorrectedBy } from "./apply.js";
-
-const IDENTITY = ["base_uri", "source_path", "source_patch_id"];
-
-const identityAt = ({ columns }: RowBatch, row: number): string =>
-  JSON.stringify(IDENTITY.map((key) => valueAt(columns.get(key), row)));
-
-/** Gives, for each row of a batch, the own values of the indexed patch that it replaces. */
-async function ownValuesFinder(store: Store, snapshot: Snapshot, staged: PartEntry) {
-  const columns = ["source_path"];
-  const paths = relationSql(
-    store,
-    { parts: [staged], retractions: [] },
-    { columns, where: present("correction_ids") },
-  );
-  const isReplaced: Predicate = {
-    op: "sql",
-    sql: (column) => `${column("source_path")} IN (${paths})`,
-  };
-  const rows = { ...snapshot, parts: overlapping(snapshot.parts, [staged]) };
-  const batches: RowBatch[] = [];
-  for await (const batch of sortedBatches(store, rows, { where: isReplaced })) {
-    batches.push(withOwnValues(batch));
-  }
-  const indexed = concatBatches(batches);
-  const places = new Map<string, number>();
-  for (let row = 0; row < indexed.rows; row++) places.set(identityAt(indexed, row), row);
-  return (batch: RowBatch): RowBatch =>
-    takeBatch(
-      indexed,
-      new Int32Array(batch.rows).map((_, row) => places.get(identityAt(batch, row)) ?? -1),
-    );
-}
 
 /** Ids that this index has never had are another index's, and mean nothing here. */
 function withKnownIds(batch: RowBatch, known: number): RowBatch {
@@ -110,10 +69,10 @@ export async function exportUndoer(
 ): Promise<(batch: RowBatch) => Promise<RowBatch>> {
   const known = correctionsOf(snapshot).length;
   if (known === 0) return async (batch) => withKnownIds(batch, 0);
-  const ownValuesOf = await ownValuesFinder(store, snapshot, staged);
+  const replacedBy = await replacedRowFinder(store, snapshot, staged);
   return async (given) => {
     const batch = withKnownIds(given, known);
-    const undone = await undo(snapshot, batch, ownValuesOf(batch));
+    const undone = await undo(snapshot, batch, withOwnValues(replacedBy(batch)));
     onKept(countRows(rowsWhoseList(undone, "correction_ids", () => true)));
     return undone;
   };
