@@ -6,6 +6,7 @@ import { Bench, type Suite } from "./bench.js";
 import { resultRow, speedUpChart, tableHead } from "./report.js";
 import { bulk } from "./suites/bulk.js";
 import { commits } from "./suites/commits.js";
+import { corrections } from "./suites/corrections.js";
 import { load } from "./suites/load.js";
 import { queries } from "./suites/queries.js";
 import { scale } from "./suites/scale.js";
@@ -20,6 +21,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   queries: ["Queries", queries],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
+  corrections: ["Corrections", corrections],
   commits: ["Commits", commits],
   load: ["Serving 32 clients", load],
 };

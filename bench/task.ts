@@ -25,6 +25,17 @@ const TASKS: Record<string, (index: Index, total: number, arm: number) => Promis
     ok(rowsWritten >= total && rowsWritten <= (total * 8) / 7);
     strictEqual(await index.select().count(), total);
   },
+  async correct(index, total) {
+    const changes = { shift: { time: "-18s" }, attrs: { network: "XX" }, reason: "A benchmark" };
+    const { patches, examples } = await index.select("station=*").correct(changes);
+    strictEqual(patches, total);
+    const [before, after] = [examples[0]!.before!, examples[0]!.after!];
+    strictEqual(after.coords.time!.min, (before.coords.time!.min as bigint) - 18n * SECOND);
+  },
+  async revert(index, total) {
+    strictEqual((await index.revertCorrection(1)).patches, total);
+    deepStrictEqual(await index.select().limit(1).toArray(), [patchAt(0)]);
+  },
   async stream(index, total) {
     let rows = 0;
     for await (const batch of index.select().arrowBatches()) {

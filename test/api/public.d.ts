@@ -227,6 +227,7 @@ type AxisKind = Exclude<CoordKind, "str">;
 interface Batch extends Removal {
   records?: BatchRecords;
   stored?: boolean;
+  isFlat?: boolean;
   id?: string;
   set?: string;
   encodings?: Encodings;

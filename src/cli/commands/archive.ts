@@ -46,7 +46,7 @@ function archiveCommand(program: Command, name: string, description: string): Co
     .argument("<archive>", "a folder, or s3://bucket/prefix")
     .option("--index <location>", "where the index is (default: .spoolhouse in the archive)")
     .option("--under <path>", "look only at this folder or file of the archive")
-    .option("--set <name>", "put the scanned sources that have no set in this one")
+    .option("--set <name>", "put the scanned sources that have no set in this one; see `sets add`")
     .option("--moved", "the index's archive has moved here")
     .option("--base-uri <uri>", "this is a second archive, whose records carry this base_uri")
     .option("--encoding <type=version>", "pin a type's version, as in time=0", encodings)
