@@ -2,6 +2,7 @@
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Catalog } from "../../src/catalog/catalog.js";
+import { history } from "../../src/catalog/history.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { SpoolhouseError } from "../../src/errors.js";
@@ -21,6 +22,14 @@ const STEPS = {
   // Short enough to overtake writers and compactors.
   vacuum: () => vacuum(catalog, { keepNs: NS_PER_SECOND }),
 };
+
+async function hasCompacted(): Promise<boolean> {
+  for await (const { operation } of history(catalog)) if (operation === "compact") return true;
+  return false;
+}
+
+// On a slow machine, vacuum would overtake every compaction, and none would ever be tested.
+while (role === "vacuum" && !(await hasCompacted())) await sleep(500);
 
 /** Unbuffered, so that a kill loses no acknowledgement. */
 const say = (line: string) => writeSync(1, `${line}\n`);

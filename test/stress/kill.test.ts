@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import type { Commit } from "../../src/catalog/commit.js";
+import type { CommitRecord } from "../../src/catalog/commit.js";
 import { history } from "../../src/catalog/history.js";
 import { compact } from "../../src/compaction/compact.js";
 import { verify } from "../../src/compaction/verify.js";
@@ -47,8 +47,11 @@ async function runUntilKilled(index: string, job: Job, lifeMs: number, stop: Abo
   job.kills++;
 }
 
-/** Runs for the time asked, and on a slow machine until every job has been killed once. */
-async function runJobs(index: string): Promise<Job[]> {
+/**
+ * Runs for the time asked, and on a slow machine until every job has been killed once and a vacuum,
+ * which waits for a compaction, has committed.
+ */
+async function runJobs(index: string, catalog: Catalog): Promise<Job[]> {
   const jobs = Object.entries(ROLES).flatMap(([role, count]) =>
     Array.from(
       { length: count },
@@ -68,7 +71,8 @@ async function runJobs(index: string): Promise<Job[]> {
         lives[(job.kills * jobs.length + i) % lives.length]!,
         signal,
       );
-      if (Date.now() > deadline && jobs.every(({ kills }) => kills > 0)) stopAll();
+      if (Date.now() < deadline || jobs.some(({ kills }) => kills === 0)) continue;
+      if ((await catalog.snapshot()).oldestVersion > 0) stopAll();
     }
   };
   await Promise.all(jobs.map(keepRunning)).finally(stopAll);
@@ -79,9 +83,9 @@ test("with 8 writers, 2 compactors and a vacuum under kill -9, nothing is lost o
   timeout: (SECONDS + 240) * 1000,
 }, async ({ annotate }) => {
   const index = scratchLocation();
-  const jobs = await runJobs(index);
-  const catalog = await Catalog.open(index);
-  const commits: Commit[] = [];
+  const catalog = await Catalog.open(index, { create: true });
+  const jobs = await runJobs(index, catalog);
+  const commits: CommitRecord[] = [];
   for await (const commit of history(catalog)) commits.unshift(commit);
 
   const appends = commits.filter(({ operation }) => operation === "append");
