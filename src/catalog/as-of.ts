@@ -2,7 +2,7 @@ import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import { formatTime, parseTime } from "../model/time.js";
 import { quoted } from "../wording.js";
-import { type Log, readCommit } from "./log.js";
+import { type Log, readRecord, recordReader } from "./log.js";
 import { isRetained, type Snapshot } from "./snapshot.js";
 
 /** A version, a time, or text that is a version, a time or a tag. */
@@ -31,11 +31,12 @@ export async function resolveAsOf(log: Log, latest: Snapshot, asOf: AsOf): Promi
 /** The last commit at or before `timeNs`, by the times inside the commits, which always increase. */
 export async function versionAt(log: Log, latest: Snapshot, timeNs: Nanoseconds): Promise<number> {
   if (latest.timeNs <= timeNs) return latest.version;
+  const read = recordReader(log);
   let before = -1;
   let after = latest.version;
   while (after - before > 1) {
     const middle = Math.floor((before + after) / 2);
-    if ((await readCommit(log, middle)).timeNs <= timeNs) before = middle;
+    if ((await read(middle)).timeNs <= timeNs) before = middle;
     else after = middle;
   }
   return before;
@@ -43,7 +44,7 @@ export async function versionAt(log: Log, latest: Snapshot, timeNs: Nanoseconds)
 
 export async function checkRetained(log: Log, latest: Snapshot, version: number): Promise<void> {
   if (isRetained(version, latest)) return;
-  const oldest = await readCommit(log, latest.oldestVersion);
+  const oldest = await readRecord(log, latest.oldestVersion);
   throw invalidInput(
     (version < 0 ? "The index did not exist then. " : `Vacuum has removed version ${version}. `) +
       `The oldest version available is ${oldest.version}, from ${formatTime(oldest.timeNs)}.`,

@@ -28,7 +28,7 @@ import {
   summaryKey,
 } from "./layout.js";
 import { EMPTY_LEDGER, LEDGER_INTERVAL, type Ledger, loadLedger, writeLedger } from "./ledger.js";
-import { indexReplaced, isReplaced, type Log, publish } from "./log.js";
+import { type Intervals, indexReplaced, isReplaced, type Log, publish } from "./log.js";
 import { checkConditionalWrites } from "./probe.js";
 import { catchUp, type LogEnd, loadLatest, loadVersion } from "./replay.js";
 import { blameVacuum, OvertakenByVacuum } from "./retention.js";
@@ -51,6 +51,7 @@ export interface OpenOptions extends AccessOptions {
   /** The format of an index that is created; by default the newest. */
   formatVersion?: number;
   runtime?: Runtime;
+  intervals?: Intervals;
   /** Runs after each commit through this catalog. If it fails, that is only a warning. */
   afterCommit?: (catalog: Catalog, commit: Commit) => Promise<void>;
 }
@@ -94,7 +95,7 @@ export class Catalog {
 
   private constructor(store: Store, options: OpenOptions) {
     this.store = store;
-    this.log = { store, schemas: new Map() };
+    this.log = { store, schemas: new Map(), intervals: options.intervals };
     this.runtime = options.runtime ?? systemRuntime;
     this.#options = options;
     explainFailuresOf(store, (error) => blameVacuum(this.log, error));
@@ -127,7 +128,12 @@ export class Catalog {
     if (asOf === undefined) return latest;
     const version = await resolveAsOf(this.log, latest, asOf);
     await checkRetained(this.log, latest, version);
-    return version === latest.version ? latest : loadVersion(this.log, version);
+    if (version === latest.version) return latest;
+    return loadVersion(this.log, version).catch(async (error) => {
+      // A vacuum may have given it up just now.
+      if (isDamage(error)) await checkRetained(this.log, await this.#refresh(), version);
+      throw error;
+    });
   }
 
   async ledger(snapshot: Snapshot): Promise<Ledger> {
@@ -281,8 +287,11 @@ export class Catalog {
 
   async #load(outdated = this.#known): Promise<boolean> {
     const loaded = await loadLatest(this.log);
-    // Of several calls that find the index replaced, the first decides.
-    if (loaded && this.#known === outdated) {
+    const { snapshot } = outdated.end;
+    if (loaded && snapshot !== BEFORE_CREATION && !(await isReplaced(this.log, snapshot))) {
+      advance(outdated, loaded);
+    } else if (loaded && this.#known === outdated) {
+      // Of several calls that find the index replaced, the first decides.
       this.#known = knownFrom(loaded, loaded.replayed > CHECKPOINT_INTERVAL);
     }
     return loaded !== undefined;

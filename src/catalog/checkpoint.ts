@@ -33,6 +33,7 @@ export function deservesCheckpoint(commit: Commit): boolean {
     (commit.version > 0 && commit.version % CHECKPOINT_INTERVAL === 0) ||
     commit.removeParts.length + commit.removeRetractions.length > 0 ||
     commit.oldestVersion !== undefined ||
+    commit.featureChanges?.trimmed_log !== undefined ||
     names >= BULKY_NAMES
   );
 }

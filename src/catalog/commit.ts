@@ -26,10 +26,10 @@ export interface Tag {
 
 export const tagsSchema = listOf(fields({ name: text, version: whole }));
 
-const commitSchema = fields({
+/** What outlives a commit in `history/`. */
+const lastingFields = {
   /** Random, so that a writer can tell its own commit from a rival's. */
   id: text,
-  parentId: nullable(text),
   timeNs: int64,
   /** The name and release of the program that wrote it. */
   writer: text,
@@ -39,12 +39,6 @@ const commitSchema = fields({
   /** The `--id` of an append. */
   key: nullable(text),
   archiveRoot: nullable(text),
-  schemas: columnListsSchema,
-  addParts: partsSchema,
-  addRetractions: partsSchema,
-  /** By `file`. */
-  removeParts: listOf(text),
-  removeRetractions: listOf(text),
   createSets: listOf(setSchema),
   /** The set that the user named, then those that derive from it. */
   invalidateSets: listOf(text),
@@ -57,6 +51,28 @@ const commitSchema = fields({
   cutoffNs: nullable(int64),
   /** By feature. A change switches its feature on. */
   featureChanges: featureChangesSchema,
+};
+
+const commitSchema = fields({
+  ...lastingFields,
+  parentId: nullable(text),
+  schemas: columnListsSchema,
+  addParts: partsSchema,
+  addRetractions: partsSchema,
+  /** By `file`. */
+  removeParts: listOf(text),
+  removeRetractions: listOf(text),
+});
+
+export const recordSchema = fields({ ...lastingFields, partsAdded: whole, partsRemoved: whole });
+
+/** A commit without its lists of parts. */
+export type CommitRecord = ValueOf<typeof recordSchema> & { version: number };
+
+export const recordOf = (commit: Commit): CommitRecord => ({
+  ...commit,
+  partsAdded: commit.addParts.length + commit.addRetractions.length,
+  partsRemoved: commit.removeParts.length + commit.removeRetractions.length,
 });
 
 export type Commit = Header &
@@ -114,5 +130,5 @@ export function decodeCommit(
 export const addedFiles = (commit: Pick<Commit, "addParts" | "addRetractions">) =>
   [...commit.addParts, ...commit.addRetractions].map((part) => part.file);
 
-export const changesLedger = (commit: Commit) =>
+export const changesLedger = (commit: Commit | CommitRecord) =>
   commit.key !== undefined || commit.createSets.length + commit.invalidateSets.length > 0;

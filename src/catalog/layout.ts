@@ -31,6 +31,17 @@ export function summaryVersion(folder: SummaryFolder, key: string): number | und
   return key === summaryKey(folder, version) ? version : undefined;
 }
 
+/** For a segment of the log that vacuum has trimmed: the record of its commits, and the commits. */
+export type SegmentFolder = "history" | "packs";
+
+export const segmentKey = (folder: SegmentFolder, firstVersion: number) =>
+  `${folder}/${padded(firstVersion)}.json.gz`;
+
+export function segmentVersion(folder: SegmentFolder, key: string): number | undefined {
+  const version = Number(/(\d{12})\.json\.gz$/.exec(key)?.[1]);
+  return key === segmentKey(folder, version) ? version : undefined;
+}
+
 export const PART_FOLDERS = ["parts", "retractions"] as const;
 export type PartFolder = (typeof PART_FOLDERS)[number];
 

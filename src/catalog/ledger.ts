@@ -1,12 +1,12 @@
 /** What writers and provenance need, but queries do not: append keys, and the record of each set. */
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
-import { type Commit, changesLedger } from "./commit.js";
+import { type CommitRecord, changesLedger } from "./commit.js";
 import { encodeDocument } from "./document.js";
 import type { Format } from "./format.js";
 import { converted, fields, int64, listOf, nullable, text, whole } from "./json-schema.js";
 import { summaryKey } from "./layout.js";
-import { type Log, readCommits, versionRange } from "./log.js";
+import { type Log, readRecords, versionRange } from "./log.js";
 import { newestSummary, readSummary, writeSummary } from "./log-summary.js";
 import { type SetDefinition, setSchema } from "./set-definition.js";
 import { LEDGER_VERSIONS_KEPT, type Snapshot } from "./snapshot.js";
@@ -56,7 +56,7 @@ export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): P
   const keys = new Map(base.keys);
   const sets = new Map(base.sets);
   let changes = base.changes;
-  for await (const commit of readCommits(log, versions)) {
+  for await (const commit of readRecords(log, versions)) {
     if (!changesLedger(commit)) continue;
     record(commit, keys, sets);
     changes++;
@@ -71,7 +71,11 @@ function versionsAfter(base: Ledger, { ledgerVersions }: Snapshot): number[] {
   return [...unlisted, ...ledgerVersions.filter((version) => version > base.version)];
 }
 
-function record(commit: Commit, keys: Map<string, Moment>, sets: Map<string, SetRecord>): void {
+function record(
+  commit: CommitRecord,
+  keys: Map<string, Moment>,
+  sets: Map<string, SetRecord>,
+): void {
   const moment = { version: commit.version, timeNs: commit.timeNs };
   if (commit.key !== undefined) keys.set(commit.key, moment);
   for (const set of commit.createSets) sets.set(set.name, { ...set, created: moment });

@@ -12,10 +12,10 @@ import {
 } from "./document.js";
 import type { Schema } from "./json-schema.js";
 import { type SummaryFolder, summaryKey, summaryVersion } from "./layout.js";
-import { existingSummaries } from "./unlisted.js";
 
 /** If this many in a row are unreadable, the log is replayed from its start. */
 export const SUMMARY_CANDIDATES = 16;
+const SUMMARIES_AT_ONCE = 10;
 
 /**
  * A gzip header whose file name is the checksum of the compressed bytes after it. SQL cannot catch
@@ -70,7 +70,24 @@ export async function* summaryVersions(
   }
 }
 
-function* countDown(from: number, to: number): Iterable<number> {
+/** Those of `candidates` that have a summary, in the same order. */
+async function* existingSummaries(
+  store: Store,
+  folder: SummaryFolder,
+  candidates: Iterable<number>,
+): AsyncIterable<number> {
+  async function existing(versions: number[]): Promise<number[]> {
+    const found = await Promise.all(versions.map((each) => store.has(summaryKey(folder, each))));
+    return versions.filter((_, at) => found[at]);
+  }
+  const group: number[] = [];
+  for (const version of candidates) {
+    if (group.push(version) === SUMMARIES_AT_ONCE) yield* await existing(group.splice(0));
+  }
+  yield* await existing(group);
+}
+
+export function* countDown(from: number, to: number): Iterable<number> {
   for (let version = from; version >= to; version--) yield version;
 }
 

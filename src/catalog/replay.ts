@@ -13,6 +13,7 @@ import {
   versionRange,
 } from "./log.js";
 import { newestSummary } from "./log-summary.js";
+import { MissingSegment } from "./segments.js";
 import { applyCommit, BEFORE_CREATION, type Snapshot, validateCommit } from "./snapshot.js";
 
 /** The latest snapshot that a reader has seen. */
@@ -24,7 +25,23 @@ export interface LogEnd {
 }
 
 /** Undefined if there is no index here. `replayed` counts the commits past the checkpoint. */
-export async function loadLatest(log: Log): Promise<(LogEnd & { replayed: number }) | undefined> {
+export const loadLatest = (log: Log) => despiteTrimming(() => loadEnd(log));
+
+type Loaded = Promise<(LogEnd & { replayed: number }) | undefined>;
+
+/** Vacuum writes a later checkpoint before it deletes a pack, so only real damage is met twice. */
+async function despiteTrimming<T>(load: () => Promise<T>): Promise<T> {
+  for (let lastFailure = ""; ; ) {
+    try {
+      return await load();
+    } catch (error) {
+      if (!(error instanceof MissingSegment) || error.message === lastFailure) throw error;
+      lastFailure = error.message;
+    }
+  }
+}
+
+async function loadEnd(log: Log): Loaded {
   try {
     return await loadListed(log);
   } catch (error) {
@@ -36,7 +53,7 @@ export async function loadLatest(log: Log): Promise<(LogEnd & { replayed: number
   return { snapshot: await loadVersion(log, listing.last), isUnlisted: true, replayed: 0 };
 }
 
-async function loadListed(log: Log): ReturnType<typeof loadLatest> {
+async function loadListed(log: Log): Loaded {
   const base = await nearestCheckpoint(log, BEFORE_CREATION);
   if (base === BEFORE_CREATION && !(await hasFirstCommits(log))) return undefined;
   const { last, lastStamp } = await listSince(log, base);
@@ -50,7 +67,7 @@ async function loadListed(log: Log): ReturnType<typeof loadLatest> {
 /** Undefined if the log no longer holds the known commit, so that this is another index. */
 export async function catchUp(log: Log, known: LogEnd): Promise<LogEnd | undefined> {
   const { last, firstStamp, lastStamp, isUnlisted } = await listSince(log, known.snapshot);
-  const snapshot = await loadVersion(log, last, known.snapshot);
+  const snapshot = await advanceTo(log, last, known.snapshot);
   // A jump to a checkpoint skips the commit that names the known one as its parent.
   const isInDoubt = firstStamp !== known.stamp || isFar(known.snapshot, last);
   if (isInDoubt && (await isReplaced(log, known.snapshot))) return undefined;
@@ -59,12 +76,13 @@ export async function catchUp(log: Log, known: LogEnd): Promise<LogEnd | undefin
 
 const isFar = (known: Snapshot, version: number) => version - known.version > CHECKPOINT_INTERVAL;
 
-/** `known` is an earlier snapshot to start from, unless a checkpoint is much nearer. */
-export async function loadVersion(
-  log: Log,
-  version: number,
-  known = BEFORE_CREATION,
-): Promise<Snapshot> {
+export const loadVersion = (log: Log, version: number): Promise<Snapshot> =>
+  despiteTrimming(async () =>
+    replay(log, await nearestCheckpoint(log, BEFORE_CREATION, version), version),
+  );
+
+/** Starts from `known`, unless a checkpoint is much nearer. */
+async function advanceTo(log: Log, version: number, known: Snapshot): Promise<Snapshot> {
   const base = isFar(known, version) ? await nearestCheckpoint(log, known, version) : known;
   return replay(log, base, version);
 }

@@ -13,11 +13,13 @@ import { filesOf, isCutOff, type Snapshot } from "./snapshot.js";
 export function markReachable(
   log: Log,
   garbage: Set<string> | Map<string, unknown>,
-  oldest: number,
+  oldestWanted: number,
 ) {
   const sparedSnapshots = new Set<number>();
-  let sparedThrough = oldest;
+  let sparedThrough = oldestWanted;
   return async (latest: Snapshot): Promise<void> => {
+    // Another vacuum may have given up more, and trimmed it away.
+    const oldest = Math.max(oldestWanted, latest.oldestVersion);
     const spare = (files: string[]) => {
       for (const file of files) garbage.delete(file);
     };
@@ -28,9 +30,8 @@ export function markReachable(
       sparedSnapshots.add(version);
     }
     if (garbage.size === 0) return;
-    for await (const commit of readCommits(log, versionRange(sparedThrough + 1, latest.version))) {
-      spare(addedFiles(commit));
-    }
+    const unread = versionRange(Math.max(sparedThrough, oldest) + 1, latest.version);
+    for await (const commit of readCommits(log, unread)) spare(addedFiles(commit));
     sparedThrough = latest.version;
   };
 }

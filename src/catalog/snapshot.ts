@@ -73,8 +73,11 @@ export const isCutOff = (file: string, snapshot: Snapshot) =>
 export const isRetained = (version: number, latest: Snapshot) =>
   version >= latest.oldestVersion || [...latest.tags.values()].includes(version);
 
+/** Whether vacuum may have deleted something that `earlier` kept. A lost tag frees it with no commit. */
 export const vacuumedSince = (earlier: Snapshot, latest: Snapshot) =>
-  latest.oldestVersion > earlier.oldestVersion || latest.cutoffNs > earlier.cutoffNs;
+  latest.oldestVersion > earlier.oldestVersion ||
+  latest.cutoffNs > earlier.cutoffNs ||
+  [...earlier.tags.values()].some((version) => !isRetained(version, latest));
 
 export const filesOf = (snapshot: Snapshot) =>
   [...snapshot.parts, ...snapshot.retractions].map((part) => part.file);

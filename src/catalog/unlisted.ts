@@ -1,23 +1,24 @@
-/** Finds commits and summaries by asking for them by name. See "Reading without listings" in spec/log.md. */
+/** Finds commits by asking for them by name. See "Reading without listings" in spec/log.md. */
 import { SpoolhouseError } from "../errors.js";
 import { isHttpUrl, type Store, WriteRefused } from "../store/store.js";
-import { commitKey, type SummaryFolder, summaryKey } from "./layout.js";
+import { commitKey } from "./layout.js";
+import type { Log } from "./log.js";
+import { isTrimmed, segmentStart } from "./segments.js";
 
 /** So many commits are asked for at once. A hole this long would pass for the end of the log. */
 export const SEARCH_WIDTH = 8;
 /** The longest stride that versions of 12 digits can need. */
 const LONGEST_STRIDE = SEARCH_WIDTH ** 13;
-const SUMMARIES_AT_ONCE = 10;
 
 /** The newest commit after `known`, which may be -1, or else `known`. */
-export async function searchLastVersion(store: Store, known: number): Promise<number> {
+export async function searchLastVersion(log: Log, known: number): Promise<number> {
+  const { store } = log;
   let last = known;
   let stride = 1;
   let isRising = true;
   while (stride <= LONGEST_STRIDE) {
     const versions = Array.from({ length: SEARCH_WIDTH }, (_, i) => last + (i + 1) * stride);
-    const found = await Promise.all(versions.map((version) => store.has(commitKey(version))));
-    const highest = found.lastIndexOf(true);
+    const highest = (await areCommitted(log, versions)).lastIndexOf(true);
     if (highest < 0 && stride === 1) return last;
     last = versions[highest] ?? last;
     isRising = highest === SEARCH_WIDTH - 1 && (isRising || stride === 1);
@@ -30,21 +31,13 @@ export async function searchLastVersion(store: Store, known: number): Promise<nu
   );
 }
 
-/** Those of `candidates` that have a summary, in the same order. */
-export async function* existingSummaries(
-  store: Store,
-  folder: SummaryFolder,
-  candidates: Iterable<number>,
-): AsyncIterable<number> {
-  async function existing(versions: number[]): Promise<number[]> {
-    const found = await Promise.all(versions.map((each) => store.has(summaryKey(folder, each))));
-    return versions.filter((_, at) => found[at]);
-  }
-  const group: number[] = [];
-  for (const version of candidates) {
-    if (group.push(version) === SUMMARIES_AT_ONCE) yield* await existing(group.splice(0));
-  }
-  yield* await existing(group);
+/** Slots are asked for first, because a history is written before its slots are emptied. */
+async function areCommitted(log: Log, versions: number[]): Promise<boolean[]> {
+  const inSlots = await Promise.all(versions.map((version) => log.store.has(commitKey(version))));
+  const starts = versions.map((version) => segmentStart(log, version));
+  const inDoubt = [...new Set(starts.slice(inSlots.lastIndexOf(true) + 1))];
+  const trimmed = await Promise.all(inDoubt.map((first) => isTrimmed(log, first)));
+  return starts.map((first, i) => inSlots[i] || trimmed[inDoubt.indexOf(first)] === true);
 }
 
 /** A writer must see past any hole in the log, or it might fill one and fork the history. */

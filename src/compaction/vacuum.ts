@@ -8,14 +8,18 @@ import {
   type SummaryFolder,
   summaryVersion,
 } from "../catalog/layout.js";
+import type { Log } from "../catalog/log.js";
 import { storeTime } from "../catalog/probe.js";
 import { markReachable } from "../catalog/retention.js";
 import { latestOf } from "../catalog/runtime.js";
+import { isSegmentNeeded, segmentStart } from "../catalog/segments.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import type { Store, StoredObject } from "../store/store.js";
+import { surplusLog, trimLog, trimTarget } from "./trim.js";
 
 export interface VacuumOptions {
   /** Every snapshot that was the latest within this time is kept; 7 days by default. */
@@ -67,20 +71,28 @@ export async function vacuum(
   }, start);
 
   // Only now, with the cut-off in the log, can no commit come to need any of this.
-  const pinned = [oldest, ...snapshot.tags.values()];
-  const unneeded = [
-    ...garbage.values(),
-    ...(await surplusSummaries(store, "checkpoints", pinned, oldest)),
-    ...(await surplusSummaries(store, "ledgers", [], Number.POSITIVE_INFINITY)),
-    ...(await leftovers(store, horizonNs, nowNs)),
-  ];
-  const files = unneeded.map((object) => object.key);
-  if (!dryRun) await store.delete(files);
+  const deleted: StoredObject[] = [];
+  const remove = async (objects: StoredObject[]) => {
+    if (!dryRun) await store.delete(objects.map(({ key }) => key));
+    for (const object of objects) deleted.push(object);
+  };
+  // Trimming needs room, so these go first.
+  await remove([...garbage.values(), ...(await leftovers(store, horizonNs, nowNs))]);
+
+  const retained = { ...snapshot, oldestVersion: Math.max(oldest, snapshot.oldestVersion) };
+  const trimmed = dryRun
+    ? { snapshot: retained, boundary: trimTarget(log, retained), latest: retained }
+    : await trimLog(catalog, snapshot);
+  await remove([
+    ...(await surplusSummaries(store, "checkpoints", checkpointsToKeep(log, trimmed.snapshot))),
+    ...(await surplusSummaries(store, "ledgers")),
+    ...(await surplusLog(log, trimmed.snapshot, trimmed.boundary)),
+  ]);
   return {
-    version: snapshot.version,
-    oldestVersion: Math.max(oldest, snapshot.oldestVersion),
-    files,
-    bytes: unneeded.reduce((sum, object) => sum + object.size, 0),
+    version: trimmed.latest.version,
+    oldestVersion: trimmed.latest.oldestVersion,
+    files: deleted.map(({ key }) => key),
+    bytes: deleted.reduce((sum, object) => sum + object.size, 0),
   };
 }
 
@@ -106,29 +118,31 @@ async function partsCreatedBy(store: Store, timeNs: Nanoseconds) {
 async function surplusSummaries(
   store: Store,
   folder: SummaryFolder,
-  pinned: number[],
-  oldest: number,
+  alsoKept: (versions: number[]) => (number | undefined)[] = () => [],
 ) {
   const summaries = new Map<number, StoredObject>();
   for await (const object of store.list(`${folder}/`)) {
     const version = summaryVersion(folder, object.key);
     if (version !== undefined) summaries.set(version, object);
   }
-  const kept = summariesToKeep([...summaries.keys()], pinned, oldest);
+  const versions = [...summaries.keys()];
+  const kept = new Set([...versions.slice(0, NEWEST_SUMMARIES_KEPT), ...alsoKept(versions)]);
   return [...summaries].filter(([version]) => !kept.has(version)).map(([, object]) => object);
 }
 
-/** Of `versions`, newest first: the newest few, one to start each pinned snapshot, a sparse rest. */
-function summariesToKeep(versions: number[], pinned: number[], oldest: number) {
+/** Of `versions`, newest first: one to start each pinned snapshot and needed segment, and a sparse rest. */
+const checkpointsToKeep = (log: Log, snapshot: Snapshot) => (versions: number[]) => {
+  const { oldestVersion: oldest, tags } = snapshot;
   const stride = (version = -1) => Math.floor(version / VERSIONS_PER_OLD_CHECKPOINT);
-  return new Set([
-    ...versions.slice(0, NEWEST_SUMMARIES_KEPT),
-    ...pinned.map((pin) => versions.find((version) => version <= pin)),
+  const startsSegment = (version: number) => version === segmentStart(log, version);
+  return [
+    ...[oldest, ...tags.values()].map((pin) => versions.find((version) => version <= pin)),
+    ...versions.filter((first) => startsSegment(first) && isSegmentNeeded(log, first, snapshot)),
     ...versions.filter(
       (version, i) => version > oldest && stride(version) > stride(versions[i + 1]),
     ),
-  ]);
-}
+  ];
+};
 
 async function leftovers(store: Store, horizonNs: Nanoseconds, nowNs: Nanoseconds) {
   const found: StoredObject[] = [];

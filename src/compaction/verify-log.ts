@@ -1,11 +1,22 @@
 /** Replays the whole log, going on past damage, and checks each summary. */
-import { pMapIterable } from "p-map";
+import pMap, { pMapIterable } from "p-map";
 import { encodeCheckpoint, readCheckpoint } from "../catalog/checkpoint.js";
+import type { Commit } from "../catalog/commit.js";
 import { isDamage } from "../catalog/document.js";
-import { commitKey, type SummaryFolder, summaryKey } from "../catalog/layout.js";
+import { commitKey, type SummaryFolder, segmentKey, summaryKey } from "../catalog/layout.js";
 import { readLedger } from "../catalog/ledger.js";
-import { type Log, listLog, readCommit, versionRange } from "../catalog/log.js";
+import { decodeSlot, type Log, listLog, readSlot, versionRange } from "../catalog/log.js";
 import { summaryVersions } from "../catalog/log-summary.js";
+import { loadLatest } from "../catalog/replay.js";
+import {
+  isSegmentNeeded,
+  isTrimmed,
+  MissingSegment,
+  readHistory,
+  readPack,
+  segmentLength,
+  trimmedBefore,
+} from "../catalog/segments.js";
 import {
   applyCommit,
   BEFORE_CREATION,
@@ -41,15 +52,7 @@ const READS_AT_ONCE = 16;
 
 export async function auditLog(log: Log): Promise<LogAudit> {
   const damage: Damage[] = [];
-  async function noting<T>(file: string, reading: Promise<T>): Promise<T | undefined> {
-    try {
-      return await reading;
-    } catch (error) {
-      if (!isDamage(error)) throw error;
-      damage.push({ file, fault: faultIn(messageOf(error), `${log.store.location}/${file} `) });
-      return undefined;
-    }
-  }
+  const noting = notingIn(log, damage);
 
   // Summaries are listed first, so that the commit of each must be in the log.
   const checkpoints = await versionsIn(log, "checkpoints");
@@ -60,33 +63,95 @@ export async function auditLog(log: Log): Promise<LogAudit> {
     await noting(summaryKey("ledgers", version), readLedger(log, version));
   }
 
-  const read = async (version: number) => ({
-    version,
-    commit: await noting(commitKey(version), readCommit(log, version)),
-    checkpoint: checkpoints.has(version)
-      ? await noting(summaryKey("checkpoints", version), readCheckpoint(log, version))
-      : undefined,
-  });
+  const known = await latestIfReadable(log);
   const lives = new Map<string, Life>();
+  const unpacked = new Set<number>();
   let latest = BEFORE_CREATION;
-  // After a bad commit, the snapshot is a guess until the next checkpoint.
+  // After a bad commit, or one that vacuum has given up, the snapshot is a guess until the next checkpoint.
   let isExact = true;
-  const steps = pMapIterable(versionRange(0, last), read, { concurrency: READS_AT_ONCE });
-  for await (const { version, commit, checkpoint } of steps) {
-    const fault: string | undefined =
-      commit && isExact ? validateCommit(commit, latest) : undefined;
-    if (fault) damage.push({ file: commitKey(version), fault: fault });
-    isExact &&= commit !== undefined && !fault;
-    latest = commit ? applyCommit(latest, commit) : { ...latest, version };
-    if (checkpoint && !isExact) [latest, isExact] = [checkpoint, true];
-    else if (checkpoint && contentOf(checkpoint) !== contentOf(latest)) {
-      damage.push({ file: summaryKey("checkpoints", version), fault: "disagrees with the log" });
+  const readEach = (version: number) =>
+    noting(summaryKey("checkpoints", version), readCheckpoint(log, version));
+  const inOrder = pMapIterable([...checkpoints].reverse(), readEach, {
+    concurrency: READS_AT_ONCE,
+  })[Symbol.asyncIterator]();
+  for (let first = 0; first <= last; first += segmentLength(log)) {
+    const versions = versionRange(first, Math.min(last, first + segmentLength(log) - 1));
+    const commits = await auditSegment(log, versions, first < trimmedBefore(known), damage);
+    if (!commits) unpacked.add(first);
+    for (const version of versions) {
+      const commit = commits?.[version - first];
+      const checkpoint = checkpoints.has(version) ? (await inOrder.next()).value : undefined;
+      const fault: string | undefined =
+        commit && isExact ? validateCommit(commit, latest) : undefined;
+      if (fault) damage.push({ file: commitKey(version), fault: fault });
+      isExact &&= commit !== undefined && !fault;
+      latest = commit ? applyCommit(latest, commit) : { ...latest, version };
+      if (checkpoint && !isExact) [latest, isExact] = [checkpoint, true];
+      else if (checkpoint && contentOf(checkpoint) !== contentOf(latest)) {
+        damage.push({ file: summaryKey("checkpoints", version), fault: "disagrees with the log" });
+      }
+      if (isExact) recordLives(lives, latest);
     }
-    if (isExact) recordLives(lives, latest);
+  }
+  // A vacuum that ran meanwhile was right to delete what only older snapshots needed.
+  const now = unpacked.size > 0 ? await latestIfReadable(log, latest) : latest;
+  for (const first of unpacked) {
+    const next = first + segmentLength(log);
+    const file = isSegmentNeeded(log, first, now)
+      ? segmentKey("packs", first)
+      : isSegmentNeeded(log, next, now) && summaryKey("checkpoints", next);
+    if (file && !(await log.store.has(file))) damage.push({ file, fault: "is missing" });
   }
   recordLives(lives, latest);
   const needed = [...lives.values()].filter((life) => isNeeded(life, latest));
   return { latest, needed: needed.map(({ part }) => part), damage };
+}
+
+const notingIn = (log: Log, damage: Damage[]) =>
+  async function noting<T>(file: string, reading: Promise<T>): Promise<T | undefined> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      damage.push({ file, fault: faultIn(messageOf(error), `${log.store.location}/${file} `) });
+      return undefined;
+    }
+  };
+
+const latestIfReadable = async (log: Log, otherwise = BEFORE_CREATION) =>
+  (await notingIn(log, [])("", loadLatest(log)))?.snapshot ?? otherwise;
+
+/** Its commits, with a gap for each that is damaged. Undefined if it is trimmed, and has no pack. */
+async function auditSegment(
+  log: Log,
+  versions: number[],
+  isKnownTrimmed: boolean,
+  damage: Damage[],
+): Promise<(Commit | undefined)[] | undefined> {
+  const first = versions[0]!;
+  if (!isKnownTrimmed) {
+    const found: Damage[] = [];
+    const read = (version: number) => {
+      const reading = readSlot(log, version).then((bytes) => decodeSlot(log, version, bytes));
+      return notingIn(log, found)(commitKey(version), reading);
+    };
+    const commits = await pMap(versions, read, { concurrency: READS_AT_ONCE });
+    if (!(await isTrimmed(log, first))) {
+      damage.push(...found);
+      return commits;
+    }
+  }
+  const noting = notingIn(log, damage);
+  const recordAt = await noting(segmentKey("history", first), readHistory(log, first));
+  const unpacking = readPack(log, first).then(
+    (commitAt) => versions.map(commitAt),
+    (error) => (error instanceof MissingSegment ? undefined : Promise.reject(error)),
+  );
+  const commits = await noting(segmentKey("packs", first), unpacking);
+  if (recordAt && commits?.some(({ version, id }) => recordAt(version).id !== id)) {
+    damage.push({ file: segmentKey("history", first), fault: "disagrees with its pack" });
+  }
+  return commits;
 }
 
 /** `full` is only a hint to compactors, and the first release left it out of checkpoints. */

@@ -43,8 +43,8 @@ export async function* listCommits(
       time: commit.timeNs,
       operation: commit.operation,
       ...commit.counts,
-      parts_added: commit.addParts.length + commit.addRetractions.length,
-      parts_removed: commit.removeParts.length + commit.removeRetractions.length,
+      parts_added: commit.partsAdded,
+      parts_removed: commit.partsRemoved,
       id: commit.key ?? null,
       writer: commit.writer,
     };

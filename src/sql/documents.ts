@@ -5,6 +5,7 @@ import { knownFeatures } from "../catalog/features/index.js";
 import { FORMAT_VERSION } from "../catalog/format.js";
 import { commitKey, INDEX_FOLDER } from "../catalog/layout.js";
 import { SEAL_BYTES, SEAL_START, SUMMARY_CANDIDATES } from "../catalog/log-summary.js";
+import { SEGMENT_LENGTH } from "../catalog/segments.js";
 import { sqlText } from "../engine/sql.js";
 import { HEADER, shapeSql } from "./shapes.js";
 import { existingSummariesSql, FIND_EXISTING, listedOrNot } from "./unlisted.js";
@@ -87,6 +88,9 @@ export const DOCUMENTS = [
   `CREATE OR REPLACE TEMP MACRO spoolhouse_summary_key(folder, version) AS
   printf('%s/%012d.json.gz', folder, 999999999999 - version)`,
 
+  `CREATE OR REPLACE TEMP MACRO spoolhouse_segment_key(folder, version) AS
+  printf('%s/%012d.json.gz', folder, version // ${SEGMENT_LENGTH} * ${SEGMENT_LENGTH})`,
+
   String.raw`CREATE OR REPLACE TEMP MACRO spoolhouse_number(path) AS
   try_cast(regexp_extract(path, '[/\\](\d{12})\.json(\.gz)?(\?fresh=[^/]*)?$', 1) AS BIGINT)`,
 
@@ -115,12 +119,26 @@ WHERE octet_length(content) > 18 AND if(content[11:${SEAL_START.length}] = 'sha2
   error(getvariable('spoolhouse_location') || '/' || key || ' ' || fault
     || '. The command \`spoolhouse verify\` lists all damage.')`,
 
-  `-- One summary, unless its version is null, and some commits. It fails unless all are sound.
-CREATE OR REPLACE TEMP MACRO spoolhouse_documents(folder, summary, commits) AS TABLE
+  `-- Commits that vacuum has trimmed: from packs, or from history, which leaves out their parts.
+-- As below, the first commit stands in for no file.
+CREATE OR REPLACE TEMP MACRO spoolhouse_trimmed(folder, versions) AS TABLE
+FROM (
+  SELECT (json ->> 'version')::BIGINT + generate_subscripts(texts, 1) - 1 AS version, unnest(texts) AS text
+  FROM (SELECT json, json ->> '$.commits[*]' AS texts FROM read_json_objects(
+    if(len(versions) = 0, [spoolhouse_file(spoolhouse_commit_key(0))],
+      list_distinct(list_transform(versions, lambda v: spoolhouse_file(spoolhouse_segment_key(folder, v))))),
+    compression = if(len(versions) = 0, 'uncompressed', 'gzip'),
+    format = 'unstructured', hive_partitioning = false, maximum_object_size = ${MAX_DOCUMENT_BYTES})))
+SEMI JOIN unnest(versions) wanted(version) USING (version)`,
+
+  `-- One summary, unless its version is null, and some commits, both in their slots and in packs.
+-- It fails unless all are sound.
+CREATE OR REPLACE TEMP MACRO spoolhouse_documents(folder, summary, commits, packed) AS TABLE
 WITH wanted AS (
   SELECT summary AS version, true AS is_summary, spoolhouse_summary_key(folder, summary) AS key
   WHERE summary IS NOT NULL
   UNION ALL SELECT version, false, spoolhouse_commit_key(version) FROM unnest(commits) c(version)
+  UNION ALL SELECT version, false, spoolhouse_segment_key('packs', version) FROM unnest(packed) c(version)
 ), found AS (
   -- A list of files cannot be empty, so the first commit stands in for no summary.
   -- The compression is stated, because DuckDB would look for the extension before any ? in the path.
@@ -130,7 +148,9 @@ WITH wanted AS (
     compression = if(summary IS NULL, 'uncompressed', 'gzip'),
     format = 'unstructured', hive_partitioning = false, maximum_object_size = ${MAX_DOCUMENT_BYTES})
   UNION ALL SELECT spoolhouse_number(filename), false, content
-  FROM read_text(list_transform(commits, lambda v: spoolhouse_file(spoolhouse_commit_key(v))))
+  FROM read_text(list_transform(if(len(commits) = 0, [0], commits), lambda v: spoolhouse_file(spoolhouse_commit_key(v))))
+  WHERE len(commits) > 0
+  UNION ALL SELECT version, false, text FROM spoolhouse_trimmed('packs', packed)
 ), parsed AS (
   SELECT *, try(from_json(text, ${shapeSql(HEADER)})) AS header
   FROM wanted LEFT JOIN found USING (version, is_summary)

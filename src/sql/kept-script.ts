@@ -1,6 +1,6 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { SCRIPT_KEY } from "../catalog/layout.js";
-import { readCommit } from "../catalog/log.js";
+import { readRecord } from "../catalog/log.js";
 import { retryWrite } from "../catalog/upload.js";
 import { messageOf } from "../errors.js";
 import { duckdbScript, isPortable } from "./script.js";
@@ -9,7 +9,7 @@ import { duckdbScript, isPortable } from "./script.js";
 export async function keepScript({ store, log, runtime, lastSeen }: Catalog): Promise<void> {
   try {
     const kept = Buffer.from((await store.get(SCRIPT_KEY)) ?? []).toString();
-    const id = lastSeen.format.indexId ?? (await readCommit(log, 0)).id;
+    const id = lastSeen.format.indexId ?? (await readRecord(log, 0)).id;
     // A publisher chose the portable one so that it would give no path away.
     const script = duckdbScript(isPortable(kept) ? {} : { location: store.location, id });
     if (script === kept) return;

@@ -40,7 +40,7 @@ export function knownSnapshot(
   return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;
 }
 
-export function knownSets({ sets }: Ledger): string {
+export function knownSets(sets: Ledger["sets"]): string {
   const records = [...sets.values()].map(setRecordSchema.toJson);
   return `CREATE TEMP TABLE spoolhouse_sets AS
     SELECT unnest(${fromJson(records, [SET_RECORD])}, max_depth := 2)`;

@@ -3,6 +3,7 @@
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
+import { setsAsOf } from "../catalog/set-lookup.js";
 import {
   currentSignal,
   Database,
@@ -58,7 +59,7 @@ async function setUpSql(
   return [
     "SET TimeZone = 'UTC'",
     knownSnapshot(catalog.store, snapshot, await neededColumns(connection, query)),
-    ...(needsSets ? [knownSets(await catalog.ledger(snapshot))] : []),
+    ...(needsSets ? [knownSets((await setsAsOf(catalog, snapshot.version)).sets)] : []),
     ...views,
   ].join(";\n");
 }

@@ -33,11 +33,12 @@ const filesIn = (folder: string): string =>
   `(SELECT {paths: coalesce(list(spoolhouse_file(file) ORDER BY file), []), rows: coalesce(sum(rows), 0)::BIGINT}
     FROM live WHERE file LIKE '${folder}/%')`;
 
-const REPLAY = `CREATE OR REPLACE TEMP MACRO spoolhouse_replay(checkpoint_version, last_version) AS TABLE
+const REPLAY = `CREATE OR REPLACE TEMP MACRO spoolhouse_replay(checkpoint_version, last_version, trimmed_before) AS TABLE
 WITH chain AS (
   SELECT version, is_summary, key, header, unnest(from_json(text, ${shapeSql(SNAPSHOT_CHANGES)}))
   FROM spoolhouse_documents('checkpoints', checkpoint_version,
-    range(coalesce(checkpoint_version, 0), last_version + 1))
+    range(greatest(checkpoint_version, trimmed_before), last_version + 1),
+    range(coalesce(checkpoint_version, 0), least(trimmed_before, last_version + 1)))
 ), linked AS (
   SELECT *, lag({id: id, time_ns: time_ns, header: header}) OVER earlier AS parent,
     max(cutoff_ns) OVER earlier AS last_cutoff_ns
@@ -102,6 +103,7 @@ SELECT {
     FILTER (feature_changes.corrections IS NOT NULL),
   tags: (SELECT map(list(name), list(version)) FROM pins WHERE version IS NOT NULL),
   oldest_version: coalesce(max(oldest_version), 0),
+  trimmed_before: coalesce(max(greatest(feature_state.trimmed_log, feature_changes.trimmed_log)), 0),
   -- The commits that may have changed a set: those listed, and any before unlisted_before.
   ledger_versions: flatten(list(CASE WHEN is_summary THEN ledger_versions
     WHEN len(create_sets) + len(invalidate_sets) > 0 THEN [version] ELSE [] END)),
@@ -122,8 +124,21 @@ const chooseCheckpoint = (atMost: string): string[] =>
     atMost,
   );
 
-const replayTo = (variable: string): string =>
-  `FROM spoolhouse_replay(getvariable('spoolhouse_checkpoint'), getvariable('${variable}'))`;
+const replayTo = (variable: string, trimmedBefore: string): string =>
+  `FROM spoolhouse_replay(getvariable('spoolhouse_checkpoint'), getvariable('${variable}'), ${trimmedBefore})`;
+
+const LATEST = "getvariable('spoolhouse_latest')";
+
+/** A query that fails if the slots that were just read, from version `first` on, cannot be trusted. */
+const checkSlots = (first: string): string => {
+  const history = `spoolhouse_file(spoolhouse_segment_key('history', ${first}))`;
+  const count = listedOrNot(
+    `SELECT count(*) FROM glob(${history}[:-2] || '[z]')`,
+    `SELECT count(*) FROM spoolhouse_existing([${history}])`,
+  );
+  return `SET VARIABLE spoolhouse_checked = if(${count} > 0,
+  error('A vacuum has trimmed the log that was being read. Run the script again, or finish the vacuum.'), true)`;
+};
 
 /** `asOf` is the version to read unless the variable `spoolhouse_as_of` says otherwise. */
 export const replaySnapshot = (asOf: number | undefined): string[] => [
@@ -132,7 +147,8 @@ export const replaySnapshot = (asOf: number | undefined): string[] => [
 
   ...chooseCheckpoint("getvariable('spoolhouse_latest_version')"),
 
-  `SET VARIABLE spoolhouse_latest = (\n  ${replayTo("spoolhouse_latest_version")})`,
+  `SET VARIABLE spoolhouse_latest = (\n  ${replayTo("spoolhouse_latest_version", "0")})`,
+  checkSlots("coalesce(getvariable('spoolhouse_checkpoint'), 0)"),
 
   String.raw`SET VARIABLE spoolhouse_version = (
   SELECT CASE
@@ -156,8 +172,10 @@ export const replaySnapshot = (asOf: number | undefined): string[] => [
 
   `SET VARIABLE spoolhouse_snapshot = (FROM query(CASE sign(getvariable('spoolhouse_latest_version') - getvariable('spoolhouse_version'))
   WHEN 0 THEN $$SELECT getvariable('spoolhouse_latest')$$
-  WHEN 1 THEN $$${replayTo("spoolhouse_version")}$$ END))`,
+  WHEN 1 THEN $$${replayTo("spoolhouse_version", `${LATEST}.trimmed_before`)}$$ END))`,
 ];
+
+const LEDGER = "getvariable('spoolhouse_ledger')";
 
 /** The documents are parsed only when the view is read, so that sets cost other queries little. */
 export const REPLAY_SETS = [
@@ -166,23 +184,29 @@ export const REPLAY_SETS = [
     "ledgers",
     {
       listed: "spoolhouse_summaries('ledgers')",
-      likely: `getvariable('spoolhouse_snapshot').ledger_versions[-${LEDGER_INTERVAL}:]`,
+      likely: `${LATEST}.ledger_versions[-${LEDGER_INTERVAL}:]`,
     },
-    "getvariable('spoolhouse_snapshot').version",
+    `${LATEST}.version`,
   ),
 
   `SET VARIABLE spoolhouse_ledger = (
   SELECT {
     version: ledger,
-    commits: list_distinct([snapshot.version] || range(coalesce(ledger + 1, 0), snapshot.unlisted_before)
-      || list_filter(snapshot.ledger_versions, lambda v: v > coalesce(ledger, -1)))
-  } FROM (SELECT getvariable('spoolhouse_snapshot') AS snapshot, getvariable('spoolhouse_ledger_version') AS ledger))`,
+    commits: list_filter(versions, lambda v: v >= latest.trimmed_before),
+    trimmed: list_filter(versions, lambda v: v < latest.trimmed_before)
+  } FROM (
+    SELECT *, list_distinct([latest.version] || range(coalesce(ledger + 1, 0), latest.unlisted_before)
+      || list_filter(latest.ledger_versions, lambda v: v > coalesce(ledger, -1))) AS versions
+    FROM (SELECT ${LATEST} AS latest, getvariable('spoolhouse_ledger_version') AS ledger)))`,
 
-  `CREATE OR REPLACE TEMP VIEW spoolhouse_sets AS
+  `-- Vacuum keeps only the newest ledgers, so an earlier snapshot's sets are picked out of the latest's.
+CREATE OR REPLACE TEMP VIEW spoolhouse_sets AS
 WITH changes AS MATERIALIZED (
-  SELECT version, unnest(from_json(text, ${shapeSql(SET_CHANGES)}))
-  FROM spoolhouse_documents('ledgers', getvariable('spoolhouse_ledger').version, getvariable('spoolhouse_ledger').commits)
-  WHERE is_summary OR version IS DISTINCT FROM getvariable('spoolhouse_ledger').version
+  SELECT version, unnest(from_json(text, ${shapeSql(SET_CHANGES)})) FROM (
+    SELECT version, text
+    FROM spoolhouse_documents('ledgers', ${LEDGER}.version, ${LEDGER}.commits, []::BIGINT[])
+    WHERE is_summary OR version IS DISTINCT FROM ${LEDGER}.version
+    UNION ALL FROM spoolhouse_trimmed('history', ${LEDGER}.trimmed))
 ), records AS (
   SELECT unnest(sets, max_depth := 2) FROM changes
   UNION ALL SELECT unnest(create_sets), {version: version, time_ns: time_ns}, NULL FROM changes
@@ -191,6 +215,9 @@ WITH changes AS MATERIALIZED (
     {version: version, time_ns: time_ns, cause: invalidate_sets[1], reason: reason} AS invalidation
   FROM changes
 )
-SELECT "set", created, coalesce(invalidated, invalidation) AS invalidated
-FROM records LEFT JOIN invalidations ON "set".name = invalidations.name`,
+SELECT "set", created, if(withdrawal.version <= getvariable('spoolhouse_snapshot').version, withdrawal, NULL) AS invalidated
+FROM (
+  SELECT "set", created, coalesce(invalidated, invalidation) AS withdrawal
+  FROM records LEFT JOIN invalidations ON "set".name = invalidations.name)
+WHERE created.version <= getvariable('spoolhouse_snapshot').version`,
 ];

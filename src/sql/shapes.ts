@@ -71,8 +71,8 @@ export const SNAPSHOT_CHANGES = {
   oldest_version: WHOLE,
   cutoff_ns: WHOLE,
   ledger_versions: [WHOLE],
-  feature_state: { corrections: [CORRECTION] },
-  feature_changes: { corrections: CORRECTION_CHANGE },
+  feature_state: { corrections: [CORRECTION], trimmed_log: WHOLE },
+  feature_changes: { corrections: CORRECTION_CHANGE, trimmed_log: WHOLE },
 };
 
 /** The fields of commits and ledgers that the record of sets comes from. */

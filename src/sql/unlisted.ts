@@ -1,4 +1,5 @@
 /** SQL that finds commits and summaries where nothing can be listed, as catalog/unlisted.ts does. */
+import { SEGMENT_LENGTH } from "../catalog/segments.js";
 import { SEARCH_WIDTH } from "../catalog/unlisted.js";
 
 /** SQL has no loop that can read files. These rounds reach a thousand million commits. */
@@ -29,10 +30,13 @@ SELECT {version: coalesce(highest, known), is_rising: is_rising, stride: CASE
   WHEN is_rising THEN least(stride * ${SEARCH_WIDTH}, 1::BIGINT << 36)
   ELSE greatest(stride // ${SEARCH_WIDTH}, 1) END}
 FROM (
-  SELECT max(spoolhouse_number(filename)) AS highest,
+  -- A history stands for all the commits of its segment.
+  SELECT max(least(spoolhouse_number(filename) + if(filename ~ '.*[.]gz([?][^/]*)?', ${SEGMENT_LENGTH - 1}, 0),
+      known + ${SEARCH_WIDTH} * stride)) AS highest,
     highest IS NOT DISTINCT FROM known + ${SEARCH_WIDTH} * stride AND (was_rising OR stride = 1) AS is_rising
-  FROM spoolhouse_existing(list_transform(range(1, ${SEARCH_WIDTH + 1}),
-    lambda i: spoolhouse_file(spoolhouse_commit_key(known + i * stride)))))`,
+  FROM spoolhouse_existing(list_distinct(flatten(list_transform(range(1, ${SEARCH_WIDTH + 1}), lambda i: [
+    spoolhouse_file(spoolhouse_commit_key(known + i * stride)),
+    spoolhouse_file(spoolhouse_segment_key('history', known + i * stride))])))))`,
 
   `CREATE OR REPLACE TEMP MACRO spoolhouse_search_step() AS if(${STATE}.stride = 0, $$SELECT ${STATE}$$,
   $$FROM spoolhouse_search_round(${STATE}.version, ${STATE}.stride, ${STATE}.is_rising)$$)`,

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { link, mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, SpoolhouseError } from "../errors.js";
 import { checkSize, type Store, type StoredObject, WriteRefused } from "./store.js";
@@ -69,6 +69,10 @@ export class FolderStore implements Store {
       await rm(path, { force: true }).catch((error) => {
         throw unavailable("delete", path, error);
       });
+    }
+    // Every listing of the log would wade through the folders that trimming has emptied.
+    for (const folder of new Set(keys.map((key) => /^(.+\/.+)\//.exec(key)?.[1]))) {
+      if (folder) await rmdir(join(this.location, folder)).catch(() => {});
     }
   }
 

@@ -3,7 +3,7 @@
 import { type AsOf, checkRetained, parseAsOf, resolveAsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
-import { readCommits } from "../catalog/log.js";
+import { readRecords } from "../catalog/log.js";
 import { checkName } from "../catalog/names.js";
 import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
@@ -40,7 +40,7 @@ export async function deleteTag(catalog: Catalog, name: string): Promise<void> {
 export async function listTags(catalog: Catalog): Promise<(Tag & { timeNs: Nanoseconds })[]> {
   const { tags } = await catalog.snapshot();
   const times = new Map<number, Nanoseconds>();
-  for await (const { version, timeNs } of readCommits(catalog.log, new Set(tags.values()))) {
+  for await (const { version, timeNs } of readRecords(catalog.log, new Set(tags.values()))) {
     times.set(version, timeNs);
   }
   return [...tags].map(([name, version]) => ({ name, version, timeNs: times.get(version)! }));

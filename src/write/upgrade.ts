@@ -1,6 +1,6 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { FORMAT_VERSION, newestFormat } from "../catalog/format.js";
-import { readCommit } from "../catalog/log.js";
+import { readRecord } from "../catalog/log.js";
 import { patternsInFiles } from "../catalog/saved-patterns.js";
 
 export interface UpgradeResult {
@@ -20,7 +20,7 @@ export async function upgrade(catalog: Catalog): Promise<UpgradeResult> {
     const patterns = await patternsInFiles(catalog.store);
     return {
       operation: "upgrade",
-      format: newestFormat((await readCommit(catalog.log, 0)).id),
+      format: newestFormat((await readRecord(catalog.log, 0)).id),
       featureChanges: patterns.size > 0 ? { path_patterns: patterns } : undefined,
     };
   });

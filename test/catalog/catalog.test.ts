@@ -5,7 +5,7 @@ import { readCheckpoint, writeCheckpoint } from "../../src/catalog/checkpoint.js
 import { encodeCommit } from "../../src/catalog/commit.js";
 import { history } from "../../src/catalog/history.js";
 import { commitKey, summaryKey } from "../../src/catalog/layout.js";
-import { readCommit } from "../../src/catalog/log.js";
+import { decodeSlot, readSlot } from "../../src/catalog/log.js";
 import { loadVersion } from "../../src/catalog/replay.js";
 import { formatTime } from "../../src/model/time.js";
 import { openStore } from "../../src/store/open.js";
@@ -81,7 +81,7 @@ describe("requests", () => {
     // Opening never looks before the checkpoint, so the commits there can be left out.
     const { location, catalog, store } = await indexOf(1);
     const version = 9990;
-    const commit = { ...(await readCommit(catalog.log, 1)), version };
+    const commit = { ...decodeSlot(catalog.log, 1, await readSlot(catalog.log, 1)), version };
     await store.create(commitKey(version), encodeCommit(commit));
     for (let at = version; at > 9000; at -= 10) {
       await writeCheckpoint(catalog.log, { ...catalog.lastSeen, version: at });
@@ -90,15 +90,15 @@ describe("requests", () => {
 
     const { catalog: reader, requests } = await watch(location);
     expect(reader.lastSeen.version).toBe(10_009);
-    expect(requests).toHaveLength(12);
-    expect(requests.filter((request) => !/^(GET|LIST)/.test(request))).toEqual([]);
+    expect(requests).toHaveLength(13);
+    expect(requests.filter((request) => !/^(GET|HEAD|LIST)/.test(request))).toEqual([]);
   });
 
-  test("opening takes at most 13 at every length of log", async () => {
+  test("opening takes at most 14 at every length of log", async () => {
     const { location, catalog } = await indexOf(1);
     for (let i = 0; i < 22; i++) {
       await pad(catalog, 1);
-      expect((await watch(location)).requests.length).toBeLessThanOrEqual(13);
+      expect((await watch(location)).requests.length).toBeLessThanOrEqual(14);
     }
   });
 

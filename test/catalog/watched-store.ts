@@ -26,6 +26,11 @@ export async function watch(
       requests.push(`GET ${key}`);
       return real.get(key, options);
     },
+    has(key) {
+      requests.push(`HEAD ${key}`);
+      return real.has(key);
+    },
+    replace: (key, bytes) => real.replace(key, bytes),
     create(key, bytes) {
       requests.push(`PUT ${key}`);
       const write = () => real.create(key, bytes);

@@ -27,11 +27,11 @@ test("the search finds the end of any log, past a short hole, in few requests", 
       const holeEnd = last - 1 - back;
       let requests = 0;
       const has = async (key: string) => {
-        const version = commitVersion(key)!;
+        const version = commitVersion(key) ?? Number.POSITIVE_INFINITY;
         requests++;
         return version <= last && !(version <= holeEnd && version > holeEnd - length);
       };
-      expect(await searchLastVersion({ has } as never, 0)).toBe(last);
+      expect(await searchLastVersion({ store: { has } } as never, 0)).toBe(last);
       expect(requests).toBeLessThan(300);
     }),
     { numRuns: 1000 },

@@ -5,16 +5,24 @@ import type { Catalog } from "../../src/catalog/catalog.js";
 import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoint.js";
 import { hasFeature } from "../../src/catalog/format.js";
 import { setsAt } from "../../src/catalog/lineage.js";
+import { decodeSlot } from "../../src/catalog/log.js";
 import { summaryVersions } from "../../src/catalog/log-summary.js";
 import { loadVersion } from "../../src/catalog/replay.js";
 import { savedPattern } from "../../src/catalog/saved-patterns.js";
 import { setsAsOf } from "../../src/catalog/set-lookup.js";
-import { filesOf, type Snapshot } from "../../src/catalog/snapshot.js";
+import {
+  applyCommit,
+  BEFORE_CREATION,
+  filesOf,
+  type Snapshot,
+} from "../../src/catalog/snapshot.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
+import { auditLog } from "../../src/compaction/verify-log.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
 import type { ErrorCode } from "../../src/errors.js";
 import { pathAttrKey } from "../../src/model/keys.js";
+import { listCommits } from "../../src/read/commits.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { type Model, retains, rowsIn, verdict } from "./model.js";
 import { effectOf, isEmpty, isFrozen, type Step } from "./scan-model.js";
@@ -61,7 +69,7 @@ function checkCommits(attempt: Attempt, what: string): void {
     if (operation.kind === "invalidate-set") {
       assert.ok(times[version]! >= attempt.startNs, `${what} is backdated`);
     }
-    if (operation.kind === "vacuum" && json.oldest_version !== before.oldestVersion) {
+    if (operation.kind === "vacuum" && (json.oldest_version ?? 0) > before.oldestVersion) {
       const ageNs = atNs + MINUTE_NS - times[Number(json.oldest_version)]!;
       const keepNs = BigInt(operation.keepHours) * HOUR_NS;
       assert.ok(keepNs === 0n || ageNs >= keepNs, `${what} gave up recent history`);
@@ -123,7 +131,8 @@ export async function checkPathAttrs(model: Model, catalog: Catalog): Promise<vo
 }
 
 /** Every retained snapshot still reads as it did, and a last vacuum leaves just what they need. */
-export async function checkHistory(world: World, { models }: History, catalog: Catalog) {
+export async function checkHistory(world: World, history: History, catalog: Catalog) {
+  const { models } = history;
   const latest = models.at(-1)!;
   assert.equal(catalog.lastSeen.version, models.length - 1, "no commit is lost");
   assert.deepEqual(Object.fromEntries(catalog.lastSeen.tags), latest.tags);
@@ -131,7 +140,7 @@ export async function checkHistory(world: World, { models }: History, catalog: C
   const pinned = new Set([FOREIGN_FILE, ...filesOf(catalog.lastSeen)]);
   let last: string | undefined;
 
-  for await (const snapshot of everySnapshot(catalog)) {
+  for await (const snapshot of everySnapshot(catalog, history)) {
     const { version } = snapshot;
     const model = models[version]!;
     const sets = [...setsAt(allSets, version).values()];
@@ -140,6 +149,8 @@ export async function checkHistory(world: World, { models }: History, catalog: C
     const invalid = sets.filter((set) => set.invalidated).map((set) => set.name);
     assert.deepEqual(snapshot.invalidSets, new Set(invalid));
     if (!retains(latest, version)) continue;
+    const loaded = encodeCheckpoint(await loadVersion(catalog.log, version));
+    assert.equal(loaded, encodeCheckpoint(snapshot), `snapshot of ${version}`);
     if (Object.values(latest.tags).includes(version)) {
       for (const file of filesOf(snapshot)) pinned.add(file);
     }
@@ -152,6 +163,10 @@ export async function checkHistory(world: World, { models }: History, catalog: C
     await assert.rejects(catalog.snapshot(latest.oldestVersion - 1), /oldest version available/);
   }
 
+  const times: bigint[] = [];
+  for await (const { time } of listCommits(catalog)) times.unshift(time);
+  assert.deepEqual(times, history.times, "the log reaches back to the start");
+
   world.nowNs += 1000n * HOUR_NS;
   await vacuum(catalog);
   const left = new Set<string>();
@@ -159,19 +174,23 @@ export async function checkHistory(world: World, { models }: History, catalog: C
     for await (const { key } of catalog.store.list(folder)) left.add(key);
   }
   assert.deepEqual(left, pinned, "vacuum leaves what is needed, and what is not ours");
+  assert.deepEqual((await auditLog(catalog.log)).damage, []);
 }
 
-/** Reads each commit once, and checks that the checkpoints lead to the same snapshots. */
-async function* everySnapshot({ log, store, lastSeen }: Catalog): AsyncIterable<Snapshot> {
+/** Replays the commits as they landed, and checks that the checkpoints lead to the same snapshots. */
+async function* everySnapshot(
+  { log, store }: Catalog,
+  { slots }: History,
+): AsyncIterable<Snapshot> {
   const checkpoints = new Set<number>();
   for await (const version of summaryVersions(store, "checkpoints")) checkpoints.add(version);
-  let snapshot = await loadVersion(log, FIRST_VERSION - 1);
-  for (let version = FIRST_VERSION; version <= lastSeen.version; version++) {
-    snapshot = await loadVersion(log, version, snapshot);
+  let snapshot = BEFORE_CREATION;
+  for (const [version, bytes] of slots.entries()) {
+    snapshot = applyCommit(snapshot, decodeSlot(log, version, bytes));
     if (checkpoints.has(version)) {
       const checkpoint = encodeCheckpoint((await readCheckpoint(log, version))!);
       assert.equal(checkpoint, encodeCheckpoint(snapshot), `checkpoint of ${version}`);
     }
-    yield snapshot;
+    if (version >= FIRST_VERSION) yield snapshot;
   }
 }

@@ -10,6 +10,8 @@ export const FOREIGN_FILE = "parts/notes.parquet";
 export interface History {
   models: Model[];
   times: bigint[];
+  /** The bytes of each commit, which outlast trimming here. */
+  slots: Buffer[];
   lastId: string;
 }
 

@@ -29,12 +29,13 @@ const SETS = "src/write/sets.ts";
 const RETRACT = "src/write/retract.ts";
 const SCAN = "src/archive/commit-scan.ts";
 const RETENTION = "src/catalog/retention.ts";
+const TRIM = "src/compaction/trim.ts";
 const VACUUM = "src/compaction/vacuum.ts";
 
 export const MUTATIONS: Mutation[] = [
   {
     rule: "Read a taken slot back, and compare ids",
-    edits: [[LOG, "(await readCommit(log, version)).id === id", "false"]],
+    edits: [[LOG, "(await readRecord(log, version)).id === id", "false"]],
   },
   {
     rule: "Unknown is not failed",
@@ -59,21 +60,44 @@ export const MUTATIONS: Mutation[] = [
         "} catch (cause) {",
         "} catch (cause) { await new FolderStore(log.store.location).delete(addedFiles(commit));",
       ],
-      [LOG, "import { pMapIterable }", 'import { addedFiles } from "./commit.js";\n$&'],
-      [LOG, "import { pMapIterable }", 'import { FolderStore } from "../store/folder.js";\n$&'],
+      [LOG, "import pMap", 'import { addedFiles } from "./commit.js";\n$&'],
+      [LOG, "import pMap", 'import { FolderStore } from "../store/folder.js";\n$&'],
     ],
   },
   {
-    rule: "Never delete a commit",
-    edits: [
-      [
-        VACUUM,
-        "await store.delete(files);",
-        "await store.delete([...files, ...versionRange(2, oldest - 1).map(commitKey)]);",
-      ],
-      [VACUUM, "summaryVersion,", "summaryVersion, commitKey,"],
-      [VACUUM, "import { storeTime }", 'import { versionRange } from "../catalog/log.js";\n$&'],
-    ],
+    rule: "Trimming: after filling a slot, ask the history whose it was",
+    mix: "TRIMS",
+    edits: [[LOG, "if (mayBeRefilled &&", "if (false &&"]],
+  },
+  {
+    rule: "Trimming: after reading slots, look for their history",
+    edits: [[LOG, "(await isTrimmed(log, versions[0]!)) ?", "slots.includes(undefined) ?"]],
+    test: "test/catalog/trim.test.ts",
+  },
+  {
+    rule: "Trimming: a known commit may have moved into the history",
+    mix: "TRIMS",
+    edits: [[LOG, "if (await isTrimmed(log, version)) return (await", "if (false) return (await"]],
+  },
+  {
+    rule: "Trimming: pack what retained snapshots need",
+    mix: "TRIMS",
+    edits: [[TRIM, "needsPack = isSegmentNeeded(log, first, snapshot)", "needsPack = false"]],
+  },
+  {
+    rule: "Trimming: keep the packs of tagged snapshots",
+    mix: "TRIMS",
+    edits: [["src/catalog/segments.ts", "segmentStart(log, version) === first", "false"]],
+  },
+  {
+    rule: "Trimming: write the checkpoint that a needed segment starts from",
+    mix: "TRIMS",
+    edits: [[TRIM, "if (first > 0) await", "if (false) await"]],
+  },
+  {
+    rule: "Trimming: keep that checkpoint",
+    mix: "TRIMS",
+    edits: [[VACUUM, "startsSegment(first) &&", "false &&"]],
   },
   {
     rule: "Add no part from before the cut-off",
@@ -172,7 +196,7 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Re-creation: check the parent after writing a commit",
     mix: "REMAKES",
-    edits: [[LOG, "await isReplaced(log, parent)", "false"]],
+    edits: [[LOG, "return isOrphan ?", "return false ?"]],
   },
   {
     rule: "Scans leave the sources that others have written or invalidated",

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import type { Intervals } from "../../src/catalog/log.js";
 
 export const HOUR_NS = 3_600_000_000_000n;
 
@@ -39,6 +40,7 @@ export interface Schedule {
   seed: number;
   faultPercent: number;
   format: number;
+  intervals: Intervals;
   processes: { skewHours: number; operations: Operation[] }[];
 }
 
@@ -123,6 +125,16 @@ const SETS: Mix = { append: 3, "create-set": 3, "invalidate-set": 2 };
 const TAGS: Mix = { append: 4, compact: 2, vacuum: 3, "create-tag": 3, "delete-tag": 1 };
 const SCANS: Mix = { append: 3, update: 3, reconcile: 3, "invalidate-set": 1, compact: 1 };
 const PATTERNS: Mix = { update: 4, "set-pattern": 3, upgrade: 1, compact: 1 };
+const TRIMS: Mix = {
+  append: 5,
+  "create-set": 1,
+  vacuum: 5,
+  "create-tag": 2,
+  "delete-tag": 1,
+  read: 3,
+  reopen: 2,
+  upgrade: 2,
+};
 const REMAKES: Mix = { append: 6, remake: 2, compact: 2, vacuum: 1, update: 1, read: 1 };
 
 function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
@@ -135,6 +147,8 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   return fc.record({
     seed: fc.noShrink(fc.noBias(fc.nat())),
     format,
+    // Deleting an index under a vacuum that is trimming it is beyond the guarantees.
+    intervals: mix.remake ? fc.constant({}) : fc.record({ segment: fc.constantFrom(2, 3, 1000) }),
     faultPercent: fc.constantFrom(0, 10, 30),
     processes: fc.array(
       fc.record({
@@ -146,7 +160,7 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   });
 }
 
-const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, REMAKES };
+const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, TRIMS, REMAKES };
 
 export type MixName = keyof typeof MIXES;
 

@@ -40,8 +40,8 @@ export async function simulate(schedule: Schedule, archive: string): Promise<str
     }),
   );
   for (const attempt of run.attempts) checkAttempt(attempt);
-  const { store, runtime } = world.seat("observer");
-  const catalog = await Catalog.open(store, { runtime });
+  const { store, runtime, intervals } = world.seat("observer");
+  const catalog = await Catalog.open(store, { runtime, intervals });
   // In format 1 a change of pattern takes several steps, and one that fails must be repeated.
   const isHalfDone = ({ operation, error, history, from }: Attempt) =>
     operation.kind === "set-pattern" && error && history.models[from]!.format === 1;
@@ -58,7 +58,9 @@ export async function simulate(schedule: Schedule, archive: string): Promise<str
 
 /** With the first sets, and then commits that change nothing, up to `version`. */
 async function createIndex(world: World, formatVersion: number, version: number): Promise<History> {
-  const { store, runtime } = world.seat("creator");
+  const { store, runtime, begin } = world.seat("creator");
+  const slots: Buffer[] = [];
+  begin((key, bytes) => commitVersion(key) !== undefined && slots.push(Buffer.from(bytes)));
   const catalog = await Catalog.open(store, { create: true, formatVersion, runtime });
   const times = [catalog.lastSeen.timeNs];
   const sets = Object.entries(FIRST_MODEL.sets).map(([name, { inputs }]) => ({ name, inputs }));
@@ -68,7 +70,7 @@ async function createIndex(world: World, formatVersion: number, version: number)
     times.push((await catalog.commit(() => ({ operation: "pad" }))).timeNs);
   await store.create(FOREIGN_FILE, Buffer.from("not ours"));
   const models = times.map(() => ({ ...FIRST_MODEL, format: formatVersion }));
-  return { models, times, lastId: catalog.lastSeen.id };
+  return { models, times, slots, lastId: catalog.lastSeen.id };
 }
 
 const isSettled = (run: Run) => [...run.underWay].every(({ history }) => history === run.history);
@@ -112,7 +114,10 @@ async function runProcess(run: Run, name: string, seat: Seat, operations: Operat
     try {
       if (operation.kind === "remake") await remake(run, seat.store.location, operation);
       if (operation.kind === "reopen") catalog = undefined;
-      catalog ??= await Catalog.open(seat.store, { runtime: seat.runtime });
+      catalog ??= await Catalog.open(seat.store, {
+        runtime: seat.runtime,
+        intervals: seat.intervals,
+      });
       await perform(catalog, attempt);
     } catch (error) {
       if (!(error instanceof SpoolhouseError)) throw error;
@@ -133,6 +138,8 @@ function recordCommit({ history, world }: Run, attempt: Attempt, key: string, by
     attempt.strayed = true;
     return;
   }
+  // It has filled a slot that vacuum emptied, which commits nothing.
+  if (version < history.models.length) return;
   const step = attempt.isScanning ? "scan" : "drop";
   attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
   // A scan compacts by itself when small parts pile up.
@@ -141,6 +148,7 @@ function recordCommit({ history, world }: Run, attempt: Attempt, key: string, by
   // Vacuum chooses how much history to give up; `checkAttempt` holds it to its promise.
   history.models.push({ ...model, oldestVersion: json.oldest_version ?? model.oldestVersion });
   history.times.push(BigInt(json.time_ns));
+  history.slots.push(Buffer.from(bytes));
   history.lastId = json.id;
 }
 

@@ -1,5 +1,6 @@
 /** A real folder store behind a scheduler, a clock and faults that all follow from one seed. */
 import { createHash } from "node:crypto";
+import type { Intervals } from "../../src/catalog/log.js";
 import type { Runtime } from "../../src/catalog/runtime.js";
 import { SpoolhouseError } from "../../src/errors.js";
 import { NS_PER_MS } from "../../src/model/time.js";
@@ -25,6 +26,7 @@ const FAULTS = [
 export interface Seat {
   store: Store;
   runtime: Runtime;
+  intervals: Intervals;
   /** Starts an operation, with a working connection. `onCreate` hears of each write that lands. */
   begin(onCreate: (key: string, bytes: Uint8Array) => void): void;
   /** Whether a call of this operation has been made to fail. */
@@ -95,18 +97,26 @@ export class World {
       return fault;
     };
 
+    const beforeRead = async (key: string) => {
+      // The log is read in parallel, so giving way here would make the order a matter of chance.
+      const isFaulty = /^(log|history|packs)\//.test(key)
+        ? disconnected ||
+          (scheduled && !this.isCalm && draw(key, 2000) < this.#schedule.faultPercent)
+        : await meet(false);
+      if (isFaulty) throw fail();
+    };
+
     const real = this.#store;
     const world = this;
     const store: Store = {
       location: real.location,
       async get(key, options) {
-        // Commits are read in parallel, so giving way here would make the order a matter of chance.
-        const isFaulty = key.startsWith("log/")
-          ? disconnected ||
-            (scheduled && !world.isCalm && draw(key, 2000) < world.#schedule.faultPercent)
-          : await meet(false);
-        if (isFaulty) throw fail();
+        await beforeRead(key);
         return real.get(key, options);
+      },
+      async has(key) {
+        await beforeRead(key);
+        return real.has(key);
       },
       async create(key, bytes) {
         const tell = onCreate;
@@ -130,6 +140,8 @@ export class World {
         for await (const object of real.list(prefix, options)) {
           objects.push({ ...object, mtimeNs: world.#mtimes.get(object.key) ?? 0n });
         }
+        // What was listed may be out of date by the time that it is read.
+        if (prefix === "log/" && objects.length > 1 && (await meet(false))) throw fail();
         yield* objects;
       },
       async delete(keys) {
@@ -142,6 +154,7 @@ export class World {
     };
     return {
       store,
+      intervals: this.#schedule.intervals,
       runtime: {
         now: () => this.nowNs + BigInt(skewHours ?? 0) * HOUR_NS,
         randomBytes: (count) => this.#draw(`${name} bytes`).subarray(0, count),

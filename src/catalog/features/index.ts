@@ -7,6 +7,7 @@ import type { Feature, FeatureWithState } from "./feature.js";
 import { pathPatterns } from "./path-patterns.js";
 import { runSummaries } from "./run-summaries.js";
 import { timeZones } from "./time-zones.js";
+import { trimmedLog } from "./trimmed-log.js";
 
 export const FEATURES = {
   array_addresses: arrayAddresses,
@@ -14,6 +15,7 @@ export const FEATURES = {
   corrections,
   time_zones: timeZones,
   run_summaries: runSummaries,
+  trimmed_log: trimmedLog,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;
