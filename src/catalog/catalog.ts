@@ -16,9 +16,18 @@ import {
   checkWritable,
   FORMAT_1,
   FORMAT_VERSION,
+  hasFeature,
   newestFormat,
   withFeatures,
 } from "./format.js";
+import {
+  findInTable,
+  isCrowded,
+  type KeyTable,
+  loadKeyTable,
+  moveKeys,
+  NO_KEYS,
+} from "./key-table.js";
 import {
   INDEX_FOLDER,
   type PartFolder,
@@ -27,7 +36,7 @@ import {
   type SummaryFolder,
   summaryKey,
 } from "./layout.js";
-import { EMPTY_LEDGER, LEDGER_INTERVAL, type Ledger, loadLedger, writeLedger } from "./ledger.js";
+import { EMPTY_LEDGER, type Ledger, ledgerInterval, loadLedger, writeLedger } from "./ledger.js";
 import { type Intervals, indexReplaced, isReplaced, type Log, publish } from "./log.js";
 import { checkConditionalWrites } from "./probe.js";
 import { catchUp, type LogEnd, loadLatest, loadVersion } from "./replay.js";
@@ -68,6 +77,7 @@ interface Known {
   /** Every snapshot of this index that has been handed out. */
   snapshots: WeakSet<Snapshot>;
   ledger: Ledger;
+  keyTable: KeyTable;
   checkpointOverdue: boolean;
 }
 
@@ -75,6 +85,7 @@ const knownFrom = (end: LogEnd, checkpointOverdue = false): Known => ({
   end,
   snapshots: new WeakSet([end.snapshot]),
   ledger: EMPTY_LEDGER,
+  keyTable: NO_KEYS,
   checkpointOverdue,
 });
 
@@ -144,6 +155,21 @@ export class Catalog {
     return ledger;
   }
 
+  /** The version that has this append key, if any has. */
+  async versionOfKey(snapshot: Snapshot, key: string): Promise<number | undefined> {
+    const known = this.#known;
+    this.checkSameIndex(snapshot);
+    const { keys, keysAfter } = await this.ledger(snapshot);
+    if (keys.has(key) || keysAfter === undefined) return keys.get(key)?.version;
+    if (known.keyTable.version < keysAfter) await this.#loadKeyTable(known, snapshot, keysAfter);
+    return findInTable(this.log, known.keyTable, key);
+  }
+
+  /** Throws "conflict" if another index has taken the place since `start` was the latest. */
+  checkSameIndex(start: Snapshot): void {
+    if (!this.#known.snapshots.has(start)) throw indexReplaced(this.store);
+  }
+
   /** Stores a part, which no reader sees until a commit adds it. */
   async storePart(part: EncodedPart, folder: PartFolder = "parts"): Promise<PartEntry> {
     this.#checkWritable(this.lastSeen);
@@ -183,7 +209,7 @@ export class Catalog {
     for (let attempt = 0; ; attempt++) {
       const snapshot = await this.#refresh();
       start ??= snapshot;
-      if (!this.#known.snapshots.has(start)) throw indexReplaced(this.store);
+      this.checkSameIndex(start);
       // Before the plan, because a vacuum deletes files even when it has nothing to commit.
       this.#checkWritable(snapshot);
       const change = await this.#ask(plan, snapshot);
@@ -217,9 +243,11 @@ export class Catalog {
     id = randomId(this.runtime),
   ): Promise<Snapshot | undefined> {
     const known = this.#known;
-    if (!known.snapshots.has(snapshot)) throw indexReplaced(this.store);
+    this.checkSameIndex(snapshot);
     const features = [...(change.features ?? []), ...featuresChangedBy(change.featureChanges)];
     if (change.addParts?.some(({ runSummary }) => runSummary)) features.push("run_summaries");
+    const hasManyKeys = change.key !== undefined && isCrowded(this.log, known.ledger);
+    if (hasManyKeys && allowsFeatures(snapshot.format)) features.push("key_tables");
     const draft: Commit = {
       ...NO_CHANGE,
       ...change,
@@ -250,11 +278,29 @@ export class Catalog {
       known.checkpointOverdue = !(await this.#trySummary("checkpoints", commit, write));
     }
     // Every plan that changes the ledger has just read it, so the count is that of the parent.
-    if (changesLedger(commit) && (known.ledger.changes + 1) % LEDGER_INTERVAL === 0) {
-      await this.#trySummary("ledgers", commit, async () =>
-        writeLedger(log, await this.ledger(snapshot), snapshot.format, runtime.now()),
-      );
+    if (!changesLedger(commit) || (known.ledger.changes + 1) % ledgerInterval(log) !== 0) return;
+    if (hasFeature(snapshot.format, "key_tables") && isCrowded(log, known.ledger)) {
+      await this.#trySummary("keys", commit, () => this.#moveKeys(known, snapshot));
     }
+    await this.#trySummary("ledgers", commit, async () =>
+      writeLedger(log, await this.ledger(snapshot), snapshot.format, runtime.now()),
+    );
+  }
+
+  async #moveKeys(known: Known, snapshot: Snapshot): Promise<void> {
+    const ledger = await this.ledger(snapshot);
+    // Another writer may have made a table of most of these.
+    const newest = await this.#loadKeyTable(known, snapshot, ledger.keysAfter ?? -1);
+    const moved = await moveKeys(this.log, ledger, newest, this.runtime.now());
+    if (moved.table.version > known.keyTable.version) known.keyTable = moved.table;
+    if (known.ledger.version === ledger.version) known.ledger = moved.ledger;
+  }
+
+  async #loadKeyTable(known: Known, snapshot: Snapshot, through: number): Promise<KeyTable> {
+    const wanted = { known: known.keyTable, through, nowNs: this.runtime.now() };
+    const table = await loadKeyTable(this.log, snapshot, wanted);
+    if (table.version > known.keyTable.version) known.keyTable = table;
+    return table;
   }
 
   /** Whether it was written. */

@@ -1,7 +1,16 @@
 import type { Nanoseconds } from "../model/record.js";
 import { damaged, decodeDocument, encodeDocument, type Header, sha256 } from "./document.js";
 import { type FeatureName, featureChangesSchema } from "./features/index.js";
-import { fields, int64, listOf, nullable, text, type ValueOf, whole } from "./json-schema.js";
+import {
+  fields,
+  int64,
+  listOf,
+  nullable,
+  optional,
+  text,
+  type ValueOf,
+  whole,
+} from "./json-schema.js";
 import {
   columnListsSchema,
   type KnownSchemas,
@@ -38,6 +47,8 @@ const lastingFields = {
   counts: fields({ patches: whole, replaced: whole, removed: whole }),
   /** The `--id` of an append. */
   key: nullable(text),
+  /** Those of the other appends that share the commit. */
+  moreKeys: optional(listOf(text)),
   archiveRoot: nullable(text),
   createSets: listOf(setSchema),
   /** The set that the user named, then those that derive from it. */
@@ -129,6 +140,9 @@ export function decodeCommit(
 
 export const addedFiles = (commit: Pick<Commit, "addParts" | "addRetractions">) =>
   [...commit.addParts, ...commit.addRetractions].map((part) => part.file);
+
+export const keysOf = ({ key, moreKeys = [] }: Pick<Commit, "key" | "moreKeys">) =>
+  key === undefined ? [] : [key, ...moreKeys];
 
 export const changesLedger = (commit: Commit | CommitRecord) =>
   commit.key !== undefined || commit.createSets.length + commit.invalidateSets.length > 0;

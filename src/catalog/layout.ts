@@ -19,15 +19,15 @@ export function commitVersion(key: string): number | undefined {
   return key === commitKey(version) ? version : undefined;
 }
 
-/** A summary saves replaying the log: a checkpoint for readers, a ledger for keys and sets. */
-export type SummaryFolder = "checkpoints" | "ledgers";
+/** A summary saves replaying the log: a checkpoint, a ledger of keys and sets, or a table of older keys. */
+export type SummaryFolder = "checkpoints" | "ledgers" | "keys";
 
 /** Names count down, because stores list in ascending order only and we want the newest first. */
 export const summaryKey = (folder: SummaryFolder, version: number) =>
-  `${folder}/${padded(LAST_VERSION - version)}.json.gz`;
+  `${folder}/${padded(LAST_VERSION - version)}${folder === "keys" ? ".bin" : ".json.gz"}`;
 
 export function summaryVersion(folder: SummaryFolder, key: string): number | undefined {
-  const version = LAST_VERSION - Number(/(\d{12})\.json\.gz$/.exec(key)?.[1]);
+  const version = LAST_VERSION - Number(/\/(\d{12})\./.exec(key)?.[1]);
   return key === summaryKey(folder, version) ? version : undefined;
 }
 

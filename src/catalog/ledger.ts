@@ -1,10 +1,19 @@
 /** What writers and provenance need, but queries do not: append keys, and the record of each set. */
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
-import { type CommitRecord, changesLedger } from "./commit.js";
+import { type CommitRecord, changesLedger, keysOf } from "./commit.js";
 import { encodeDocument } from "./document.js";
 import type { Format } from "./format.js";
-import { converted, fields, int64, listOf, nullable, text, whole } from "./json-schema.js";
+import {
+  converted,
+  fields,
+  int64,
+  listOf,
+  nullable,
+  optional,
+  text,
+  whole,
+} from "./json-schema.js";
 import { summaryKey } from "./layout.js";
 import { type Log, readRecords, versionRange } from "./log.js";
 import { newestSummary, readSummary, writeSummary } from "./log-summary.js";
@@ -29,6 +38,8 @@ export interface Ledger {
   /** How many commits have changed it. */
   changes: number;
   keys: ReadonlyMap<string, Moment>;
+  /** The keys of this version and earlier ones are left to a key table. */
+  keysAfter?: number | undefined;
   /** In order of creation, so a set comes after its inputs. */
   sets: ReadonlyMap<string, SetRecord>;
 }
@@ -37,14 +48,16 @@ export const EMPTY_LEDGER: Ledger = { version: -1, changes: 0, keys: new Map(), 
 
 export const LEDGER_INTERVAL = 10;
 
+export const ledgerInterval = (log: Log) => log.intervals?.ledger ?? LEDGER_INTERVAL;
+
 /** We promise 30 days. The rest allows for clocks that disagree. */
-const KEY_LIFE_NS = 35n * 86_400n * NS_PER_SECOND;
+export const KEY_LIFE_NS = 35n * 86_400n * NS_PER_SECOND;
 
 /** The ledger as of `snapshot`, reading only what `known` lacks. */
 export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): Promise<Ledger> {
   const atMost = snapshot.ledgerVersions.at(-1) ?? -1;
   let base = known.version <= atMost ? known : EMPTY_LEDGER;
-  if (versionsAfter(base, snapshot).length > LEDGER_INTERVAL) {
+  if (versionsAfter(base, snapshot).length > ledgerInterval(log)) {
     const read = (version: number) => readLedger(log, version);
     const candidates = versionsAfter(base, snapshot).reverse();
     const range = { after: base.version, atMost, candidates };
@@ -61,7 +74,7 @@ export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): P
     record(commit, keys, sets);
     changes++;
   }
-  return { version: atMost, changes, keys, sets };
+  return { ...base, version: atMost, changes, keys, sets };
 }
 
 /** The commits that may have changed the ledger since `base`. */
@@ -77,7 +90,7 @@ function record(
   sets: Map<string, SetRecord>,
 ): void {
   const moment = { version: commit.version, timeNs: commit.timeNs };
-  if (commit.key !== undefined) keys.set(commit.key, moment);
+  for (const key of keysOf(commit)) keys.set(key, moment);
   for (const set of commit.createSets) sets.set(set.name, { ...set, created: moment });
   for (const name of commit.invalidateSets) {
     const invalidated = { ...moment, cause: commit.invalidateSets[0]!, reason: commit.reason };
@@ -99,6 +112,7 @@ export const setRecordSchema = converted(
 
 const ledgerSchema = fields({
   changes: whole,
+  keysAfter: optional(whole),
   keys: converted(
     listOf(fields({ key: text, ...momentFields })),
     (keys): Ledger["keys"] => new Map(keys.map(({ key, ...when }) => [key, when])),

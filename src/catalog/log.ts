@@ -22,6 +22,8 @@ export interface Log {
 /** For a simulation alone, whose short runs must reach what takes a real index thousands of commits. */
 export interface Intervals {
   segment?: number;
+  ledger?: number;
+  keyTable?: number;
 }
 
 export const commitPath = (log: Log, version: number) =>

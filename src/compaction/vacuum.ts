@@ -86,6 +86,7 @@ export async function vacuum(
   await remove([
     ...(await surplusSummaries(store, "checkpoints", checkpointsToKeep(log, trimmed.snapshot))),
     ...(await surplusSummaries(store, "ledgers")),
+    ...(await surplusSummaries(store, "keys")),
     ...(await surplusLog(log, trimmed.snapshot, trimmed.boundary)),
   ]);
   return {

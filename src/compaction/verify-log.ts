@@ -3,6 +3,7 @@ import pMap, { pMapIterable } from "p-map";
 import { encodeCheckpoint, readCheckpoint } from "../catalog/checkpoint.js";
 import type { Commit } from "../catalog/commit.js";
 import { isDamage } from "../catalog/document.js";
+import { readKeyTable } from "../catalog/key-table.js";
 import { commitKey, type SummaryFolder, segmentKey, summaryKey } from "../catalog/layout.js";
 import { readLedger } from "../catalog/ledger.js";
 import { decodeSlot, type Log, listLog, readSlot, versionRange } from "../catalog/log.js";
@@ -58,9 +59,14 @@ export async function auditLog(log: Log): Promise<LogAudit> {
   const checkpoints = await versionsIn(log, "checkpoints");
   const ledgers = await versionsIn(log, "ledgers");
   const [newestCheckpoint = 0] = checkpoints;
-  const last = Math.max((await listLog(log, 0))?.last ?? 0, newestCheckpoint);
+  const listing = await listLog(log, 0);
+  const last = Math.max(listing?.last ?? 0, newestCheckpoint);
   for (const version of ledgers) {
     await noting(summaryKey("ledgers", version), readLedger(log, version));
+  }
+  // Only writers need these, so they are not searched for where nothing can be listed.
+  for (const version of listing?.isUnlisted ? [] : await versionsIn(log, "keys")) {
+    await noting(summaryKey("keys", version), readKeyTable(log, version));
   }
 
   const known = await latestIfReadable(log);

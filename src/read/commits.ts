@@ -1,5 +1,6 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
+import { keysOf } from "../catalog/commit.js";
 import { history } from "../catalog/history.js";
 import type { Nanoseconds } from "../model/record.js";
 import type { ColumnTypes } from "../tables/table.js";
@@ -45,7 +46,7 @@ export async function* listCommits(
       ...commit.counts,
       parts_added: commit.partsAdded,
       parts_removed: commit.partsRemoved,
-      id: commit.key ?? null,
+      id: keysOf(commit).join(", ") || null,
       writer: commit.writer,
     };
   }

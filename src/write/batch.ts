@@ -1,4 +1,4 @@
-import type { Catalog } from "../catalog/catalog.js";
+import type { Catalog, Plan } from "../catalog/catalog.js";
 import type { Counts } from "../catalog/commit.js";
 import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { countRuleChanges } from "../catalog/features/corrections.js";
@@ -20,6 +20,7 @@ import type { Replacement } from "./losses.js";
 import { checkObservations } from "./observations.js";
 import { type Removal, retractionFinder } from "./retract.js";
 import { checkValidSet } from "./sets.js";
+import { commitAppend } from "./shared-commit.js";
 import { countPatches, StagedParts, setsOf } from "./staged-parts.js";
 
 export interface Batch extends Removal {
@@ -84,7 +85,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     );
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
-  const { version } = await catalog.commit(async (snapshot) => {
+  const plan: Plan = async (snapshot) => {
     const repeat = await repeatOf(catalog, snapshot, batch);
     if (repeat) {
       outcome = repeat;
@@ -119,7 +120,12 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
         files.length > 0 ? await withRemaining(snapshot, { parts, retractions: files }) : files,
       createSets,
     };
-  }, batch.start ?? start);
+  };
+  const isAppend = !batch.operation && !batch.retract && !batch.revise;
+  const began = batch.start ?? start;
+  const { version } = await (isAppend
+    ? commitAppend(catalog, plan, began)
+    : catalog.commit(plan, began));
   if (outcome!.replaced > 0) await warnOfLosses(replacement!, batch, warn);
   return { version, ...outcome! };
 }
@@ -181,8 +187,8 @@ function stagedCorrector(catalog: Catalog, staged: StagedParts, warn: (message: 
 }
 
 async function repeatOf(catalog: Catalog, snapshot: Snapshot, { id }: Batch) {
-  const first = id === undefined ? undefined : (await catalog.ledger(snapshot)).keys.get(id);
-  return first && { ...NOTHING_WRITTEN, version: first.version, skipped: true };
+  const version = id === undefined ? undefined : await catalog.versionOfKey(snapshot, id);
+  return version === undefined ? undefined : { ...NOTHING_WRITTEN, version, skipped: true };
 }
 
 /** A set that only the records name, as when they come from another index, gets no inputs. */

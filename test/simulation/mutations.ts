@@ -29,6 +29,7 @@ const SETS = "src/write/sets.ts";
 const RETRACT = "src/write/retract.ts";
 const SCAN = "src/archive/commit-scan.ts";
 const RETENTION = "src/catalog/retention.ts";
+const SHARED = "src/write/shared-commit.ts";
 const TRIM = "src/compaction/trim.ts";
 const VACUUM = "src/compaction/vacuum.ts";
 
@@ -128,6 +129,20 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Check the key on every attempt",
     edits: [[WRITER, "repeatOf(catalog, snapshot, batch)", "undefined"]],
+  },
+  {
+    rule: "Look for a key in the key table too",
+    edits: [[CATALOG, "return findInTable(", "return void findInTable("]],
+  },
+  {
+    rule: "Shared commits: appends of one source go apart",
+    edits: [[SHARED, "second.addParts ?? []).length === 0", "second.addParts ?? []).length >= 0"]],
+    test: "test/catalog/shared-commits.test.ts",
+  },
+  {
+    rule: "Shared commits: appends with one key go apart",
+    edits: [[SHARED, "new Set(keys).size === keys.length", "true"]],
+    test: "test/catalog/shared-commits.test.ts",
   },
   {
     rule: "Check a batch's set on every attempt",
@@ -236,7 +251,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "An unknown writer feature stops a write",
-    edits: [[CATALOG, "checkWritable(snapshot.format, this.store.location);", ""]],
+    edits: [[CATALOG, "this.#checkWritable(snapshot);", ""]],
     test: "test/catalog/format.test.ts",
   },
   {

@@ -56,5 +56,5 @@ test("a schedule runs the same way twice, so a failure can be replayed", async (
 
 test("every mutation still finds the code that it takes out", () => {
   const read = (file: string) => readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
-  for (const mutation of MUTATIONS) expect(() => mutate(mutation, read)).not.toThrow();
+  for (const mutation of MUTATIONS) expect.soft(() => mutate(mutation, read)).not.toThrow();
 });

@@ -1,6 +1,7 @@
 /** The features that this release knows. A new one is a file in this folder and a line here. */
 
 import { fields, optional, type Schema } from "../json-schema.js";
+import { keyTables, sharedCommits } from "./append-keys.js";
 import { arrayAddresses } from "./array-addresses.js";
 import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
@@ -16,6 +17,8 @@ export const FEATURES = {
   time_zones: timeZones,
   run_summaries: runSummaries,
   trimmed_log: trimmedLog,
+  key_tables: keyTables,
+  shared_commits: sharedCommits,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;

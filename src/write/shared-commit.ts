@@ -1,0 +1,102 @@
+/** Lets the appends that are waiting on one catalog go into one commit. See "Shared commits" in spec/log.md. */
+import { AsyncResource } from "node:async_hooks";
+import type { Catalog, Plan } from "../catalog/catalog.js";
+import { type Change, keysOf } from "../catalog/commit.js";
+import { allowsFeatures } from "../catalog/format.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { overlapping } from "../encode/paths.js";
+
+interface Append {
+  plan: Plan;
+  start: Snapshot;
+  settle(result: Snapshot | Promise<Snapshot>): void;
+}
+
+/** Keeps a shared commit far below the size that one may have. */
+const MOST_PARTS = 256;
+
+/** For each catalog, the appends whose turn has not yet come. */
+const waiting = new WeakMap<Catalog, Append[]>();
+
+/** As `catalog.commit`, for a plan that adds rows, and retracts only the sources of those rows. */
+export function commitAppend(catalog: Catalog, plan: Plan, start: Snapshot): Promise<Snapshot> {
+  return new Promise((settle) => {
+    // Bound, so that one caller's cancellation does not reach another's plan.
+    const append = { plan: AsyncResource.bind(plan), start, settle };
+    const group = waiting.get(catalog);
+    if (group) group.push(append);
+    else commitGroup(catalog, [append]);
+  });
+}
+
+function commitGroup(catalog: Catalog, group: Append[]): void {
+  waiting.set(catalog, group);
+  const members = new Set<Append>();
+  function close(): void {
+    if (waiting.get(catalog) !== group) return;
+    waiting.delete(catalog);
+    for (const append of group) members.add(append);
+  }
+  const result = catalog.commit((snapshot) => {
+    close();
+    return planTogether(catalog, snapshot, members);
+  });
+  const finish = () => {
+    close();
+    for (const { settle } of members) settle(result);
+  };
+  result.then(finish, finish);
+}
+
+/** Takes out of `members` those that have nothing to commit, and those that must go alone. */
+async function planTogether(catalog: Catalog, snapshot: Snapshot, members: Set<Append>) {
+  let together: Change | undefined;
+  for (const append of members) {
+    const { plan, start, settle } = append;
+    const ask = async () => {
+      catalog.checkSameIndex(start);
+      return plan(snapshot);
+    };
+    if (members.size === 1) return ask();
+    // Its failure is its own, so it meets that again alone.
+    const change = await ask().catch(() => "failed" as const);
+    const next = change !== "failed" && change && joined(snapshot, together, change);
+    if (next) together = next;
+    else {
+      members.delete(append);
+      settle(change ? catalog.commit(plan, start) : snapshot);
+    }
+  }
+  return together;
+}
+
+/** One change that does what the two would in turn; undefined if either might depend on the other. */
+function joined(snapshot: Snapshot, first: Change | undefined, second: Change): Change | undefined {
+  if (!first) return second;
+  const both = [first, second];
+  const keys = both.flatMap(keysOf);
+  const addParts = both.flatMap((change) => change.addParts ?? []);
+  const areIndependent =
+    both.every(({ createSets, archiveRoot }) => !createSets?.length && archiveRoot === undefined) &&
+    // A retraction says what remains of the parts that it hits, which another would make untrue.
+    both.some(({ addRetractions }) => !addRetractions?.length) &&
+    overlapping(first.addParts ?? [], second.addParts ?? []).length === 0 &&
+    new Set(keys).size === keys.length;
+  const fits =
+    addParts.length <= MOST_PARTS && (keys.length <= 1 || allowsFeatures(snapshot.format));
+  if (!areIndependent || !fits) return undefined;
+  const total = (name: keyof NonNullable<Change["counts"]>) =>
+    (first.counts?.[name] ?? 0) + (second.counts?.[name] ?? 0);
+  return {
+    operation: first.operation,
+    key: keys[0],
+    moreKeys: keys.length > 1 ? keys.slice(1) : undefined,
+    features: [
+      ...both.flatMap((change) => change.features ?? []),
+      ...(keys.length > 1 ? (["shared_commits"] as const) : []),
+    ],
+    counts: { patches: total("patches"), replaced: total("replaced"), removed: total("removed") },
+    addParts,
+    addRetractions: both.flatMap((change) => change.addRetractions ?? []),
+  };
+}
