@@ -80,21 +80,23 @@ describe.runIf(onS3)("publishing", () => {
     const { AWS_ENDPOINT_URL, SPOOLHOUSE_HTTPFS } = process.env;
     setEnv({ AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined });
 
-    const select = ["station=ARM2", "tag=raw", "--format=paths", "--no-sign-request"];
+    const select = ["station=ARM2", "--format=paths", "--no-sign-request"];
     const local = await run("spoolhouse", ["select", site, ...select]);
     const [first] = local.split("\n");
+    expect(first).toContain(join(site, "raw/station=ARM2/"));
     for (const place of [web, listed, unlisted]) {
       const expected = local.replaceAll(site, place);
       expect(await run("spoolhouse", ["select", place, ...select])).toBe(expected);
 
-      const script = saved(`SET autoinstall_known_extensions = false;
+      const script = saved(`.output /dev/null
+        SET autoinstall_known_extensions = false;
         LOAD ${sqlText(SPOOLHOUSE_HTTPFS!)};
         CREATE SECRET (TYPE s3, ENDPOINT '${new URL(AWS_ENDPOINT_URL!).host}', URL_STYLE 'path', USE_SSL false);
         SET VARIABLE spoolhouse_index = '${place}';
-        SET VARIABLE spoolhouse_listing = ${place !== unlisted};\n.output /dev/null
+        SET VARIABLE spoolhouse_listing = ${place !== unlisted};
         ${readFileSync(join(site, ".spoolhouse/init.sql"), "utf8")}\n.output
         SELECT full_path(base_uri, source_path) FROM patches
-        WHERE station = 'ARM2' AND tag = 'raw' ORDER BY time_min;`);
+        WHERE station = 'ARM2' ORDER BY time_min, source_path;`);
       const shell = ["-unsigned", "-bail", "-list", "-noheader", "-f", script];
       expect(await run("duckdb", shell)).toBe(expected);
     }
