@@ -72,7 +72,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** Reads the index as it was at a version (a number), a time, or a tag. */
   asOf(when: AsOf): Selection {
-    return this.#with({ asOf: when });
+    return this.#with({ asOf: when, snapshot: undefined });
   }
 
   /** Also reads the patches of invalid sets. */
@@ -101,7 +101,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Asks the same of other indexes too, as if all were one. */
   also(...indexes: { select(): Selection }[]): Selection {
     const others = indexes.flatMap((index) => index.select().#query.catalogs);
-    return this.#with({ catalogs: [...this.#query.catalogs, ...others] });
+    return this.#with({ catalogs: [...this.#query.catalogs, ...others], snapshot: undefined });
   }
 
   /** Its answers as tables, which can be saved in any format or read as Arrow. */

@@ -2,6 +2,7 @@
 import { patchRecords } from "../encode/records-from-rows.js";
 import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
 import { schemaOf } from "../encode/schema.js";
+import type { PartCache } from "../engine/part-cache.js";
 import { allOf, not, type Predicate, present, within } from "../engine/predicate.js";
 import { type FilteredParts, mergedBatches } from "../engine/sorted.js";
 import { sqlText } from "../engine/sql.js";
@@ -10,7 +11,8 @@ import { jsonRecord } from "../model/json.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
 import { isSortKey, type SortKey } from "../model/sort-key.js";
 import { flatten } from "../tables/flatten.js";
-import { type JsonTable, toJsonTable } from "../tables/write/json.js";
+import { type JsonTable, jsonTexts, toJsonTable } from "../tables/write/json.js";
+import { recordTexts } from "../tables/write/record-json.js";
 import { chooseColumns, keysFor } from "./patch-table.js";
 import type { Resolved } from "./query.js";
 
@@ -71,11 +73,14 @@ async function readPage(
   perIndex: readonly FilteredParts[],
   size: number,
   columns: string[] | undefined,
+  cache: PartCache | undefined,
 ) {
   const batches: RowBatch[] = [];
   let wanted = size;
   for (const filtered of perIndex) {
-    for await (const batch of mergedBatches([filtered], { columns, limit: wanted + 1 })) {
+    const limit = wanted + 1;
+    const cached = await cache?.firstRows(filtered, limit);
+    for await (const batch of cached ?? mergedBatches([filtered], { columns, limit })) {
       if (batch.rows > wanted) {
         if (wanted > 0) batches.push(takeBatch(batch, rowRange(0, wanted)));
         const last = batches.at(-1)!;
@@ -102,16 +107,36 @@ function checkPage({ perIndex, limit }: Resolved, { size, after }: PageOptions):
   }
 }
 
-export async function patchPage(resolved: Resolved, options: PageOptions): Promise<PatchPage> {
+/** The page's rows, and a flat table of them if columns are named. */
+async function pageRows(resolved: Resolved, options: PageOptions, cache?: PartCache) {
   checkPage(resolved, options);
   const { size, after } = options;
   const perIndex = after ? partsAfter(resolved.perIndex[0]!, after) : resolved.perIndex;
   const columns = options.columns && chooseColumns(resolved, options.columns);
   const keys = columns && [...new Set([...keysFor(columns), ...SORT_KEYS])];
-  const { batches, next } = await readPage(perIndex, size, keys);
-  if (!columns) return { rows: batches.flatMap(patchRecords).map(jsonRecord), next };
+  const { batches, next } = await readPage(perIndex, size, keys, cache);
   async function* flat(): AsyncIterable<RowBatch> {
     for (const batch of batches) yield flatten(columns!, batch);
   }
-  return { ...(await toJsonTable({ columns, batches: flat() })), next };
+  return { batches, next, table: columns && { columns, batches: flat() } };
+}
+
+export async function patchPage(resolved: Resolved, options: PageOptions): Promise<PatchPage> {
+  const { batches, next, table } = await pageRows(resolved, options);
+  if (table) return { ...(await toJsonTable(table)), next };
+  return { rows: batches.flatMap(patchRecords).map(jsonRecord), next };
+}
+
+/** The same page with each row as its JSON, which is quicker to make than the object. */
+export async function patchPageAsJson(
+  resolved: Resolved,
+  options: PageOptions,
+  cache: PartCache,
+): Promise<Omit<PatchPage, "rows"> & { rows: string[] }> {
+  const { batches, next, table } = await pageRows(resolved, options, cache);
+  if (!table) return { rows: batches.flatMap(recordTexts), next };
+  const rows: string[][] = [];
+  for await (const texts of jsonTexts(table)) rows.push(texts);
+  const columns = table.columns.map(({ name, type }) => ({ name, type }));
+  return { columns, rows: rows.flat(), next };
 }

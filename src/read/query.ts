@@ -12,6 +12,8 @@ export interface Query {
   catalogs: readonly Catalog[];
   selectors: readonly Selector[];
   asOf?: AsOf | undefined;
+  /** The snapshot that `asOf` names in the one index, if it has just been read. */
+  snapshot?: Snapshot | undefined;
   includeInvalid?: boolean | undefined;
   /** Read the files' own values, and the patches that are withdrawn. */
   uncorrected?: boolean | undefined;

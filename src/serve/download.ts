@@ -1,13 +1,24 @@
 import { once } from "node:events";
-import type { OutgoingHttpHeaders } from "node:http";
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { FastifyReply } from "fastify";
 import { hangUpSignal } from "./abort.js";
 import { refusalFor } from "./refusals.js";
 import type { Service } from "./service.js";
 
+/** So that a slow client is seen to make progress through a large chunk. */
+const PIECE_BYTES = 65_536;
+
+/** Over HTTP/1.0, which some proxies speak, a plain close would pass for the end of the file. */
+const reset = ({ socket }: ServerResponse): void => void socket?.resetAndDestroy();
+
+/** Drops a client that takes nothing of an answer that is ready, since it holds the answer's memory. */
+export function dropIfStalled(raw: ServerResponse, stallTimeoutMs: number): void {
+  raw.setTimeout(stallTimeoutMs, () => reset(raw));
+}
+
 /** Streams at the client's pace. Headers wait for the first byte, so an early error keeps its status. */
 export async function sendDownload(
-  { downloads, report }: Service,
+  { downloads, report, limits }: Service,
   reply: FastifyReply,
   headers: OutgoingHttpHeaders,
   bytes: AsyncIterable<string | Uint8Array> | Iterable<string>,
@@ -18,21 +29,28 @@ export async function sendDownload(
     reply.hijack();
     raw.writeHead(200, { ...(reply.getHeaders() as OutgoingHttpHeaders), ...headers });
   };
+  const drained = (signal: AbortSignal): Promise<unknown> => {
+    const stalled = setTimeout(() => reset(raw), limits.stallTimeoutMs);
+    return once(raw, "drain", { signal }).finally(() => clearTimeout(stalled));
+  };
   try {
     await downloads.run(hangUpSignal(reply), async (signal) => {
       for await (const chunk of bytes) {
         signal.throwIfAborted();
         begin();
-        if (!raw.write(chunk)) await once(raw, "drain", { signal });
+        const whole = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+        for (let at = 0; at < whole.length; at += PIECE_BYTES) {
+          if (!raw.write(whole.subarray(at, at + PIECE_BYTES))) await drained(signal);
+        }
       }
       signal.throwIfAborted();
       begin();
+      dropIfStalled(raw, limits.stallTimeoutMs);
       raw.end();
     });
   } catch (error) {
     if (!raw.headersSent) throw error;
     refusalFor(error, report);
-    // Over HTTP/1.0, which some proxies speak, a plain close would pass for the end of the file.
-    raw.socket?.resetAndDestroy();
+    reset(raw);
   }
 }

@@ -10,6 +10,10 @@ export interface ServeLimits {
   /** From when a query starts to run. Time in the queue does not count. */
   queryTimeoutMs: number;
   downloadTimeoutMs: number;
+  /** How long a client may take nothing of an answer that is ready. */
+  stallTimeoutMs: number;
+  /** How long a request may wait for its turn. */
+  queueTimeoutMs: number;
   /** How many run at once. */
   maxQueries: number;
   maxDownloads: number;
@@ -17,6 +21,8 @@ export interface ServeLimits {
   maxQueue: number;
   /** Memory for aggregates that may be asked for again. */
   cacheBytes: number;
+  /** Memory for the patches of the parts in which windows are asked for most. */
+  patchCacheBytes: number;
 }
 
 export const DEFAULT_LIMITS: ServeLimits = {
@@ -25,11 +31,15 @@ export const DEFAULT_LIMITS: ServeLimits = {
   maxUrlLength: 16_384,
   queryTimeoutMs: 60_000,
   downloadTimeoutMs: 600_000,
+  stallTimeoutMs: 20_000,
+  // Long enough to outlast stalled clients.
+  queueTimeoutMs: 30_000,
   // A running query holds one of Node's four I/O threads, and reading the log needs one too.
   maxQueries: 3,
   maxDownloads: 4,
   maxQueue: 256,
   cacheBytes: 128 * 2 ** 20,
+  patchCacheBytes: 128 * 2 ** 20,
 };
 
 /** Node fires a timer at once if its delay is longer than this. */
@@ -39,8 +49,9 @@ export function limitsFrom(given: Partial<ServeLimits>): ServeLimits {
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof ServeLimits)[]) {
     const value = given[name] ?? limits[name];
-    const least = name === "maxQueue" || name === "cacheBytes" ? 0 : 1;
-    const most = name === "cacheBytes" ? Number.MAX_SAFE_INTEGER : LARGEST;
+    const isMemory = name.endsWith("Bytes");
+    const least = name === "maxQueue" || isMemory ? 0 : 1;
+    const most = isMemory ? Number.MAX_SAFE_INTEGER : LARGEST;
     if (!Number.isInteger(value) || value < least || value > most) {
       throw invalidInput(`The limit ${name} must be a whole number from ${least} to ${most}.`);
     }

@@ -7,6 +7,7 @@ import type { Index } from "../api/index.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
 import { DEFAULT_CODES, parseCodes } from "../model/seed-codes.js";
 import { quoted } from "../wording.js";
+import { dropIfStalled } from "./download.js";
 import { availabilityRoutes, FDSN } from "./fdsn/routes.js";
 import { addGuards, boundToLoopback, requireToken } from "./guards.js";
 import { limitsFrom, type ServeLimits } from "./limits.js";
@@ -43,7 +44,7 @@ const HEADER_BYTES = 65_536;
 
 async function createApp(service: Service, options: ServeOptions): Promise<FastifyInstance> {
   const { token, allowedHosts = [], defaultCodes = DEFAULT_CODES } = options;
-  const { maxUrlLength } = service.limits;
+  const { maxUrlLength, stallTimeoutMs } = service.limits;
   // Bad codes should stop the server now, and not fail each request.
   parseCodes(defaultCodes);
   const refuse = (error: unknown, _: unknown, reply: FastifyReply): void => {
@@ -59,6 +60,7 @@ async function createApp(service: Service, options: ServeOptions): Promise<Fasti
     frameworkErrors: refuse,
   });
   addGuards(app, { allowedHosts, maxUrlLength });
+  app.addHook("onSend", async (_, { raw }) => dropIfStalled(raw, stallTimeoutMs));
   app.removeAllContentTypeParsers();
   app.setErrorHandler(refuse);
   app.setNotFoundHandler(async ({ method, url }, reply) => {

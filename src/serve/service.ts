@@ -1,8 +1,10 @@
 import type { Index } from "../api/index.js";
+import { PartCache, type PinnedSnapshot, pinSnapshot } from "../api/serving.js";
 import type { Sized } from "../model/sized.js";
 import { Cache } from "./cache.js";
 import { Gate } from "./gate.js";
 import type { ServeLimits } from "./limits.js";
+import { sharedReading } from "./shared-reading.js";
 
 /** What every route works with. */
 export interface Service {
@@ -12,6 +14,9 @@ export interface Service {
   /** Downloads have their own queue, so that slow clients cannot hold up queries. */
   downloads: Gate;
   cache: Cache;
+  parts: PartCache;
+  /** The latest snapshot. Requests that arrive together share one look at the log. */
+  latest(): Promise<PinnedSnapshot>;
   /** Runs a query in its turn, unless its result is cached. The key must name the snapshot. */
   remember<T>(
     key: string,
@@ -28,7 +33,7 @@ export function createService(
   report: Service["report"],
 ): Service {
   const gate = (running: number, timeoutMs: number): Gate =>
-    new Gate({ running, timeoutMs, waiting: limits.maxQueue });
+    new Gate({ running, timeoutMs, waiting: limits.maxQueue, waitMs: limits.queueTimeoutMs });
   const queries = gate(limits.maxQueries, limits.queryTimeoutMs);
   const cache = new Cache(limits.cacheBytes);
   return {
@@ -36,6 +41,8 @@ export function createService(
     limits,
     queries,
     cache,
+    parts: new PartCache(limits.patchCacheBytes),
+    latest: sharedReading(() => pinSnapshot(index)),
     downloads: gate(limits.maxDownloads, limits.downloadTimeoutMs),
     remember: (key, signal, work) => cache.get(key, signal, (shared) => queries.run(shared, work)),
     report,

@@ -28,7 +28,9 @@ export interface Pinned {
 
 export async function pinQuery(query: Query): Promise<Pinned> {
   const { catalogs, asOf, includeInvalid, maxSamples } = query;
-  const asStored = await Promise.all(catalogs.map((catalog) => catalog.snapshot(asOf)));
+  const asStored = await Promise.all(
+    catalogs.map((catalog) => query.snapshot ?? catalog.snapshot(asOf)),
+  );
   const snapshots = query.uncorrected ? asStored.map(uncorrectedSnapshot) : asStored;
   const names = namesIn(snapshots.flatMap((snapshot) => snapshot.parts));
   if (snapshots.some(({ parts }) => parts.length > 0)) {

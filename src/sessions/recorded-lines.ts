@@ -44,7 +44,7 @@ async function readBySegment(
   { cache, maxSessions: _, ...rules }: TimelineOptions,
   segmentRows = SEGMENT_ROWS,
 ): Promise<{ window: Window; lines: Line[]; runs: Iterable<Run> }> {
-  const snapshot = await query.catalogs[0]!.snapshot(query.asOf);
+  const snapshot = query.snapshot ?? (await query.catalogs[0]!.snapshot(query.asOf));
   const selectors = query.selectors.filter((selector) => !isWindowOn("time")(selector));
   const window = await windowOn(ABSOLUTE_TIME, query.selectors);
   const segments = cacheSegments({ ...query, selectors }, snapshot, rules, segmentRows);

@@ -1359,10 +1359,13 @@ interface ServeLimits {
   maxUrlLength: number;
   queryTimeoutMs: number;
   downloadTimeoutMs: number;
+  stallTimeoutMs: number;
+  queueTimeoutMs: number;
   maxQueries: number;
   maxDownloads: number;
   maxQueue: number;
   cacheBytes: number;
+  patchCacheBytes: number;
 }
 interface ServeOptions extends Partial<ServeLimits> {
   host?: string | undefined;

@@ -59,7 +59,12 @@ test("info, count, sets, tags and health", async () => {
   ]);
   expect((await api.json("sets?as_of=5")).rows).toMatchObject([{ name: "bad", status: "valid" }]);
   expect((await api.json("tags")).rows).toEqual([{ name: "first", version: 1 }]);
-  expect(await api.json("health")).toEqual({ status: "ok", version: 6 });
+  expect(await api.json("health")).toEqual({
+    status: "ok",
+    version: 6,
+    queries_waiting: 0,
+    downloads_waiting: 0,
+  });
 });
 
 test("the overview agrees with info, unreadable files included", async () => {

@@ -101,7 +101,8 @@ test("32 clients at once all get their own answers", async () => {
 });
 
 test.skipIf(onS3)("the operator learns of damage, and the client learns no path", async () => {
-  const damaged = await indexOf([patch("A", 0, 10)]);
+  // They overlap, or FDSN would answer from the log alone.
+  const damaged = await indexOf([patch("A", 0, 10), patch("A", 5, 15)]);
   const { location } = damaged.store;
   rmSync(join(location, damaged.lastSeen.parts[0]!.file));
   const errors: unknown[] = [];

@@ -18,7 +18,7 @@ const endless = () => queryRows(catalog.store, "SELECT sum(hash(i)) FROM range(1
 const staying = () => new AbortController().signal;
 
 test("a client that hangs up interrupts DuckDB, and frees its place", async () => {
-  const gate = new Gate({ running: 1, waiting: 1, timeoutMs: 600_000 });
+  const gate = new Gate({ waitMs: 600_000, running: 1, waiting: 1, timeoutMs: 600_000 });
   const client = new AbortController();
   let query: Promise<unknown> | undefined;
   const app = Fastify({ forceCloseConnections: true }).get("/", (_, reply) =>
@@ -37,7 +37,7 @@ test("a client that hangs up interrupts DuckDB, and frees its place", async () =
 
 test("a query is stopped at its time limit, even one that has barely begun", async () => {
   for (const timeoutMs of [1, 200]) {
-    const gate = new Gate({ running: 1, waiting: 0, timeoutMs });
+    const gate = new Gate({ waitMs: 600_000, running: 1, waiting: 0, timeoutMs });
     await expect(gate.run(staying(), endless)).rejects.toMatchObject({ status: 504 });
     await gate.idle();
   }
@@ -46,7 +46,7 @@ test("a query is stopped at its time limit, even one that has barely begun", asy
 });
 
 test("jobs wait in order, leave the queue on hanging up, and are refused once it is full", async () => {
-  const gate = new Gate({ running: 1, waiting: 3, timeoutMs: 600_000 });
+  const gate = new Gate({ waitMs: 600_000, running: 1, waiting: 3, timeoutMs: 600_000 });
   const ran: string[] = [];
   const job = (name: string, signal = staying()) => gate.run(signal, async () => ran.push(name));
   const leaver = new AbortController();

@@ -13,7 +13,10 @@ interface Options extends ServeOptions {
   allowHost?: string[];
   queryTimeout?: number;
   downloadTimeout?: number;
+  stallTimeout?: number;
+  queueTimeout?: number;
   cacheMib: number;
+  patchCacheMib: number;
 }
 
 const wholeMilliseconds = (text: string): number => Math.ceil(milliseconds(text));
@@ -38,6 +41,9 @@ async function serveUntilStopped(location: string, options: Options): Promise<vo
       allowedHosts: options.allowHost,
       queryTimeoutMs: options.queryTimeout,
       downloadTimeoutMs: options.downloadTimeout,
+      stallTimeoutMs: options.stallTimeout,
+      queueTimeoutMs: options.queueTimeout,
+      patchCacheBytes: options.patchCacheMib * 2 ** 20,
       cacheBytes: options.cacheMib * 2 ** 20,
       onError: (error) => console.error(`${new Date().toISOString()} ${messageOf(error)}`),
     });
@@ -68,10 +74,26 @@ export function addServeCommand(program: Command): void {
     .option("--max-url-length <n>", "characters in a URL", wholeNumber, limits.maxUrlLength)
     .option("--query-timeout <length>", "time for a query (default: 1m)", wholeMilliseconds)
     .option("--download-timeout <length>", "time for a download (default: 10m)", wholeMilliseconds)
+    .option(
+      "--stall-timeout <length>",
+      "time that a client may read nothing (default: 20s)",
+      wholeMilliseconds,
+    )
+    .option(
+      "--queue-timeout <length>",
+      "time that a request may wait (default: 30s)",
+      wholeMilliseconds,
+    )
     .option("--max-queries <n>", "queries that run at once", wholeNumber, limits.maxQueries)
     .option("--max-downloads <n>", "downloads that run at once", wholeNumber, limits.maxDownloads)
     .option("--max-queue <n>", "requests that wait their turn", wholeNumber, limits.maxQueue)
     .option("--cache-mib <n>", "memory for aggregates", wholeNumber, limits.cacheBytes / 2 ** 20)
+    .option(
+      "--patch-cache-mib <n>",
+      "memory for patches in demand",
+      wholeNumber,
+      limits.patchCacheBytes / 2 ** 20,
+    )
     .addHelpText(
       "after",
       example(

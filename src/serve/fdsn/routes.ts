@@ -48,13 +48,13 @@ async function answer(
   request: AvailabilityRequest,
   reply: FastifyReply,
 ): Promise<unknown> {
-  const { index, limits } = service;
-  const { id, version } = await index.snapshot();
+  const { limits } = service;
+  const { snapshot, patches } = await service.latest();
   const windows = unionOf(request.selections);
-  const key = `${id} availability ${windows.map(({ start, end }) => `${start}..${end}`)}`;
+  const key = `${snapshot.id} availability ${windows.map(({ start, end }) => `${start}..${end}`)}`;
   const holdings = await service.remember(key, hangUpSignal(reply), async () => {
     const options = { windows, defaultCodes, maxRows: limits.maxRows };
-    const value = await index.select().asOf(version).availability(options);
+    const value = await patches.availability(options);
     return { value, bytes: value.reduce((sum, holding) => sum + bytesOf(holding), 0) };
   });
   const rows = availabilityRows(holdings, request, limits.maxRows);
@@ -63,7 +63,10 @@ async function answer(
     return reply.code(204).send();
   }
   const headers = { "content-type": `${MEDIA_TYPES[request.format]}; charset=utf-8` };
-  return sendDownload(service, reply, headers, formatRows(rows, request));
+  const texts = formatRows(rows, request);
+  // A short answer is sent as a page is, so that it never waits behind long downloads.
+  if (rows.length <= limits.maxPageRows) return reply.headers(headers).send([...texts].join(""));
+  return sendDownload(service, reply, headers, texts);
 }
 
 function documented(summary: string, more: FastifySchema = {}) {

@@ -13,7 +13,8 @@ import { isKeyOf, pinQuestion, type Question } from "./question.js";
 export interface Page {
   /** Absent if the rows are patch records. */
   columns?: JsonTable["columns"];
-  rows: object[];
+  /** Objects, or the JSON of each. */
+  rows: (object | string)[];
   /** Where the next page starts; null on the last. */
   next: unknown;
 }
@@ -67,5 +68,8 @@ export async function answerListing(
   const { key } = cursor ?? question;
   const { next: after, ...page } = await rows.page({ ...question, key }, size, cursor?.after);
   const next = after === null ? null : writeCursor({ version: snapshot.version, key, after });
-  return { version: snapshot.version, ...page, next };
+  const texts = page.rows.map((row) => (typeof row === "string" ? row : JSON.stringify(row)));
+  const head = JSON.stringify({ version: snapshot.version, columns: page.columns }).slice(0, -1);
+  reply.type("application/json; charset=utf-8");
+  return Buffer.from(`${head},"rows":[${texts.join(",")}],"next":${JSON.stringify(next)}}`);
 }

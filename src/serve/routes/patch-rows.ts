@@ -1,3 +1,4 @@
+import { pageAsJson } from "../../api/serving.js";
 import { RowLimitError } from "../../model/row-limit.js";
 import { isSortKey } from "../../model/sort-key.js";
 import { badCursor } from "./cursor.js";
@@ -7,7 +8,7 @@ export const patchRows: Rows = {
   page({ service, selection, params, signal }, size, after) {
     if (after !== undefined && !isSortKey(after)) throw badCursor();
     return service.queries.run(signal, () =>
-      selection.page({ size, after, columns: params.columns }),
+      pageAsJson(selection, { size, after, columns: params.columns }, service.parts),
     );
   },
 

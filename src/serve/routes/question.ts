@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { SnapshotOptions } from "../../api/options.js";
 import type { Selection } from "../../api/selection.js";
+import { pinSnapshot } from "../../api/serving.js";
 import type { SnapshotInfo } from "../../api/types.js";
 import { SpoolhouseError } from "../../errors.js";
 import { Refusal } from "../refusals.js";
@@ -22,17 +23,18 @@ export interface Question {
 }
 
 /** With `commit_id`, a client never takes an index that was made anew for the one that it began on. */
-export async function snapshotAsked(
-  { index }: Service,
-  { as_of, commit_id }: Params,
-): Promise<SnapshotInfo> {
-  if (commit_id === undefined) return index.snapshot({ asOf: as_of });
-  const snapshot = await index.snapshot({ asOf: as_of }).catch((error) => {
+async function pinAsked(service: Service, { as_of, commit_id }: Params) {
+  const pinning = as_of === undefined ? service.latest() : pinSnapshot(service.index, as_of);
+  if (commit_id === undefined) return pinning;
+  const pinned = await pinning.catch((error) => {
     if (!(error instanceof SpoolhouseError && error.code === "invalid-input")) throw error;
   });
-  if (snapshot?.id === commit_id) return snapshot;
+  if (pinned?.snapshot.id === commit_id) return pinned;
   throw new Refusal(409, "That commit is gone: the index was made anew, or vacuum removed it.");
 }
+
+export const snapshotAsked = async (service: Service, params: Params): Promise<SnapshotInfo> =>
+  (await pinAsked(service, params)).snapshot;
 
 /** Ages, `now`, and open gaps in a window with no end. Such an answer is shared for a second at most. */
 function dependsOnClock(subject: string, { select = [] }: Params): boolean {
@@ -55,15 +57,14 @@ export async function pinQuestion(
   signal: AbortSignal,
 ): Promise<Question> {
   const { as_of, commit_id, format: _format, limit: _limit, cursor: _cursor, ...asked } = params;
-  const matching = service.index.select(...(params.select ?? []));
-  const snapshot = await snapshotAsked(service, { as_of, commit_id });
+  const { snapshot, patches } = await pinAsked(service, { as_of, commit_id });
   // By the commit's id, since an index that is made anew uses the same versions again.
   const identity = JSON.stringify([snapshot.id, subject, Object.entries(asked).sort()]);
   const hash = createHash("sha256").update(identity).digest("base64url").slice(0, 22);
   const key = dependsOnClock(subject, params) ? `${hash}.${Math.floor(Date.now() / 1000)}` : hash;
   const { include_invalid: includeInvalid, uncorrected } = params;
   const snapshotOptions = { asOf: snapshot.version, includeInvalid, uncorrected };
-  let selection = matching.asOf(snapshot.version);
+  let selection = patches.select(...(params.select ?? []));
   if (includeInvalid) selection = selection.includeInvalid();
   if (uncorrected) selection = selection.uncorrected();
   return { service, params, snapshot, selection, snapshotOptions, key, signal };

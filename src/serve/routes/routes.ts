@@ -49,11 +49,17 @@ function addRoute(
   );
 }
 
-export function addHealthRoute(app: FastifyInstance, { index }: Service): void {
-  const summary = "Whether the index's log can be read, and its latest version";
-  const response = objectResponses(cellsOf({ status: "str" }));
+export function addHealthRoute(app: FastifyInstance, service: Service): void {
+  const summary = "Whether the index's log can be read, its latest version, and the queues";
+  const fields = { status: "str", queries_waiting: "int", downloads_waiting: "int" } as const;
+  const response = objectResponses(cellsOf(fields));
   addRoute(app, { name: "health", summary, takes: [], response, security: [] }, async () => {
-    return { status: "ok", version: (await index.snapshot()).version };
+    const { version } = (await service.latest()).snapshot;
+    const [queries, downloads] = [service.queries.load, service.downloads.load];
+    const isBusy =
+      downloads.isFull || (queries.isFull && queries.waiting >= service.limits.maxQueue);
+    const queues = { queries_waiting: queries.waiting, downloads_waiting: downloads.waiting };
+    return { status: isBusy ? "busy" : "ok", version, ...queues };
   });
 }
 

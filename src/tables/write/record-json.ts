@@ -45,7 +45,8 @@ export function recordTexts(batch: RowBatch): string[] {
     return stretches.get(key)!;
   };
   const writers = patchRecords(models).map((model) => {
-    const pieces = recordToJson(model).split(MARKER_JSON);
+    // The markers leave V8's string with two bytes a character, which is slow to join and to encode.
+    const pieces = Buffer.from(recordToJson(model)).toString().split(MARKER_JSON);
     return rowText(pieces.map((piece, i) => (i % 2 === 0 ? piece : stretchOf(piece))));
   });
   return rowTexts(batch.rows, (row) => writers[alike.groups[row]!]!(row));
