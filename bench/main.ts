@@ -7,7 +7,9 @@ import { resultRow, speedUpChart, tableHead } from "./report.js";
 import { bulk } from "./suites/bulk.js";
 import { commits } from "./suites/commits.js";
 import { corrections } from "./suites/corrections.js";
+import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
+import { longAnswers } from "./suites/long-answers.js";
 import { queries } from "./suites/queries.js";
 import { scale } from "./suites/scale.js";
 import { scanning } from "./suites/scanning.js";
@@ -21,9 +23,11 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   queries: ["Queries", queries],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
+  gaps: ["Gaps, at the largest size", gaps],
   corrections: ["Corrections", corrections],
   commits: ["Commits", commits],
   load: ["Serving 32 clients", load],
+  answers: ["Serving long answers", longAnswers],
 };
 
 const thousands = (text: string): number => Math.ceil(Number(text) / 1000) * 1000;

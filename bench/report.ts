@@ -6,7 +6,7 @@ export interface Result {
   unit: "ms" | "MiB" | "KiB" | "bytes" | "requests" | "a second";
   baseline?: { name: string; value: number | undefined };
   /** Against the baseline if there is one. `faster` is how many times smaller ours should be. */
-  target?: { faster: number } | { atMost: number };
+  target?: { faster: number } | { atMost: number } | { atLeast: number };
 }
 
 const figure = (value: number): string =>
@@ -23,9 +23,13 @@ export function resultRow({ name, value, unit, baseline, target }: Result): stri
   let goal = "";
   if (target) {
     const scale = baseline ? "×" : ` ${unit}`;
-    goal = isSpeedUp ? `${target.faster}× faster` : `at most ${figure(target.atMost)}${scale}`;
+    const [word, bound] =
+      "atMost" in target
+        ? ["most", target.atMost]
+        : ["least", isSpeedUp ? target.faster : target.atLeast];
+    goal = isSpeedUp ? `${bound}× faster` : `at ${word} ${figure(bound)}${scale}`;
     const measured = baseline ? ratio : value;
-    const met = isSpeedUp ? measured! >= target.faster : measured! <= target.atMost;
+    const met = word === "least" ? measured! >= bound : measured! <= bound;
     if (measured !== undefined) goal += met ? ": met" : ": **missed**";
   }
   const against = baseline && `${baseline.name}: ${other ? withUnit(other, unit) : "not run"}`;

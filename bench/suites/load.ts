@@ -1,11 +1,10 @@
 import { deepStrictEqual, ok, strictEqual } from "node:assert";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Index } from "spoolhouse";
-import type { Suite } from "../bench.js";
-import { CLI, cli, median, run, withIndex } from "../measure.js";
+import type { Bench, Suite } from "../bench.js";
+import { cli, median, withIndex } from "../measure.js";
+import { bodyOf, startServer } from "../server.js";
 import { patchAt, patches, windowAt } from "../workload.js";
 
 const CLIENTS = 32;
@@ -28,21 +27,6 @@ interface Row {
   attrs: Record<string, unknown>;
 }
 
-async function startServer(location: string) {
-  const child = spawn(process.execPath, [CLI, "serve", location, "--port", "0"], {
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const exited = once(child, "exit");
-  const announced = await Promise.race([once(child.stdout, "data"), exited]);
-  const url = /http:\S+/.exec(String(announced))?.[0];
-  ok(url, "The server did not start.");
-  return {
-    url,
-    memoryMiB: async () => Number(await run("ps", ["-o", "rss=", "-p", `${child.pid}`])) / 1024,
-    stop: () => Promise.all([child.kill(), exited]),
-  };
-}
-
 /** Every field that differs between patches. The times are in the path. */
 const varying = ({ source_path, mtime_ns, attrs }: Row | ReturnType<typeof patchAt>): string => {
   const values = ["station", "shot", "temperature", "triggered"].map((name) => {
@@ -57,10 +41,8 @@ async function askWindow(url: string, shot: number): Promise<Answer> {
   const { from, to, answer } = windowAt(shot);
   const ends = [from, to].map((time) => new Date(Number(time / 1_000_000n)).toISOString());
   const start = performance.now();
-  const response = await fetch(`${url}/api/v1/patches?select=time=${ends.join("..")}&limit=1000`);
-  const body = await response.text();
+  const body = await bodyOf(`${url}/api/v1/patches?select=time=${ends.join("..")}&limit=1000`);
   const ms = performance.now() - start;
-  ok(response.ok, body);
   const { version, rows } = JSON.parse(body) as { version: number; rows: Row[] };
   deepStrictEqual(rows.map(varying), answer.slice(0, rows.length).map(patchAt).map(varying));
   return { ms, shot, version, rows: rows.length };
@@ -80,8 +62,8 @@ async function compactions(index: Index): Promise<number> {
   return count;
 }
 
-async function underLoad(index: Index, location: string, total: number) {
-  const server = await startServer(location);
+async function underLoad(index: Index, location: string, total: number, flags: string[]) {
+  const server = await startServer(location, flags);
   const start = performance.now();
   const repeat = async (pauseMs: number, job: () => Promise<unknown>): Promise<void> => {
     while (performance.now() - start < DURATION_MS) await job().then(() => setTimeout(pauseMs));
@@ -112,7 +94,7 @@ async function underLoad(index: Index, location: string, total: number) {
     ...Array.from({ length: CLIENTS }, () => repeat(0, ask)),
     repeat(WRITER_PAUSE_MS, write),
     repeat(COMPACTOR_PAUSE_MS, () => cli(["compact", location])),
-    repeat(500, async () => memory.push(await server.memoryMiB())),
+    repeat(500, async () => memory.push(server.memoryMiB())),
   ]).finally(server.stop);
 
   checkCounts(answers, sizes);
@@ -121,17 +103,18 @@ async function underLoad(index: Index, location: string, total: number) {
   return { answers, errors, memory, seconds, appended: sizes.length - 1, compacted };
 }
 
-export const load: Suite = async function* (bench) {
+async function onCopy(bench: Bench, ...flags: string[]) {
   const location = bench.newPlace();
   cpSync((await bench.index()).location, location, { recursive: true });
-  const { answers, errors, memory, seconds, appended, compacted } = await withIndex(
-    location,
-    (index) => underLoad(index, location, bench.total),
-  );
+  return withIndex(location, (index) => underLoad(index, location, bench.total, flags));
+}
+
+export const load: Suite = async function* (bench) {
+  const { answers, errors, memory, seconds, appended, compacted } = await onCopy(bench);
   if (errors.length > 0) console.error(errors[0]);
   const times = answers.map(({ ms }) => ms).sort((a, b) => a - b);
   const name = `Ten-minute windows, during ${appended} appends and ${compacted} compactions`;
-  yield { name, value: answers.length / seconds, unit: "a second" };
+  yield { name, value: answers.length / seconds, unit: "a second", target: { atLeast: 150 } };
   yield { name: "Median", value: median(times), unit: "ms" };
   yield { name: "p99", value: times[Math.ceil(times.length * 0.99) - 1]!, unit: "ms" };
   yield { name: "Failed or wrong", value: errors.length, unit: "requests", target: { atMost: 0 } };
@@ -144,5 +127,13 @@ export const load: Suite = async function* (bench) {
     unit: "MiB",
     baseline: { name: "the 10 s before", value: median(memory.slice(third, -third)) },
     target: { atMost: 1.2 },
+  };
+
+  const uncached = await onCopy(bench, "--patch-cache-mib", "0");
+  deepStrictEqual(uncached.errors, []);
+  yield {
+    name: "Windows with no parts in memory, as when they are spread over a far larger index",
+    value: uncached.answers.length / uncached.seconds,
+    unit: "a second",
   };
 };
