@@ -4,20 +4,23 @@ import { halvesOf } from "../model/halves.js";
 import { isOwnKey, ownKey, roleOf } from "../model/keys.js";
 import { compareValues } from "../model/text-order.js";
 import { layoutOf } from "../model/types.js";
-import { nullVector, type RowBatch, type TextVector, type Vector, valueAt } from "./rows.js";
-
-/** One byte a row: 1 for those that are meant. */
-export type RowMask = Uint8Array;
-
-export const countRows = (mask: RowMask): number => mask.reduce((sum, isIn) => sum + isIn, 0);
+import { allRows, hasRows, isEveryRow, noRows, type RowMask, rowsThat, without } from "./masks.js";
+import {
+  nullVector,
+  type RowBatch,
+  soleValue,
+  type TextVector,
+  type Vector,
+  valueAt,
+} from "./rows.js";
 
 export const columnOrNulls = ({ rows, columns }: RowBatch, key: string): Vector =>
   columns.get(key) ?? nullVector(layoutOf(roleOf(key).type), rows);
 
 /** `chosen` in the mask's rows, and `other` elsewhere. Neither is changed: batches share vectors. */
 export function blend(mask: RowMask, chosen: Vector, other: Vector): Vector {
-  if (!mask.includes(0)) return chosen;
-  if (!mask.includes(1)) return other;
+  if (isEveryRow(mask)) return chosen;
+  if (!hasRows(mask)) return other;
   if (chosen.layout === "text") {
     const { codes, dictionary } = other as TextVector;
     const moved = (code: number) => (code < 0 ? code : code + dictionary.length);
@@ -38,8 +41,20 @@ export function blend(mask: RowMask, chosen: Vector, other: Vector): Vector {
 }
 
 /** Those of the rows `among` in which the two differ. */
-export const differing = (among: RowMask, a: Vector | undefined, b: Vector | undefined): RowMask =>
-  among.map((isAsked, row) => (isAsked && !Object.is(valueAt(a, row), valueAt(b, row)) ? 1 : 0));
+export function differing(among: RowMask, a: Vector | undefined, b: Vector | undefined): RowMask {
+  const [x, y] = [a, b].map((vector) => (vector ? soleValue(vector) : null));
+  if (a === b || (x !== undefined && Object.is(x, y))) return noRows(among.length);
+  if (x !== undefined && y !== undefined) return among;
+  if (a?.layout !== "int64" || b?.layout !== "int64" || a.valid || b.valid) {
+    return rowsThat(among, (row) => !Object.is(valueAt(a, row), valueAt(b, row)));
+  }
+  // By halves, since reading a 64-bit integer whole would allocate it.
+  const [first, second] = [halvesOf(a.values), halvesOf(b.values)];
+  return rowsThat(
+    among,
+    (row) => first[2 * row] !== second[2 * row] || first[2 * row + 1] !== second[2 * row + 1],
+  );
+}
 
 /** The rows whose JSON list in this column passes the test. */
 export function rowsWhoseList<Item>(
@@ -47,9 +62,11 @@ export function rowsWhoseList<Item>(
   key: "own_keys" | "correction_ids",
   test: (list: Item[]) => boolean,
 ): RowMask {
-  const { codes, dictionary } = columnOrNulls(batch, key) as TextVector;
-  const passes = dictionary.map((json) => test(JSON.parse(json)));
-  return new Uint8Array(batch.rows).map((_, row) => (passes[codes[row]!] ? 1 : 0));
+  const vector = batch.columns.get(key) as TextVector | undefined;
+  const sole = vector ? (soleValue(vector) as string | null | undefined) : null;
+  if (sole !== undefined) return (sole && test(JSON.parse(sole)) ? allRows : noRows)(batch.rows);
+  const passes = vector!.dictionary.map((json) => test(JSON.parse(json)));
+  return rowsThat(allRows(batch.rows), (row) => passes[vector!.codes[row]!] === true);
 }
 
 /** A column of sorted JSON lists, with an item added in the mask's rows. */
@@ -64,14 +81,17 @@ export function withItem(vector: Vector, mask: RowMask, item: string | number): 
     }
     return longer.get(code)!;
   };
-  const next = codes.map((code, row) => (mask[row] ? lengthen(code) : code));
+  const next =
+    isEveryRow(mask) && soleValue(vector) !== undefined
+      ? new Int32Array(codes.length).fill(lengthen(codes[0]!))
+      : codes.map((code, row) => (mask[row] ? lengthen(code) : code));
   return { layout: "text", codes: next, dictionary: lists };
 }
 
 /** The batch with a column changed in the mask's rows, which keep the first value that they had. */
 export function keepingOwn(batch: RowBatch, key: string, next: Vector, mask: RowMask): RowBatch {
   const isKept = rowsWhoseList<string>(batch, "own_keys", (keys) => keys.includes(key));
-  const isFirst = mask.map((isChanged, row) => isChanged & (1 - isKept[row]!));
+  const isFirst = without(mask, isKept);
   const [before, own] = [columnOrNulls(batch, key), columnOrNulls(batch, ownKey(key))];
   const columns = new Map(batch.columns)
     .set(key, blend(mask, next, before))

@@ -41,6 +41,28 @@ async function startWorker(): Promise<Tinypool> {
   });
 }
 
+let shared: { worker?: Promise<Tinypool>; users: number } = { users: 0 };
+
+/** Encodings that overlap in time share one thread, which ends with the last of them. */
+function leaseWorker() {
+  const lease = shared;
+  lease.users++;
+  return {
+    get: () => (lease.worker ??= startWorker()),
+    async release(): Promise<void> {
+      if (--lease.users > 0) return;
+      shared = { users: 0 };
+      await (await lease.worker)?.destroy();
+    },
+  };
+}
+
+/** Keeps that thread from one encoding to the next, since it takes as long to start as a part does. */
+export async function keepingWorker<T>(work: () => Promise<T>): Promise<T> {
+  const { release } = leaseWorker();
+  return work().finally(release);
+}
+
 const buffersOf = ({ columns }: Draft): ArrayBuffer[] =>
   [...columns.values()].map(
     ({ vector }) => (vector.layout === "text" ? vector.codes : vector.values).buffer as ArrayBuffer,
@@ -52,6 +74,7 @@ async function* encodeDrafts(
   encodings: Encodings | undefined,
 ): AsyncIterable<EncodedPart> {
   checkEncodings(encodings);
+  const lease = leaseWorker();
   let worker: Tinypool | undefined;
   let pending: Promise<EncodedPart> | undefined;
   try {
@@ -61,7 +84,7 @@ async function* encodeDrafts(
         yield encodePart(draft, encodings);
         continue;
       }
-      worker ??= await startWorker();
+      worker ??= await lease.get();
       const done = await pending;
       pending = worker.run({ draft, encodings }, { transferList: buffersOf(draft) });
       // It is awaited in its turn, and must not count as unhandled before then.
@@ -70,7 +93,7 @@ async function* encodeDrafts(
     }
     if (pending) yield await pending;
   } finally {
-    await worker?.destroy();
+    await lease.release();
   }
 }
 

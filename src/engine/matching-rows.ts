@@ -1,6 +1,6 @@
 /** Tests rows that are in memory against a predicate, as DuckDB would test them in a part. */
-import type { RowMask } from "../encode/own-values.js";
-import { type RowBatch, valueAt } from "../encode/rows.js";
+import { allRows, hasRows, noRows, type RowMask, rowsThat, without } from "../encode/masks.js";
+import { type RowBatch, soleValue, valueAt } from "../encode/rows.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { queryRows } from "./duckdb.js";
@@ -36,29 +36,29 @@ async function judgeOf(test: Test, values: () => Value[]): Promise<(value: Value
 
 async function passingRows(test: Test, batch: RowBatch, among: RowMask): Promise<RowMask> {
   const vector = batch.columns.get(test.key!);
-  if (!vector) return new Uint8Array(batch.rows);
+  const sole = vector ? soleValue(vector) : null;
+  if (sole === null) return noRows(batch.rows);
+  if (sole !== undefined)
+    return (await judgeOf(test, () => [sole]))(sole) ? among : noRows(batch.rows);
   const passes = await judgeOf(test, () => {
     const distinct = new Set<Value | null>();
     for (let row = 0; row < batch.rows; row++) if (among[row]) distinct.add(valueAt(vector, row));
     return [...distinct].filter((value) => value !== null);
   });
-  return among.map((isAsked, row) => {
-    const value = isAsked ? valueAt(vector, row) : null;
-    return value !== null && passes(value) ? 1 : 0;
+  return rowsThat(among, (row) => {
+    const value = valueAt(vector, row);
+    return value !== null && passes(value);
   });
 }
-
-const without = (rows: RowMask, others: RowMask): RowMask =>
-  rows.map((isIn, row) => isIn & (1 - others[row]!));
 
 /** Those of the rows `among` that match. Each SQL test must be of one key, as a selector's are. */
 export async function matchingRows(
   predicate: Predicate,
   batch: RowBatch,
-  among: RowMask = new Uint8Array(batch.rows).fill(1),
+  among: RowMask = allRows(batch.rows),
 ): Promise<RowMask> {
-  if (predicate === true || !among.includes(1)) return among;
-  if (predicate === false) return new Uint8Array(batch.rows);
+  if (predicate === true || !hasRows(among)) return among;
+  if (predicate === false) return noRows(batch.rows);
   if (predicate.op === "not") {
     return without(among, await matchingRows(predicate.term, batch, among));
   }

@@ -1,6 +1,8 @@
 /** Puts indexed sources in a set, with no rescan. */
+
 import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
-import { blend, columnOrNulls, countRows } from "../encode/own-values.js";
+import { allRows, countRows, rowsThat } from "../encode/masks.js";
+import { blend, columnOrNulls } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
 import { type RowBatch, repeated, valueAt } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -90,7 +92,7 @@ export async function addToSet(
       const sources = chosen.get(part)!;
       const sourceAt = (row: number) =>
         JSON.stringify(SOURCE.map((key) => valueAt(rows.columns.get(key), row)));
-      const mask = new Uint8Array(rows.rows).map((_, row) => (sources.has(sourceAt(row)) ? 1 : 0));
+      const mask = rowsThat(allRows(rows.rows), (row) => sources.has(sourceAt(row)));
       const set = blend(mask, repeated("set", name, rows.rows), columnOrNulls(rows, "set"));
       const inSet = { ...rows, columns: new Map(rows.columns).set("set", set) };
       // A rule may select by set.

@@ -2,7 +2,9 @@
  * An export does not say which attrs came from the path, and pandas loses kinds too. Appended
  * attrs get back the form that the index holds, so that a round trip splits no stream or column.
  */
+
 import type { Snapshot } from "../catalog/snapshot.js";
+import { allRows, hasRows, rowsThat } from "../encode/masks.js";
 import { blend, columnOrNulls } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
 import { type RowBatch, valueAt } from "../encode/rows.js";
@@ -32,9 +34,7 @@ function attrKeysIn(parts: readonly PartEntry[]): Map<string, string[]> {
 function withUnitsApart(batch: RowBatch, name: string, unitsKey: string): RowBatch {
   const columns = new Map(batch.columns);
   const [quantity, units] = [attrKey(name, "quantity"), quantityUnitsKey(name)];
-  const mask = new Uint8Array(batch.rows).map(
-    (_, row) => +(valueAt(columns.get(quantity), row) !== null),
-  );
+  const mask = rowsThat(allRows(batch.rows), (row) => valueAt(columns.get(quantity), row) !== null);
   for (const [from, to] of [
     [quantity, attrKey(name, "float")],
     [units, unitsKey],
@@ -60,14 +60,14 @@ const saysTheSame = (given: Value, held: Value): boolean =>
 
 /** Takes the attr's columns from the replaced rows, wherever both show the same value. */
 function withFormOf(replaced: RowBatch, batch: RowBatch, keys: readonly string[], isFlat: boolean) {
-  const mask = new Uint8Array(batch.rows).map((_, row) => {
+  const mask = rowsThat(allRows(batch.rows), (row) => {
     const [given, held] = [shownAt(batch, keys, row), shownAt(replaced, keys, row)];
-    if (given === null || held === null) return 0;
+    if (given === null || held === null) return false;
     const isFromPath =
       keys[0]!.startsWith("path:") && valueAt(replaced.columns.get(keys[0]!), row) === given;
-    return +(isFlat ? saysTheSame(given, held) : isFromPath);
+    return isFlat ? saysTheSame(given, held) : isFromPath;
   });
-  if (!mask.includes(1)) return batch;
+  if (!hasRows(mask)) return batch;
   const columns = new Map(batch.columns);
   for (const key of keys.flatMap((key) =>
     key.endsWith(":quantity") ? [key, `${key}:units`] : key,

@@ -1,7 +1,9 @@
 /** Replaces parts by edited copies, in a commit that may take several attempts. */
+
 import pMap from "p-map";
 import type { Catalog } from "../catalog/catalog.js";
 import { isCutOff, type Snapshot } from "../catalog/snapshot.js";
+import { keepingWorker } from "../encode/parts.js";
 import { overlapping } from "../encode/paths.js";
 import type { RowBatch } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -69,7 +71,7 @@ export function partRewriter(catalog: Catalog) {
       onProgress?.(++finished, parts.length);
       return result;
     };
-    const all = await pMap(parts, rewrite, { concurrency: PARTS_AT_ONCE });
+    const all = await keepingWorker(() => pMap(parts, rewrite, { concurrency: PARTS_AT_ONCE }));
     return {
       removed: all.flatMap(({ removed }) => removed),
       added: all.flatMap(({ added }) => added),

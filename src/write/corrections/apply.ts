@@ -1,19 +1,28 @@
 /** What rules make of rows. See spec/corrections.md. */
+
 import type { CorrectionRecord, Rule } from "../../catalog/features/corrections.js";
+import {
+  allRows,
+  either,
+  hasRows,
+  noRows,
+  type RowMask,
+  rowsThat,
+  without,
+} from "../../encode/masks.js";
 import {
   columnOrNulls,
   differing,
   keepingOwn,
-  type RowMask,
   rowsWhoseList,
   withItem,
   withOwnValues,
 } from "../../encode/own-values.js";
-import { nullVector, type RowBatch, repeated, type Vector, valueAt } from "../../encode/rows.js";
+import { nullVector, type RowBatch, repeated, valueAt } from "../../encode/rows.js";
 import { ATTR_TYPES, attrKey, pathAttrKey, quantityUnitsKey, roleOf } from "../../model/keys.js";
 import { parseTag, valueFromText } from "../../model/types.js";
 import { quoted } from "../../wording.js";
-import { movedCoords } from "./coords.js";
+import { type ColumnEdit, movedCoords } from "./coords.js";
 import { rowsTakenBy } from "./matching.js";
 
 export type NumberedRule = Pick<CorrectionRecord, "id" | "rule">;
@@ -21,27 +30,24 @@ export type NumberedRule = Pick<CorrectionRecord, "id" | "rule">;
 /** Told of a patch that a rule takes but cannot wholly change. */
 export type OnProblem = (message: string) => void;
 
-/** A column's new values, and the rows that get them. */
-type Edit = [key: string, values: Vector, rows: RowMask];
-
-function clearedAttr(name: string, batch: RowBatch, mask: RowMask): Edit[] {
-  return [...batch.columns].flatMap(([key, { layout }]): Edit[] => {
+function clearedAttr(name: string, batch: RowBatch, mask: RowMask): ColumnEdit[] {
+  return [...batch.columns].flatMap(([key, { layout }]): ColumnEdit[] => {
     const role = roleOf(key);
     const isIt = (role.scope === "attr" || role.scope === "path") && role.name === name;
     return isIt ? [[key, nullVector(layout, batch.rows), mask]] : [];
   });
 }
 
-function setAttr(attr: Rule["attrs"][number], batch: RowBatch, mask: RowMask): Edit[] {
+function setAttr(attr: Rule["attrs"][number], batch: RowBatch, mask: RowMask): ColumnEdit[] {
   const { name, kind, units } = attr;
   const value = valueFromText(attr.value, parseTag(`sh.${ATTR_TYPES[kind]}.0`));
   const fromPath = kind === "str" ? batch.columns.get(pathAttrKey(name)) : undefined;
-  const rows = mask.map((isTaken, row) => (valueAt(fromPath, row) === value ? 0 : isTaken));
+  const rows = fromPath ? rowsThat(mask, (row) => valueAt(fromPath, row) !== value) : mask;
   const values = new Map([[attrKey(name, kind), value]]);
   if (units !== undefined) values.set(quantityUnitsKey(name), units);
   return [
     ...clearedAttr(name, batch, rows).filter(([key]) => !values.has(key)),
-    ...[...values].map(([key, each]): Edit => [key, repeated(key, each, batch.rows), rows]),
+    ...[...values].map(([key, each]): ColumnEdit => [key, repeated(key, each, batch.rows), rows]),
   ];
 }
 
@@ -50,13 +56,15 @@ function editsOf({ id, rule }: NumberedRule, batch: RowBatch, mask: RowMask, tel
     const path = valueAt(batch.columns.get("source_path"), row) as string;
     tell(`Correction ${id} takes ${quoted(path)}, but ${reason}.`);
   };
-  const edits: Edit[] = [
+  const edits: ColumnEdit[] = [
     ...rule.drop.flatMap((name) => clearedAttr(name, batch, mask)),
     ...rule.attrs.flatMap((attr) => setAttr(attr, batch, mask)),
-    ...movedCoords(rule, batch, mask, refuse).map(([key, values]): Edit => [key, values, mask]),
+    ...movedCoords(rule, batch, mask, refuse),
   ];
   if (!rule.withdraw) return edits;
-  return [["source_status", repeated("source_status", "withdrawn", batch.rows), mask] as Edit];
+  return [
+    ["source_status", repeated("source_status", "withdrawn", batch.rows), mask] as ColumnEdit,
+  ];
 }
 
 /** The rows that this correction has changed. */
@@ -70,18 +78,16 @@ export async function applyRule(
   onProblem: OnProblem,
   among?: RowMask,
 ): Promise<RowBatch> {
-  const open = rowsCorrectedBy(batch, correction.id).map((has, row) =>
-    has ? 0 : (among?.[row] ?? 1),
-  );
+  const open = without(among ?? allRows(batch.rows), rowsCorrectedBy(batch, correction.id));
   const mask = await rowsTakenBy(correction.rule, batch, open);
-  if (!mask.includes(1)) return batch;
+  if (!hasRows(mask)) return batch;
   let corrected = batch;
-  let changed: RowMask = new Uint8Array(batch.rows);
+  let changed = noRows(batch.rows);
   for (const [key, values, rows] of editsOf(correction, batch, mask, onProblem)) {
     const differs = differing(rows, batch.columns.get(key), values);
-    if (!differs.includes(1)) continue;
+    if (!hasRows(differs)) continue;
     corrected = keepingOwn(corrected, key, values, differs);
-    changed = changed.map((was, row) => was | differs[row]!);
+    changed = either(changed, differs);
   }
   if (corrected === batch) return batch;
   const ids = withItem(columnOrNulls(batch, "correction_ids"), changed, correction.id);

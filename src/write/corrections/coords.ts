@@ -1,11 +1,12 @@
 /** Scales and shifts coords. See "Coords" in spec/corrections.md. */
+
 import type { Rule } from "../../catalog/features/corrections.js";
-import { columnOrNulls, type RowMask } from "../../encode/own-values.js";
+import { noRows, type RowMask } from "../../encode/masks.js";
 import {
+  nullVector,
   type RowBatch,
-  rowRange,
+  repeated,
   type TextVector,
-  takeRows,
   type Vector,
   valueAt,
 } from "../../encode/rows.js";
@@ -57,7 +58,7 @@ function nanosecondMove(kind: "time" | "duration", { factor, amount }: Motion): 
     }
     const moved: Axis<bigint> = [min + offset, max + offset, step];
     const fits =
-      moved[0] >= least && moved[1] <= most && BigInt.asIntN(64, step ?? 0n) === (step ?? 0n);
+      moved[0] >= least && moved[1] <= most && !(times && step && BigInt.asIntN(64, step) !== step);
     return fits ? moved : "the result would be outside the years 1678 to 2261";
   };
 }
@@ -90,6 +91,9 @@ function moveOf(kind: CoordKind, motion: Motion): Move<bigint> | Move<number> {
   return kind === "numeric" ? numericMove(motion) : nanosecondMove(kind, motion);
 }
 
+/** A column's new values, and the rows that get them. */
+export type ColumnEdit = [key: string, values: Vector, rows: RowMask];
+
 export type OnRefusal = (row: number, reason: string) => void;
 
 function movedCoord(
@@ -97,17 +101,17 @@ function movedCoord(
   mask: RowMask,
   { name, kind, motion }: { name: string; kind: CoordKind; motion: Motion },
   refuse: OnRefusal,
-): [string, Vector][] {
+): ColumnEdit[] {
   const keyOf = (field: CoordField) => coordKey(name, kind, field);
   const move = moveOf(kind, motion) as Move<number | bigint>;
   const keys = (["min", "max", "step"] as const).map(keyOf).filter((key) => batch.columns.has(key));
-  const copy = (key: string) => takeRows(columnOrNulls(batch, key), rowRange(0, batch.rows));
-  const vectors = keys.map(copy);
+  const vectors = keys.map((key) => {
+    const vector = batch.columns.get(key) as Exclude<Vector, TextVector>;
+    return { ...vector, values: vector.values.slice() } as typeof vector;
+  });
   const [mins, maxes, steps] = vectors;
-  const outputs = vectors.map((vector) => (vector as { values: ArrayLike<unknown> }).values);
-  const units = batch.columns.get(keyOf("units"));
-  const [hashes, dtypes] = [copy(keyOf("hash")), copy(keyOf("dtype"))] as TextVector[];
-  dtypes!.dictionary = [...dtypes!.dictionary, "float64"];
+  const [units, dtypes] = [batch.columns.get(keyOf("units")), batch.columns.get(keyOf("dtype"))];
+  const [isMoved, becomesFloat] = [noRows(batch.rows), noRows(batch.rows)];
   for (let row = 0; row < batch.rows; row++) {
     const min = mask[row] ? valueAt(mins, row) : null;
     if (min === null) continue;
@@ -117,32 +121,30 @@ function movedCoord(
       refuse(row, `its ${quoted(name)} cannot be moved, since ${moved}`);
       continue;
     }
-    for (let field = 0; field < 3; field++) {
-      if (moved[field] !== null) (outputs[field] as unknown[])[row] = moved[field];
-    }
-    // A hash is of the file's values.
-    hashes!.codes[row] = -1;
+    mins!.values[row] = moved[0];
+    maxes!.values[row] = moved[1];
+    if (moved[2] !== null) steps!.values[row] = moved[2];
+    isMoved[row] = 1;
     const hasFractions = kind === "numeric" && moved.some((value) => !Number.isInteger(value ?? 0));
-    if (hasFractions && /int/.test(valueAt(dtypes, row) as string)) {
-      dtypes!.codes[row] = dtypes!.dictionary.length - 1;
-    }
+    if (hasFractions && String(valueAt(dtypes, row)).includes("int")) becomesFloat[row] = 1;
   }
   return [
-    ...keys.map((key, at): [string, Vector] => [key, vectors[at]!]),
-    [keyOf("hash"), hashes!],
-    [keyOf("dtype"), dtypes!],
+    ...keys.map((key, at): ColumnEdit => [key, vectors[at]!, isMoved]),
+    // A hash is of the file's values.
+    [keyOf("hash"), nullVector("text", batch.rows), isMoved],
+    [keyOf("dtype"), repeated(keyOf("dtype"), "float64", batch.rows), becomesFloat],
   ];
 }
 
 const KINDS = Object.keys(COORD_TYPES) as CoordKind[];
 
-/** The new columns, by key. A coord is scaled first, and then shifted. */
+/** A coord is scaled first, and then shifted. */
 export function movedCoords(
   { scale, shift }: Rule,
   batch: RowBatch,
   mask: RowMask,
   refuse: OnRefusal,
-): [string, Vector][] {
+): ColumnEdit[] {
   const names = new Set([...scale, ...shift].map(({ coord }) => coord));
   return [...names].flatMap((name) => {
     const motion = {

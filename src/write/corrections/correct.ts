@@ -1,4 +1,5 @@
 /** Records a correction, or reverts one, and rewrites the rows to suit, in one commit. */
+
 import type { Catalog } from "../../catalog/catalog.js";
 import type { Change } from "../../catalog/commit.js";
 import {
@@ -10,8 +11,9 @@ import {
 } from "../../catalog/features/corrections.js";
 import { requireFeature } from "../../catalog/format.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
-import { countRows, differing } from "../../encode/own-values.js";
-import { type RowBatch, valueAt } from "../../encode/rows.js";
+import { allRows, countRows } from "../../encode/masks.js";
+import { differing } from "../../encode/own-values.js";
+import { type RowBatch, soleValue, valueAt } from "../../encode/rows.js";
 import type { PartEntry } from "../../encode/summary.js";
 import { prune } from "../../engine/predicate.js";
 import { sortedBatches } from "../../engine/sorted.js";
@@ -89,7 +91,7 @@ async function commitStep(
     async function edit(before: RowBatch) {
       const after = await editRows(before);
       const [was, is] = [before, after].map(({ columns }) => columns.get("correction_ids"));
-      const changed = differing(new Uint8Array(before.rows).fill(1), was, is);
+      const changed = differing(allRows(before.rows), was, is);
       addExamples(result.examples, { before, after, changed });
       return { batch: after, changedRows: countRows(changed) };
     }
@@ -175,6 +177,7 @@ export async function correct(query: Query, options: CorrectOptions): Promise<Co
 /** Whether some row now has a correction that it did not have. */
 function gainsCorrections(before: RowBatch, after: RowBatch): boolean {
   const [was, is] = [before, after].map(({ columns }) => columns.get("correction_ids"));
+  if (!is || soleValue(is) === null) return false;
   const pairs = new Set<string>();
   for (let row = 0; row < after.rows; row++) {
     const ids = valueAt(is, row);

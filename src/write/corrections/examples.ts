@@ -1,5 +1,5 @@
 /** Shows what an edit does to a few patches. */
-import type { RowMask } from "../../encode/own-values.js";
+import type { RowMask } from "../../encode/masks.js";
 import { patchRecords } from "../../encode/records-from-rows.js";
 import { type RowBatch, takeBatch, valueAt } from "../../encode/rows.js";
 import type { PatchRecord } from "../../model/record.js";

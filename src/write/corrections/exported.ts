@@ -1,13 +1,13 @@
 /** Appended records that name corrections hold corrected values. See "Appends" in spec/corrections.md. */
+
 import { correctionsOf } from "../../catalog/features/corrections.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
+import { countRows, hasRows, rowsThat, without } from "../../encode/masks.js";
 import {
   blend,
   columnOrNulls,
-  countRows,
   differing,
   keysListedIn,
-  type RowMask,
   rowsWhoseList,
   withOwnValues,
 } from "../../encode/own-values.js";
@@ -39,19 +39,19 @@ async function undo(snapshot: Snapshot, batch: RowBatch, own: RowBatch): Promise
   let expected = own;
   for (const correction of correctionsOf(snapshot)) {
     const among = rowsCorrectedBy(batch, correction.id);
-    if (among.includes(1)) expected = await applyRule(correction, expected, () => {}, among);
+    if (hasRows(among)) expected = await applyRule(correction, expected, () => {}, among);
   }
   const keys = keysListedIn((columnOrNulls(expected, "own_keys") as TextVector).dictionary);
   const changedIn = (key: string) =>
     rowsWhoseList<string>(expected, "own_keys", (list) => list.includes(key));
-  let isAsExported: RowMask = changedIn("correction_ids");
+  let isAsExported = changedIn("correction_ids");
   for (const key of keys) {
     const edited = differing(changedIn(key), batch.columns.get(key), expected.columns.get(key));
-    isAsExported = isAsExported.map((is, row) => (edited[row] ? 0 : is));
+    isAsExported = without(isAsExported, edited);
   }
   const columns = new Map(batch.columns);
   for (const key of keys) {
-    const mask = changedIn(key).map((is, row) => is & isAsExported[row]!);
+    const mask = rowsThat(changedIn(key), (row) => isAsExported[row] === 1);
     columns.set(key, blend(mask, columnOrNulls(expected, ownKey(key)), columnOrNulls(batch, key)));
   }
   return { ...batch, columns };

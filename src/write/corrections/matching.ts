@@ -1,6 +1,7 @@
 /** Which rows a rule takes. The answer for a row never depends on what else the index holds. */
+
 import type { Rule } from "../../catalog/features/corrections.js";
-import type { RowMask } from "../../encode/own-values.js";
+import type { RowMask } from "../../encode/masks.js";
 import type { RowBatch } from "../../encode/rows.js";
 import type { PartSummary } from "../../encode/summary.js";
 import { matchingRows } from "../../engine/matching-rows.js";
