@@ -71,11 +71,10 @@ export async function addToSet(
 
   const { version } = await catalog.commit(async (snapshot) => {
     checkValidSet((await catalog.ledger(snapshot)).sets, name);
-    // If the latest snapshot is newer than this one, the commit will lose its race and ask again.
-    const { where } = (await resolveQuery(query)).perIndex[0]!;
-    const { parts: all, retractions } = snapshot;
-    const filtered = { store: catalog.store, snapshot, parts: all, retractions, where };
-    const parts = overlapping(all, prune(all, where));
+    const filtered = (await resolveQuery(query)).perIndex[0]!;
+    // A newer snapshot means that this attempt has lost its race already, whatever it offers.
+    if (!dryRun && filtered.snapshot.id !== snapshot.id) return { operation: "add-to-set" };
+    const parts = overlapping(filtered.parts, prune(filtered.parts, filtered.where));
     added = await measure(filtered, parts, name);
     if (dryRun || added.sources === 0) return undefined;
 

@@ -21,7 +21,7 @@ import { auditLog } from "../../src/compaction/verify-log.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
 import type { ErrorCode } from "../../src/errors.js";
-import { pathAttrKey } from "../../src/model/keys.js";
+import { coordKey, pathAttrKey } from "../../src/model/keys.js";
 import { listCommits } from "../../src/read/commits.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { type Model, retains, rowsIn, verdict } from "./model.js";
@@ -50,6 +50,7 @@ export function checkAttempt(attempt: Attempt): void {
   if (!error || attempt.faulted) return;
   const excuses: Partial<Record<ErrorCode, boolean>> = {
     "invalid-input": verdicts.includes("refuse"),
+    unsupported: operation.kind === "correct" && verdicts.includes("refuse"),
     // Parts may vanish under a reader, but only with the snapshot that listed them.
     conflict: operation.kind === "read" ? verdicts.includes("refuse") : to > from,
   };
@@ -92,6 +93,7 @@ function checkScan(attempt: Attempt, scan: Scan, what: string): void {
   }
 }
 
+const DISTANCE = coordKey("distance", "numeric", "min");
 const PATH_KEYS = PATTERN_NAMES.map(pathAttrKey);
 
 export async function checkRows(model: Model, { store }: Catalog, snapshot: Snapshot) {
@@ -100,12 +102,16 @@ export async function checkRows(model: Model, { store }: Catalog, snapshot: Snap
     "source_patch_id",
     "source_format",
     "set",
+    "source_status",
+    DISTANCE,
     "array_address",
     ...PATH_KEYS,
   ];
   const rows = await queryRows(store, relationSql(store, snapshot, { columns }));
   const found = rows.map(
-    (row) => `${row.source_path}/${row.source_patch_id}=${row.source_format} ${row.set ?? ""}`,
+    (row) =>
+      `${row.source_path}/${row.source_patch_id}=${row.source_format} ${row.set ?? ""} ` +
+      `at ${row[DISTANCE]} ${row.source_status ?? ""}`,
   );
   assert.deepEqual(found.sort(), rowsIn(model), `rows of ${snapshot.version}`);
   const mayHoldAddresses = model.format > 1 && hasFeature(snapshot.format, "array_addresses");
@@ -155,7 +161,7 @@ export async function checkHistory(world: World, history: History, catalog: Cata
       for (const file of filesOf(snapshot)) pinned.add(file);
     }
     // The same files, expected to hold the same rows, need not be read again.
-    const content = JSON.stringify([filesOf(snapshot), model.sources]);
+    const content = JSON.stringify([filesOf(snapshot), model.sources, model.rules]);
     if (content !== last) await checkRows(model, catalog, snapshot);
     last = content;
   }

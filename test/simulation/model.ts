@@ -1,4 +1,5 @@
 /** What an index should hold, with no parts, log or races. */
+import { correctedText, type SimulatedRule } from "./correction-model.js";
 import { effectOf, type Step } from "./scan-model.js";
 import { FIRST_SETS, type Operation } from "./schedule.js";
 
@@ -17,6 +18,7 @@ export interface Model {
   format: number;
   sources: Record<string, Source>;
   keys: string[];
+  rules: (SimulatedRule & { isReverted?: boolean })[];
   sets: Record<string, { inputs: string[]; valid: boolean }>;
   tags: Record<string, number>;
   oldestVersion: number;
@@ -26,6 +28,7 @@ export const FIRST_MODEL: Model = {
   format: 1,
   sources: {},
   keys: [],
+  rules: [],
   sets: {
     [FIRST_SETS[0]]: { inputs: [], valid: true },
     [FIRST_SETS[1]]: { inputs: [FIRST_SETS[0]], valid: true },
@@ -60,6 +63,11 @@ export function verdict(model: Model, { operation, version }: Call) {
       return operation.set && !isValid(operation.set) ? "refuse" : "either";
     case "upgrade":
       return model.format === 1 ? "commit" : "nothing";
+    case "correct":
+      return model.format === 1 ? "refuse" : "commit";
+    case "revert":
+      if (!model.rules[operation.id - 1]) return "refuse";
+      return model.rules[operation.id - 1]!.isReverted ? "nothing" : "commit";
     case "remove":
       return operation.paths.some((path) => model.sources[path]) ? "commit" : "nothing";
     case "create-set":
@@ -110,6 +118,12 @@ export function apply(models: Model[], { operation, mark, version }: Call, step:
       Object.assign(model.sources, written);
       break;
     }
+    case "correct":
+      model.rules.push(operation);
+      break;
+    case "revert":
+      model.rules[operation.id - 1]!.isReverted = true;
+      break;
     case "upgrade":
       model.format = 2;
       break;
@@ -131,7 +145,8 @@ export function apply(models: Model[], { operation, mark, version }: Call, step:
 
 export const rowsIn = (model: Model) =>
   Object.entries(model.sources)
-    .flatMap(([path, { patches, mark, set = "" }]) =>
-      Array.from({ length: patches }, (_, id) => `${path}/${id}=${mark} ${set}`),
-    )
+    .flatMap(([path, source]) => {
+      const text = `${source.mark} ${source.set ?? ""} ${correctedText(model, path, source)}`;
+      return Array.from({ length: source.patches }, (_, id) => `${path}/${id}=${text}`);
+    })
     .sort();

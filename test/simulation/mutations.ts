@@ -35,6 +35,32 @@ const VACUUM = "src/compaction/vacuum.ts";
 
 export const MUTATIONS: Mutation[] = [
   {
+    rule: "A batch meets the rules of each attempt's snapshot",
+    edits: [[WRITER, "ruleChanges !== done.ruleChanges || ", ""]],
+    mix: "CORRECTIONS",
+  },
+  {
+    rule: "A correction that loses a race looks at the new parts",
+    edits: [
+      [
+        "src/write/corrections/correct.ts",
+        "partsThatMayMatch(rule, snapshot.parts)",
+        "partsThatMayMatch(rule, start.parts)",
+      ],
+    ],
+    mix: "CORRECTIONS",
+  },
+  {
+    rule: "Parts are rewritten again if the rules have changed",
+    edits: [["src/write/corrections/correct.ts", "String(countRuleChanges(snapshot))", '""']],
+    mix: "CORRECTIONS",
+  },
+  {
+    rule: "A rename starts from a row's own values",
+    edits: [["src/archive/renames.ts", "const own = withOwnValues(before)", "const own = before"]],
+    mix: "CORRECTIONS",
+  },
+  {
     rule: "Read a taken slot back, and compare ids",
     edits: [[LOG, "(await readRecord(log, version)).id === id", "false"]],
   },

@@ -1,10 +1,12 @@
 /** Runs the real `update` and `reconcile` on a listing that a schedule gives, with no files or threads. */
+
 import { dirname } from "node:path";
 import { adoptPattern } from "../../src/archive/adopt-pattern.js";
 import type { Job } from "../../src/archive/job.js";
 import { runPass } from "../../src/archive/update.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import type { ScanPool } from "../../src/scan/scan-pool.js";
+import { OWN_COORDS } from "./correction-model.js";
 import type { Call } from "./model.js";
 import type { Scan } from "./schedule.js";
 
@@ -27,7 +29,7 @@ function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
   };
   const outcome = {
     status: "scanned",
-    records: [{ source_patch_id: "0", source_format: call.mark, ...ADDRESSED }],
+    records: [{ source_patch_id: "0", source_format: call.mark, coords: OWN_COORDS, ...ADDRESSED }],
   };
   const pool = {
     async *scan(pages) {

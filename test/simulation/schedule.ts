@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import type { Intervals } from "../../src/catalog/log.js";
+import type { SimulatedRule } from "./correction-model.js";
 
 export const HOUR_NS = 3_600_000_000_000n;
 
@@ -21,6 +22,8 @@ export type Operation =
     }
   | Scan
   | { kind: "set-pattern"; pattern: string }
+  | ({ kind: "correct" } & SimulatedRule)
+  | { kind: "revert"; id: number }
   | { kind: "upgrade" }
   | { kind: "remake"; format: number; longer: number }
   | { kind: "remove"; paths: string[] }
@@ -84,6 +87,13 @@ const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
     kind: kind("set-pattern"),
     pattern: fc.constantFrom("", ...PATTERN_NAMES.map((name) => `{${name}}`)),
   }),
+  correct: fc.record({
+    kind: kind("correct"),
+    paths: fc.subarray(PATHS, { minLength: 2 }),
+    ifUnmoved: fc.boolean(),
+    shift: fc.constantFrom(1, 10, 100, 0),
+  }),
+  revert: fc.record({ kind: kind("revert"), id: fc.constantFrom(1, 1, 2, 3) }),
   upgrade: fc.record({ kind: kind("upgrade") }),
   remake: fc.record({ kind: kind("remake"), format, longer: fc.constantFrom(0, 0, 0, 1, -1) }),
   remove: fc.record({ kind: kind("remove"), paths }),
@@ -109,6 +119,8 @@ const EVERYTHING: Mix = {
   update: 2,
   reconcile: 2,
   "set-pattern": 1,
+  correct: 2,
+  revert: 1,
   upgrade: 1,
   compact: 5,
   vacuum: 5,
@@ -134,6 +146,17 @@ const TRIMS: Mix = {
   read: 3,
   reopen: 2,
   upgrade: 2,
+};
+const CORRECTIONS: Mix = {
+  correct: 4,
+  revert: 2,
+  append: 3,
+  update: 2,
+  reconcile: 2,
+  "set-pattern": 1,
+  upgrade: 1,
+  compact: 1,
+  vacuum: 1,
 };
 const REMAKES: Mix = { append: 6, remake: 2, compact: 2, vacuum: 1, update: 1, read: 1 };
 
@@ -166,7 +189,7 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   });
 }
 
-const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, TRIMS, REMAKES };
+const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, CORRECTIONS, TRIMS, REMAKES };
 
 export type MixName = keyof typeof MIXES;
 

@@ -1,4 +1,5 @@
 /** Runs a schedule against the real catalog, and holds each outcome against the model. */
+
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { Catalog } from "../../src/catalog/catalog.js";
@@ -8,11 +9,13 @@ import { vacuum } from "../../src/compaction/vacuum.js";
 import { SpoolhouseError } from "../../src/errors.js";
 import { FolderStore } from "../../src/store/folder.js";
 import { writeBatch } from "../../src/write/batch.js";
+import { revertCorrection } from "../../src/write/corrections/correct.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { createTag, deleteTag } from "../../src/write/tags.js";
 import { upgrade } from "../../src/write/upgrade.js";
 import { patchesOf, removing } from "../catalog/patches.js";
 import { checkAttempt, checkHistory, checkPathAttrs, checkRows } from "./checks.js";
+import { OWN_COORDS, runCorrection } from "./correction-model.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { apply, FIRST_MODEL } from "./model.js";
 import { runScan, setPattern } from "./scans.js";
@@ -158,7 +161,11 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
     case "append": {
       const condition = operation.observes ? "qc" : undefined;
       const records = operation.paths.flatMap((path) =>
-        patchesOf(path, mark, operation.patches).map((record) => ({ ...record, condition })),
+        patchesOf(path, mark, operation.patches).map((record) => ({
+          ...record,
+          condition,
+          coords: OWN_COORDS,
+        })),
       );
       return writeBatch(catalog, { records, id: operation.key, set: operation.set });
     }
@@ -170,6 +177,10 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
     case "set-pattern":
       await catalog.snapshot();
       return setPattern(catalog, operation.pattern, attempt);
+    case "correct":
+      return runCorrection(catalog, operation, mark);
+    case "revert":
+      return revertCorrection(catalog, operation.id);
     case "upgrade":
       return upgrade(catalog);
     case "compact":
