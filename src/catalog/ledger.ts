@@ -74,7 +74,7 @@ export async function loadLedger(log: Log, snapshot: Snapshot, known: Ledger): P
     record(commit, keys, sets);
     changes++;
   }
-  return { ...base, version: atMost, changes, keys, sets };
+  return { version: atMost, changes, keys, keysAfter: base.keysAfter, sets };
 }
 
 /** The commits that may have changed the ledger since `base`. */

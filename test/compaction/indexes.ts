@@ -80,6 +80,7 @@ export function interfering(catalog: Catalog, before: (key: string) => unknown):
     get: store.get.bind(store),
     list: store.list.bind(store),
     delete: store.delete.bind(store),
+    has: (key) => store.has(key),
     s3Access: store.s3Access?.bind(store),
     close() {},
     async create(key, bytes) {
