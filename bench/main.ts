@@ -15,6 +15,7 @@ import { scale } from "./suites/scale.js";
 import { scanning } from "./suites/scanning.js";
 import { shapes } from "./suites/shapes.js";
 import { writing } from "./suites/writing.js";
+import { years } from "./suites/years.js";
 
 const SUITES: Record<string, [title: string, suite: Suite]> = {
   scanning: ["Scanning", scanning],
@@ -26,6 +27,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   gaps: ["Gaps, at the largest size", gaps],
   corrections: ["Corrections", corrections],
   commits: ["Commits", commits],
+  years: ["Years of small commits", years],
   load: ["Serving 32 clients", load],
   answers: ["Serving long answers", longAnswers],
 };

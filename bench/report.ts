@@ -3,7 +3,7 @@
 export interface Result {
   name: string;
   value: number;
-  unit: "ms" | "MiB" | "KiB" | "bytes" | "requests" | "a second";
+  unit: "ms" | "MiB" | "KiB" | "bytes" | "requests" | "objects" | "a second";
   baseline?: { name: string; value: number | undefined };
   /** Against the baseline if there is one. `faster` is how many times smaller ours should be. */
   target?: { faster: number } | { atMost: number } | { atLeast: number };

@@ -1,4 +1,4 @@
-import { strictEqual } from "node:assert";
+import { match, strictEqual } from "node:assert";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { updateArchive } from "spoolhouse";
@@ -49,5 +49,23 @@ export const scanning: Suite = async function* (bench) {
     unit: "ms",
     baseline: { name: "twice `find`, and starting Node and DuckDB", value: 2 * find + start },
     target: { atMost: 1 },
+  };
+
+  const [list, small] = [bench.newPlace(), bench.newPlace()];
+  const named = Array.from({ length: 100 }, (_, n) => patchAt(UNCHANGED - 1 - n).source_path);
+  writeFileSync(list, named.join("\n"));
+  await updateArchive(crowd, { index: small, files: named });
+  const updateNamed = (location: string) => async () =>
+    match(
+      await cli(["update", crowd, "--index", location, "--files", list]),
+      /^Found 100 sources: 0 /,
+    );
+  const listed = await medians(7, { large: updateNamed(index), small: updateNamed(small) });
+  yield {
+    name: "Update a list of 100 of them, whole process",
+    value: listed.large,
+    unit: "ms",
+    baseline: { name: "an index of those 100 alone", value: listed.small },
+    target: { atMost: 1.5 },
   };
 };
