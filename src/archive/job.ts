@@ -57,6 +57,11 @@ export interface ArchiveOptions extends PoolOptions, WarningOptions {
 
 export interface UpdateOptions extends ArchiveOptions {
   shard?: Shard;
+  /**
+   * Look only at these files and folders, given from the archive's root or in full. Each is indexed
+   * soon after it arrives, so the list may go on for ever.
+   */
+  files?: Iterable<string> | AsyncIterable<string>;
   /** Also scan the unchanged files that failed, or were of no known format. */
   retry?: boolean;
 }
@@ -89,6 +94,9 @@ export async function withJob<T>(
   const { shard, set, moved, pathPattern, timeZone } = options;
   if (shard) checkShard(shard);
   if (shard && operation !== "update") throw invalidInput(`${operation} cannot run in shards.`);
+  if (options.files && (operation !== "update" || shard || options.under !== undefined)) {
+    throw invalidInput("A list of files is for update alone, without --under or --shard.");
+  }
   checkEncodings(options.encodings);
   const baseUri = checkedBaseUri(options);
   // A malformed pattern or zone is refused before anything is created.
@@ -138,14 +146,21 @@ function checkedBaseUri({ baseUri, moved }: ArchiveOptions): string | undefined 
   return trimmed;
 }
 
-/** As a path in the archive, or undefined for all of it. */
-function checkedUnder({ root }: Archive, given = ROOT): string | undefined {
+/** From the archive's root. It starts with ".." if it is outside. */
+export function pathInArchive({ root }: Archive, given: string): string {
+  const isInside = `${given}/`.startsWith(`${root}/`);
+  if (isS3Url(given) && !isInside) return `../${given}`;
   let path = given;
-  if (isAbsolute(given)) path = relative(root, given);
-  else if (`${given}/`.startsWith(`${root}/`)) path = given.slice(root.length + 1);
-  path = posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
+  if (isAbsolute(given)) path = isS3Url(root) ? `..${given}` : relative(root, given);
+  else if (isInside) path = given.slice(root.length + 1);
+  return posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
+}
+
+/** As a path in the archive, or undefined for all of it. */
+function checkedUnder(archive: Archive, given = ROOT): string | undefined {
+  const { root } = archive;
+  const path = pathInArchive(archive, given);
   if (path === ROOT) return undefined;
-  if (isS3Url(given) && !given.startsWith(`${root}/`)) path = "..";
   if (isHidden(path)) {
     throw invalidInput(`--under ${quoted(given)} is outside ${root}, or is hidden in it.`);
   }

@@ -1,10 +1,11 @@
 import { savedPattern } from "../catalog/saved-patterns.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import { inTimeZone } from "../model/local-time.js";
 import type { StoredRecord } from "../model/record.js";
 import { ROOT } from "../scan/archive.js";
 import { type Recall, withFolderSources } from "../scan/folder-sources.js";
 import { type Outcome, targetOf } from "../scan/target.js";
-import { warner } from "../scan/warnings.js";
+import { oncePerTopic, warner } from "../scan/warnings.js";
 import { isS3Url } from "../store/store.js";
 import { counted, quoted } from "../wording.js";
 import type { ScanBatch } from "./commit-scan.js";
@@ -16,6 +17,7 @@ import {
   type SourceToScan,
 } from "./comparison.js";
 import { type Job, type ReconcileOptions, type UpdateOptions, withJob } from "./job.js";
+import type { Listing } from "./named-files.js";
 import { claimRoot } from "./root.js";
 import { zonesIn } from "./time-zones.js";
 
@@ -45,7 +47,20 @@ const COMMIT_RECORDS = 50_000;
 
 /** Indexes the sources that are new or have changed, committing as it goes. Never removes. */
 export function updateArchive(archive: string, options: UpdateOptions = {}): Promise<UpdateResult> {
-  return withJob("update", archive, options, runPass);
+  const { files } = options;
+  if (!files) return withJob("update", archive, options, runPass);
+  const onWarning = oncePerTopic(options);
+  return withJob("update", archive, { ...options, onWarning }, (job) => runPasses(job, files));
+}
+
+async function runPasses(job: Job, files: NonNullable<UpdateOptions["files"]>) {
+  const { bursts, listNamed } = await import("./named-files.js");
+  const found = { sources: 0, scanned: 0, patches: 0, failed: 0, unknown: 0, unreadable: 0 };
+  for await (const names of bursts(files)) {
+    const result = await runPass(job, (snapshot) => listNamed(job, snapshot, names));
+    for (const name of Object.keys(found) as (keyof typeof found)[]) found[name] += result[name];
+  }
+  return { version: job.catalog.lastSeen.version, ...found, removed: 0, renamed: 0 };
 }
 
 /** As `updateArchive`, but also drops the sources that have gone, and follows renames. */
@@ -64,21 +79,25 @@ export function rebuildArchive(
   return withJob("rebuild", archive, options, runPass);
 }
 
-/** Brings the index up to date with the archive, once. */
-export async function runPass(job: Job): Promise<UpdateResult> {
+/** Brings the index up to date with the archive, or with what `narrow` lists of it, once. */
+export async function runPass(
+  job: Job,
+  narrow?: (snapshot: Snapshot) => Promise<Listing | undefined>,
+): Promise<UpdateResult> {
   const { operation, catalog, baseUri } = job;
   const snapshot = await catalog.snapshot();
   // Between the passes of a watch, another index may have taken this one's place.
   if (baseUri === undefined) await claimRoot(catalog, job.archive.root);
+  const listing = await narrow?.(snapshot);
   const zones = zonesIn(snapshot, baseUri);
   const comparison = new Comparison(
     catalog.store,
     snapshot,
-    rowsOfArchive(baseUri, job.under),
+    listing?.rows ?? rowsOfArchive(baseUri, job.under),
     zones,
   );
   try {
-    const unreadable = await listInto(comparison, job);
+    const unreadable = await listInto(comparison, job, listing);
     const compared = await comparison.decide(rulesOf(job, snapshot.invalidSets.size > 0));
     const { listed, failed, unknown, renamed } = compared;
     warnOfSetless(job, compared);
@@ -129,7 +148,7 @@ function rulesOf({ operation, archive, options }: Job, hasInvalidSets: boolean):
 }
 
 /** Returns how many files and folders could not be read. */
-async function listInto(comparison: Comparison, job: Job): Promise<number> {
+async function listInto(comparison: Comparison, job: Job, listing?: Listing): Promise<number> {
   const { operation, archive, pool, scope, options } = job;
   if (!scope) return 0;
   const isAfresh = operation === "rebuild" || options.retry;
@@ -138,7 +157,7 @@ async function listInto(comparison: Comparison, job: Job): Promise<number> {
   let listed = 0;
   let unreadable = 0;
   await comparison.load(async (add) => {
-    for await (const page of withFolderSources(archive.list(scope), context)) {
+    for await (const page of withFolderSources(listing?.pages ?? archive.list(scope), context)) {
       options.signal?.throwIfAborted();
       listed += page.files.length;
       unreadable += page.unreadable?.length ?? 0;

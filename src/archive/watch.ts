@@ -29,6 +29,8 @@ export async function watchArchive(archive: string, options: WatchOptions): Prom
   if (!(interval > 0 && interval <= LONGEST_TIMER_MS)) {
     throw invalidInput("The interval must be above zero, and at most 24 days.");
   }
+  if (options.files)
+    throw invalidInput("A list of files needs no watch: it is followed as it comes.");
   // A problem that lasts is reported once, and not at every pass.
   let before = new Set<string>();
   let now = new Set<string>();

@@ -16,7 +16,7 @@ const HELD_FILES = 20_000;
 
 /** The pages, with each folder source in the place of its files. */
 export async function* withFolderSources(
-  pages: AsyncIterable<Page>,
+  pages: Iterable<Page> | AsyncIterable<Page>,
   context: { archive: Archive; pool: ScanPool; shard?: Shard; recall?: Recall },
 ): AsyncIterable<Page> {
   const { archive, pool, shard, recall } = context;

@@ -1,7 +1,8 @@
 """Keeping an index in step with an archive."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from typing import Any, TypedDict, Unpack
 
 import pandas as pd
@@ -13,7 +14,7 @@ from ._wire import Tagged
 
 _PROBLEM = Tagged("callback", "problem")
 _PROBLEMS_SHOWN = 5
-_OTHER_OPTIONS = {"interval", "shard", "retry", "force"}
+_OTHER_OPTIONS = {"interval", "shard", "retry", "files", "force"}
 
 
 class ScanOptions(TypedDict, total=False):
@@ -77,15 +78,20 @@ def update(
     *,
     shard: tuple[int, int] | None = None,
     retry: bool = False,
+    files: Iterable[Location] | None = None,
     progress: bool | None = None,
     **how: Unpack[ArchiveOptions],
 ) -> dict[str, Any]:
     """Indexes the archive's new and changed files, and counts them. It never removes.
 
     `shard=(i, n)` does the share of job `i` of `n`. `retry` scans the files that failed again.
+    With `files`, it looks only at those files and folders.
     """
     share = shard and {"index": shard[0], "count": shard[1]}
-    return _run("updateArchive", archive, progress, shard=share, retry=retry, **how)
+    if isinstance(files, str | PathLike):
+        files = [files]
+    named = None if files is None else [str(path) for path in files]
+    return _run("updateArchive", archive, progress, shard=share, retry=retry, files=named, **how)
 
 
 def reconcile(

@@ -1,3 +1,5 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
 import { type Command, Option } from "commander";
 import type {
   Encodings,
@@ -8,6 +10,7 @@ import type {
   UpdateOptions,
   UpdateResult,
 } from "../../api/types.js";
+import { invalidInput, messageOf } from "../../errors.js";
 import { counted } from "../../wording.js";
 import { access } from "../access.js";
 import { encodings, example, milliseconds, repeated, shard, wholeNumber } from "../arguments.js";
@@ -20,7 +23,8 @@ interface ScanFlags extends Pick<ScanOptions, "workers" | "timeout" | "timeZone"
   scanner?: string[];
 }
 
-interface ArchiveFlags extends ScanFlags, UpdateOptions {
+interface ArchiveFlags extends ScanFlags, Omit<UpdateOptions, "files"> {
+  files?: string;
   encoding?: Encodings;
   force?: boolean;
   strict?: boolean;
@@ -58,6 +62,10 @@ export function addArchiveCommands(program: Command): void {
   const interval = new Option("--interval <duration>", "pause between passes (default: 5s)");
   archiveCommand(program, "update", "Index an archive's new and changed files. Never removes.")
     .option("--shard <i/n>", "do the share of job I of N, counting from 0", shard)
+    .option(
+      "--files <list>",
+      "look only at the paths in this file, one a line; - is standard input",
+    )
     .option("--retry", "also scan the files that failed or were of no known format")
     .option("--watch", "keep updating until stopped")
     .addOption(interval.argParser(milliseconds).implies({ watch: true }))
@@ -93,9 +101,21 @@ export function addArchiveCommands(program: Command): void {
 const warn = ({ path, kind, reason }: Problem) =>
   console.error(`spoolhouse: cannot ${kind === "unreadable" ? "read" : "scan"} ${path}: ${reason}`);
 
+async function* linesOf(path: string): AsyncIterable<string> {
+  const input = path === "-" ? process.stdin : createReadStream(path);
+  try {
+    for await (const line of createInterface({ input })) {
+      if (line.trim() !== "") yield line.replace(/^\uFEFF/, "");
+    }
+  } catch (error) {
+    throw invalidInput(`Cannot read the list of files ${path} (${messageOf(error)}).`);
+  }
+}
+
 const libraryOptions = (flags: ArchiveFlags) => ({
   ...flags,
   ...access,
+  files: flags.files === undefined ? undefined : linesOf(flags.files),
   scanners: flags.scanner,
   encodings: flags.encoding,
   onWarning: ({ message }: ScanWarning) => console.error(`spoolhouse: ${message}`),
