@@ -18,8 +18,11 @@ export interface Attribute {
 
 /** Only the names are parsed until an attribute is asked for. */
 export function attributesIn(header: ObjectHeader): Map<string, () => Attribute> {
-  const messages = [...header.all(MESSAGE.attribute), ...denseMessages(header)];
-  return new Map(messages.map((message) => namedAttribute(header.file, message)));
+  const attributes = new Map<string, () => Attribute>();
+  for (const message of header.all(MESSAGE.attribute).concat(denseMessages(header))) {
+    addAttribute(attributes, header.file, message);
+  }
+  return attributes;
 }
 
 function denseMessages(header: ObjectHeader): Cursor[] {
@@ -34,11 +37,17 @@ function denseMessages(header: ObjectHeader): Cursor[] {
   });
 }
 
-function namedAttribute(file: Hdf5File, message: Cursor): [string, () => Attribute] {
+function addAttribute(
+  attributes: Map<string, () => Attribute>,
+  file: Hdf5File,
+  message: Cursor,
+): void {
   const version = message.uint(1);
   const sharing = message.uint(1);
   const size = () => (version === 1 ? paddedTo8(message.uint(2)) : message.uint(2));
-  const [nameBytes, typeBytes, shapeBytes] = [size(), size(), size()];
+  const nameBytes = size();
+  const typeBytes = size();
+  const shapeBytes = size();
   const name = message.skip(version >= 3 ? 1 : 0).text(nameBytes);
   function parse(): Attribute {
     const data = message.copy();
@@ -49,5 +58,5 @@ function namedAttribute(file: Hdf5File, message: Cursor): [string, () => Attribu
     const type = parseDatatype(part(typeBytes, 1, MESSAGE.datatype));
     return { type, shape: parseShape(part(shapeBytes, 2, MESSAGE.dataspace)), data };
   }
-  return [name, parse];
+  attributes.set(name, parse);
 }

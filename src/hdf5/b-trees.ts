@@ -23,9 +23,9 @@ export function oldTreeLeaves(
   if (level >= above) throw corrupt("a tree contains a loop");
   const width = file.widths.address;
   const node = file.read(address + 8 + 2 * width, count * (keyBytes + width));
-  const entries = choose(
-    Array.from({ length: count }, () => ({ key: node.part(keyBytes), address: node.address() })),
-  );
+  const all: TreeEntry[] = [];
+  while (all.length < count) all.push({ key: node.part(keyBytes), address: node.address() });
+  const entries = choose(all);
   file.spend(entries.length * 256);
   if (level === 0) return entries;
   return entries.flatMap((entry) => oldTreeLeaves(file, entry.address, keyBytes, choose, level));

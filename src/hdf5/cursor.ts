@@ -51,6 +51,16 @@ export class Cursor extends ByteCursor {
     return new Cursor(this.bytes, this.widths, this.at, this.end);
   }
 
+  /** Moves past as many bytes as the ASCII text has, and says whether they spell it. */
+  takes(text: string): boolean {
+    const start = this.at;
+    this.skip(text.length);
+    for (let i = 0; i < text.length; i++) {
+      if (this.bytes[start + i] !== text.charCodeAt(i)) return false;
+    }
+    return true;
+  }
+
   /** Text that ends in NUL. Older structures pad it to a multiple of 8 bytes. */
   terminatedText(padded = false): string {
     const length = this.terminatedLength();

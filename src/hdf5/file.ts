@@ -19,15 +19,16 @@ const OPEN_FOR_WRITING = 0b101;
 const BUDGET_BYTES = 2 ** 29;
 const LEAST_CHARGE = 256;
 
-/** Most of a header lies at the start, and slicing one buffer is quicker than many small reads. */
-const OPENING_BYTES = 16 * 1024;
+/** A header's structures lie close together, and sharing a buffer is quicker than many small reads. */
+const PAGE_BYTES = 16 * 1024;
+const KEPT_PAGES = 64;
 
 export class Hdf5File {
   readonly widths: Widths;
   readonly rootAddress: number;
   /** The objects of each global heap read so far, by its address. */
   readonly globalHeaps = new Map<number, Map<number, Cursor>>();
-  readonly #opening: Buffer;
+  readonly #pages = new Map<number, Buffer>();
   #budget = BUDGET_BYTES;
 
   /** Undefined for a file that is not HDF5. */
@@ -43,7 +44,6 @@ export class Hdf5File {
     readonly source: SourceFile,
     readonly base: number,
   ) {
-    this.#opening = bytesUpTo(source, 0, OPENING_BYTES);
     const start = source.read(base, 16);
     const version = start[8]!;
     if (version > 3) throw new Error(`HDF5 superblock version ${version} is not supported`);
@@ -79,11 +79,13 @@ export class Hdf5File {
   read(address: number, length: number, signature = ""): Cursor {
     if (this.base + address + length > this.source.size) throw corrupt("it points past its end");
     this.spend(Math.max(length, LEAST_CHARGE));
-    const [from, to] = [this.base + address, this.base + address + length];
-    const isOpening = length >= 0 && from >= 0 && to <= this.#opening.length;
-    const bytes = isOpening ? this.#opening.subarray(from, to) : bytesAt(this.source, from, length);
-    const cursor = new Cursor(bytes, this.widths);
-    if (cursor.text(signature.length) !== signature) {
+    const from = this.base + address;
+    const at = from % PAGE_BYTES;
+    const cursor =
+      from >= 0 && length > 0 && at + length <= PAGE_BYTES
+        ? new Cursor(this.#pageFrom(from - at), this.widths, at, at + length)
+        : new Cursor(bytesAt(this.source, from, length), this.widths);
+    if (!cursor.takes(signature)) {
       throw corrupt(`there is no ${signature} at address ${address}`);
     }
     return cursor;
@@ -92,9 +94,20 @@ export class Hdf5File {
   /** As `read`, for a structure that is followed by its checksum. */
   checked(address: number, length: number, signature: string): Cursor {
     const whole = this.read(address, length + 4, signature);
+    const start = whole.at - signature.length;
     const body = whole.part(whole.remaining - 4);
-    verify(whole.bytes.subarray(0, length), whole.uint(4), address);
+    verify(whole.bytes.subarray(start, whole.at), whole.uint(4), address);
     return body;
+  }
+
+  #pageFrom(start: number): Buffer {
+    let page = this.#pages.get(start);
+    if (!page) {
+      if (this.#pages.size === KEPT_PAGES) this.#pages.clear();
+      page = bytesUpTo(this.source, start, PAGE_BYTES);
+      this.#pages.set(start, page);
+    }
+    return page;
   }
 }
 

@@ -60,11 +60,13 @@ export function fractalHeap(file: Hdf5File, address: number): (id: Cursor) => Cu
   function directBlock(address: number, size: number): Cursor {
     if (!blocks.has(address)) {
       const block = file.read(address, size, "FHDB");
+      // Offsets in the heap count the signature too.
+      block.at -= 4;
       if (checksummed) {
-        const checksum = block.skip(prefixBytes - 4).uint(4);
-        verify(Buffer.from(block.bytes).fill(0, prefixBytes, prefixBytes + 4), checksum, address);
+        const checksum = block.copy().skip(prefixBytes).uint(4);
+        const bytes = Buffer.from(block.copy().take(size));
+        verify(bytes.fill(0, prefixBytes, prefixBytes + 4), checksum, address);
       }
-      block.at = 0;
       blocks.set(address, block);
     }
     return blocks.get(address)!.copy();

@@ -15,7 +15,7 @@ const SOFT_ENTRY = 2;
 export function linksOf(header: ObjectHeader): Map<string, Target> {
   const { file } = header;
   const table = header.first(MESSAGE.symbolTable);
-  if (table) return new Map(symbolTableLinks(file, table));
+  if (table) return symbolTableLinks(file, table);
   const info = header.own(MESSAGE.linkInfo).skip(1);
   const heapAddress = info.skip(info.uint(1) & 1 ? 8 : 0).optionalAddress();
   if (heapAddress === undefined) return new Map(header.all(MESSAGE.link).map(linkIn));
@@ -32,17 +32,20 @@ function linkIn(message: Cursor): [string, Target] {
   return [name, type === SOFT ? message.text(message.uint(2)) : undefined];
 }
 
-function symbolTableLinks(file: Hdf5File, table: Cursor): [string, Target][] {
+function symbolTableLinks(file: Hdf5File, table: Cursor): Map<string, Target> {
   const leaves = oldTreeLeaves(file, table.address(), file.widths.length);
   const nameAt = localHeap(file, table.address());
   const entryBytes = file.widths.length + file.widths.address + 24;
-  return leaves.flatMap((leaf) => {
+  const links = new Map<string, Target>();
+  for (const leaf of leaves) {
     const count = file.read(leaf.address, 8, "SNOD").skip(2).uint(2);
     const node = file.read(leaf.address + 8, count * entryBytes);
-    return Array.from({ length: count }, (): [string, Target] => {
+    while (node.remaining > 0) {
       const entry = node.part(entryBytes);
-      const [name, address] = [nameAt(entry.length()), entry.address()];
-      return [name, entry.uint(4) === SOFT_ENTRY ? nameAt(entry.skip(4).uint(4)) : address];
-    });
-  });
+      const name = nameAt(entry.length());
+      const address = entry.address();
+      links.set(name, entry.uint(4) === SOFT_ENTRY ? nameAt(entry.skip(4).uint(4)) : address);
+    }
+  }
+  return links;
 }

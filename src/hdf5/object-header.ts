@@ -57,11 +57,16 @@ export class ObjectHeader {
   all(type: number): Cursor[] {
     return this.#messages
       .filter((message) => message.type === type)
-      .map(({ shared, body }) => (shared ? sharedMessage(this.file, body, type) : body.copy()));
+      .map((message) => this.#bodyOf(message));
   }
 
   first(type: number): Cursor | undefined {
-    return this.all(type)[0];
+    const message = this.#messages.find((message) => message.type === type);
+    return message && this.#bodyOf(message);
+  }
+
+  #bodyOf({ type, shared, body }: Message): Cursor {
+    return shared ? sharedMessage(this.file, body, type) : body.copy();
   }
 
   /** A message that must be in this header itself. Refusing a shared one prevents loops. */
@@ -88,8 +93,8 @@ export function sharedTableUnsupported(): Error {
 /** Only version 2 has flags. */
 function firstBlock(file: Hdf5File, address: number): { block: Cursor; flags?: number } {
   const start = file.read(address, 16);
-  if (start.bytes[0] === 1) return { block: file.read(address + 16, start.skip(8).uint(4)) };
-  if (start.text(4) !== "OHDR") throw corrupt(`there is no object at address ${address}`);
+  if (start.bytes[start.at] === 1) return { block: file.read(address + 16, start.skip(8).uint(4)) };
+  if (!start.takes("OHDR")) throw corrupt(`there is no object at address ${address}`);
   const flags = start.skip(1).uint(1);
   const sizeAt = 6 + (flags & 0x20 ? 16 : 0) + (flags & 0x10 ? 4 : 0);
   const width = 1 << (flags & 3);

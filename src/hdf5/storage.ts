@@ -85,7 +85,7 @@ function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage
     const bytes = filters.reduceRight((bytes, filter, index) => {
       if (chunk.skipped & (1 << index)) return bytes;
       return filter === SHUFFLE ? unshuffled(bytes, elementBytes) : inflated(bytes, chunkBytes);
-    }, file.read(chunk.address, chunk.storedBytes).bytes);
+    }, file.read(chunk.address, chunk.storedBytes).take(chunk.storedBytes));
     latest = { address: chunk.address, bytes };
     return bytes;
   }
@@ -95,7 +95,7 @@ function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage
     const start = (offset - within) / elementBytes;
     const chunk = tree ? chunkInTree(file, tree, start) : start === 0 ? only : undefined;
     if (!chunk) return undefined;
-    if (filters.length === 0) return file.read(chunk.address + within, length).bytes;
+    if (filters.length === 0) return file.read(chunk.address + within, length).take(length);
     return new Cursor(unpacked(chunk), file.widths).skip(within).take(length);
   }
 

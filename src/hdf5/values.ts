@@ -27,6 +27,13 @@ const NUMBER_ARRAYS = {
 
 export type NumberArray = InstanceType<(typeof NUMBER_ARRAYS)[keyof typeof NUMBER_ARRAYS]>;
 
+/** Most attributes are one of these, and a typed array for each would be slow. */
+const WIDE_NUMBERS = {
+  int: (bytes: Buffer, at: number) => bytes.readBigInt64LE(at),
+  uint: (bytes: Buffer, at: number) => bytes.readBigUInt64LE(at),
+  float: (bytes: Buffer, at: number) => bytes.readDoubleLE(at),
+};
+
 /** What a decoded value costs in memory, roughly. */
 const VALUE_BYTES = 128;
 
@@ -80,6 +87,8 @@ function decode(file: Hdf5File, type: Datatype, element: Cursor): Value {
     case "int":
     case "uint":
     case "float": {
+      if (type.size === 8 && !type.bigEndian)
+        return WIDE_NUMBERS[type.kind](element.bytes, element.at);
       const number = decodeNumbers(type, element.take(type.size))?.[0];
       return number === undefined || type.kind === "float" ? number : BigInt(number);
     }

@@ -34,7 +34,10 @@ export function blockCached(
         `truncated or corrupt: it needs ${length} bytes at offset ${offset}, but has ${size} in all`,
       );
     }
-    if (length > 2 * blockBytes) return fetch(offset, length);
+    // Whoever asks for a whole block keeps it, so a second copy would only cost time.
+    const isNewBlock =
+      length === blockBytes && offset % length === 0 && !blocks.has(offset / length);
+    if (isNewBlock || length > 2 * blockBytes) return fetch(offset, length);
     // Always a copy, so that a scanner may swap bytes in place.
     const bytes = new Uint8Array(length);
     for (let done = 0; done < length; ) {

@@ -1,7 +1,8 @@
 import { checkRecord } from "../encode/parts.js";
 import { messageOf } from "../errors.js";
 import { FOLDER_SCANNERS } from "../formats/index.js";
-import { bytesNeeded } from "../model/array-address.js";
+import { type ArrayAddress, bytesNeeded } from "../model/array-address.js";
+import type { PatchRecord } from "../model/record.js";
 import type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 import { isS3Url } from "../store/store.js";
 import { quoted } from "../wording.js";
@@ -27,7 +28,7 @@ export function scanSource(target: Target, scanners: FileScanner[], line: RangeL
         throw error;
       }
     }
-    return { ...file, read };
+    return { name: file.name, size: file.size, localPath: file.localPath, read };
   }
   let outcome: Outcome;
   try {
@@ -90,34 +91,47 @@ function outcomeOf(source: ScannedSource | undefined, sizes: Sizes): Outcome {
   if (!Array.isArray(source.patches)) {
     throw new Error("a scanner must return {format, version, patches}, and must not be async");
   }
-  const format = { source_format: source.format, format_version: source.version };
+  const { format: source_format, version: format_version } = source;
+  if (source.patches.length === 0) {
+    const record = { source_format, format_version, source_status: "empty" } as const;
+    checkRecord({ source_path: "source", ...record });
+    return { status: "empty", records: [record] };
+  }
   const ids = new Set<string>();
   const records = source.patches.map((patch, at) => {
-    const { source_patch_id, dims, shape, array_address, attrs, coords } = patch;
-    const id = source_patch_id ?? String(at);
-    if (ids.has(id)) throw new Error(`two of its patches have the id ${quoted(id)}`);
-    ids.add(id);
-    return {
-      ...format,
-      source_patch_id: id,
+    const { dims, shape, array_address, attrs, coords } = patch;
+    const source_patch_id = patch.source_patch_id ?? String(at);
+    if (ids.has(source_patch_id)) {
+      throw new Error(`two of its patches have the id ${quoted(source_patch_id)}`);
+    }
+    ids.add(source_patch_id);
+    const record: Omit<PatchRecord, "source_path"> = {
+      source_format,
+      format_version,
+      source_patch_id,
       dims,
       shape,
-      ...(array_address && { array_address }),
       attrs,
       coords,
     };
+    if (array_address) record.array_address = array_address;
+    checkRecord(Object.assign({ source_path: "source" }, record));
+    if (array_address) checkInSource(array_address, { source_patch_id, dims, shape }, sizes);
+    return record;
   });
-  const outcome: Outcome =
-    records.length > 0
-      ? { status: "scanned", records }
-      : { status: "empty", records: [{ ...format, source_status: "empty" }] };
-  for (const record of outcome.records) checkRecord({ ...record, source_path: "source" });
-  for (const { array_address: address, ...patch } of records) {
-    if (!address || bytesNeeded(address, patch) <= (sizes.get(address.file) ?? -1)) continue;
-    const fault = sizes.has(address.file)
-      ? "reaches past the end of the file"
-      : "names a file that is not in the source";
-    throw new Error(`patch ${patch.source_patch_id}: array_address: ${fault}`);
-  }
-  return outcome;
+  return { status: "scanned", records };
+}
+
+function checkInSource(
+  address: ArrayAddress,
+  patch: Parameters<typeof bytesNeeded>[1],
+  sizes: Sizes,
+): void {
+  const size = sizes.get(address.file ?? undefined);
+  if (size !== undefined && bytesNeeded(address, patch) <= size) return;
+  const fault =
+    size === undefined
+      ? "names a file that is not in the source"
+      : "reaches past the end of the file";
+  throw new Error(`patch ${patch.source_patch_id}: array_address: ${fault}`);
 }

@@ -40,10 +40,11 @@ def by_library(path, patch):
     kind = patch["source_format"]
     if kind == "NETCDF_CF":
         group, _, name = patch["source_patch_id"].split("#")[0].rpartition("/")
+        # Only xdas's own files need it, and it is slow to import.
         if name == "__values__":
             import xdas
 
-            array = xdas.open_dataarray(path, group=group or None)
+            array = xdas.DataArray.from_netcdf(path, group or None)
         else:
             array = xr.open_dataset(path, group=group or None)[name]
         return [(array.dims, np.asarray(array.values))]

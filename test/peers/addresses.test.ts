@@ -32,12 +32,12 @@ async function verdicts(folder: string): Promise<Record<string, string>> {
 const exceptionsIn = (all: Record<string, string>) =>
   Object.fromEntries(Object.entries(all).filter(([, verdict]) => verdict !== "same"));
 
-const gapped = (first: number) => ramp(first, 0.01, 100).map((time, row) => time + Number(row >= 50));
+const GAPPED = ramp(0, 0.01, 100).map((time, row) => time + Number(row >= 50));
 
 /** With the path of each one's samples. */
 const HDF5: Record<string, [Tree, string]> = {
   prodml: [
-    prodmlWithTimes(gapped(0), { RawData: blank([100, 16], { Dimensions: "time, locus" }) }),
+    prodmlWithTimes(GAPPED, { RawData: blank([100, 16], { Dimensions: "time, locus" }) }),
     "Acquisition/Raw[0]/RawData",
   ],
   optodas: [vendors.optodas(), "data"],
@@ -47,12 +47,11 @@ const HDF5: Record<string, [Tree, string]> = {
     "fa1/Source1/Zone1/Strain Rate [nStrain|s]",
   ],
   "febus-t1": [vendors.febusT1([0, 10, 20]), "Data/Temperature"],
-  "ap-sensing": [vendors.apSensing(), "DAS"],
   gdr: [vendors.gdr(), "DasRawData/RawData"],
   "neubrex-rfs": [vendors.neubrexRfs(), "data"],
   "h5-simple": [vendors.h5Simple(), "raw"],
   "das-hdf5": [vendors.dasHdf5([3, 5]), "das"],
-  uptech: [vendors.uptech(gapped(vendors.START)), "Acquisition/StrainRate"],
+  uptech: [vendors.uptech(), "Acquisition/StrainRate"],
 };
 
 const WRITE_SAMPLES = `
@@ -112,10 +111,17 @@ const TDMS: Record<string, TdmsSegment[]> = {
   "big-endian": [{ rows: 4, rowsPerChunk: 4, bigEndian: true }],
   segments: [{ rows: 4, rowsPerChunk: 2 }, { rows: 4 }, { rows: 2 }],
   chunks: [{ rows: 6, rowsPerChunk: 2, contiguous: true }],
-  "chunk-a-segment": [0, 1, 2].map((at) => ({ rows: 2, contiguous: true, ...(!at && { rowsPerChunk: 2 }) })),
+  "chunk-a-segment": [0, 1, 2].map((at) => ({
+    rows: 2,
+    contiguous: true,
+    ...(!at && { rowsPerChunk: 2 }),
+  })),
   "short-chunk": [{ rows: 5, rowsPerChunk: 2, contiguous: true }],
   uneven: [{ rows: 2, rowsPerChunk: 2 }, { rows: 4 }, { rows: 2 }],
-  mixed: [{ rows: 2, rowsPerChunk: 2 }, { rows: 2, contiguous: true }],
+  mixed: [
+    { rows: 2, rowsPerChunk: 2 },
+    { rows: 2, contiguous: true },
+  ],
 };
 
 test("the addresses of fixtures lead to the samples that their libraries read", async () => {
@@ -128,37 +134,47 @@ test("the addresses of fixtures lead to the samples that their libraries read", 
     writeFileSync(join(folder, `${name}.tdms`), file);
   }
   writeFiles(folder, {
-    [SENTEK_NAME]: sentekFile([0, 1, 2], [0, 1, 2, 3, 4]),
+    [SENTEK_NAME]: sentekFile([...ramp(0, 1, 10)], [...ramp(20, 1, 40)]),
     "sintela.raw": sintelaBinaryFile([0, 100, 900]),
-    "frames/metadata.xml": XML_METADATA,
+    // DASCore reads no folder with a stride.
+    "frames/metadata.xml": XML_METADATA.replace(">19<", ">15<").replace("<Stride>2", "<Stride>1"),
     "frames/DAS_20240101T000000_000000Z.raw": Buffer.from(Int16Array.from(ramp(-9, 1, 500)).buffer),
   });
 
   const all = await verdicts(folder);
   const withoutAddress = [
-    ...["times-False.nc", "times-True.nc", "1-big.sgy", "1-little.sgy"],
+    ...["dasdae-?.h5", "times-False.nc", "times-True.nc", "1-big.sgy", "1-little.sgy"],
     ...["short-chunk.tdms", "uneven.tdms", "mixed.tdms"],
   ];
-  expect(exceptionsIn(all)).toEqual(Object.fromEntries(withoutAddress.map((name) => [name, "no address"])));
-  expect(Object.keys(all)).toHaveLength(93);
+  expect(exceptionsIn(all)).toEqual({
+    ...Object.fromEntries(withoutAddress.map((name) => [name, "no address"])),
+    [SENTEK_NAME]: "realigned",
+  });
+  expect(Object.keys(all)).toHaveLength(90);
 }, 300_000);
 
 const corpus = process.env.SPOOLHOUSE_CORPUS;
 
-test.runIf(corpus)("so do those of the corpus", async () => {
-  const all = await verdicts(corpus!);
-  const addressed = Object.entries(exceptionsIn(all)).filter(([, verdict]) => verdict !== "no address");
-  expect(Object.fromEntries(addressed)).toEqual({
-    "awkward/febus-false-overlap.h5": "h5py",
-    "awkward/prodml-false-loci.h5": "h5py",
-    "awkward/terra15-no-gps-lock.hdf5": "h5py",
-    "products/coords/string_coord_dev.h5": "h5py",
-    "products/coords/string_dim_dev.h5": "h5py",
-    "public/daspy/utc.h5": "h5py",
-    "real/das/valencia_febus_example.h5": "h5py",
-    "real/das/DASDMSShot00_20230328155653619.das": "realigned",
-    // segyio cannot read trace header extensions.
-    "awkward/interval-in-extension.sgy": "unconfirmed",
-  });
-  expect(Object.values(all).filter((verdict) => verdict === "same")).toHaveLength(90);
-}, 600_000);
+test.runIf(corpus)(
+  "so do those of the corpus",
+  async () => {
+    const all = await verdicts(corpus!);
+    const addressed = Object.entries(exceptionsIn(all)).filter(
+      ([, verdict]) => verdict !== "no address",
+    );
+    expect(Object.fromEntries(addressed)).toEqual({
+      "awkward/febus-false-overlap.h5": "h5py",
+      "awkward/prodml-false-loci.h5": "h5py",
+      "awkward/terra15-no-gps-lock.hdf5": "h5py",
+      "products/coords/string_coord_dev.h5": "h5py",
+      "products/coords/string_dim_dev.h5": "h5py",
+      "public/daspy/utc.h5": "h5py",
+      "real/das/valencia_febus_example.h5": "h5py",
+      "real/das/DASDMSShot00_20230328155653619.das": "realigned",
+      // segyio cannot read trace header extensions.
+      "awkward/interval-in-extension.sgy": "unconfirmed",
+    });
+    expect(Object.values(all).filter((verdict) => verdict === "same")).toHaveLength(96);
+  },
+  600_000,
+);

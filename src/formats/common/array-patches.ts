@@ -38,15 +38,12 @@ export interface ArrayDescription {
 export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPatch[] {
   const { id = "0", dims, shape = data.shape, time } = array;
   if (shape.length !== dims.length) throw wrongShape(data, dims);
-  const attrs = { ...array.attrs };
-  if (time?.hiddenGaps) attrs.hidden_gaps = { kind: "int", value: BigInt(time.hiddenGaps) };
+  const attrs: Record<string, Attr> = time?.hiddenGaps
+    ? { ...array.attrs, hidden_gaps: { kind: "int", value: BigInt(time.hiddenGaps) } }
+    : array.attrs;
+  const isByRun = Object.values(array.coords).some((coord) => typeof coord === "function");
   const coordsOf = (rows?: RunRows) =>
-    Object.fromEntries(
-      Object.entries(array.coords).map(([name, coord]) => [
-        name,
-        typeof coord === "function" ? coord(rows) : coord,
-      ]),
-    );
+    isByRun ? coordsOfRun(array.coords, rows) : (array.coords as Record<string, Coord>);
   for (const [axis, dim] of dims.entries()) {
     const coord = dim === "time" && time ? time : array.coords[dim];
     if (typeof coord === "object" && coord.count !== shape[axis]) {
@@ -70,6 +67,15 @@ export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPa
       coords: { time: run.time, ...coordsOf(isWhole ? undefined : run) },
     };
   });
+}
+
+function coordsOfRun(coords: ArrayDescription["coords"], rows?: RunRows): Record<string, Coord> {
+  return Object.fromEntries(
+    Object.entries(coords).map(([name, coord]) => [
+      name,
+      typeof coord === "function" ? coord(rows) : coord,
+    ]),
+  );
 }
 
 /** A coordinate's flattened values, from which a run takes its own rows if it runs along time. */

@@ -21,15 +21,16 @@ const NOT_ATTRS = new Set([
 export function attrsOf(
   values: Record<string, unknown> | Iterable<readonly [string, unknown]>,
 ): Record<string, Attr> {
-  const entries = Symbol.iterator in values ? values : Object.entries(values);
   const attrs: Record<string, Attr> = {};
-  for (const [name, value] of entries) {
+  function add(name: string, value: unknown): void {
     // This also keeps `__proto__` from being assigned.
-    if (name === "" || name.startsWith("_") || NOT_ATTRS.has(name)) continue;
+    if (name === "" || name[0] === "_" || NOT_ATTRS.has(name)) return;
     const plain = attrOf(value);
     const attr = name === "data_units" && typeof plain === "string" ? unitAttr(plain) : plain;
     if (attr !== undefined) attrs[name] = attr;
   }
+  if (Symbol.iterator in values) for (const [name, value] of values) add(name, value);
+  else for (const name in values) add(name, values[name]);
   return attrs;
 }
 

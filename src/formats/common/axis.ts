@@ -43,7 +43,7 @@ export function regularNumericAxis(
   if (!Number.isFinite(last)) {
     throw new Error(`the ${dims} axis cannot start at ${first} with a step of ${step}`);
   }
-  return { ...coord, ...ends(first, last), step: step || null };
+  return withEnds(coord, first, last, step);
 }
 
 /** The far end comes from the rate or the last time, as a rounded step would drift at 30 kHz. */
@@ -57,16 +57,16 @@ export function regularTimeAxis(
   const gaps = BigInt(count - 1);
   if ("last" in axis) {
     const step = gaps && (axis.last - first) / gaps;
-    return { ...coord, ...ends(first, gaps ? axis.last : first), step: step || null };
+    return withEnds(coord, first, gaps ? axis.last : first, step);
   }
   if ("step" in axis) {
-    return { ...coord, ...ends(first, first + gaps * axis.step), step: axis.step || null };
+    return withEnds(coord, first, first + gaps * axis.step, axis.step);
   }
   if (!(axis.rate > 0 && axis.rate < Infinity)) {
     throw new Error(`${axis.rate} Hz is not a possible sampling rate`);
   }
   const last = first + secondsToNs((count - 1) / axis.rate);
-  return { ...coord, ...ends(first, last), step: secondsToNs(1 / axis.rate) || null };
+  return withEnds(coord, first, last, secondsToNs(1 / axis.rate));
 }
 
 /**
@@ -152,32 +152,54 @@ export function floatRounding(times: ArrayLike<Nanoseconds>): number {
 
 /** The least and the greatest by code point, which is also the order of their UTF-8 bytes. */
 export function stringAxis(dims: Dims, values: readonly string[]): Coord {
-  const coord: Coord = { kind: "str", dtype: "str", ...extent(dims, values.length), step: null };
+  const coord: Coord = {
+    kind: "str",
+    dtype: "str",
+    dims: listOf(dims),
+    count: values.length,
+    step: null,
+  };
   if (values.length === 0) return coord;
   const sorted = values.map((value) => Buffer.from(value)).sort(Buffer.compare);
   return { ...coord, min: sorted[0]!.toString(), max: sorted.at(-1)!.toString() };
 }
 
-function extent(dims: Dims, count: number) {
-  if (!Number.isSafeInteger(count) || count < 0) {
-    throw new Error(`the ${dims} axis cannot have ${count} values`);
-  }
-  return { dims: typeof dims === "string" ? [dims] : dims, count };
+const listOf = (dims: Dims): string[] => (typeof dims === "string" ? [dims] : [...dims]);
+
+function checkedCount(dims: Dims, count: number): number {
+  if (Number.isSafeInteger(count) && count >= 0) return count;
+  throw new Error(`the ${dims} axis cannot have ${count} values`);
 }
 
 function numericCoord(dims: Dims, count: number, options: NumericOptions): NumericCoord {
   const units = canonicalUnit(options.units ?? "");
   const dtype = options.dtype ?? "float64";
-  return { kind: "numeric", dtype, ...extent(dims, count), ...(units && { units }) };
+  const coord: NumericCoord = {
+    kind: "numeric",
+    dtype,
+    dims: listOf(dims),
+    count: checkedCount(dims, count),
+  };
+  if (units) coord.units = units;
+  return coord;
 }
 
 function temporalCoord(dims: Dims, count: number, kind: TemporalCoord["kind"]): TemporalCoord {
   const dtype = kind === "time" ? "datetime64[ns]" : "timedelta64[ns]";
-  return { kind, dtype, ...extent(dims, count), units: "s" };
+  return { kind, dtype, dims: listOf(dims), count: checkedCount(dims, count), units: "s" };
 }
 
-function ends<T extends number | bigint>(first: T, last: T) {
-  return first <= last ? { min: first, max: last } : { min: last, max: first };
+/** It fills the coord in place, since spreading objects was a tenth of a scan. */
+function withEnds<T extends number | bigint, Even extends { min?: T; max?: T; step?: T | null }>(
+  coord: Even,
+  first: T,
+  last: T,
+  step: T,
+): Even {
+  coord.min = first <= last ? first : last;
+  coord.max = first <= last ? last : first;
+  coord.step = step || null;
+  return coord;
 }
 
 function extremes<T extends number | bigint>(values: T[]): { min?: T; max?: T } {

@@ -6,6 +6,6 @@ import type { Attr } from "../../model/record.js";
  * be written `stated !== actual && "NumberOfLoci"`. With no names there is no attr.
  */
 export function headerConflicts(...fields: (string | false | undefined)[]): Record<string, Attr> {
-  const names = [...new Set(fields.filter(Boolean))].sort();
-  return names.length > 0 ? { header_conflicts: names.join(",") } : {};
+  const names = fields.filter(Boolean);
+  return names.length > 0 ? { header_conflicts: [...new Set(names)].sort().join(",") } : {};
 }

@@ -8,6 +8,8 @@ import type { StoredTimes } from "./time-runs.js";
 
 type Stored = number | bigint;
 
+const MAX_MICROSECONDS = Number(INT64_MAX / 1000n);
+
 /** The times in a dataset that is one line of numbers, in whichever shape. */
 export function timesIn(dataset: Dataset, toTime: (value: Stored) => Nanoseconds): StoredTimes {
   const { count, shape } = dataset;
@@ -33,7 +35,7 @@ export function secondsIn(dataset: Dataset): StoredTimes {
 /** `NOT_A_TIME` for a number that no time can be. */
 export function microsecondsToNs(microseconds: Stored): Nanoseconds {
   const rounded = Math.round(Number(microseconds));
-  return Math.abs(rounded) < Number(INT64_MAX / 1000n) ? BigInt(rounded) * 1000n : NOT_A_TIME;
+  return Math.abs(rounded) < MAX_MICROSECONDS ? BigInt(rounded) * 1000n : NOT_A_TIME;
 }
 
 /** Recorders allot their times as zeros. Unless the first time is zero too, those are missing. */

@@ -75,12 +75,11 @@ function rawPatches(acquisition: Acquisition, raw: Group): ScannedPatch[] {
   const firstLocus =
     raw.number("StartLocusIndex") ?? acquisition.group.requiredNumber("StartLocusIndex");
   const description = raw.text("RawDescription")?.toLowerCase().replaceAll(" ", "_");
-  const attrs = attrsOf({
-    ...acquisition.attrs,
+  const own = attrsOf({
     data_type: description && DATA_TYPES.has(description) ? description : undefined,
     data_units: knownUnit(raw.text("RawDataUnit")),
-    ...conflicts,
   });
+  const attrs = Object.assign(attrsOf(acquisition.attrs), own, conflicts);
   const coords = { distance: distanceAxis(acquisition, firstLocus, loci) };
   return patchesOf(data, { id: raw.name, dims, time, coords, attrs });
 }
@@ -146,7 +145,8 @@ function dimsOf(stored: Value): string[] {
 }
 
 function distanceAxis({ spacing }: Acquisition, firstLocus: number, count: number) {
-  return regularNumericAxis("distance", { ...spacing, first: firstLocus * spacing.step, count });
+  const { step, units } = spacing;
+  return regularNumericAxis("distance", { first: firstLocus * step, step, count, units });
 }
 
 /** A band group's start counts from the acquisition's first locus, or from 0 if that cannot fit. */
