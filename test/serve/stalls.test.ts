@@ -15,10 +15,8 @@ beforeAll(async () => {
 
 /** Has the headers, and reads no further. */
 async function stalled(url: string, query = "format=jsonl"): Promise<IncomingMessage> {
-  const [response] = await once(
-    get(`${url}/api/v1/patches?${query}`, { agent: false }),
-    "response",
-  );
+  const request = get(`${url}/api/v1/patches?${query}`, { agent: false }).on("error", () => {});
+  const [response] = await once(request, "response");
   return response.on("error", () => {});
 }
 
@@ -48,7 +46,6 @@ test("while downloads are all taken, health says so, waiting ends in 503, and FD
 test("a client that stops reading a page is dropped too", async () => {
   const api = await served(catalog, { stallTimeoutMs: 100 });
   const { socket } = await stalled(api.url, "limit=1500");
-  socket.on("error", () => {});
   // A client that does not read learns of the reset when it next writes.
   await vi.waitFor(
     () => {
