@@ -39,7 +39,7 @@ class JavaScriptHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         npm = shutil.which("npm") or "npm"
         # Installing builds too, through the script `prepare`.
-        subprocess.run([npm, "run", "--silent", "setup"], cwd=REPOSITORY, check=True)
+        subprocess.run([npm, "run", "setup"], cwd=REPOSITORY, check=True)
         if version == "editable":
             return
         build_data["pure_python"] = False
