@@ -35,7 +35,7 @@ const shared = {
 await rm(join(root, "dist", CHUNKS), { recursive: true, force: true });
 await build({
   ...shared,
-  entryPoints: { "cli/main": "src/cli/main.ts" },
+  entryPoints: { "cli/main": "src/cli/main.ts", "rpc/main": "src/rpc/main.ts" },
   chunkNames: `${CHUNKS}/[name]-[hash]`,
   splitting: true,
 });

@@ -6,8 +6,11 @@ import dascore as dc
 import h5py
 import numpy as np
 
+import spoolhouse as sh
+
 START = np.datetime64("2024-01-01T00:00:00", "ns")
 STEP = np.timedelta64(10_000_000, "ns")
+DIMENSIONS = ["time", "locus"]
 
 _serials = itertools.count()
 
@@ -41,11 +44,11 @@ def write(folder, patches):
     return folder
 
 
-def write_prodml(path, seconds, channels=6, raws=1, stated_channels=None):
+def write_prodml(path, seconds, channels=6, raws=1, stated_channels=None, dtype=float, **storage):
     """`seconds` are the times of its rows. Returns the samples of each raw group."""
     stamps = START.view("i8") // 1000 + np.round(np.asarray(seconds) * 1e6).astype("i8")
     first, last = (f"{np.datetime64(int(stamp), 'us')}+00:00" for stamp in stamps[[0, -1]])
-    arrays = [unique_samples(len(stamps), channels) for _ in range(raws)]
+    arrays = [unique_samples(len(stamps), channels).astype(dtype) for _ in range(raws)]
     path.parent.mkdir(parents=True, exist_ok=True)
     with h5py.File(path, "w") as file:
         acquisition = file.create_group("Acquisition")
@@ -66,10 +69,18 @@ def write_prodml(path, seconds, channels=6, raws=1, stated_channels=None):
         for number, samples in enumerate(arrays):
             raw = acquisition.create_group(f"Raw[{number}]")
             raw.attrs.update(loci, OutputDataRate=round(1 / (seconds[1] - seconds[0])))
-            raw.create_dataset("RawData", data=samples).attrs["Dimensions"] = ["time", "locus"]
+            raw.create_dataset("RawData", data=samples, **storage).attrs["Dimensions"] = DIMENSIONS
             times = raw.create_dataset("RawDataTime", data=stamps)
             times.attrs.update(PartStartTime=first, PartEndTime=last, Count=len(stamps))
     return arrays
+
+
+def without_addresses(folder):
+    """Indexes the archive as a release that knew no addresses did."""
+    index = sh.open(folder / ".spoolhouse", create=True)
+    records = [one | {"array_address": None} for one in sh.scan(folder)]
+    index.append([one | {"source_path": str(folder / one["source_path"])} for one in records])
+    return index
 
 
 def assert_same_patch(ours, theirs):

@@ -8,9 +8,13 @@ cd "$(dirname "$0")/.."
 bash tests/setup.sh
 cache=$(cd ../.cache && pwd)
 export PATH=$cache/python/bin:$PATH PYTHONPATH=$PWD/src
+# Without compiled modules, each new process would spend many seconds on its imports.
+unset PYTHONDONTWRITEBYTECODE
 
 if (($# > 0)); then exec python -m pytest "$@"; fi
-ruff check
-ruff format --check
+ruff check --config pyproject.toml . ../bench
+ruff format --config pyproject.toml --check . ../bench
 python -m mypy
-python -m pytest --quiet --numprocesses 2 --dist loadfile
+# MinIO comes through micromamba. Without that, the test on S3 is skipped.
+if command -v micromamba >/dev/null; then set -- bash ../test/s3/run.sh --exec; fi
+"$@" python -m pytest --quiet --numprocesses 2 --dist loadfile

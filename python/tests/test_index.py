@@ -101,6 +101,7 @@ def test_sessions_and_plans(demo):
     assert len(arm.sessions(max_gap=dt.timedelta(hours=1))) == 1
     assert arm.coverage(per="hour").fraction[2] == pytest.approx(1 / 3)
     assert arm.overlaps().empty
+    assert "ARM2" in arm.draw_coverage()
     assert list(arm.status(max_age="1h").stale) == [True]
     assert [(m["from"], m["to"]) for m in arm.chunk("15m").members[0]] == [(0, 6000), (0, 3000)]
     events = pd.DataFrame(
@@ -118,7 +119,8 @@ def test_sessions_and_plans(demo):
 
 def test_sets_tags_and_upkeep(empty, demo):
     empty.create_set("raw")
-    empty.append(frame_of(), set="raw")
+    empty.append(frame_of())
+    assert empty.select("source_path=*.h5").add_to_set("raw")["sources"] == 3
     empty.create_set("stacks", inputs="raw", analyser="stacker", parameters={"fold": 3})
     version = empty.create_tag("paper")["version"]
     assert empty.describe_set("stacks")["parameters"] == {"fold": 3}

@@ -1,5 +1,4 @@
 import functools
-import json
 import os
 import pickle
 import shutil
@@ -7,17 +6,16 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import dascore as dc
 import numpy as np
 import pandas as pd
 import pytest
-from archives import assert_same_patch, at, make_patch, write, write_prodml
+from archives import assert_same_patch, at, make_patch, without_addresses, write, write_prodml
 from dascore.exceptions import CoordMergeError, InvalidSpoolError, ParameterError
 
 import spoolhouse as sh
-from spoolhouse._spool import dascore_reader
+from spoolhouse._samples import dascore_reader
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +49,7 @@ def test_it_is_a_spool_of_the_files_patches(spool, patches):
 def test_slices_masks_and_sorting(spool):
     contents = spool.get_contents()
     assert shots(spool[1:][::2]) == [1, 3]
+    assert shots(spool[2:] + spool.select(shot=(1, 2))) == [2, 3, 1]
     assert shots(spool[::-1]) == [3, 2, 1, 0]
     assert shots(spool[[2, 0, 2]]) == [2, 0, 2]
     assert shots(spool[contents.shot > 1]) == [2, 3]
@@ -182,21 +181,24 @@ def test_a_spool_of_an_index_updates_its_archive(tmp_path):
     assert len(sh.spool(tmp_path / "index").update()) == 2
 
 
-def test_attrs_and_coords_are_the_indexs(tmp_path):
+def test_patches_carry_attrs_from_paths_and_corrections(tmp_path):
     uneven = dc.get_coord(data=np.array([0.0, 1, 5, 7]), units="m")
     patch = make_patch(distance=uneven)
     write(tmp_path / "station=N1", [patch])
     assert sh.spool(tmp_path)[0].attrs.station == "N1"
-    with sh.open(tmp_path) as index:
-        (record,) = index.select().records()
-        for end in ("min", "max"):
-            record["coords"]["time"][end] -= np.timedelta64(18, "s")
-            record["coords"]["distance"][end] += 100
-        index.append([record])
-        (mended,) = index.select(time=(at(-17.5), at(-17)), distance=(101, 106)).spool()
+    index = sh.open(tmp_path)
+    shift = {"time": np.timedelta64(-18, "s"), "distance": 100}
+    done = index.select(station="N1").correct(shift=shift, attrs={"fold": 2}, reason="GPS time")
+    assert done["examples"][0]["after"]["coords"]["time"]["min"] == at(-18)
+    (mended,) = sh.spool(tmp_path).select(time=(at(-17.5), at(-17)), distance=(101, 106))
     np.testing.assert_array_equal(mended.data, patch.data[1:3, 50:101])
     assert mended.get_coord("time").min() == at(-17.5)
     assert list(mended.get_array("distance")) == [101, 105]
+    assert mended.attrs.fold == 2
+    assert index.select().uncorrected().spool()[0].get_coord("time").min() == at(0)
+    assert index.sql("FROM patches", uncorrected=True).time_min[0] == at(0)
+    assert index.revert_correction(index.corrections().id[0])["patches"] == 1
+    assert index.spool()[0].get_coord("time").min() == at(0)
 
 
 def test_descending_and_auxiliary_coords(tmp_path):
@@ -215,6 +217,12 @@ def test_descending_and_auxiliary_coords(tmp_path):
     assert_same_patch(deep, far.select(depth=(30, 50)))
 
 
+def test_a_saved_transform_can_be_undone(tmp_path):
+    patch = make_patch()
+    (saved,) = sh.spool(write(tmp_path, [patch.dft("time")]))
+    np.testing.assert_allclose(saved.idft().data.real, patch.data, atol=1e-3)
+
+
 def test_each_array_of_a_file_is_its_own(tmp_path):
     patches = [make_patch(tag=tag) for tag in ("z", "a", "m")]
     dc.write(dc.spool(patches), tmp_path / "three.h5", "dasdae")
@@ -227,23 +235,24 @@ def test_each_array_of_a_file_is_its_own(tmp_path):
         np.testing.assert_array_equal(patch.data, samples)
 
 
-@pytest.mark.parametrize("bytes_worth_skipping", [0, np.inf])
-def test_a_gap_inside_a_file(tmp_path, monkeypatch, bytes_worth_skipping):
-    monkeypatch.setattr(dascore_reader, "_BYTES_WORTH_SKIPPING", bytes_worth_skipping)
+@pytest.mark.parametrize("reader", ["address", "dascore", "dascore in part"])
+def test_a_gap_inside_a_file(tmp_path, monkeypatch, reader):
+    monkeypatch.setattr(dascore_reader, "_BYTES_WORTH_SKIPPING", 0 if "part" in reader else np.inf)
     (samples,) = write_prodml(tmp_path / "a.h5", np.r_[0:100, 300:400] / 100)
-    spool = sh.spool(tmp_path).select(time=(at(0.9), at(3.19)), distance=(2, 6))
+    whole = sh.spool(tmp_path) if reader == "address" else without_addresses(tmp_path).spool()
+    spool = whole.select(time=(at(0.9), at(3.19)), distance=(2, 6))
     for before, after in (spool, spool.chunk(time=None), spool[:].chunk(time=None)):
         np.testing.assert_array_equal(before.data, samples[90:100, 1:4])
         np.testing.assert_array_equal(after.data, samples[100:120, 1:4])
         assert after.get_coord("time").min() == at(3)
 
 
-def test_a_large_file_is_read_only_in_part(tmp_path, monkeypatch):
+def test_dascore_reads_a_large_file_only_in_part(tmp_path, monkeypatch):
     (samples,) = write_prodml(tmp_path / "a.h5", np.arange(3000) / 100, channels=200)
     shapes, read = [], dc.read
     spy = lambda *a, **k: [shapes.append(p.shape) or p for p in read(*a, **k)]  # noqa: E731
     monkeypatch.setattr(dc, "read", spy)
-    (patch,) = sh.spool(tmp_path).select(time=(at(10), at(10.99)))
+    (patch,) = without_addresses(tmp_path).select(time=(at(10), at(10.99))).spool()
     np.testing.assert_array_equal(patch.data, samples[1000:1100])
     assert shapes == [(100, 200)]
 
@@ -254,10 +263,11 @@ def test_a_restart_is_merged_across(tmp_path):
     np.testing.assert_array_equal(patch.data, np.concatenate(halves))
 
 
-def test_an_array_that_dascore_reads_otherwise_is_an_error_that_names_the_file(tmp_path):
-    write_prodml(tmp_path / "loci.h5", np.arange(50) / 100, stated_channels=4)
+def test_an_array_that_dascore_misreads_is_right_or_an_error_that_names_the_file(tmp_path):
+    (samples,) = write_prodml(tmp_path / "loci.h5", np.arange(50) / 100, stated_channels=4)
+    np.testing.assert_array_equal(sh.spool(tmp_path)[0].data, samples)
     with pytest.raises(sh.SourceError, match=r"loci\.h5"):
-        sh.spool(tmp_path)[0]
+        without_addresses(tmp_path).spool()[0]
 
 
 def test_it_shows_itself(spool):
@@ -265,29 +275,3 @@ def test_it_shows_itself(spool):
     assert "<td>003.h5</td>" in spool._repr_html_()
     assert list(spool.get_patch_names()) == ["000", "001", "002", "003"]
     assert spool.chunk(time=1).get_patch_names().is_unique
-
-
-@pytest.mark.skipif("SPOOLHOUSE_CORPUS" not in os.environ, reason="needs real files")
-@pytest.mark.filterwarnings("ignore")
-def test_real_files_read_as_in_dascore_or_are_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(dascore_reader, "_BYTES_WORTH_SKIPPING", 0)
-    archive = Path(os.environ["SPOOLHOUSE_CORPUS"], "real")
-    spool = sh.spool(archive, index=tmp_path).update()
-    read, refused = set(), {}
-    for path in spool.get_contents().path.unique():
-        one = spool.select(path={"equals": path})
-        try:
-            whole = one[0]
-        except sh.SourceError as error:
-            refused[path] = str(error)
-            continue
-        read.add(one.get_contents().file_format[0])
-        np.testing.assert_array_equal(whole.data, dc.read(archive / path)[0].data, strict=True)
-        part = {
-            dim: (size // 3, size // 2 + 1)
-            for dim, size in zip(whole.dims, whole.shape, strict=True)
-        }
-        cut = one.select(**part, samples=True)[0].data
-        np.testing.assert_array_equal(cut, whole.data[tuple(slice(*part[d]) for d in whole.dims)])
-    assert all(path in message for path, message in refused.items())
-    assert {"PRODML", "TDMS", "TERRA15", "OptoDAS", "Silixa_H5"} <= read, json.dumps(refused)

@@ -1,7 +1,10 @@
-/** What the Python package's spool asks of an index. It ships with that package, and may change. */
+/** What the Python package asks of an index in order to read samples. It ships with that package, and may change. */
+import type * as Arrow from "apache-arrow";
+import { commitKey } from "../catalog/layout.js";
 import { invalidInput } from "../errors.js";
 import { roleOf } from "../model/keys.js";
-import type { CoordKind } from "../model/record.js";
+import type { Attr, CoordKind, Nanoseconds } from "../model/record.js";
+import { namedWindows } from "../model/time-window.js";
 import { archiveRootOf } from "../read/paths.js";
 import type { Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
@@ -10,9 +13,12 @@ import { type ChunkOptions, planChunks } from "../sessions/chunk.js";
 import { attrGrouping, storedRoles } from "../sessions/grouping-columns.js";
 import type { Chunk } from "../sessions/pieces.js";
 import { resolveQuery } from "../sessions/pin-query.js";
+import type { SessionRules } from "../sessions/rules.js";
 import { contentsTable } from "../sessions/spool/contents.js";
 import { memberMaker, piecesOfChunks, type SpoolPiece } from "../sessions/spool/pieces.js";
 import { ALL, atPositions, type Positions } from "../sessions/spool/positions.js";
+import type { WindowChunk } from "../sessions/window-pieces.js";
+import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import { ResultTable } from "./result-table.js";
 import { Selection } from "./selection.js";
 
@@ -27,6 +33,7 @@ export interface SpoolOptions {
 export interface Outline {
   version: number;
   location: string;
+  commit: { path: string; time: Nanoseconds };
   archive: string | undefined;
   attrs: string[];
   coords: Record<string, CoordKind[]>;
@@ -34,7 +41,29 @@ export interface Outline {
   by: string[];
 }
 
+/** The samples that one stream has in one window. It may have no members. */
+export interface Cut
+  extends Pick<WindowChunk, "window" | "start" | "end" | "partial" | "fraction"> {
+  /** Those of the stream. */
+  attrs: Record<string, Attr>;
+  members: SpoolPiece;
+}
+
 const MEMBERS_A_GROUP = 512;
+
+async function* inGroups<Piece extends Chunk>(
+  chunks: AsyncIterable<Piece>,
+): AsyncIterable<Piece[]> {
+  let [group, members] = [[] as Piece[], 0];
+  for await (const chunk of chunks) {
+    group.push(chunk);
+    members += chunk.members.length || 1;
+    if (members < MEMBERS_A_GROUP) continue;
+    yield group;
+    [group, members] = [[], 0];
+  }
+  if (group.length > 0) yield group;
+}
 
 export class SpoolPlan {
   readonly #query: Query;
@@ -43,7 +72,8 @@ export class SpoolPlan {
 
   constructor(selection: Selection, { chunk, later = [] }: SpoolOptions = {}) {
     const query = Selection.queryOf(selection);
-    if (query.catalogs.length > 1) throw invalidInput("A spool reads one index. Leave out `also`.");
+    if (query.catalogs.length > 1)
+      throw invalidInput("Samples come from one index at a time. Leave out `also`.");
     this.#query = query;
     this.#chunk = chunk;
     const selectors = [...query.selectors, ...toSelectors(later)];
@@ -65,6 +95,7 @@ export class SpoolPlan {
     return {
       version: snapshot.version,
       location: store.location,
+      commit: { path: `${store.location}/${commitKey(snapshot.version)}`, time: snapshot.timeNs },
       archive: archiveRootOf(perIndex[0]!),
       attrs: [...new Set(attrs.map(({ name }) => name))],
       coords: Object.fromEntries(coords),
@@ -73,15 +104,7 @@ export class SpoolPlan {
   }
 
   async *#chunkGroups(): AsyncIterable<Chunk[]> {
-    let [group, members] = [[] as Chunk[], 0];
-    for await (const chunk of (await planChunks(this.#query, this.#chunk)).chunks) {
-      group.push(chunk);
-      members += chunk.members.length;
-      if (members < MEMBERS_A_GROUP) continue;
-      yield group;
-      [group, members] = [[], 0];
-    }
-    if (group.length > 0) yield group;
+    yield* inGroups((await planChunks(this.#query, this.#chunk)).chunks);
   }
 
   async count(): Promise<number> {
@@ -116,6 +139,35 @@ export class SpoolPlan {
     if (this.#narrowed === this.#query)
       yield* lookedUp(atPositions(this.#chunkGroups(), positions));
     else yield* atPositions(lookedUp(this.#chunkGroups()), positions);
+  }
+
+  /** Streams the pieces of a plan for windows, some hundreds at a time. */
+  async *cuts(options: WindowChunkOptions): AsyncIterable<Cut[]> {
+    const { planWindows } = await import("../sessions/window-plan.js");
+    const { streams, chunks } = await planWindows(this.#query, options);
+    if (streams.length === 0) {
+      const nothing = { partial: true, fraction: 0, attrs: {}, members: [] };
+      const windows = namedWindows(options.windows, options);
+      yield windows.map(({ id, start, end }) => ({ window: id, start, end, ...nothing }));
+    }
+    const resolved = await resolveQuery(this.#query);
+    const memberOf = memberMaker(resolved, this.#query.selectors);
+    for await (const group of inGroups(chunks)) {
+      const pieces = await piecesOfChunks(resolved, memberOf, { chunks: group, dim: "time" });
+      yield group.map(({ window, start, end, partial, fraction, stream: { attrs } }, i) => ({
+        ...{ window, start, end, partial, fraction, attrs },
+        members: pieces[i]!,
+      }));
+    }
+  }
+
+  /** For each stream, what its patches share, and then the batches of its table of files. */
+  async *sessionFiles(rules: SessionRules): AsyncIterable<object | Arrow.RecordBatch> {
+    const { sessionFiles } = await import("../sessions/spool/session-files.js");
+    for await (const { files, ...stream } of sessionFiles(this.#query, rules)) {
+      yield { ...stream, isEven: files !== undefined };
+      if (files) yield* new ResultTable(async () => files).arrowBatches();
+    }
   }
 
   /** A row for each patch, whatever the chunks. */

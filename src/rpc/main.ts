@@ -1,6 +1,9 @@
 /** Answers the Python package, until standard input ends. README.md has the protocol. */
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../errors.js";
+import { fitAddressSpace } from "../host/address-space.js";
+import { removeTemporaries } from "../host/temporary.js";
 import { Call, type Step } from "./call.js";
 import { release } from "./library.js";
 
@@ -11,6 +14,11 @@ type Request =
   | { release: string };
 
 const LAST_CHANCE_MS = 2000;
+
+await fitAddressSpace().catch((error) => {
+  console.error(messageOf(error));
+  process.exit(1);
+});
 
 // Whatever else prints, such as a user's scanner, must not get among the replies.
 const write = process.stdout.write.bind(process.stdout);
@@ -52,6 +60,7 @@ await Promise.race([
   Promise.all([...running.values()].map(({ ended }) => ended)),
   sleep(LAST_CHANCE_MS),
 ]);
+removeTemporaries();
 // `exit` would wait for a query that ignored its cancellation.
 if (running.size > 0) process.kill(process.pid, "SIGKILL");
 process.exit();

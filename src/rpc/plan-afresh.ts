@@ -1,9 +1,8 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rm } from "node:fs/promises";
 import { type Index, openIndex } from "../api/index.js";
 import { type SpoolOptions, SpoolPlan } from "../api/spool-plan.js";
 import type { PatchRecord } from "../api/types.js";
+import { removeAtExit, temporaryPath } from "../host/temporary.js";
 
 /**
  * Selects among, or cuts, pieces that are no longer a selection, such as a slice of a spool. They
@@ -13,7 +12,8 @@ export async function* planAfresh(
   records: PatchRecord[],
   options: SpoolOptions,
 ): AsyncIterable<unknown> {
-  const folder = await mkdtemp(join(tmpdir(), "spoolhouse-"));
+  const folder = temporaryPath();
+  const forget = removeAtExit(folder);
   let index: Index | undefined;
   try {
     index = await openIndex(folder, { create: true });
@@ -25,5 +25,6 @@ export async function* planAfresh(
   } finally {
     await index?.close();
     await rm(folder, { recursive: true, force: true });
+    forget();
   }
 }

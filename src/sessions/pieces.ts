@@ -7,7 +7,7 @@ import { advance, distanceTo } from "./axis.js";
 import { type Along, addMember, type Member } from "./members.js";
 import type { Placed } from "./patches.js";
 import { STEP_SLACK } from "./rules.js";
-import { samplesOf } from "./samples.js";
+import { samplesOf, unusedSamples } from "./samples.js";
 import type { Stream } from "./streams.js";
 
 export interface Chunk extends Span<Position> {
@@ -65,9 +65,9 @@ function pieceAt(cutting: Cutting, number: number, stream: Stream): Chunk {
 export function* addPatch(cutting: Cutting, patch: Placed): Iterable<Chunk> {
   const { cut, open, latest } = cutting;
   const { window, size, overlap } = cut;
-  const { count, spacing, at, before, upTo } = samplesOf(patch, cut.dim);
-  const from = latest ? upTo(latest.at) : before(window.start ?? patch.first);
-  const to = window.end === undefined ? count : upTo(window.end);
+  const samples = samplesOf(patch, cut.dim);
+  const { count, spacing, at, before } = samples;
+  const { from, to } = unusedSamples(samples, window, latest?.at);
   if (from >= to) return;
   cutting.origin ??= at(from);
   cutting.latest = { at: at(to - 1), spacing, step: Number(patch.step) };

@@ -1,6 +1,6 @@
 /** Where a patch's samples lie. They are numbered upwards here, even if the coord descends. */
 import { invalidInput } from "../errors.js";
-import type { Position } from "../model/interval.js";
+import type { Position, Window } from "../model/interval.js";
 import { quoted } from "../wording.js";
 import { advance, distanceTo } from "./axis.js";
 import type { Placed } from "./patches.js";
@@ -79,4 +79,14 @@ export function samplesOf(patch: Placed, dim: string): Samples {
       `Keep it whole, with no size or window, or leave it out with the selector ${dim}.step=..`,
     ),
   );
+}
+
+/** The samples in the window that lie after the latest one that a session already has. */
+export function unusedSamples(
+  { count, before, upTo }: Samples,
+  { start, end }: Window<Position>,
+  latest: Position | undefined,
+): { from: number; to: number } {
+  const first = latest !== undefined ? upTo(latest) : start !== undefined ? before(start) : 0;
+  return { from: first, to: end === undefined ? count : upTo(end) };
 }

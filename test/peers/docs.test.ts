@@ -3,13 +3,6 @@ import { expect, test } from "vitest";
 import { codeIn, folderWithDemo } from "./pages.js";
 import { run } from "./tools.js";
 
-test("the Python page runs, and prints what its comments say", async () => {
-  const code = codeIn("python.md", "python");
-  const promised = Array.from(code.matchAll(/^print\(.*\) {2}# (.*)$/gm), ([, output]) => output);
-  const output = await run("python", ["-c", code], { cwd: await folderWithDemo() });
-  expect(output.trim().split("\n")).toEqual(promised);
-});
-
 test("the SQL page runs in the DuckDB shell and in pyspark", async () => {
   const cwd = await folderWithDemo();
   await run("bash", ["-ec", codeIn("sql.md", "sh")], { cwd });

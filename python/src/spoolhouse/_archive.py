@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
 from ._calls import PROGRESS, SIGNAL, WARN, Steps, progress_bar, warn
+from ._index import AccessOptions
 from ._records import python_record
-from ._values import Duration, Location, is_number, options, place
+from ._values import Duration, Location, is_number, known, options, place
 from ._wire import Tagged
 
 _PROBLEM = Tagged("callback", "problem")
@@ -17,7 +18,7 @@ _PROBLEMS_SHOWN = 5
 _OTHER_OPTIONS = {"interval", "shard", "retry", "files", "force"}
 
 
-class ScanOptions(TypedDict, total=False):
+class ScanOptions(AccessOptions, total=False):
     path_pattern: str
     """Takes attrs from paths, as in `arm_{arm}/{year}`."""
     scanners: Sequence[Location]
@@ -25,7 +26,6 @@ class ScanOptions(TypedDict, total=False):
     workers: int
     timeout: Duration
     """For the scan of one file."""
-    anonymous: bool
 
 
 class ArchiveOptions(ScanOptions, total=False):
@@ -47,8 +47,7 @@ def _milliseconds(length: Duration) -> float:
 def _options(**given: Any) -> dict[str, Any]:
     for name in given.keys() & {"timeout", "interval"}:
         given[name] = _milliseconds(given[name])
-    if unknown := given.keys() - ArchiveOptions.__optional_keys__ - _OTHER_OPTIONS:
-        raise TypeError(f"There is no option {min(unknown)!r}.")
+    known({name: given[name] for name in given.keys() - _OTHER_OPTIONS}, ArchiveOptions)
     if given.get("index") is not None:
         given["index"] = place(given["index"])
     return options(**given, signal=SIGNAL, on_problem=_PROBLEM)

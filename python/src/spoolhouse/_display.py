@@ -14,7 +14,7 @@ def counted(patches: int) -> str:
 
 
 def _brief(head: pd.DataFrame) -> pd.DataFrame:
-    return head[[name for name in _COLUMNS if name in head and head[name].fillna("").ne("").any()]]
+    return head[[name for name in _COLUMNS if name in head and head[name].dropna().ne("").any()]]
 
 
 def as_text(title: str, head: pd.DataFrame) -> str:

@@ -4,7 +4,7 @@ import datetime as dt
 import uuid
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,10 @@ import pyarrow as pa
 
 from ._calls import PROGRESS, SIGNAL, WARN, Steps, progress_bar
 from ._pipe import release
+from ._records import with_python_examples
 from ._selection import Selection
 from ._uploads import Rows, as_file
-from ._values import Duration, Location, duration, names, options, place
+from ._values import Duration, Location, duration, known, names, options, place, plain
 from ._wire import Tagged
 from .errors import InvalidInputError
 
@@ -24,15 +25,34 @@ if TYPE_CHECKING:
 AsOf = int | str | dt.datetime | np.datetime64
 """A version, a time or a tag."""
 
-_SET_LISTS = ("inputs", "outputs", "parameters")
+_SET_LISTS = ("inputs", "outputs", "parameters", "stale_corrections")
+
+
+class AccessOptions(TypedDict, total=False):
+    anonymous: bool
+    """Send no credentials, for a public bucket."""
+    requester_pays: bool
+    """Accept the charges of a requester-pays bucket."""
+
+
+class SnapshotOptions(TypedDict, total=False):
+    as_of: AsOf | None
+    include_invalid: bool
+    """Also read the patches of invalid sets."""
+    uncorrected: bool
+    """Read the files' own values."""
+
+
+def access_in(how: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: bool(how.get(name)) for name in AccessOptions.__optional_keys__}
 
 
 class Index:
     """An open index; see `open`. It may be shared among threads, and pickled."""
 
     def __init__(self, location: Location, **how: Any) -> None:
-        self._opened_as = (place(location), options(**how))
-        self._anonymous = bool(how.get("anonymous"))
+        self._opened_as = (place(location), how)
+        self._access = access_in(how)
         self._handle = uuid.uuid4().hex
         self._release = weakref.finalize(self, release, self._handle)
 
@@ -43,7 +63,8 @@ class Index:
     def _steps(self) -> Steps:
         if not self._release.alive:
             raise InvalidInputError(f"The index at {self._opened_as[0]} has been closed.")
-        return Steps().then("index", self._handle, *self._opened_as)
+        location, how = self._opened_as
+        return Steps().then("index", self._handle, location, options(**how))
 
     def close(self) -> None:
         self._release()
@@ -91,39 +112,36 @@ class Index:
         with as_file(rows) as path, progress_bar("Appending", "patches", progress) as report:
             return self._steps.then("appendFile", path, how).result(progress=report)
 
-    def sql(
-        self, query: str, *, as_of: AsOf | None = None, include_invalid: bool = False
-    ) -> pd.DataFrame:
+    def sql(self, query: str, **snapshot: Unpack[SnapshotOptions]) -> pd.DataFrame:
         """Runs SQL on the views: `patches`, `sessions`, `gaps` and the rest."""
-        how = options(as_of=as_of, include_invalid=include_invalid)
+        how = options(**known(snapshot, SnapshotOptions))
         return self._steps.table("sql", query, how).frame()
 
     def sql_batches(
-        self, query: str, *, as_of: AsOf | None = None, include_invalid: bool = False
+        self, query: str, **snapshot: Unpack[SnapshotOptions]
     ) -> Iterator[pa.RecordBatch]:
         """Streams what `sql` gathers, as Arrow."""
-        how = options(as_of=as_of, include_invalid=include_invalid)
+        how = options(**known(snapshot, SnapshotOptions))
         yield from self._steps.table("sql", query, how).batches()
 
     def init_script(
         self,
         *,
         dialect: Literal["duckdb", "spark"] = "duckdb",
-        as_of: AsOf | None = None,
-        include_invalid: bool = False,
+        **snapshot: Unpack[SnapshotOptions],
     ) -> str:
         """The script that makes the SQL views in your own DuckDB, or in Spark."""
-        how = options(dialect=dialect, as_of=as_of, include_invalid=include_invalid)
+        how = options(dialect=dialect, **known(snapshot, SnapshotOptions))
         return str(self._steps.then("initScript", how).value())
 
-    def info(self, *, as_of: AsOf | None = None, include_invalid: bool = False) -> dict[str, Any]:
+    def info(self, **snapshot: Unpack[SnapshotOptions]) -> dict[str, Any]:
         """The index's version, size and span."""
-        how = options(as_of=as_of, include_invalid=include_invalid)
+        how = options(**known(snapshot, SnapshotOptions))
         return self._steps.table("info", how).row("encodings")
 
-    def fields(self, *, as_of: AsOf | None = None, include_invalid: bool = False) -> pd.DataFrame:
+    def fields(self, **snapshot: Unpack[SnapshotOptions]) -> pd.DataFrame:
         """The names that selectors can use."""
-        how = options(as_of=as_of, include_invalid=include_invalid)
+        how = options(**known(snapshot, SnapshotOptions))
         return self._steps.table("fields", how).frame()
 
     def failures(self, *, unknown: bool = False, as_of: AsOf | None = None) -> pd.DataFrame:
@@ -166,8 +184,21 @@ class Index:
     ) -> dict[str, Any]:
         """One set, with its lineage to `depth` steps each way."""
         how = options(depth=depth, as_of=as_of, on_warning=WARN)
-        lists = (*_SET_LISTS, "sources", "ancestors", "descendants")
+        lists = (*_SET_LISTS, "sources", "corrections", "ancestors", "descendants")
         return self._steps.table("describeSet", name, how).row(*lists)
+
+    def corrections(self, *, as_of: AsOf | None = None) -> pd.DataFrame:
+        """Every correction, in force or reverted. `Selection.correct` makes them."""
+        return self._steps.table("corrections", options(as_of=as_of)).frame("selectors", "changes")
+
+    def revert_correction(
+        self, id: int, *, reason: str | None = None, dry_run: bool = False
+    ) -> dict[str, Any]:
+        """Leaves every patch as it would have been without the correction."""
+        call = self._steps.then(
+            "revertCorrection", plain(id), options(reason=reason, dry_run=dry_run)
+        )
+        return with_python_examples(call.result())
 
     def create_tag(self, name: str, *, as_of: AsOf | None = None) -> dict[str, Any]:
         """Names a snapshot, by default the latest, and pins it against vacuum."""
@@ -208,21 +239,31 @@ def _reopen(location: str, how: dict[str, Any]) -> Index:
     return Index(location, **how)
 
 
-def open(location: Location, *, create: bool = False, anonymous: bool = False) -> Index:
+def open(
+    location: Location,
+    *,
+    create: bool = False,
+    anonymous: bool = False,
+    requester_pays: bool = False,
+) -> Index:
     """Opens an index, or the one in an archive: a folder, an `s3://` prefix or an `https://` URL.
 
     `create` makes one if there is none. `anonymous` reads a public bucket with no credentials.
     """
-    index = Index(location, create=create, anonymous=anonymous)
+    index = Index(location, create=create, anonymous=anonymous, requester_pays=requester_pays)
     # A wrong location should fail here, and not at the first question.
     index._steps.then("location").value()
     return index
 
 
 def verify(
-    location: Location, *, anonymous: bool = False, progress: bool | None = None
+    location: Location,
+    *,
+    anonymous: bool = False,
+    requester_pays: bool = False,
+    progress: bool | None = None,
 ) -> dict[str, Any]:
     """Checks every object, even of an index that does not open. A sound one has no `damage`."""
-    how = options(anonymous=anonymous, on_progress=PROGRESS)
+    how = options(anonymous=anonymous, requester_pays=requester_pays, on_progress=PROGRESS)
     with progress_bar("Verifying", "parts", progress) as report:
         return Steps().then("verifyIndex", place(location), how).result(progress=report)

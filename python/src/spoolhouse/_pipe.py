@@ -151,6 +151,7 @@ if sys.platform != "win32":
 @atexit.register
 def _stop() -> None:
     if _process is not None:
+        _process.has_ended = True
         _process.stop()
 
 

@@ -21,6 +21,17 @@ def python_attr(attr: Any) -> Any:
     return python_value(attr["kind"], attr["value"]) if is_plain else attr
 
 
+def flat_attrs(attrs: Record) -> Record:
+    """A quantity becomes a number, with its units under `NAME_units`."""
+    flat = {}
+    for name, attr in attrs.items():
+        value = python_attr(attr)
+        flat[name] = value["value"] if isinstance(value, dict) else value
+        if isinstance(value, dict) and "units" in value:
+            flat[f"{name}_units"] = value["units"]
+    return flat
+
+
 def python_coord(coord: Record) -> Record:
     kind = "float" if coord["kind"] == "numeric" else coord["kind"]
     kinds = {"min": kind, "max": kind, "step": "duration" if kind == "time" else kind}
@@ -32,3 +43,12 @@ def python_record(record: Record) -> Record:
     attrs = {name: python_attr(attr) for name, attr in record["attrs"].items()}
     coords = {name: python_coord(coord) for name, coord in record["coords"].items()}
     return record | times | {"attrs": attrs, "coords": coords}
+
+
+def with_python_examples(result: Record) -> Record:
+    """A correction's result shows a few patches `before` and `after`."""
+    pairs = [
+        {when: one and python_record(one) for when, one in pair.items()}
+        for pair in result["examples"]
+    ]
+    return result | {"examples": pairs}

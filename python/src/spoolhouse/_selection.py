@@ -1,5 +1,6 @@
 """A question about patches."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,14 +11,18 @@ import pyarrow as pa
 
 from ._calls import WARN, Steps, Table
 from ._display import ROWS_SHOWN, as_html, as_text, counted
-from ._records import python_record
+from ._records import python_record, with_python_examples
+from ._samples.stored import Access
 from ._selectors import selector_values
 from ._uploads import Rows, as_file
-from ._values import Duration, duration, names, options, plain
+from ._values import Duration, duration, names, options, plain, typed
 
 if TYPE_CHECKING:
+    import xarray as xr
+
     from ._index import AsOf, Index
     from ._spool.spool import Spool
+    from ._xarray.cuts import Cuts
 
 Names = str | Sequence[str] | None
 
@@ -99,6 +104,10 @@ class Selection:
         """Also reads the patches of invalid sets."""
         return self._then("includeInvalid")
 
+    def uncorrected(self) -> Self:
+        """Reads the files' own values, and the patches that corrections have withdrawn."""
+        return self._then("uncorrected")
+
     def limit(self, patches: int) -> Self:
         """Keeps the first patches, in time order, of those that all the selectors leave."""
         return self._then("limit", plain(patches))
@@ -145,6 +154,45 @@ class Selection:
         """Streams the patch records, which `append` takes too."""
         for group in Steps().then("recordGroups", self._steps.as_argument()).parts():
             yield from map(python_record, group)
+
+    def _plan(self, how: Mapping[str, Any] | None = None) -> Steps:
+        """A `SpoolPlan` of src/api/spool-plan.ts."""
+        return Steps().then("spoolPlan", self._steps.as_argument(), how or {})
+
+    def _pinned(self) -> tuple[Self, Access, dict[str, Any]]:
+        """The same of the snapshot that it means now, how to reach its files, and its `Outline`."""
+        outline = self._plan().then("outline").value()
+        commit = {"commit_path": outline["commit"]["path"], "commit_ns": outline["commit"]["time"]}
+        return self.as_of(outline["version"]), Access(**self._index._access, **commit), outline
+
+    def cuts(
+        self,
+        events: Rows,
+        *,
+        before: Duration | None = None,
+        after: Duration | None = None,
+        **rules: Unpack[SessionRules],
+    ) -> "Cuts":
+        """Yields an `xarray.DataArray` of each line's samples around each event.
+
+        `events` is a frame or a file with `time`, or `start` and `end`; and optionally `id`.
+        A cut's attrs give its `window`, whether it is `whole`, and the `fraction` that is there.
+        """
+        from ._xarray.cuts import Cuts
+
+        pinned, access, _ = self._pinned()
+        with _windows(events, before, after) as windows:
+            groups = pinned._plan().then("cuts", windows | _rules(**rules)).parts()
+            # The events are read now, so that a fault in them shows on this line.
+            first = list(itertools.islice(groups, 1))
+        return Cuts(itertools.chain(first, groups), access)
+
+    def to_xarray(self, **rules: Unpack[SessionRules]) -> "list[xr.DataArray]":
+        """Each session as one lazy, Dask-backed array, by line and then in time order."""
+        from ._xarray.sessions import session_arrays
+
+        pinned, access, _ = self._pinned()
+        return session_arrays(pinned._plan().then("sessionFiles", _rules(**rules)).parts(), access)
 
     def spool(self) -> "Spool":
         """The patches as a DASCore spool. Ranges on coords trim them."""
@@ -200,6 +248,18 @@ class Selection:
         """The fraction of the time that was recorded: in all, in each period, or in equal bins."""
         return self._steps.table("coverage", options(per=per, bins=bins) | _rules(**rules)).frame()
 
+    def draw_coverage(
+        self,
+        format: Literal["svg", "text"] = "svg",
+        *,
+        width: int | None = None,
+        per: Literal["hour", "day", "month"] | None = None,
+        **rules: Unpack[SessionRules],
+    ) -> str:
+        """Each line's coverage as a picture, or as text `width` characters wide."""
+        how = options(format=format, width=width, per=per) | _rules(**rules)
+        return str(self._steps.then("drawCoverage", how).value())
+
     @contextmanager
     def _chunks(self, size: Any, given: ChunkOptions) -> Iterator[Table]:
         rest: dict[str, Any] = dict(given)
@@ -237,6 +297,30 @@ class Selection:
     def remove(self, *, dry_run: bool = False) -> dict[str, Any]:
         """Retracts each whole source that has a matching patch. No data file is touched."""
         return self._steps.then("remove", options(dry_run=dry_run)).result()
+
+    def correct(
+        self,
+        *,
+        reason: str,
+        attrs: Mapping[str, Any] | None = None,
+        drop: Names = None,
+        shift: Mapping[str, Any] | None = None,
+        scale: Mapping[str, float] | None = None,
+        withdraw: bool = False,
+        dry_run: bool = False,
+    ) -> dict[str, Any]:
+        """Corrects the matching patches: those indexed now, and any that come later.
+
+        `shift={"time": "-18s"}` mends a clock. `withdraw` hides the patches from every reader.
+        """
+        how = options(reason=reason, drop=names(drop), shift=shift, scale=scale)
+        how |= options(withdraw=withdraw, dry_run=dry_run)
+        how["attrs"] = {name: typed(value) for name, value in (attrs or {}).items()}
+        return with_python_examples(self._steps.then("correct", how).result())
+
+    def add_to_set(self, name: str, *, dry_run: bool = False) -> dict[str, Any]:
+        """Puts each whole source that has a matching patch in a set, with no rescan."""
+        return self._steps.then("addToSet", name, options(dry_run=dry_run)).result()
 
     def _preview(self) -> tuple[str, pd.DataFrame]:
         count = self.count()

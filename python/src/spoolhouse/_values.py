@@ -99,6 +99,13 @@ def options(**given: Any) -> dict[str, Any]:
     return {camel(name): plain(value) for name, value in given.items() if value is not None}
 
 
+def known(given: Mapping[str, Any], kind: Any) -> Mapping[str, Any]:
+    """Python does not check keywords against a `TypedDict`, and Node would ignore a wrong one."""
+    if unknown := given.keys() - kind.__optional_keys__:
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    return given
+
+
 def names(value: Any) -> list[str] | None:
     """One name stands for a list of it."""
     return [value] if isinstance(value, str) else None if value is None else list(value)

@@ -34,7 +34,10 @@ export type SpoolPiece = SpoolMember[];
 export type MemberOf = (record: PatchRecord) => Promise<SpoolMember>;
 
 /** Makes members of the query's patches, trimmed by the ranges in its selectors. */
-export function memberMaker({ perIndex }: Resolved, selectors: readonly Selector[]): MemberOf {
+export function memberMaker(
+  { perIndex }: Pick<Resolved, "perIndex">,
+  selectors: readonly Selector[],
+): MemberOf {
   const root = archiveRootOf(perIndex[0]!);
   const trimming = withoutAttrSelectors(selectors, perIndex);
   return async (record) => {

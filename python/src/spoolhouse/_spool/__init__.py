@@ -1,1 +1,1 @@
-"""The DASCore spool. Only `spool`, `patches` and `dascore_reader` import DASCore."""
+"""The DASCore spool."""

@@ -9,10 +9,10 @@ import pandas as pd
 from dascore.exceptions import ParameterError
 
 from .._records import Record
+from .._samples.pieces import Piece
 from .._selectors import selector_value
 from .._values import duration, is_number, is_quantity, plain
 from .contents import FIELDS
-from .pieces import Piece
 
 _FIELDS = {shown: name for name, shown in FIELDS.items()}
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._calls import to_frame
-from .._records import Record, python_attr, python_coord
+from .._records import Record, flat_attrs, python_coord
 
 FIELDS = {
     "source_path": "path",
@@ -87,12 +87,7 @@ def of_table(table: pa.Table) -> pd.DataFrame:
 
 
 def _row(record: Record) -> Record:
-    row = {}
-    for name, attr in record["attrs"].items():
-        value = python_attr(attr)
-        row[name] = value["value"] if isinstance(value, dict) else value
-        if isinstance(value, dict) and "units" in value:
-            row[f"{name}_units"] = value["units"]
+    row = flat_attrs(record["attrs"])
     for name, coord in record["coords"].items():
         ends = python_coord(coord)
         row |= {f"{name}_{field}": ends.get(field) for field in _COORD_FIELDS}

@@ -10,9 +10,9 @@ from dascore.utils.patch import concatenate_patches
 
 from .._calls import warn
 from .._records import Record, python_attr, python_value
-from .arrays import Array, Coord, Merge, MergeConflict
-from .axes import DTYPES, EvenAxis, values_of
-from .pieces import Concatenation, Joined, Piece
+from .._samples.arrays import Array, Coord, MergeConflict
+from .._samples.axes import DTYPES, EvenAxis, values_of
+from .._samples.pieces import Concatenation, Joined, Piece
 
 _COORD_FIELDS = ("min", "max", "step", "units", "dtype", "len")
 _NAMES_OF_STRUCTURE = ("dims", "coords")
@@ -30,20 +30,15 @@ def _units(text: str | None) -> Any:
 def _coord(coord: Coord) -> Any:
     kind, axis = coord.summary["kind"], coord.values
     units = _units(coord.summary.get("units"))
-    is_int = kind == "numeric" and "int" in coord.summary.get("dtype", "")
     if isinstance(axis, EvenAxis) and axis.step and axis.count:
         start, step = python_value(kind, axis.first), axis.step
         if kind in DTYPES:
             step = python_value("duration", step)
-        elif is_int and start % 1 == step % 1 == 0:
+        elif coord.is_int and start % 1 == step % 1 == 0:
             start, step = int(start), int(step)
         return dc.get_coord(start=start, step=step, shape=(axis.count,), units=units)
-    values = values_of(axis)
-    gaps = np.diff(values) if kind != "str" and values.ndim == 1 else np.array([])
-    if kind in DTYPES:
-        values = values.view(DTYPES[kind])
-    elif is_int and not (values % 1).any():
-        values = values.astype(np.int64)
+    values = coord.typed_values()
+    gaps = np.diff(values_of(axis)) if kind != "str" and values.ndim == 1 else np.array([])
     if len(gaps) > 1 and np.ptp(gaps) and ((gaps > 0).all() or (gaps < 0).all()):
         # `get_coord` would round values that are nearly even.
         return CoordMonotonicArray(values=values, units=units, shape=values.shape)
@@ -93,23 +88,19 @@ def _array(patch: Any, attrs: Record) -> Array:
     return Array(np.asarray(patch.data), tuple(patch.dims), coords, attrs)
 
 
-def joined_array(piece: Joined) -> Array:
-    if not isinstance(piece.how, Merge):
-        return _array(read_patch(piece), piece.summary()["attrs"])
-    try:
-        # Attrs that conflict are known before any file is opened.
-        piece.how.attrs([member.stored.record["attrs"] for member in piece.members()])
-        return piece.how.arrays([part.load() for part in piece.parts])
-    except MergeConflict as conflict:
-        first = next(piece.members()).stored.path
-        raise CoordMergeError(
-            f"Cannot merge {first} with the files after it along {piece.how.dim}, because the "
-            f"values of {conflict} are not equal. Give chunk conflict='drop' or 'keep_first'."
-        ) from None
+def concatenated_array(piece: Joined) -> Array:
+    return _array(read_patch(piece), piece.summary()["attrs"])
 
 
 def read_patch(piece: Piece) -> Any:
     if isinstance(piece, Joined) and isinstance(how := piece.how, Concatenation):
         patches = [read_patch(part) for part in piece.parts]
         return concatenate_patches(patches, how.check_behavior, **{how.dim: None})[0]
-    return _patch(piece.load())
+    try:
+        return _patch(piece.load())
+    except MergeConflict as conflict:
+        first = next(piece.members()).stored.path
+        raise CoordMergeError(
+            f"Cannot merge {first} with the files after it, because the values of {conflict} "
+            "are not equal. Give chunk conflict='drop' or 'keep_first'."
+        ) from None

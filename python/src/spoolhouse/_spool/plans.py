@@ -12,11 +12,12 @@ import pandas as pd
 
 from .._calls import Steps, Table
 from .._records import Record
+from .._samples.arrays import Merge
+from .._samples.pieces import Concatenation, Joined, Member, Piece, joined, merged
+from .._samples.stored import Access
 from .._selection import Selection
 from ..errors import InvalidInputError
 from . import contents
-from .arrays import Merge
-from .pieces import Concatenation, Joined, Member, Piece, joined, merged
 
 Selectors = dict[str, Any]
 
@@ -90,6 +91,18 @@ def _gathered(plan: Plan) -> list[Piece]:
     return list(plan)
 
 
+def union(*plans: Plan) -> Plan:
+    def identity(piece: Piece) -> str:
+        return repr(
+            [
+                (m.stored.path, m.stored.array_id, m.stored.run, sorted(m.ranges.items()), m.bounds)
+                for m in piece.members()
+            ]
+        )
+
+    return Listed(list({identity(p): p for plan in plans for p in _gathered(plan)}.values()))
+
+
 def _plan_afresh(pieces: Sequence[Piece], options: Record) -> Iterator[list[tuple[int, Piece]]]:
     """Each new piece, as the numbers of the old ones that it takes from, and what it takes."""
     records = []
@@ -103,7 +116,7 @@ def _plan_afresh(pieces: Sequence[Piece], options: Record) -> Iterator[list[tupl
         return
     for group in Steps().then("planAfresh", records, options).parts():
         for planned in group:
-            members = [Member.planned(member, anonymous=False) for member in planned]
+            members = [Member.planned(member, Access()) for member in planned]
             numbers = [int(member.stored.record["base_uri"]) for member in members]
             yield [
                 (number, pieces[number].cut(member.ranges, member.bounds))
@@ -129,18 +142,17 @@ class Queried(Plan):
     """A selection, perhaps chunked, and then perhaps selected again."""
 
     selection: Selection
-    version: Any
-    """The snapshot, so that the length and the pieces agree while others write."""
+    """Of one snapshot, so that the length and the pieces agree while others write."""
+    access: Access
     chunking: Chunking | None = None
     later: tuple[Selectors, ...] = ()
 
     @property
     def steps(self) -> Steps:
-        pinned = self.selection if self.version is None else self.selection.as_of(self.version)
         options = {"later": self.later} | (
             {"chunk": self.chunking.options} if self.chunking else {}
         )
-        return Steps().then("spoolPlan", pinned._steps.as_argument(), options)
+        return self.selection._plan(options)
 
     @cached_property
     def _length(self) -> int:
@@ -150,10 +162,9 @@ class Queried(Plan):
         return self._length
 
     def _stream(self, positions: Any) -> Iterator[Piece]:
-        anonymous = self.selection._index._anonymous
         for group in self.steps.then("pieces", positions).parts():
             for planned in group:
-                members = [Member.planned(member, anonymous) for member in planned]
+                members = [Member.planned(member, self.access) for member in planned]
                 yield merged(members, self.chunking.merge) if self.chunking else members[0]
 
     def __iter__(self) -> Iterator[Piece]:
@@ -184,7 +195,7 @@ class Queried(Plan):
         if old and (old.merge.dim != how.merge.dim or "size" in old.options):
             return super().chunk(how, usual_groups)
         # Merging left out no sample, so the new pieces can be cut from the patches themselves.
-        return Queried(self.selection._then("select", *self.later), self.version, how)
+        return Queried(self.selection._then("select", *self.later), self.access, how)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,16 +20,16 @@ from dascore.exceptions import ChunkError, InvalidSpoolError, ParameterError
 
 from .._archive import ArchiveOptions, reconcile, update
 from .._display import ROWS_SHOWN, as_html, as_text, counted
-from .._index import Index
+from .._index import Index, access_in
 from .._records import Record
+from .._samples.arrays import Merge
+from .._samples.pieces import Concatenation, Piece
 from .._selection import Selection
-from .._values import Location, names, options, place
+from .._values import Location, known, names, options, place
 from ..errors import NotAnIndexError
 from . import arguments
-from .arrays import Merge
 from .contents import IDENTITY, of_records
 from .patches import read_patch
-from .pieces import Concatenation, Piece
 from .plans import (
     Changed,
     Chunking,
@@ -40,6 +40,7 @@ from .plans import (
     Queried,
     Sorted,
     in_groups,
+    union,
 )
 
 _PIECES_A_PAGE = 256
@@ -75,7 +76,7 @@ class Spool(dc.BaseSpool):
     @classmethod
     def of(cls, selection: Selection) -> Self:
         index = selection._index
-        how: ArchiveOptions = {"anonymous": index._anonymous}
+        how: Any = index._access
         spool = cls(_Origin(selection, index._opened_as[0], how))
         spool._pin()
         return spool
@@ -83,8 +84,8 @@ class Spool(dc.BaseSpool):
     def _pin(self) -> _State:
         assert self._origin is not None
         selection = self._origin.selection
-        outline = Queried(selection, None).steps.then("outline").value()
-        plan: Plan = Queried(selection, outline["version"])
+        pinned, access, outline = selection._pinned()
+        plan: Plan = Queried(pinned, access)
         if any(name == "limit" for name, *_ in selection._narrowing):
             # Later selectors must narrow these patches, and not pick others up to the limit.
             plan = Picked(plan, range(len(plan)))
@@ -123,8 +124,8 @@ class Spool(dc.BaseSpool):
         is_published = self._origin.location.startswith(("http://", "https://"))
         try:
             # Opened afresh, since the index may have been deleted or made anew.
-            with Index(how.get("index") or self._origin.location, **_access(how)) as index:
-                found = Queried(index.select(), None).steps.then("outline").value()
+            with Index(how.get("index") or self._origin.location, **access_in(how)) as index:
+                *_, found = index.select()._pinned()
         except NotAnIndexError:
             if is_published:
                 raise
@@ -139,7 +140,7 @@ class Spool(dc.BaseSpool):
             run = reconcile if found and found["coords"] else update
             run(archive, progress=None if progress else False, **how)
         selection = self._origin.selection
-        index = Index(selection._index._opened_as[0], **_access(how))
+        index = Index(selection._index._opened_as[0], **access_in(how))
         self._origin = replace(self._origin, selection=replace(selection, _index=index))
         self._pin()
         return self
@@ -162,6 +163,8 @@ class Spool(dc.BaseSpool):
         given = arguments.from_columns(given, outline)
         for scope, named in (("attr", _attrs), ("coord", _coords)):
             if not isinstance(named, Mapping):
+                if unknown := set(names(named) or ()) - given.keys():
+                    raise ParameterError(f"_{scope}s names {unknown.pop()!r}, which has no value.")
                 named = {name: given.pop(name) for name in names(named) or ()}
             is_plain = scope == "coord" and (samples or relative)
             given |= {name if is_plain else f"{scope}.{name}": one for name, one in named.items()}
@@ -293,6 +296,17 @@ class Spool(dc.BaseSpool):
         picked: Any = np.arange(len(positions))[array]
         return self._with(Picked(self._plan, picked))
 
+    def __add__(self, other: Any) -> Any:
+        """The patches of both, each once. With a spool of DASCore's own, ours are loaded first."""
+        if not isinstance(other, dc.BaseSpool):
+            return NotImplemented
+        if not isinstance(other, Spool):
+            return dc.spool([*self, *other])
+        mine, theirs = self._state.outline, other._state.outline
+        lists = {name: sorted({*mine[name], *theirs[name]}) for name in ("attrs", "by")}
+        outline = mine | lists | {"coords": theirs["coords"] | mine["coords"]}
+        return type(self)(None, _State(union(self._plan, other._plan), outline))
+
     def __eq__(self, other: object) -> bool:
         """Spools are equal if their contents are, wherever their files lie."""
         if not isinstance(other, Spool):
@@ -325,10 +339,6 @@ class Spool(dc.BaseSpool):
         return as_html(*self._preview())
 
 
-def _access(how: ArchiveOptions) -> dict[str, Any]:
-    return {"anonymous": how.get("anonymous", False)}
-
-
 def _only_dim(method: str, along: Mapping[str, Any]) -> tuple[str, Any]:
     if len(along) != 1:
         raise ParameterError(f"{method} works along exactly one dimension, not {sorted(along)}.")
@@ -345,10 +355,11 @@ def spool(
     """
     if not isinstance(source, str | os.PathLike) or Path(place(source)).is_file():
         return dc.spool(source)
+    known(how, ArchiveOptions)
     location = place(source)
     index = how.get("index") or index_path
     if index is not None:
         how["index"] = place(index)
     elif "://" not in location and not Path(location).exists():
         raise InvalidSpoolError(f"could not get spool from {location}: there is no such folder.")
-    return Spool(_Origin(Index(index or location, **_access(how)).select(), location, how))
+    return Spool(_Origin(Index(index or location, **access_in(how)).select(), location, how))

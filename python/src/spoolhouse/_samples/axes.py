@@ -1,7 +1,7 @@
 """The values of coords, from the index's summaries. Times and durations are ints of nanoseconds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ class EvenAxis:
     count: int
     step: Any
     """Negative if it descends. None if it is one value with no stated step."""
+    within: "tuple[EvenAxis, int] | None" = None
+    """The axis that it was cut from, and where, so that cutting never moves a value."""
 
     @classmethod
     def of(cls, coord: Record, count: int | None) -> "EvenAxis | None":
@@ -39,27 +41,31 @@ class EvenAxis:
     def __len__(self) -> int:
         return self.count
 
-    def at(self, index: int) -> Any:
-        span, steps = self.last - self.first, self.count - 1
-        if index == steps or not steps:
-            return self.last
-        if isinstance(span, float):
-            return self.first + span / steps * index
-        return self.first + (2 * span * index + steps) // (2 * steps)
+    def at(self, index: Any) -> Any:
+        """Takes an int, or an array of them."""
+        if self.within:
+            return self.within[0].at(self.within[1] + index)
+        if not isinstance(self.first, float):
+            return spread_ints(self.first, self.last, self.count, index)
+        inner = self.first + (self.last - self.first) / max(self.count - 1, 1) * index
+        values = np.where(index == self.count - 1, self.last, inner)
+        return values if values.ndim else float(values)
 
     def __getitem__(self, part: slice) -> "EvenAxis":
         kept = range(self.count)[part]
+        whole, start = self.within or (self, 0)
         first, last = self.at(kept.start), self.at(max(kept.start, kept.stop - 1))
-        return replace(self, first=first, last=last, count=len(kept))
+        return EvenAxis(first, last, len(kept), self.step, (whole, start + kept.start))
 
     def values(self) -> NDArray[Any]:
-        if isinstance(self.first, float):
-            return np.linspace(self.first, self.last, self.count)
-        whole, rest = divmod(self.last - self.first, max(self.count - 1, 1))
-        index = np.arange(self.count, dtype=np.int64)
-        extra = np.floor(index * (rest / max(self.count - 1, 1)) + 0.5).astype(np.int64)
-        values: NDArray[Any] = self.first + whole * index + extra
-        return values
+        return np.asarray(self.at(np.arange(self.count, dtype=np.int64)))
+
+
+def spread_ints(first: Any, last: Any, count: Any, index: Any) -> Any:
+    """The int nearest to sample `index` of `count`. Any of these may be an array."""
+    steps = count - 1 + (count == 1)
+    whole, rest = divmod(last - first, steps)
+    return first + whole * index + (2 * rest * index + steps) // (2 * steps)
 
 
 def values_of(axis: EvenAxis | NDArray[Any]) -> NDArray[Any]:

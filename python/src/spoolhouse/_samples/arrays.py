@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from .._calls import warn
 from .._records import Record
+from ..errors import SourceChangedError, SourceError
 from .axes import DTYPES, EvenAxis, straightened, values_of
-from .samples import Ranges, StoredArray, read_samples
+from .read import Samples, known_dtype, read_samples, through_dascore
+from .stored import Ranges, StoredArray
 
 Bounds = Mapping[str, Mapping[str, Any]]
 """For coords that only the file has: the `start` and `end` of the values to keep."""
@@ -26,6 +28,16 @@ class Coord:
     values: EvenAxis | NDArray[Any]
     summary: Record
     """For its `kind`, `dtype` and `units`."""
+
+    @property
+    def is_int(self) -> bool:
+        return self.summary["kind"] == "numeric" and "int" in self.summary.get("dtype", "")
+
+    def typed_values(self) -> NDArray[Any]:
+        values = values_of(self.values)
+        if self.summary["kind"] in DTYPES:
+            return values.view(DTYPES[self.summary["kind"]])
+        return values.astype(np.int64) if self.is_int and not (values % 1).any() else values
 
 
 @dataclass(frozen=True)
@@ -74,30 +86,53 @@ def _as_indexed(name: str, values: NDArray[Any], stored: StoredArray) -> NDArray
     slack = 1e-3 * span / values.size
     gaps = np.diff(values.ravel())
     looks_even = len(gaps) > 1 and np.ptp(gaps) <= slack / 10
-    is_uneven = "step" in coord and not coord["step"] and values.ndim == 1 and span > 0
+    # A scan looks for no step in a coord that lies along no dim.
+    is_along_one = values.ndim == 1 and coord.get("dims") != []
+    is_uneven = "step" in coord and not coord["step"] and is_along_one and span > 0
     if abs(high - low - span) > slack or (looks_even and is_uneven):
         raise stored.error(f"{name!r} is uneven, and DASCore reads other values than the index did")
     shifted: NDArray[Any] = values if low == coord["min"] else values + (coord["min"] - low)
     return shifted
 
 
-def load(stored: StoredArray, ranges: Ranges, bounds: Bounds) -> Array:
-    """Only the samples come from the file, and the coords of which the index has just the ends."""
+def _read(
+    stored: StoredArray, ranges: Ranges, uneven: list[str], bounds: Bounds, out: NDArray[Any] | None
+) -> Samples:
+    """With the values of the coords of which the index has just the ends."""
+    data = None if uneven and known_dtype(stored) is None else read_samples(stored, ranges, out)
+    if data is not None and not uneven:
+        return Samples(data)
+    try:
+        found = through_dascore(stored, ranges, uneven)
+        coords = {n: (dims, _as_indexed(n, v, stored)) for n, (dims, v) in found.coords.items()}
+    except SourceError as error:
+        if data is None or bounds or isinstance(error, SourceChangedError):
+            raise
+        warn(f"The samples come without the values of {', '.join(uneven)}. {error}")
+        return Samples(data)
+    return replace(found, data=found.data if data is None else data, coords=coords)
+
+
+def load(
+    stored: StoredArray, ranges: Ranges, bounds: Bounds, out: NDArray[Any] | None = None
+) -> Array:
+    """`out` is as for `read_samples`."""
     summaries = {name: one for name, one in stored.record["coords"].items() if "min" in one}
     axes = {name: even_axis(name, stored) for name in summaries}
-    samples = read_samples(stored, ranges, [name for name in axes if axes[name] is None])
+    samples = _read(stored, ranges, [n for n in axes if axes[n] is None], bounds, out)
     coords = {}
     for name, summary in summaries.items():
-        values: Any = axes[name]
-        dims = dims_of(name, summary, stored)
+        values: Any
+        dims, values = samples.coords.get(name, (dims_of(name, summary, stored), axes[name]))
         if values is None:
-            dims, in_file = samples.coords[name]
-            values = _as_indexed(name, in_file, stored)
+            continue
         index = [
             slice(ranges[d].start, ranges[d].stop) if d in ranges else slice(None) for d in dims
         ]
         coords[name] = Coord(dims, values[index[0] if len(dims) == 1 else tuple(index)], summary)
-    array = Array(samples.data, tuple(stored.sizes), coords, stored.record["attrs"])
+    array = Array(
+        samples.data, tuple(stored.sizes), coords, samples.private | stored.record["attrs"]
+    )
     for name, limits in bounds.items():
         coord = array.coords[name]
         if len(coord.dims) != 1:
@@ -122,6 +157,8 @@ class Merge:
     conflict: Literal["drop", "raise", "keep_first"] = "raise"
 
     def attrs(self, each: Sequence[Record]) -> Record:
+        if all(attrs == each[0] for attrs in each):
+            return each[0]
         merged = {}
         for name in dict.fromkeys(name for attrs in each for name in attrs):
             values = [attrs.get(name) for attrs in each]
@@ -161,12 +198,14 @@ class Merge:
             raise MergeConflict(name)
         return first if is_same else None
 
-    def arrays(self, each: Sequence[Array]) -> Array:
+    def arrays(self, each: Sequence[Array], data: NDArray[Any] | None = None) -> Array:
+        """`data` is their samples, if those already lie end to end."""
         first = each[0]
         attrs = self.attrs([array.attrs for array in each])
         names = dict.fromkeys(name for array in each for name in array.coords)
         coords = {name: self._coord(name, [a.coords.get(name) for a in each]) for name in names}
-        data = np.concatenate([array.data for array in each], first.dims.index(self.dim))
+        if data is None:
+            data = np.concatenate([array.data for array in each], first.dims.index(self.dim))
         return Array(data, first.dims, {name: c for name, c in coords.items() if c}, attrs)
 
 

@@ -1,14 +1,19 @@
-"""One patch of a spool, as a plan: which samples of which files. It pickles, and needs no Node."""
+"""One patch or cut, as a plan: which samples of which files. It pickles, and needs no Node."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .._records import Record
 from .._wire import BigInt
 from .arrays import Array, Bounds, Merge, even_axis, load
 from .axes import EvenAxis
-from .samples import Ranges, StoredArray
+from .read import known_dtype, read_each
+from .stored import Access, Ranges, StoredArray
 
 
 def _summarised(coord: Record, axis: EvenAxis) -> Record:
@@ -28,14 +33,14 @@ class Member:
     bounds: Bounds = field(default_factory=dict)
 
     @classmethod
-    def planned(cls, member: Record, anonymous: bool) -> "Member":
+    def planned(cls, member: Record, access: Access) -> "Member":
         """From a `SpoolMember` of src/sessions/spool/pieces.ts."""
 
         def indices(given: Mapping[str, int]) -> range:
             return range(given["from"], given["to"])
 
         run = indices(member["run"]) if "run" in member else None
-        stored = StoredArray(member["path"], member["array_id"], member["record"], run, anonymous)
+        stored = StoredArray(member["path"], member["array_id"], member["record"], run, access)
         ranges = {dim: indices(given) for dim, given in member["ranges"].items()}
         return cls(stored, ranges, member["bounds"])
 
@@ -78,8 +83,8 @@ class Member:
                 old[end] = max(both) if end == "start" else min(both)
         return Member(self.stored, inner, limits)
 
-    def load(self) -> Array:
-        return load(self.stored, self.ranges, self.bounds)
+    def load(self, out: NDArray[Any] | None = None) -> Array:
+        return load(self.stored, self.ranges, self.bounds, out)
 
 
 @dataclass(frozen=True)
@@ -143,9 +148,36 @@ class Joined:
         return joined([part for part in parts if part.size(dim)] or parts[:1], self.how)
 
     def load(self) -> Array:
-        from .patches import joined_array
+        how, members = self.how, [part for part in self.parts if isinstance(part, Member)]
+        if not isinstance(how, Merge):
+            from .._spool.patches import concatenated_array
 
-        return joined_array(self)
+            return concatenated_array(self)
+        # Attrs that conflict are known before any file is opened.
+        how.attrs([member.stored.record["attrs"] for member in self.members()])
+        stored = next(self.members()).stored
+        out = _room_for(members, how.dim) if len(members) == len(self.parts) else None
+        reads: list[Callable[[], Array]] = [part.load for part in self.parts]
+        if out is not None:
+            ends = np.cumsum([member.size(how.dim) or 0 for member in members[:-1]])
+            places = np.split(out, ends, list(stored.sizes).index(how.dim))
+            reads = [partial(one.load, place) for one, place in zip(members, places, strict=True)]
+        return how.arrays(read_each(reads, is_remote=stored.is_remote), out)
+
+
+def _room_for(members: Sequence[Member], dim: str) -> NDArray[Any] | None:
+    """An array into which all can be read, which spares joining them. None if that is unknown."""
+    dims = list(members[0].stored.sizes)
+    forms = {
+        (str(known_dtype(one.stored)), *(one.size(other) for other in dims if other != dim))
+        for one in members
+    }
+    dtype = known_dtype(members[0].stored)
+    if dtype is None or len(forms) > 1 or dim not in dims or any(one.bounds for one in members):
+        return None
+    shape = [members[0].size(name) or 0 for name in dims]
+    shape[dims.index(dim)] = sum(one.size(dim) or 0 for one in members)
+    return np.empty(shape, dtype)
 
 
 Piece = Member | Joined

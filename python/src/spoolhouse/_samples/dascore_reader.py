@@ -6,6 +6,7 @@ because DASCore misreads a header.
 
 import functools
 import math
+import threading
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,14 @@ import h5py
 import numpy as np
 
 from ..errors import SourceError
-from .samples import Ranges, Samples, StoredArray
+from .read import Samples
+from .stored import Ranges, StoredArray
 
 # Asking for part of a file takes a second look at its header, which costs as much as these bytes.
 _BYTES_WORTH_SKIPPING = 4_000_000
+
+# PyTables, with which DASCore 0.1 reads, can crash when two threads use it.
+_ONE_AT_A_TIME = threading.Lock()
 
 # These readers round uneven coords to even ones unless they are told not to.
 _KEEP_UNEVEN = {
@@ -175,12 +180,9 @@ def read_with_dascore(
     path: Path, array: StoredArray, ranges: Ranges, coords: Collection[str]
 ) -> Samples:
     run = {} if array.run is None else {"time": array.run}
-    in_array = dict(ranges) | run
-    if array.run is not None and "time" in ranges:
-        in_array["time"] = array.run[ranges["time"].start : ranges["time"].stop]
     try:
-        file = path / array.array_id if path.is_dir() else path
-        patch, left = _patch(file, array, in_array, whole=bool(coords))
+        with _ONE_AT_A_TIME:
+            patch, left = _patch(path, array, array.in_array(ranges), whole=bool(coords))
     except SourceError:
         raise
     except Exception as error:
@@ -196,5 +198,11 @@ def read_with_dascore(
         {
             name: (tuple(dims_of[name]), _cut(patch.get_coord(name).values, dims_of[name], run))
             for name in coords
+        },
+        {
+            name: value
+            for name, value in dict(patch.attrs).items()
+            if coords and name.startswith("_") and not name.startswith("_source")
+            if isinstance(value, str | bool | np.bool_)
         },
     )

@@ -1,0 +1,1 @@
+"""Reads the samples that a plan names. Nothing here needs Node or the index."""

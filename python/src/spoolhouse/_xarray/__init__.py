@@ -1,0 +1,1 @@
+"""Event cuts and whole sessions, as xarray's arrays."""

@@ -1,0 +1,151 @@
+"""Samples from a published index. The tests on S3 run under test/s3/run.sh --exec."""
+
+import contextlib
+import functools
+import http.server
+import json
+import os
+import re
+import shutil
+import threading
+import time
+import uuid
+from pathlib import Path
+
+import fsspec
+import numpy as np
+import pandas as pd
+import pytest
+from archives import assert_same_patch, at, make_patch, write, write_prodml
+
+import spoolhouse as sh
+
+EVENT = pd.DataFrame({"start": [at(9)], "end": [at(12)]})
+
+
+class Files(http.server.SimpleHTTPRequestHandler):
+    """It answers with whole files, and lists no folder."""
+
+    def list_directory(self, _):
+        self.send_error(404)
+
+    def log_message(self, *_):
+        self.server.requests.append((self.command, self.path, self.headers["Range"]))
+
+
+class RangedFiles(Files):
+    def do_GET(self):
+        asked = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or "")
+        path = Path(self.translate_path(self.path))
+        if not asked or not path.is_file():
+            return super().do_GET()
+        start, content = int(asked[1]), path.read_bytes()
+        part = content[start : int(asked[2]) + 1]
+        self.send_response(206)
+        self.send_header("Content-Length", len(part))
+        self.send_header("Content-Range", f"bytes {start}-{start + len(part) - 1}/{len(content)}")
+        self.end_headers()
+        self.wfile.write(part)
+
+
+@contextlib.contextmanager
+def served(folder, handler=RangedFiles):
+    files = functools.partial(handler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        server.requests = []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", server.requests
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The folder, the samples of the event, and a patch that only DASCore can give whole."""
+    folder = tmp_path_factory.mktemp("site")
+    arrays = [
+        write_prodml(folder / f"arm #1/{n}.h5", 10 * n + np.arange(1000) / 100, **storage)[0]
+        for n, storage in enumerate([{}, {}, {"compression": "gzip"}])
+    ]
+    patch = make_patch(99, coords={"depth": ("distance", np.arange(12.0) ** 2)})
+    write(folder / "products", [patch])
+    for file in folder.rglob("*.h5"):
+        os.utime(file, ns=(1_600_000_000_123_456_789,) * 2)
+    sh.update(folder)
+    return folder, np.concatenate(arrays), patch
+
+
+def assert_reads_as_published(location, site, **access):
+    _, samples, patch = site
+    arm = sh.open(location, **access).select(source_path="arm*")
+    (cut,) = arm.cuts(EVENT)
+    np.testing.assert_array_equal(cut, samples[900:1200])
+    np.testing.assert_array_equal(arm.to_xarray()[0][500:2500, 1:3], samples[500:2500, 1:3])
+    assert arm.gaps().empty
+    assert_same_patch(sh.spool(location, **access).update().select(tag="raw")[0], patch)
+
+
+@pytest.mark.parametrize("handler", [RangedFiles, Files])
+def test_a_web_server(site, handler):
+    with served(site[0], handler) as (url, _):
+        assert_reads_as_published(url, site)
+
+
+def test_a_cut_takes_two_requests_a_file_and_only_its_rows(site):
+    with served(site[0]) as (url, requests):
+        list(sh.open(url).select(source_path="arm*", distance=(2, 6)).cuts(EVENT))
+    ranges = [asked for _, path, asked in requests if path.endswith(".h5")]
+    assert len(ranges) == 4
+    ends = [map(int, re.findall(r"\d+", asked)) for asked in ranges if asked]
+    assert 290 * 6 * 8 < sum(last + 1 - first for first, last in ends) <= 300 * 6 * 8
+
+
+def test_a_copy_has_new_times_and_is_still_read(site, tmp_path):
+    shutil.copytree(site[0], tmp_path / "copy", copy_function=shutil.copy)
+    for file in (tmp_path / "copy").rglob("*.*"):
+        os.utime(file, (time.time() + (100 if file.suffix == ".json" else 200),) * 2)
+    with served(tmp_path / "copy") as (url, _):
+        assert len(list(sh.open(url).select(source_path="arm*").cuts(EVENT))) == 1
+
+
+def test_a_file_on_the_web_that_has_changed_or_gone(site, tmp_path):
+    folder = shutil.copytree(site[0], tmp_path / "copy") / "arm #1"
+    with served(folder.parent) as (url, _):
+        spool = sh.spool(url)
+        os.utime(folder / "0.h5", (time.time() + 100,) * 2)
+        os.truncate(folder / "1.h5", 9000)
+        (folder / "2.h5").unlink()
+        for position, what in enumerate(["changed", "changed", "gone"]):
+            with pytest.raises(sh.SourceChangedError, match=f"{position}.h5 has {what}"):
+                spool[position]
+        (rest,) = spool[3:].split(size=1)
+    with pytest.raises(sh.SourceError, match="Cannot read"):
+        rest[0]
+
+
+@pytest.mark.skipif("SPOOLHOUSE_TEST_S3" not in os.environ, reason="needs MinIO")
+def test_s3_with_credentials_and_then_as_a_public_bucket(site, monkeypatch):
+    s3, bucket = fsspec.filesystem("s3"), uuid.uuid4().hex
+    s3.mkdir(bucket)
+    for file in site[0].rglob("*"):
+        if file.is_file():
+            s3.pipe_file(f"{bucket}/copy/{file.relative_to(site[0])}", file.read_bytes())
+    location = f"s3://{bucket}/copy"
+    assert_reads_as_published(location, site)
+    # The spool's update has scanned the copy, so from here on the index has S3's own times.
+    rule = {"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject"}
+    policy = {
+        "Version": "2012-10-17",
+        "Statement": [rule | {"Resource": f"arn:aws:s3:::{bucket}/*"}],
+    }
+    s3.call_s3("put_bucket_policy", Bucket=bucket, Policy=json.dumps(policy))
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-key")
+    assert_reads_as_published(location, site, anonymous=True)
+
+    file = f"{bucket}/copy/arm #1/0.h5"
+    indexed = s3.modified(file).replace(microsecond=0)
+    while s3.modified(file).replace(microsecond=0) == indexed:
+        s3.pipe_file(file, bytes(s3.size(file)))
+    with pytest.raises(sh.SourceChangedError):
+        sh.spool(location, anonymous=True)[0]
