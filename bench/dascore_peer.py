@@ -1,24 +1,23 @@
 """Times DASCore's index on the workload of workload.ts, and prints milliseconds as JSON.
 
-    dascore_peer.py index FILE PATCHES
-    dascore_peer.py scan FOLDER FILES
+dascore_peer.py index FILE PATCHES
+dascore_peer.py scan FOLDER FILES
 """
 
 import json
 import math
-import os
-import statistics
 import sys
 import tempfile
-import time
+from functools import partial
+from pathlib import Path
 
 import dascore
 import numpy as np
 from dascore.io.index.backend import get_backend
 from dascore.io.index.catalog import FileResolver, PatchCatalog
 from dascore.io.index.ingest import CoordRecord, PatchRecord, SourceRecord, TypedValue
+from python_timing import START, first_day, timed
 
-START = 1_704_067_200
 SECOND = 10**9
 BATCH = 50_000
 
@@ -32,7 +31,11 @@ def source_at(n):
     first = (START + shot * 10) * SECOND
     last = first + 9_999_000_000
     texts = dict(
-        network="NO", station=f"ARM{arm}", tag="raw", data_type="strain_rate", instrument_id="iDAS-0042"
+        network="NO",
+        station=f"ARM{arm}",
+        tag="raw",
+        data_type="strain_rate",
+        instrument_id="iDAS-0042",
     )
     numbers = dict(gauge_length=10.0, pulse_width=20.5, shot=shot, temperature=15 + noise(n) * 10)
     attrs = {name: TypedValue("str", value) for name, value in texts.items()}
@@ -62,23 +65,13 @@ def source_at(n):
     )
 
 
-def timed(job, expected, runs=1):
-    times = []
-    for _ in range(runs):
-        began = time.perf_counter()
-        found = job()
-        times.append((time.perf_counter() - began) * 1000)
-        assert found == expected, (found, expected)
-    return statistics.median(times)
-
-
 def time_index(path, total):
     backend = get_backend(path)
     append = 0
     for first in range(0, total, BATCH):
         # Making the records is left out of DASCore's time, though not out of ours.
         records = [source_at(n) for n in range(first, min(total, first + BATCH))]
-        append += timed(lambda: backend.write_sources(records), None)
+        append += timed(partial(backend.write_sources, records), None)
     backend.close()
 
     def catalog():
@@ -87,20 +80,28 @@ def time_index(path, total):
     def rows(**selectors):
         return lambda: len(catalog().select(**selectors).to_df())
 
-    def sessions():
+    def spool():
         spool = dascore.spool([])
         spool._catalog = catalog()
-        return len(spool.chunk(time=None, conflict="drop"))
+        return spool
 
+    def sessions():
+        return len(spool().chunk(time=None, conflict="drop"))
+
+    def chunks():
+        return len(spool().select(time=day).chunk(time=60, conflict="drop"))
+
+    day, minutes = first_day(total)
     shot = total // 8
     window = tuple(np.datetime64(START + at * 10, "s") for at in (shot, shot + 60))
     return {
         "append": append,
-        "bytes": os.path.getsize(path) / total,
+        "bytes": Path(path).stat().st_size / total,
         "window": timed(rows(time=window), 244, runs=5),
         "shot": timed(rows(shot=shot), 4, runs=5),
         "rare": timed(rows(triggered=True, station="ARM*"), math.ceil((total - 1) / 1000), runs=5),
         "everything": timed(lambda: len(catalog().to_df()), total),
+        "day": timed(chunks, minutes, runs=3),
         "sessions": timed(sessions, 4),
     }
 
@@ -108,7 +109,7 @@ def time_index(path, total):
 def time_scan(folder, files):
     def scan():
         with tempfile.TemporaryDirectory() as scratch:
-            spool = dascore.spool(folder, index_path=os.path.join(scratch, "index.sqlite3"))
+            spool = dascore.spool(folder, index_path=Path(scratch, "index.sqlite3"))
             return len(spool.update(progress=None))
 
     return {"scan": timed(scan, files, runs=3)}

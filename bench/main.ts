@@ -10,7 +10,9 @@ import { corrections } from "./suites/corrections.js";
 import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
 import { longAnswers } from "./suites/long-answers.js";
+import { fromPython } from "./suites/python.js";
 import { queries } from "./suites/queries.js";
+import { samples } from "./suites/samples.js";
 import { scale } from "./suites/scale.js";
 import { scanning } from "./suites/scanning.js";
 import { shapes } from "./suites/shapes.js";
@@ -22,6 +24,8 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   writing: ["Writing", writing],
   bulk: ["Whole tables", bulk],
   queries: ["Queries", queries],
+  python: ["From Python", fromPython],
+  samples: ["Samples, from Python", samples],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
   gaps: ["Gaps, at the largest size", gaps],

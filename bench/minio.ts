@@ -20,10 +20,15 @@ export async function copyToMinio(folder: string): Promise<string> {
 }
 
 /** Runs `work` with an endpoint that counts, and delays, every request on its way to MinIO. */
-export async function metered(delayMs: number, work: (env: object) => Promise<unknown>) {
+export async function metered(
+  delayMs: number,
+  work: (env: object) => Promise<unknown>,
+  counts = (_url: string) => true,
+) {
   const traffic = { requests: 0, bytes: 0 };
   const proxy = createServer(async (incoming, outgoing) => {
-    traffic.requests++;
+    const isCounted = counts(incoming.url!);
+    if (isCounted) traffic.requests++;
     await setTimeout(delayMs);
     const { method, headers, url } = incoming;
     const forwarded = request(
@@ -32,7 +37,7 @@ export async function metered(delayMs: number, work: (env: object) => Promise<un
       (reply) => {
         outgoing.writeHead(reply.statusCode!, reply.headers);
         reply.on("data", (chunk: Buffer) => {
-          traffic.bytes += chunk.length;
+          if (isCounted) traffic.bytes += chunk.length;
         });
         reply.pipe(outgoing);
       },
