@@ -36,6 +36,8 @@ class Shape {
   /** Where each scalar lies in the value, unless a later key of the same name hides it. */
   readonly #places: ([Holder, string] | undefined)[] = [];
   #varying: ([Holder, string] | undefined)[] = [];
+  /** The text of what each of those now holds. */
+  #last: string[] = [];
   #pattern!: RegExp;
 
   constructor(between: string[], scalars: string[]) {
@@ -62,6 +64,7 @@ class Shape {
       return text + (scalar === undefined ? `(${SCALAR})` : literal(scalar)) + next;
     });
     this.#pattern = new RegExp(`^${source}$`);
+    this.#last = [];
     this.#varying = known.flatMap((scalar, i) => (scalar === undefined ? [this.#places[i]] : []));
   }
 
@@ -72,9 +75,12 @@ class Shape {
     const varying = this.#varying;
     try {
       for (let i = 0; i < varying.length; i++) {
-        const value: unknown = JSON.parse(match[i + 1]!);
+        const scalar = match[i + 1]!;
+        if (scalar === this.#last[i]) continue;
+        const value: unknown = JSON.parse(scalar);
         const place = varying[i];
         if (place) place[0][place[1]] = value;
+        this.#last[i] = scalar;
       }
     } catch {
       return undefined;
