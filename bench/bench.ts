@@ -14,6 +14,7 @@ export class Bench {
     folder: string,
     readonly total: number,
     readonly large: number | undefined,
+    readonly huge: number | undefined,
   ) {
     this.#folder = folder;
   }

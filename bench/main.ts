@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { Bench, type Suite } from "./bench.js";
 import { resultRow, speedUpChart, tableHead } from "./report.js";
 import { bulk } from "./suites/bulk.js";
+import { billion, huge } from "./suites/centre.js";
 import { commits } from "./suites/commits.js";
 import { corrections } from "./suites/corrections.js";
 import { gaps } from "./suites/gaps.js";
@@ -29,6 +30,8 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
   gaps: ["Gaps, at the largest size", gaps],
+  billion: ["A billion patches, of which only the log is real", billion],
+  huge: ["At the size of a data centre", huge],
   corrections: ["Corrections", corrections],
   commits: ["Commits", commits],
   years: ["Years of small commits", years],
@@ -42,18 +45,20 @@ const command = new Command("bench")
   .argument("[suites...]", `by default all of ${Object.keys(SUITES).join(", ")}`)
   .option("--patches <n>", "the size of the index", thousands, 1_000_000)
   .option("--large <n>", "also run the scale suite at this size, such as 13e6", thousands)
+  .option("--huge <n>", "also run the huge suite at this size, such as 100e6", thousands)
   .option("--chart <file>", "save the comparison with DASCore as SVG")
   .parse();
-const { patches, large, chart } = command.opts();
+const { patches, large, huge: hugeTotal, chart } = command.opts();
 const names = command.args.length > 0 ? command.args : Object.keys(SUITES);
 for (const name of names) if (!SUITES[name]) command.error(`There is no suite called ${name}.`);
 
+const unsized = [!large && "scale", !hugeTotal && "huge"];
 const folder = mkdtempSync(join(tmpdir(), "spoolhouse-bench-"));
-const bench = new Bench(folder, patches, large);
+const bench = new Bench(folder, patches, large, hugeTotal);
 const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${patches.toLocaleString("en-US")} patches; ${machine}; Node ${process.version}`);
 try {
-  for (const name of names.filter((name) => name !== "scale" || large)) {
+  for (const name of names.filter((name) => !unsized.includes(name))) {
     const [title, suite] = SUITES[name]!;
     console.log(tableHead(title));
     for await (const result of suite(bench)) {

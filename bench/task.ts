@@ -13,6 +13,15 @@ const TASKS: Record<string, (index: Index, total: number, arm: number) => Promis
   async append(index, total) {
     strictEqual((await index.append(patches(total))).patches, total);
   },
+  async "append-tables"(index, total) {
+    const { patchTables } = await import("./workload-table.js");
+    for (const table of patchTables(total)) strictEqual((await index.append(table)).replaced, 0);
+  },
+  async replace(index, total) {
+    strictEqual((await index.append([patchAt(total / 2)])).replaced, 1);
+    // The large part is left alone, so this merges only small appends.
+    ok((await index.compact()).rowsWritten < 131_072);
+  },
   async "append-arm"(index, total, arm) {
     await index.append(oneArm(total, arm));
   },

@@ -3,7 +3,7 @@ import type { PatchRecord, Selectors } from "spoolhouse";
 
 export const SECOND = 1_000_000_000n;
 const START_SECONDS = 1_704_067_200;
-const ARMS = 4;
+export const ARMS = 4;
 const FILES_A_DAY = 8640;
 const STATIONS = ["ARM0", "ARM1", "ARM2", "ARM3"];
 
@@ -15,17 +15,26 @@ function noise(n: number): number {
 
 export const startOf = (shot: number): bigint => BigInt(START_SECONDS + shot * 10) * SECOND;
 
+export function pathAt(n: number): string {
+  const shot = Math.floor(n / ARMS);
+  return `arm_${n % ARMS}/${Math.floor(shot / FILES_A_DAY)}/das_${START_SECONDS + shot * 10}.h5`;
+}
+
+export const mtimeAt = (n: number, start: bigint): bigint =>
+  start + BigInt(1e10 + Math.floor(noise(-n) * 1e9));
+
+export const temperatureAt = (n: number): number => 15 + noise(n) * 10;
+
 export function patchAt(n: number): PatchRecord {
   const arm = n % ARMS;
   const shot = Math.floor(n / ARMS);
   const min = startOf(shot);
-  const day = Math.floor(shot / FILES_A_DAY);
   return {
-    source_path: `arm_${arm}/${day}/das_${START_SECONDS + shot * 10}.h5`,
+    source_path: pathAt(n),
     source_format: "PRODML",
     format_version: "2.0",
     source_patch_id: "0",
-    mtime_ns: min + BigInt(1e10 + Math.floor(noise(-n) * 1e9)),
+    mtime_ns: mtimeAt(n, min),
     size_bytes: 163_840_000,
     dims: ["time", "distance"],
     shape: [10_000, 4096],
@@ -38,7 +47,7 @@ export function patchAt(n: number): PatchRecord {
       gauge_length: { kind: "float", value: 10 },
       pulse_width: { kind: "float", value: 20.5 },
       shot: { kind: "int", value: BigInt(shot) },
-      temperature: { kind: "float", value: 15 + noise(n) * 10 },
+      temperature: { kind: "float", value: temperatureAt(n) },
       triggered: n % 1000 === 1,
     },
     coords: {

@@ -126,7 +126,7 @@ export class Index {
   /** Which snapshot is the latest, or which `asOf` names. It reads only the log. */
   async snapshot({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<SnapshotInfo> {
     const { snapshotInfo } = await import("../read/snapshot-info.js");
-    return snapshotInfo(await this.#catalog.snapshot(asOf));
+    return snapshotInfo(await this.#catalog.outline(asOf));
   }
 
   /** Those of `info`'s totals that are quick to find. */

@@ -4,7 +4,7 @@ import type { StatsOptions } from "../read/stats/stats.js";
 import type { ChunkOptions } from "../sessions/chunk.js";
 import type { CoverageOptions } from "../sessions/coverage.js";
 import type { GapOptions } from "../sessions/gaps.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { resolveMatches } from "../sessions/pin-query.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { StatusOptions } from "../sessions/status.js";
 import type * as Tables from "../sessions/tables.js";
@@ -51,7 +51,7 @@ export class SelectionTables {
     const { columns } = options;
     const open = async ({ brief }: { brief: boolean }): Promise<Table> => {
       const { briefColumns, patchTable, windowTable } = await import("../read/patch-table.js");
-      const resolved = await resolveQuery(this.#query);
+      const resolved = await resolveMatches(this.#query);
       const wanted = columns ?? (brief ? briefColumns(resolved) : undefined);
       return options.windows
         ? windowTable(resolved, options, wanted)
@@ -59,7 +59,7 @@ export class SelectionTables {
     };
     if (columns) return new ResultTable(open);
     const records = async (): Promise<AsyncIterable<string[]>> => {
-      const resolved = await resolveQuery(this.#query);
+      const resolved = await resolveMatches(this.#query);
       if (options.windows)
         return (await import("../read/windows.js")).windowJson(resolved, options);
       return (await import("../read/select.js")).selectJson(resolved);

@@ -18,7 +18,7 @@ import type { CoverageOptions } from "../sessions/coverage.js";
 import type { Gap, GapOptions } from "../sessions/gaps.js";
 import type { Overlap } from "../sessions/overlaps.js";
 import type { Chunk } from "../sessions/pieces.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { resolveMatches, resolveQuery } from "../sessions/pin-query.js";
 import type { TimelineOptions } from "../sessions/recorded-lines.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { LineStatus, StatusOptions } from "../sessions/status.js";
@@ -110,7 +110,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
   }
 
   async count(options: WindowOptions = {}): Promise<number> {
-    const resolved = await resolveQuery(this.#query);
+    const resolved = await resolveMatches(this.#query);
     if (!options.windows) return countPatches(resolved);
     const { countWindowMatches } = await import("../read/windows.js");
     return countWindowMatches(resolved, options);
@@ -118,11 +118,11 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** Streams the patches in time order. */
   async *[Symbol.asyncIterator](): AsyncIterator<PatchRecord> {
-    for await (const records of selectRecords(await resolveQuery(this.#query))) yield* records;
+    for await (const records of selectRecords(await resolveMatches(this.#query))) yield* records;
   }
 
   async toArray(): Promise<PatchRecord[]> {
-    return gather(selectRecords(await resolveQuery(this.#query)));
+    return gather(selectRecords(await resolveMatches(this.#query)));
   }
 
   /** One flat table, in time order, with exact nanoseconds. */
@@ -138,7 +138,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Some of the patches, in time order. Use `asOf` to keep all the pages on one snapshot. */
   async page(options: PageOptions): Promise<PatchPage> {
     const { patchPage } = await import("../read/page.js");
-    return patchPage(await resolveQuery(this.#query), options);
+    return patchPage(await resolveMatches(this.#query), options);
   }
 
   /** Where the patches' sources are, each once. */
@@ -148,7 +148,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** Streams what `paths` gathers. */
   async *pathBatches(options: WindowOptions = {}): AsyncIterable<string[]> {
-    const resolved = await resolveQuery(this.#query);
+    const resolved = await resolveMatches(this.#query);
     if (options.windows) yield* (await import("../read/windows.js")).windowPaths(resolved, options);
     else yield* (await import("../read/paths.js")).selectPaths(resolved);
   }
@@ -159,7 +159,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
     options?: Omit<WindowQuery, "windows">,
   ): AsyncIterable<WindowMatch> {
     const { windowRecords } = await import("../read/windows.js");
-    for await (const found of windowRecords(await resolveQuery(this.#query), {
+    for await (const found of windowRecords(await resolveMatches(this.#query), {
       ...options,
       windows,
     }))
@@ -168,7 +168,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   async stats(options?: StatsOptions): Promise<Stat[]> {
     const { stats } = await import("../read/stats/stats.js");
-    return stats(await resolveQuery(this.#query), options);
+    return stats(await resolveMatches(this.#query), options);
   }
 
   /** Each stream's runs of unbroken recording. */

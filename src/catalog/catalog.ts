@@ -3,7 +3,7 @@ import { messageOf, SpoolhouseError } from "../errors.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import { openStore } from "../store/open.js";
-import { explainFailuresOf } from "../store/read-failures.js";
+import { explained, explainFailuresOf } from "../store/read-failures.js";
 import { type AccessOptions, isS3Url, type Store } from "../store/store.js";
 import { VERSION } from "../version.js";
 import { type AsOf, checkRetained, resolveAsOf } from "./as-of.js";
@@ -38,6 +38,8 @@ import {
 } from "./layout.js";
 import { EMPTY_LEDGER, type Ledger, ledgerInterval, loadLedger, writeLedger } from "./ledger.js";
 import { type Intervals, indexReplaced, isReplaced, type Log, publish } from "./log.js";
+import { withManifests } from "./manifest-changes.js";
+import { openManifests } from "./manifests.js";
 import { checkConditionalWrites } from "./probe.js";
 import { catchUp, type LogEnd, loadLatest, loadVersion } from "./replay.js";
 import { blameVacuum, OvertakenByVacuum } from "./retention.js";
@@ -45,6 +47,7 @@ import { backOff, latestOf, type Runtime, randomId, systemRuntime } from "./runt
 import {
   applyCommit,
   BEFORE_CREATION,
+  outlineOf,
   type Snapshot,
   vacuumedSince,
   validateCommit,
@@ -128,13 +131,25 @@ export class Catalog {
     }
   }
 
-  /** The snapshot that this catalog last saw, at no cost. Just after `open` it is the latest. */
+  /** The outline that this catalog last saw, at no cost. Just after `open` it is the latest. */
   get lastSeen(): Snapshot {
     return this.#known.end.snapshot;
   }
 
   /** The latest snapshot, or an earlier one that is still retained. */
   async snapshot(asOf?: AsOf): Promise<Snapshot> {
+    return this.withParts(await this.outline(asOf));
+  }
+
+  /** Replaces these manifests of a snapshot, by default all, with the parts that they list. */
+  withParts(snapshot: Snapshot, manifests?: PartEntry[]): Promise<Snapshot> {
+    return openManifests(this.log, snapshot, manifests).catch(async (error) => {
+      throw await explained(error, [this.store]);
+    });
+  }
+
+  /** As `snapshot`, but no manifest is read, so some of its parts may each stand for many. */
+  async outline(asOf?: AsOf): Promise<Snapshot> {
     const latest = await this.#refresh();
     if (asOf === undefined) return latest;
     const version = await resolveAsOf(this.log, latest, asOf);
@@ -150,7 +165,7 @@ export class Catalog {
   async ledger(snapshot: Snapshot): Promise<Ledger> {
     const known = this.#known;
     const ledger = await loadLedger(this.log, snapshot, known.ledger);
-    if (known.snapshots.has(snapshot) && ledger.version > known.ledger.version)
+    if (known.snapshots.has(outlineOf(snapshot)) && ledger.version > known.ledger.version)
       known.ledger = ledger;
     return ledger;
   }
@@ -167,7 +182,7 @@ export class Catalog {
 
   /** Throws "conflict" if another index has taken the place since `start` was the latest. */
   checkSameIndex(start: Snapshot): void {
-    if (!this.#known.snapshots.has(start)) throw indexReplaced(this.store);
+    if (!this.#known.snapshots.has(outlineOf(start))) throw indexReplaced(this.store);
   }
 
   /** Stores a part, which no reader sees until a commit adds it. */
@@ -183,12 +198,17 @@ export class Catalog {
   }
 
   /**
-   * Commits what `plan` asks for, asking it again after each lost race. Returns the new snapshot,
+   * Commits what `plan` asks for, asking it again after each lost race. Returns the new outline,
    * or the one for which the plan had nothing to commit. Throws "conflict" if the change removes a
    * part that is no longer live, or adds one that vacuum may have deleted, or if another index has
    * taken the place since `start`: the latest snapshot when the work for this commit began.
    */
   commit(plan: Plan, start?: Snapshot): Promise<Snapshot> {
+    return this.commitToOutline(async (outline) => plan(await this.withParts(outline)), start);
+  }
+
+  /** The same for a plan that takes an outline, and reads the manifests that it needs. */
+  commitToOutline(plan: Plan, start?: Snapshot): Promise<Snapshot> {
     // Commits through one catalog queue up, rather than race each other.
     const result = this.#lastCommit.then(() => this.#race(plan, start));
     this.#lastCommit = result.catch(() => {});
@@ -227,7 +247,8 @@ export class Catalog {
   /** A plan that reads parts fails if a vacuum deletes them meanwhile, which is just a lost race. */
   async #ask(plan: Plan, snapshot: Snapshot): Promise<Change | typeof OVERTAKEN | undefined> {
     try {
-      return await plan(snapshot);
+      const change = await plan(snapshot);
+      return change && (await withManifests(this.log, this.runtime, snapshot, change));
     } catch (error) {
       if (error instanceof OvertakenByVacuum) return OVERTAKEN;
       const isUnreadable = isDamage(error) || (error as SpoolhouseError).code === "unavailable";

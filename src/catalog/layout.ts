@@ -42,17 +42,19 @@ export function segmentVersion(folder: SegmentFolder, key: string): number | und
   return key === segmentKey(folder, version) ? version : undefined;
 }
 
-export const PART_FOLDERS = ["parts", "retractions"] as const;
+export const PART_FOLDERS = ["parts", "retractions", "manifests"] as const;
 export type PartFolder = (typeof PART_FOLDERS)[number];
 
 export const partKey = (folder: PartFolder, createdNs: Nanoseconds, id: string) =>
-  `${folder}/${String(createdNs).padStart(19, "0")}-${id}.parquet`;
+  `${folder}/${String(createdNs).padStart(19, "0")}-${id}.${folder === "manifests" ? "json" : "parquet"}`;
 
-export const PART_KEY = /^(?:parts|retractions)\/(\d{19})-[\da-f]{32}\.parquet$/;
+export const PART_KEY =
+  /^(?:(?:parts|retractions)\/\d{19}-[\da-f]{32}\.parquet|manifests\/\d{19}-[\da-f]{32}\.json)$/;
+
+export const isManifest = ({ file }: { file: string }) => file.startsWith("manifests/");
 
 export function partCreatedNs(key: string): Nanoseconds | undefined {
-  const digits = PART_KEY.exec(key)?.[1];
-  return digits === undefined ? undefined : BigInt(digits);
+  return PART_KEY.test(key) ? BigInt(/\d+/.exec(key)![0]) : undefined;
 }
 
 export const probeKey = (id: string) => `tmp/${id}.probe`;

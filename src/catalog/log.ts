@@ -24,6 +24,8 @@ export interface Intervals {
   segment?: number;
   ledger?: number;
   keyTable?: number;
+  /** The parts of a manifest, which may then be of any size. */
+  manifest?: number;
 }
 
 export const commitPath = (log: Log, version: number) =>

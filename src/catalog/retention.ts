@@ -3,6 +3,7 @@ import { messageOf, SpoolhouseError } from "../errors.js";
 import { addedFiles } from "./commit.js";
 import { PART_KEY } from "./layout.js";
 import { type Log, readCommits, versionRange } from "./log.js";
+import { openManifests, withPartsOf } from "./manifests.js";
 import { loadLatest, loadVersion } from "./replay.js";
 import { filesOf, isCutOff, type Snapshot } from "./snapshot.js";
 
@@ -23,15 +24,18 @@ export function markReachable(
     const spare = (files: string[]) => {
       for (const file of files) garbage.delete(file);
     };
-    spare(filesOf(latest));
+    spare(filesOf(await openManifests(log, latest)));
     for (const version of [oldest, ...latest.tags.values()]) {
       if (garbage.size === 0 || version > oldest || sparedSnapshots.has(version)) continue;
-      spare(filesOf(await loadVersion(log, version)));
+      spare(filesOf(await openManifests(log, await loadVersion(log, version))));
       sparedSnapshots.add(version);
     }
     if (garbage.size === 0) return;
     const unread = versionRange(Math.max(sparedThrough, oldest) + 1, latest.version);
-    for await (const commit of readCommits(log, unread)) spare(addedFiles(commit));
+    for await (const commit of readCommits(log, unread)) {
+      spare(addedFiles(commit));
+      spare((await withPartsOf(log, commit.addParts)).map(({ file }) => file));
+    }
     sparedThrough = latest.version;
   };
 }

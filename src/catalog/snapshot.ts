@@ -3,10 +3,13 @@ import type { Checkpoint } from "./checkpoint.js";
 import { addedFiles, type Commit, changesLedger } from "./commit.js";
 import { applyFeatureChanges } from "./features/index.js";
 import { FORMAT_1, faultInFormat } from "./format.js";
-import { partCreatedNs } from "./layout.js";
+import { isManifest, partCreatedNs } from "./layout.js";
 
 /** The index as of one commit, which is all that a checkpoint holds. */
-export type Snapshot = Checkpoint;
+export type Snapshot = Checkpoint & {
+  /** If `parts` has manifests replaced by their parts: the snapshot as the log has it. */
+  outline?: Snapshot;
+};
 
 export const LEDGER_VERSIONS_KEPT = 32;
 
@@ -79,8 +82,10 @@ export const vacuumedSince = (earlier: Snapshot, latest: Snapshot) =>
   latest.cutoffNs > earlier.cutoffNs ||
   [...earlier.tags.values()].some((version) => !isRetained(version, latest));
 
-export const filesOf = (snapshot: Snapshot) =>
-  [...snapshot.parts, ...snapshot.retractions].map((part) => part.file);
+export const outlineOf = (snapshot: Snapshot): Snapshot => snapshot.outline ?? snapshot;
+
+export const filesOf = ({ parts, retractions, outline }: Snapshot) =>
+  [...(outline?.parts.filter(isManifest) ?? []), ...parts, ...retractions].map(({ file }) => file);
 
 function without(parts: readonly PartEntry[], files: readonly string[]): readonly PartEntry[] {
   const removed = new Set(files);

@@ -72,8 +72,11 @@ export async function compact(
   checkOptions(options);
   const { signal = new AbortController().signal } = options;
   const job: Job = { catalog, options, counter: new CancelledRows(catalog.store), done: NOTHING };
+  let start: Snapshot | undefined;
   for (let attempt = 1; ; attempt++) {
     const snapshot = await catalog.snapshot();
+    start ??= snapshot;
+    catalog.checkSameIndex(start);
     try {
       if (await cancellable(signal, () => takeStep(job, snapshot))) return job.done;
       attempt = 0;

@@ -27,6 +27,7 @@ import {
 import type { PartEntry } from "../encode/summary.js";
 import { messageOf } from "../errors.js";
 import { ListingRefused } from "../store/store.js";
+import { auditManifests } from "./verify-manifests.js";
 
 export interface Damage {
   /** The object's key in the index. */
@@ -39,6 +40,8 @@ export interface LogAudit {
   latest: Snapshot;
   /** The parts and files of retractions, in every snapshot that may still be read. */
   needed: PartEntry[];
+  /** The files of the manifests in those snapshots. */
+  manifests: string[];
   damage: Damage[];
 }
 
@@ -110,7 +113,21 @@ export async function auditLog(log: Log): Promise<LogAudit> {
   }
   recordLives(lives, latest);
   const needed = [...lives.values()].filter((life) => isNeeded(life, latest));
-  return { latest, needed: needed.map(({ part }) => part), damage };
+  const entries = needed.map(({ part }) => part);
+  const lists = await auditManifests(log, entries, noting);
+  const opened = (some: readonly PartEntry[]) => some.flatMap((one) => lists.get(one.file) ?? one);
+  const byFile = (some: readonly PartEntry[]) => new Map(some.map((part) => [part.file, part]));
+  const parts = opened(latest.parts);
+  const once = byFile(parts);
+  for (const part of parts) {
+    if (once.get(part.file) !== part) damage.push({ file: part.file, fault: "is listed twice" });
+  }
+  return {
+    latest: { ...latest, parts, outline: latest },
+    needed: [...byFile(opened(entries)).values()],
+    manifests: [...lists.keys()],
+    damage,
+  };
 }
 
 const notingIn = (log: Log, damage: Damage[]) =>

@@ -5,7 +5,7 @@ import { Catalog } from "../catalog/catalog.js";
 import { isDamage } from "../catalog/document.js";
 import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { type Format, hasFeature } from "../catalog/format.js";
-import { INDEX_FOLDER } from "../catalog/layout.js";
+import { INDEX_FOLDER, isManifest } from "../catalog/layout.js";
 import { loadLatest } from "../catalog/replay.js";
 import type { PartEntry } from "../encode/summary.js";
 import { compareText } from "../model/text-order.js";
@@ -68,7 +68,8 @@ function faultInFeatures(part: PartEntry, format: Format): string | undefined {
 
 async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise<VerifyResult> {
   const log = { store, schemas: new Map() };
-  const { latest, needed, damage } = await auditLog(log);
+  const { latest, needed, damage: inLog } = await auditLog(log);
+  const damage = inLog.filter((found) => !isManifest(found));
   let checked = 0;
   const check = async (part: PartEntry): Promise<Damage[]> => {
     const fault =
@@ -87,8 +88,9 @@ async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise
   if (faulty.length === 0) await pMap(latest.parts, checkRemaining, { concurrency: PARTS_AT_ONCE });
 
   // A vacuum that ran meanwhile was right to delete what only older snapshots held.
-  const stillNeeded = faulty.length > 0 ? (await auditLog(log)).needed : [];
-  const files = new Set(stillNeeded.map(({ file }) => file));
+  faulty.push(...inLog.filter(isManifest));
+  const now = faulty.length > 0 ? await auditLog(log) : { needed: [], manifests: [] };
+  const files = new Set([...now.needed.map(({ file }) => file), ...now.manifests]);
   return {
     version: latest.version,
     parts: needed.length,

@@ -60,3 +60,28 @@ export const overlapping = <Part extends Pick<PartSummary, "paths">>(
   parts: readonly Part[],
   others: readonly Pick<PartSummary, "paths">[],
 ): Part[] => parts.filter((part) => others.some((other) => pathsOverlap(part.paths, other.paths)));
+
+const MERGED_RANGES = 32;
+
+/** A few ranges that cover all these. Those that stay apart are the ones that differ earliest. */
+export function mergedRanges(ranges: PathRanges): PathRanges {
+  const disjoint: PathRanges = [];
+  for (const [first, last] of ranges.toSorted((a, b) => compareText(a[0], b[0]))) {
+    const before = disjoint.at(-1);
+    if (!before || compareText(first, before[1]) > 0) disjoint.push([first, last]);
+    else if (compareText(last, before[1]) > 0) before[1] = last;
+  }
+  const starts = disjoint
+    .map(([first], at) => ({
+      at,
+      shared: at && sharedPrefix([...disjoint[at - 1]![1]], [...first]),
+    }))
+    .sort((a, b) => a.shared - b.shared)
+    .slice(0, MERGED_RANGES)
+    .map(({ at }) => at)
+    .sort((a, b) => a - b);
+  return starts.map((at, i) => [
+    disjoint[at]![0],
+    disjoint[(starts[i + 1] ?? disjoint.length) - 1]![1],
+  ]);
+}

@@ -1,5 +1,5 @@
 import { expandOverflow, rarestKeys } from "../encode/overflow.js";
-import { type RowBatch, rowRange, takeBatch } from "../encode/rows.js";
+import { concatBatches, type RowBatch, rowRange, takeBatch } from "../encode/rows.js";
 import { distinctSchemas, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
@@ -123,6 +123,25 @@ export function* sortedQueries(
     yield sliceQuery(pruned, slice, options);
 }
 
+const SHORT_ROWS = 512;
+
+/** A rare value gives a few rows from each row group, and each batch has a cost of its own. */
+async function* joinShort(batches: AsyncIterable<RowBatch>): AsyncIterable<RowBatch> {
+  let held: RowBatch[] = [];
+  let rows = 0;
+  const take = (): RowBatch => {
+    const joined = held.length === 1 ? held[0]! : concatBatches(held);
+    [held, rows] = [[], 0];
+    return joined;
+  };
+  for await (const batch of batches) {
+    held.push(batch);
+    rows += batch.rows;
+    if (rows >= SHORT_ROWS) yield take();
+  }
+  if (rows > 0) yield take();
+}
+
 /** The rows of several indexes, merged in the sort order, in bounded memory. */
 export async function* mergedBatches(
   perIndex: readonly FilteredParts[],
@@ -133,7 +152,8 @@ export async function* mergedBatches(
   if (wanted === 0) return;
   async function* read({ sql, constants, fitsMemory }: SliceQuery): AsyncGenerator<RowBatch> {
     const fill = constantFiller(constants);
-    for await (const batch of queryBatches(stores, sql, fitsMemory)) yield fill(batch);
+    const batches = queryBatches(stores, sql, fitsMemory);
+    for await (const batch of fitsMemory ? joinShort(batches) : batches) yield fill(batch);
   }
   // With a limit, the next query may never be needed.
   const startsEarly = ({ fitsMemory }: SliceQuery) => options.limit === undefined && fitsMemory;

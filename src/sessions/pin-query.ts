@@ -1,6 +1,7 @@
 /** Fixes the snapshots that a query reads. It is in this folder because `session.` selectors and `maxSamples` need sessions. */
 
-import { allOf, not, type Predicate, present } from "../engine/predicate.js";
+import { isManifest } from "../catalog/layout.js";
+import { allOf, not, type Predicate, present, prune } from "../engine/predicate.js";
 import {
   namesObservations,
   type Query,
@@ -26,10 +27,13 @@ export interface Pinned {
   filter(selectors: readonly Selector[], rules?: SessionRules): Promise<SnapshotParts[]>;
 }
 
-export async function pinQuery(query: Query): Promise<Pinned> {
+/** With `isOutline`, the snapshots' manifests are left unread. */
+export async function pinQuery(query: Query, isOutline = false): Promise<Pinned> {
   const { catalogs, asOf, includeInvalid, maxSamples } = query;
   const asStored = await Promise.all(
-    catalogs.map((catalog) => query.snapshot ?? catalog.snapshot(asOf)),
+    catalogs.map(
+      (catalog) => query.snapshot ?? (isOutline ? catalog.outline(asOf) : catalog.snapshot(asOf)),
+    ),
   );
   const snapshots = query.uncorrected ? asStored.map(uncorrectedSnapshot) : asStored;
   const names = namesIn(snapshots.flatMap((snapshot) => snapshot.parts));
@@ -64,9 +68,28 @@ export async function pinQuery(query: Query): Promise<Pinned> {
   return pin(await inChosenProducts(pin(true), query.selectors, maxSamples));
 }
 
-export async function resolveQuery(query: Query): Promise<Resolved> {
-  const { selectors, limit } = query;
-  const { names, filter } = await pinQuery(query);
+export const resolveQuery = async (query: Query): Promise<Resolved> =>
+  resolved(query, await pinQuery(query));
+
+/**
+ * For a reader of the matching rows alone. A manifest that has none of them is left unread, and
+ * stays among the parts only so that the index's columns are known.
+ */
+export async function resolveMatches(query: Query): Promise<Resolved> {
+  const { selectors, maxSamples, uncorrected, catalogs } = query;
+  const readsOtherRows =
+    maxSamples !== undefined || selectors.some(({ name }) => name.startsWith("session."));
+  if (readsOtherRows || uncorrected) return resolveQuery(query);
+  const outline = await resolved(query, await pinQuery(query, true));
+  const perIndex = outline.perIndex.map(async (filtered, i) => {
+    const manifests = prune(filtered.parts.filter(isManifest), filtered.where);
+    const snapshot = await catalogs[i]!.withParts(filtered.snapshot, manifests);
+    return { ...filtered, snapshot, parts: snapshot.parts };
+  });
+  return { ...outline, perIndex: await Promise.all(perIndex) };
+}
+
+async function resolved({ selectors, limit }: Query, { names, filter }: Pinned): Promise<Resolved> {
   const selected = selectors.flatMap((selector) =>
     isSessionField(selector, names) ? [] : [selector.name],
   );

@@ -4,7 +4,7 @@ import { PART_KEY } from "../catalog/layout.js";
 import { LEDGER_INTERVAL } from "../catalog/ledger.js";
 import { LEDGER_VERSIONS_KEPT } from "../catalog/snapshot.js";
 import { chooseSummary } from "./documents.js";
-import { SET_CHANGES, SNAPSHOT_CHANGES, shapeSql } from "./shapes.js";
+import { MANIFEST, SET_CHANGES, SNAPSHOT_CHANGES, shapeSql } from "./shapes.js";
 import { listedOrNot, SEARCH_LOG } from "./unlisted.js";
 
 const FIND_LATEST = [
@@ -96,6 +96,7 @@ SELECT {
   archive_root: arg_max(archive_root, version),
   parts: ${filesIn("parts")},
   retractions: ${filesIn("retractions")},
+  manifests: (SELECT coalesce(list({file: file, sha256: sha256}), []) FROM live WHERE file LIKE 'manifests/%'),
   columns: (SELECT coalesce(list(entry), []) FROM live_columns),
   invalid_sets: flatten(list(list_concat(invalid_sets, invalidate_sets))),
   corrections: any_value(feature_state.corrections),
@@ -140,6 +141,28 @@ const checkSlots = (first: string): string => {
   error('A vacuum has trimmed the log that was being read. Run the script again, or finish the vacuum.'), true)`;
 };
 
+/** A manifest's entry already has its parts' columns, so only their files are wanted. */
+const OPEN_MANIFESTS = `SET VARIABLE spoolhouse_snapshot = (
+  WITH texts AS (
+    -- A list of files cannot be empty, so the first commit is read too.
+    SELECT regexp_extract(filename, '([0-9]{19}-[0-9a-f]{32}[.]json)[^/]*$', 1) AS name, content
+    FROM read_text(list_transform(getvariable('spoolhouse_outline').manifests, lambda entry: spoolhouse_file(entry['file']))
+      || [spoolhouse_file(spoolhouse_commit_key(0))])
+  ), listed AS (
+    SELECT unnest(CASE
+      WHEN content IS NULL THEN spoolhouse_damaged(file, 'is missing')
+      WHEN sha256(content) <> sha256 THEN spoolhouse_damaged(file, 'does not match its checksum')
+      ELSE from_json(content, ${shapeSql(MANIFEST)}).parts END) AS entry
+    FROM (SELECT unnest(getvariable('spoolhouse_outline').manifests, recursive := true))
+    LEFT JOIN texts ON file = 'manifests/' || name
+  )
+  SELECT struct_update(getvariable('spoolhouse_outline'), parts := {
+    paths: list_sort(getvariable('spoolhouse_outline').parts.paths || coalesce(list(
+      if(entry.file ~ '${PART_KEY.source}' AND entry.file LIKE 'parts/%', spoolhouse_file(entry.file),
+        spoolhouse_damaged('manifests', 'has a missing or malformed field'))), []::VARCHAR[])),
+    rows: getvariable('spoolhouse_outline').parts.rows + coalesce(sum(entry.rows), 0)::BIGINT})
+  FROM listed)`;
+
 /** `asOf` is the version to read unless the variable `spoolhouse_as_of` says otherwise. */
 export const replaySnapshot = (asOf: number | undefined): string[] => [
   ...FIND_LATEST,
@@ -170,9 +193,11 @@ export const replaySnapshot = (asOf: number | undefined): string[] => [
     "if(getvariable('spoolhouse_version') < getvariable('spoolhouse_latest_version'), getvariable('spoolhouse_version'), -1)",
   ),
 
-  `SET VARIABLE spoolhouse_snapshot = (FROM query(CASE sign(getvariable('spoolhouse_latest_version') - getvariable('spoolhouse_version'))
+  `SET VARIABLE spoolhouse_outline = (FROM query(CASE sign(getvariable('spoolhouse_latest_version') - getvariable('spoolhouse_version'))
   WHEN 0 THEN $$SELECT getvariable('spoolhouse_latest')$$
   WHEN 1 THEN $$${replayTo("spoolhouse_version", `${LATEST}.trimmed_before`)}$$ END))`,
+
+  OPEN_MANIFESTS,
 ];
 
 const LEDGER = "getvariable('spoolhouse_ledger')";

@@ -6,7 +6,10 @@ const TEXT = "VARCHAR";
 const WHOLE = "BIGINT";
 
 const COLUMN = { name: TEXT, type: TEXT, overflow: "BOOLEAN" };
-const ENTRY = { file: TEXT, rows: WHOLE, schema: WHOLE };
+const ENTRY = { file: TEXT, sha256: TEXT, rows: WHOLE, schema: WHOLE };
+
+export const MANIFEST = { parts: [ENTRY] };
+
 const TAG = { name: TEXT, version: WHOLE };
 const MOMENT = { version: WHOLE, time_ns: WHOLE };
 

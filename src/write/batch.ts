@@ -4,11 +4,14 @@ import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { countRuleChanges } from "../catalog/features/corrections.js";
 import type { FeatureName } from "../catalog/features/index.js";
 import { allowsFeatures } from "../catalog/format.js";
+import { isManifest } from "../catalog/layout.js";
+import { withoutManifests } from "../catalog/manifests.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/set-definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import type { RemainingCache } from "../compaction/remaining-runs.js";
 import { type BatchRecords, encodeRecords } from "../encode/parts.js";
+import { overlapping } from "../encode/paths.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import type { LiveRows } from "../engine/relation.js";
@@ -64,7 +67,7 @@ const NOTHING_WRITTEN = { patches: 0, replaced: 0, removed: 0, retractedSources:
 /** Commits a batch, all or nothing, retracting whatever its sources held before. */
 export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchResult> {
   if (batch.id !== undefined) checkName("an id", batch.id);
-  const start = await catalog.snapshot();
+  const start = await catalog.outline();
   const repeat = await repeatOf(catalog, start, batch);
   if (repeat) return repeat;
   await setsToRegister(catalog, start, batch, []);
@@ -85,7 +88,11 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     );
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
-  const plan: Plan = async (snapshot) => {
+  const plan: Plan = async (outline) => {
+    // Only a manifest near the batch's paths can hold one of its sources.
+    const near = overlapping(outline.parts.filter(isManifest), staged.entries);
+    const withAllColumns = await catalog.withParts(outline, near);
+    const snapshot = withoutManifests(withAllColumns);
     const repeat = await repeatOf(catalog, snapshot, batch);
     if (repeat) {
       outcome = repeat;
@@ -94,7 +101,8 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     const archiveRoot = newArchiveRoot(start, snapshot, batch);
     await staged.replaceCutOff(snapshot);
     await batch.revise?.(snapshot, staged);
-    if (!hasForms) await keepAttrForms(catalog.store, snapshot, staged, batch.isFlat === true);
+    if (!hasForms)
+      await keepAttrForms(catalog.store, withAllColumns, staged, batch.isFlat === true);
     hasForms = true;
     await correct(snapshot);
     const parts = staged.entries;

@@ -18,7 +18,7 @@ const MOST_PARTS = 256;
 /** For each catalog, the appends whose turn has not yet come. */
 const waiting = new WeakMap<Catalog, Append[]>();
 
-/** As `catalog.commit`, for a plan that adds rows, and retracts only the sources of those rows. */
+/** As `catalog.commitToOutline`, for a plan that adds rows, and retracts only the sources of those rows. */
 export function commitAppend(catalog: Catalog, plan: Plan, start: Snapshot): Promise<Snapshot> {
   return new Promise((settle) => {
     // Bound, so that one caller's cancellation does not reach another's plan.
@@ -37,7 +37,7 @@ function commitGroup(catalog: Catalog, group: Append[]): void {
     waiting.delete(catalog);
     for (const append of group) members.add(append);
   }
-  const result = catalog.commit((snapshot) => {
+  const result = catalog.commitToOutline((snapshot) => {
     close();
     return planTogether(catalog, snapshot, members);
   });
@@ -64,7 +64,7 @@ async function planTogether(catalog: Catalog, snapshot: Snapshot, members: Set<A
     if (next) together = next;
     else {
       members.delete(append);
-      settle(change ? catalog.commit(plan, start) : snapshot);
+      settle(change ? catalog.commitToOutline(plan, start) : snapshot);
     }
   }
   return together;

@@ -125,7 +125,7 @@ export async function checkRows(model: Model, { store }: Catalog, snapshot: Snap
 /** Whichever way scans, upgrades and changes of pattern raced, scanned rows have the last pattern. */
 export async function checkPathAttrs(model: Model, catalog: Catalog): Promise<void> {
   const pattern = await savedPattern(catalog.store, catalog.lastSeen);
-  for (const row of await checkRows(model, catalog, catalog.lastSeen)) {
+  for (const row of await checkRows(model, catalog, await catalog.snapshot())) {
     const source = model.sources[row.source_path as string]!;
     if (source.stamp === undefined || isFrozen(model, source)) continue;
     const expected = PATTERN_NAMES.map((name) =>
@@ -143,7 +143,7 @@ export async function checkHistory(world: World, history: History, catalog: Cata
   assert.equal(catalog.lastSeen.version, models.length - 1, "no commit is lost");
   assert.deepEqual(Object.fromEntries(catalog.lastSeen.tags), latest.tags);
   const { sets: allSets } = await setsAsOf(catalog);
-  const pinned = new Set([FOREIGN_FILE, ...filesOf(catalog.lastSeen)]);
+  const pinned = new Set([FOREIGN_FILE, ...filesOf(await catalog.snapshot())]);
   let last: string | undefined;
 
   for await (const snapshot of everySnapshot(catalog, history)) {
@@ -157,12 +157,13 @@ export async function checkHistory(world: World, history: History, catalog: Cata
     if (!retains(latest, version)) continue;
     const loaded = encodeCheckpoint(await loadVersion(catalog.log, version));
     assert.equal(loaded, encodeCheckpoint(snapshot), `snapshot of ${version}`);
+    const whole = await catalog.withParts(snapshot);
     if (Object.values(latest.tags).includes(version)) {
-      for (const file of filesOf(snapshot)) pinned.add(file);
+      for (const file of filesOf(whole)) pinned.add(file);
     }
     // The same files, expected to hold the same rows, need not be read again.
     const content = JSON.stringify([filesOf(snapshot), model.sources, model.rules]);
-    if (content !== last) await checkRows(model, catalog, snapshot);
+    if (content !== last) await checkRows(model, catalog, whole);
     last = content;
   }
   if (!retains(latest, latest.oldestVersion - 1) && latest.oldestVersion > 0) {
@@ -176,7 +177,7 @@ export async function checkHistory(world: World, history: History, catalog: Cata
   world.nowNs += 1000n * HOUR_NS;
   await vacuum(catalog);
   const left = new Set<string>();
-  for (const folder of ["parts/", "retractions/", "tmp/"]) {
+  for (const folder of ["parts/", "retractions/", "manifests/", "tmp/"]) {
     for await (const { key } of catalog.store.list(folder)) left.add(key);
   }
   assert.deepEqual(left, pinned, "vacuum leaves what is needed, and what is not ours");

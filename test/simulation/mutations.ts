@@ -153,6 +153,22 @@ export const MUTATIONS: Mutation[] = [
     ],
   },
   {
+    rule: "Vacuum spares the parts of a manifest",
+    edits: [
+      [
+        "src/catalog/retention.ts",
+        "await openManifests(log, await loadVersion(log, version))",
+        "await loadVersion(log, version)",
+      ],
+    ],
+    test: "test/catalog/manifests.test.ts",
+  },
+  {
+    rule: "A part that vacuum may have deleted goes into no manifest",
+    edits: [["src/catalog/manifest-changes.ts", " || isRefused", ""]],
+    test: "test/catalog/manifests.test.ts",
+  },
+  {
     rule: "Check the key on every attempt",
     edits: [[WRITER, "repeatOf(catalog, snapshot, batch)", "undefined"]],
   },
@@ -220,9 +236,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Vacuum deletes only our own names",
-    edits: [
-      ["src/catalog/layout.ts", "digits === undefined ? undefined", "digits === undefined ? 0n"],
-    ],
+    edits: [["src/catalog/layout.ts", "![0]) : undefined", "![0]) : 0n"]],
   },
   {
     rule: "Re-creation: see that the known commit is still there",
@@ -232,7 +246,7 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Re-creation: commit only to the index in which the work began",
     mix: "REMAKES",
-    edits: [[CATALOG, "!this.#known.snapshots.has(start)", "false"]],
+    edits: [[CATALOG, "!this.#known.snapshots.has(outlineOf(start))", "false"]],
   },
   {
     rule: "Re-creation: check the parent after writing a commit",

@@ -173,11 +173,13 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
     // Deleting an index under a vacuum that is trimming it is beyond the guarantees.
     intervals: mix.remake
       ? fc.constant({})
-      : fc.record({
-          segment: fc.constantFrom(2, 3, 1000),
-          ledger: fc.constantFrom(1, 10),
-          keyTable: fc.constant(1),
-        }),
+      : fc
+          .record({
+            segment: fc.constantFrom(2, 3, 1000),
+            ledger: fc.constantFrom(1, 10),
+            keyTable: fc.constant(1),
+          })
+          .map((intervals) => ({ ...intervals, manifest: intervals.segment - 1 })),
     faultPercent: fc.constantFrom(0, 10, 30),
     processes: fc.array(
       fc.record({

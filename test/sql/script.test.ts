@@ -181,6 +181,15 @@ describe("refuses", () => {
         }),
       new RegExp(`${column.name} of type ${column.type}`),
     ]),
+    [
+      "a damaged manifest",
+      async (catalog) => {
+        catalog.log.intervals = { manifest: 2 };
+        await write(catalog, [patch(3)]);
+        await catalog.store.replace(catalog.lastSeen.parts[0]!.file, Buffer.from("{}"));
+      },
+      /manifests.* does not match its checksum/,
+    ],
   ];
 
   test.each(faults)("%s, and leaves no view from before", async (_, damage, message) => {

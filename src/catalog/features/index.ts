@@ -5,6 +5,7 @@ import { keyTables, sharedCommits } from "./append-keys.js";
 import { arrayAddresses } from "./array-addresses.js";
 import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
+import { manifests } from "./manifests.js";
 import { pathPatterns } from "./path-patterns.js";
 import { runSummaries } from "./run-summaries.js";
 import { timeZones } from "./time-zones.js";
@@ -19,6 +20,7 @@ export const FEATURES = {
   trimmed_log: trimmedLog,
   key_tables: keyTables,
   shared_commits: sharedCommits,
+  manifests,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;
