@@ -21,7 +21,7 @@ test("corrections are listed with their reasons, and a patch shows its file's ow
   await shows(rows(page).nth(2), "3 reverted A slip");
   await button(page, "1").click();
   await texts(paths(page)).toEqual(["A/60-120-10.h5"]);
-  await shows(rows(page), "corrected 2024-01-01 00:00:42");
+  await shows(rows(page), "00:01:41.900 corrected");
   await paths(page).click();
   await shows(details(page), "no. 1 GPS time, not UTC");
   await texts(details(page).locator("dd:has(small)")).toEqual([

@@ -1,14 +1,22 @@
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { promisify } from "node:util";
 import { tableFromIPC } from "apache-arrow";
 import { parse } from "csv-parse/sync";
 import { readXlsx } from "hucre";
 import { readParquet } from "parquet-wasm/node";
 import { expect, test } from "vitest";
 import { served } from "../serve/server.js";
-import { CLI, jsonLines } from "../support/cli.js";
-import { button, count, details, eventually, lanes, open, paths, shows, texts } from "./page.js";
+import {
+  button,
+  count,
+  details,
+  eventually,
+  lanes,
+  open,
+  paths,
+  printedBy,
+  shows,
+  texts,
+} from "./page.js";
 import { MARKUP, yearIndex } from "./year.js";
 
 const { url } = await served(await yearIndex());
@@ -92,6 +100,7 @@ test("the URL holds the view, and Back returns to the one before", async () => {
   await button(page, "ARM2/31.h5").click();
   await shows(details(page), "day 31");
   await shows(count(page), "1 patch in this window");
+  await texts(page.locator("[aria-busy=true]")).toEqual([]);
   const shown = await page.locator("body").innerText();
   await page.reload();
   await eventually(() => page.locator("body").innerText()).toBe(shown);
@@ -110,10 +119,7 @@ test("the command that is copied prints what the page shows", async () => {
   await button(page, "Copy").click();
   await button(page, "Copied").waitFor();
   const command = await page.evaluate(() => navigator.clipboard.readText());
-  const script = `spoolhouse() { "$NODE" "$CLI" "$@"; }; ${command} --format jsonl`;
-  const env = { ...process.env, NODE: process.execPath, CLI };
-  const { stdout } = await promisify(execFile)("sh", ["-c", script], { env });
-  const printed = jsonLines(stdout).map(({ source_path }) => source_path);
+  const printed = (await printedBy(command)).map(({ source_path }) => source_path);
   expect(printed).toEqual([`${MARKUP}/1.h5`, `${MARKUP}/2.h5`]);
   await texts(paths(page)).toEqual(printed);
 });

@@ -12,6 +12,7 @@ import {
   eventually,
   lanes,
   open,
+  printedBy,
   rows,
   shows,
   submit,
@@ -66,6 +67,18 @@ test("a step to a gap brings its lane into view, even from past the first hundre
   await eventually(overhang).toBeLessThan(1);
 });
 
+test("the commands for gaps and coverage agree with the timeline about a dead arm", async () => {
+  const page = await open(url);
+  const printed = async (verb: string) => {
+    await page.getByLabel("Command").selectOption(verb);
+    await texts(command(page)).toEqual([expect.stringMatching(`^spoolhouse ${verb} .* time=`)]);
+    return printedBy(await command(page).innerText());
+  };
+  expect(await printed("gaps")).toHaveLength(GAPS.length);
+  expect((await printed("coverage"))[2]).toMatchObject({ fraction: 0.6875 });
+  await texts(lanes(page)).toContain(lane(3, "3 gaps 68.8%"));
+});
+
 test("a picked day has its own files only, in the download too", async () => {
   const page = await open(`${url}/?select=station=${arm(2)}`);
   await button(page, /^2024-03-02: /).click();
@@ -80,7 +93,7 @@ test("the status lists the lines that have stopped first", async () => {
   const page = await open((await served(await indexOf(records))).url);
   await button(page, "Status").click();
   await texts(rows(page)).toEqual([
-    expect.stringMatching(/^stopped B [\d-]+ [\d:.]+ 1d 1h.* 1d 1h$/),
+    expect.stringMatching(/^stopped B 1d 1h.* [\d-]+ [\d:.]+ 1d 1h$/),
     expect.stringMatching(/^recording A /),
   ]);
   await submit(page, "Stopped if silent for", "a while");

@@ -1,8 +1,10 @@
 /** Opens the page in the Chromium on PATH. Set SPOOLHOUSE_SCREENSHOTS to a folder to keep pictures. */
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
+import { CLI, jsonLines } from "../support/cli.js";
 
 const PATIENCE_MS = 40_000;
 
@@ -87,6 +89,13 @@ export async function pointAt(page: Page, lane: string, share: number): Promise<
   const row = (await lanes(page).filter({ hasText: lane }).boundingBox())!;
   const { x, width } = (await plot(page).boundingBox())!;
   return [x + width * share, row.y + row.height - 12];
+}
+
+/** The rows that a command from the page gives in a real shell. */
+export async function printedBy(shown: string) {
+  const script = `spoolhouse() { "$NODE" "$CLI" "$@"; }; ${shown} --format jsonl`;
+  const env = { ...process.env, NODE: process.execPath, CLI };
+  return jsonLines((await promisify(execFile)("sh", ["-c", script], { env })).stdout);
 }
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };

@@ -38,7 +38,7 @@ test("invalid sets are marked, and so are their patches", async () => {
   await button(page, /^picks/).click();
   await shows(details(page), "reason wrong clock");
   await button(page, "Show its patches").click();
-  await texts(rows(page)).toEqual([expect.stringMatching(/^PICKED\S+ invalid /)]);
+  await texts(rows(page)).toEqual([expect.stringMatching(/^PICKED.* invalid /)]);
 });
 
 test("an empty table names its true cause, and offers the remedy", async () => {

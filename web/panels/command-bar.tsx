@@ -1,11 +1,27 @@
 import { useRef, useState } from "preact/hooks";
+import type { TimelineView } from "../../src/render/views.js";
 import type { Overview } from "../../src/serve/routes/views.js";
+import { urlOf } from "../api.js";
+import { shortTime } from "../format.js";
 import { commandFor, pythonFor, VERBS, type Verb } from "../state/command.js";
-import type { Scope } from "../state/view.js";
+import { useAnswer } from "../state/use-answer.js";
+import { laneParams, type Scope } from "../state/view.js";
 
 const LANGUAGES = { Shell: commandFor, Python: pythonFor };
 
 type Language = keyof typeof LANGUAGES;
+
+/** The timeline measures every line to the last sample of any. A command does so only with a window. */
+function useMeasuredScope(scope: Scope, verb: Verb): Scope {
+  const { view } = scope;
+  const needsWindow = view.tab === "patches" && !view.window && ["gaps", "coverage"].includes(verb);
+  const { data } = useAnswer<TimelineView>(urlOf("timeline", { ...laneParams(scope), bins: 1 }), {
+    isPaused: !needsWindow,
+  });
+  if (!needsWindow || !data?.extent) return scope;
+  const selectors = [...view.selectors, `time=${shortTime(data.extent.start)}..`];
+  return { ...scope, view: { ...view, selectors } };
+}
 
 export function CommandBar({ scope, overview }: { scope: Scope; overview: Overview | undefined }) {
   const [language, setLanguage] = useState<Language>("Shell");
@@ -13,7 +29,7 @@ export function CommandBar({ scope, overview }: { scope: Scope; overview: Overvi
   const [copied, setCopied] = useState("");
   const code = useRef<HTMLElement>(null);
   const index = overview?.location?.replace(/(?<=.)\/\.spoolhouse$/, "") ?? "INDEX";
-  const command = LANGUAGES[language](scope, verb, index);
+  const command = LANGUAGES[language](useMeasuredScope(scope, verb), verb, index);
   const copy = async (): Promise<void> => {
     // Plain HTTP has no clipboard, and there the selection is left for the user to copy.
     getSelection()?.selectAllChildren(code.current!);

@@ -44,7 +44,8 @@ function comparedFacts<T>(
     const [shown, inFile] = [now, own].map((values) =>
       Object.hasOwn(values, name) ? text(values[name]!) : "nothing",
     );
-    return [name, shown, shown !== inFile && `In the file: ${inFile}`];
+    const space = inFile!.includes("\n") ? "\n" : " ";
+    return [name, shown, shown !== inFile && `In the file:${space}${inFile}`];
   });
 }
 

@@ -64,8 +64,8 @@ function Rows({ scope: { view, change }, page }: { scope: Scope; page: PatchPage
       label="Patches"
       columns={[
         ["source", source],
-        ["status", status],
         ...TIMES,
+        ["status", status],
         ...selected.map(attrColumn),
         ...OTHERS,
       ]}

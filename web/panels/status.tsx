@@ -41,8 +41,8 @@ function Lines({ page, isLatest }: { page: Page<LineRow>; isLatest: boolean }) {
   const columns: Column<LineRow>[] = [
     ["state", (row) => isLatest && state(row)],
     ...names.map(({ name, type }): Column<LineRow> => [name, (row) => cellText(row[name], type)]),
-    ["last sample", (row) => readableTime(row.last_sample)],
     ["age", (row) => ageText(BigInt(row.age))],
+    ["last sample", (row) => readableTime(row.last_sample)],
     ["behind the newest", (row) => behind(row) > 0n && readableLength(behind(row))],
   ];
   return <Table label="Status" columns={columns} rows={rows} />;

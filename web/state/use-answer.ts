@@ -19,6 +19,8 @@ interface AnswerOptions<T> {
   paceMs?: number;
   /** The answer changes with the clock, so it is asked for again every few seconds. */
   isLive?: boolean;
+  /** Nothing is asked for meanwhile. */
+  isPaused?: boolean;
 }
 
 /** Asking again would get the same refusal, or cost the server as much again. */
@@ -30,12 +32,13 @@ const commitOf = (url = ""): string | null =>
 /** Asks again when the URL changes, and hangs up on the old request, which cancels its query. */
 export function useAnswer<T>(
   url: string,
-  { load = getJson, paceMs = 0, isLive = false }: AnswerOptions<T> = {},
+  { load = getJson, paceMs = 0, isLive = false, isPaused = false }: AnswerOptions<T> = {},
 ): Answer<T> {
   const paced = usePaced(url, paceMs);
   const [attempt, setAttempt] = useState(0);
   const [last, setLast] = useState<{ url?: string; data?: T; error?: ApiError }>({});
   useEffect(() => {
+    if (isPaused) return;
     const controller = new AbortController();
     const settle = (outcome: { data: T } | { error: ApiError }): void => {
       if (!controller.signal.aborted) setLast({ url: paced, ...outcome });
@@ -45,7 +48,7 @@ export function useAnswer<T>(
       (error) => settle({ error }),
     );
     return () => controller.abort();
-  }, [paced, attempt]);
+  }, [paced, attempt, isPaused]);
 
   const isLoading = last.url !== url;
   const error = isLoading ? undefined : last.error;

@@ -60,6 +60,12 @@ function gapText({ start, end, count, missing }: GapView): string {
   return `${what}: ${readableTime(start)} to ${readableTime(end)}`;
 }
 
+/** It slides from one side of the pointer to the other, and so stays within the plot's width. */
+function belowPointer({ x, y }: Pointer, plot: Element) {
+  const { left, top, width } = plot.getBoundingClientRect();
+  return { left: `${left + x}px`, top: `${top + y}px`, translate: `${(-100 * x) / width}% 20px` };
+}
+
 export function Timeline({ scope: { view, change }, timeline, shown, moves }: TimelineProps) {
   const { ref, width } = useWidth();
   const laneHeight = BAR_ROW + (useMedia(PHONE) ? NAME_ROW : 0);
@@ -142,7 +148,9 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
         </div>
       </div>
       {pointer && (
-        <p class="readout">{hovered ? gapText(hovered.gap) : readableTime(+scale.invert(here))}</p>
+        <p class="readout" style={belowPointer(pointer, ref.current!)}>
+          {hovered ? gapText(hovered.gap) : readableTime(+scale.invert(here))}
+        </p>
       )}
       {timeline.streams > lanes.length && (
         <p class="caption">
