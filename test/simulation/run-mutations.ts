@@ -21,18 +21,19 @@ function failureOf(copy: string, mutation: Mutation) {
   for (const name of ["node_modules", "dist"]) symlinkSync(join(ROOT, name), join(copy, name));
   const read = (file: string) => readFileSync(join(ROOT, file), "utf8");
   for (const [file, source] of mutate(mutation, read)) writeFileSync(join(copy, file), source);
-  // The simulation's other tests would notice that the source has changed, whatever the change.
-  const tests = test ? [test] : ["test/simulation", "-t", "racing"];
-  const { status, stderr } = spawnSync("npx", ["vitest", "run", "--bail=1", ...tests], {
+  const command = test
+    ? ["vitest", "run", "--bail=1", "--project", "core", test]
+    : ["tsx", "test/simulation/run-schedules.ts", SCHEDULES, "--seed=1", "--jobs=1"];
+  const { status, stderr } = spawnSync("npx", [...command, ...(mix ? [`--mix=${mix}`] : [])], {
     cwd: copy,
-    env: { ...process.env, NO_COLOR: "1", SPOOLHOUSE_SCHEDULES: SCHEDULES, SPOOLHOUSE_MIX: mix },
+    env: { ...process.env, NO_COLOR: "1" },
     encoding: "utf8",
   });
   if (status === 0) return undefined;
   const [, cause] = /(?:AssertionError|SpoolhouseError)[^:\n]*: (.*)/.exec(stderr) ?? [];
   if (!cause) throw new Error(`The mutated source does not run:\n${stderr}`);
-  const schedule = /Property failed after (\d+)/.exec(stderr)?.[1];
-  return `${schedule ? `schedule ${schedule}` : test}: ${cause.slice(0, 120)}`;
+  const seed = /Seed (\d+) failed/.exec(stderr)?.[1];
+  return `${seed ? `schedule ${seed}` : test}: ${cause.slice(0, 120)}`;
 }
 
 const wanted = process.argv.slice(2).join(" ");

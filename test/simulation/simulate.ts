@@ -1,11 +1,14 @@
 /** Runs a schedule against the real catalog, and holds each outcome against the model. */
 
+import "./blocking-files.js";
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { commitVersion, INDEX_FOLDER } from "../../src/catalog/layout.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
+import { queryRows } from "../../src/engine/duckdb.js";
 import { SpoolhouseError } from "../../src/errors.js";
 import { FolderStore } from "../../src/store/folder.js";
 import { writeBatch } from "../../src/write/batch.js";
@@ -30,8 +33,21 @@ interface Run {
   underWay: Set<Attempt>;
 }
 
+// With a few rows a query, a disk's syncs and DuckDB's threads only cost time.
+const SCRATCH = realpathSync(existsSync("/dev/shm") ? "/dev/shm" : tmpdir());
+await queryRows([], "SET threads = 1");
+
 /** Throws if the index ever departs from the model. Returns the outcome of each operation. */
-export async function simulate(schedule: Schedule, archive: string): Promise<string[]> {
+export async function outcomesOf(schedule: Schedule): Promise<string[]> {
+  const folder = mkdtempSync(`${SCRATCH}/spoolhouse-simulation-`);
+  try {
+    return await simulate(schedule, folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+async function simulate(schedule: Schedule, archive: string): Promise<string[]> {
   const world = new World(new FolderStore(`${archive}/${INDEX_FOLDER}`), schedule);
   const history = await createIndex(world, schedule.format, FIRST_VERSION);
   const run: Run = { world, history, attempts: [], underWay: new Set() };
