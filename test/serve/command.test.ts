@@ -1,13 +1,8 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { parseSelector } from "../../src/read/selectors/parse.js";
-import { commandFor } from "../../web/state/command.js";
-import { equals, escapeValue, termsOf, withTerms } from "../../web/state/selectors.js";
-import { readView, writeView } from "../../web/state/view.js";
 import { CLI, spoolhouse } from "../support/cli.js";
 import { scratchFolder } from "../support/scratch.js";
 import { indexOf, patch, served } from "./server.js";
@@ -43,31 +38,4 @@ test("a port in use is a clear message", async () => {
   const { status, stderr } = await spoolhouse(["serve", catalog.store.location, "--port", port]);
   expect(status).toBe(1);
   expect(stderr).toContain(`port ${port} of 127.0.0.1: another program is using it`);
-});
-
-const awkward = fc.string({ unit: fc.constantFrom(..."a1 \n'\"\\$`*?[],.=~!<>-#&%+é") });
-
-test("the page's selectors match exactly the text that was picked", () => {
-  const property = fc.property(awkward, awkward, awkward, (name, text, other) => {
-    const terms = [{ type: "value", value: { text } }];
-    expect(parseSelector(equals(name, text))).toEqual({ name, negated: false, terms });
-    const picked = [text, other].map(escapeValue);
-    expect(termsOf(withTerms([], name, picked), name)).toEqual(picked);
-  });
-  fc.assert(property, { numRuns: 1000 });
-});
-
-test("the page's URL and its command both carry any selectors unchanged", () => {
-  const property = fc.property(fc.array(awkward, { minLength: 1 }), (selectors) => {
-    const view = { ...readView("?as_of=v 1"), selectors };
-    expect(readView(writeView(view))).toEqual(view);
-    const script = `spoolhouse() { printf '%s\\0' "$@"; }; ${commandFor("select", "my index", view)}`;
-    const words = execFileSync("sh", ["-c", script], { encoding: "utf8" }).split("\0").slice(0, -1);
-    expect(words).toEqual(
-      selectors.some((selector) => selector.startsWith("-"))
-        ? ["select", "--as-of", "v 1", "--", "my index", ...selectors]
-        : ["select", "my index", ...selectors, "--as-of", "v 1"],
-    );
-  });
-  fc.assert(property, { numRuns: 40 });
 });

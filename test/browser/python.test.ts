@@ -1,0 +1,40 @@
+/** The Python at the foot of the page, run by the real package. */
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { Index } from "../../src/api/index.js";
+import { served } from "../serve/server.js";
+import { arm, observatoryIndex } from "./observatory.js";
+import { button, command, count, open, shows } from "./page.js";
+
+const run = promisify(execFile);
+const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+await run("bash", [inProject("python/tests/setup.sh")]);
+const catalog = await observatoryIndex();
+await new Index(catalog).select("pump=P001").correct({ drop: ["pump"], reason: "No pump" });
+const { url } = await served(catalog);
+
+test("the Python that is shown gives the rows of each tab", async () => {
+  const view = `select=station=${arm(2)}&start=2024-03-03&end=2024-03-14&max_gap=2h`;
+  const page = await open(`${url}/?${view}&as_of=7&include_invalid=true`);
+  await shows(count(page), "380 patches");
+  await button(page, "Python").click();
+  const lines: string[] = [];
+  const keep = async (call: string) => {
+    await shows(command(page), call);
+    lines.push((await command(page).innerText()).replace(/sh\.open.*/, "print(len($&))"));
+  };
+  await keep(".to_pandas(");
+  await page.getByLabel("Command").selectOption("gaps");
+  await keep(".gaps(");
+  for (const tab of ["Status", "Sets", "Corrections", "Failures"]) {
+    await button(page, tab).click();
+    await keep(`.${tab.toLowerCase()}(`);
+  }
+  const env = { ...process.env, PYTHONPATH: inProject("python/src") };
+  const python = inProject(".cache/python/bin/python");
+  const { stdout } = await run(python, ["-c", lines.join("\n")], { env });
+  expect(stdout.trim().split("\n").map(Number)).toEqual([380, 1, 1, 7, 1, 2]);
+});
