@@ -112,7 +112,7 @@ def time_scan(folder, files):
             spool = dascore.spool(folder, index_path=Path(scratch, "index.sqlite3"))
             return len(spool.update(progress=None))
 
-    return {"scan": timed(scan, files, runs=3)}
+    return {"scan": timed(scan, files, runs=1)}
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 import { match, strictEqual } from "node:assert";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { updateArchive } from "spoolhouse";
 import { writeProdml } from "../../test/fixtures/hdf5/prodml.js";
@@ -7,25 +7,48 @@ import type { Suite } from "../bench.js";
 import { cli, DUCKDB_START, medians, run } from "../measure.js";
 import { patchAt, startOf } from "../workload.js";
 
-const SCANNED = 3000;
+const SCANNED = 20_000;
+const HEADER_BYTES = 16 * 1024;
 const UNCHANGED = 200_000;
+
+/** The least that a scan must read: the header, and the last time. */
+function readHeaders(paths: string[]): void {
+  const buffer = Buffer.alloc(HEADER_BYTES);
+  for (const path of paths) {
+    const file = openSync(path, "r");
+    for (const offset of [0, fstatSync(file).size - HEADER_BYTES]) {
+      strictEqual(readSync(file, buffer, 0, HEADER_BYTES, offset), HEADER_BYTES);
+    }
+    closeSync(file);
+  }
+}
 
 export const scanning: Suite = async function* (bench) {
   const archive = bench.newPlace();
-  for (let n = 0; n < SCANNED; n++) {
-    writeProdml(join(archive, patchAt(n).source_path), { start: startOf(n >> 2), samples: 10_000 });
+  const paths = Array.from({ length: SCANNED }, (_, n) => join(archive, patchAt(n).source_path));
+  for (const [n, path] of paths.entries()) {
+    writeProdml(path, { start: startOf(n >> 2), samples: 10_000 });
   }
-  const { scan } = await medians(5, {
+  const { scan, headers } = await medians(5, {
     async scan() {
       strictEqual((await updateArchive(archive, { index: bench.newPlace() })).patches, SCANNED);
     },
+    async headers() {
+      readHeaders(paths);
+    },
   });
   yield {
-    name: "Scan 3,000 PRODML files",
+    name: "Scan 20,000 PRODML files",
     value: scan,
     unit: "ms",
     baseline: { name: "DASCore", value: (await bench.askPeer("scan", archive, `${SCANNED}`)).scan },
-    target: { faster: 4 },
+    target: { faster: 20 },
+  };
+  yield {
+    name: "The same scan, beside its floor",
+    value: scan,
+    unit: "ms",
+    baseline: { name: "reading each file's first and last 16 KiB", value: headers },
   };
 
   // An unchanged file is never opened, so what it holds does not matter.

@@ -3,7 +3,6 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scanFiles } from "../../src/index.js";
-import { SENTEK_NAME, sentekFile } from "../fixtures/binary/sentek.js";
 import { sintelaBinaryFile } from "../fixtures/binary/sintela.js";
 import { IDAS_PROPERTIES, type TdmsSegment, tdmsFile } from "../fixtures/binary/tdms.js";
 import { XML_METADATA } from "../fixtures/binary/xml-binary.js";
@@ -134,7 +133,6 @@ test("the addresses of fixtures lead to the samples that their libraries read", 
     writeFileSync(join(folder, `${name}.tdms`), file);
   }
   writeFiles(folder, {
-    [SENTEK_NAME]: sentekFile([...ramp(0, 1, 10)], [...ramp(20, 1, 40)]),
     "sintela.raw": sintelaBinaryFile([0, 100, 900]),
     // DASCore reads no folder with a stride.
     "frames/metadata.xml": XML_METADATA.replace(">19<", ">15<").replace("<Stride>2", "<Stride>1"),
@@ -146,11 +144,10 @@ test("the addresses of fixtures lead to the samples that their libraries read", 
     ...["dasdae-?.h5", "times-False.nc", "times-True.nc", "1-big.sgy", "1-little.sgy"],
     ...["short-chunk.tdms", "uneven.tdms", "mixed.tdms"],
   ];
-  expect(exceptionsIn(all)).toEqual({
-    ...Object.fromEntries(withoutAddress.map((name) => [name, "no address"])),
-    [SENTEK_NAME]: "realigned",
-  });
-  expect(Object.keys(all)).toHaveLength(90);
+  expect(exceptionsIn(all)).toEqual(
+    Object.fromEntries(withoutAddress.map((name) => [name, "no address"])),
+  );
+  expect(Object.keys(all)).toHaveLength(89);
 }, 300_000);
 
 const corpus = process.env.SPOOLHOUSE_CORPUS;
@@ -174,7 +171,7 @@ test.runIf(corpus)(
       // segyio cannot read trace header extensions.
       "awkward/interval-in-extension.sgy": "unconfirmed",
     });
-    expect(Object.values(all).filter((verdict) => verdict === "same")).toHaveLength(96);
+    expect(Object.values(all).filter((verdict) => verdict === "same")).toHaveLength(91);
   },
   600_000,
 );

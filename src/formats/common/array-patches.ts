@@ -44,8 +44,9 @@ export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPa
   const isByRun = Object.values(array.coords).some((coord) => typeof coord === "function");
   const coordsOf = (rows?: RunRows) =>
     isByRun ? coordsOfRun(array.coords, rows) : (array.coords as Record<string, Coord>);
+  const whole = time ? undefined : coordsOf();
   for (const [axis, dim] of dims.entries()) {
-    const coord = dim === "time" && time ? time : array.coords[dim];
+    const coord = dim === "time" && time ? time : (whole ?? array.coords)[dim];
     if (typeof coord === "object" && coord.count !== shape[axis]) {
       throw new Error(
         `${data.path} has ${shape[axis]} samples along ${quoted(dim)}, ` +
@@ -54,8 +55,7 @@ export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPa
     }
   }
   const array_address = data.arrayAddress;
-  if (!time)
-    return [{ source_patch_id: id, dims, shape, array_address, attrs, coords: coordsOf() }];
+  if (!time) return [{ source_patch_id: id, dims, shape, array_address, attrs, coords: whole! }];
   return time.runs.map((run) => {
     const isWhole = run.to - run.from === time.count;
     return {

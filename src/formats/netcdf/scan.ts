@@ -7,7 +7,7 @@ import {
   patchesOf,
 } from "../common/array-patches.js";
 import { attrsOf } from "../common/attrs.js";
-import { NOT_A_TIME, regularNumericAxis, stringAxis } from "../common/axis.js";
+import { regularNumericAxis, stringAxis } from "../common/axis.js";
 import { decodedCoord, encodedTimes } from "../common/cf-coords.js";
 import { timeEncodingOf } from "../common/cf-time.js";
 import { attributesOf, type Hdf5Format } from "../common/hdf5-patch.js";
@@ -155,13 +155,7 @@ function storedRuns(variable: Dataset, count: number): TimeRuns | undefined {
   const encoding = timeEncodingOf(variable);
   if (!encoding) return undefined;
   const stored = encodedTimes(variable, encoding);
-  function read(from: number, to: number): BigInt64Array {
-    if (to <= stored.count) return stored.read(from, to);
-    const times = new BigInt64Array(to - from).fill(NOT_A_TIME);
-    if (from < stored.count) times.set(stored.read(from, stored.count));
-    return times;
-  }
-  return runsOfStoredTimes({ ...stored, count, read });
+  return { ...runsOfStoredTimes({ ...stored, count: Math.min(count, stored.count) }), count };
 }
 
 /** Characters with one axis more than `dims` spell a label along that axis. */

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { xmlBinaryScanner } from "../../../src/formats/xml-binary.js";
-import type { ScannedSource } from "../../../src/model/scanner.js";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
 import { pickledPatch, pickledSpool, pickleFile } from "../../fixtures/binary/dascore-pickle.js";
 import * as dts from "../../fixtures/binary/dts.js";
@@ -13,6 +12,7 @@ import * as sintela from "../../fixtures/binary/sintela.js";
 import { sorFile } from "../../fixtures/binary/sor.js";
 import { IDAS_PROPERTIES, tdmsFile } from "../../fixtures/binary/tdms.js";
 import { RAW_BYTES, XML_METADATA, xmlBinaryFolder } from "../../fixtures/binary/xml-binary.js";
+import { expectResultOrReason } from "../sound-outcome.js";
 import { scan, scanWithAll } from "./scan.js";
 
 const RUNS = Number(process.env.SPOOLHOUSE_FUZZ_RUNS ?? 1000);
@@ -21,6 +21,22 @@ const LAYOUT = '((SEG:Layout))<segy-layout><entry name="dt" byte="117" type="int
 
 const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
   ["TDMS", [tdmsFile({ rows: 4, rowsPerChunk: 2, properties: IDAS_PROPERTIES }, { rows: 2 })]],
+  [
+    "TDMS in chunks",
+    [
+      tdmsFile({
+        rows: 4,
+        rowsPerChunk: 2,
+        contiguous: true,
+        bigEndian: true,
+        properties: {
+          ...IDAS_PROPERTIES,
+          "ISO8601 Timestamp": "2024-01-01T00:00:01Z",
+          Gain: { type: 0x1a, value: 2 },
+        },
+      }),
+    ],
+  ],
   ["SEG-Y 1", [segyFile([{}, { second: 6 }])]],
   ["SEG-Y 2", [segyFile([{ nanoseconds: 1 }, { nanoseconds: 2 }])]],
   ["Sentek", [sentekFile([0, 1], [0, 1, 2])], SENTEK_NAME],
@@ -39,6 +55,8 @@ const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
   ["AP Sensing XML", [Buffer.from(dts.apSensingXml())]],
   ["AP Sensing trace", [Buffer.from(dts.AP_SENSING_TRACE)]],
   ["Sensornet", [Buffer.from(dts.sensornetDdf(), "latin1")]],
+  ["raw Sensortran", [dts.sensortranFile("raw")]],
+  ["double-ended Sensornet", [Buffer.from(dts.sensornetDdf({ doubleEnded: true }), "latin1")]],
   ["Sensortran", [dts.sensortranFile("temperature")]],
 ];
 
@@ -59,30 +77,32 @@ function mutations(original: Buffer): fc.Arbitrary<Buffer> {
   });
 }
 
-/** A result must make sense, and a failure must be a reason of ours rather than a crash. */
-function expectResultOrReason(work: () => ScannedSource | undefined): void {
-  let source: ScannedSource | undefined;
-  try {
-    source = work();
-  } catch (error) {
-    expect((error as Error).constructor, String(error)).toBe(Error);
-  }
-  for (const { dims, shape, coords } of source?.patches ?? []) {
-    expect(dims.map((dim) => coords[dim]!.count)).toEqual(shape);
-    for (const { kind, min, max } of Object.values(coords)) {
-      if (kind !== "str" && min !== undefined) expect(min <= max!).toBe(true);
-    }
-  }
+/** Puts an awkward number in place of one that is written as text. */
+function respellings(original: Buffer): fc.Arbitrary<Buffer> {
+  const text = original.toString("latin1");
+  const numbers = [...text.matchAll(/\d+(\.\d+)?/g)];
+  const awkward = ["", "0", "-1", "0.5", "99", "9999", "1e300", "1e999", "NaN", "9".repeat(30)];
+  if (numbers.length === 0) return fc.constant(original);
+  return fc
+    .noBias(fc.tuple(fc.constantFrom(...numbers), fc.constantFrom(...awkward)))
+    .map(
+      ([{ index, 0: old }, number]) =>
+        text.slice(0, index) + number + text.slice(index + old.length),
+    )
+    .map((respelt) => Buffer.from(respelt, "latin1"));
 }
+
+const damaged = (original: Buffer) =>
+  fc.oneof({ arbitrary: mutations(original), weight: 3 }, respellings(original));
 
 test.each(FIXTURES)(
   "mutated %s gives a result or a reason, with little reading",
   (_, parts, name) => {
     expect(scan(parts, name)!.patches).not.toEqual([]);
     fc.assert(
-      fc.property(mutations(Buffer.concat(parts)), (bytes) => {
+      fc.property(damaged(Buffer.concat(parts)), (bytes) => {
         const file = memoryFile(bytes, name);
-        expectResultOrReason(() => scanWithAll(file));
+        expectResultOrReason(file.size, () => scanWithAll(file));
         expect(file.bytesRead).toBeLessThanOrEqual(10 * bytes.length);
       }),
       { numRuns: RUNS },
@@ -93,8 +113,8 @@ test.each(FIXTURES)(
 test("mutated XMLBinary metadata gives a result or a reason", () => {
   const sizes = { "DAS_20240101T000000_0Z.raw": RAW_BYTES };
   fc.assert(
-    fc.property(mutations(Buffer.from(XML_METADATA)), (xml) => {
-      expectResultOrReason(() => xmlBinaryScanner.scan(xmlBinaryFolder(xml, sizes)));
+    fc.property(damaged(Buffer.from(XML_METADATA)), (xml) => {
+      expectResultOrReason(RAW_BYTES, () => xmlBinaryScanner.scan(xmlBinaryFolder(xml, sizes)));
     }),
     { numRuns: RUNS },
   );

@@ -184,3 +184,12 @@ test("says when its times are local", () => {
   expect(patchOf(segyFile([{ timeBasis: 1 }])).attrs).toEqual({ local_time_zone: "unknown" });
   expect(patchOf(segyFile([{ timeBasis: 4 }])).attrs).toEqual({});
 });
+
+test("an address steps over each trace's header and its extension", () => {
+  const traces = [{ nanoseconds: 1 }, { nanoseconds: 1 }, { nanoseconds: 2 }];
+  const strides = [4, 480 + 40];
+  expect(patchesOf(segyFile(traces)).map((patch) => patch.array_address)).toEqual([
+    { dtype: ">f4", offset: 3600 + 480, strides },
+    { dtype: ">f4", offset: 3600 + 2 * 520 + 480, strides },
+  ]);
+});

@@ -46,3 +46,11 @@ test("a gap is found among offsets that float32 has rounded", () => {
   const ids = runsOf(sentekFile([0, 1], offsets), SENTEK_NAME).map(([id]) => id);
   expect(ids).toEqual(["0#0:700", "0#700:2000"]);
 });
+
+test("the address leads to the samples, which come a reading at a time", () => {
+  const file = sentekFile([0, 1, 2], [0, 1, 2, 3]);
+  const { offset, strides } = patchOf(file, SENTEK_NAME).array_address!;
+  const at = (sensor: number, reading: number) =>
+    file.readFloatLE(offset! + sensor * strides![0]! + reading * strides![1]!);
+  expect([at(0, 0), at(1, 0), at(2, 3)]).toEqual([0.5, 1.5, 11.5]);
+});

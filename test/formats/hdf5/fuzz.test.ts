@@ -9,6 +9,7 @@ import { numpyScalar, pickle, pickledAttr } from "../../fixtures/hdf5/pickles.js
 import { acquisitionTree } from "../../fixtures/hdf5/prodml.js";
 import * as vendors from "../../fixtures/hdf5/vendors.js";
 import { scanWithAll } from "../binary/scan.js";
+import { expectResultOrReason } from "../sound-outcome.js";
 import { fileOf, written } from "./scan.js";
 
 const RUNS = Number(process.env.SPOOLHOUSE_FUZZ_RUNS ?? 400);
@@ -59,6 +60,10 @@ test.each([
       ]),
     ),
   ],
+  [
+    "PRODML with its samples",
+    fileOf({ Acquisition: acquisitionTree({ samples: 4, filled: true }) }),
+  ],
   ["DASVader", written((path) => vendors.writeDasvader(path, "data"))],
   ["Terra15", fileOf(vendors.terra15())],
   ["Febus A1", fileOf(vendors.febusA1(250))],
@@ -68,15 +73,8 @@ test.each([
   const before = scanWithAll(memoryFile(original));
   expect(before!.patches).not.toEqual([]);
   fc.assert(
-    fc.property(
-      overwritten(original, fc.oneof(fc.constantFrom(0, 1, 255), fc.nat(255))),
-      (bytes) => {
-        try {
-          scanWithAll(memoryFile(bytes));
-        } catch (error) {
-          expect((error as Error).constructor, String(error)).toBe(Error);
-        }
-      },
+    fc.property(overwritten(original, fc.oneof(fc.constantFrom(0, 1, 255), fc.nat(255))), (bytes) =>
+      expectResultOrReason(bytes.length, () => scanWithAll(memoryFile(bytes))),
     ),
     { numRuns: RUNS },
   );

@@ -216,6 +216,17 @@ test("each run has its own part of a coordinate along time", () => {
   ]);
 });
 
+test("rows far beyond the last time are in no run, and cost nothing", () => {
+  const time = new Data(ramp(0, 1, 3), { attrs: { units: SINCE_2024 } });
+  const file = netcdfFile({ data: blank([2 ** 40]), time }, { data: ["time"] });
+  expect(spansOf(file)).toEqual([["data#0:3", 0, 2, 1]]);
+});
+
+test("a time of plain numbers must be as long as the array", () => {
+  const file = netcdfFile({ data: blank([5]), time: new Data(ramp(0, 1, 3)) }, { data: ["time"] });
+  expect(() => scan(file)).toThrow('has 5 samples along "time", but that coordinate has 3 values');
+});
+
 describe("xdas", () => {
   const units = "milliseconds since 2024-01-01 00:00:00";
   const integers = (values: number[]) => BigInt64Array.from(values, BigInt);
