@@ -17,6 +17,7 @@ import { samples } from "./suites/samples.js";
 import { scale } from "./suites/scale.js";
 import { scanning } from "./suites/scanning.js";
 import { shapes } from "./suites/shapes.js";
+import { soak } from "./suites/soak.js";
 import { writing } from "./suites/writing.js";
 import { years } from "./suites/years.js";
 
@@ -37,6 +38,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   years: ["Years of small commits", years],
   load: ["Serving 32 clients", load],
   answers: ["Serving long answers", longAnswers],
+  soak: ["Memory at the end of a soak", (bench) => soak(bench, soakCommits)],
 };
 
 const thousands = (text: string): number => Math.ceil(Number(text) / 1000) * 1000;
@@ -46,13 +48,14 @@ const command = new Command("bench")
   .option("--patches <n>", "the size of the index", thousands, 1_000_000)
   .option("--large <n>", "also run the scale suite at this size, such as 13e6", thousands)
   .option("--huge <n>", "also run the huge suite at this size, such as 100e6", thousands)
+  .option("--commits <n>", "also run the soak for so many commits, such as 10000", Number)
   .option("--chart <file>", "save the comparison with DASCore as SVG")
   .parse();
-const { patches, large, huge: hugeTotal, chart } = command.opts();
+const { patches, large, huge: hugeTotal, commits: soakCommits, chart } = command.opts();
 const names = command.args.length > 0 ? command.args : Object.keys(SUITES);
 for (const name of names) if (!SUITES[name]) command.error(`There is no suite called ${name}.`);
 
-const unsized = [!large && "scale", !hugeTotal && "huge"];
+const unsized = [!large && "scale", !hugeTotal && "huge", !soakCommits && "soak"];
 const folder = mkdtempSync(join(tmpdir(), "spoolhouse-bench-"));
 const bench = new Bench(folder, patches, large, hugeTotal);
 const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;

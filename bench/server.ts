@@ -1,10 +1,15 @@
 /** The server in a process of its own, and a client that takes little of the machine. */
 import { ok } from "node:assert";
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { get, type IncomingMessage } from "node:http";
 import { CLI } from "./measure.js";
+
+export function mebibytes({ pid }: ChildProcess, field: "VmRSS" | "VmHWM"): number {
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)![1]) / 1024;
+}
 
 export async function startServer(location: string, flags: readonly string[] = []) {
   const child = spawn(process.execPath, [CLI, "serve", location, "--port", "0", ...flags], {
@@ -14,14 +19,10 @@ export async function startServer(location: string, flags: readonly string[] = [
   const announced = await Promise.race([once(child.stdout, "data"), exited]);
   const url = /http:\S+/.exec(String(announced))?.[0];
   ok(url, "The server did not start.");
-  const mebibytes = (field: string): number => {
-    const status = readFileSync(`/proc/${child.pid}/status`, "utf8");
-    return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)![1]) / 1024;
-  };
   return {
     url,
-    memoryMiB: () => mebibytes("VmRSS"),
-    peakMiB: () => mebibytes("VmHWM"),
+    memoryMiB: () => mebibytes(child, "VmRSS"),
+    peakMiB: () => mebibytes(child, "VmHWM"),
     stop: () => Promise.all([child.kill(), exited]),
   };
 }

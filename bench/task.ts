@@ -28,6 +28,9 @@ const TASKS: Record<string, (index: Index, total: number, arm: number) => Promis
   async "append-singly"(index, total, writer) {
     for (let n = 0; n < total; n++) await index.append([patchAt(writer * total + n)]);
   },
+  async "append-again"(index, total) {
+    for (let n = 0; ; n = (n + 4) % total) await index.append(patches(n + 4, n));
+  },
   async compact(index, total) {
     // The last rows of a step may be written again by the next.
     const { rowsWritten } = await index.compact({ full: true });

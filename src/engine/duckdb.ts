@@ -7,6 +7,7 @@ import { duckdbLimits, usableCores } from "../host/address-space.js";
 import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../host/temporary.js";
 import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
+import { returnFreeMemory } from "./free-memory.js";
 import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
 
 /** The stores that a query reads. */
@@ -19,8 +20,8 @@ export const duckdbApi = (): typeof DuckDB => createRequire(import.meta.url)("@d
 const mayReadShort = new WeakSet<DuckDB.DuckDBConnection>();
 
 /**
- * DuckDB does not notice a reply that is cut short and states no length, and caches it. Whole
- * downloads go past that cache, and evict what it holds of the file. False if that cannot help.
+ * DuckDB does not notice a reply that is cut short and states no length, and may cache it. Whole
+ * downloads go past any cache. False if that cannot help.
  */
 async function readAfresh(connection: DuckDB.DuckDBConnection): Promise<boolean> {
   if (!mayReadShort.delete(connection)) return false;
@@ -102,9 +103,12 @@ export class Database {
 
 let shared: Database | undefined;
 
+const memoryLimit = (): string =>
+  process.env.SPOOLHOUSE_MEMORY_LIMIT ?? `${Math.max(384, usableCores() * 128)}MiB`;
+
 function sharedDatabase(): Database {
-  const limit = `${Math.max(384, usableCores() * 128)}MiB`;
-  shared ??= new Database({ memory_limit: process.env.SPOOLHOUSE_MEMORY_LIMIT ?? limit });
+  // The file cache never forgets a part, and cannot safely be emptied while a query runs.
+  shared ??= new Database({ memory_limit: memoryLimit(), enable_external_file_cache: "false" });
   return shared;
 }
 
@@ -177,6 +181,7 @@ async function lease(stores: Stores): Promise<Lease> {
   const signal = currentSignal();
   signal?.throwIfAborted();
   const connection = await sharedDatabase().connect(stores);
+  await returnFreeMemory(connection, memoryLimit());
   const stopInterrupting = interruptOnAbort(connection, signal);
   return {
     connection,
