@@ -1,6 +1,6 @@
 # docs/python.md says how to build this. The build fetches the packages of package-lock.json.
 context:
-  version: 0.1.0
+  version: 0.2.0
 
 package:
   name: spoolhouse
