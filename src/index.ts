@@ -19,7 +19,6 @@ export {
   type Index,
   openIndex,
   type VacuumOptions,
-  verifyIndex,
 } from "./api/index.js";
 export type { IndexTables } from "./api/index-tables.js";
 export { drawLineage } from "./api/lineage.js";
@@ -31,6 +30,7 @@ export type { SelectionTables } from "./api/selection-tables.js";
 export { statusMetrics, statusTable } from "./api/status.js";
 export type { Timeline } from "./api/timeline.js";
 export type * from "./api/types.js";
+export { type RepairResult, repairIndex, verifyIndex } from "./api/verify.js";
 export { type ErrorCode, SpoolhouseError } from "./errors.js";
 export { recordToJson } from "./model/json.js";
 export { formatTime } from "./model/time.js";

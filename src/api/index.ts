@@ -4,7 +4,6 @@ import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
 import type { CompactOptions, CompactResult } from "../compaction/compact.js";
 import type { VacuumResult } from "../compaction/vacuum.js";
-import type { VerifyOptions, VerifyResult } from "../compaction/verify.js";
 import type { Records } from "../encode/parts.js";
 import { invalidInput, type SpoolhouseError } from "../errors.js";
 import type { Nanoseconds, RecordInput } from "../model/record.js";
@@ -263,13 +262,4 @@ export async function openIndex(
   { create = false, anonymous, requesterPays }: { create?: boolean } & AccessOptions = {},
 ): Promise<Index> {
   return new Index(await openCatalog(location, { create, anonymous, requesterPays }));
-}
-
-/** Checks every object. It takes a location, since a damaged index may not open. */
-export async function verifyIndex(
-  location: string,
-  options?: VerifyOptions,
-): Promise<VerifyResult> {
-  const { verify } = await import("../compaction/verify.js");
-  return verify(location, options);
 }

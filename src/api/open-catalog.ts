@@ -11,6 +11,8 @@ async function refreshScript(catalog: Catalog): Promise<void> {
 
 /** Once is enough, until an upgrade gives the index an id or another index is made in its place. */
 async function afterCommit(catalog: Catalog, { operation }: Commit): Promise<void> {
+  // Vacuum may have borrowed the script's room on a full disk, and will put it back itself.
+  if (operation === "vacuum") return;
   const isNew = operation === "create" || operation === "upgrade";
   if (isNew || !hasCurrentScript.has(catalog)) await refreshScript(catalog);
 }

@@ -71,5 +71,7 @@ export type {
 } from "../write/corrections/correct.js";
 export type { BeforeAndAfter } from "../write/corrections/examples.js";
 export type { RemoveResult } from "../write/remove.js";
+export type { RepairOptions } from "../write/repair.js";
+export type { DroppedFile } from "../write/repair-losses.js";
 export type { NewSet } from "../write/sets.js";
 export type { UpgradeResult } from "../write/upgrade.js";

@@ -29,6 +29,8 @@ export interface Rules {
   findRenames: boolean;
   /** Carry a renamed source's rows over, rather than scan it again. */
   followRenames: boolean;
+  /** Told of the outermost folders that have lost sources, and now hold no file. */
+  onEmptied?: ((folders: string[]) => void) | undefined;
 }
 
 export interface ComparisonCounts {
@@ -212,6 +214,7 @@ export class Comparison {
     const s = this.#schema;
     const anyGone = rules.findGone && (await this.#findGone());
     if (anyGone && rules.findRenames) await this.#findRenames(rules.followRenames);
+    if (anyGone && rules.onEmptied) rules.onEmptied(await this.#emptiedFolders());
     const isDue = {
       all: "true",
       failures: "known.status IN ('failed', 'unknown')",
@@ -291,6 +294,19 @@ export class Comparison {
   async close(): Promise<void> {
     await this.#indexRead.catch(() => {});
     await this.#query(`DROP SCHEMA IF EXISTS ${this.#schema} CASCADE`);
+  }
+
+  async #emptiedFolders(): Promise<string[]> {
+    const s = this.#schema;
+    const foldersAbove = (sources: string) => `
+      SELECT DISTINCT array_to_string(names[:unnest(generate_series(1, len(names)))], '/') AS folder
+      FROM (SELECT string_split(parent, '/') AS names
+        FROM (SELECT DISTINCT regexp_extract(path, '(?s)^(.*)/', 1) AS parent ${sources}) WHERE parent <> '')`;
+    const dropped = `FROM ${s}.gone WHERE NOT is_frozen AND path NOT IN (SELECT old_path FROM ${s}.renames)`;
+    const rows = await this.#query<{ folder: string }>(`
+      WITH emptied AS MATERIALIZED ((${foldersAbove(dropped)}) EXCEPT (${foldersAbove(`FROM ${s}.listed`)}))
+      FROM emptied WHERE regexp_extract(folder, '(?s)^(.*)/', 1) NOT IN (FROM emptied) ORDER BY folder`);
+    return rows.map(({ folder }) => folder);
   }
 
   /** Whether any source has gone. One that is, or lies in, something unreadable has not. */

@@ -67,8 +67,10 @@ export interface UpdateOptions extends ArchiveOptions {
 }
 
 export interface ReconcileOptions extends ArchiveOptions {
-  /** Go on even though the archive is missing or holds no files. */
+  /** Go on even though the archive is missing, or it or a folder in it has no files left. */
   force?: boolean;
+  /** Only count. `scanned` is then the sources that would be, and no file is opened. */
+  dryRun?: boolean;
 }
 
 export type Operation = "update" | "reconcile" | "rebuild";
@@ -97,6 +99,11 @@ export async function withJob<T>(
   if (options.files && (operation !== "update" || shard || options.under !== undefined)) {
     throw invalidInput("A list of files is for update alone, without --under or --shard.");
   }
+  if (options.dryRun && (moved || (pathPattern ?? timeZone) !== undefined)) {
+    throw invalidInput(
+      "--moved, --path-pattern and --time-zone change the index, so they have no dry run.",
+    );
+  }
   checkEncodings(options.encodings);
   const baseUri = checkedBaseUri(options);
   // A malformed pattern or zone is refused before anything is created.
@@ -111,9 +118,9 @@ export async function withJob<T>(
     const index = indexLocation(archive, options.index);
     const exists = await checkPresence(operation, archive, { under, index }, options.force);
     // A set can only be in an index that exists.
-    catalog = await openIndexOf(index, exists && set === undefined, options);
+    catalog = await openIndexOf(index, exists && set === undefined && !options.dryRun, options);
     if (set !== undefined) checkValidSet((await catalog.ledger(catalog.lastSeen)).sets, set);
-    if (baseUri === undefined) await claimRoot(catalog, archive.root, moved);
+    if (baseUri === undefined) await claimRoot(catalog, archive.root, options);
 
     const { store } = catalog;
     const scope = exists ? { under, shard, index: store.location } : undefined;

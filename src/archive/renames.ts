@@ -1,10 +1,14 @@
 /** Writes renamed sources again under their new paths, without opening their files. */
+
 import { correctionsInForce } from "../catalog/features/corrections.js";
 import { savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import { checkBytes } from "../compaction/checksums.js";
 import { withOwnValues } from "../encode/own-values.js";
+import { overlapping, pathRanges } from "../encode/paths.js";
 import { storedRecords } from "../encode/records-from-rows.js";
 import { type RowBatch, type TextVector, valueAt } from "../encode/rows.js";
+import type { PartEntry } from "../encode/summary.js";
 import { allOf, type Predicate } from "../engine/predicate.js";
 import { sortedBatches } from "../engine/sorted.js";
 import type { StoredRecord } from "../model/record.js";
@@ -47,9 +51,19 @@ export async function* renamedRecords(
   };
   const where = allOf([rowsOfArchive(baseUri), isFollowed]);
   const warn = oncePerTopic(options);
+  const checked = new Set<PartEntry>();
   for await (const before of sortedBatches(store, snapshot, { where })) {
     const own = withOwnValues(before);
     const old = own.columns.get("source_path") as TextVector;
+    const sources = overlapping(
+      [...snapshot.parts, ...snapshot.retractions],
+      [{ paths: pathRanges(old.dictionary) }],
+    );
+    await checkBytes(
+      store,
+      sources.filter((part) => !checked.has(part)),
+    );
+    for (const part of sources) checked.add(part);
     const paths = await comparison.newPaths(new Set(old.dictionary));
     const moved = { ...old, dictionary: old.dictionary.map((path) => paths.get(path)!) };
     const batch = { ...own, columns: new Map(own.columns).set("source_path", moved) };

@@ -9,7 +9,11 @@ import { realLocation } from "../scan/walk.js";
 export const isSamePlace = (a: string, b: string) => realLocation(a) === realLocation(b);
 
 /** Records the root if the index needs it to find its archive. Refuses another archive's index. */
-export async function claimRoot(catalog: Catalog, root: string, moved = false): Promise<void> {
+export async function claimRoot(
+  catalog: Catalog,
+  root: string,
+  { moved, dryRun }: { moved?: boolean; dryRun?: boolean } = {},
+): Promise<void> {
   const index = catalog.store.location;
   const host = basename(index) === INDEX_FOLDER ? dirname(index) : undefined;
   const isInside = isSamePlace(index, `${root}/${INDEX_FOLDER}`);
@@ -27,7 +31,7 @@ export async function claimRoot(catalog: Catalog, root: string, moved = false): 
     );
   }
 
-  if (!needsRecording(catalog.lastSeen)) return;
+  if (!needsRecording(catalog.lastSeen) || dryRun) return;
   await catalog.commit((snapshot) =>
     needsRecording(snapshot) ? { operation: "locate", archiveRoot: root } : undefined,
   );

@@ -16,6 +16,7 @@ import {
   rowsOfArchive,
   type SourceToScan,
 } from "./comparison.js";
+import { checkEmptiedFolders } from "./emptied-folders.js";
 import { type Job, type ReconcileOptions, type UpdateOptions, withJob } from "./job.js";
 import type { Listing } from "./named-files.js";
 import { claimRoot } from "./root.js";
@@ -87,7 +88,8 @@ export async function runPass(
   const { operation, catalog, baseUri } = job;
   const snapshot = await catalog.snapshot();
   // Between the passes of a watch, another index may have taken this one's place.
-  if (baseUri === undefined) await claimRoot(catalog, job.archive.root);
+  const { dryRun } = job.options;
+  if (baseUri === undefined) await claimRoot(catalog, job.archive.root, { dryRun });
   const listing = await narrow?.(snapshot);
   const zones = zonesIn(snapshot, baseUri);
   const comparison = new Comparison(
@@ -103,6 +105,9 @@ export async function runPass(
     warnOfSetless(job, compared);
     const removed = operation === "update" ? 0 : compared.gone - renamed;
     const counts = { sources: listed, scanned: 0, patches: 0, failed, unknown, unreadable };
+    if (dryRun) {
+      return { version: snapshot.version, ...counts, scanned: compared.toScan, removed, renamed };
+    }
     const records = scannedRecords(job, comparison, compared, counts);
     const commitScanned = async (batch: ScanBatch) => {
       const { patches } = await commit(job, comparison, batch);
@@ -134,7 +139,9 @@ function warnOfSetless(
   onWarning?.({ topic: "set", path: under, message });
 }
 
-function rulesOf({ operation, archive, options }: Job, hasInvalidSets: boolean): Rules {
+function rulesOf(job: Job, hasInvalidSets: boolean): Rules {
+  const { operation, archive, options } = job;
+  const isGuarded = operation !== "update" && !options.force && !isS3Url(archive.root);
   // S3 has no rename: a copy gets a new mtime, so a match there could only be chance.
   const canRename = !isS3Url(archive.root) && !options.shard;
   // Even `update` must know a renamed file of an invalid set, or it would bring its patches back.
@@ -144,6 +151,7 @@ function rulesOf({ operation, archive, options }: Job, hasInvalidSets: boolean):
     findGone,
     findRenames: findGone && canRename,
     followRenames: operation === "reconcile",
+    onEmptied: isGuarded ? (folders) => checkEmptiedFolders(job, folders) : undefined,
   };
 }
 

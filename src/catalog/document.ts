@@ -15,8 +15,7 @@ export const sha256 = (data: Uint8Array | string) =>
 export function damaged(path: string, fault: string): SpoolhouseError {
   return new SpoolhouseError(
     "damaged",
-    `${path} ${fault}. Restore it from a backup, or build a new index; ` +
-      "`spoolhouse verify` lists all damage.",
+    `${path} ${fault}. \`spoolhouse verify\` lists all damage, and says how to repair it.`,
   );
 }
 

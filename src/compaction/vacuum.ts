@@ -13,12 +13,13 @@ import { storeTime } from "../catalog/probe.js";
 import { markReachable } from "../catalog/retention.js";
 import { latestOf } from "../catalog/runtime.js";
 import { isSegmentNeeded, segmentStart } from "../catalog/segments.js";
-import type { Snapshot } from "../catalog/snapshot.js";
+import { isCutOff, type Snapshot } from "../catalog/snapshot.js";
 import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { TEMPORARY_KEY } from "../store/folder.js";
 import type { Store, StoredObject } from "../store/store.js";
+import { makingRoom } from "./make-room.js";
 import { surplusLog, trimLog, trimTarget } from "./trim.js";
 
 export interface VacuumOptions {
@@ -51,10 +52,46 @@ export async function vacuum(
   { keepNs = DEFAULT_KEEP_NS, dryRun = false }: VacuumOptions = {},
 ): Promise<VacuumResult> {
   if (keepNs < 0n) throw invalidInput("The time to keep cannot be negative.");
+  const { result, deleted } = await makingRoom(
+    catalog,
+    () => vacuumOnce(catalog, keepNs, dryRun),
+    () => spendableFiles(catalog, keepNs),
+  );
+  return {
+    ...result,
+    files: [...deleted.map(({ key }) => key), ...result.files],
+    bytes: deleted.reduce((sum, { size }) => sum + size, result.bytes),
+  };
+}
+
+/**
+ * What can go before the commit that says so, oldest first. A part that no commit has listed may be
+ * a slow writer's, so it can go only if an earlier cut-off has passed it.
+ */
+async function spendableFiles({ store, log, runtime, lastSeen }: Catalog, keepNs: Nanoseconds) {
+  const nowNs = runtime.now();
+  const horizonNs = horizonOf(lastSeen, nowNs, keepNs);
+  const garbage = await partsCreatedBy(store, horizonNs);
+  const unlisted = new Set(garbage.keys());
+  await markReachable(log, unlisted, lastSeen.oldestVersion)(lastSeen);
+  await markReachable(log, garbage, await versionAt(log, lastSeen, horizonNs))(lastSeen);
+  const files = [...garbage.values()];
+  return [
+    ...(await leftovers(store, horizonNs, nowNs)),
+    ...files.filter(({ key }) => unlisted.has(key) && isCutOff(key, lastSeen)),
+    ...files.filter(({ key }) => !unlisted.has(key)),
+  ];
+}
+
+async function vacuumOnce(
+  catalog: Catalog,
+  keepNs: Nanoseconds,
+  dryRun: boolean,
+): Promise<VacuumResult> {
   const { store, log } = catalog;
   const start = await catalog.snapshot();
   const nowNs = dryRun ? catalog.runtime.now() : await cautiousNow(catalog);
-  const horizonNs = keepNs === 0n ? latestOf(nowNs, start.timeNs) : nowNs - keepNs;
+  const horizonNs = horizonOf(start, nowNs, keepNs);
   const oldest = Math.max(start.oldestVersion, await versionAt(log, start, horizonNs));
 
   const garbage = await partsCreatedBy(store, horizonNs);
@@ -96,6 +133,9 @@ export async function vacuum(
     bytes: deleted.reduce((sum, object) => sum + object.size, 0),
   };
 }
+
+const horizonOf = (latest: Snapshot, nowNs: Nanoseconds, keepNs: Nanoseconds) =>
+  keepNs === 0n ? latestOf(nowNs, latest.timeNs) : nowNs - keepNs;
 
 /** A clock that runs ahead would throw away history that should be kept. */
 async function cautiousNow({ store, runtime }: Catalog): Promise<Nanoseconds> {

@@ -100,6 +100,10 @@ export async function auditLog(log: Log): Promise<LogAudit> {
         damage.push({ file: summaryKey("checkpoints", version), fault: "disagrees with the log" });
       }
       if (isExact) recordLives(lives, latest);
+      // What a repair dropped is on record as lost, even to the snapshots before it.
+      if (commit?.operation === "repair") {
+        for (const file of [...commit.removeParts, ...commit.removeRetractions]) lives.delete(file);
+      }
     }
   }
   // A vacuum that ran meanwhile was right to delete what only older snapshots needed.

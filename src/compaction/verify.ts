@@ -7,6 +7,7 @@ import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { type Format, hasFeature } from "../catalog/format.js";
 import { INDEX_FOLDER, isManifest } from "../catalog/layout.js";
 import { loadLatest } from "../catalog/replay.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import type { PartEntry } from "../encode/summary.js";
 import { compareText } from "../model/text-order.js";
 import { openStore } from "../store/open.js";
@@ -33,15 +34,19 @@ export interface VerifyResult {
 
 const PARTS_AT_ONCE = 4;
 
+/** A check of the latest snapshot's parts that only a higher layer can make. */
+type LiveCheck = (store: Store, latest: Snapshot, part: PartEntry) => Promise<string | undefined>;
+
 /** Given a location, it also checks an index that is too damaged to open. */
 export async function verify(
   index: Catalog | string,
   options: VerifyOptions = {},
+  faultInLive?: LiveCheck,
 ): Promise<VerifyResult> {
-  if (index instanceof Catalog) return verifyStore(index.store, options);
+  if (index instanceof Catalog) return verifyStore(index.store, options, faultInLive);
   const store = await findIndex(index, options);
   try {
-    return await verifyStore(store, options);
+    return await verifyStore(store, options, faultInLive);
   } finally {
     store.close();
   }
@@ -66,7 +71,11 @@ function faultInFeatures(part: PartEntry, format: Format): string | undefined {
   return "holds addresses, but the log lacks the feature array_addresses";
 }
 
-async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise<VerifyResult> {
+async function verifyStore(
+  store: Store,
+  { onProgress }: VerifyOptions,
+  faultInLive?: LiveCheck,
+): Promise<VerifyResult> {
   const log = { store, schemas: new Map() };
   const { latest, needed, damage: inLog } = await auditLog(log);
   const damage = inLog.filter((found) => !isManifest(found));
@@ -82,7 +91,9 @@ async function verifyStore(store: Store, { onProgress }: VerifyOptions): Promise
   };
   const faulty = (await pMap(needed, check, { concurrency: PARTS_AT_ONCE })).flat();
   const checkRemaining = async (part: PartEntry): Promise<void> => {
-    const fault = await faultInRemainingRuns(store, part, latest.retractions);
+    const fault =
+      (await faultInRemainingRuns(store, part, latest.retractions)) ??
+      (await faultInLive?.(store, latest, part));
     if (fault) faulty.push({ file: part.file, fault });
   };
   if (faulty.length === 0) await pMap(latest.parts, checkRemaining, { concurrency: PARTS_AT_ONCE });

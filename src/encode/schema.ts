@@ -48,3 +48,7 @@ export const isConstant = (part: PartSummary, { position }: SchemaColumn): boole
   part.counts[position] === part.rows &&
   part.min[position] != null &&
   part.min[position] === part.max[position];
+
+/** How many of the part's rows have a value of this key. */
+export const countOf = (part: PartSummary, key: string): number =>
+  part.counts[schemaOf(part).get(key)?.position ?? -1] ?? 0;

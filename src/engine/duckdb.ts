@@ -9,6 +9,7 @@ import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { returnFreeMemory } from "./free-memory.js";
 import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
+import { checkPartsIn } from "./sound-parts.js";
 
 /** The stores that a query reads. */
 export type Stores = Store | readonly Store[];
@@ -212,9 +213,10 @@ export async function withConnection<T>(
 
 /** The whole result of a query, for small ones. */
 export function queryAll(stores: Stores, sql: string): Promise<DuckDB.DuckDBResultReader> {
-  return withConnection(stores, (connection) =>
-    confirmingFailure(connection, () => connection.runAndReadAll(sql)),
-  );
+  return withConnection(stores, async (connection) => {
+    await checkPartsIn([stores].flat(), sql);
+    return confirmingFailure(connection, () => connection.runAndReadAll(sql));
+  });
 }
 
 /** For small results. BIGINT comes as `bigint`. */
@@ -252,6 +254,7 @@ export async function* queryBatches(
 ): AsyncGenerator<RowBatch> {
   const { connection, failure, release } = await lease(stores);
   try {
+    await checkPartsIn([stores].flat(), sql);
     const [result, { readChunk }] = await Promise.all([
       confirmingFailure(connection, () =>
         fitsMemory ? connection.run(sql) : connection.stream(sql),

@@ -58,7 +58,7 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
   ];
   if (parts.length === 0) return `SELECT ${clauses(NO_COLUMNS)[0]} WHERE false`;
 
-  type Group = { select: string; filter: string; files: string[] };
+  type Group = { select: string; filter: string; files: PartEntry[] };
   const bySchema = new Map<Schema, Group>();
   const bySql = new Map<string, Group>();
   for (const part of parts) {
@@ -69,7 +69,7 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
       bySql.set(select + filter, group);
       bySchema.set(schema, group);
     }
-    bySchema.get(schema)!.files.push(part.file);
+    bySchema.get(schema)!.files.push(part);
   }
   return unionAll(
     [...bySql.values()].map(

@@ -6,7 +6,8 @@ import { Database, queryRows, streamChunks } from "../engine/duckdb.js";
 import { prune } from "../engine/predicate.js";
 import { relevantRows } from "../engine/relation.js";
 import { type FilteredParts, sortedQueries } from "../engine/sorted.js";
-import { partUrl, sqlName, sqlText } from "../engine/sql.js";
+import { checkPartsIn } from "../engine/sound-parts.js";
+import { partSql } from "../engine/sql.js";
 import { valueToText } from "../model/types.js";
 import type { ColumnTypes } from "../tables/table.js";
 import { chooseColumns, keysFor } from "./patch-table.js";
@@ -59,7 +60,7 @@ async function rowGroupsOf({ store }: FilteredParts, part: PartEntry): Promise<P
   const statistics = await queryRows<Statistics>(
     store,
     `SELECT row_group_id AS id, path_in_schema AS name, stats_min_value AS min,
-      stats_max_value AS max FROM parquet_metadata(${sqlText(partUrl(store, part.file))})`,
+      stats_max_value AS max FROM parquet_metadata(${partSql(store, part)})`,
   );
   const groups: Map<string, Statistics>[] = [];
   for (const row of statistics) {
@@ -87,6 +88,10 @@ async function run(
     let rows = 0;
     for (const sql of queries) {
       if (rows >= limit) break;
+      await checkPartsIn(
+        perIndex.map(({ store }) => store),
+        sql,
+      );
       for await (const chunk of streamChunks(connection, await connection.stream(sql), sql)) {
         rows += chunk.rowCount;
       }

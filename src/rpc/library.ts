@@ -1,10 +1,11 @@
 /** Where a chain of steps may start. */
 import * as archive from "../api/archive.js";
 import * as files from "../api/files.js";
-import { type Index, openIndex, verifyIndex } from "../api/index.js";
+import { type Index, openIndex } from "../api/index.js";
 import type { Selection } from "../api/selection.js";
 import type { SpoolOptions } from "../api/spool-plan.js";
 import type { PatchRecord } from "../api/types.js";
+import { repairIndex, verifyIndex } from "../api/verify.js";
 
 const open = new Map<string, Promise<Index>>();
 
@@ -45,6 +46,7 @@ export const library = {
   index,
   recordGroups,
   verifyIndex,
+  repairIndex,
   spoolPlan: async (selection: Selection, options?: SpoolOptions) =>
     new (await import("../api/spool-plan.js")).SpoolPlan(selection, options),
   planAfresh: async (records: PatchRecord[], options: SpoolOptions) =>

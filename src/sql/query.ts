@@ -11,6 +11,7 @@ import {
   lackOfRoom,
   streamChunks,
 } from "../engine/duckdb.js";
+import { checkParts } from "../engine/sound-parts.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { explained } from "../store/read-failures.js";
@@ -55,6 +56,13 @@ async function setUpSql(
 ): Promise<string> {
   const snapshot = await catalog.snapshot(options.asOf);
   const views = statementsFor(query, viewStatements(options));
+  // Only DuckDB knows which of the parts the query will read.
+  if (views.some((statement) => statement.includes("spoolhouse_parts"))) {
+    const { store } = catalog;
+    await checkParts(store, [...snapshot.parts, ...snapshot.retractions]).catch((error) =>
+      rethrow(error, store),
+    );
+  }
   const needsSets = views.some((statement) => statement.includes("spoolhouse_sets"));
   return [
     "SET TimeZone = 'UTC'",

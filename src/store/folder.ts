@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { link, mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, SpoolhouseError } from "../errors.js";
-import { checkSize, type Store, type StoredObject, WriteRefused } from "./store.js";
+import { checkSize, type Store, type StoredObject, StoreFull, WriteRefused } from "./store.js";
 
 /** What a crash in the middle of a write leaves behind. */
 export const TEMPORARY_KEY = /^tmp\/[\da-f]{32}\.tmp$/;
@@ -159,7 +159,9 @@ export class FolderStore implements Store {
       advice = "Get write access, or keep the index somewhere else with --index.";
     }
     const message = `Cannot write to ${this.location} (${messageOf(error)}). ${advice}`;
-    return new WriteRefused("unavailable", message, { cause: error });
+    return new (hasCode(error, FULL) ? StoreFull : WriteRefused)("unavailable", message, {
+      cause: error,
+    });
   }
 }
 

@@ -76,6 +76,9 @@ export interface Store {
 /** A write that certainly did not land, and that trying again would not help. */
 export class WriteRefused extends SpoolhouseError {}
 
+/** The disk, or the quota, has no room. */
+export class StoreFull extends WriteRefused {}
+
 /** The store is a web server, or a bucket that does not allow `ListBucket`. */
 export class ListingRefused extends SpoolhouseError {}
 

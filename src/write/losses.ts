@@ -2,7 +2,7 @@
 import type { Snapshot } from "../catalog/snapshot.js";
 import { pathKeyOver } from "../encode/path-attrs.js";
 import { overlapping } from "../encode/paths.js";
-import { boundsOf, distinctSchemas, schemaOf } from "../encode/schema.js";
+import { boundsOf, countOf, distinctSchemas, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, anyOf, not, type Predicate, present } from "../engine/predicate.js";
@@ -26,9 +26,6 @@ export interface Replacement {
 const PATCH = ["base_uri", "source_path", "source_patch_id"];
 const SAME_PATCH = `${sameSourceSql("live", "other")} AND live.source_patch_id = other.source_patch_id`;
 
-const countIn = (part: PartEntry, key: string): number =>
-  part.counts[schemaOf(part).get(key)?.position ?? -1] ?? 0;
-
 /** Keys in the overflow are left out, since each costs DuckDB megabytes. */
 function keysIn(parts: readonly PartEntry[], pattern: RegExp): string[] {
   const columns = distinctSchemas(parts).flatMap((schema) => [...schema.values()]);
@@ -49,7 +46,7 @@ async function sourcesIn(store: Store, sql: string): Promise<string | undefined>
 
 function mayBeAppended(part: PartEntry): boolean {
   const [least, most] = (boundsOf(part, schemaOf(part).get("batch")!) ?? [0n, 1n]) as bigint[];
-  return least !== most || isAppended(least!) || countIn(part, "mtime_ns") < part.rows;
+  return least !== most || isAppended(least!) || countOf(part, "mtime_ns") < part.rows;
 }
 
 export async function lossesOfScan({ store, before, written }: Replacement): Promise<string[]> {
@@ -106,7 +103,7 @@ export async function lossesOfAppend({ store, before, written }: Replacement): P
   const bounds = keysIn([...old.parts, ...written], /^coord:.*:min$/);
   for (const name of new Set(keysIn(old.parts, /^coord:.*:min$/).map((key) => roleOf(key).name))) {
     const keys = bounds.filter((key) => roleOf(key).name === name);
-    if (written.every((part) => keys.some((key) => countIn(part, key) === part.rows))) continue;
+    if (written.every((part) => keys.some((key) => countOf(part, key) === part.rows))) continue;
     const hasIt = anyOf(keys.map(present));
     const sources = await sourcesIn(
       store,

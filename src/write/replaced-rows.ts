@@ -1,4 +1,5 @@
 import type { Snapshot } from "../catalog/snapshot.js";
+import { checkBytes } from "../compaction/checksums.js";
 import { overlapping } from "../encode/paths.js";
 import { concatBatches, type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -25,6 +26,7 @@ export async function replacedRowFinder(
   );
   const where: Predicate = { op: "sql", sql: (column) => `${column("source_path")} IN (${paths})` };
   const rows = { ...snapshot, parts: overlapping(snapshot.parts, [staged]) };
+  await checkBytes(store, [...rows.parts, ...overlapping(rows.retractions, [staged])]);
   const batches: RowBatch[] = [];
   for await (const batch of sortedBatches(store, rows, { where })) batches.push(batch);
   const indexed = concatBatches(batches);

@@ -26,8 +26,9 @@ export async function rewritePart(
     isChanged ||= edited !== batch;
     batches.push(edited);
   }
-  if (!isChanged) return undefined;
+  // Even if nothing changed, since damage may have hidden a row from the edit.
   await checkBytes(store, [part, ...retractions]);
+  if (!isChanged) return undefined;
   const parts: EncodedPart[] = [];
   for await (const encoded of encodeRows(batches, { encodings: encodingsToKeep([part]) })) {
     parts.push(encoded);

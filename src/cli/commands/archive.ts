@@ -27,6 +27,7 @@ interface ArchiveFlags extends ScanFlags, Omit<UpdateOptions, "files"> {
   files?: string;
   encoding?: Encodings;
   force?: boolean;
+  dryRun?: boolean;
   strict?: boolean;
   watch?: boolean;
   interval?: number;
@@ -80,14 +81,16 @@ export function addArchiveCommands(program: Command): void {
       flags.watch ? watch(archive, flags) : runOnce("updateArchive", archive, flags),
     );
 
-  const force = "go on even if the archive is missing or holds no files";
+  const force = "go on even if the archive is missing, or it or a folder in it has no files left";
   archiveCommand(program, "reconcile", "Update, drop the files that have gone, and follow renames.")
     .option("--force", force)
+    .option("--dry-run", "count what would be scanned, renamed and removed")
     .addHelpText("after", example("spoolhouse reconcile /data/norfox"))
     .action((archive: string, flags: ArchiveFlags) => runOnce("reconcileArchive", archive, flags));
 
   archiveCommand(program, "rebuild", "Scan every file afresh, and swap the result in at once.")
     .option("--force", force)
+    .option("--dry-run", "count what would be scanned, renamed and removed")
     .addHelpText("after", example("spoolhouse rebuild /data/norfox"))
     .action((archive: string, flags: ArchiveFlags) => runOnce("rebuildArchive", archive, flags));
 
@@ -142,6 +145,13 @@ function summary(result: UpdateResult): string {
   return `${found} The index is at version ${result.version}.`;
 }
 
+function forecast({ sources, scanned, renamed, removed }: UpdateResult): string {
+  const [scan, rename, remove] = [scanned, renamed, removed].map((count) =>
+    count.toLocaleString("en-US"),
+  );
+  return `Found ${counted(sources, "source")}. Would scan ${scan}, rename ${rename} and remove ${remove}.`;
+}
+
 function judge({ failed, unreadable }: UpdateResult, { strict }: ArchiveFlags): void {
   process.exitCode = strict && failed + unreadable > 0 ? 1 : 0;
 }
@@ -166,7 +176,7 @@ async function runOnce(
       },
     }),
   );
-  console.log(summary(result));
+  console.log(flags.dryRun ? forecast(result) : summary(result));
   judge(result, flags);
 }
 

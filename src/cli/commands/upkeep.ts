@@ -2,15 +2,14 @@
 
 import { type Command, Option } from "commander";
 import type { CompactOptions, CompactResult } from "../../api/types.js";
-import { SpoolhouseError } from "../../errors.js";
 import type { Encodings } from "../../model/types.js";
-import { counted, formatBytes, printable } from "../../wording.js";
-import { access } from "../access.js";
+import { counted, formatBytes } from "../../wording.js";
 import { duration, encodings, example } from "../arguments.js";
 import { withProgress } from "../progress.js";
 import { INDEX_HELP, withIndex } from "../reading.js";
 import { stopSignal } from "../stopping.js";
 import { addRemoveCommand } from "./remove.js";
+import { addVerifyCommand } from "./verify.js";
 
 interface CompactFlags extends Pick<CompactOptions, "full" | "upgrade" | "dryRun"> {
   encoding?: Encodings;
@@ -71,24 +70,6 @@ async function runVacuum(location: string, { keep, dryRun }: { keep?: bigint; dr
   );
 }
 
-async function runVerify(location: string): Promise<void> {
-  const { verifyIndex } = await import("../../api/index.js");
-  const { version, parts, rows, damage } = await withProgress((report) =>
-    verifyIndex(location, {
-      ...access,
-      onProgress: (done, all) => report(`Checked ${done} of ${counted(all, "part")}`),
-    }),
-  );
-  for (const { file, fault } of damage) console.log(printable(`${file} ${fault}`));
-  const checked = `${counted(version + 1, "commit")} and ${counted(parts, "part")}`;
-  if (damage.length === 0) return console.log(`No damage in ${checked} (${counted(rows, "row")}).`);
-  throw new SpoolhouseError(
-    "damaged",
-    `Found ${counted(damage.length, "damaged object")} after checking ${checked}. A damaged ` +
-      "checkpoint or ledger may be deleted. Restore anything else from a backup, or build a new index.",
-  );
-}
-
 async function runUpgrade(location: string): Promise<void> {
   const { version, previousFormat, format } = await withIndex(location, (index) => index.upgrade());
   console.log(
@@ -124,12 +105,7 @@ export function addUpkeepCommands(program: Command): void {
     .addHelpText("after", example("spoolhouse vacuum archive --keep 30d"))
     .action(runVacuum);
 
-  program
-    .command("verify")
-    .description("Check the log and every retained part, and name what is damaged")
-    .argument("<index>", INDEX_HELP)
-    .addHelpText("after", example("spoolhouse verify archive"))
-    .action(runVerify);
+  addVerifyCommand(program);
 
   program
     .command("upgrade")

@@ -11,7 +11,7 @@ import { exportUndoer } from "./exported.js";
 import { partsThatMayMatch } from "./matching.js";
 
 /** A rule that takes none of a part's own values can take none of what other rules leave of them. */
-async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<boolean> {
+export async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<boolean> {
   if (schemaOf(part).has("correction_ids")) return true;
   for (const { rule } of correctionsInForce(snapshot)) {
     if ((await partsThatMayMatch(rule, [part])).length > 0) return true;

@@ -1,0 +1,60 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { openIndex, verifyIndex } from "../../src/index.js";
+import { patch } from "../corrections/indexes.js";
+import { scratchFolder } from "../support/scratch.js";
+
+const disk = vi.hoisted(() => ({ room: () => Infinity }));
+
+vi.mock("node:fs/promises", async (original) => {
+  const fs = await original();
+  const writeFile = async (path, bytes, options) => {
+    if (bytes.length <= disk.room()) return fs.writeFile(path, bytes, options);
+    throw Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
+  };
+  return { ...fs, writeFile };
+});
+
+const filesIn = (folder: string) =>
+  readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
+const bytesIn = (folder: string) =>
+  filesIn(folder).reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
+
+/** An index with parts that compaction has replaced, on a disk that has no room for what is there. */
+async function fullIndex(overdrawn: (location: string) => number) {
+  disk.room = () => Infinity;
+  const location = scratchFolder();
+  const index = await openIndex(location, { create: true });
+  for (let number = 0; number < 8; number++) await index.append([patch(number)]);
+  await index.createTag("paper", { asOf: 1 });
+  await index.compact();
+  const capacity = bytesIn(location) - overdrawn(location);
+  disk.room = () => capacity - bytesIn(location);
+  return { location, index };
+}
+
+const scriptAndMore = (location: string) => statSync(join(location, "init.sql")).size + 3000;
+
+test.each([
+  ["is just full", () => 0],
+  ["is further over its quota than the script is long", scriptAndMore],
+])("vacuum frees a disk that %s", async (_, overdrawn) => {
+  const { location, index } = await fullIndex(overdrawn);
+  await expect(index.append([patch(9)])).rejects.toMatchObject({ code: "unavailable" });
+  const { files } = await index.vacuum({ keep: "0s" });
+  expect(files.filter((file) => file.startsWith("parts/"))).toHaveLength(7);
+  expect((await verifyIndex(location)).damage).toEqual([]);
+  expect([await index.select().count(), await index.select().asOf("paper").count()]).toEqual([
+    8, 1,
+  ]);
+  expect(filesIn(location).includes("init.sql")).toBe(overdrawn !== scriptAndMore);
+  await index.close();
+});
+
+test("vacuum gives up nothing that it should keep, even for room", async () => {
+  const { location, index } = await fullIndex(scriptAndMore);
+  await expect(index.vacuum()).rejects.toThrow(/nothing that it can free first/);
+  expect((await verifyIndex(location)).damage).toEqual([]);
+  await index.close();
+});
