@@ -2,6 +2,7 @@
 import { versionAt } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import {
+  isManifest,
   PART_FOLDERS,
   PROBE_KEY,
   partCreatedNs,
@@ -75,7 +76,8 @@ async function spendableFiles({ store, log, runtime, lastSeen }: Catalog, keepNs
   const unlisted = new Set(garbage.keys());
   await markReachable(log, unlisted, lastSeen.oldestVersion)(lastSeen);
   await markReachable(log, garbage, await versionAt(log, lastSeen, horizonNs))(lastSeen);
-  const files = [...garbage.values()];
+  // The next attempt must still be able to open the manifests.
+  const files = [...garbage.values()].filter(({ key }) => !isManifest({ file: key }));
   return [
     ...(await leftovers(store, horizonNs, nowNs)),
     ...files.filter(({ key }) => unlisted.has(key) && isCutOff(key, lastSeen)),

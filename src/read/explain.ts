@@ -7,7 +7,7 @@ import { prune } from "../engine/predicate.js";
 import { relevantRows } from "../engine/relation.js";
 import { type FilteredParts, sortedQueries } from "../engine/sorted.js";
 import { checkPartsIn } from "../engine/sound-parts.js";
-import { partSql } from "../engine/sql.js";
+import { partSql, sqlName } from "../engine/sql.js";
 import { valueToText } from "../model/types.js";
 import type { ColumnTypes } from "../tables/table.js";
 import { chooseColumns, keysFor } from "./patch-table.js";

@@ -21,7 +21,9 @@ SELECT id, if(reverted IS NULL, 'active', 'reverted') AS status, made.reason, ru
   made.patches, make_timestamp_ns(made.time_ns) AS time, made.version,
   make_timestamp_ns(reverted.time_ns) AS reverted, reverted.version AS reverted_version,
   reverted.reason AS revert_reason
-FROM spoolhouse_corrections ORDER BY id`,
+FROM spoolhouse_corrections
+-- Like the other views, it is not made if the snapshot could not be read.
+WHERE EXISTS (FROM spoolhouse_stored) ORDER BY id`,
 
   `CREATE OR REPLACE TEMP VIEW set_inputs AS
 SELECT "set".name AS "set", unnest("set".inputs) AS input_set,

@@ -1,6 +1,8 @@
 /** Drops damaged files, so that `update` scans their sources again. See "Repair" in spec/compaction.md. */
+
 import type { Catalog } from "../catalog/catalog.js";
 import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
+import { isManifest } from "../catalog/layout.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { allRows, countRows, type RowMask, rowsThat } from "../encode/masks.js";
 import { blend, columnOrNulls } from "../encode/own-values.js";
@@ -95,7 +97,10 @@ export async function dropDamaged(
   const rewrite = partRewriter(catalog);
   const isLost = ({ file }: PartEntry) => files.has(file);
   let dropped: DroppedFile[] | undefined;
-  const { version } = await catalog.commit(async (snapshot) => {
+  const { version } = await catalog.commitToOutline(async (outline) => {
+    // A lost manifest stays shut, and its summary stands for all its parts.
+    const sound = outline.parts.filter((entry) => isManifest(entry) && !isLost(entry));
+    const snapshot = await catalog.withParts(outline, sound);
     const lost = {
       parts: snapshot.parts.filter(isLost),
       retractions: snapshot.retractions.filter(isLost),

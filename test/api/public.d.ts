@@ -32,6 +32,7 @@ export {
   Coverage,
   CoverageOptions,
   DrawingOptions,
+  DroppedFile,
   Encodings,
   ErrorCode,
   Explanation,
@@ -65,6 +66,8 @@ export {
   ReconcileOptions,
   RecordInput,
   RemoveResult,
+  RepairOptions,
+  RepairResult,
   ResultTable,
   RevertOptions,
   RevertResult,
@@ -126,6 +129,7 @@ export {
   rebuildArchive,
   reconcileArchive,
   recordToJson,
+  repairIndex,
   saveFile,
   scanFiles,
   statusMetrics,
@@ -264,9 +268,14 @@ declare class Catalog {
   static open(location: string | Store, options?: OpenOptions): Promise<Catalog>;
   get lastSeen(): Snapshot;
   snapshot(asOf?: AsOf): Promise<Snapshot>;
+  withParts(snapshot: Snapshot, manifests?: PartEntry[]): Promise<Snapshot>;
+  outline(asOf?: AsOf): Promise<Snapshot>;
   ledger(snapshot: Snapshot): Promise<Ledger>;
+  versionOfKey(snapshot: Snapshot, key: string): Promise<number | undefined>;
+  checkSameIndex(start: Snapshot): void;
   storePart(part: EncodedPart, folder?: PartFolder): Promise<PartEntry>;
   commit(plan: Plan, start?: Snapshot): Promise<Snapshot>;
+  commitToOutline(plan: Plan, start?: Snapshot): Promise<Snapshot>;
   close(): void;
 }
 interface Change extends Partial<Omit<Commit, "version" | "id" | "parentId" | "timeNs" | "writer">> {
@@ -386,9 +395,13 @@ declare const checkpointSchema: Schema<{
         reason?: string | undefined;
       }) | undefined;
     })[] | undefined;
+    key_tables?: undefined;
+    manifests?: undefined;
     path_patterns?: PathPatterns | undefined;
     run_summaries?: undefined;
+    shared_commits?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
+    trimmed_log?: number | undefined;
   } | undefined;
 }>;
 interface Chunk extends Span<Position> {
@@ -421,6 +434,13 @@ declare const commitSchema: Schema<{
     replaced: number;
     removed: number;
   } & {};
+  createSets: readonly SetDefinition[];
+  invalidateSets: readonly string[];
+  addTags: readonly ({
+    name: string;
+    version: number;
+  } & {})[];
+  removeTags: readonly string[];
   schemas: readonly ({
     columns: readonly ({
       name: string;
@@ -473,16 +493,9 @@ declare const commitSchema: Schema<{
   })[];
   removeParts: readonly string[];
   removeRetractions: readonly string[];
-  createSets: readonly SetDefinition[];
-  invalidateSets: readonly string[];
-  addTags: readonly ({
-    name: string;
-    version: number;
-  } & {})[];
-  removeTags: readonly string[];
 } & {
-  parentId?: string | undefined;
   key?: string | undefined;
+  moreKeys?: readonly string[] | undefined;
   archiveRoot?: string | undefined;
   reason?: string | undefined;
   oldestVersion?: number | undefined;
@@ -517,10 +530,15 @@ declare const commitSchema: Schema<{
         withdraw?: true | undefined;
       }) | undefined;
     }) | undefined;
+    key_tables?: undefined;
+    manifests?: undefined;
     path_patterns?: PathPatterns | undefined;
     run_summaries?: undefined;
+    shared_commits?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
+    trimmed_log?: number | undefined;
   } | undefined;
+  parentId?: string | undefined;
 }>;
 interface CommitSummary {
   version: number;
@@ -639,6 +657,13 @@ interface DrawingOptions extends CoverageOptions {
   width?: number | undefined;
 }
 declare function drawLineage(sets: readonly SetSummary[], format: "tree" | "mermaid"): Iterable<string>;
+interface DroppedFile {
+  file: string;
+  rows: number;
+  firstPath: string;
+  lastPath: string;
+  losses: string[];
+}
 type Duration = bigint | string;
 interface EncodedPart {
   bytes: Uint8Array;
@@ -744,6 +769,10 @@ declare const FEATURES: {
   })[]>;
   time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
   run_summaries: Feature;
+  trimmed_log: FeatureWithState<number, number>;
+  key_tables: Feature;
+  shared_commits: Feature;
+  manifests: Feature;
 };
 interface FeatureWithState<Change, State> extends Feature {
   change: Schema<Change>;
@@ -973,6 +1002,12 @@ interface Int64Codec {
   decodeSql(column: string): string;
   literalSql(value: bigint): string;
 }
+interface Intervals {
+  segment?: number;
+  ledger?: number;
+  keyTable?: number;
+  manifest?: number;
+}
 interface JsonTable {
   columns: {
     name: string;
@@ -992,6 +1027,7 @@ interface Ledger {
   version: number;
   changes: number;
   keys: ReadonlyMap<string, Moment>;
+  keysAfter?: number | undefined;
   sets: ReadonlyMap<string, SetRecord>;
 }
 interface LineStatus extends Span {
@@ -1003,6 +1039,7 @@ interface LineStatus extends Span {
 interface Log {
   store: Store;
   schemas: KnownSchemas;
+  intervals?: Intervals | undefined;
 }
 interface Member extends IndexRange {
   base_uri?: string;
@@ -1036,6 +1073,7 @@ interface OpenOptions extends AccessOptions {
   create?: boolean;
   formatVersion?: number;
   runtime?: Runtime;
+  intervals?: Intervals;
   afterCommit?: (catalog: Catalog, commit: Commit) => Promise<void>;
 }
 interface Overlap extends Gap {
@@ -1050,7 +1088,7 @@ interface PageOptions {
   after?: SortKey | undefined;
   columns?: readonly string[] | undefined;
 }
-declare const PART_FOLDERS: readonly ["parts", "retractions"];
+declare const PART_FOLDERS: readonly ["parts", "retractions", "manifests"];
 interface PartColumn {
   name: string;
   type: string;
@@ -1127,6 +1165,7 @@ declare function rebuildArchive(archive: string, options?: ReconcileOptions): Pr
 declare function reconcileArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
 interface ReconcileOptions extends ArchiveOptions {
   force?: boolean;
+  dryRun?: boolean;
 }
 declare class RecordBlock {
   readonly records: () => Iterable<RecordInput>;
@@ -1176,6 +1215,16 @@ interface RemoveResult {
   patches: number;
   unmatchedPatches: number;
   firstPaths: string[];
+}
+declare function repairIndex(location: string, options?: VerifyOptions & RepairOptions): Promise<RepairResult>;
+interface RepairOptions {
+  dryRun?: boolean | undefined;
+  onPlan?: ((dropped: DroppedFile[]) => void) | undefined;
+}
+interface RepairResult {
+  version: number;
+  dropped: DroppedFile[];
+  damage: Damage[];
 }
 declare class ResultTable {
 
@@ -1452,7 +1501,8 @@ interface Sized<T> {
   value: T;
   bytes: number;
 }
-type Snapshot = Checkpoint;
+type Snapshot = Checkpoint & { outline?: Snapshot;
+};
 interface SnapshotInfo {
   version: number;
   id: string;
@@ -1667,6 +1717,7 @@ declare const TYPES: {
 declare function updateArchive(archive: string, options?: UpdateOptions): Promise<UpdateResult>;
 interface UpdateOptions extends ArchiveOptions {
   shard?: Shard;
+  files?: Iterable<string> | AsyncIterable<string>;
   retry?: boolean;
 }
 interface UpdateResult {

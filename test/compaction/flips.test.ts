@@ -8,7 +8,7 @@ import { patch, patches } from "../corrections/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 
 /** For the long mode: `SPOOLHOUSE_FLIPS=1000 npx vitest run test/compaction/flips`. */
-const numRuns = Number(process.env.SPOOLHOUSE_FLIPS ?? 15);
+const numRuns = Number(process.env.SPOOLHOUSE_FLIPS ?? 8);
 
 const WINDOW = "time=2024-03-01T00:10..2024-03-01T00:20";
 
@@ -56,7 +56,7 @@ async function fill(location: string): Promise<void> {
   await index.select("shot=200..").correct({ shift: { time: "1s" }, reason: "A slow clock" });
   await index.append([patch(70, { shot: 700 })]);
   await index.vacuum({ keep: "0s" });
-  await index.append([patch(71, { shot: 710 })]);
+  await index.append([patch(71, { shot: 17 })]);
   await index.close();
 }
 

@@ -130,3 +130,27 @@ test("verify finds rows that a writer did not correct", async () => {
     { fault: expect.stringMatching(/for "a" that the corrections do not give/) },
   ]);
 });
+
+test.each(["manifests/", "parts/"])(
+  "in an index with manifests, a repair drops a file of %s",
+  async (folder) => {
+    const { archive, location, options, index, catalog } = await scanned({
+      a: toy(),
+      b: toy(),
+      c: toy(),
+      d: toy(),
+    });
+    catalog.log.intervals = { manifest: 2 };
+    await compact(catalog, { upgrade: true, encodings: { time: 0 }, partRows: 1 });
+    const before = await index.select().toArray();
+    const entries = [...catalog.lastSeen.parts, ...(await catalog.snapshot()).parts];
+    await spoil(catalog.store, entries.find(({ file }) => file.startsWith(folder))!.file, flipBit);
+    expect(await repairIndex(location)).toMatchObject({
+      dropped: [{ firstPath: "a" }],
+      damage: [],
+    });
+    await updateArchive(archive, options);
+    expect(await index.select().toArray()).toEqual(before);
+    expect((await verifyIndex(location)).damage).toEqual([]);
+  },
+);

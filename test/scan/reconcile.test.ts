@@ -102,7 +102,9 @@ describe("renames", () => {
     writeFiles(root, { "3/f": arm("3") });
     sameMoment("3/f");
     rename(root, "2/g", "3/g");
-    expect(await openedDuring(() => reconcileArchive(root, TOY))).toEqual(["f"]);
+    expect(await openedDuring(() => reconcileArchive(root, { ...TOY, force: true }))).toEqual([
+      "f",
+    ]);
     expect((await rowsOf(root)).map((row) => [row.source_path, row.attrs!.arm])).toEqual([
       ["2/f", "2"],
       ["3/f", "3"],
