@@ -19,9 +19,9 @@ const hex = (bytes: number) => randomBytes(bytes).toString("hex");
 const keyOf = (version: number): string => `arm-${version % 4}/das_${1_704_067_200 + version * 10}`;
 
 /**
- * Makes an index of `count` keyed commits, 10 s apart and ending now. Each removes the part of the
- * one before, so that the snapshot stays as small as compaction would keep it. The parts themselves
- * are not stored. With `isBare`, commits have no part at all, and only the last ten are written.
+ * Makes an index of `count` keyed commits, 10 s apart and ending now. Those of the second thousand
+ * list a part, which is not stored, in place of the one before. With `isBare`, only the last ten
+ * commits are written.
  */
 export async function writeLongLog(folder: string, count: number, isBare = false): Promise<void> {
   const nowNs = BigInt(Date.now()) * 1_000_000n;
@@ -41,14 +41,14 @@ export async function writeLongLog(folder: string, count: number, isBare = false
       ...{ version, format, timeNs, id: hex(16), parentId: snapshot.id, key: keyOf(version) },
       ...{ writer: snapshot.writer, operation: "append" },
       counts: { patches: 1, replaced: 0, removed: 0 },
-      addParts: isBare ? [] : [await entryAt(version, timeNs)],
+      addParts: version >= 1000 && version < 2000 ? [await entryAt(version, timeNs)] : [],
       removeParts: snapshot.parts.map(({ file }) => file),
     };
     const path = join(folder, commitKey(version));
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, encodeCommit(commit));
     snapshot = applyCommit(snapshot, commit);
-    if (version % 10 === 0) await writeCheckpoint(catalog.log, snapshot);
+    if (version % 100 === 0 || version === count) await writeCheckpoint(catalog.log, snapshot);
   }
   await writeKeyTable(catalog.log, extendTable(NO_KEYS, keys, { version: count, nowNs }));
   const ledger = { version: count, changes: count, keys: new Map(), sets: new Map() };

@@ -23,12 +23,12 @@ const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 const mean = (values: number[]) => sum(values) / values.length;
 
 async function* trimming(bench: Bench): ReturnType<Suite> {
-  const [location, count] = [bench.newPlace(), 5000];
+  const [location, count] = [bench.newPlace(), 3000];
   await writeLongLog(location, count);
-  const commitBytes = mean(sizesIn(location, "log"));
+  const commitBytes = mean(sizesIn(location, "log/000000001"));
   await withIndex(location, async (index) => {
     // The oldest version is then in the second segment.
-    await index.vacuum({ keep: "35000s" });
+    await index.vacuum({ keep: "15000s" });
     let commits = 0;
     for await (const { operation } of index.log()) if (operation === "append") commits++;
     strictEqual(commits, count);
@@ -36,19 +36,26 @@ async function* trimming(bench: Bench): ReturnType<Suite> {
   strictEqual(sizesIn(location, "log").length, 1 + 1003);
   // With the default --keep: every history, a week of packs and checkpoints, and at most 2,000 slots.
   const kept = {
-    history: THREE_YEARS / 1000,
+    histories: THREE_YEARS / 1000,
     packs: A_WEEK / 1000,
     checkpoints: A_WEEK / 100,
-    log: 2000,
+    slots: 2000,
   };
-  const bytes = sum(Object.entries(kept).map(([name, n]) => n * mean(sizesIn(location, name))));
+  const bytes =
+    kept.histories * mean(sizesIn(location, "history")) +
+    kept.packs * mean(sizesIn(location, "packs")) +
+    kept.slots * commitBytes;
   yield {
-    name: "The log after three years and a vacuum, projected from 5,000 synthetic commits",
+    name: "Three years' log after a vacuum, less checkpoints, projected from 3,000 synthetic commits",
     value: bytes / 2 ** 20,
     unit: "MiB",
     baseline: { name: "its commits untrimmed", value: (THREE_YEARS * commitBytes) / 2 ** 20 },
   };
-  yield { name: "Its objects", value: Math.ceil(sum(Object.values(kept))), unit: "objects" };
+  yield {
+    name: "Its objects, with checkpoints",
+    value: Math.ceil(sum(Object.values(kept))),
+    unit: "objects",
+  };
 }
 
 async function* keys(bench: Bench): ReturnType<Suite> {
