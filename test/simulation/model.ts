@@ -92,7 +92,12 @@ export function verdict(model: Model, { operation, version }: Call) {
 }
 
 /** The model after the call commits. `models` are those of every version so far. */
-export function apply(models: Model[], { operation, mark, version }: Call, step: Step): Model {
+export function apply(
+  models: Model[],
+  { operation, mark, version }: Call,
+  step: Step,
+  committedPaths: string[],
+): Model {
   const model = structuredClone(models.at(-1)!);
   const invalidate = (name: string) => {
     model.sets[name]!.valid = false;
@@ -115,7 +120,13 @@ export function apply(models: Model[], { operation, mark, version }: Call, step:
     case "reconcile": {
       const { written, dropped } = effectOf(models[version]!, model, operation, step, mark);
       for (const path of dropped) delete model.sources[path];
-      Object.assign(model.sources, written);
+      for (const [path, source] of Object.entries(written)) {
+        // A source that an earlier attempt left to a rival stays out, even if the rival's has gone.
+        const wasLeft = (then: Model) =>
+          !effectOf(models[version]!, then, operation, step, mark).written[path];
+        if (!committedPaths.includes(path) && models.slice(version).some(wasLeft)) continue;
+        model.sources[path] = source;
+      }
       break;
     }
     case "correct":

@@ -23,7 +23,14 @@ function failureOf(copy: string, mutation: Mutation) {
   for (const [file, source] of mutate(mutation, read)) writeFileSync(join(copy, file), source);
   const command = test
     ? ["vitest", "run", "--bail=1", "--project", "core", test]
-    : ["tsx", "test/simulation/run-schedules.ts", SCHEDULES, "--seed=1", "--jobs=1"];
+    : [
+        "tsx",
+        "test/simulation/run-schedules.ts",
+        SCHEDULES,
+        "--seed=1",
+        "--jobs=1",
+        "--failures=1",
+      ];
   const { status, stderr } = spawnSync("npx", [...command, ...(mix ? [`--mix=${mix}`] : [])], {
     cwd: copy,
     env: { ...process.env, NO_COLOR: "1" },

@@ -16,9 +16,16 @@ const command = new Command("test:simulation")
   .option("--seed <n>", "of the first; by default a fresh one", Number, randomInt(2 ** 31))
   .option("--minutes <n>", "stop after this long", Number, Number.POSITIVE_INFINITY)
   .option("--jobs <n>", "processes", Number, availableParallelism())
+  .option("--failures <n>", "stop after this many", Number, 10)
   .option("--mix <name>", "one of the mixes in schedule.ts; by default all")
   .parse();
-const options = command.opts<{ seed: number; minutes: number; jobs: number; mix?: MixName }>();
+const options = command.opts<{
+  seed: number;
+  minutes: number;
+  jobs: number;
+  failures: number;
+  mix?: MixName;
+}>();
 
 async function work(): Promise<void> {
   const { outcomesOf } = await import("./simulate.js");
@@ -44,11 +51,11 @@ async function reportOf(worker: ChildProcess): Promise<Report> {
 }
 
 async function lead(count: number): Promise<void> {
-  const { seed, minutes, jobs, mix } = options;
+  const { seed, minutes, jobs, failures, mix } = options;
   const totals = new Map<string, number>();
-  let [started, passed] = [0, 0];
+  let [started, passed, failed] = [0, 0, 0];
   const seconds = () => Math.round(performance.now() / 1000);
-  const isOver = () => started >= count || seconds() >= minutes * 60 || process.exitCode;
+  const isOver = () => started >= count || seconds() >= minutes * 60 || failed >= failures;
 
   async function keepBusy(): Promise<void> {
     const worker = fork(fileURLToPath(import.meta.url), process.argv.slice(2));
@@ -61,7 +68,10 @@ async function lead(count: number): Promise<void> {
         const again = `npm run test:simulation -- 1 --seed ${own}${mix ? ` --mix ${mix}` : ""}`;
         console.error(`Seed ${own} failed. To repeat it: ${again}\n${report.failure}`);
         process.exitCode = 1;
-        break;
+        failed++;
+        // What a failed schedule left running must not disturb the next.
+        worker.kill();
+        return isOver() ? undefined : keepBusy();
       }
       for (const outcome of report.outcomes) totals.set(outcome, (totals.get(outcome) ?? 0) + 1);
       if (++passed % 500 === 0) console.error(`${passed} passed in ${seconds()} s`);

@@ -161,9 +161,11 @@ function recordCommit({ history, world }: Run, attempt: Attempt, key: string, by
   if (version < history.models.length) return;
   const step = attempt.isScanning ? "scan" : "drop";
   attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
+  // With so few paths, each is an end of some range.
+  const paths = json.add_parts.flatMap((part) => part.paths.flat());
   // A scan compacts by itself when small parts pile up.
   const isUpkeep = json.operation === "compact";
-  const model = isUpkeep ? history.models.at(-1)! : apply(history.models, attempt, step);
+  const model = isUpkeep ? history.models.at(-1)! : apply(history.models, attempt, step, paths);
   // Vacuum chooses how much history to give up; `checkAttempt` holds it to its promise.
   history.models.push({ ...model, oldestVersion: json.oldest_version ?? model.oldestVersion });
   history.times.push(BigInt(json.time_ns));
