@@ -147,7 +147,7 @@ test("the addresses of fixtures lead to the samples that their libraries read", 
   expect(exceptionsIn(all)).toEqual(
     Object.fromEntries(withoutAddress.map((name) => [name, "no address"])),
   );
-  expect(Object.keys(all)).toHaveLength(89);
+  expect(Object.keys(all)).toHaveLength(88);
 }, 300_000);
 
 const corpus = process.env.SPOOLHOUSE_CORPUS;
