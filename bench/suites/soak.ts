@@ -16,7 +16,7 @@ import { patches, startOf } from "../workload.js";
 /** Patches and files are written again and again, so that the index itself does not grow. */
 const PATCHES = 2000;
 const FILES = 200;
-const PAUSE_MS = 100;
+const PAUSE_MS = 500;
 
 function start(...args: string[]) {
   const child = spawn(process.execPath, args, { stdio: ["ignore", "ignore", "inherit"] });
@@ -55,7 +55,7 @@ export async function* soak(bench: Bench, commits: number): AsyncIterable<Result
   const processes = {
     "`update --watch`": start(CLI, "update", archive, "--interval", `${PAUSE_MS}ms`),
     "An appender": start("--import", "tsx", here("task.ts"), "append-again", archive, `${PATCHES}`),
-    "`compact --every`": start(CLI, "compact", archive, "--every", `${3 * PAUSE_MS}ms`),
+    "`compact --every`": start(CLI, "compact", archive, "--every", `${4 * PAUSE_MS}ms`),
     "`serve`": server,
   };
   const all = Object.values(processes);
