@@ -16,6 +16,7 @@ import { recordedLines } from "../../src/sessions/recorded-lines.js";
 import { listSessions } from "../../src/sessions/sessions.js";
 import { listStatus } from "../../src/sessions/status.js";
 import { writeBatch } from "../../src/write/batch.js";
+import { correct } from "../../src/write/corrections/correct.js";
 import { removeSources } from "../../src/write/remove.js";
 import { invalidateSet } from "../../src/write/sets.js";
 import { upgrade } from "../../src/write/upgrade.js";
@@ -83,14 +84,26 @@ const anyChange = fc.oneof(
   anyAppend.map((records) => ({ records })),
   fc.constantFrom("*[27]", "x/A/*", "*/1?").map((glob) => ({ remove: `source_path=${glob}` })),
   fc.constantFrom({ invalidate: "old" }, { partRows: 7 }),
+  fc
+    .constantFrom(
+      ["station=B", { attrs: { station: "C" } }],
+      [during(45, 95), { shift: { time: "-18s" } }],
+      ["source_path=*3", { withdraw: true }],
+    )
+    .map((correction) => ({ correction })),
 );
 
-async function apply(ask, { records, remove, invalidate, partRows }) {
+async function apply(ask, { records, remove, invalidate, partRows, correction }) {
   const { catalog } = ask;
   const snapshot = await catalog.snapshot();
   const isValid = (set) => !snapshot.invalidSets.has(set);
-  if (records) await writeBatch(catalog, { records: records.filter(({ set }) => isValid(set)) });
+  if (records)
+    await writeBatch(catalog, {
+      records: records.filter(({ set }) => isValid(set)),
+      onWarning() {},
+    });
   if (remove) await removeSources(ask(remove));
+  if (correction) await correct(ask(correction[0]), { ...correction[1], reason: "wrong" });
   if (partRows) await compact(catalog, { full: true, partRows });
   if (invalidate && (await catalog.ledger(snapshot)).sets.has(invalidate) && isValid(invalidate)) {
     await invalidateSet(catalog, invalidate, { reason: "wrong" });
@@ -101,25 +114,30 @@ const anyQuestion = fc.tuple(
   fc.constantFrom([], [], ["station=A"], ["station~B|C"], ["shot=0..11"], ["time.step=10ms"]),
   fc.constantFrom([], [], [during(35, 165)], [during(-5, 120)]),
   fc.constantFrom({}, {}, { clip: true }, { maxGap: "15s" }, { tolerance: 1 }, { by: ["station"] }),
+  fc.constantFrom({}, {}, { uncorrected: true }, { includeInvalid: true }),
 );
 
-test("answers are the same with and without summaries, whatever has been done to the index", async () => {
+test("answers are the same with and without summaries, whatever has been done to the index", {
+  timeout: 0,
+}, async () => {
   let amended = 0;
   const property = fc.asyncProperty(
     fc.array(anyAppend, { minLength: 3, maxLength: 4 }),
-    fc.array(anyChange, { minLength: 1, maxLength: 3 }),
+    fc.array(anyChange, { maxLength: 3 }),
     fc.array(anyQuestion, { minLength: 2, maxLength: 2 }),
     async (appends, changes, questions) => {
       const ask = await indexOf(...appends);
+      // This one cuts into most parts, so that its commit says what is left of them.
+      await removeSources(ask("source_path=*[048]"));
       for (const change of changes) await apply(ask, change);
       const { retractions } = await ask.catalog.snapshot();
       if (retractions.some(({ remaining }) => remaining?.some((left) => left.runSummary)))
         amended++;
-      for (const [selectors, window, rules] of questions) {
+      for (const [selectors, window, rules, shown] of questions) {
         const hasPatches = (await listSessions(ask())).length > 0;
         const asked = hasPatches ? [...selectors, ...window] : [];
-        expect(await answers(ask(...asked), rules)).toEqual(
-          await answers(withoutSummaries(ask.catalog)(...asked), rules),
+        expect(await answers({ ...ask(...asked), ...shown }, rules)).toEqual(
+          await answers({ ...withoutSummaries(ask.catalog)(...asked), ...shown }, rules),
         );
       }
       expect((await verify(ask.catalog)).damage).toEqual([]);

@@ -18,6 +18,7 @@ import {
 } from "../../src/catalog/snapshot.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { auditLog } from "../../src/compaction/verify-log.js";
+import { faultInRemainingRuns } from "../../src/compaction/verify-runs.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
 import type { ErrorCode } from "../../src/errors.js";
@@ -119,6 +120,10 @@ export async function checkRows(model: Model, { store }: Catalog, snapshot: Snap
     mayHoldAddresses || rows.every((row) => row.array_address === null),
     "an undeclared address",
   );
+  for (const part of snapshot.parts) {
+    assert.ok(!part.runSummary || hasFeature(snapshot.format, "run_summaries"), "undeclared runs");
+    assert.equal(await faultInRemainingRuns(store, part, snapshot.retractions), undefined);
+  }
   return rows;
 }
 

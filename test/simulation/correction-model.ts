@@ -11,7 +11,11 @@ export interface SimulatedRule {
   shift: number;
 }
 
-export const OWN_COORDS = { distance: { kind: "numeric" as const, min: 0, max: 0 } };
+export const OWN_COORDS = {
+  distance: { kind: "numeric" as const, min: 0, max: 0 },
+  // Only rows with a time are in summaries of runs.
+  time: { kind: "time" as const, min: 0n, max: 0n },
+};
 
 export function correctedText({ rules }: Model, path: string, source: Source): string {
   let distance = 0;

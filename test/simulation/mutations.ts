@@ -35,6 +35,12 @@ const VACUUM = "src/compaction/vacuum.ts";
 
 export const MUTATIONS: Mutation[] = [
   {
+    rule: "A summary of runs holds only under the retractions that it was made for",
+    edits: [
+      ["src/engine/summaries.ts", "isCurrent ? (left.runSummary", "true ? (left?.runSummary"],
+    ],
+  },
+  {
     rule: "A batch meets the rules of each attempt's snapshot",
     edits: [[WRITER, "ruleChanges !== done.ruleChanges || ", ""]],
     mix: "CORRECTIONS",
