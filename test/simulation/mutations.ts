@@ -99,8 +99,8 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Trimming: after filling a slot, ask the history whose it was",
-    mix: "TRIMS",
     edits: [[LOG, "if (mayBeRefilled &&", "if (false &&"]],
+    test: "test/catalog/trim.test.ts",
   },
   {
     rule: "Trimming: after reading slots, look for their history",

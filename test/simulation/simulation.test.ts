@@ -2,13 +2,30 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MUTATIONS, mutate } from "./mutations.js";
-import { schedulesIn } from "./schedule.js";
+import { type Operation, type Schedule, schedulesIn } from "./schedule.js";
 import { outcomesOf } from "./simulate.js";
 
 const schedules = schedulesIn();
 
-const COMMON_KINDS =
-  "append remove update reconcile compact vacuum create-set invalidate-set".split(" ");
+/** Thirty random schedules may draw a kind too seldom for it to land, so one schedule has each. */
+const COMMON: Operation[] = [
+  { kind: "append", paths: ["a", "b"], patches: 1, observes: false },
+  { kind: "remove", paths: ["a"] },
+  { kind: "update", files: { c: 1 } },
+  { kind: "reconcile", files: { b: 2, d: 3 } },
+  { kind: "compact" },
+  { kind: "vacuum", keepHours: 0 },
+  { kind: "create-set", name: "picks", inputs: [] },
+  { kind: "invalidate-set", name: "picks" },
+];
+
+const IN_TURN: Schedule = {
+  seed: 0,
+  faultPercent: 0,
+  format: 2,
+  intervals: { segment: 2 },
+  processes: [{ skewHours: 0, operations: COMMON }],
+};
 
 test("racing, failing processes leave what a plain model would", { timeout: 0 }, async () => {
   const totals = new Map<string, number>();
@@ -19,9 +36,9 @@ test("racing, failing processes leave what a plain model would", { timeout: 0 },
       }
     }),
     // A shrunken schedule interleaves differently, so shrinking is slow and seldom helps.
-    { numRuns: 30, endOnFailure: true },
+    { numRuns: 30, examples: [[IN_TURN]], endOnFailure: true },
   );
-  for (const kind of COMMON_KINDS) {
+  for (const { kind } of COMMON) {
     expect(totals.get(`${kind} ok landed`), kind).toBeGreaterThan(0);
   }
 });
