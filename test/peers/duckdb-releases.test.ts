@@ -19,6 +19,7 @@ import json, sys
 sys.path.insert(0, sys.argv[1])
 import duckdb
 connection = duckdb.connect()
+connection.execute("SET enable_progress_bar = false")
 connection.execute(sys.stdin.read())
 for row, in connection.fetchall():
     print(json.dumps({"row": row}))

@@ -14,6 +14,7 @@ const OFFLINE = "SET autoinstall_known_extensions = false;";
 const PYTHON = `
 import duckdb, json, sys
 connection = duckdb.connect(config={"allow_unsigned_extensions": True})
+connection.execute("SET enable_progress_bar = false")
 connection.execute(open(sys.argv[1], encoding="utf-8").read())
 for row in connection.sql(sys.argv[2]).to_arrow_table().to_pylist():
     print(json.dumps(row))
