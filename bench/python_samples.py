@@ -4,19 +4,18 @@ python_samples.py write FOLDER FILES
 python_samples.py cuts|minutes FOLDER FILES spoolhouse|dascore|xdas|bytes
 python_samples.py year INDEX FILES
 
-A job's time runs from opening its index to the last sample, less that of checking them.
+A job's time runs from opening its index to the last sample. It leaves out imports and the checks.
 """
 
 import json
 import re
-import statistics
 import sys
 import time
 from pathlib import Path
 
 import h5py
 import numpy as np
-from python_timing import START
+from python_timing import START, timed
 
 RATE, ROWS, CHANNELS = 500, 5000, 1000
 STEP = np.timedelta64(2, "ms")
@@ -76,6 +75,7 @@ def with_spoolhouse(job, folder, pieces, channels):
     import xarray  # noqa: F401
 
     import spoolhouse as sh
+    from spoolhouse import _pipe
 
     if job == "minutes":
         spool = sh.spool
@@ -83,7 +83,7 @@ def with_spoolhouse(job, folder, pieces, channels):
 
     def cuts():
         # Starting Node is part of the job.
-        sh._pipe._stop()
+        _pipe._stop()
         events = pd.DataFrame({"time": [time_of(rows.start + 5 * RATE) for rows in pieces]})
         arm = sh.open(folder).select(distance=(channels[0], channels[-1]))
         return (cut.values for cut in arm.cuts(events, before="5s", after="10s"))
@@ -139,20 +139,20 @@ def with_bytes(job, folder, pieces, channels):
 def time_reading(job, folder, files, reader):
     pieces, channels = wanted(job, files)
     read = globals()[f"with_{reader}"](job, folder, pieces, channels)
-    is_slow = "://" in folder or (job == "cuts" and reader in ("dascore", "xdas"))
-    times = []
-    for _ in range(1 if is_slow else 3):
-        began, checking = time.perf_counter(), 0.0
-        for found, rows in zip(read(), pieces, strict=True):
-            paused = time.perf_counter()
-            assert found.dtype == "i2"
-            assert np.array_equal(found, samples(rows, channels))
-            checking += time.perf_counter() - paused
-        times.append((time.perf_counter() - began - checking) * 1000)
+    began, checking = time.perf_counter(), 0.0
+    for found, rows in zip(read(), pieces, strict=True):
+        paused = time.perf_counter()
+        assert found.dtype == "i2"
+        assert np.array_equal(found, samples(rows, channels))
+        checking += time.perf_counter() - paused
+    ms = (time.perf_counter() - began - checking) * 1000
+    # Ours reads ahead during the checks, so it is timed again without them. Slow jobs run once.
+    if "://" not in folder and (job == "minutes" or reader in ("spoolhouse", "bytes")):
+        ms = timed(lambda: sum(1 for _ in read()), len(pieces), runs=3)
     touched = sum(rows[-1] // ROWS - rows[0] // ROWS + 1 for rows in pieces)
     row_bytes = sum(map(len, pieces)) * CHANNELS * 2
     return {
-        "ms": statistics.median(times),
+        "ms": ms,
         "pieces": len(pieces),
         "files": touched,
         "bytes": row_bytes,
@@ -169,13 +169,14 @@ def time_year(location, files):
     import xarray  # noqa: F401
 
     import spoolhouse as sh
+    from spoolhouse import _pipe
 
     rows = range(ROWS // 2, ROWS // 2 + 60 * RATE)
     began = time.perf_counter()
     (year,) = sh.open(location).select().to_xarray()
     found = year.sel(time=slice(*ends_of(rows))).values
     ms = (time.perf_counter() - began) * 1000
-    peak = peak_mib("self") + peak_mib(sh._pipe._running()._node.pid)
+    peak = peak_mib("self") + peak_mib(_pipe._running()._node.pid)
     assert year.shape == (files * ROWS, CHANNELS)
     assert np.array_equal(found, samples(rows, range(CHANNELS)))
     return {"ms": ms, "peakMiB": peak}

@@ -66,7 +66,7 @@ class _Box:
 
     def span(self, stored: np.dtype[Any]) -> Span:
         out, length = self.out, self.length(stored.itemsize)
-        is_as_stored = out.dtype == stored and out.strides == tuple(self.strides)
+        is_as_stored = out.strides == tuple(self.strides) and out.dtype == stored
         is_direct = is_as_stored and out.flags.c_contiguous
         return self.offset, length, out.reshape(-1).view(np.uint8) if is_direct else None
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import numpy as np
+import pandas as pd
 import xarray as xr
+from xarray.indexes import PandasIndex
 
 from .._records import Record, flat_attrs
 from .._samples.arrays import Array, Coord
@@ -28,10 +29,16 @@ def name_of(attrs: Record) -> str | None:
 
 
 def data_array(array: Array, more: Record) -> xr.DataArray:
-    return xr.DataArray(
-        np.asarray(array.data),
-        {name: variable(coord) for name, coord in array.coords.items()},
-        array.dims,
-        name_of(array.attrs),
-        attrs_of(array.attrs) | more,
-    )
+    """It is put together by hand, since xarray's checks and copies cost as much as the read."""
+    coords: dict[Any, xr.Variable] = {}
+    indexes: dict[Any, xr.Index] = {}
+    for name, coord in array.coords.items():
+        dims, values, attrs = variable(coord)
+        if dims == (name,):
+            indexes[name] = PandasIndex(pd.Index(values, name=name), name, values.dtype)
+            coords |= indexes[name].create_variables()
+            coords[name].attrs = attrs
+        elif dims or values.size == 1:
+            coords[name] = xr.Variable(dims, values if dims else values.reshape(()), attrs)
+    samples = xr.Variable(array.dims, array.data, attrs_of(array.attrs) | more, fastpath=True)
+    return xr.DataArray(samples, coords, name=name_of(array.attrs), indexes=indexes, fastpath=True)
