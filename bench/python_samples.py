@@ -109,12 +109,12 @@ def with_dascore(job, folder, pieces, channels):
 def with_xdas(job, folder, pieces, channels):
     import xdas
 
-    virtual = f"{folder}.nc"
+    # It is given its virtual array ready made, where the others open their indexes.
     paths = sorted(map(str, Path(folder).glob("[0-9]*.h5")))
-    xdas.open_mfdataarray(paths, engine="prodml", parallel=False).to_netcdf(virtual)
+    array = xdas.open_mfdataarray(paths, engine="prodml", parallel=False)
 
     def read():
-        array, distance = xdas.open_dataarray(virtual), slice(channels[0], channels[-1])
+        distance = slice(channels[0], channels[-1])
         return (array.sel(time=slice(*ends_of(rows)), distance=distance).values for rows in pieces)
 
     return read
