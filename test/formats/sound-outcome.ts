@@ -8,6 +8,10 @@ const CALL = new Script("work()");
 const CONTEXT = createContext();
 const HANG_MS = 20_000;
 
+/** It starts a thread, which is too slow for the thousands of runs that change bytes. */
+export const unlessItHangs = <T>(work: () => T): T =>
+  CALL.runInContext(Object.assign(CONTEXT, { work }), { timeout: HANG_MS });
+
 /**
  * A result must make sense, with addresses that stay in the file's `size` bytes, and a failure must
  * be a reason of ours rather than a crash.
@@ -15,7 +19,7 @@ const HANG_MS = 20_000;
 export function expectResultOrReason(size: number, work: () => ScannedSource | undefined): void {
   let source: ScannedSource | undefined;
   try {
-    source = CALL.runInContext(Object.assign(CONTEXT, { work }), { timeout: HANG_MS });
+    source = work();
   } catch (error) {
     expect((error as { code?: string }).code).not.toBe("ERR_SCRIPT_EXECUTION_TIMEOUT");
     expect((error as Error).constructor, (error as Error).stack).toBe(Error);

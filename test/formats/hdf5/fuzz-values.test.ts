@@ -9,7 +9,7 @@ import { blank, Data, Fixed, ramp, type Tree, writeHdf5 } from "../../fixtures/h
 import * as vendors from "../../fixtures/hdf5/vendors.js";
 import { scratchFolder } from "../../support/scratch.js";
 import { scanWithAll } from "../binary/scan.js";
-import { expectResultOrReason } from "../sound-outcome.js";
+import { expectResultOrReason, unlessItHangs } from "../sound-outcome.js";
 
 const RUNS = Number(process.env.SPOOLHOUSE_FUZZ_RUNS ?? 40);
 
@@ -152,7 +152,7 @@ test.each(FIXTURES)("%s with wrong values gives a result or a reason", (_, tree,
   fc.assert(
     fc.property(fc.noBias(fc.array(edit, { minLength: 1, maxLength: 3 })), (edits) => {
       const file = fileOf(withEdits(tree, edits));
-      expectResultOrReason(file.size, () => scanWithAll(file));
+      expectResultOrReason(file.size, () => unlessItHangs(() => scanWithAll(file)));
     }),
     { numRuns: RUNS, endOnFailure: true },
   );
