@@ -111,7 +111,7 @@ def test_real_files_read_as_in_dascore_or_are_refused_by_name(tmp_path):
     archive = Path(os.environ["SPOOLHOUSE_CORPUS"], "real")
     spool = sh.spool(archive, index=tmp_path).update()
     contents = spool.get_contents()
-    same, refused = set(), {}
+    same, different, refused = set(), set(), {}
     for position, row in contents.drop_duplicates("path", keep=False).iterrows():
         one = spool[position : position + 1]
         try:
@@ -127,7 +127,11 @@ def test_real_files_read_as_in_dascore_or_are_refused_by_name(tmp_path):
         except Exception:
             continue
         theirs = theirs.astype(theirs.dtype.newbyteorder("="))
-        np.testing.assert_array_equal(whole.data, theirs, row.path, strict=True)
-        same.add(row.file_format)
+        if whole.data.dtype == theirs.dtype and np.array_equal(whole.data, theirs, equal_nan=True):
+            same.add(row.file_format)
+        else:
+            different.add(Path(row.path).name)
+    # DASCore misreads these two, as docs/formats.md explains. test/peers judges our samples.
+    assert different == {"valencia_febus_example.h5", "DASDMSShot00_20230328155653619.das"}
     assert all(path in message for path, message in refused.items())
     assert {"PRODML", "TDMS", "TERRA15", "OptoDAS", "Silixa_H5"} <= same, refused
