@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const shared = {
@@ -9,6 +10,8 @@ const shared = {
 
 export default defineConfig({
   test: {
+    // By default one core is left idle, which on two cores doubles the time.
+    maxWorkers: availableParallelism(),
     projects: [
       {
         test: {
