@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
 import { connect } from "node:net";
@@ -119,10 +120,12 @@ test.skipIf(onS3)("the operator learns of damage, and the client learns no path"
 test.skipIf(onS3)("a download that fails midway ends in an error, on HTTP/1.0 too", async () => {
   const large = Array.from({ length: 17_000 }, (_, i) => patch("A", i, i + 1));
   const failing = await indexOf(large, [patch("A", 20_000, 20_001)]);
-  // Counting reads only the footer, so the damage is met after the first rows are sent.
-  const file = join(failing.store.location, failing.lastSeen.parts[1]!.file);
+  // Counting reads only the footer, so damage that no checksum shows is met after the first rows.
+  const part = failing.lastSeen.parts[1]!;
+  const file = join(failing.store.location, part.file);
   const bytes = readFileSync(file);
   writeFileSync(file, bytes.fill(0xff, 4, bytes.length - 8 - bytes.readUInt32LE(bytes.length - 8)));
+  part.sha256 = createHash("sha256").update(bytes).digest("hex");
   const errors: unknown[] = [];
   const { url, get } = await served(failing, { onError: (error) => errors.push(error) });
 
