@@ -59,12 +59,12 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Parts are rewritten again if the rules have changed",
     edits: [["src/write/corrections/correct.ts", "String(countRuleChanges(snapshot))", '""']],
-    mix: "CORRECTIONS",
+    test: "test/corrections/races.test.ts",
   },
   {
     rule: "A rename starts from a row's own values",
     edits: [["src/archive/renames.ts", "const own = withOwnValues(before)", "const own = before"]],
-    mix: "CORRECTIONS",
+    test: "test/corrections/scans.test.ts",
   },
   {
     rule: "Read a taken slot back, and compare ids",
