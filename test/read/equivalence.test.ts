@@ -88,11 +88,11 @@ const question = fc.tuple(selector, fc.boolean()).map(([[text, has, matches], ne
   holds: (patch) => has(patch) && matches(patch) !== negated,
 }));
 
-/** So that no selector names something that no patch has. */
+/** So that no selector names something that no patch has, relative times included. */
 const EVERY_NAME = {
   source: 99,
   attrs: { ok: true, big: { kind: "int", value: BIG }, x: { kind: "int", value: 0n } },
-  coords: {},
+  coords: { time: { kind: "duration", min: 0n, max: 0n, step: null } },
 };
 
 const batch = fc.record({ patches: fc.array(patch, { maxLength: 8 }), time: fc.nat(1) });
