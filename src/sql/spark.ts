@@ -93,7 +93,8 @@ function flatSql(forms: Forms, { name, type, key, keys }: FlatColumn): string {
     values.push(...shown.map((other) => asText(forms, other)));
   }
   if (type !== "json" || key === "array_address") return firstOf(values);
-  return `from_json(${firstOf(values)}, 'ARRAY<${key === "dims" ? "STRING" : "BIGINT"}>')`;
+  const item = key === "shape" || key === "correction_ids" ? "BIGINT" : "STRING";
+  return `from_json(${firstOf(values)}, 'ARRAY<${item}>')`;
 }
 
 function derivedSql(forms: Forms): Record<DerivedName, string> {

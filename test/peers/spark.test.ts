@@ -5,6 +5,7 @@ import { initScript } from "../../src/sql/init.js";
 import { sqlRows } from "../../src/sql/query.js";
 import { eventfulIndex, int, patch, range, write } from "../sql/indexes.js";
 import { jsonLines } from "../support/cli.js";
+import { indexOf } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
 import { run, saved } from "./tools.js";
 
@@ -35,6 +36,25 @@ async function duckdbAnswer(catalog: Catalog, options = {}) {
 const sparkScript = async (catalog: Catalog, options = {}) =>
   saved(await initScript(catalog, { dialect: "spark", ...options }));
 
+async function correctedScripts() {
+  const index = await indexOf([
+    {
+      source_path: "a",
+      dims: ["time"],
+      shape: [2],
+      array_address: { dtype: "<f4", offset: 24, strides: [4] },
+      attrs: { station: "ARM1" },
+      coords: { time: { kind: "time", min: 1n, max: 2n } },
+    },
+  ]);
+  await index
+    .select("station=ARM1")
+    .correct({ attrs: { station: "N1" }, shift: { time: "2ns" }, reason: "Test" });
+  return [false, true].map(async (uncorrected) =>
+    saved(await index.initScript({ dialect: "spark", uncorrected })),
+  );
+}
+
 test("pyspark agrees with DuckDB, and refuses a snapshot that has lost a part", async () => {
   const catalog = await eventfulIndex(join(scratchFolder(), "it's [a]*; {b} é"));
   const filler = Object.fromEntries(range(301).map((i) => [`filler${i}`, true]));
@@ -48,11 +68,23 @@ test("pyspark agrees with DuckDB, and refuses a snapshot that has lost a part", 
   const readings = [{}, { includeInvalid: true }, { asOf: 8 }, { asOf: 0 }];
   const scripts = await Promise.all([
     ...readings.map((options) => sparkScript(catalog, options)),
+    ...(await correctedScripts()),
     sparkScript(damaged),
   ]);
 
   const answers = jsonLines(await run("python", ["-c", PYSPARK, ...scripts]));
   expect(answers.pop()).toContain("Files of this snapshot are missing");
+  expect(answers.splice(-2)).toMatchObject([
+    [
+      {
+        station: "N1",
+        time_min: "3",
+        correction_ids: ["1"],
+        array_address: expect.stringContaining('"offset":24'),
+      },
+    ],
+    [{ station: "ARM1", time_min: "1" }],
+  ]);
   expect(answers.map((rows) => rows.length ?? rows)).toEqual([9, 10, 6, 0]);
   for (const [i, options] of readings.entries()) {
     expect(answers[i]).toEqual(await duckdbAnswer(catalog, options));
