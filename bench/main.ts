@@ -58,18 +58,26 @@ for (const name of names) if (!SUITES[name]) command.error(`There is no suite ca
 const unsized = [!large && "scale", !hugeTotal && "huge", !soakCommits && "soak"];
 const folder = mkdtempSync(join(tmpdir(), "spoolhouse-bench-"));
 const bench = new Bench(folder, patches, large, hugeTotal);
+
+async function runSuite(title: string, suite: Suite): Promise<void> {
+  console.log(tableHead(title));
+  for await (const result of suite(bench)) {
+    bench.results.push(result);
+    console.log(resultRow(result));
+  }
+}
+
 const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${patches.toLocaleString("en-US")} patches; ${machine}; Node ${process.version}`);
 try {
   for (const name of names.filter((name) => !unsized.includes(name))) {
-    const [title, suite] = SUITES[name]!;
-    console.log(tableHead(title));
-    for await (const result of suite(bench)) {
-      bench.results.push(result);
-      console.log(resultRow(result));
-    }
+    // One suite's failure should not waste the rest of a long run.
+    await runSuite(...SUITES[name]!).catch((error) => {
+      console.error(error);
+      process.exitCode = 1;
+    });
+    if (chart) writeFileSync(chart, speedUpChart(bench.results));
   }
-  if (chart) writeFileSync(chart, speedUpChart(bench.results));
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

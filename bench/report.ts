@@ -43,7 +43,7 @@ export const tableHead = (title: string): string =>
 /** How many times faster than DASCore, on a logarithmic scale, with a tick at each target. */
 export function speedUpChart(results: readonly Result[]): string {
   const bars = results.flatMap(({ name, value, baseline, target }) =>
-    baseline?.value && target && "faster" in target
+    baseline?.name === "DASCore" && baseline.value && target && "faster" in target
       ? [{ name, ratio: baseline.value / value, target: target.faster }]
       : [],
   );
