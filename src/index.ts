@@ -27,6 +27,7 @@ export { type GatheredTable, type ResultTable, tableFromRows } from "./api/resul
 export { saveFile } from "./api/save-file.js";
 export type { DrawingOptions, Selection } from "./api/selection.js";
 export type { SelectionTables } from "./api/selection-tables.js";
+export { PatchCache, type PinnedSnapshot, pinSnapshot } from "./api/serving.js";
 export { statusMetrics, statusTable } from "./api/status.js";
 export type { Timeline } from "./api/timeline.js";
 export type * from "./api/types.js";

@@ -1,13 +1,11 @@
 /** Quicker ways to what `Index.snapshot` and `Selection.page` give, for a server with many clients. */
 import type { AsOf } from "../catalog/as-of.js";
-import { PartCache } from "../engine/part-cache.js";
-import { type PageOptions, patchPageAsJson } from "../read/page.js";
+import type { PartCache } from "../engine/part-cache.js";
+import type { PageOptions } from "../read/page.js";
 import { type SnapshotInfo, snapshotInfo } from "../read/snapshot-info.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Index } from "./index.js";
 import { Selection } from "./selection.js";
-
-export { PartCache };
 
 export interface PinnedSnapshot {
   snapshot: SnapshotInfo;
@@ -22,6 +20,22 @@ export async function pinSnapshot(index: Index, asOf?: AsOf): Promise<PinnedSnap
   return { snapshot: snapshotInfo(snapshot), patches };
 }
 
-export async function pageAsJson(selection: Selection, options: PageOptions, cache: PartCache) {
-  return patchPageAsJson(await resolveQuery(Selection.queryOf(selection)), options, cache);
+/** Keeps in memory the parts in which time windows are asked for most. */
+export class PatchCache {
+  readonly #maxBytes: number;
+  #parts: Promise<PartCache> | undefined;
+
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
+  }
+
+  /** As `selection.page`, with the rows as JSON text. */
+  async pageAsJson(selection: Selection, options: PageOptions) {
+    this.#parts ??= import("../engine/part-cache.js").then(
+      ({ PartCache }) => new PartCache(this.#maxBytes),
+    );
+    const { patchPageAsJson } = await import("../read/page.js");
+    const resolved = await resolveQuery(Selection.queryOf(selection));
+    return patchPageAsJson(resolved, options, await this.#parts);
+  }
 }

@@ -1,5 +1,5 @@
 import type { Index } from "../api/index.js";
-import { PartCache, type PinnedSnapshot, pinSnapshot } from "../api/serving.js";
+import { PatchCache, type PinnedSnapshot, pinSnapshot } from "../api/serving.js";
 import type { Sized } from "../model/sized.js";
 import { Cache } from "./cache.js";
 import { Gate } from "./gate.js";
@@ -14,7 +14,7 @@ export interface Service {
   /** Downloads have their own queue, so that slow clients cannot hold up queries. */
   downloads: Gate;
   cache: Cache;
-  parts: PartCache;
+  patchCache: PatchCache;
   /** The latest snapshot. Requests that arrive together share one look at the log. */
   latest(): Promise<PinnedSnapshot>;
   /** Runs a query in its turn, unless its result is cached. The key must name the snapshot. */
@@ -41,7 +41,7 @@ export function createService(
     limits,
     queries,
     cache,
-    parts: new PartCache(limits.patchCacheBytes),
+    patchCache: new PatchCache(limits.patchCacheBytes),
     latest: sharedReading(() => pinSnapshot(index)),
     downloads: gate(limits.maxDownloads, limits.downloadTimeoutMs),
     remember: (key, signal, work) => cache.get(key, signal, (shared) => queries.run(shared, work)),

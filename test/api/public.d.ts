@@ -59,9 +59,11 @@ export {
   Overlap,
   PERIODS,
   PageOptions,
+  PatchCache,
   PatchPage,
   PatchRecord,
   Period,
+  PinnedSnapshot,
   Problem,
   ReconcileOptions,
   RecordInput,
@@ -125,6 +127,7 @@ export {
   formatTime,
   mergeStats,
   openIndex,
+  pinSnapshot,
   readWindows,
   rebuildArchive,
   reconcileArchive,
@@ -1113,6 +1116,12 @@ interface PartSummary {
   full?: true;
   runSummary?: RunSummary;
 }
+declare class PatchCache {
+  constructor(maxBytes: number);
+  pageAsJson(selection: Selection, options: PageOptions): Promise<Omit<PatchPage, "rows"> & {
+    rows: string[];
+  }>;
+}
 interface PatchCodes extends Omit<Codes, "station"> {
   stations: string[];
   quality: string;
@@ -1147,6 +1156,11 @@ interface PieceOptions {
   overlap?: Size | undefined;
   keepPartial?: boolean | undefined;
 }
+interface PinnedSnapshot {
+  snapshot: SnapshotInfo;
+  patches: Selection;
+}
+declare function pinSnapshot(index: Index, asOf?: AsOf): Promise<PinnedSnapshot>;
 type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 interface PoolOptions extends AccessOptions {
   workers?: number;

@@ -1,4 +1,3 @@
-import { pageAsJson } from "../../api/serving.js";
 import { RowLimitError } from "../../model/row-limit.js";
 import { isSortKey } from "../../model/sort-key.js";
 import { badCursor } from "./cursor.js";
@@ -8,7 +7,7 @@ export const patchRows: Rows = {
   page({ service, selection, params, signal }, size, after) {
     if (after !== undefined && !isSortKey(after)) throw badCursor();
     return service.queries.run(signal, () =>
-      pageAsJson(selection, { size, after, columns: params.columns }, service.parts),
+      service.patchCache.pageAsJson(selection, { size, after, columns: params.columns }),
     );
   },
 
