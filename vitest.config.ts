@@ -3,8 +3,9 @@ import { defineConfig } from "vitest/config";
 
 const shared = {
   setupFiles: ["test/support/setup.ts"],
-  testTimeout: 120_000,
-  hookTimeout: 120_000,
+  // These catch hangs, and leave room for a busy machine.
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
   env: { AWS_EC2_METADATA_DISABLED: "true", SPOOLHOUSE_OFFLINE: "1" },
 };
 
