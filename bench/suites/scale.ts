@@ -1,4 +1,5 @@
 import { deepStrictEqual, strictEqual } from "node:assert";
+import { cpSync } from "node:fs";
 import { formatTime } from "spoolhouse";
 import { handWritten } from "../baselines.js";
 import type { Bench, Suite } from "../bench.js";
@@ -109,11 +110,13 @@ export const scale: Suite = async function* (bench) {
     );
     strictEqual(replaced, 0);
   };
-  const tiny = bench.newPlace();
+  // A copy, since later suites check their answers against the shared index.
+  const [tiny, grown] = [bench.newPlace(), bench.newPlace()];
+  cpSync(large, grown, { recursive: true });
   await appendTo(tiny, 0)();
   const appends = await medians(21, {
     tiny: appendTo(tiny, 100),
-    large: appendTo(large, bench.large!),
+    large: appendTo(grown, bench.large!),
   });
   yield against("Append 100 rows", appends.large, ["a tiny index", appends.tiny], 3);
 };
