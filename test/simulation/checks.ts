@@ -1,6 +1,7 @@
 /** Holds each outcome, and then every retained snapshot, against the model. */
 
 import assert from "node:assert/strict";
+import { zonesIn } from "../../src/archive/time-zones.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoint.js";
 import { hasFeature } from "../../src/catalog/format.js";
@@ -26,7 +27,7 @@ import { coordKey, pathAttrKey } from "../../src/model/keys.js";
 import { listCommits } from "../../src/read/commits.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { type Model, retains, rowsIn, verdict } from "./model.js";
-import { effectOf, isEmpty, isFrozen, type Step } from "./scan-model.js";
+import { effectOf, isFrozen, pathsIn, type Step } from "./scan-model.js";
 import { HOUR_NS, isScan, PATTERN_NAMES, type Scan } from "./schedule.js";
 import type { World } from "./world.js";
 
@@ -51,7 +52,7 @@ export function checkAttempt(attempt: Attempt): void {
   if (!error || attempt.faulted) return;
   const excuses: Partial<Record<ErrorCode, boolean>> = {
     "invalid-input": verdicts.includes("refuse"),
-    unsupported: operation.kind === "correct" && verdicts.includes("refuse"),
+    unsupported: ["correct", "set-zone"].includes(operation.kind) && verdicts.includes("refuse"),
     // Parts may vanish under a reader, but only with the snapshot that listed them.
     conflict: operation.kind === "read" ? verdicts.includes("refuse") : to > from,
   };
@@ -79,7 +80,7 @@ function checkCommits(attempt: Attempt, what: string): void {
   }
 }
 
-/** Each step lands at most once, and is left out only if it had nothing to do at some moment. */
+/** Each step lands at most once, and is left out only if each of its sources was at some moment a rival's. */
 function checkScan(attempt: Attempt, scan: Scan, what: string): void {
   const { history, version, to, mark } = attempt;
   const states = history.models.slice(version, to + 1);
@@ -89,8 +90,9 @@ function checkScan(attempt: Attempt, scan: Scan, what: string): void {
     );
     assert.ok(landed.length <= 1, `${what} landed twice`);
     if (attempt.error || landed.length > 0) continue;
-    const wasIdle = states.some((now) => isEmpty(effectOf(states[0]!, now, scan, step, mark)));
-    assert.ok(wasIdle, `${what} lost its step "${step}"`);
+    const due = states.map((now) => pathsIn(effectOf(states[0]!, now, scan, step, mark)));
+    const lost = due[0]!.filter((path) => due.every((paths) => paths.includes(path)));
+    assert.deepEqual(lost, [], `${what} lost its step "${step}"`);
   }
 }
 
@@ -159,6 +161,11 @@ export async function checkHistory(world: World, history: History, catalog: Cata
     assert.deepEqual(Object.fromEntries(states), model.sets, `sets of ${version}`);
     const invalid = sets.filter((set) => set.invalidated).map((set) => set.name);
     assert.deepEqual(snapshot.invalidSets, new Set(invalid));
+    assert.equal(
+      zonesIn(snapshot, undefined).of("a")?.name ?? "",
+      model.zone,
+      `zone of ${version}`,
+    );
     if (!retains(latest, version)) continue;
     const loaded = encodeCheckpoint(await loadVersion(catalog.log, version));
     assert.equal(loaded, encodeCheckpoint(snapshot), `snapshot of ${version}`);

@@ -1,6 +1,6 @@
 /** What an index should hold, with no parts, log or races. */
 import { correctedText, type SimulatedRule } from "./correction-model.js";
-import { effectOf, type Step } from "./scan-model.js";
+import { effectOf, isFrozen, type Step } from "./scan-model.js";
 import { FIRST_SETS, type Operation } from "./schedule.js";
 
 export interface Source {
@@ -18,6 +18,8 @@ export interface Model {
   format: number;
   sources: Record<string, Source>;
   keys: string[];
+  /** Of the archive's files in local time. Empty if none is remembered. */
+  zone: string;
   rules: (SimulatedRule & { isReverted?: boolean })[];
   sets: Record<string, { inputs: string[]; valid: boolean }>;
   tags: Record<string, number>;
@@ -28,6 +30,7 @@ export const FIRST_MODEL: Model = {
   format: 1,
   sources: {},
   keys: [],
+  zone: "",
   rules: [],
   sets: {
     [FIRST_SETS[0]]: { inputs: [], valid: true },
@@ -49,6 +52,17 @@ export interface Call {
 export const retains = (model: Model, version: number) =>
   version >= model.oldestVersion || Object.values(model.tags).includes(version);
 
+/** Those of the paths that a query would find. */
+const visibleAmong = (model: Model, paths: string[]): Source[] =>
+  paths.flatMap((path) => {
+    const source = model.sources[path];
+    const isHidden =
+      !source ||
+      isFrozen(model, source) ||
+      correctedText(model, path, source).endsWith("withdrawn");
+    return isHidden ? [] : [source];
+  });
+
 /** What should come of a call that meets the index in this state. */
 export function verdict(model: Model, { operation, version }: Call) {
   const isValid = (set: string) => model.sets[set]?.valid;
@@ -61,6 +75,15 @@ export function verdict(model: Model, { operation, version }: Call) {
     case "update":
     case "reconcile":
       return operation.set && !isValid(operation.set) ? "refuse" : "either";
+    case "set-zone":
+      if (model.zone === operation.zone) return "nothing";
+      return model.format === 1 ? "refuse" : "commit";
+    case "add-to-set": {
+      const sets = visibleAmong(model, operation.paths).map(({ set }) => set);
+      const isTaken = sets.some((set) => set !== undefined && set !== operation.name);
+      if (isTaken || !isValid(operation.name)) return "refuse";
+      return sets.includes(undefined) ? "commit" : "nothing";
+    }
     case "upgrade":
       return model.format === 1 ? "commit" : "nothing";
     case "correct":
@@ -129,6 +152,12 @@ export function apply(
       }
       break;
     }
+    case "set-zone":
+      model.zone = operation.zone;
+      break;
+    case "add-to-set":
+      for (const source of visibleAmong(model, operation.paths)) source.set = operation.name;
+      break;
     case "correct":
       model.rules.push(operation);
       break;

@@ -270,6 +270,11 @@ export const MUTATIONS: Mutation[] = [
     test: "test/scan/races.test.ts",
   },
   {
+    rule: "Scans take no source out of a set that it has just joined",
+    mix: "JOINS",
+    edits: [[SCAN, "if (!joined) return;", "if (true) return;"]],
+  },
+  {
     rule: "Scans read the path pattern on every attempt",
     mix: "PATTERNS",
     edits: [[SCAN, "if (pattern === applied) return;", "return;"]],

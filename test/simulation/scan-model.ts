@@ -51,6 +51,15 @@ function planned(compared: Model, scan: Scan, step: Step, mark: string): Effect 
   };
 }
 
+/** No scan may take a source out of a set that it has joined since. */
+function withLaterSets(compared: Model, now: Model): Model {
+  const sources = Object.entries(compared.sources).map(([path, source]) => {
+    const later = now.sources[path];
+    return [path, later?.batch === source.batch ? { ...source, set: later.set } : source];
+  });
+  return { ...compared, sources: Object.fromEntries(sources) };
+}
+
 /** What the step does if it commits when the index is `now`. */
 export function effectOf(
   compared: Model,
@@ -59,7 +68,7 @@ export function effectOf(
   step: Step,
   mark: string,
 ): Effect {
-  const { written, dropped } = planned(compared, scan, step, mark);
+  const { written, dropped } = planned(withLaterSets(compared, now), scan, step, mark);
   const isClaimed = (path: string) => {
     const source = now.sources[path];
     return source && (source.batch !== compared.sources[path]?.batch || isFrozen(now, source));
@@ -72,5 +81,4 @@ export function effectOf(
   };
 }
 
-export const isEmpty = ({ written, dropped }: Effect) =>
-  Object.keys(written).length + dropped.length === 0;
+export const pathsIn = ({ written, dropped }: Effect) => [...Object.keys(written), ...dropped];

@@ -22,6 +22,8 @@ export type Operation =
     }
   | Scan
   | { kind: "set-pattern"; pattern: string }
+  | { kind: "set-zone"; zone: string }
+  | { kind: "add-to-set"; name: string; paths: string[] }
   | ({ kind: "correct" } & SimulatedRule)
   | { kind: "revert"; id: number }
   | { kind: "upgrade" }
@@ -87,6 +89,12 @@ const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
     kind: kind("set-pattern"),
     pattern: fc.constantFrom("", ...PATTERN_NAMES.map((name) => `{${name}}`)),
   }),
+  "set-zone": fc.record({ kind: kind("set-zone"), zone: fc.constantFrom("", "UTC", "Asia/Tokyo") }),
+  "add-to-set": fc.record({
+    kind: kind("add-to-set"),
+    name: fc.constantFrom(...FIRST_SETS),
+    paths,
+  }),
   correct: fc.record({
     kind: kind("correct"),
     paths: fc.subarray(PATHS, { minLength: 2 }),
@@ -119,6 +127,8 @@ const EVERYTHING: Mix = {
   update: 2,
   reconcile: 2,
   "set-pattern": 1,
+  "set-zone": 1,
+  "add-to-set": 1,
   correct: 2,
   revert: 1,
   upgrade: 1,
@@ -136,7 +146,16 @@ const EVERYTHING: Mix = {
 const SETS: Mix = { append: 3, "create-set": 3, "invalidate-set": 2 };
 const TAGS: Mix = { append: 4, compact: 2, vacuum: 3, "create-tag": 3, "delete-tag": 1 };
 const SCANS: Mix = { append: 3, update: 3, reconcile: 3, "invalidate-set": 1, compact: 1 };
-const PATTERNS: Mix = { update: 4, "set-pattern": 3, upgrade: 1, compact: 1 };
+const PATTERNS: Mix = { update: 4, "set-pattern": 3, "set-zone": 1, upgrade: 1, compact: 1 };
+const JOINS: Mix = {
+  "add-to-set": 5,
+  update: 4,
+  reconcile: 2,
+  append: 2,
+  correct: 1,
+  "invalidate-set": 1,
+  compact: 1,
+};
 const TRIMS: Mix = {
   append: 5,
   "create-set": 1,
@@ -191,7 +210,7 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   });
 }
 
-const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, CORRECTIONS, TRIMS, REMAKES };
+const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, JOINS, CORRECTIONS, TRIMS, REMAKES };
 
 export type MixName = keyof typeof MIXES;
 

@@ -10,7 +10,9 @@ import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { SpoolhouseError } from "../../src/errors.js";
+import { toSelectors } from "../../src/read/selectors/typed.js";
 import { FolderStore } from "../../src/store/folder.js";
+import { addToSet } from "../../src/write/add-to-set.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { revertCorrection } from "../../src/write/corrections/correct.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
@@ -21,7 +23,7 @@ import { checkAttempt, checkHistory, checkPathAttrs, checkRows } from "./checks.
 import { OWN_COORDS, runCorrection } from "./correction-model.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { apply, FIRST_MODEL } from "./model.js";
-import { runScan, setPattern } from "./scans.js";
+import { runScan, setPattern, setZone } from "./scans.js";
 import { HOUR_NS, type Operation, type Schedule } from "./schedule.js";
 import { type Seat, World } from "./world.js";
 
@@ -195,6 +197,13 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
     case "set-pattern":
       await catalog.snapshot();
       return setPattern(catalog, operation.pattern, attempt);
+    case "set-zone":
+      await catalog.snapshot();
+      return setZone(catalog, operation.zone, attempt);
+    case "add-to-set": {
+      const selectors = toSelectors([`source_path=${operation.paths}`]);
+      return addToSet({ catalogs: [catalog], selectors }, operation.name);
+    }
     case "correct":
       return runCorrection(catalog, operation, mark);
     case "revert":

@@ -13,6 +13,8 @@ const COMMON: Operation[] = [
   { kind: "remove", paths: ["a"] },
   { kind: "update", files: { c: 1 } },
   { kind: "reconcile", files: { b: 2, d: 3 } },
+  { kind: "set-zone", zone: "UTC" },
+  { kind: "add-to-set", name: "raw", paths: ["d"] },
   { kind: "compact" },
   { kind: "vacuum", keepHours: 0 },
   { kind: "create-set", name: "picks", inputs: [] },
