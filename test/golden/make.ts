@@ -1,8 +1,6 @@
 /**
- * Makes the golden index of the newest format: `npx tsx test/golden/make.ts test/golden/format-2`,
- * into an empty folder. Until a release has written that format, a new feature adds to this and makes
- * the index again. After that it stays as it is, like `index`, which the first release made in format 1
- * from the first fifteen commits here.
+ * Made `format-2`: `npx tsx test/golden/make.ts FOLDER`. The first release made `index`, in format 1,
+ * from the first fifteen commits here. Neither is ever made again.
  */
 import { createHash } from "node:crypto";
 import { Catalog } from "../../src/catalog/catalog.js";
