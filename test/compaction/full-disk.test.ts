@@ -1,6 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { Catalog } from "../../src/catalog/catalog.js";
+import { vacuum } from "../../src/compaction/vacuum.js";
 import { openIndex, verifyIndex } from "../../src/index.js";
 import { patch } from "../corrections/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -49,6 +51,22 @@ test.each([
     8, 1,
   ]);
   expect(filesIn(location).includes("init.sql")).toBe(overdrawn !== scriptAndMore);
+  await index.close();
+});
+
+test("a tag made while vacuum makes room may name a snapshot that has lost a part", async () => {
+  const { location, index } = await fullIndex(scriptAndMore);
+  const catalog = await Catalog.open(location);
+  const deleteKeys = catalog.store.delete.bind(catalog.store);
+  catalog.store.delete = async (keys) => {
+    await deleteKeys(keys);
+    if (disk.room() === Infinity || !keys.some((key) => key.startsWith("parts/"))) return;
+    disk.room = () => Infinity;
+    await index.createTag("late", { asOf: 8 });
+  };
+  await vacuum(catalog, { keepNs: 0n });
+  await expect(index.select().asOf("late").toArray()).rejects.toMatchObject({ code: "damaged" });
+  expect(await index.select().toArray()).toHaveLength(8);
   await index.close();
 });
 
