@@ -1,3 +1,4 @@
+import itertools
 import os
 import pickle
 import shutil
@@ -11,7 +12,7 @@ import xarray as xr
 from archives import at, make_patch, without_addresses, write, write_prodml
 
 import spoolhouse as sh
-from spoolhouse._xarray import times
+from spoolhouse._xarray import files, times
 
 MS = np.timedelta64(1, "ms")
 
@@ -20,15 +21,15 @@ MS = np.timedelta64(1, "ms")
 def site(tmp_path_factory):
     """Arm A has an overlap, a clock that slips 2 ms, a gap inside a file and a compressed file."""
     folder = tmp_path_factory.mktemp("site")
-    files = [np.r_[0:200], np.r_[150:400], np.r_[400:600] + 0.2, np.r_[600:700, 900:1000] + 0.2]
-    files.append(np.r_[1000:1200] + 0.2)
+    spans = [np.r_[0:200], np.r_[150:400], np.r_[400:600] + 0.2, np.r_[600:700, 900:1000] + 0.2]
+    spans.append(np.r_[1000:1200] + 0.2)
     arrays = [
         write_prodml(folder / f"station=A/{n}.h5", rows / 100, compression=n == 2 or None)[0]
-        for n, rows in enumerate(files)
+        for n, rows in enumerate(spans)
     ]
     write_prodml(folder / "station=B/0.h5", np.arange(300) / 100)
     sh.update(folder)
-    rows, kept = np.unique(np.concatenate(files), return_index=True)
+    rows, kept = np.unique(np.concatenate(spans), return_index=True)
     coords = {"time": [at(row / 100) for row in rows], "distance": np.arange(6) * 2.0}
     return sh.open(folder), xr.DataArray(np.concatenate(arrays)[kept], coords)
 
@@ -79,6 +80,16 @@ def test_sessions_are_arrays(site):
     (bridged,) = index.select(station="A").to_xarray(max_gap="5s")
     assert_same(bridged, truth)
     assert index.select(station="C").to_xarray() == []
+
+
+@pytest.mark.parametrize("block_rows", [1, 2, 3])
+def test_sessions_and_slices_may_start_anywhere_in_a_block_of_files(site, monkeypatch, block_rows):
+    monkeypatch.setattr(files, "_BLOCK_ROWS", block_rows)
+    index, truth = site
+    first, second = index.select(station="A").to_xarray()
+    assert_same(second, truth[700:])
+    for start, stop in itertools.combinations_with_replacement([0, 200, 399, 650, 700], 2):
+        assert_same(pickle.loads(pickle.dumps(first[start:]))[: stop - start], truth[start:stop])
 
 
 def assigned(array):

@@ -9,39 +9,15 @@ from typing import Any, Self
 import dask
 import dask.array as da
 import numpy as np
-import pyarrow as pa
 from dask.utils import parse_bytes
 from numpy.typing import NDArray
 
 from .._samples.read import known_dtype, read_each, read_samples
 from .._samples.stored import Access, StoredArray
+from .files import Files
 
 # Dask's own bookkeeping grows with the number of chunks.
 _MOST_CHUNKS = 500_000
-
-
-class Files:
-    """The table of src/sessions/spool/session-files.ts, for one session or a part of it."""
-
-    def __init__(self, table: pa.Table) -> None:
-        self.table = table
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A pickled slice would bring all of its table along.
-        sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
-        with pa.ipc.new_stream(sink, self.table.schema, options=options) as writer:
-            writer.write_table(self.table)
-        return _unpacked, (sink.getvalue().to_pybytes(),)
-
-    @functools.cached_property
-    def edges(self) -> NDArray[np.int64]:
-        """The row at which each file takes over, and then the number of rows."""
-        lengths = self.table["to"].to_numpy() - self.table["from"].to_numpy()
-        return np.concatenate([[0], np.cumsum(lengths)])
-
-
-def _unpacked(packed: bytes) -> Files:
-    return Files(pa.ipc.open_stream(packed).read_all())
 
 
 def stored_array(row: dict[str, Any], sizes: dict[str, int], access: Access) -> StoredArray:
@@ -80,10 +56,10 @@ class SessionArray:
         kept = {dim: old[part] for (dim, old), part in zip(self.kept.items(), key, strict=True)}
         rows, edges = kept["time"], self.files.edges
         first = int(np.searchsorted(edges, rows.start, "right")) - 1
-        count = int(np.searchsorted(edges, rows.stop)) - first if rows else 0
+        stop = int(np.searchsorted(edges, rows.stop)) if rows else first
         start = rows.start - int(edges[first])
         kept["time"] = range(start, start + len(rows))
-        return replace(self, files=Files(self.files.table.slice(first, count)), kept=kept)
+        return replace(self, files=self.files.part(first, stop), kept=kept)
 
     def _read(self) -> NDArray[Any]:
         out = np.empty(self.shape, self.dtype)
@@ -102,7 +78,7 @@ class SessionArray:
             if not is_direct:
                 place[...] = found
 
-        listed = self.files.table.to_pylist()
+        listed = self.files.listed()
         edges = self.files.edges[:-1].tolist()
         reads = [functools.partial(fill, *one) for one in zip(listed, edges, strict=True)]
         read_each(reads, is_remote=any("://" in row["path"] for row in listed))
