@@ -7,6 +7,7 @@ import { hasMinio, newPrefix } from "../minio.js";
 import { patchAt } from "../workload.js";
 
 const COMMITS = 320;
+const AS_ONE_WRITER = { target: { atLeast: 1 } };
 
 async function sharedRate(index: Index): Promise<number> {
   const append = (n: number) => index.append([patchAt(n)], { id: `${n}` });
@@ -36,13 +37,15 @@ export const commits: Suite = async function* (bench) {
       const value = (COMMITS - 1) / (Number(times[0]! - times.at(-1)!) / 1e9);
       const baseline = alone === undefined ? undefined : { name: "one writer", value: alone };
       alone ??= value;
-      yield { name: `${writers} writing to ${store}`, value, unit: "a second", baseline };
+      const name = `${writers} writing to ${store}`;
+      yield { name, value, unit: "a second", baseline, ...(writers === 16 && AS_ONE_WRITER) };
     }
     yield {
       name: `Appends to ${store} by one process, 16 at a time`,
       value: await withIndex(newLocation(), sharedRate),
       unit: "a second",
       baseline: { name: "one writer", value: alone },
+      ...AS_ONE_WRITER,
     };
   }
 };

@@ -49,12 +49,13 @@ async function* trimming(bench: Bench): ReturnType<Suite> {
     name: "Three years' log after a vacuum, less checkpoints, projected from 3,000 synthetic commits",
     value: bytes / 2 ** 20,
     unit: "MiB",
-    baseline: { name: "its commits untrimmed", value: (THREE_YEARS * commitBytes) / 2 ** 20 },
+    target: { atMost: 2e9 / 2 ** 20 },
   };
   yield {
     name: "Its objects, with checkpoints",
     value: Math.ceil(sum(Object.values(kept))),
     unit: "objects",
+    target: { atMost: 50_000 },
   };
 }
 
@@ -86,6 +87,7 @@ async function* keys(bench: Bench): ReturnType<Suite> {
     name: "Ledgers and key tables written in a day",
     value: (bytes * A_DAY) / 2 ** 20,
     unit: "MiB",
+    target: { atMost: 100e6 / 2 ** 20 },
   };
 }
 
