@@ -7,7 +7,7 @@ import { duckdbLimits, usableCores } from "../host/address-space.js";
 import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../host/temporary.js";
 import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
-import { returnFreeMemory } from "./free-memory.js";
+import { returnFreeMemory, weighed } from "./free-memory.js";
 import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
 import { checkPartsIn } from "./sound-parts.js";
 
@@ -257,7 +257,7 @@ export async function* queryBatches(
     await checkPartsIn([stores].flat(), sql);
     const [result, { readChunk }] = await Promise.all([
       confirmingFailure(connection, () =>
-        fitsMemory ? connection.run(sql) : connection.stream(sql),
+        fitsMemory ? connection.run(sql).then(weighed) : connection.stream(sql),
       ),
       import("./chunks.js"),
     ]);

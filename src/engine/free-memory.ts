@@ -1,15 +1,16 @@
-/**
- * glibc keeps what DuckDB has freed, in holes that later queries cannot use, so a busy process
- * would grow. DuckDB has glibc return those whenever its memory limit is set.
- */
-import type { DuckDBConnection } from "@duckdb/node-api";
+/** Gets back the memory that DuckDB has finished with. */
+import type { DuckDBConnection, DuckDBMaterializedResult } from "@duckdb/node-api";
 import { sqlText } from "./sql.js";
 
 const EVERY_MS = 2000;
 
 let due: number | undefined;
 
-/** Call it between queries. It does nothing most times, and never fails. */
+/**
+ * glibc keeps what DuckDB has freed, in holes that later queries cannot use, so a busy process
+ * would grow. DuckDB has glibc return those whenever its memory limit is set.
+ * Call it between queries. It does nothing most times, and never fails.
+ */
 export async function returnFreeMemory(connection: DuckDBConnection, limit: string): Promise<void> {
   const now = performance.now();
   due ??= now + EVERY_MS;
@@ -17,4 +18,16 @@ export async function returnFreeMemory(connection: DuckDBConnection, limit: stri
   due = now + EVERY_MS;
   // It is refused while other queries hold all the memory, and then there is none to return.
   await connection.run(`SET GLOBAL memory_limit = ${sqlText(limit)}`).catch(() => {});
+}
+
+const BYTES_PER_VALUE = 16;
+const weights = new WeakMap<object, ArrayBuffer>();
+
+/**
+ * Only garbage collection frees a result, and V8 cannot see its size, so spent ones would pile up.
+ * A buffer of that size makes it count, and takes no memory since it is never touched.
+ */
+export function weighed(result: DuckDBMaterializedResult): DuckDBMaterializedResult {
+  weights.set(result, new ArrayBuffer(result.rowCount * result.columnCount * BYTES_PER_VALUE));
+  return result;
 }
