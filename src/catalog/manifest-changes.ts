@@ -25,7 +25,7 @@ function startOf(part: PartEntry): bigint {
   return ((column && boundsOf(part, column))?.[0] ?? TIME_MAX) as bigint;
 }
 
-/** Nothing until there are parts for two manifests, so that an index of modest size has none. */
+/** The first waits until there are parts for two, so that an index of modest size has none. */
 function newManifests(log: Log, entries: readonly PartEntry[]): PartEntry[][] {
   const size = log.intervals?.manifest ?? MANIFEST_PARTS;
   // Compaction will soon replace a small part.
@@ -33,7 +33,7 @@ function newManifests(log: Log, entries: readonly PartEntry[]): PartEntry[][] {
   const large = entries.filter(
     (one) => !isManifest(one) && (log.intervals?.manifest || isLarge(one)),
   );
-  if (large.length < 2 * size) return [];
+  if (large.length < (entries.some(isManifest) ? size : 2 * size)) return [];
   const inOrder = large
     .map((part) => ({ part, start: startOf(part) }))
     .sort((a, b) => compareValues(a.start, b.start))

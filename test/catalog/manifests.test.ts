@@ -93,6 +93,19 @@ test("an index with manifests answers as one without, and reads only those that 
   expect(await (await afresh(listed)).index.info()).toMatchObject({ parts: 9, patches: 27 });
 });
 
+test("the first manifests wait for two of them to fill, and a later one only for itself", async () => {
+  const catalog = await Catalog.open(scratchLocation(), {
+    create: true,
+    intervals: { manifest: 2 },
+  });
+  const counts = [];
+  for (let i = 0; i < 7; i++) {
+    await append(catalog, [patchAt(i)]);
+    counts.push(manifestsOf(catalog).length);
+  }
+  expect(counts).toEqual([0, 0, 0, 2, 2, 3, 3]);
+});
+
 test("an append reads only the manifest that may hold its source, and replaces that", async () => {
   const { index, read } = await afresh(await nineParts());
   expect(await index.append([patchAt(5000)])).toMatchObject({ replaced: 0 });
