@@ -47,7 +47,7 @@ export function speedUpChart(results: readonly Result[]): string {
       ? [{ name, ratio: baseline.value / value, target: target.faster }]
       : [],
   );
-  const x = (ratio: number): string => (300 + Math.log10(Math.max(ratio, 1)) * 170).toFixed(1);
+  const x = (ratio: number): string => (300 + Math.log10(Math.max(ratio, 1)) * 150).toFixed(1);
   const bottom = 44 + bars.length * 28;
   const grid = [1, 10, 100].map(
     (ratio) =>
