@@ -2,20 +2,32 @@ export type Report = (text: string) => void;
 
 const LOG_INTERVAL_MS = 10_000;
 
-/** Shows `work`'s reports on standard error: a spinner on a terminal, else a line now and then. */
-export async function withProgress<T>(work: (report: Report) => Promise<T>): Promise<T> {
+/**
+ * Shows `work`'s reports on standard error: a spinner on a terminal, else a line now and then.
+ * Work that goes in passes calls `rest` after each, so that a quick pass logs nothing.
+ */
+export async function withProgress<T>(
+  work: (report: Report, rest: () => void) => Promise<T>,
+): Promise<T> {
   if (!process.stderr.isTTY) {
-    let logged = Date.now();
-    return work((text) => {
-      if (Date.now() - logged < LOG_INTERVAL_MS) return;
-      logged = Date.now();
+    let quietSince: number | undefined = Date.now();
+    function log(text: string): void {
+      quietSince ??= Date.now();
+      if (Date.now() - quietSince < LOG_INTERVAL_MS) return;
+      quietSince = Date.now();
       console.error(text);
+    }
+    return work(log, () => {
+      quietSince = undefined;
     });
   }
   const { default: ora } = await import("ora");
   const spinner = ora({ discardStdin: false });
   try {
-    return await work((text) => spinner.start(text));
+    return await work(
+      (text) => spinner.start(text),
+      () => spinner.stop(),
+    );
   } finally {
     spinner.stop();
   }

@@ -183,7 +183,7 @@ async function runOnce(
 async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
   const { watchArchive } = await import("../../api/archive.js");
   let shownVersion: number | undefined;
-  await withProgress((report) =>
+  await withProgress((report, rest) =>
     watchArchive(archive, {
       ...libraryOptions(flags),
       signal: stopSignal(),
@@ -192,6 +192,7 @@ async function watch(archive: string, flags: ArchiveFlags): Promise<void> {
       onProblem: warn,
       onError: (error) => console.error(`spoolhouse: ${error.message}`),
       onUpdate(result) {
+        rest();
         const isNews = result.scanned > 0 && result.version !== shownVersion;
         if (isNews || shownVersion === undefined) console.log(summary(result));
         shownVersion = result.version;
