@@ -12,6 +12,8 @@ export interface History {
   times: bigint[];
   /** The bytes of each commit, which outlast trimming here. */
   slots: Buffer[];
+  /** Every part that a commit has added. */
+  listed: Set<string>;
   lastId: string;
 }
 

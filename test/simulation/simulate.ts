@@ -2,10 +2,10 @@
 
 import "./blocking-files.js";
 import assert from "node:assert/strict";
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { commitVersion, INDEX_FOLDER } from "../../src/catalog/layout.js";
+import { commitVersion, INDEX_FOLDER, isManifest } from "../../src/catalog/layout.js";
 import { compact } from "../../src/compaction/compact.js";
 import { vacuum } from "../../src/compaction/vacuum.js";
 import { queryRows } from "../../src/engine/duckdb.js";
@@ -91,7 +91,7 @@ async function createIndex(world: World, formatVersion: number, version: number)
     times.push((await catalog.commit(() => ({ operation: "pad" }))).timeNs);
   await store.create(FOREIGN_FILE, Buffer.from("not ours"));
   const models = times.map(() => ({ ...FIRST_MODEL, format: formatVersion }));
-  return { models, times, slots, lastId: catalog.lastSeen.id };
+  return { models, times, slots, listed: new Set(), lastId: catalog.lastSeen.id };
 }
 
 const isSettled = (run: Run) => [...run.underWay].every(({ history }) => history === run.history);
@@ -151,6 +151,17 @@ async function runProcess(run: Run, name: string, seat: Seat, operations: Operat
   }
 }
 
+/** Of the parts that no earlier commit listed, since a new manifest holds older parts too. */
+function newPaths(location: string, { listed }: History, entries): string[] {
+  const partsIn = ({ file }) => JSON.parse(readFileSync(`${location}/${file}`, "utf8")).parts;
+  const parts = entries
+    .flatMap((entry) => (isManifest(entry) ? partsIn(entry) : entry))
+    .filter(({ file }) => !listed.has(file));
+  for (const { file } of parts) listed.add(file);
+  // With so few paths, each is an end of some range.
+  return parts.flatMap((part) => part.paths.flat());
+}
+
 function recordCommit({ history, world }: Run, attempt: Attempt, key: string, bytes: Uint8Array) {
   const version = commitVersion(key);
   if (version === undefined) return;
@@ -163,8 +174,7 @@ function recordCommit({ history, world }: Run, attempt: Attempt, key: string, by
   if (version < history.models.length) return;
   const step = attempt.isScanning ? "scan" : "drop";
   attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
-  // With so few paths, each is an end of some range.
-  const paths = json.add_parts.flatMap((part) => part.paths.flat());
+  const paths = newPaths(world.location, history, json.add_parts);
   // A scan compacts by itself when small parts pile up.
   const isUpkeep = json.operation === "compact";
   const model = isUpkeep ? history.models.at(-1)! : apply(history.models, attempt, step, paths);

@@ -51,6 +51,10 @@ export class World {
     this.#schedule = schedule;
   }
 
+  get location(): string {
+    return this.#store.location;
+  }
+
   async run(processes: (() => Promise<void>)[]): Promise<void> {
     const running = processes.map(async (process) => {
       await this.#waitForTurn(0);
