@@ -105,8 +105,11 @@ async function remake(
   if (!isSettled(run)) return;
   rmSync(location, { recursive: true });
   run.world.forgetLateWrites();
-  run.history = await createIndex(run.world, format, run.history.models.length - 1 + longer);
   for (const attempt of run.underWay) attempt.disturbed = true;
+  const creating = createIndex(run.world, format, run.history.models.length - 1 + longer);
+  run.world.pause = creating;
+  run.history = await creating;
+  run.world.pause = undefined;
   // A writer that fails between a stray write and taking it back is beyond the guarantees.
   run.world.isCalm = true;
 }
@@ -114,6 +117,7 @@ async function remake(
 async function runProcess(run: Run, name: string, seat: Seat, operations: Operation[]) {
   let catalog: Catalog | undefined;
   for (const [index, operation] of operations.entries()) {
+    while (run.world.pause) await run.world.pause;
     const { history } = run;
     const from = history.models.length - 1;
     const attempt: Attempt = {

@@ -38,6 +38,8 @@ export class World {
   nowNs = BigInt(Date.UTC(2024, 0)) * NS_PER_MS;
   /** While this is set, processes still interleave, but no call fails. */
   isCalm = false;
+  /** Reads of parts in parallel each pass the turn on, so having it does not stop the others. This does. */
+  pause: Promise<unknown> | undefined;
   readonly #store: Store;
   readonly #schedule: Schedule;
   readonly #draws = new Map<string, number>();
@@ -96,12 +98,14 @@ export class World {
       const fault = isFaulty ? FAULTS[draw("fault", FAULTS.length)] : undefined;
       if (fault === "stall") this.nowNs += 2n * HOUR_NS;
       if (fault === "stall" || draw("switch", 2) === 0) await giveWay(fault === "stall" ? 60 : 0);
+      while (this.pause) await this.pause;
       if (fault === "stall" || this.isCalm) return undefined;
       disconnected = isWrite && fault !== undefined && draw("crash", 3) === 0;
       return fault;
     };
 
     const beforeRead = async (key: string) => {
+      while (scheduled && this.pause) await this.pause;
       // The log is read in parallel, so giving way here would make the order a matter of chance.
       const isFaulty = /^(log|history|packs)\//.test(key)
         ? disconnected ||
