@@ -10,6 +10,7 @@ const LAYERS = [
   ["api"],
   ["archive", "sql", "render"],
   ["write"],
+  ["plans"],
   ["sessions"],
   ["read", "compaction", "scan"],
   ["tables"],

@@ -15,7 +15,7 @@ type Name =
 
 /** The columns that every answer of each kind has. Those about streams also have the streams' attrs. */
 export async function fixedColumns(): Promise<Record<Name, Partial<Record<string, ColumnType>>>> {
-  const tables = await import("../sessions/tables.js");
+  const tables = await import("./stream-table.js");
   const stream = {
     stream: "int",
     start: "time",
@@ -24,13 +24,13 @@ export async function fixedColumns(): Promise<Record<Name, Partial<Record<string
     acquisition_id: "str",
   } as const;
   return {
-    info: (await import("../read/info.js")).INFO_COLUMNS,
-    overview: (await import("../read/overview.js")).OVERVIEW_COLUMNS,
-    fields: (await import("../read/fields.js")).FIELD_COLUMNS,
-    failures: (await import("../read/failures.js")).FAILURE_COLUMNS,
-    log: (await import("../read/commits.js")).LOG_COLUMNS,
-    corrections: (await import("../read/corrections.js")).CORRECTION_COLUMNS,
-    sets: (await import("../read/sets.js")).SET_COLUMNS,
+    info: (await import("../read/listings/info.js")).INFO_COLUMNS,
+    overview: (await import("../read/listings/overview.js")).OVERVIEW_COLUMNS,
+    fields: (await import("../read/listings/fields.js")).FIELD_COLUMNS,
+    failures: (await import("../read/listings/failures.js")).FAILURE_COLUMNS,
+    log: (await import("../read/listings/commits.js")).LOG_COLUMNS,
+    corrections: (await import("../read/listings/corrections.js")).CORRECTION_COLUMNS,
+    sets: (await import("../read/sets/sets.js")).SET_COLUMNS,
     sessions: { ...stream, ...tables.SESSION_COLUMNS },
     gaps: { ...stream, ...tables.GAP_COLUMNS },
     coverage: { ...stream, ...tables.COVERAGE_COLUMNS },

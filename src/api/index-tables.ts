@@ -1,7 +1,7 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
-import type { IndexInfo } from "../read/info.js";
-import type { SetSummary } from "../read/sets.js";
+import type { IndexInfo } from "../read/listings/info.js";
+import type { SetSummary } from "../read/sets/sets.js";
 import { type ColumnTypes, tableOf } from "../tables/table.js";
 import type { Index } from "./index.js";
 import type { SetOptions, SnapshotOptions } from "./options.js";
@@ -44,7 +44,7 @@ export class IndexTables {
 
   info(options?: SnapshotOptions): ResultTable {
     return singleRowTable(async () => {
-      const { INFO_COLUMNS } = await import("../read/info.js");
+      const { INFO_COLUMNS } = await import("../read/listings/info.js");
       const row = await this.#index.info(options);
       const lines = async () => {
         const { labelledLines } = await import("../render/labelled-lines.js");
@@ -56,14 +56,14 @@ export class IndexTables {
 
   fields(options?: SnapshotOptions): ResultTable {
     return new ResultTable(async () => {
-      const { FIELD_COLUMNS } = await import("../read/fields.js");
+      const { FIELD_COLUMNS } = await import("../read/listings/fields.js");
       return tableOf(FIELD_COLUMNS, await this.#index.fields(options));
     });
   }
 
   failures({ asOf, unknown }: { asOf?: AsOf; unknown?: boolean } = {}): ResultTable {
     return new ResultTable(async () => {
-      const { FAILURE_COLUMNS } = await import("../read/failures.js");
+      const { FAILURE_COLUMNS } = await import("../read/listings/failures.js");
       // Pinned first, so that a bad `asOf` fails before a header is written.
       const { version } = await this.#catalog.snapshot(asOf);
       return tableOf(FAILURE_COLUMNS, this.#index.failures({ asOf: version, unknown }));
@@ -72,21 +72,21 @@ export class IndexTables {
 
   log(options?: { asOf?: AsOf; limit?: number }): ResultTable {
     return new ResultTable(async () => {
-      const { LOG_COLUMNS } = await import("../read/commits.js");
+      const { LOG_COLUMNS } = await import("../read/listings/commits.js");
       return tableOf(LOG_COLUMNS, this.#index.log(options));
     });
   }
 
   sets(options?: SetOptions): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { SET_COLUMNS } = await import("../read/sets.js");
+      const { SET_COLUMNS } = await import("../read/sets/sets.js");
       return tableOf(brief ? BRIEF_SET_COLUMNS : SET_COLUMNS, await this.#index.sets(options));
     });
   }
 
   describeSet(name: string, options?: SetOptions & { depth?: number }): ResultTable {
     return singleRowTable(async () => {
-      const { SET_COLUMNS } = await import("../read/sets.js");
+      const { SET_COLUMNS } = await import("../read/sets/sets.js");
       const set = await this.#index.describeSet(name, options);
       const names = (sets: SetSummary[]) => sets.map((other) => other.name);
       return {
@@ -105,7 +105,7 @@ export class IndexTables {
 
   corrections(options?: { asOf?: AsOf | undefined }): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { CORRECTION_COLUMNS } = await import("../read/corrections.js");
+      const { CORRECTION_COLUMNS } = await import("../read/listings/corrections.js");
       const { id, status, reason, selectors, changes, patches, time } = CORRECTION_COLUMNS;
       const columns = { id, status, reason, selectors, changes, patches, time };
       return tableOf(brief ? columns : CORRECTION_COLUMNS, await this.#index.corrections(options));

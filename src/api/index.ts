@@ -2,21 +2,21 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
-import type { CompactOptions, CompactResult } from "../compaction/compact.js";
-import type { VacuumResult } from "../compaction/vacuum.js";
+import type { CompactOptions, CompactResult } from "../compaction/compact/compact.js";
+import type { VacuumResult } from "../compaction/vacuum/vacuum.js";
 import type { Records } from "../encode/parts.js";
 import { invalidInput, type SpoolhouseError } from "../errors.js";
 import type { Nanoseconds, RecordInput } from "../model/record.js";
-import type { CommitSummary } from "../read/commits.js";
-import type { Correction } from "../read/corrections.js";
-import type { Failure } from "../read/failures.js";
-import type { Field } from "../read/fields.js";
-import type { IndexInfo } from "../read/info.js";
-import type { IndexOverview } from "../read/overview.js";
+import type { CommitSummary } from "../read/listings/commits.js";
+import type { Correction } from "../read/listings/corrections.js";
+import type { Failure } from "../read/listings/failures.js";
+import type { Field } from "../read/listings/fields.js";
+import type { IndexInfo } from "../read/listings/info.js";
+import type { IndexOverview } from "../read/listings/overview.js";
+import type { SnapshotInfo } from "../read/listings/snapshot-info.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
-import type { SetDetail, SetSummary } from "../read/sets.js";
-import type { SnapshotInfo } from "../read/snapshot-info.js";
+import type { SetDetail, SetSummary } from "../read/sets/sets.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Duration } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
@@ -124,7 +124,7 @@ export class Index {
 
   /** Which snapshot is the latest, or which `asOf` names. It reads only the log. */
   async snapshot({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<SnapshotInfo> {
-    const { snapshotInfo } = await import("../read/snapshot-info.js");
+    const { snapshotInfo } = await import("../read/listings/snapshot-info.js");
     return snapshotInfo(await this.#catalog.outline(asOf));
   }
 
@@ -134,31 +134,31 @@ export class Index {
     includeInvalid,
     uncorrected,
   }: SnapshotOptions = {}): Promise<IndexOverview> {
-    const { indexOverview } = await import("../read/overview.js");
+    const { indexOverview } = await import("../read/listings/overview.js");
     const query = { catalogs: [this.#catalog], selectors: [], asOf, includeInvalid, uncorrected };
     return indexOverview(await resolveQuery(query));
   }
 
   async info({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<IndexInfo> {
-    const { indexInfo } = await import("../read/info.js");
+    const { indexInfo } = await import("../read/listings/info.js");
     return indexInfo(await this.#partsAsOf(asOf, uncorrected), includeInvalid);
   }
 
   /** The names that selectors can use. */
   async fields({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<Field[]> {
-    const { listFields } = await import("../read/fields.js");
+    const { listFields } = await import("../read/listings/fields.js");
     return listFields(await this.#partsAsOf(asOf, uncorrected), includeInvalid);
   }
 
   /** The sources that could not be scanned and, with `unknown`, the files of no known format. */
   async *failures(options: { asOf?: AsOf; unknown?: boolean } = {}): AsyncIterable<Failure> {
-    const { listFailures } = await import("../read/failures.js");
+    const { listFailures } = await import("../read/listings/failures.js");
     yield* listFailures(await this.#partsAsOf(options.asOf), options.unknown);
   }
 
   /** The commits, newest first. */
   async *log(options?: { asOf?: AsOf; limit?: number }): AsyncIterable<CommitSummary> {
-    const { listCommits } = await import("../read/commits.js");
+    const { listCommits } = await import("../read/listings/commits.js");
     yield* listCommits(this.#catalog, options);
   }
 
@@ -179,7 +179,7 @@ export class Index {
 
   /** Every set, valid or not, in order of creation. */
   async sets(options?: SetOptions): Promise<SetSummary[]> {
-    const { summariseSets } = await import("../read/sets.js");
+    const { summariseSets } = await import("../read/sets/sets.js");
     const sets = await summariseSets(this.#catalog, options);
     warnIfVacuumed(sets[0], options);
     return sets;
@@ -187,7 +187,7 @@ export class Index {
 
   /** One set, with its lineage to `depth` steps each way; by default all of it. */
   async describeSet(name: string, options?: SetOptions & { depth?: number }): Promise<SetDetail> {
-    const { describeSet } = await import("../read/sets.js");
+    const { describeSet } = await import("../read/sets/sets.js");
     const set = await describeSet(this.#catalog, name, options);
     warnIfVacuumed(set, options);
     return set;
@@ -195,7 +195,7 @@ export class Index {
 
   /** In the order in which they apply. Those that were reverted too. */
   async corrections({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<Correction[]> {
-    const { listCorrections } = await import("../read/corrections.js");
+    const { listCorrections } = await import("../read/listings/corrections.js");
     return listCorrections(await this.#catalog.snapshot(asOf));
   }
 
@@ -223,20 +223,20 @@ export class Index {
   }
 
   async compact(options?: CompactOptions): Promise<CompactResult> {
-    const { compact } = await import("../compaction/compact.js");
+    const { compact } = await import("../compaction/compact/compact.js");
     return compact(this.#catalog, options);
   }
 
   /** Compacts now, and then after each pause, until the signal aborts. Damage ends it. */
   async compactEvery(pause: Duration, options: CompactEveryOptions): Promise<void> {
-    const { compactEvery } = await import("../compaction/every.js");
+    const { compactEvery } = await import("../compaction/compact/every.js");
     const { nanoseconds } = await import("../sessions/rules.js");
     return compactEvery(this.#catalog, { ...options, everyNs: nanoseconds("The pause", pause) });
   }
 
   /** Deletes the files that no retained snapshot needs. */
   async vacuum({ keep, dryRun }: VacuumOptions = {}): Promise<VacuumResult> {
-    const { vacuum } = await import("../compaction/vacuum.js");
+    const { vacuum } = await import("../compaction/vacuum/vacuum.js");
     const { nanoseconds } = await import("../sessions/rules.js");
     const keepNs = keep === undefined ? undefined : nanoseconds("keep", keep);
     return vacuum(this.#catalog, { keepNs, dryRun });

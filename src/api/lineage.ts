@@ -1,4 +1,4 @@
-import type { SetSummary } from "../read/sets.js";
+import type { SetSummary } from "../read/sets/sets.js";
 import { lineageMermaid, lineageTree } from "../render/lineage.js";
 
 /** The lines of a drawing of these sets and the links between them. */

@@ -1,27 +1,27 @@
-import type { ConditionNode } from "../read/conditions.js";
+import type { ChunkOptions } from "../plans/chunk.js";
+import type { WindowChunkOptions } from "../plans/window-plan.js";
+import type { ConditionNode } from "../read/listings/conditions.js";
 import type { Query } from "../read/query.js";
 import type { StatsOptions } from "../read/stats/stats.js";
-import type { ChunkOptions } from "../sessions/chunk.js";
-import type { CoverageOptions } from "../sessions/coverage.js";
+import type { CoverageOptions } from "../sessions/coverage/coverage.js";
 import type { GapOptions } from "../sessions/gaps.js";
 import { resolveMatches } from "../sessions/pin-query.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { StatusOptions } from "../sessions/status.js";
-import type * as Tables from "../sessions/tables.js";
-import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import { type Table, tableOf } from "../tables/table.js";
 import { jsonArray, jsonLines } from "../tables/write/json.js";
 import type { ColumnOptions, WindowOptions } from "./options.js";
 import { ResultTable } from "./result-table.js";
 import type { Selection } from "./selection.js";
 import { singleRowTable } from "./single-row.js";
+import type * as Tables from "./stream-table.js";
 
 function streamRowsTable(
   columns: Extract<keyof typeof Tables, `${string}_COLUMNS`>,
   read: () => Promise<Tables.StreamRow[]>,
 ): ResultTable {
   return new ResultTable(async ({ brief }) => {
-    const tables = await import("../sessions/tables.js");
+    const tables = await import("./stream-table.js");
     return tables.streamTable(tables[columns], await read(), { brief });
   });
 }
@@ -99,9 +99,9 @@ export class SelectionTables {
 
   chunk(options: ChunkOptions & Partial<WindowChunkOptions> = {}): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { planPieces } = await import("../sessions/plan.js");
+      const { planPieces } = await import("../plans/plan.js");
       const { CHUNK_COLUMNS, WINDOW_CHUNK_COLUMNS, streamTable } = await import(
-        "../sessions/tables.js"
+        "./stream-table.js"
       );
       const { streams, chunks } = await planPieces(this.#query, options);
       const columns = options.windows ? WINDOW_CHUNK_COLUMNS : CHUNK_COLUMNS;
@@ -111,7 +111,7 @@ export class SelectionTables {
 
   conditions(): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { CONDITION_COLUMNS } = await import("../read/conditions.js");
+      const { CONDITION_COLUMNS } = await import("../read/listings/conditions.js");
       const nodes = await this.#selection.conditions();
       return brief ? conditionTree(nodes) : tableOf(CONDITION_COLUMNS, nodes);
     });

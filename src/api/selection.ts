@@ -2,9 +2,13 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
-import type { ConditionNode } from "../read/conditions.js";
+import type { ChunkOptions } from "../plans/chunk.js";
+import type { Chunk } from "../plans/pieces.js";
+import type { WindowChunk } from "../plans/window-pieces.js";
+import type { WindowChunkOptions } from "../plans/window-plan.js";
+import type { AvailabilityOptions, Holding } from "../read/availability/holdings.js";
 import type { Explanation } from "../read/explain.js";
-import type { AvailabilityOptions, Holding } from "../read/holdings.js";
+import type { ConditionNode } from "../read/listings/conditions.js";
 import type { PageOptions, PatchPage } from "../read/page.js";
 import type { Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
@@ -12,19 +16,15 @@ import { type Selectors, toSelectors } from "../read/selectors/typed.js";
 import type { Stat } from "../read/stats/aggregate.js";
 import type { StatsOptions } from "../read/stats/stats.js";
 import type { WindowMatch, WindowQuery } from "../read/windows.js";
-import type { Coverage } from "../sessions/bin-coverage.js";
-import type { ChunkOptions } from "../sessions/chunk.js";
-import type { CoverageOptions } from "../sessions/coverage.js";
+import type { Coverage } from "../sessions/coverage/bin-coverage.js";
+import type { CoverageOptions } from "../sessions/coverage/coverage.js";
+import type { TimelineOptions } from "../sessions/coverage/recorded-lines.js";
 import type { Gap, GapOptions } from "../sessions/gaps.js";
+import type { Session } from "../sessions/lines/stretches.js";
 import type { Overlap } from "../sessions/overlaps.js";
-import type { Chunk } from "../sessions/pieces.js";
 import { resolveMatches, resolveQuery } from "../sessions/pin-query.js";
-import type { TimelineOptions } from "../sessions/recorded-lines.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { LineStatus, StatusOptions } from "../sessions/status.js";
-import type { Session } from "../sessions/stretches.js";
-import type { WindowChunk } from "../sessions/window-pieces.js";
-import type { WindowChunkOptions } from "../sessions/window-plan.js";
 import type { AddToSetResult } from "../write/add-to-set.js";
 import type { CorrectOptions, CorrectResult } from "../write/corrections/correct.js";
 import type { RemoveResult } from "../write/remove.js";
@@ -190,7 +190,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** The fraction of the time that each line was recording. */
   async coverage(options?: CoverageOptions): Promise<Coverage[]> {
-    const { listCoverage } = await import("../sessions/coverage.js");
+    const { listCoverage } = await import("../sessions/coverage/coverage.js");
     return listCoverage(this.#query, options);
   }
 
@@ -202,7 +202,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** Draws each line's coverage, as an SVG picture or as text for a terminal. */
   async drawCoverage({ format, width = 80, ...options }: DrawingOptions): Promise<string> {
-    const { coverageByLine } = await import("../sessions/coverage.js");
+    const { coverageByLine } = await import("../sessions/coverage/coverage.js");
     const inBins = (bins: number) =>
       coverageByLine(
         this.#query,
@@ -224,7 +224,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** Unbroken spans of samples by FDSN's codes and sample rate, as fdsnws-availability lists them. */
   async availability(options?: AvailabilityOptions): Promise<Holding[]> {
-    const { readHoldings } = await import("../read/holdings.js");
+    const { readHoldings } = await import("../read/availability/holdings.js");
     return readHoldings(await resolveQuery(this.#query), options);
   }
 
@@ -233,13 +233,13 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Plans pieces for processing: which samples of which sources make each. */
   chunk(options?: ChunkOptions): AsyncIterable<Chunk>;
   async *chunk(options: ChunkOptions | WindowChunkOptions = {}): AsyncIterable<Chunk> {
-    const { planPieces } = await import("../sessions/plan.js");
+    const { planPieces } = await import("../plans/plan.js");
     yield* (await planPieces(this.#query, options)).chunks;
   }
 
   /** The tree of the matching observations' conditions: each node, then its children. */
   async conditions(): Promise<ConditionNode[]> {
-    const { listConditions, observationsOf } = await import("../read/conditions.js");
+    const { listConditions, observationsOf } = await import("../read/listings/conditions.js");
     return listConditions(await resolveQuery(observationsOf(this.#query)));
   }
 

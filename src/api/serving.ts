@@ -1,8 +1,8 @@
 /** Quicker ways to what `Index.snapshot` and `Selection.page` give, for a server with many clients. */
 import type { AsOf } from "../catalog/as-of.js";
 import type { PartCache } from "../engine/part-cache.js";
+import { type SnapshotInfo, snapshotInfo } from "../read/listings/snapshot-info.js";
 import type { PageOptions } from "../read/page.js";
-import { type SnapshotInfo, snapshotInfo } from "../read/snapshot-info.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { Index } from "./index.js";
 import { Selection } from "./selection.js";

@@ -5,20 +5,20 @@ import { invalidInput } from "../errors.js";
 import { roleOf } from "../model/keys.js";
 import type { Attr, CoordKind, Nanoseconds } from "../model/record.js";
 import { namedWindows } from "../model/time-window.js";
+import { type ChunkOptions, planChunks } from "../plans/chunk.js";
+import type { Chunk } from "../plans/pieces.js";
+import { contentsTable } from "../plans/spool/contents.js";
+import { memberMaker, piecesOfChunks, type SpoolPiece } from "../plans/spool/pieces.js";
+import { ALL, atPositions, type Positions } from "../plans/spool/positions.js";
+import type { WindowChunk } from "../plans/window-pieces.js";
+import type { WindowChunkOptions } from "../plans/window-plan.js";
 import { archiveRootOf } from "../read/paths.js";
 import type { Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
-import { type ChunkOptions, planChunks } from "../sessions/chunk.js";
-import { attrGrouping, storedRoles } from "../sessions/grouping-columns.js";
-import type { Chunk } from "../sessions/pieces.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import type { SessionRules } from "../sessions/rules.js";
-import { contentsTable } from "../sessions/spool/contents.js";
-import { memberMaker, piecesOfChunks, type SpoolPiece } from "../sessions/spool/pieces.js";
-import { ALL, atPositions, type Positions } from "../sessions/spool/positions.js";
-import type { WindowChunk } from "../sessions/window-pieces.js";
-import type { WindowChunkOptions } from "../sessions/window-plan.js";
+import { attrGrouping, storedRoles } from "../sessions/streams/grouping-columns.js";
 import { ResultTable } from "./result-table.js";
 import { Selection } from "./selection.js";
 
@@ -143,7 +143,7 @@ export class SpoolPlan {
 
   /** Streams the pieces of a plan for windows, some hundreds at a time. */
   async *cuts(options: WindowChunkOptions): AsyncIterable<Cut[]> {
-    const { planWindows } = await import("../sessions/window-plan.js");
+    const { planWindows } = await import("../plans/window-plan.js");
     const { streams, chunks } = await planWindows(this.#query, options);
     if (streams.length === 0) {
       const nothing = { partial: true, fraction: 0, attrs: {}, members: [] };
@@ -163,7 +163,7 @@ export class SpoolPlan {
 
   /** For each stream, what its patches share, and then the batches of its table of files. */
   async *sessionFiles(rules: SessionRules): AsyncIterable<object | Arrow.RecordBatch> {
-    const { sessionFiles } = await import("../sessions/spool/session-files.js");
+    const { sessionFiles } = await import("../plans/spool/session-files.js");
     for await (const { files, ...stream } of sessionFiles(this.#query, rules)) {
       yield { ...stream, isEven: files !== undefined };
       if (files) yield* new ResultTable(async () => files).arrowBatches();

@@ -11,7 +11,7 @@ export const statusTable = (
 ): ResultTable =>
   new ResultTable(async ({ brief }) => {
     const { aged } = await import("../sessions/status.js");
-    const { STATUS_COLUMNS, streamTable } = await import("../sessions/tables.js");
+    const { STATUS_COLUMNS, streamTable } = await import("./stream-table.js");
     return streamTable(STATUS_COLUMNS, options ? aged(rows, options) : [...rows], {
       brief: brief || options?.brief === true,
     });

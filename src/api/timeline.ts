@@ -5,8 +5,8 @@ import { calendarView } from "../render/calendar-view.js";
 import { type GapStep, gapStepView } from "../render/gap-steps.js";
 import { timelineView } from "../render/timeline-view.js";
 import type { CalendarView, GapStepView, TimelineView } from "../render/views.js";
-import { ABSOLUTE_TIME } from "../sessions/axis.js";
-import { recordedLines, type TimelineOptions } from "../sessions/recorded-lines.js";
+import { recordedLines, type TimelineOptions } from "../sessions/coverage/recorded-lines.js";
+import { ABSOLUTE_TIME } from "../sessions/streams/axis.js";
 import { windowOn } from "../sessions/window.js";
 
 /** Every line's sessions, in memory, so that its views read nothing. */

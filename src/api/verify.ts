@@ -1,4 +1,4 @@
-import type { Damage, VerifyOptions, VerifyResult } from "../compaction/verify.js";
+import type { Damage, VerifyOptions, VerifyResult } from "../compaction/verify/verify.js";
 import type { RepairOptions } from "../write/repair.js";
 import type { DroppedFile } from "../write/repair-losses.js";
 import { openingWith } from "./open-catalog.js";
@@ -8,7 +8,7 @@ export async function verifyIndex(
   location: string,
   options?: VerifyOptions,
 ): Promise<VerifyResult> {
-  const { verify } = await import("../compaction/verify.js");
+  const { verify } = await import("../compaction/verify/verify.js");
   const { faultInCorrections } = await import("../write/corrections/verify.js");
   return verify(location, options, faultInCorrections);
 }

@@ -6,7 +6,7 @@ import { archiveKey, savedPattern, writePatternFile } from "../catalog/saved-pat
 import type { Snapshot } from "../catalog/snapshot.js";
 import { withOwnValues } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
-import type { RowBatch } from "../encode/rows.js";
+import type { RowBatch } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, prune } from "../engine/predicate.js";

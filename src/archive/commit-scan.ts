@@ -2,10 +2,10 @@
 
 import { savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
-import { compactIfCrowded } from "../compaction/compact.js";
+import { compactIfCrowded } from "../compaction/compact/compact.js";
 import { withOwnValues } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
-import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
+import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, oneOf, present, prune } from "../engine/predicate.js";

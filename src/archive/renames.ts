@@ -3,11 +3,11 @@
 import { correctionsInForce } from "../catalog/features/corrections.js";
 import { savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
-import { checkBytes } from "../compaction/checksums.js";
+import { checkBytes } from "../compaction/verify/checksums.js";
 import { withOwnValues } from "../encode/own-values.js";
 import { overlapping, pathRanges } from "../encode/paths.js";
-import { storedRecords } from "../encode/records-from-rows.js";
-import { type RowBatch, type TextVector, valueAt } from "../encode/rows.js";
+import { storedRecords } from "../encode/records/records-from-rows.js";
+import { type RowBatch, type TextVector, valueAt } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { allOf, type Predicate } from "../engine/predicate.js";
 import { sortedBatches } from "../engine/sorted.js";

@@ -1,6 +1,6 @@
 /** Gives records, and rows that are already stored, the attrs that their paths imply. */
 import { checkRecord } from "../encode/parts.js";
-import { nullVector, type RowBatch, setValue, valueAt } from "../encode/rows.js";
+import { nullVector, type RowBatch, setValue, valueAt } from "../encode/records/rows.js";
 import { pathAttrKey, roleOf } from "../model/keys.js";
 import type { StoredRecord } from "../model/record.js";
 import { FOLDER_FORMATS } from "../scan/format-lists.js";

@@ -2,7 +2,7 @@ import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import { formatTime, parseTime } from "../model/time.js";
 import { quoted } from "../wording.js";
-import { type Log, readRecord, recordReader } from "./log.js";
+import { type Log, readRecord, recordReader } from "./log/log.js";
 import { isRetained, type Snapshot } from "./snapshot.js";
 
 /** A version, a time, or text that is a version, a time or a tag. */

@@ -7,9 +7,29 @@ import { explained, explainFailuresOf } from "../store/read-failures.js";
 import { type AccessOptions, isS3Url, type Store } from "../store/store.js";
 import { VERSION } from "../version.js";
 import { type AsOf, checkRetained, resolveAsOf } from "./as-of.js";
-import { CHECKPOINT_INTERVAL, deservesCheckpoint, writeCheckpoint } from "./checkpoint.js";
+import {
+  CHECKPOINT_INTERVAL,
+  deservesCheckpoint,
+  writeCheckpoint,
+} from "./checkpoints/checkpoint.js";
+import {
+  findInTable,
+  isCrowded,
+  type KeyTable,
+  loadKeyTable,
+  moveKeys,
+  NO_KEYS,
+} from "./checkpoints/key-table.js";
+import {
+  EMPTY_LEDGER,
+  type Ledger,
+  ledgerInterval,
+  loadLedger,
+  writeLedger,
+} from "./checkpoints/ledger.js";
+import { withManifests } from "./checkpoints/manifest-changes.js";
+import { openManifests } from "./checkpoints/manifests.js";
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
-import { isDamage, sha256 } from "./document.js";
 import { featuresChangedBy } from "./features/index.js";
 import {
   allowsFeatures,
@@ -21,14 +41,6 @@ import {
   withFeatures,
 } from "./format.js";
 import {
-  findInTable,
-  isCrowded,
-  type KeyTable,
-  loadKeyTable,
-  moveKeys,
-  NO_KEYS,
-} from "./key-table.js";
-import {
   INDEX_FOLDER,
   type PartFolder,
   PROBE_KEY,
@@ -36,12 +48,12 @@ import {
   type SummaryFolder,
   summaryKey,
 } from "./layout.js";
-import { EMPTY_LEDGER, type Ledger, ledgerInterval, loadLedger, writeLedger } from "./ledger.js";
-import { type Intervals, indexReplaced, isReplaced, type Log, publish } from "./log.js";
-import { withManifests } from "./manifest-changes.js";
-import { openManifests } from "./manifests.js";
-import { checkConditionalWrites } from "./probe.js";
-import { catchUp, type LogEnd, loadLatest, loadVersion } from "./replay.js";
+import { isDamage, sha256 } from "./log/document.js";
+import { type Intervals, indexReplaced, isReplaced, type Log, publish } from "./log/log.js";
+import { checkConditionalWrites } from "./log/probe.js";
+import { catchUp, type LogEnd, loadLatest, loadVersion } from "./log/replay.js";
+import { cannotWriteUnlisted } from "./log/unlisted.js";
+import { upload } from "./log/upload.js";
 import { blameVacuum, OvertakenByVacuum } from "./retention.js";
 import { backOff, latestOf, type Runtime, randomId, systemRuntime } from "./runtime.js";
 import {
@@ -52,8 +64,6 @@ import {
   vacuumedSince,
   validateCommit,
 } from "./snapshot.js";
-import { cannotWriteUnlisted } from "./unlisted.js";
-import { upload } from "./upload.js";
 
 /** Decides what to commit on top of a snapshot, or that there is nothing to commit. */
 export type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;

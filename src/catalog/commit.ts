@@ -1,6 +1,6 @@
 import type { Nanoseconds } from "../model/record.js";
-import { damaged, decodeDocument, encodeDocument, type Header, sha256 } from "./document.js";
 import { type FeatureName, featureChangesSchema } from "./features/index.js";
+import { damaged, decodeDocument, encodeDocument, type Header, sha256 } from "./log/document.js";
 import {
   fields,
   int64,
@@ -10,7 +10,7 @@ import {
   text,
   type ValueOf,
   whole,
-} from "./json-schema.js";
+} from "./log/json-schema.js";
 import {
   columnListsSchema,
   type KnownSchemas,
@@ -19,7 +19,7 @@ import {
   partUnpacker,
   type WithEntries,
 } from "./part-entries.js";
-import { setSchema } from "./set-definition.js";
+import { setSchema } from "./sets/definition.js";
 
 /** Patches written; patches cancelled by writing their source again; patches cancelled otherwise. */
 export interface Counts {

@@ -1,9 +1,9 @@
 import type { AsOf } from "./as-of.js";
 import { resolveAsOf } from "./as-of.js";
 import type { Catalog } from "./catalog.js";
+import { countDown } from "./checkpoints/log-summary.js";
 import type { CommitRecord } from "./commit.js";
-import { readRecords } from "./log.js";
-import { countDown } from "./log-summary.js";
+import { readRecords } from "./log/log.js";
 
 /** Newest first. Vacuum keeps a record of every commit, so this reaches back to version 0. */
 export async function* history(

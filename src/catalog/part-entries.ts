@@ -1,8 +1,9 @@
 /** Parts as a document lists them: each distinct list of columns once, and the parts by position. */
 import type { PartColumn, PartEntry } from "../encode/summary.js";
-import { damaged } from "./document.js";
 import { remainingSchema, runSummarySchema } from "./features/run-summaries.js";
 import { allowsFeatures, type Format } from "./format.js";
+import { PART_KEY } from "./layout.js";
+import { damaged } from "./log/document.js";
 import {
   fields,
   flag,
@@ -14,8 +15,7 @@ import {
   textThat,
   type ValueOf,
   whole,
-} from "./json-schema.js";
-import { PART_KEY } from "./layout.js";
+} from "./log/json-schema.js";
 
 const isText = (value: unknown) => typeof value === "string";
 const isBound = (value: unknown) => value === null || isText(value);

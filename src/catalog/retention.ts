@@ -1,10 +1,10 @@
 /** Which files the snapshots that may still be read need. */
 import { messageOf, SpoolhouseError } from "../errors.js";
+import { openManifests, withPartsOf } from "./checkpoints/manifests.js";
 import { addedFiles } from "./commit.js";
 import { PART_KEY } from "./layout.js";
-import { type Log, readCommits, versionRange } from "./log.js";
-import { openManifests, withPartsOf } from "./manifests.js";
-import { loadLatest, loadVersion } from "./replay.js";
+import { type Log, readCommits, versionRange } from "./log/log.js";
+import { loadLatest, loadVersion } from "./log/replay.js";
 import { filesOf, isCutOff, type Snapshot } from "./snapshot.js";
 
 /**

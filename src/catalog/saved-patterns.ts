@@ -1,8 +1,8 @@
 /** Each archive's path pattern: in the log in format 2, and in `patterns/` in format 1. */
 import type { Store } from "../store/store.js";
-import { damaged, sha256 } from "./document.js";
 import type { PathPatterns } from "./features/path-patterns.js";
 import { allowsFeatures } from "./format.js";
+import { damaged, sha256 } from "./log/document.js";
 import type { Snapshot } from "./snapshot.js";
 
 const MAX_BYTES = 64 * 1024;

@@ -1,5 +1,5 @@
 import type { PartEntry } from "../encode/summary.js";
-import type { Checkpoint } from "./checkpoint.js";
+import type { Checkpoint } from "./checkpoints/checkpoint.js";
 import { addedFiles, type Commit, changesLedger } from "./commit.js";
 import { applyFeatureChanges } from "./features/index.js";
 import { FORMAT_1, faultInFormat } from "./format.js";

@@ -1,4 +1,4 @@
-import { presence, soleValue, type Vector } from "./rows.js";
+import { presence, soleValue, type Vector } from "./records/rows.js";
 
 /** Sorts rows into groups, so that work on the first row of a group serves for all of it. */
 export class AlikeRows {

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type * as Arrow from "apache-arrow";
-import { lengthOf, type TextVector, type Vector } from "./rows.js";
+import { lengthOf, type TextVector, type Vector } from "./records/rows.js";
 
 /** The CommonJS build loads in a third of the time. */
 export const arrow: typeof Arrow = createRequire(import.meta.url)("apache-arrow");

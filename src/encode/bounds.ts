@@ -1,7 +1,7 @@
 import { halvesOf } from "../model/halves.js";
 import { textComparer } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
-import { soleValue, type Vector } from "./rows.js";
+import { soleValue, type Vector } from "./records/rows.js";
 
 /** Longer texts would bloat the log. */
 const MAX_BOUND_LENGTH = 64;

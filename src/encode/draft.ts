@@ -11,7 +11,7 @@ import {
   soleValue,
   takeRows,
   type Vector,
-} from "./rows.js";
+} from "./records/rows.js";
 
 /** A column without its nulls, so that thousands of rare attrs take little memory. */
 export interface SparseColumn {

@@ -1,4 +1,4 @@
-import { type RowBatch, valueAt } from "./rows.js";
+import { type RowBatch, valueAt } from "./records/rows.js";
 import { hashTexts } from "./text-hash.js";
 
 const BUCKETS = 256;

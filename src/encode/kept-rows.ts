@@ -9,7 +9,7 @@ import {
   textVector,
   type Vector,
   valueAt,
-} from "./rows.js";
+} from "./records/rows.js";
 
 interface SoleValue {
   layout: Layout;

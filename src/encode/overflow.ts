@@ -12,7 +12,7 @@ import {
   setValue,
   takeBatch,
   valueAt,
-} from "./rows.js";
+} from "./records/rows.js";
 
 /** Overflow values are decimal text, whatever the part's other columns use. */
 export const overflowType = (key: string): TypeVersion => parseTag(`sh.${roleOf(key).type}.0`);

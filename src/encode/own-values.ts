@@ -12,7 +12,7 @@ import {
   type TextVector,
   type Vector,
   valueAt,
-} from "./rows.js";
+} from "./records/rows.js";
 
 export const columnOrNulls = ({ rows, columns }: RowBatch, key: string): Vector =>
   columns.get(key) ?? nullVector(layoutOf(roleOf(key).type), rows);

@@ -8,7 +8,7 @@ import type * as Parquet from "parquet-wasm";
 import type { TypeVersion, Value } from "../model/types.js";
 import { arrow, arrowBatch, arrowData } from "./arrow.js";
 import { ChunkJoiner, type ColumnChunk, columnChunks } from "./parquet-chunks.js";
-import { constantVector, lengthOf, soleValue, type Vector, valueAt } from "./rows.js";
+import { constantVector, lengthOf, soleValue, type Vector, valueAt } from "./records/rows.js";
 
 export const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");
 

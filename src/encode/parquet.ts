@@ -5,7 +5,7 @@ import { ROW_GROUP_ROWS } from "../model/limits.js";
 import type { TypeVersion } from "../model/types.js";
 import { arrow } from "./arrow.js";
 import { type ParquetColumn, ParquetWriter, parquet, wholeFile } from "./parquet-writer.js";
-import type { Vector } from "./rows.js";
+import type { Vector } from "./records/rows.js";
 
 const PART_FORMAT = "1";
 

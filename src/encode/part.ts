@@ -15,8 +15,8 @@ import { type Draft, densify } from "./draft.js";
 import { foldIntoOverflow, overflowType, rarestKeys } from "./overflow.js";
 import { type StoredVector, writeParquet } from "./parquet.js";
 import { pathRanges } from "./paths.js";
-import { lengthOf, rowRange, type TextVector, type Vector } from "./rows.js";
-import { summariseRuns } from "./summarise-runs.js";
+import { lengthOf, rowRange, type TextVector, type Vector } from "./records/rows.js";
+import { summariseRuns } from "./runs/summarise-runs.js";
 import type { EncodedPart, PartColumn, PartSummary } from "./summary.js";
 
 type RowComparer = (a: number, b: number) => number;

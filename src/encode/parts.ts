@@ -8,9 +8,9 @@ import { checkEncodings, type Encodings } from "../model/types.js";
 import { ValueError } from "../model/values.js";
 import { type Draft, DraftBuilder } from "./draft.js";
 import { IdentityCheck } from "./identities.js";
-import { checkedRows, RecordBlock } from "./record-block.js";
-import { type BatchStamp, RecordWriter } from "./record-writer.js";
-import type { RowBatch } from "./rows.js";
+import { checkedRows, RecordBlock } from "./records/record-block.js";
+import { type BatchStamp, RecordWriter } from "./records/record-writer.js";
+import type { RowBatch } from "./records/rows.js";
 import type { EncodedPart } from "./summary.js";
 
 type Stream<T> = Iterable<T> | AsyncIterable<T>;

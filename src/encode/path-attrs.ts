@@ -1,5 +1,5 @@
 /** An attr taken from the path hides the file's own attr of that name, whatever its kind. */
-import { type RowBatch, takeRows, valueAt } from "./rows.js";
+import { type RowBatch, takeRows, valueAt } from "./records/rows.js";
 
 /** The key of the path attr that would hide this column. Undefined unless it is a file's attr. */
 export function pathKeyOver(key: string): string | undefined {

@@ -1,7 +1,7 @@
 /** Copies DuckDB's vectors whole, which is many times quicker than reading value by value. */
 import { createRequire } from "node:module";
 import type * as Bindings from "@duckdb/node-bindings";
-import type { RowBatch, TextVector, Vector } from "../encode/rows.js";
+import type { RowBatch, TextVector, Vector } from "../encode/records/rows.js";
 
 const duckdb: typeof Bindings = createRequire(import.meta.url)("@duckdb/node-bindings");
 

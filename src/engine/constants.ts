@@ -1,6 +1,6 @@
 /** Most of an archive's columns have one value in a part. The log has it, so they need no reading. */
 
-import { type RowBatch, repeated } from "../encode/rows.js";
+import { type RowBatch, repeated } from "../encode/records/rows.js";
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import type { Value } from "../model/types.js";

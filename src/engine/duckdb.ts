@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
 import type * as DuckDB from "@duckdb/node-api";
-import type { RowBatch } from "../encode/rows.js";
+import type { RowBatch } from "../encode/records/rows.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { duckdbLimits, usableCores } from "../host/address-space.js";
 import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../host/temporary.js";

@@ -1,4 +1,4 @@
-import { FOLDED_KEYS, type FoldOptions, RunFolder } from "../encode/run-folder.js";
+import { FOLDED_KEYS, type FoldOptions, RunFolder } from "../encode/runs/run-folder.js";
 import type { PartEntry, RunSummary } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
 import { sortedBatches } from "./sorted.js";

@@ -1,7 +1,7 @@
 /** A part's live rows in memory, and the same tests on them that `predicateSql` gives DuckDB. */
 import { bounds } from "../encode/bounds.js";
 import { type KeptRows, keepRows, keptValue, takeKept } from "../encode/kept-rows.js";
-import { presence, type RowBatch } from "../encode/rows.js";
+import { presence, type RowBatch } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { compareValues } from "../model/text-order.js";

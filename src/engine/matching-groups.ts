@@ -1,4 +1,4 @@
-import { type RowBatch, valueAt } from "../encode/rows.js";
+import { type RowBatch, valueAt } from "../encode/records/rows.js";
 import { groupBy } from "../model/group-by.js";
 import { queryBatches } from "./duckdb.js";
 import { identityOf, matchingValuesSql, type SummarisedGroup } from "./summaries.js";

@@ -1,6 +1,6 @@
 /** Tests rows that are in memory against a predicate, as DuckDB would test them in a part. */
 import { allRows, hasRows, noRows, type RowMask, rowsThat, without } from "../encode/masks.js";
-import { type RowBatch, soleValue, valueAt } from "../encode/rows.js";
+import { type RowBatch, soleValue, valueAt } from "../encode/records/rows.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { queryRows } from "./duckdb.js";

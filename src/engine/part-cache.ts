@@ -3,7 +3,13 @@
  * row group for it, which takes many times as long as finding a short window in memory.
  */
 import { LRUCache } from "lru-cache";
-import { concatBatches, type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
+import {
+  concatBatches,
+  type RowBatch,
+  rowRange,
+  takeBatch,
+  valueAt,
+} from "../encode/records/rows.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { SORT_KEYS, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";

@@ -1,5 +1,5 @@
 import { expandOverflow, rarestKeys } from "../encode/overflow.js";
-import { concatBatches, type RowBatch, rowRange, takeBatch } from "../encode/rows.js";
+import { concatBatches, type RowBatch, rowRange, takeBatch } from "../encode/records/rows.js";
 import { distinctSchemas, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";

@@ -1,7 +1,12 @@
 /** Decides which parts can answer a query from the log's summaries of their runs. */
 import { overflowType } from "../encode/overflow.js";
 import { pathsOverlap } from "../encode/paths.js";
-import { isAlongTime, type SummaryRun, TIME_STEP_KEY, unpackRuns } from "../encode/run-summary.js";
+import {
+  isAlongTime,
+  type SummaryRun,
+  TIME_STEP_KEY,
+  unpackRuns,
+} from "../encode/runs/run-summary.js";
 import { boundsOf, isConstant, type Schema, schemaOf } from "../encode/schema.js";
 import type { PartEntry, Remaining, RunGroup, RunSummary } from "../encode/summary.js";
 import { roleOf, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";

@@ -14,7 +14,7 @@ export async function loadFileScanners(library: SlabReader): Promise<FileScanner
     import("./dts/scan.js").then((module) => module.scanDts),
     import("./miniseed/scan.js").then((module) => module.scanMiniseed),
     import("./segy/scan.js").then((module) => module.scanSegy),
-    import("./febus-g1-text.js").then((module) => module.scanFebusG1Text),
+    import("./febus/g1-text.js").then((module) => module.scanFebusG1Text),
     import("./sentek.js").then((module) => module.scanSentek),
   ]);
 }

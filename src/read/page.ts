@@ -1,6 +1,6 @@
 /** A page of patches starts after the sort key of the last one, so late pages are as quick as the first. */
-import { patchRecords } from "../encode/records-from-rows.js";
-import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
+import { patchRecords } from "../encode/records/records-from-rows.js";
+import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/records/rows.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartCache } from "../engine/part-cache.js";
 import { allOf, not, type Predicate, present, within } from "../engine/predicate.js";

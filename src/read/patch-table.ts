@@ -1,5 +1,5 @@
 import { pathKeyOver } from "../encode/path-attrs.js";
-import type { RowBatch } from "../encode/rows.js";
+import type { RowBatch } from "../encode/records/rows.js";
 import { distinctSchemas } from "../encode/schema.js";
 import { prune, testedKeys } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";

@@ -1,5 +1,5 @@
 import { INDEX_FOLDER } from "../catalog/layout.js";
-import { valueAt } from "../encode/rows.js";
+import { valueAt } from "../encode/records/rows.js";
 import { queryBatches } from "../engine/duckdb.js";
 import { unionAll } from "../engine/relation.js";
 import { ROW_ORDER } from "../engine/sorted.js";

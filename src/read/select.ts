@@ -1,4 +1,4 @@
-import { patchRecords } from "../encode/records-from-rows.js";
+import { patchRecords } from "../encode/records/records-from-rows.js";
 import { queryRows } from "../engine/duckdb.js";
 import { relationSql } from "../engine/relation.js";
 import { type FilteredParts, mergedBatches } from "../engine/sorted.js";

@@ -1,7 +1,7 @@
 /** Matches many time windows in one pass over the index. */
 
-import { patchRecords } from "../encode/records-from-rows.js";
-import { type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
+import { patchRecords } from "../encode/records/records-from-rows.js";
+import { type RowBatch, takeBatch, valueAt } from "../encode/records/rows.js";
 import { allOf, anyOf, mayMatch, type Predicate, prune, within } from "../engine/predicate.js";
 import { type FilteredParts, mergedBatches, ORIGIN } from "../engine/sorted.js";
 import { type ClosedSpan, unionOf } from "../model/interval.js";

@@ -1,8 +1,8 @@
 import { clipped, later, type Span, type Window } from "../model/interval.js";
 import { formatTime, parseTime } from "../model/time.js";
-import { periodEdges } from "../sessions/bins.js";
-import { fractionOf, gapsIn, recordedIn } from "../sessions/recorded.js";
-import type { RecordedLine } from "../sessions/recorded-lines.js";
+import { periodEdges } from "../sessions/coverage/bins.js";
+import { fractionOf, gapsIn, recordedIn } from "../sessions/coverage/recorded.js";
+import type { RecordedLine } from "../sessions/coverage/recorded-lines.js";
 import type { CalendarView, DayView } from "./views.js";
 
 const yearOf = (time: bigint): number => Number(formatTime(time).slice(0, 4));

@@ -3,8 +3,8 @@ import type { Span } from "../model/interval.js";
 import type { Nanoseconds } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import { formatTime, TIME_MAX, TIME_MIN } from "../model/time.js";
-import { countBefore } from "../sessions/recorded.js";
-import type { RecordedLine } from "../sessions/recorded-lines.js";
+import { countBefore } from "../sessions/coverage/recorded.js";
+import type { RecordedLine } from "../sessions/coverage/recorded-lines.js";
 import type { GapStepView } from "./views.js";
 
 export interface GapStep {

@@ -1,6 +1,6 @@
 /** Draws lineage. Both drawings grow only with the number of sets and of links between them. */
 
-import type { SetSummary } from "../read/sets.js";
+import type { SetSummary } from "../read/sets/sets.js";
 import { printable } from "../wording.js";
 
 type Drawn = Pick<SetSummary, "name" | "status" | "inputs" | "outputs">;

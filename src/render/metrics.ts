@@ -1,8 +1,8 @@
 /** The status of lines, as Prometheus metrics. */
 import { Gauge, Registry } from "prom-client";
 import type { LineStatus } from "../sessions/status.js";
-import { attrValue } from "../sessions/streams.js";
-import { streamLabels } from "../sessions/tables.js";
+import { streamLabels } from "../sessions/streams/labels.js";
+import { attrValue } from "../sessions/streams/streams.js";
 
 const LABEL_ATTRS = ["network", "station", "channel", "data_type", "set"];
 

@@ -1,5 +1,5 @@
 import { formatTime } from "../model/time.js";
-import type { SetDetail } from "../read/sets.js";
+import type { SetDetail } from "../read/sets/sets.js";
 import { counted, printable } from "../wording.js";
 import { lineageTree } from "./lineage.js";
 

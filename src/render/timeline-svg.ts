@@ -2,10 +2,10 @@
 import stringWidth from "string-width";
 import type { Span } from "../model/interval.js";
 import { formatTime, NS_PER_SECOND } from "../model/time.js";
-import type { Coverage } from "../sessions/bin-coverage.js";
-import { periodEdges } from "../sessions/bins.js";
-import type { LineCoverage } from "../sessions/coverage.js";
-import { streamLabels } from "../sessions/tables.js";
+import type { Coverage } from "../sessions/coverage/bin-coverage.js";
+import { periodEdges } from "../sessions/coverage/bins.js";
+import type { LineCoverage } from "../sessions/coverage/coverage.js";
+import { streamLabels } from "../sessions/streams/labels.js";
 import { isMeasured, percent, readableTime } from "./timeline-text.js";
 
 /** In pixels. One bin a pixel is the most that the picture can show. */

@@ -1,9 +1,9 @@
 /** Draws coverage in a terminal. */
 
 import { meets } from "../model/interval.js";
-import type { Coverage } from "../sessions/bin-coverage.js";
-import type { LineCoverage } from "../sessions/coverage.js";
-import { streamLabels } from "../sessions/tables.js";
+import type { Coverage } from "../sessions/coverage/bin-coverage.js";
+import type { LineCoverage } from "../sessions/coverage/coverage.js";
+import { streamLabels } from "../sessions/streams/labels.js";
 import { readableCell } from "../tables/write/terminal.js";
 
 /** Rounded down, so that only a stream with nothing missing shows 100%. */

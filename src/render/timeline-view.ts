@@ -4,8 +4,8 @@ import { clipped, hullOf, later, type Span, type Window } from "../model/interva
 import type { Nanoseconds } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
 import { formatTime, NS_PER_MS } from "../model/time.js";
-import { countBefore, fractionOf, gapsIn, recordedIn } from "../sessions/recorded.js";
-import type { RecordedLine } from "../sessions/recorded-lines.js";
+import { countBefore, fractionOf, gapsIn, recordedIn } from "../sessions/coverage/recorded.js";
+import type { RecordedLine } from "../sessions/coverage/recorded-lines.js";
 import type { LaneView, SpanView, TimelineView } from "./views.js";
 
 const MAX_LANES = 100;

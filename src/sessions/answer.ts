@@ -2,7 +2,7 @@ import { invalidInput } from "../errors.js";
 import type { Query } from "../read/query.js";
 import { counted } from "../wording.js";
 import { type Pinned, pinQuery } from "./pin-query.js";
-import type { Stream } from "./streams.js";
+import type { Stream } from "./streams/streams.js";
 
 export function pinWhole(query: Query): Promise<Pinned> {
   if (query.limit === undefined) return pinQuery(query);

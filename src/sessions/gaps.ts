@@ -3,13 +3,13 @@ import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { compareValues } from "../model/text-order.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
-import type { Line } from "./lines.js";
-import { hasBegun, readLines, withEnd } from "./read-lines.js";
+import type { Line } from "./lines/lines.js";
+import { hasBegun, readLines, withEnd } from "./lines/read-lines.js";
+import { type Edge, type Stretch, stretchesOf } from "./lines/stretches.js";
 import { type Duration, nanoseconds } from "./rules.js";
 import type { SessionOptions } from "./sessions.js";
-import { changedSettings } from "./settings.js";
-import { acquisitionOf, type Stream } from "./streams.js";
-import { type Edge, type Stretch, stretchesOf } from "./stretches.js";
+import { changedSettings } from "./streams/settings.js";
+import { acquisitionOf, type Stream } from "./streams/streams.js";
 
 export interface Gap extends Span {
   /** The stream before the gap. If the line had not yet begun, its first. */

@@ -1,14 +1,14 @@
 import { clipped, earlier, later, meets } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME } from "./axis.js";
-import { findStreams, narrowed } from "./find-streams.js";
 import type { Gap, GapOptions } from "./gaps.js";
-import { inLineOrder } from "./line-order.js";
-import { coincide, type Placed, placedPatches } from "./patches.js";
-import { splitWindow } from "./read-lines.js";
+import { inLineOrder } from "./lines/line-order.js";
+import { splitWindow } from "./lines/read-lines.js";
 import { nanoseconds } from "./rules.js";
-import { maxJoinGapOf } from "./session-break.js";
+import { maxJoinGapOf } from "./runs/session-break.js";
+import { ABSOLUTE_TIME } from "./streams/axis.js";
+import { findStreams, narrowed } from "./streams/find-streams.js";
+import { coincide, type Placed, placedPatches } from "./streams/patches.js";
 import { nearWindow } from "./window.js";
 
 /** The span of a patch that an earlier patch of its stream, the other, holds too. */

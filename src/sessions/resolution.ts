@@ -7,11 +7,11 @@ import { clipped, earlier, later, type Span, type Window } from "../model/interv
 import { TIME_MIN_KEY } from "../model/keys.js";
 import { describe } from "../model/values.js";
 import type { Selector } from "../read/selectors/selector.js";
-import { binCoverage, linesInWindow } from "./bin-coverage.js";
-import { type FoundStream, inStreams } from "./find-streams.js";
+import { binCoverage, linesInWindow } from "./coverage/bin-coverage.js";
+import { readLines } from "./lines/read-lines.js";
 import type { Pinned } from "./pin-query.js";
-import { readLines } from "./read-lines.js";
-import { attrValue } from "./streams.js";
+import { type FoundStream, inStreams } from "./streams/find-streams.js";
+import { attrValue } from "./streams/streams.js";
 
 /** A station's patches that have one time step. */
 interface Product extends Span {

@@ -9,13 +9,13 @@ import type { TypeName } from "../model/types.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { counted, quoted } from "../wording.js";
-import { axisKey, extentSql, RELATIVE_TIME } from "./axis.js";
-import { inStretches } from "./in-stretches.js";
+import { inStretches } from "./lines/in-stretches.js";
+import { readLines } from "./lines/read-lines.js";
+import { type Session, stretchesOf } from "./lines/stretches.js";
 import type { Pinned } from "./pin-query.js";
-import { readLines } from "./read-lines.js";
 import type { SessionRules } from "./rules.js";
-import type { Stream } from "./streams.js";
-import { type Session, stretchesOf } from "./stretches.js";
+import { axisKey, extentSql, RELATIVE_TIME } from "./streams/axis.js";
+import type { Stream } from "./streams/streams.js";
 
 const SESSION_FIELDS = {
   start: "time",

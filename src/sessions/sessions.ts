@@ -1,12 +1,12 @@
 import { clipped, meets, type Span, type Window } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
-import { ABSOLUTE_TIME, RELATIVE_TIME } from "./axis.js";
+import { readLines } from "./lines/read-lines.js";
+import { type Session, stretchesOf } from "./lines/stretches.js";
 import { isSessionField } from "./pin-query.js";
-import { readLines } from "./read-lines.js";
 import type { SessionRules } from "./rules.js";
 import { compileSessionSelectors, holdsFor } from "./session-fields.js";
-import { type Session, stretchesOf } from "./stretches.js";
+import { ABSOLUTE_TIME, RELATIVE_TIME } from "./streams/axis.js";
 
 export interface SessionOptions extends SessionRules {
   /** Read only the time window, which is quicker, and cut the rows to it. */

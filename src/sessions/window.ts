@@ -8,8 +8,8 @@ import { roleOf } from "../model/keys.js";
 import { INT64_MAX, INT64_MIN } from "../model/time.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import type { Selector } from "../read/selectors/selector.js";
-import { type Axis, axisKey, extentKeys } from "./axis.js";
-import type { MaxJoinGap } from "./session-break.js";
+import type { MaxJoinGap } from "./runs/session-break.js";
+import { type Axis, axisKey, extentKeys } from "./streams/axis.js";
 
 /** One range on the coord. A list or a negation picks patches, as any other selector does. */
 export const isWindowOn =

@@ -1,11 +1,11 @@
 /** SQL that finds an index and reads its documents, for a DuckDB that has no Node beside it. */
 
-import { MAX_DOCUMENT_BYTES, WHAT_IS_THIS } from "../catalog/document.js";
+import { SEAL_BYTES, SEAL_START, SUMMARY_CANDIDATES } from "../catalog/checkpoints/log-summary.js";
 import { knownFeatures } from "../catalog/features/index.js";
 import { FORMAT_VERSION } from "../catalog/format.js";
 import { commitKey, INDEX_FOLDER } from "../catalog/layout.js";
-import { SEAL_BYTES, SEAL_START, SUMMARY_CANDIDATES } from "../catalog/log-summary.js";
-import { SEGMENT_LENGTH } from "../catalog/segments.js";
+import { MAX_DOCUMENT_BYTES, WHAT_IS_THIS } from "../catalog/log/document.js";
+import { SEGMENT_LENGTH } from "../catalog/log/segments.js";
 import { sqlText } from "../engine/sql.js";
 import { HEADER, shapeSql } from "./shapes.js";
 import { existingSummariesSql, FIND_EXISTING, listedOrNot } from "./unlisted.js";

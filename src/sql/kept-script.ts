@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { SCRIPT_KEY } from "../catalog/layout.js";
-import { readRecord } from "../catalog/log.js";
-import { retryWrite } from "../catalog/upload.js";
+import { readRecord } from "../catalog/log/log.js";
+import { retryWrite } from "../catalog/log/upload.js";
 import { messageOf } from "../errors.js";
 import { duckdbScript, isPortable } from "./script.js";
 

@@ -1,6 +1,7 @@
 /** Hands the views a snapshot that the catalog has read already, in place of `replay.ts`. */
+
+import { type Ledger, setRecordSchema } from "../catalog/checkpoints/ledger.js";
 import { correctionSchema, correctionsOf } from "../catalog/features/corrections.js";
-import { type Ledger, setRecordSchema } from "../catalog/ledger.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";

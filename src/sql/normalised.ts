@@ -1,6 +1,7 @@
 /** SQL for the normalised model, derived from the parts. */
-import { WHAT_IS_THIS } from "../catalog/document.js";
+
 import { INDEX_FOLDER } from "../catalog/layout.js";
+import { WHAT_IS_THIS } from "../catalog/log/document.js";
 import { PROMOTED_ATTRS } from "../model/record.js";
 import { fixedSql } from "./columns.js";
 

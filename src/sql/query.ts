@@ -3,7 +3,7 @@
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult } from "@duckdb/node-api";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { setsAsOf } from "../catalog/set-lookup.js";
+import { setsAsOf } from "../catalog/sets/lookup.js";
 import {
   currentSignal,
   Database,

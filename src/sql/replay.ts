@@ -1,7 +1,7 @@
 /** SQL that replays the log as spec/log.md says, into `spoolhouse_snapshot` and `spoolhouse_sets`. */
-import { CHECKPOINT_INTERVAL } from "../catalog/checkpoint.js";
+import { CHECKPOINT_INTERVAL } from "../catalog/checkpoints/checkpoint.js";
+import { LEDGER_INTERVAL } from "../catalog/checkpoints/ledger.js";
 import { PART_KEY } from "../catalog/layout.js";
-import { LEDGER_INTERVAL } from "../catalog/ledger.js";
 import { LEDGER_VERSIONS_KEPT } from "../catalog/snapshot.js";
 import { chooseSummary } from "./documents.js";
 import { MANIFEST, SET_CHANGES, SNAPSHOT_CHANGES, shapeSql } from "./shapes.js";

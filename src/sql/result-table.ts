@@ -1,5 +1,5 @@
 import type { DuckDBDataChunk, DuckDBResult, DuckDBValue } from "@duckdb/node-api";
-import { nullVector, type RowBatch, setValue, type Vector } from "../encode/rows.js";
+import { nullVector, type RowBatch, setValue, type Vector } from "../encode/records/rows.js";
 import { invalidInput } from "../errors.js";
 import { layoutOf } from "../model/types.js";
 import type { Table } from "../tables/table.js";

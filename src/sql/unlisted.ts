@@ -1,6 +1,6 @@
 /** SQL that finds commits and summaries where nothing can be listed, as catalog/unlisted.ts does. */
-import { SEGMENT_LENGTH } from "../catalog/segments.js";
-import { SEARCH_WIDTH } from "../catalog/unlisted.js";
+import { SEGMENT_LENGTH } from "../catalog/log/segments.js";
+import { SEARCH_WIDTH } from "../catalog/log/unlisted.js";
 
 /** SQL has no loop that can read files. These rounds reach a thousand million commits. */
 const SEARCH_ROUNDS = 24;

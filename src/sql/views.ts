@@ -6,9 +6,9 @@ import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
 import { PROVENANCE } from "./provenance.js";
 import { rowViews } from "./rows.js";
-import { SESSION_VIEWS } from "./sessions.js";
-import { STREAM_SIGNATURES } from "./stream-signatures.js";
-import { STREAM_VIEWS } from "./streams.js";
+import { SESSION_VIEWS } from "./sessions/sessions.js";
+import { STREAM_SIGNATURES } from "./sessions/stream-signatures.js";
+import { STREAM_VIEWS } from "./sessions/streams.js";
 
 export interface ViewOptions {
   includeInvalid?: boolean | undefined;

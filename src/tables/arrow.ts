@@ -1,6 +1,6 @@
 import type * as Arrow from "apache-arrow";
 import { arrow, arrowBatch, arrowData } from "../encode/arrow.js";
-import { nullVector, type RowBatch } from "../encode/rows.js";
+import { nullVector, type RowBatch } from "../encode/records/rows.js";
 import { layoutOf } from "../model/types.js";
 import type { ColumnType, Table } from "./table.js";
 

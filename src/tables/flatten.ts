@@ -1,5 +1,11 @@
 import { withoutHiddenAttrs } from "../encode/path-attrs.js";
-import { nullVector, type RowBatch, setValue, type Vector, valueAt } from "../encode/rows.js";
+import {
+  nullVector,
+  type RowBatch,
+  setValue,
+  type Vector,
+  valueAt,
+} from "../encode/records/rows.js";
 import { layoutOf } from "../model/types.js";
 import type { FlatColumn } from "./flat-columns.js";
 

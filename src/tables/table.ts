@@ -1,4 +1,10 @@
-import { nullVector, type RowBatch, setValue, type Vector, valueAt } from "../encode/rows.js";
+import {
+  nullVector,
+  type RowBatch,
+  setValue,
+  type Vector,
+  valueAt,
+} from "../encode/records/rows.js";
 import { jsonValue } from "../model/json.js";
 import { layoutOf, type TypeName, type Value } from "../model/types.js";
 

@@ -4,7 +4,7 @@ import { correctionsInForce, countRuleChanges } from "../catalog/features/correc
 import { allRows, countRows, rowsThat } from "../encode/masks.js";
 import { blend, columnOrNulls } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
-import { type RowBatch, repeated, valueAt } from "../encode/rows.js";
+import { type RowBatch, repeated, valueAt } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { prune } from "../engine/predicate.js";

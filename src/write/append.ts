@@ -1,7 +1,7 @@
 import type { Catalog, OpenCatalog } from "../catalog/catalog.js";
 import { checkName } from "../catalog/names.js";
 import { encodeRecords } from "../encode/parts.js";
-import { RecordBlock } from "../encode/record-block.js";
+import { RecordBlock } from "../encode/records/record-block.js";
 import { SpoolhouseError } from "../errors.js";
 import type { ArrowInput } from "../tables/read/arrow.js";
 import { withFile } from "../tables/read/file.js";

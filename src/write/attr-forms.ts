@@ -7,7 +7,7 @@ import type { Snapshot } from "../catalog/snapshot.js";
 import { allRows, hasRows, rowsThat } from "../encode/masks.js";
 import { blend, columnOrNulls } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
-import { type RowBatch, valueAt } from "../encode/rows.js";
+import { type RowBatch, valueAt } from "../encode/records/rows.js";
 import { distinctSchemas } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { attrKey, pathAttrKey, quantityUnitsKey } from "../model/keys.js";

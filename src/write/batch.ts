@@ -1,15 +1,15 @@
 import type { Catalog, Plan } from "../catalog/catalog.js";
+import { withoutManifests } from "../catalog/checkpoints/manifests.js";
 import type { Counts } from "../catalog/commit.js";
 import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { countRuleChanges } from "../catalog/features/corrections.js";
 import type { FeatureName } from "../catalog/features/index.js";
 import { allowsFeatures } from "../catalog/format.js";
 import { isManifest } from "../catalog/layout.js";
-import { withoutManifests } from "../catalog/manifests.js";
 import { checkName } from "../catalog/names.js";
-import type { SetDefinition } from "../catalog/set-definition.js";
+import type { SetDefinition } from "../catalog/sets/definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
-import type { RemainingCache } from "../compaction/remaining-runs.js";
+import type { RemainingCache } from "../compaction/compact/remaining-runs.js";
 import { type BatchRecords, encodeRecords } from "../encode/parts.js";
 import { overlapping } from "../encode/paths.js";
 import { schemaOf } from "../encode/schema.js";
@@ -80,7 +80,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   const findRetractions = retractionFinder(catalog, batch);
   const cache: RemainingCache = { checked: new Set(), byFiles: new Map() };
   const withRemaining = async (snapshot: Snapshot, added: LiveRows): Promise<PartEntry[]> =>
-    (await import("../compaction/remaining-runs.js")).withRemainingRuns(
+    (await import("../compaction/compact/remaining-runs.js")).withRemainingRuns(
       catalog.store,
       snapshot,
       added,

@@ -7,7 +7,7 @@ import type { Snapshot } from "../catalog/snapshot.js";
 import { allRows, countRows, type RowMask, rowsThat } from "../encode/masks.js";
 import { blend, columnOrNulls } from "../encode/own-values.js";
 import { overlapping, pathsOverlap } from "../encode/paths.js";
-import { nullVector, type RowBatch, rowRange, takeBatch, valueAt } from "../encode/rows.js";
+import { nullVector, type RowBatch, rowRange, takeBatch, valueAt } from "../encode/records/rows.js";
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";

@@ -1,7 +1,7 @@
 import type { Snapshot } from "../catalog/snapshot.js";
-import { checkBytes } from "../compaction/checksums.js";
+import { checkBytes } from "../compaction/verify/checksums.js";
 import { overlapping } from "../encode/paths.js";
-import { concatBatches, type RowBatch, takeBatch, valueAt } from "../encode/rows.js";
+import { concatBatches, type RowBatch, takeBatch, valueAt } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import type { Predicate } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";

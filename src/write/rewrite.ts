@@ -1,7 +1,7 @@
-import { checkBytes } from "../compaction/checksums.js";
-import { encodingsToKeep } from "../compaction/encodings.js";
+import { encodingsToKeep } from "../compaction/compact/encodings.js";
+import { checkBytes } from "../compaction/verify/checksums.js";
 import { encodeRows } from "../encode/parts.js";
-import type { RowBatch } from "../encode/rows.js";
+import type { RowBatch } from "../encode/records/rows.js";
 import type { EncodedPart, PartEntry } from "../encode/summary.js";
 import { sortedBatches } from "../engine/sorted.js";
 import type { Store } from "../store/store.js";

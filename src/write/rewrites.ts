@@ -5,7 +5,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { isCutOff, type Snapshot } from "../catalog/snapshot.js";
 import { keepingWorker } from "../encode/parts.js";
 import { overlapping } from "../encode/paths.js";
-import type { RowBatch } from "../encode/rows.js";
+import type { RowBatch } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { rewritePart } from "./rewrite.js";
 

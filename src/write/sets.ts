@@ -1,13 +1,13 @@
 import type { Catalog } from "../catalog/catalog.js";
-import type { SetRecord } from "../catalog/ledger.js";
-import { type Sets, withDescendants } from "../catalog/lineage.js";
+import type { SetRecord } from "../catalog/checkpoints/ledger.js";
+import { storeTime } from "../catalog/log/probe.js";
 import { checkName } from "../catalog/names.js";
-import { storeTime } from "../catalog/probe.js";
-import type { Analyser, SetDefinition, SourceName } from "../catalog/set-definition.js";
-import { findSet } from "../catalog/set-lookup.js";
+import type { Analyser, SetDefinition, SourceName } from "../catalog/sets/definition.js";
+import { type Sets, withDescendants } from "../catalog/sets/lineage.js";
+import { findSet } from "../catalog/sets/lookup.js";
 import { invalidInput } from "../errors.js";
 import { formatTime } from "../model/time.js";
-import { findSources, pinSources } from "../read/input-sources.js";
+import { findSources, pinSources } from "../read/sets/input-sources.js";
 import { counted, quoted } from "../wording.js";
 
 export interface NewSet {

@@ -3,7 +3,7 @@
 import { type AsOf, checkRetained, parseAsOf, resolveAsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
-import { readRecords } from "../catalog/log.js";
+import { readRecords } from "../catalog/log/log.js";
 import { checkName } from "../catalog/names.js";
 import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";

@@ -1,6 +1,6 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { FORMAT_VERSION, newestFormat } from "../catalog/format.js";
-import { readRecord } from "../catalog/log.js";
+import { readRecord } from "../catalog/log/log.js";
 import { patternsInFiles } from "../catalog/saved-patterns.js";
 
 export interface UpgradeResult {

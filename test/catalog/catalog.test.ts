@@ -1,12 +1,12 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { readCheckpoint, writeCheckpoint } from "../../src/catalog/checkpoint.js";
+import { readCheckpoint, writeCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
 import { encodeCommit } from "../../src/catalog/commit.js";
 import { history } from "../../src/catalog/history.js";
 import { commitKey, summaryKey } from "../../src/catalog/layout.js";
-import { decodeSlot, readSlot } from "../../src/catalog/log.js";
-import { loadVersion } from "../../src/catalog/replay.js";
+import { decodeSlot, readSlot } from "../../src/catalog/log/log.js";
+import { loadVersion } from "../../src/catalog/log/replay.js";
 import { formatTime } from "../../src/model/time.js";
 import { openStore } from "../../src/store/open.js";
 import { VERSION } from "../../src/version.js";

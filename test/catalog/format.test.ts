@@ -1,12 +1,12 @@
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { readCheckpoint } from "../../src/catalog/checkpoint.js";
+import { readCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
 import { commitKey, SCRIPT_KEY, summaryKey } from "../../src/catalog/layout.js";
 import { savedPattern, writePatternFile } from "../../src/catalog/saved-patterns.js";
-import { compact } from "../../src/compaction/compact.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
-import { verify } from "../../src/compaction/verify.js";
+import { compact } from "../../src/compaction/compact/compact.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
+import { verify } from "../../src/compaction/verify/verify.js";
 import { createSet } from "../../src/write/sets.js";
 import { upgrade } from "../../src/write/upgrade.js";
 import { plainDuckdb } from "../sql/session.js";

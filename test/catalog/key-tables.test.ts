@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
-import { verify } from "../../src/compaction/verify.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
+import { verify } from "../../src/compaction/verify/verify.js";
 import { scratchLocation } from "../support/stores.js";
 import { pastClock } from "./patches.js";
 import { keysOf, tamper, watch } from "./watched-store.js";

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { outputsOf } from "../../src/catalog/lineage.js";
 import { systemRuntime } from "../../src/catalog/runtime.js";
-import { setsAsOf } from "../../src/catalog/set-lookup.js";
-import { compact } from "../../src/compaction/compact.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
-import { staleSources } from "../../src/read/input-sources.js";
+import { outputsOf } from "../../src/catalog/sets/lineage.js";
+import { setsAsOf } from "../../src/catalog/sets/lookup.js";
+import { compact } from "../../src/compaction/compact/compact.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
+import { staleSources } from "../../src/read/sets/input-sources.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { scratchLocation } from "../support/stores.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { listCommits } from "../../src/read/commits.js";
+import { listCommits } from "../../src/read/listings/commits.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { scratchLocation } from "../support/stores.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { writeSummary } from "../../src/catalog/checkpoints/log-summary.js";
 import { summaryKey } from "../../src/catalog/layout.js";
-import { writeSummary } from "../../src/catalog/log-summary.js";
 import { keysIn, newIndex } from "../compaction/indexes.js";
 
 test("a commit or a checkpoint of over 256 MiB is refused, and nothing is stored", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { compact } from "../../src/compaction/compact.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
+import { compact } from "../../src/compaction/compact/compact.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { PART_ROWS } from "../../src/model/limits.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { scratchLocation } from "../support/stores.js";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { compactEvery } from "../../src/compaction/every.js";
+import { compactEvery } from "../../src/compaction/compact/every.js";
 import { WriteRefused } from "../../src/store/store.js";
 import { CLI, spoolhouse } from "../support/cli.js";
 import { append, interfering, keysIn, newIndex, partFiles, patchesAt } from "./indexes.js";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { writeCheckpoint } from "../../src/catalog/checkpoint.js";
-import { compact, compactIfCrowded } from "../../src/compaction/compact.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
-import { verify } from "../../src/compaction/verify.js";
+import { writeCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
+import { compact, compactIfCrowded } from "../../src/compaction/compact/compact.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
+import { verify } from "../../src/compaction/verify/verify.js";
 import { boundsOf, schemaOf } from "../../src/encode/schema.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import type { StoredRecord } from "../../src/model/record.js";

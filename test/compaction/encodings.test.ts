@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { compact } from "../../src/compaction/compact.js";
+import { compact } from "../../src/compaction/compact/compact.js";
 import { relevantRows } from "../../src/engine/relation.js";
 import type { RecordInput } from "../../src/model/record.js";
 import type { Encodings } from "../../src/model/types.js";
-import { indexInfo } from "../../src/read/info.js";
+import { indexInfo } from "../../src/read/listings/info.js";
 import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { append, newIndex, partFiles, patchAt, queryOf, select } from "./indexes.js";
 

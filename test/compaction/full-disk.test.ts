@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { openIndex, verifyIndex } from "../../src/index.js";
 import { patch } from "../corrections/indexes.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -1,6 +1,6 @@
 /** Small indexes to work on, and plain ways to see what they hold. */
 import { Catalog } from "../../src/catalog/catalog.js";
-import { storedRecords } from "../../src/encode/records-from-rows.js";
+import { storedRecords } from "../../src/encode/records/records-from-rows.js";
 import { sortedBatches } from "../../src/engine/sorted.js";
 import type { PatchRecord, RecordInput, StoredRecord } from "../../src/model/record.js";
 import { NS_PER_SECOND } from "../../src/model/time.js";

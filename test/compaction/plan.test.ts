@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { firstStep, planCompaction } from "../../src/compaction/plan.js";
+import { firstStep, planCompaction } from "../../src/compaction/compact/plan.js";
 import type { PartSummary } from "../../src/encode/summary.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import { PART_ROWS } from "../../src/model/limits.js";

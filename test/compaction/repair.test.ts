@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { compact } from "../../src/compaction/compact.js";
+import { compact } from "../../src/compaction/compact/compact.js";
 import {
   openIndex,
   reconcileArchive,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { compact } from "../../src/compaction/compact.js";
-import { verify } from "../../src/compaction/verify.js";
+import { compact } from "../../src/compaction/compact/compact.js";
+import { verify } from "../../src/compaction/verify/verify.js";
 import { append, everyRow, interfering, newIndex, patchAt, patchesAt } from "./indexes.js";
 
 /** Two arms of 24 parts, each of which overlaps the other arm's. A step takes 32 parts of 2 rows. */

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { arrow } from "../../src/encode/arrow.js";
 import { ParquetWriter, parquet, wholeFile } from "../../src/encode/parquet-writer.js";
-import { nullVector, setValue } from "../../src/encode/rows.js";
+import { nullVector, setValue } from "../../src/encode/records/rows.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { parseTag } from "../../src/model/types.js";
 import { int64, text } from "../support/records.js";

@@ -4,9 +4,9 @@
  */
 import { createHash } from "node:crypto";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { writeCheckpoint } from "../../src/catalog/checkpoint.js";
+import { writeCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
 import { type Runtime, systemRuntime } from "../../src/catalog/runtime.js";
-import { compact } from "../../src/compaction/compact.js";
+import { compact } from "../../src/compaction/compact/compact.js";
 import type { RecordInput, StoredRecord } from "../../src/model/record.js";
 import { NS_PER_SECOND, parseTime } from "../../src/model/time.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { listConditions, observationsOf } from "../../src/read/conditions.js";
+import { listConditions, observationsOf } from "../../src/read/listings/conditions.js";
 import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { invalidateSet } from "../../src/write/sets.js";
 import {

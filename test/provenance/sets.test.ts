@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { compact } from "../../src/compaction/compact.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
-import { describeSet, type SetOptions, summariseSets } from "../../src/read/sets.js";
+import { compact } from "../../src/compaction/compact/compact.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
+import { describeSet, type SetOptions, summariseSets } from "../../src/read/sets/sets.js";
 import { lineageMermaid, lineageTree } from "../../src/render/lineage.js";
 import { removeSources } from "../../src/write/remove.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";

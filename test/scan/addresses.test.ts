@@ -4,7 +4,7 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { DraftBuilder } from "../../src/encode/draft.js";
 import { encodePart } from "../../src/encode/part.js";
 import { encodeRecords } from "../../src/encode/parts.js";
-import { RecordWriter } from "../../src/encode/record-writer.js";
+import { RecordWriter } from "../../src/encode/records/record-writer.js";
 import { openIndex, rebuildArchive, updateArchive, verifyIndex } from "../../src/index.js";
 import { watch } from "../catalog/watched-store.js";
 import { prodmlWithTimes, writeProdml } from "../fixtures/hdf5/prodml.js";

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { storedRecords } from "../../src/encode/records-from-rows.js";
+import { storedRecords } from "../../src/encode/records/records-from-rows.js";
 import { sortedBatches } from "../../src/engine/sorted.js";
 import type { StoredRecord } from "../../src/model/record.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
 import { Index } from "../../src/api/index.js";
-import { RUN_TOLERANCES } from "../../src/encode/run-summary.js";
-import { SEGMENT_ROWS } from "../../src/sessions/cache-segments.js";
+import { RUN_TOLERANCES } from "../../src/encode/runs/run-summary.js";
+import { SEGMENT_ROWS } from "../../src/sessions/coverage/cache-segments.js";
 import { scratchFolder } from "../support/scratch.js";
 import { indexOf, patch, served } from "./server.js";
 

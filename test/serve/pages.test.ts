@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compact } from "../../src/compaction/compact.js";
+import { compact } from "../../src/compaction/compact/compact.js";
 import { readCursor, writeCursor } from "../../src/serve/routes/cursor.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { onS3 } from "../support/stores.js";

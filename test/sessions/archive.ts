@@ -2,11 +2,11 @@
 import { Catalog } from "../../src/catalog/catalog.js";
 import type { RecordInput } from "../../src/model/record.js";
 import { formatTime, parseTime } from "../../src/model/time.js";
+import { type ChunkOptions, planChunks } from "../../src/plans/chunk.js";
+import type { Chunk } from "../../src/plans/pieces.js";
 import type { Query } from "../../src/read/query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { type Selectors, toSelectors } from "../../src/read/selectors/typed.js";
-import { type ChunkOptions, planChunks } from "../../src/sessions/chunk.js";
-import type { Chunk } from "../../src/sessions/pieces.js";
 import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseTime } from "../../src/model/time.js";
-import { type CoverageOptions, listCoverage } from "../../src/sessions/coverage.js";
+import { type CoverageOptions, listCoverage } from "../../src/sessions/coverage/coverage.js";
 import { during, indexOf, ns, patch, reading, spans } from "./archive.js";
 
 const ask = await indexOf([

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatTime, parseTime } from "../../src/model/time.js";
-import { listCoverage } from "../../src/sessions/coverage.js";
+import { listCoverage } from "../../src/sessions/coverage/coverage.js";
 import { listGaps } from "../../src/sessions/gaps.js";
 import { listSessions } from "../../src/sessions/sessions.js";
 import { listStatus } from "../../src/sessions/status.js";

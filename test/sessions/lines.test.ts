@@ -4,7 +4,7 @@ import { updateArchive } from "../../src/archive/update.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import type { RecordInput } from "../../src/model/record.js";
 import { currentTime } from "../../src/model/time.js";
-import { listCoverage } from "../../src/sessions/coverage.js";
+import { listCoverage } from "../../src/sessions/coverage/coverage.js";
 import { listGaps } from "../../src/sessions/gaps.js";
 import { listSessions } from "../../src/sessions/sessions.js";
 import { listStatus } from "../../src/sessions/status.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { listCoverage } from "../../src/sessions/coverage.js";
+import type { Member } from "../../src/plans/members.js";
+import { listCoverage } from "../../src/sessions/coverage/coverage.js";
 import { listGaps } from "../../src/sessions/gaps.js";
-import type { Member } from "../../src/sessions/members.js";
 import { listSessions } from "../../src/sessions/sessions.js";
 import { chunksOf, indexOf, pathsOf } from "./archive.js";
 import {

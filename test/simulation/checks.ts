@@ -3,28 +3,28 @@
 import assert from "node:assert/strict";
 import { zonesIn } from "../../src/archive/time-zones.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoint.js";
+import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
+import { summaryVersions } from "../../src/catalog/checkpoints/log-summary.js";
 import { hasFeature } from "../../src/catalog/format.js";
-import { setsAt } from "../../src/catalog/lineage.js";
-import { decodeSlot } from "../../src/catalog/log.js";
-import { summaryVersions } from "../../src/catalog/log-summary.js";
-import { loadVersion } from "../../src/catalog/replay.js";
+import { decodeSlot } from "../../src/catalog/log/log.js";
+import { loadVersion } from "../../src/catalog/log/replay.js";
 import { savedPattern } from "../../src/catalog/saved-patterns.js";
-import { setsAsOf } from "../../src/catalog/set-lookup.js";
+import { setsAt } from "../../src/catalog/sets/lineage.js";
+import { setsAsOf } from "../../src/catalog/sets/lookup.js";
 import {
   applyCommit,
   BEFORE_CREATION,
   filesOf,
   type Snapshot,
 } from "../../src/catalog/snapshot.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
-import { auditLog } from "../../src/compaction/verify-log.js";
-import { faultInRemainingRuns } from "../../src/compaction/verify-runs.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
+import { auditLog } from "../../src/compaction/verify/log.js";
+import { faultInRemainingRuns } from "../../src/compaction/verify/runs.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
 import type { ErrorCode } from "../../src/errors.js";
 import { coordKey, pathAttrKey } from "../../src/model/keys.js";
-import { listCommits } from "../../src/read/commits.js";
+import { listCommits } from "../../src/read/listings/commits.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { type Model, retains, rowsIn, verdict } from "./model.js";
 import { effectOf, isFrozen, pathsIn, type Step } from "./scan-model.js";

@@ -21,7 +21,7 @@ export function mutate({ edits }: Mutation, read: (file: string) => string): Map
   return sources;
 }
 
-const LOG = "src/catalog/log.ts";
+const LOG = "src/catalog/log/log.ts";
 const CATALOG = "src/catalog/catalog.ts";
 const SNAPSHOT = "src/catalog/snapshot.ts";
 const WRITER = "src/write/batch.ts";
@@ -30,8 +30,8 @@ const RETRACT = "src/write/retract.ts";
 const SCAN = "src/archive/commit-scan.ts";
 const RETENTION = "src/catalog/retention.ts";
 const SHARED = "src/write/shared-commit.ts";
-const TRIM = "src/compaction/trim.ts";
-const VACUUM = "src/compaction/vacuum.ts";
+const TRIM = "src/compaction/vacuum/trim.ts";
+const VACUUM = "src/compaction/vacuum/vacuum.ts";
 
 export const MUTATIONS: Mutation[] = [
   {
@@ -76,7 +76,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "A refusal says nothing of an earlier try",
-    edits: [["src/catalog/upload.ts", "throw doubt ?? error", "throw error"]],
+    edits: [["src/catalog/log/upload.ts", "throw doubt ?? error", "throw error"]],
   },
   {
     rule: "A 409 or a timeout is not a lost race",
@@ -120,7 +120,7 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Trimming: keep the packs of tagged snapshots",
     mix: "TRIMS",
-    edits: [["src/catalog/segments.ts", "segmentStart(log, version) === first", "false"]],
+    edits: [["src/catalog/log/segments.ts", "segmentStart(log, version) === first", "false"]],
   },
   {
     rule: "Trimming: write the checkpoint that a needed segment starts from",
@@ -171,7 +171,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "A part that vacuum may have deleted goes into no manifest",
-    edits: [["src/catalog/manifest-changes.ts", " || isRefused", ""]],
+    edits: [["src/catalog/checkpoints/manifest-changes.ts", " || isRefused", ""]],
     test: "test/catalog/manifests.test.ts",
   },
   {
@@ -247,7 +247,7 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Re-creation: see that the known commit is still there",
     mix: "REMAKES",
-    edits: [["src/catalog/replay.ts", "if (isInDoubt &&", "if (false &&"]],
+    edits: [["src/catalog/log/replay.ts", "if (isInDoubt &&", "if (false &&"]],
   },
   {
     rule: "Re-creation: commit only to the index in which the work began",

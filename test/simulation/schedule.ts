@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Intervals } from "../../src/catalog/log.js";
+import type { Intervals } from "../../src/catalog/log/log.js";
 import type { SimulatedRule } from "./correction-model.js";
 
 export const HOUR_NS = 3_600_000_000_000n;

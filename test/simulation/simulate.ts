@@ -6,8 +6,8 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { commitVersion, INDEX_FOLDER, isManifest } from "../../src/catalog/layout.js";
-import { compact } from "../../src/compaction/compact.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
+import { compact } from "../../src/compaction/compact/compact.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { SpoolhouseError } from "../../src/errors.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";

@@ -1,6 +1,6 @@
 /** A real folder store behind a scheduler, a clock and faults that all follow from one seed. */
 import { createHash } from "node:crypto";
-import type { Intervals } from "../../src/catalog/log.js";
+import type { Intervals } from "../../src/catalog/log/log.js";
 import type { Runtime } from "../../src/catalog/runtime.js";
 import { SpoolhouseError } from "../../src/errors.js";
 import { NS_PER_MS } from "../../src/model/time.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { commitKey, SCRIPT_KEY, summaryKey } from "../../src/catalog/layout.js";
-import { vacuum } from "../../src/compaction/vacuum.js";
+import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { sqlText } from "../../src/engine/sql.js";
 import { initScript } from "../../src/sql/init.js";
 import { sqlRows } from "../../src/sql/query.js";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
-import { compact } from "../../src/compaction/compact.js";
+import { compact } from "../../src/compaction/compact/compact.js";
 import type { Attr, Coord, StoredRecord } from "../../src/model/record.js";
 import { PROMOTED_ATTRS } from "../../src/model/record.js";
 import { TIME_MAX, TIME_MIN } from "../../src/model/time.js";

@@ -2,11 +2,11 @@ import * as arrow from "apache-arrow";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { encodeRecords } from "../../src/encode/parts.js";
-import { checkedRows, RecordBlock } from "../../src/encode/record-block.js";
+import { checkedRows, RecordBlock } from "../../src/encode/records/record-block.js";
 import { INT64_MAX, TIME_MAX } from "../../src/model/time.js";
 import { KEY_METADATA } from "../../src/tables/arrow.js";
 import { readArrow } from "../../src/tables/read/arrow.js";
-import { RepeatedJson } from "../../src/tables/read/repeated-json.js";
+import { RepeatedJson } from "../../src/tables/read/text/repeated-json.js";
 import { collect } from "../support/records.js";
 
 const ROWS = 96;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DraftBuilder, densify } from "../../src/encode/draft.js";
-import { RecordWriter } from "../../src/encode/record-writer.js";
-import { patchRecords } from "../../src/encode/records-from-rows.js";
+import { RecordWriter } from "../../src/encode/records/record-writer.js";
+import { patchRecords } from "../../src/encode/records/records-from-rows.js";
 import { recordToJson } from "../../src/model/json.js";
 import { formatTime } from "../../src/model/time.js";
 import { recordTexts } from "../../src/tables/write/record-json.js";

@@ -13,7 +13,7 @@ import {
   textThat,
   type ValueOf,
   whole,
-} from "../json-schema.js";
+} from "../log/json-schema.js";
 import type { FeatureWithState } from "./feature.js";
 
 const attrKind = converted(

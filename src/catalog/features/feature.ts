@@ -1,4 +1,4 @@
-import type { Schema } from "../json-schema.js";
+import type { Schema } from "../log/json-schema.js";
 
 /** A named addition to format 2. See "Features" in spec/log.md. */
 export interface Feature {

@@ -1,6 +1,6 @@
 /** The features that this release knows. A new one is a file in this folder and a line here. */
 
-import { fields, optional, type Schema } from "../json-schema.js";
+import { fields, optional, type Schema } from "../log/json-schema.js";
 import { keyTables, sharedCommits } from "./append-keys.js";
 import { arrayAddresses } from "./array-addresses.js";
 import { corrections } from "./corrections.js";

@@ -1,5 +1,5 @@
 /** The pattern by which each archive's paths give attrs, so that later scans give the same attrs. */
-import { converted, fields, listOf, text } from "../json-schema.js";
+import { converted, fields, listOf, text } from "../log/json-schema.js";
 import type { FeatureWithState } from "./feature.js";
 
 /** By `archiveKey`. An empty pattern means none. */

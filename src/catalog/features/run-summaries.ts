@@ -1,6 +1,6 @@
 /** Parts' runs, kept in their entries. See spec/run-summaries.md. */
 import type { RunGroup, RunSummary } from "../../encode/summary.js";
-import { fields, isWhole, listOf, optional, plain, text, whole } from "../json-schema.js";
+import { fields, isWhole, listOf, optional, plain, text, whole } from "../log/json-schema.js";
 import type { Feature } from "./feature.js";
 
 /** A reader may ignore them. A writer that did would drop them at its next checkpoint. */

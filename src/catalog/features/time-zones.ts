@@ -1,5 +1,5 @@
 /** The zone of each folder's files that keep local time, so that later scans give the same times. */
-import { converted, fields, listOf, text } from "../json-schema.js";
+import { converted, fields, listOf, text } from "../log/json-schema.js";
 import type { FeatureWithState } from "./feature.js";
 
 export interface FolderZone {

@@ -1,5 +1,5 @@
 /** The version before which vacuum has put the log into `history/` and `packs/`. */
-import { whole } from "../json-schema.js";
+import { whole } from "../log/json-schema.js";
 import type { FeatureWithState } from "./feature.js";
 
 export const trimmedLog: FeatureWithState<number, number> = {

@@ -3,7 +3,12 @@ import { isAscii } from "node:buffer";
 import type * as Arrow from "apache-arrow";
 import { AlikeRows } from "../../encode/alike.js";
 import { arrow } from "../../encode/arrow.js";
-import { constantVector, isRepetition, textVector, type Vector } from "../../encode/rows.js";
+import {
+  constantVector,
+  isRepetition,
+  textVector,
+  type Vector,
+} from "../../encode/records/rows.js";
 import { layoutOf } from "../../model/types.js";
 import { cellReader } from "./arrow-cells.js";
 import type { CellKind, TypedCell } from "./cells.js";

@@ -1,14 +1,14 @@
 import { fileBytes } from "./bytes.js";
 import type { Input, TableOptions } from "./input.js";
-import { readJson } from "./json.js";
-import { type SniffedFile, withSniffedFile } from "./sniff.js";
-import { asUtf8 } from "./text.js";
+import { readJson } from "./text/json.js";
+import { type SniffedFile, withSniffedFile } from "./text/sniff.js";
+import { asUtf8 } from "./text/text.js";
 
 async function readRecords(file: SniffedFile, options: TableOptions): Promise<Input> {
   const { name } = file;
   if (file.format === "JSON") return readJson(asUtf8(file.bytes, name), name);
   if (file.format === "CSV") {
-    const { readCsv } = await import("./csv.js");
+    const { readCsv } = await import("./text/csv.js");
     return readCsv(() => asUtf8(fileBytes(file.path), name), name, options);
   }
   const { readArrow } = await import("./arrow.js");

@@ -3,8 +3,8 @@
  * no say in how the rest of their row is read. Of rows that differ only in such cells, one is read.
  */
 import { AlikeRows } from "../../encode/alike.js";
-import { RecordBlock } from "../../encode/record-block.js";
-import { soleValue, textVector, type Vector, valueAt } from "../../encode/rows.js";
+import { RecordBlock } from "../../encode/records/record-block.js";
+import { soleValue, textVector, type Vector, valueAt } from "../../encode/records/rows.js";
 import { ATTR_TYPES, attrKey, COORD_TYPES, coordKey } from "../../model/keys.js";
 import type { AttrKind, RecordInput } from "../../model/record.js";
 import { ValueError } from "../../model/values.js";

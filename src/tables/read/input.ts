@@ -1,4 +1,4 @@
-import type { RecordBlock } from "../../encode/record-block.js";
+import type { RecordBlock } from "../../encode/records/record-block.js";
 import { invalidInput, type SpoolhouseError } from "../../errors.js";
 import type { RecordInput } from "../../model/record.js";
 import { formatBytes } from "../../wording.js";

@@ -6,13 +6,13 @@ import { counted, quoted } from "../../wording.js";
 import type { ArrowInput } from "./arrow.js";
 import { fileBytes } from "./bytes.js";
 import { type Cell, type CellStyle, contentOf, readCell } from "./cells.js";
-import { csvRows, findHeader, HEADER_LINES } from "./csv-rows.js";
 import { looksLikeTime, provenOrder } from "./dates.js";
 import { refusal } from "./flat-records.js";
 import { agreed } from "./inferred-schema.js";
 import { lineOf, type TableOptions } from "./input.js";
-import { withSniffedFile } from "./sniff.js";
-import { asUtf8, lineBlocks } from "./text.js";
+import { csvRows, findHeader, HEADER_LINES } from "./text/csv-rows.js";
+import { withSniffedFile } from "./text/sniff.js";
+import { asUtf8, lineBlocks } from "./text/text.js";
 import { namesTimes, type WindowColumns, windowColumns } from "./window-columns.js";
 
 export type WindowFileOptions = Pick<TableOptions, "dateOrder" | "timeUnit">;

@@ -5,7 +5,7 @@ import {
   parquet,
   wholeFile,
 } from "../../encode/parquet-writer.js";
-import { nullVector } from "../../encode/rows.js";
+import { nullVector } from "../../encode/records/rows.js";
 import { versionToWrite } from "../../model/types.js";
 import { arrowSchema } from "../arrow.js";
 import type { Table } from "../table.js";

@@ -1,7 +1,13 @@
 /** Patch records as JSON. Of the rows that have the same fields, only one is made a record. */
 import { AlikeRows } from "../../encode/alike.js";
-import { patchRecords } from "../../encode/records-from-rows.js";
-import { type RowBatch, soleValue, takeBatch, textVector, valueAt } from "../../encode/rows.js";
+import { patchRecords } from "../../encode/records/records-from-rows.js";
+import {
+  type RowBatch,
+  soleValue,
+  takeBatch,
+  textVector,
+  valueAt,
+} from "../../encode/records/rows.js";
 import { jsonValue, recordToJson } from "../../model/json.js";
 import { roleOf } from "../../model/keys.js";
 import type { Value } from "../../model/types.js";

@@ -1,5 +1,5 @@
 /** Writes rows as text by the column, so that a value that repeats is spelt once. */
-import { soleValue, type Vector, valueAt } from "../../encode/rows.js";
+import { soleValue, type Vector, valueAt } from "../../encode/records/rows.js";
 import type { Value } from "../../model/types.js";
 
 /** A stretch of each row's text: the same in all, or one for each. */

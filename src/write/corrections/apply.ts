@@ -18,7 +18,7 @@ import {
   withItem,
   withOwnValues,
 } from "../../encode/own-values.js";
-import { nullVector, type RowBatch, repeated, valueAt } from "../../encode/rows.js";
+import { nullVector, type RowBatch, repeated, valueAt } from "../../encode/records/rows.js";
 import { ATTR_TYPES, attrKey, pathAttrKey, quantityUnitsKey, roleOf } from "../../model/keys.js";
 import { parseTag, valueFromText } from "../../model/types.js";
 import { quoted } from "../../wording.js";

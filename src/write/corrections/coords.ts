@@ -9,7 +9,7 @@ import {
   type TextVector,
   type Vector,
   valueAt,
-} from "../../encode/rows.js";
+} from "../../encode/records/rows.js";
 import { COORD_TYPES, type CoordField, coordKey } from "../../model/keys.js";
 import type { CoordKind } from "../../model/record.js";
 import { INT64_MAX, INT64_MIN, parseDuration, TIME_MAX, TIME_MIN } from "../../model/time.js";

@@ -13,7 +13,7 @@ import { requireFeature } from "../../catalog/format.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
 import { allRows, countRows } from "../../encode/masks.js";
 import { differing } from "../../encode/own-values.js";
-import { type RowBatch, soleValue, valueAt } from "../../encode/rows.js";
+import { type RowBatch, soleValue, valueAt } from "../../encode/records/rows.js";
 import type { PartEntry } from "../../encode/summary.js";
 import { prune } from "../../engine/predicate.js";
 import { sortedBatches } from "../../engine/sorted.js";

@@ -11,7 +11,7 @@ import {
   rowsWhoseList,
   withOwnValues,
 } from "../../encode/own-values.js";
-import type { RowBatch, TextVector } from "../../encode/rows.js";
+import type { RowBatch, TextVector } from "../../encode/records/rows.js";
 import type { PartEntry } from "../../encode/summary.js";
 import { ownKey } from "../../model/keys.js";
 import type { Store } from "../../store/store.js";

@@ -2,7 +2,7 @@
 
 import type { Rule } from "../../catalog/features/corrections.js";
 import type { RowMask } from "../../encode/masks.js";
-import type { RowBatch } from "../../encode/rows.js";
+import type { RowBatch } from "../../encode/records/rows.js";
 import type { PartSummary } from "../../encode/summary.js";
 import { matchingRows } from "../../engine/matching-rows.js";
 import { allOf, not, type Predicate, present, prune } from "../../engine/predicate.js";

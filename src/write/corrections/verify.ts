@@ -2,7 +2,7 @@ import { correctionsInForce, countRuleChanges } from "../../catalog/features/cor
 import type { Snapshot } from "../../catalog/snapshot.js";
 import { allRows } from "../../encode/masks.js";
 import { differing } from "../../encode/own-values.js";
-import { valueAt } from "../../encode/rows.js";
+import { valueAt } from "../../encode/records/rows.js";
 import { schemaOf } from "../../encode/schema.js";
 import type { PartEntry } from "../../encode/summary.js";
 import { sortedBatches } from "../../engine/sorted.js";

@@ -34,7 +34,7 @@ class Member:
 
     @classmethod
     def planned(cls, member: Record, access: Access) -> "Member":
-        """From a `SpoolMember` of src/sessions/spool/pieces.ts."""
+        """From a `SpoolMember` of src/plans/spool/pieces.ts."""
 
         def indices(given: Mapping[str, int]) -> range:
             return range(given["from"], given["to"])

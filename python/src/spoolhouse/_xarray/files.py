@@ -1,4 +1,4 @@
-"""The table of src/sessions/spool/session-files.ts, packed, since a year has millions of rows."""
+"""The table of src/plans/spool/session-files.ts, packed, since a year has millions of rows."""
 
 from array import array
 from collections.abc import Iterable

@@ -1,0 +1,60 @@
+import { converted, fields, int64, listOf, nullable, text, textThat } from "../log/json-schema.js";
+
+export interface SourceName {
+  /** Absent for the index's own archive. */
+  baseUri?: string;
+  sourcePath: string;
+}
+
+/** A source as one batch wrote it. Writing it again, or removing it, makes this stale. */
+export interface InputSource extends SourceName {
+  batch: bigint;
+}
+
+export interface Analyser {
+  name: string;
+  version?: string;
+  /** Any JSON value. */
+  parameters?: unknown;
+}
+
+export interface SetDefinition {
+  name: string;
+  analyser?: Analyser;
+  /** The sets that it derives from. */
+  inputs: readonly string[];
+  sources: readonly InputSource[];
+}
+
+function isJson(value: string): boolean {
+  try {
+    return JSON.parse(value) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+export const setSchema = converted(
+  fields({
+    name: text,
+    analyser: nullable(text),
+    analyserVersion: nullable(text),
+    parameters: nullable(textThat(isJson)),
+    inputs: listOf(text),
+    sources: listOf(fields({ baseUri: nullable(text), sourcePath: text, batch: int64 })),
+  }),
+  ({ analyser: name, analyserVersion: version, parameters, ...set }): SetDefinition => ({
+    ...set,
+    analyser:
+      name === undefined
+        ? undefined
+        : { name, version, parameters: parameters && JSON.parse(parameters) },
+  }),
+  ({ analyser, ...set }) => ({
+    ...set,
+    analyser: analyser?.name,
+    analyserVersion: analyser?.version,
+    // As text, so that every commit has the same schema for readers in SQL.
+    parameters: JSON.stringify(analyser?.parameters),
+  }),
+);

@@ -1,0 +1,101 @@
+/** Many records at once, which a reader can give more cheaply than one object each. */
+import { PART_ROWS } from "../../model/limits.js";
+import type { RecordInput } from "../../model/record.js";
+import type { Value } from "../../model/types.js";
+import { ValueError } from "../../model/values.js";
+import type { AlikeRows } from "../alike.js";
+import { bounds } from "../bounds.js";
+import { DraftBuilder, densify } from "../draft.js";
+import { type BatchStamp, checkEnds, RecordWriter } from "./record-writer.js";
+import {
+  constantVector,
+  presence,
+  type RowBatch,
+  rowRange,
+  soleValue,
+  takeRows,
+  type Vector,
+  valueAt,
+} from "./rows.js";
+
+/** Each record is the model of its group, but for the values in `vectors`. */
+export interface RecordColumns {
+  alike: AlikeRows;
+  /** The record of each group's first row. */
+  models: readonly RecordInput[];
+  /** By key. In one group, every row has a value or none has. */
+  vectors: ReadonlyMap<string, Vector>;
+}
+
+export class RecordBlock {
+  constructor(
+    /** A record may be changed to make the next, so it must be used at once. */
+    readonly records: () => Iterable<RecordInput>,
+    /** The same records, if the reader has them as columns. */
+    readonly columns?: RecordColumns,
+  ) {}
+}
+
+/** The values whose checks stand for all: a number is only ever refused for lying out of range. */
+function valuesToCheck(vector: Vector): readonly Value[] {
+  if (vector.layout === "text") return vector.dictionary;
+  if (vector.layout !== "int64") return [];
+  const isPresent = presence(vector);
+  const rows = isPresent && rowRange(0, vector.values.length).filter(isPresent);
+  return bounds(rows ? takeRows(vector, rows) : vector)!;
+}
+
+function checkAllEnds({ rows, columns }: RowBatch): void {
+  for (const [key, mins] of columns) {
+    if (!/^coord:.*:min$/.test(key)) continue;
+    const maxes = columns.get(key.replace(/min$/, "max"))!;
+    const varies = soleValue(mins) === undefined || soleValue(maxes) === undefined;
+    for (let row = 0; varies && row < rows; row++) {
+      const min = valueAt(mins, row);
+      if (min !== null) checkEnds(min, valueAt(maxes, row)!);
+    }
+  }
+}
+
+function writeRows({ alike, models, vectors }: RecordColumns, stamp: BatchStamp) {
+  const draft = new DraftBuilder(PART_ROWS);
+  const writer = new RecordWriter(draft, stamp);
+  for (const model of models) writer.add(model);
+  const written = draft.take().columns;
+  const batch: RowBatch = { rows: alike.groups.length, columns: new Map() };
+  for (const [key, vector] of vectors) {
+    const ofModels = written.has(key) ? densify(written.get(key)!, models.length) : undefined;
+    const agrees = (row: number, group: number): boolean =>
+      Object.is(valueAt(vector, row), valueAt(ofModels, group));
+    if (!ofModels || !alike.firsts.every(agrees)) return undefined;
+    const read = writer.readers.get(key)!;
+    for (const value of valuesToCheck(vector)) read(value);
+    batch.columns.set(key, vector);
+  }
+  for (const [key, sparse] of written) {
+    if (vectors.has(key)) continue;
+    const ofModels = densify(sparse, models.length);
+    const sole = soleValue(ofModels);
+    batch.columns.set(
+      key,
+      sole === undefined
+        ? takeRows(ofModels, alike.groups)
+        : constantVector(ofModels.layout, sole, batch.rows),
+    );
+  }
+  checkAllEnds(batch);
+  return batch;
+}
+
+/**
+ * The rows that `RecordWriter` would make of the records, after its checks. Undefined if it would
+ * refuse one, or would store a vector in another way: the records must then be taken one by one.
+ */
+export function checkedRows(columns: RecordColumns, stamp: BatchStamp): RowBatch | undefined {
+  try {
+    return writeRows(columns, stamp);
+  } catch (error) {
+    if (error instanceof ValueError) return undefined;
+    throw error;
+  }
+}

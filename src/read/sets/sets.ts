@@ -1,0 +1,194 @@
+/** Sets as plain data: status, counts and lineage. */
+
+import type { AsOf } from "../../catalog/as-of.js";
+import type { Catalog } from "../../catalog/catalog.js";
+import type { SetRecord } from "../../catalog/checkpoints/ledger.js";
+import { outputsOf, type Sets } from "../../catalog/sets/lineage.js";
+import { findSet, setsAsOf } from "../../catalog/sets/lookup.js";
+import { isRetained, type Snapshot } from "../../catalog/snapshot.js";
+import { queryRows } from "../../engine/duckdb.js";
+import { allOf, present } from "../../engine/predicate.js";
+import { relationSql } from "../../engine/relation.js";
+import { invalidInput } from "../../errors.js";
+import type { Nanoseconds } from "../../model/record.js";
+import type { Store } from "../../store/store.js";
+import type { ColumnTypes } from "../../tables/table.js";
+import { type Correction, correctionsSince } from "../listings/corrections.js";
+import { IS_PATCH } from "../query.js";
+import { staleSources } from "./input-sources.js";
+
+/**
+ * A stale set is still valid, but one of its input sources has been replaced or removed, or
+ * patches that it was made from have been corrected.
+ */
+export type SetStatus = "valid" | "stale" | "invalid";
+
+/** As of a snapshot that vacuum has removed, what depends on rows is unknown, and so null. */
+export interface SetSummary {
+  name: string;
+  status: SetStatus;
+  /** Observations are not among them. */
+  patches: number | null;
+  observations: number | null;
+  analyser: string | null;
+  analyser_version: string | null;
+  parameters: unknown;
+  /** The sets that it derives from directly, and those that derive directly from it. */
+  inputs: string[];
+  outputs: string[];
+  input_sources: number;
+  stale_sources: number | null;
+  /** The corrections that have changed its inputs, or whose revert has. */
+  stale_corrections: number[] | null;
+  created: Nanoseconds;
+  created_version: number;
+  invalidated: Nanoseconds | null;
+  invalidated_version: number | null;
+  /** The set that the user invalidated: this one, or one that it derives from. */
+  cause: string | null;
+  reason: string | null;
+}
+
+export const SET_COLUMNS: ColumnTypes<SetSummary> = {
+  name: "str",
+  status: "str",
+  patches: "int",
+  observations: "int",
+  analyser: "str",
+  analyser_version: "str",
+  parameters: "json",
+  inputs: "json",
+  outputs: "json",
+  input_sources: "int",
+  stale_sources: "int",
+  stale_corrections: "json",
+  created: "time",
+  created_version: "int",
+  invalidated: "time",
+  invalidated_version: "int",
+  cause: "str",
+  reason: "str",
+};
+
+export interface SetDetail extends SetSummary {
+  /** Its input sources. */
+  sources: { base_uri: string | null; source_path: string; stale: boolean | null }[];
+  /** Those of `stale_corrections`. */
+  corrections: Correction[];
+  /** All that it derives from, and all that derives from it, each in order of creation. */
+  ancestors: SetSummary[];
+  descendants: SetSummary[];
+}
+
+export interface SetOptions {
+  /** Any version, time or tag, even one whose snapshot vacuum has removed. */
+  asOf?: AsOf | undefined;
+}
+
+/** Every set, valid or not, in order of creation. */
+export async function summariseSets(
+  catalog: Catalog,
+  { asOf }: SetOptions = {},
+): Promise<SetSummary[]> {
+  const { sets, snapshot } = await setsAndRows(catalog, asOf);
+  const all = [...sets.values()];
+  return all.map(summariser(sets, snapshot && (await readContents(catalog.store, snapshot, all))));
+}
+
+/** One set, with its lineage to `depth` steps each way; by default all of it. */
+export async function describeSet(
+  catalog: Catalog,
+  name: string,
+  { asOf, depth = Infinity }: SetOptions & { depth?: number | undefined } = {},
+): Promise<SetDetail> {
+  if (!(depth >= 0)) throw invalidInput(`The depth must be 0 or more, not ${depth}.`);
+  const { sets, snapshot } = await setsAndRows(catalog, asOf);
+  const set = findSet(sets, name);
+  const outputs = outputsOf(sets);
+  const kin = (next: (name: string) => readonly string[]) => {
+    const reached = reachable(name, next, depth);
+    return [...sets.values()].filter((other) => other !== set && reached.has(other.name));
+  };
+  const ancestors = kin((name) => sets.get(name)!.inputs);
+  const descendants = kin((name) => outputs.get(name)!);
+
+  const family = [...ancestors, set, ...descendants];
+  const contents = snapshot && (await readContents(catalog.store, snapshot, family));
+  const summarise = summariser(sets, contents);
+  const stale = contents && new Set(contents.stale.get(name));
+  return {
+    ...summarise(set),
+    sources: set.sources.map((source) => ({
+      base_uri: source.baseUri ?? null,
+      source_path: source.sourcePath,
+      stale: stale?.has(source) ?? null,
+    })),
+    corrections: contents?.corrected(name) ?? [],
+    ancestors: ancestors.map(summarise),
+    descendants: descendants.map(summarise),
+  };
+}
+
+/** Each set that is at most `depth` steps from the start, with its distance. */
+function reachable(start: string, next: (name: string) => readonly string[], depth: number) {
+  const distances = new Map([[start, 0]]);
+  // A map's iterator goes on to the entries that are added, which makes it a queue.
+  for (const [name, distance] of distances) {
+    if (distance >= depth) break;
+    for (const other of next(name)) if (!distances.has(other)) distances.set(other, distance + 1);
+  }
+  return distances;
+}
+
+async function setsAndRows(catalog: Catalog, asOf: AsOf | undefined) {
+  const { sets, version, latest } = await setsAsOf(catalog, asOf);
+  if (version === latest.version) return { sets, snapshot: latest };
+  const hasRows = isRetained(version, latest);
+  return { sets, snapshot: hasRows ? await catalog.snapshot(version) : undefined };
+}
+
+type Contents = Awaited<ReturnType<typeof readContents>>;
+
+/** The counts and staleness, which the log does not hold. */
+async function readContents(store: Store, snapshot: Snapshot, sets: readonly SetRecord[]) {
+  const where = allOf([present("set"), IS_PATCH]);
+  const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(
+    store,
+    `SELECT "set" AS name, count(*) - count(condition) AS patches, count(condition) AS observations
+     FROM (${relationSql(store, snapshot, { columns: ["set", "condition"], where })}) GROUP BY ALL`,
+  );
+  return {
+    counts: new Map(rows.map((row) => [row.name, row])),
+    stale: await staleSources(store, snapshot, sets),
+    corrected: (name: string) => correctionsSince(snapshot, name),
+  };
+}
+
+function summariser(sets: Sets, contents: Contents | undefined): (set: SetRecord) => SetSummary {
+  const outputs = outputsOf(sets);
+  const ifKnown = (count: number | bigint = 0) => (contents ? Number(count) : null);
+  return ({ name, analyser, inputs, sources, created, invalidated }) => ({
+    name,
+    status: invalidated
+      ? "invalid"
+      : contents?.stale.has(name) || contents?.corrected(name).length
+        ? "stale"
+        : "valid",
+    patches: ifKnown(contents?.counts.get(name)?.patches),
+    observations: ifKnown(contents?.counts.get(name)?.observations),
+    analyser: analyser?.name ?? null,
+    analyser_version: analyser?.version ?? null,
+    parameters: analyser?.parameters ?? null,
+    inputs: [...inputs],
+    outputs: outputs.get(name)!,
+    input_sources: sources.length,
+    stale_sources: ifKnown(contents?.stale.get(name)?.length),
+    stale_corrections: contents?.corrected(name).map(({ id }) => id) ?? null,
+    created: created.timeNs,
+    created_version: created.version,
+    invalidated: invalidated?.timeNs ?? null,
+    invalidated_version: invalidated?.version ?? null,
+    cause: invalidated?.cause ?? null,
+    reason: invalidated?.reason ?? null,
+  });
+}

@@ -1,0 +1,112 @@
+/** What sessions, gaps and coverage share: lines and their runs, from as few patches as will do. */
+
+import type { Predicate } from "../../engine/predicate.js";
+import type { FilteredParts } from "../../engine/sorted.js";
+import { later, meets, type Span, type Window } from "../../model/interval.js";
+import { currentTime } from "../../model/time.js";
+import type { Selector } from "../../read/selectors/selector.js";
+import { mentionsNow } from "../../read/selectors/times.js";
+import type { Pinned } from "../pin-query.js";
+import type { SessionRules } from "../rules.js";
+import type { Run } from "../runs/run-list.js";
+import { foldRuns } from "../runs/runs.js";
+import { maxJoinGapOf } from "../runs/session-break.js";
+import { ABSOLUTE_TIME, type Axis } from "../streams/axis.js";
+import {
+  type FoundStream,
+  type FoundStreams,
+  findStreams,
+  narrowed,
+} from "../streams/find-streams.js";
+import { isWindowOn, nearWindow, windowOn } from "../window.js";
+import { areAllApart, groupIntoLines, type Line, sharedProducts } from "./lines.js";
+
+export type TimedStream = FoundStream & Span & { last: bigint };
+
+export interface ReadLinesOptions extends SessionRules {
+  /** By default absolute time. */
+  axis?: Axis;
+  /**
+   * Only the runs in the window are needed, and only these lines: those recording in it, those that
+   * began before its end, or all, each to its true end. By default everything is read.
+   */
+  clip?: "recording" | "begun" | "all" | undefined;
+  /** Only attrs and sampling tell streams apart, and each is a line of its own. */
+  anyGrid?: boolean;
+}
+
+export interface Lines {
+  window: Window;
+  found: FoundStreams;
+  lines: Line<TimedStream>[];
+  /** They include some that lie outside the window. */
+  runs: Iterable<Run>;
+}
+
+export const timedStreams = ({ streams }: FoundStreams): TimedStream[] => streams as TimedStream[];
+
+/** The window that the selectors ask for, and the patches that the others pick at any time. */
+export async function splitWindow(
+  pinned: Pinned,
+  selectors: readonly Selector[],
+  options: SessionRules & { axis?: Axis },
+): Promise<{ window: Window; perIndex: FilteredParts[] }> {
+  const window = await windowOn(options.axis ?? ABSOLUTE_TIME, selectors);
+  const others = selectors.filter((selector) => !isWindowOn("time")(selector));
+  return { window: window ?? {}, perIndex: window ? await pinned.filter(others, options) : [] };
+}
+
+export async function readLines(
+  pinned: Pinned,
+  selectors: readonly Selector[],
+  options: ReadLinesOptions,
+): Promise<Lines> {
+  const { axis = ABSOLUTE_TIME, by, anyGrid } = options;
+  const maxJoinGap = maxJoinGapOf(options);
+  const { window, perIndex } = await splitWindow(pinned, selectors, options);
+  const clip = (window.start ?? window.end) === undefined ? undefined : options.clip;
+  const parts = perIndex.flatMap((filtered) => filtered.parts);
+  const near = (window: Window): Predicate => nearWindow(parts, { axis, window, maxJoinGap });
+
+  const find = (where: Predicate): Promise<FoundStreams> =>
+    findStreams(narrowed(perIndex, where), { ...options, axis, names: pinned.names });
+  const productsOf = (found: FoundStreams): TimedStream[][] =>
+    axis.kind === "time" && !anyGrid ? sharedProducts(timedStreams(found), by) : [];
+  const fold = (found: FoundStreams, where: Predicate) =>
+    foldRuns({ ...found, perIndex: narrowed(found.perIndex, where) }, options, {
+      counted: clip && window,
+    });
+
+  const scope = clip === "recording" ? window : clip === "begun" ? { end: window.end } : {};
+  let found = await find(near(scope));
+  if (clip) {
+    const runs = await fold(found, near(window));
+    if (areAllApart(productsOf(found), runs)) {
+      return { window, found, runs, lines: groupIntoLines(timedStreams(found), [], runs) };
+    }
+    // Whether one stream follows another must not depend on the window, so all has to be read.
+    if (clip !== "all") found = await find(true);
+  }
+  const runs = await fold(found, true);
+  const lines = groupIntoLines(timedStreams(found), productsOf(found), runs);
+  return { window, found, runs, lines };
+}
+
+export const hasBegun = (line: Span, window: Window): boolean =>
+  window.end === undefined || line.start < window.end || meets(line, window);
+
+/**
+ * A window with a start and no end runs to the latest sample of any line, so that one that stopped
+ * sooner shows as silent. It runs to the present if it counts from `now`, or if all lines are silent.
+ */
+export function withEnd(
+  { window, lines }: { window: Window; lines: readonly Span[] },
+  selectors: readonly Selector[],
+): Window {
+  const { start, end } = window;
+  if (start === undefined || end !== undefined) return window;
+  const recording = lines.filter((line) => meets(line, window));
+  const isLive = recording.length === 0 || selectors.filter(isWindowOn("time")).some(mentionsNow);
+  const least = isLive ? later(start, currentTime()) : start;
+  return { start, end: recording.reduce((time, line) => later(time, line.end), least) };
+}

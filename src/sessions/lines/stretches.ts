@@ -1,0 +1,102 @@
+/** Joins runs into sessions, and the sessions of each line into stretches with no gap. */
+import { later, type Span } from "../../model/interval.js";
+import type { Acquisitions, Run } from "../runs/run-list.js";
+import type { Stream } from "../streams/streams.js";
+
+/** A run of one stream's patches with no gap in it. */
+export interface Session extends Span {
+  stream: Stream;
+  length: bigint;
+  patches: number;
+  /** 0 where only the settings changed. Null if the line has nothing on that side. */
+  gap_before: bigint | null;
+  gap_after: bigint | null;
+  /** Null unless all its patches have the same one. */
+  acquisition_id: string | null;
+}
+
+/** How a line was recording at one end of a stretch. */
+export interface Edge {
+  stream: Stream;
+  acquisition: string | null;
+}
+
+/** A time in which a line was recording throughout, though its settings may have changed. */
+export interface Stretch extends Span {
+  line: number;
+  first: Edge;
+  last: Edge;
+  sessions: Session[];
+}
+
+interface OpenStretch {
+  stretch: Stretch;
+  gapBefore: bigint | null;
+  joinsUntil: bigint;
+  /** The same for its latest session. */
+  sessionJoinsUntil: bigint;
+}
+
+const edge = (stream: Stream, acquisitions: Acquisitions, side: "first" | "last"): Edge => ({
+  stream,
+  acquisition: acquisitions[side],
+});
+
+function begin(run: Run, gapBefore: bigint | null): OpenStretch {
+  const { stream, start, end, joinsUntil, acquisitions } = run;
+  const first = edge(stream, acquisitions, "first");
+  const stretch = { line: stream.line, start, end, first, last: first, sessions: [] };
+  return { stretch, gapBefore, joinsUntil, sessionJoinsUntil: joinsUntil };
+}
+
+function extend(open: OpenStretch, run: Run): void {
+  const { stretch } = open;
+  const { stream, start, end, joinsUntil, patches, acquisitions } = run;
+  const session = stretch.sessions.at(-1);
+  if (session?.stream === stream && start <= open.sessionJoinsUntil) {
+    session.end = later(session.end, end);
+    session.patches += patches;
+    if (session.acquisition_id !== acquisitions.only) session.acquisition_id = null;
+    open.sessionJoinsUntil = later(open.sessionJoinsUntil, joinsUntil);
+  } else {
+    stretch.sessions.push({
+      stream,
+      start,
+      end,
+      length: 0n,
+      patches,
+      gap_before: 0n,
+      gap_after: 0n,
+      acquisition_id: acquisitions.only,
+    });
+    open.sessionJoinsUntil = joinsUntil;
+  }
+  if (end >= stretch.end) [stretch.end, stretch.last] = [end, edge(stream, acquisitions, "last")];
+  open.joinsUntil = later(open.joinsUntil, joinsUntil);
+}
+
+function close({ stretch, gapBefore }: OpenStretch, gapAfter: bigint | null): Stretch {
+  for (const session of stretch.sessions) {
+    session.length = session.end - session.start;
+    if (session.start === stretch.start) session.gap_before = gapBefore;
+    if (session.end === stretch.end) session.gap_after = gapAfter;
+  }
+  return stretch;
+}
+
+/** Each line's come in order. A patch in relative time has no date, so it is a stretch by itself. */
+export function* stretchesOf(runs: Iterable<Run>): Iterable<Stretch> {
+  const byLine = new Map<number, OpenStretch>();
+  for (const run of runs) {
+    const isDated = run.stream.kind === "time";
+    let open = byLine.get(run.stream.line);
+    if (!open || !isDated || run.start > open.joinsUntil) {
+      const gap = open && isDated ? run.start - open.stretch.end : null;
+      if (open) yield close(open, gap);
+      open = begin(run, gap);
+      byLine.set(run.stream.line, open);
+    }
+    extend(open, run);
+  }
+  for (const open of byLine.values()) yield close(open, null);
+}

@@ -1,0 +1,202 @@
+/** A first pass over the patches, which finds their streams. */
+import { patchRecords } from "../../encode/records/records-from-rows.js";
+import { valueAt } from "../../encode/records/rows.js";
+import { queryBatches } from "../../engine/duckdb.js";
+import { allOf, type Predicate, present, prune } from "../../engine/predicate.js";
+import { relationSql, unionAll } from "../../engine/relation.js";
+import type { FilteredParts } from "../../engine/sorted.js";
+import { sqlName } from "../../engine/sql.js";
+import { invalidInput } from "../../errors.js";
+import { later, type Position } from "../../model/interval.js";
+import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
+import type { Names } from "../../read/selectors/names.js";
+import { counted } from "../../wording.js";
+import { groupExtentsSql, splitParts } from "../runs/summarised.js";
+import { type Axis, axisKey, extentKeys, extentSql } from "./axis.js";
+import {
+  acquisitionKeys,
+  acquisitionSql,
+  attrGrouping,
+  type GroupingColumn,
+  gridGrouping,
+  groupingKeys,
+  samplingGrouping,
+  signatureHashSql,
+  storedRoles,
+} from "./grouping-columns.js";
+import { sortByStream } from "./stream-columns.js";
+import { groupIntoStreams, type Signature, type Stream, signatureOf } from "./streams.js";
+
+export interface FoundStream {
+  stream: Stream;
+  /** The hashes of its signatures. */
+  hashes: bigint[];
+  /** Its first sample, its last, and its last plus one step. */
+  start: Position;
+  last: Position;
+  end: Position;
+  /** Its patches have more than one `acquisition_id`, or only some have one. */
+  hasRestarts: boolean;
+}
+
+/** From `start`, a line is recorded by this stream. */
+export interface Turn {
+  stream: Stream;
+  start: bigint;
+}
+
+export interface FoundStreams {
+  axis: Axis;
+  /** The patches that have the axis. */
+  perIndex: FilteredParts[];
+  grouping: GroupingColumn[];
+  acquisitionKeys: string[];
+  streams: FoundStream[];
+  /** By line, then in time order. Set only if some line goes back to a stream that it had left. */
+  turns?: Turn[];
+}
+
+export interface FindOptions {
+  axis: Axis;
+  names: Names;
+  by?: readonly string[] | undefined;
+  /** Only the attrs and the sampling tell streams apart. */
+  anyGrid?: boolean;
+}
+
+const MAX_SIGNATURES = 250_000;
+
+export const narrowed = (
+  perIndex: readonly FilteredParts[],
+  condition: Predicate,
+): FilteredParts[] =>
+  perIndex.map((filtered) => {
+    const where = allOf([filtered.where, condition]);
+    return { ...filtered, where, parts: prune(filtered.parts, where) };
+  });
+
+export const storesOf = (perIndex: readonly FilteredParts[]) => perIndex.map(({ store }) => store);
+
+const hasParts = (perIndex: readonly FilteredParts[]): boolean =>
+  perIndex.some(({ parts }) => parts.length > 0);
+
+/** A SELECT of each patch's extent and grouping columns, and of any more keys. */
+export function patchesSql(
+  { axis, perIndex, grouping }: Omit<FoundStreams, "streams">,
+  more: readonly string[] = [],
+): string {
+  const keys = [...extentKeys(axis), ...groupingKeys(grouping), ...more];
+  const columns = [...new Set(keys)];
+  return unionAll(
+    perIndex.map((filtered) =>
+      relationSql(filtered.store, filtered, { columns, where: filtered.where }),
+    ),
+  );
+}
+
+interface FoundSignature {
+  signature: Signature;
+  hash: bigint;
+  start: Position;
+  last: Position;
+  end: Position;
+  /** The least of its patches' acquisition ids, and whether any has another. */
+  acquisition: string | null;
+  varies: boolean | null;
+}
+
+const AGGREGATES = ["hash", "start", "last", "end", "acquisition", "varies"];
+
+/** A SELECT of the grouping columns and the extent of each patch, or of many if they are summarised. */
+function extentsSql(found: Omit<FoundStreams, "streams">): string {
+  const { axis, grouping, acquisitionKeys } = found;
+  const { groups, unsummarised } = splitParts(found);
+  const { first, last, step } = extentSql(axis);
+  const ofPatches = `SELECT ${groupingKeys(grouping).map(sqlName).join(", ")}, ${first} AS start_ns,
+      ${last} AS last_ns, ${last} + ${step} AS end_ns, ${acquisitionSql(acquisitionKeys)} AS acquisition,
+      false AS has_restarts
+    FROM (${patchesSql({ ...found, perIndex: unsummarised }, acquisitionKeys)})`;
+  if (groups.length === 0) return ofPatches;
+  const ofGroups = groupExtentsSql(groups, grouping);
+  return hasParts(unsummarised) ? unionAll([ofPatches, ofGroups]) : ofGroups;
+}
+
+async function readSignatures(found: Omit<FoundStreams, "streams">) {
+  const { axis, perIndex, grouping } = found;
+  const values = grouping.map(({ key, sql, unrounded }) => {
+    return `${unrounded ? `min(${unrounded(sqlName)})` : sql(sqlName)} AS ${sqlName(`=${key}`)}`;
+  });
+  const sql = `SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(start_ns) AS start,
+      max(end_ns) AS "end", max(last_ns) AS last, min(acquisition) AS acquisition,
+      min(acquisition) <> max(acquisition) OR count(acquisition) NOT IN (0, count(*))
+        OR bool_or(has_restarts) AS varies,
+      ${values.join(", ")}
+    FROM (${extentsSql(found)}) GROUP BY ${grouping.map(({ sql }) => sql(sqlName)).join(", ")}
+    ORDER BY start, hash`;
+  const signatures: FoundSignature[] = [];
+  for await (const { rows, columns } of queryBatches(storesOf(perIndex), sql)) {
+    const byKey = new Map(grouping.map(({ key }) => [key, columns.get(`=${key}`)!]));
+    patchRecords({ rows, columns: byKey }).forEach((record, row) => {
+      const cells = AGGREGATES.map((name) => [name, valueAt(columns.get(name), row)]);
+      signatures.push({ signature: signatureOf(record, axis), ...Object.fromEntries(cells) });
+    });
+    if (signatures.length > MAX_SIGNATURES) {
+      throw invalidInput(
+        `The patches have more than ${counted(MAX_SIGNATURES, "combination")} of attrs, sampling ` +
+          "and other coords. Select fewer, or group by fewer attrs with --by.",
+      );
+    }
+  }
+  return signatures;
+}
+
+function toStream(group: readonly FoundSignature[], id: number): FoundStream {
+  const { signature, start, acquisition } = group[0]!;
+  const hasRestarts = group.some((other) => other.varies || other.acquisition !== acquisition);
+  const shared = !hasRestarts && acquisition !== null && { [ACQUISITION_ATTR]: acquisition };
+  const latest = (field: "last" | "end"): Position =>
+    group.map((member) => member[field]).reduce((a, b) => later(a, b));
+  return {
+    stream: { id, line: id, ...signature, attrs: { ...shared, ...signature.attrs } },
+    hashes: group.map(({ hash }) => hash),
+    start,
+    last: latest("last"),
+    end: latest("end"),
+    hasRestarts,
+  };
+}
+
+/** The patches that have the axis, and the columns that tell their streams apart. */
+export function groupPatches(
+  all: readonly FilteredParts[],
+  options: FindOptions,
+): Omit<FoundStreams, "streams"> {
+  const { axis, names, by, anyGrid } = options;
+  const perIndex = narrowed(all, present(axisKey(axis, "min")));
+  const roles = storedRoles(perIndex.flatMap(({ parts }) => parts));
+  const grid = anyGrid ? [] : gridGrouping(roles, axis);
+  const wanted = [...attrGrouping(roles, names, by), ...samplingGrouping(axis), ...grid];
+  const grouping = [...new Map(wanted.map((grouped) => [grouped.key, grouped])).values()];
+  return { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles) };
+}
+
+export async function findStreams(
+  all: readonly FilteredParts[],
+  options: FindOptions,
+): Promise<FoundStreams> {
+  const source = groupPatches(all, options);
+  const signatures = hasParts(source.perIndex) ? await readSignatures(source) : [];
+  const groups = groupIntoStreams(signatures).map((group) => ({ ...group[0]!, group }));
+  return { ...source, streams: sortByStream(groups).map(({ group }, id) => toStream(group, id)) };
+}
+
+/** Holds for the patches of these streams, among those found. */
+export function inStreams(
+  { axis, grouping }: FoundStreams,
+  streams: readonly FoundStream[],
+): Predicate {
+  const hashes = streams.flatMap(({ hashes }) => hashes);
+  const sql = (column: (key: string) => string): string =>
+    `${signatureHashSql(grouping, column)} IN (${hashes.join(", ")})`;
+  return hashes.length > 0 && { op: "sql", key: axisKey(axis, "min"), sql };
+}
