@@ -1,6 +1,6 @@
 import { PROMOTED_ATTRS } from "./record.js";
 
-/** With `set` and the attrs from paths, these tell streams apart unless `by` names others. */
+/** With the attrs from paths, these tell streams apart unless `by` names others. */
 export const STREAM_ATTRS: readonly string[] = [
   ...PROMOTED_ATTRS,
   "data_units",
@@ -11,5 +11,5 @@ export const STREAM_ATTRS: readonly string[] = [
   "end_frequency",
 ];
 
-/** It parts no streams, since every restart changes it, and some writers do with every file. */
+/** A change of it does not start a new stream: every restart changes it, and some writers change it with every file. */
 export const ACQUISITION_ATTR = "acquisition_id";

@@ -2,6 +2,7 @@ import { invalidInput } from "../errors.js";
 import type { Query } from "../read/query.js";
 import { resolveName } from "../read/selectors/names.js";
 import { pinWhole } from "../sessions/answer.js";
+import { findStreams } from "../sessions/lines/across-sets.js";
 import { inLineOrder } from "../sessions/lines/line-order.js";
 import type { SessionRules } from "../sessions/rules.js";
 import {
@@ -10,7 +11,7 @@ import {
   type OpensSession,
   sessionBreaks,
 } from "../sessions/runs/session-break.js";
-import { type FoundStreams, findStreams } from "../sessions/streams/find-streams.js";
+import type { FoundStreams } from "../sessions/streams/find-streams.js";
 import { placedPatches } from "../sessions/streams/patches.js";
 import { neverJoins, type Stream } from "../sessions/streams/streams.js";
 import { quoted } from "../wording.js";
@@ -52,7 +53,7 @@ async function* cutStreams(
 }
 
 export async function planChunks(query: Query, options: ChunkOptions = {}): Promise<ChunkPlan> {
-  const { dim = "time", by } = options;
+  const { dim = "time" } = options;
   if (options.size === undefined && options.overlap !== undefined) {
     throw invalidInput("An overlap needs a size.");
   }
@@ -69,7 +70,10 @@ export async function planChunks(query: Query, options: ChunkOptions = {}): Prom
   const plans: AsyncIterable<Chunk>[] = [];
   for (const kind of kinds) {
     const axis = { name: dim, kind };
-    const found = await inLineOrder(await findStreams(perIndex, { axis, names, by }), options);
+    const found = await inLineOrder(
+      await findStreams(perIndex, { ...options, axis, names }),
+      options,
+    );
     if (kind === "numeric" && found.streams.length > 0 && options.maxGap !== undefined) {
       throw invalidInput(`--max-gap is a length of time. Along ${quoted(dim)}, use --tolerance.`);
     }

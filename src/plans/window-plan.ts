@@ -13,11 +13,12 @@ import {
 import type { Query } from "../read/query.js";
 import { narrowToSpans } from "../read/windows.js";
 import { pinWhole } from "../sessions/answer.js";
+import { findStreams } from "../sessions/lines/across-sets.js";
 import { inLineOrder } from "../sessions/lines/line-order.js";
 import { type SessionRules, STEP_SLACK } from "../sessions/rules.js";
 import { maxJoinGapOf } from "../sessions/runs/session-break.js";
 import { ABSOLUTE_TIME } from "../sessions/streams/axis.js";
-import { type FoundStreams, findStreams, narrowed } from "../sessions/streams/find-streams.js";
+import { type FoundStreams, narrowed } from "../sessions/streams/find-streams.js";
 import { placedPatches } from "../sessions/streams/patches.js";
 import type { Stream } from "../sessions/streams/streams.js";
 import { quoted } from "../wording.js";
@@ -102,7 +103,7 @@ export async function planWindows(
   const { names, filter } = await pinWhole(query);
   const perIndex = await filter(query.selectors, options);
   // Streams are found in the whole selection, so that a line with no data in any window has rows.
-  const streams = await findStreams(perIndex, { axis: ABSOLUTE_TIME, names, by: options.by });
+  const streams = await findStreams(perIndex, { ...options, axis: ABSOLUTE_TIME, names });
   const found = await inLineOrder(streams, options);
   const cuts = await cutsFor(found, { perIndex, selectors: query.selectors });
   // A sample just before a window's start counts as lying on it.

@@ -1,5 +1,6 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
+import type { Sets } from "../catalog/sets/lineage.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { allOf, not, oneOf, type Predicate, present } from "../engine/predicate.js";
 import type { FilteredParts } from "../engine/sorted.js";
@@ -24,6 +25,8 @@ export interface Query {
 
 export interface SnapshotParts extends FilteredParts {
   snapshot: Snapshot;
+  /** The snapshot's sets, in order of creation. Most queries never need to load them. */
+  sets(): Promise<Sets>;
 }
 
 /** A query pinned to one snapshot of each index. */

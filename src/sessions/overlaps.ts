@@ -2,12 +2,13 @@ import { clipped, earlier, later, meets } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
 import type { Gap, GapOptions } from "./gaps.js";
+import { findStreams } from "./lines/across-sets.js";
 import { inLineOrder } from "./lines/line-order.js";
 import { splitWindow } from "./lines/read-lines.js";
 import { nanoseconds } from "./rules.js";
 import { maxJoinGapOf } from "./runs/session-break.js";
 import { ABSOLUTE_TIME } from "./streams/axis.js";
-import { findStreams, narrowed } from "./streams/find-streams.js";
+import { narrowed } from "./streams/find-streams.js";
 import { coincide, type Placed, placedPatches } from "./streams/patches.js";
 import { nearWindow } from "./window.js";
 
@@ -56,9 +57,9 @@ export async function listOverlaps(query: Query, options: GapOptions = {}): Prom
   const parts = perIndex.flatMap((filtered) => filtered.parts);
   const near = nearWindow(parts, { axis, window, maxJoinGap: maxJoinGapOf(options) });
   const streams = await findStreams(narrowed(perIndex, near), {
+    ...options,
     axis,
     names: pinned.names,
-    by: options.by,
   });
   const { turns: _, ...found } = await inLineOrder(streams, options);
   const rows: Overlap[] = [];

@@ -56,6 +56,7 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
       return snapshots.map((snapshot, i) => ({
         store: catalogs[i]!.store,
         snapshot,
+        sets: async () => (await catalogs[i]!.ledger(snapshot)).sets,
         parts: snapshot.parts,
         retractions: snapshot.retractions,
         where: allOf([visibleRows(snapshot, includeInvalid), where]),

@@ -98,7 +98,7 @@ export async function inMatchingSessions(
   rules: SessionRules,
 ): Promise<Predicate> {
   const condition = await compileSessionSelectors(selectors.onSessions);
-  const whole = [...STREAM_ATTRS, "set", "condition", ...(rules.by ?? [])];
+  const whole = [...STREAM_ATTRS, "condition", ...(rules.by ?? [])];
   const onStreams = selectors.others.filter(({ name }) => whole.includes(name));
   const { by, tolerance, maxGap } = rules;
   const { found, runs } = await readLines(pinned, onStreams, { by, tolerance, maxGap });

@@ -2,11 +2,11 @@ import type { Span } from "../model/interval.js";
 import { currentTime } from "../model/time.js";
 import type { Query } from "../read/query.js";
 import { byLine, pinWhole } from "./answer.js";
+import { findStreams } from "./lines/across-sets.js";
 import { findLines } from "./lines/line-order.js";
 import { hasBegun, splitWindow } from "./lines/read-lines.js";
 import { type Duration, nanoseconds, type SessionRules } from "./rules.js";
 import { ABSOLUTE_TIME } from "./streams/axis.js";
-import { findStreams } from "./streams/find-streams.js";
 import type { Stream } from "./streams/streams.js";
 
 export interface StatusOptions extends Pick<SessionRules, "by"> {

@@ -13,6 +13,7 @@ import { archiveRootOf, usablePath } from "../../read/paths.js";
 import type { Query, SnapshotParts } from "../../read/query.js";
 import { filteredSql } from "../../read/select.js";
 import { pinWhole } from "../../sessions/answer.js";
+import { findStreams } from "../../sessions/lines/across-sets.js";
 import { inLineOrder } from "../../sessions/lines/line-order.js";
 import type { SessionRules } from "../../sessions/rules.js";
 import {
@@ -26,7 +27,7 @@ import {
   extentKeys,
   RELATIVE_TIME,
 } from "../../sessions/streams/axis.js";
-import { findStreams, inStreams, narrowed } from "../../sessions/streams/find-streams.js";
+import { inStreams, narrowed } from "../../sessions/streams/find-streams.js";
 import { neverJoins } from "../../sessions/streams/streams.js";
 import type { Table, TableColumn } from "../../tables/table.js";
 import { cutsFor } from "../cuts.js";

@@ -1,9 +1,9 @@
 /** What sessions, gaps and coverage share: lines and their runs, from as few patches as will do. */
 
 import type { Predicate } from "../../engine/predicate.js";
-import type { FilteredParts } from "../../engine/sorted.js";
 import { later, meets, type Span, type Window } from "../../model/interval.js";
 import { currentTime } from "../../model/time.js";
+import type { SnapshotParts } from "../../read/query.js";
 import type { Selector } from "../../read/selectors/selector.js";
 import { mentionsNow } from "../../read/selectors/times.js";
 import type { Pinned } from "../pin-query.js";
@@ -12,13 +12,9 @@ import type { Run } from "../runs/run-list.js";
 import { foldRuns } from "../runs/runs.js";
 import { maxJoinGapOf } from "../runs/session-break.js";
 import { ABSOLUTE_TIME, type Axis } from "../streams/axis.js";
-import {
-  type FoundStream,
-  type FoundStreams,
-  findStreams,
-  narrowed,
-} from "../streams/find-streams.js";
+import { type FoundStream, type FoundStreams, narrowed } from "../streams/find-streams.js";
 import { isWindowOn, nearWindow, windowOn } from "../window.js";
+import { findStreams } from "./across-sets.js";
 import { areAllApart, groupIntoLines, type Line, sharedProducts } from "./lines.js";
 
 export type TimedStream = FoundStream & Span & { last: bigint };
@@ -50,7 +46,7 @@ export async function splitWindow(
   pinned: Pinned,
   selectors: readonly Selector[],
   options: SessionRules & { axis?: Axis },
-): Promise<{ window: Window; perIndex: FilteredParts[] }> {
+): Promise<{ window: Window; perIndex: SnapshotParts[] }> {
   const window = await windowOn(options.axis ?? ABSOLUTE_TIME, selectors);
   const others = selectors.filter((selector) => !isWindowOn("time")(selector));
   return { window: window ?? {}, perIndex: window ? await pinned.filter(others, options) : [] };

@@ -7,10 +7,13 @@ import { relationSql, unionAll } from "../../engine/relation.js";
 import type { FilteredParts } from "../../engine/sorted.js";
 import { sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
+import { groupBy } from "../../model/group-by.js";
 import { later, type Position } from "../../model/interval.js";
 import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
+import { compareValues } from "../../model/text-order.js";
 import type { Names } from "../../read/selectors/names.js";
 import { counted } from "../../wording.js";
+import type { SessionRules } from "../rules.js";
 import { groupExtentsSql, splitParts } from "../runs/summarised.js";
 import { type Axis, axisKey, extentKeys, extentSql } from "./axis.js";
 import {
@@ -25,7 +28,13 @@ import {
   storedRoles,
 } from "./grouping-columns.js";
 import { sortByStream } from "./stream-columns.js";
-import { groupIntoStreams, type Signature, type Stream, signatureOf } from "./streams.js";
+import {
+  acquisitionOf,
+  groupIntoStreams,
+  type Signature,
+  type Stream,
+  signatureOf,
+} from "./streams.js";
 
 export interface FoundStream {
   stream: Stream;
@@ -37,6 +46,8 @@ export interface FoundStream {
   end: Position;
   /** Its patches have more than one `acquisition_id`, or only some have one. */
   hasRestarts: boolean;
+  /** Streams that differ only in their sets share this number. */
+  family: number;
 }
 
 /** From `start`, a line is recorded by this stream. */
@@ -56,20 +67,19 @@ export interface FoundStreams {
   turns?: Turn[];
 }
 
-export interface FindOptions {
+export interface FindOptions extends SessionRules {
   axis: Axis;
   names: Names;
-  by?: readonly string[] | undefined;
   /** Only the attrs and the sampling tell streams apart. */
   anyGrid?: boolean;
 }
 
 const MAX_SIGNATURES = 250_000;
 
-export const narrowed = (
-  perIndex: readonly FilteredParts[],
+export const narrowed = <Parts extends FilteredParts>(
+  perIndex: readonly Parts[],
   condition: Predicate,
-): FilteredParts[] =>
+): Parts[] =>
   perIndex.map((filtered) => {
     const where = allOf([filtered.where, condition]);
     return { ...filtered, where, parts: prune(filtered.parts, where) };
@@ -150,20 +160,53 @@ async function readSignatures(found: Omit<FoundStreams, "streams">) {
   return signatures;
 }
 
-function toStream(group: readonly FoundSignature[], id: number): FoundStream {
+function toStream(group: readonly FoundSignature[], family: number): FoundStream {
   const { signature, start, acquisition } = group[0]!;
   const hasRestarts = group.some((other) => other.varies || other.acquisition !== acquisition);
   const shared = !hasRestarts && acquisition !== null && { [ACQUISITION_ATTR]: acquisition };
   const latest = (field: "last" | "end"): Position =>
     group.map((member) => member[field]).reduce((a, b) => later(a, b));
   return {
-    stream: { id, line: id, ...signature, attrs: { ...shared, ...signature.attrs } },
+    stream: { id: 0, line: 0, ...signature, attrs: { ...shared, ...signature.attrs } },
     hashes: group.map(({ hash }) => hash),
     start,
     last: latest("last"),
     end: latest("end"),
     hasRestarts,
+    family,
   };
+}
+
+const withoutAttrs = <S extends Signature>(signature: S, names: readonly string[]): S => ({
+  ...signature,
+  attrs: Object.fromEntries(
+    Object.entries(signature.attrs).filter(([name]) => !names.includes(name)),
+  ),
+});
+
+const numbered = (streams: readonly FoundStream[]): FoundStream[] =>
+  sortByStream(streams.map((found) => ({ found, signature: found.stream }))).map(
+    ({ found }, id) => ({ ...found, stream: { ...found.stream, id, line: id } }),
+  );
+
+/** Makes one stream of each group, whose members differ only in their sets. */
+export function joinStreams(groups: readonly FoundStream[][]): FoundStream[] {
+  const joined = groups.map((group): FoundStream => {
+    const first = group.toSorted((a, b) => compareValues(a.start, b.start))[0]!;
+    if (group.length === 1) return first;
+    const hasRestarts = group.some(
+      (other) => other.hasRestarts || acquisitionOf(other.stream) !== acquisitionOf(first.stream),
+    );
+    return {
+      ...first,
+      stream: withoutAttrs(first.stream, hasRestarts ? ["set", ACQUISITION_ATTR] : ["set"]),
+      hashes: group.flatMap(({ hashes }) => hashes),
+      last: group.map(({ last }) => last).reduce((a, b) => later(a, b)),
+      end: group.map(({ end }) => end).reduce((a, b) => later(a, b)),
+      hasRestarts,
+    };
+  });
+  return numbered(joined);
 }
 
 /** The patches that have the axis, and the columns that tell their streams apart. */
@@ -180,14 +223,23 @@ export function groupPatches(
   return { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles) };
 }
 
-export async function findStreams(
+/** Each set has streams of its own here, unless `by` leaves sets out. */
+export async function findStreamsBySet(
   all: readonly FilteredParts[],
   options: FindOptions,
 ): Promise<FoundStreams> {
   const source = groupPatches(all, options);
   const signatures = hasParts(source.perIndex) ? await readSignatures(source) : [];
-  const groups = groupIntoStreams(signatures).map((group) => ({ ...group[0]!, group }));
-  return { ...source, streams: sortByStream(groups).map(({ group }, id) => toStream(group, id)) };
+  const families = groupIntoStreams(
+    signatures.map((own) => ({ own, signature: withoutAttrs(own.signature, ["set"]) })),
+  );
+  const streams = families.flatMap((members, family) =>
+    groupBy(
+      members.map(({ own }) => own),
+      ({ signature }) => JSON.stringify([signature.attrs.set]),
+    ).map((group) => toStream(group, family)),
+  );
+  return { ...source, streams: numbered(streams) };
 }
 
 /** Holds for the patches of these streams, among those found. */

@@ -9,7 +9,7 @@ const restartSlack = (a: string, b: string): string =>
   `greatest(${RESTART_OVERLAP_NS}, ${RESTART_OVERLAP_STEPS} * greatest(${a}.pace, ${b}.pace)::HUGEINT)`;
 
 /** `n` numbers the streams in the order in which they are given lines. */
-const SIDE_BY_SIDE = `extents AS MATERIALIZED (
+export const SIDE_BY_SIDE = `extents AS MATERIALIZED (
   SELECT *, row_number() OVER (ORDER BY start_ns, pace, end_ns, stream) AS n
   FROM (SELECT stream, min(start_ns) AS start_ns, max(end_ns) AS end_ns, bool_or(end_ns > start_ns) AS has_length
     FROM runs GROUP BY stream)

@@ -3,6 +3,7 @@
 import { PROMOTED_ATTRS } from "../../model/record.js";
 import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
 import { DEFAULT_TOLERANCE } from "../../sessions/rules.js";
+import { ACROSS_SETS_SQL } from "./across-sets.js";
 import { LINES_SQL } from "./lines.js";
 
 const TOLERANCE = `coalesce(getvariable('spoolhouse_tolerance')::DOUBLE, ${DEFAULT_TOLERANCE})`;
@@ -13,26 +14,31 @@ const EARLIER_ROWS = "ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING";
 const shared = (column: string): string =>
   `CASE WHEN count(${column}) = count(*) AND min(${column}) = max(${column}) THEN min(${column}) END`;
 
+/** Gathers the rows of `from`, which are patches or shorter runs, into the runs of each stream. */
+const runsOf = (from: string): string => `
+  SELECT stream, min(start_ns) AS start_ns, max(last_ns) AS last_ns, max(end_ns) AS end_ns,
+    sum(patches)::BIGINT AS patches, max(touches_until) AS touches_until, max(joins_until) AS joins_until,
+    arg_min_null(first_id, start_ns) AS first_id, arg_max_null(last_id, last_start) AS last_id,
+    max(last_start) AS last_start, ${shared("only_id")} AS only_id
+  FROM (SELECT *, count_if(opens) OVER (PARTITION BY stream ORDER BY start_ns) AS run FROM (
+    SELECT *, coalesce(start_ns > max(touches_until) OVER (PARTITION BY stream ORDER BY start_ns ${EARLIER_ROWS}),
+      true) AS opens FROM ${from}))
+  GROUP BY stream, run`;
+
 const RUNS = `timed AS (
-  SELECT signature, acquisition, time_min_ns AS first_ns, time_max_ns AS last_ns, coalesce(nullif(abs(time_step_ns), 0),
-    CASE WHEN time_count > 1 THEN (time_max_ns - time_min_ns) // (time_count - 1) END, 0) AS pace
-  FROM spoolhouse_timed_rows),
-starts AS (
-  SELECT stream, acquisition, first_ns, last_ns, pace, coalesce(first_ns >
-    max(last_ns + greatest(pace, floor(pace * least(${TOLERANCE}, ${DEFAULT_TOLERANCE}))::BIGINT))
-    OVER (PARTITION BY stream ORDER BY first_ns ${EARLIER_ROWS}), true) AS opens
-  FROM timed JOIN (SELECT stream, unnest(signatures) AS signature FROM streams) USING (signature)),
-runs AS MATERIALIZED (
-  SELECT stream, min(first_ns) AS start_ns, max(last_ns) AS last_ns, max(last_ns + pace) AS end_ns, count(*) AS patches,
-    max(last_ns + greatest(floor(pace * ${TOLERANCE})::BIGINT, pace + ${MAX_GAP})) AS joins_until,
-    arg_min_null(acquisition, first_ns) AS first_id, arg_max_null(acquisition, first_ns) AS last_id,
-    ${shared("acquisition")} AS only_id
-  FROM (SELECT *, count_if(opens) OVER (PARTITION BY stream ORDER BY first_ns) AS run FROM starts)
-  GROUP BY stream, run)`;
+  SELECT stream, time_min_ns AS start_ns, time_min_ns AS last_start, time_max_ns AS last_ns, coalesce(nullif(abs(time_step_ns), 0),
+      CASE WHEN time_count > 1 THEN (time_max_ns - time_min_ns) // (time_count - 1) END, 0) AS pace,
+    last_ns + pace AS end_ns, 1 AS patches, acquisition AS first_id, acquisition AS last_id, acquisition AS only_id,
+    last_ns + greatest(pace, floor(pace * least(${TOLERANCE}, ${DEFAULT_TOLERANCE}))::BIGINT) AS touches_until,
+    last_ns + greatest(floor(pace * ${TOLERANCE})::BIGINT, pace + ${MAX_GAP}) AS joins_until
+  FROM spoolhouse_timed_rows JOIN (SELECT stream, unnest(signatures) AS signature FROM set_streams) USING (signature)),
+set_runs AS MATERIALIZED (${runsOf("timed")}),
+${ACROSS_SETS_SQL},
+runs AS MATERIALIZED (${runsOf("(SELECT * REPLACE (joined AS stream) FROM set_runs JOIN set_joins USING (stream))")})`;
 
 /** A stretch is a time in which a line has no gap. In a turn, it is recorded by one stream. */
 const LINE_SESSIONS = `CREATE OR REPLACE TEMP VIEW spoolhouse_sessions AS
-WITH RECURSIVE streams AS MATERIALIZED (FROM spoolhouse_streams),
+WITH RECURSIVE set_streams AS MATERIALIZED (FROM spoolhouse_streams),
 ${RUNS},
 ${LINES_SQL},
 breaks AS (
@@ -57,7 +63,7 @@ stretches AS (
 SELECT * REPLACE (if(start_ns = stretch_start, gap_before, 0) AS gap_before,
   if(end_ns = stretch_end, gap_after, 0) AS gap_after)
 FROM joined JOIN stretches USING (line_id, stretch)
-JOIN (SELECT * EXCLUDE (signatures) FROM streams WHERE leads) USING (stream)`;
+JOIN (SELECT * EXCLUDE (signatures, family, first_ns) FROM streams WHERE leads) USING (stream)`;
 
 /** A stream's columns, then a view's own, then the line. `only_id` is the row's acquisition id. */
 const columns = (own: string): string =>

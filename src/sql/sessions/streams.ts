@@ -13,10 +13,10 @@ import {
 
 /** What decides the stream of each signature. `exact` must be equal within a stream, and `measures` close. */
 const GROUPING = `CREATE OR REPLACE TEMP VIEW spoolhouse_grouping AS
-SELECT *, hash(exact, measures) AS exact_group FROM (
+SELECT *, hash(exact, measures, "set") AS exact_group FROM (
   SELECT ${PROMOTED_ATTRS.join(", ")}, "set", dims, own AS attrs, nullif(time_step_ns, 0) AS step,
     signature, time_min_ns AS first_ns,
-    to_json(("set", dims, sign(coalesce(time_step_ns, 0)),
+    to_json((dims, sign(coalesce(time_step_ns, 0)),
       list_transform(own, lambda a: spoolhouse_attr_identity(a)),
       list_transform(others, lambda c: spoolhouse_coord_identity(c))))::VARCHAR AS exact,
     to_json((list_sort(dims),
@@ -90,11 +90,12 @@ chains AS (
   FROM (SELECT exact_group, field, count_if(breaks) OVER (PARTITION BY exact, field
     ORDER BY ns, num, slack, exact_group) AS chain FROM links)
   GROUP BY exact_group)
-SELECT signatures, dense_rank() OVER (ORDER BY ${PROMOTED_ATTRS.join(", ")}, exact, chains) - 1 AS stream,
+SELECT signatures, dense_rank() OVER (ORDER BY ${PROMOTED_ATTRS.join(", ")}, exact, chains, "set") - 1 AS stream,
+  hash(exact, chains) AS family, first_ns,
   ${PROMOTED_ATTRS.join(", ")}, "set", dims,
   map_from_entries(list_transform(attrs, lambda a: (a.name, concat_ws(' ', a.text, a.units)))) AS attrs,
-  step, product, settings, row_number() OVER (PARTITION BY exact, chains ORDER BY first_ns, exact_group) = 1 AS leads
+  step, product, settings, row_number() OVER (PARTITION BY exact, chains, "set" ORDER BY first_ns, exact_group) = 1 AS leads
 FROM exact_groups JOIN chains USING (exact_group)`;
 
-/** Creates `spoolhouse_streams` over the views of `stream-signatures.ts`. */
+/** Creates `spoolhouse_streams`, in which each set has streams of its own, over the views of `stream-signatures.ts`. */
 export const STREAM_VIEWS = [SLACK, ...IDENTITIES, ...SETTINGS, GROUPING, STREAMS];
