@@ -2,6 +2,7 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
+import type { UpgradeResult } from "../catalog/upgrade.js";
 import type { CompactOptions, CompactResult } from "../compaction/compact/compact.js";
 import type { VacuumResult } from "../compaction/vacuum/vacuum.js";
 import type { Records } from "../encode/parts.js";
@@ -25,7 +26,6 @@ import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
 import type { RevertOptions, RevertResult } from "../write/corrections/correct.js";
 import type { NewSet } from "../write/sets.js";
-import type { UpgradeResult } from "../write/upgrade.js";
 import { IndexTables } from "./index-tables.js";
 import { openCatalog } from "./open-catalog.js";
 import type { SetOptions, SnapshotOptions } from "./options.js";
@@ -244,7 +244,7 @@ export class Index {
 
   /** Moves the index to the newest format, which releases that do not know it will refuse. */
   async upgrade(): Promise<UpgradeResult> {
-    return (await import("../write/upgrade.js")).upgrade(this.#catalog);
+    return (await import("../catalog/upgrade.js")).upgrade(this.#catalog);
   }
 
   async close(): Promise<void> {

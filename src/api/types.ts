@@ -8,6 +8,7 @@ export type {
 export type { UpdateResult } from "../archive/update.js";
 export type { WatchOptions, WatchResult } from "../archive/watch.js";
 export type { AsOf } from "../catalog/as-of.js";
+export type { UpgradeResult } from "../catalog/upgrade.js";
 export type { CompactOptions, CompactResult } from "../compaction/compact/compact.js";
 export type { VacuumResult } from "../compaction/vacuum/vacuum.js";
 export type { VerifyResult } from "../compaction/verify/verify.js";
@@ -72,4 +73,3 @@ export type { RemoveResult } from "../write/remove.js";
 export type { RepairOptions } from "../write/repair.js";
 export type { DroppedFile } from "../write/repair-losses.js";
 export type { NewSet } from "../write/sets.js";
-export type { UpgradeResult } from "../write/upgrade.js";

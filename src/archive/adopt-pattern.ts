@@ -1,8 +1,7 @@
 /** Gives an archive's rows the attrs of a new path pattern, without opening their files. */
 import type { Change } from "../catalog/commit.js";
 import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
-import { allowsFeatures } from "../catalog/format.js";
-import { archiveKey, savedPattern, writePatternFile } from "../catalog/saved-patterns.js";
+import { archiveKey, savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { withOwnValues } from "../encode/own-values.js";
 import { overlapping } from "../encode/paths.js";
@@ -17,31 +16,17 @@ import { frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
 import type { Job } from "./job.js";
 import { withPathAttrs } from "./row-attrs.js";
 
-/** In format 2 the rows and the pattern change in one commit. */
+/** The rows and the pattern change in one commit. */
 export async function adoptPattern(job: Job, pattern: string): Promise<void> {
   const { catalog, baseUri } = job;
   const { store, lastSeen: start } = catalog;
   const restate = restater(job);
   const featureChanges = { path_patterns: new Map([[archiveKey(baseUri), pattern]]) };
 
-  const { format } = await catalog.commit(async (snapshot) => {
-    if (!allowsFeatures(snapshot.format)) {
-      const change = await restate(snapshot, pattern);
-      return change.removeParts?.length ? change : undefined;
-    }
+  await catalog.commit(async (snapshot) => {
     // Jobs that start together may all bring the same pattern.
     if ((await savedPattern(store, snapshot, baseUri)) === pattern) return undefined;
     return { ...(await restate(snapshot, pattern)), featureChanges };
-  }, start);
-  if (allowsFeatures(format)) return;
-
-  // A scan that read the old pattern either commits before this, and is restated here, or loses
-  // its slot to this and reads the new one. So it is committed even if it changes nothing.
-  await writePatternFile(store, baseUri, pattern);
-  await catalog.commit(async (snapshot) => {
-    if (allowsFeatures(snapshot.format))
-      return { ...(await restate(snapshot, pattern)), featureChanges };
-    return restate(snapshot, await savedPattern(store, snapshot, baseUri));
   }, start);
 }
 

@@ -1,5 +1,4 @@
 /** The zones that an index remembers for an archive's files in local time. */
-import { requireFeature } from "../catalog/format.js";
 import { archiveKey } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { allOf, oneOf, type Predicate, present } from "../engine/predicate.js";
@@ -55,7 +54,6 @@ export async function saveZone({ catalog, baseUri, under = "", operation }: Job,
     );
     // Jobs that start together may all bring the same zone.
     if ((saved?.zone ?? "") === entry.zone) return undefined;
-    requireFeature(snapshot.format, "time_zones", catalog.store.location);
     return { operation, featureChanges: { time_zones: [entry] } };
   }, catalog.lastSeen);
 }

@@ -31,15 +31,8 @@ import { withManifests } from "./checkpoints/manifest-changes.js";
 import { openManifests } from "./checkpoints/manifests.js";
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
 import { featuresChangedBy } from "./features/index.js";
-import {
-  allowsFeatures,
-  checkWritable,
-  FORMAT_1,
-  FORMAT_VERSION,
-  hasFeature,
-  newestFormat,
-  withFeatures,
-} from "./format.js";
+import { checkWritable, hasFeature, isFormat1, newestFormat, withFeatures } from "./format.js";
+import { upgradeChange } from "./format-1.js";
 import {
   INDEX_FOLDER,
   type PartFolder,
@@ -70,8 +63,6 @@ export type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change |
 
 export interface OpenOptions extends AccessOptions {
   create?: boolean;
-  /** The format of an index that is created; by default the newest. */
-  formatVersion?: number;
   runtime?: Runtime;
   intervals?: Intervals;
   /** Runs after each commit through this catalog. If it fails, that is only a warning. */
@@ -202,9 +193,7 @@ export class Catalog {
     const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
     const file = partKey(folder, createdNs, randomId(this.runtime));
     await upload(this.store, this.runtime, file, part.bytes);
-    const { runSummary: _, ...inFormat1 } = part.summary;
-    const summary = allowsFeatures(this.lastSeen.format) ? part.summary : inFormat1;
-    return { file, bytes: part.bytes.length, sha256: sha256(part.bytes), ...summary };
+    return { file, bytes: part.bytes.length, sha256: sha256(part.bytes), ...part.summary };
   }
 
   /**
@@ -244,6 +233,12 @@ export class Catalog {
       this.#checkWritable(snapshot);
       const change = await this.#ask(plan, snapshot);
       if (!change) return snapshot;
+      if (isFormat1(snapshot.format)) {
+        await this.#tryUpgrade(snapshot, {
+          wasAskedFor: change !== OVERTAKEN && change.operation === "upgrade",
+        });
+        continue;
+      }
       const next = change !== OVERTAKEN && (await this.#tryCommit(snapshot, change));
       if (next) return next;
       deadline ??= this.runtime.now() + BigInt(RACE_MINUTES * 60) * NS_PER_SECOND;
@@ -258,6 +253,7 @@ export class Catalog {
   async #ask(plan: Plan, snapshot: Snapshot): Promise<Change | typeof OVERTAKEN | undefined> {
     try {
       const change = await plan(snapshot);
+      if (isFormat1(snapshot.format)) return change;
       return change && (await withManifests(this.log, this.runtime, snapshot, change));
     } catch (error) {
       if (error instanceof OvertakenByVacuum) return OVERTAKEN;
@@ -265,6 +261,16 @@ export class Catalog {
       if (isUnreadable && vacuumedSince(snapshot, await this.#refresh())) return OVERTAKEN;
       throw error;
     }
+  }
+
+  /** Format 1 is read but never written, so the first write begins with this commit. */
+  async #tryUpgrade(snapshot: Snapshot, { wasAskedFor }: { wasAskedFor: boolean }): Promise<void> {
+    const upgraded = await this.#tryCommit(snapshot, await upgradeChange(this.log));
+    if (!upgraded || wasAskedFor) return;
+    this.runtime.warn(
+      `Upgraded ${this.store.location} from index format 1 to format 2, as version ` +
+        `${upgraded.version}. Releases that know only format 1 can no longer open it.`,
+    );
   }
 
   /** Undefined if a rival took the slot. */
@@ -277,13 +283,12 @@ export class Catalog {
     this.checkSameIndex(snapshot);
     const features = [...(change.features ?? []), ...featuresChangedBy(change.featureChanges)];
     if (change.addParts?.some(({ runSummary }) => runSummary)) features.push("run_summaries");
-    const hasManyKeys = change.key !== undefined && isCrowded(this.log, known.ledger);
-    if (hasManyKeys && allowsFeatures(snapshot.format)) features.push("key_tables");
+    if (change.key !== undefined && isCrowded(this.log, known.ledger)) features.push("key_tables");
     const draft: Commit = {
       ...NO_CHANGE,
       ...change,
       version: snapshot.version + 1,
-      format: withFeatures(change.format ?? snapshot.format, features, this.store.location),
+      format: withFeatures(change.format ?? snapshot.format, features),
       id,
       parentId: snapshot.id || undefined,
       timeNs: latestOf(this.runtime.now(), snapshot.timeNs + 1n, change.notBeforeNs ?? 0n),
@@ -390,9 +395,8 @@ export class Catalog {
     const foreignFile = await firstForeignFile(this.store);
     if (foreignFile === undefined) {
       await checkConditionalWrites(this.store, this.runtime);
-      const { formatVersion = FORMAT_VERSION } = this.#options;
       const id = randomId(this.runtime);
-      const format = formatVersion === 1 ? FORMAT_1 : newestFormat(id);
+      const format = newestFormat(id);
       if (await this.#tryCommit(BEFORE_CREATION, { operation: "create", format }, id)) return this;
     }
     // What we found, or lost to, may be the work of another creator.

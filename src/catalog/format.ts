@@ -24,26 +24,15 @@ export const newestFormat = (indexId: string): Format => ({
   indexId,
 });
 
-export const allowsFeatures = ({ formatVersion }: Format) => formatVersion > 1;
+export const isFormat1 = ({ formatVersion }: Format) => formatVersion === 1;
 
 const featuresOf = (format: Format) => [...format.readerFeatures, ...format.writerFeatures];
 
 export const hasFeature = (format: Format, name: string) => featuresOf(format).includes(name);
 
-/** Says to upgrade an index in format 1. A commit checks this too, but only after all the work. */
-export function requireFeature(format: Format, name: FeatureName, location: string): void {
-  if (allowsFeatures(format)) return;
-  throw new SpoolhouseError(
-    "unsupported",
-    `${FEATURES[name].title} needs index format 2, and ${location} is in format 1. ` +
-      "Run `spoolhouse upgrade` on it first; releases that know only format 1 will then refuse it.",
-  );
-}
-
-export function withFeatures(format: Format, names: FeatureName[], location: string): Format {
+export function withFeatures(format: Format, names: FeatureName[]): Format {
   let next = format;
   for (const name of names) {
-    requireFeature(format, name, location);
     if (hasFeature(next, name)) continue;
     const { neededTo }: Feature = FEATURES[name];
     const list = neededTo === "read" ? "readerFeatures" : "writerFeatures";

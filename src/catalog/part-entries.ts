@@ -1,7 +1,7 @@
 /** Parts as a document lists them: each distinct list of columns once, and the parts by position. */
 import type { PartColumn, PartEntry } from "../encode/summary.js";
 import { remainingSchema, runSummarySchema } from "./features/run-summaries.js";
-import { allowsFeatures, type Format } from "./format.js";
+import { type Format, isFormat1 } from "./format.js";
 import { PART_KEY } from "./layout.js";
 import { damaged } from "./log/document.js";
 import {
@@ -65,8 +65,9 @@ const identify = (columns: Columns) =>
 export function partPacker(format: Format) {
   const schemas: ColumnLists[number][] = [];
   const positions = new Map<Columns | string, number>();
+  // Vacuum may write a checkpoint of a version from before the upgrade.
   const asStored = ({ units, ...column }: PartColumn) =>
-    allowsFeatures(format) ? { ...column, distinctValues: units } : { ...column, units };
+    isFormat1(format) ? { ...column, units } : { ...column, distinctValues: units };
   function position(columns: Columns): number {
     if (!positions.has(columns)) {
       const identity = identify(columns);

@@ -4,7 +4,6 @@ import type { Counts } from "../catalog/commit.js";
 import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { countRuleChanges } from "../catalog/features/corrections.js";
 import type { FeatureName } from "../catalog/features/index.js";
-import { allowsFeatures } from "../catalog/format.js";
 import { isManifest } from "../catalog/layout.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/sets/definition.js";
@@ -72,7 +71,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   if (repeat) return repeat;
   await setsToRegister(catalog, start, batch, []);
 
-  const staged = await stage(catalog, batch, start);
+  const staged = await stage(catalog, batch);
   const warn = batch.onWarning ?? catalog.runtime.warn;
   const correct = stagedCorrector(catalog, staged, warn);
   let hasForms = batch.stored;
@@ -153,7 +152,7 @@ async function warnOfLosses(
 }
 
 /** Stores each part as it is encoded, so that memory does not grow with the batch. */
-async function stage(catalog: Catalog, batch: Batch, start: Snapshot): Promise<StagedParts> {
+async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
   const { records, stored, set, encodings, locate } = batch;
   const staged = new StagedParts(catalog);
   if (!records) return staged;
@@ -161,7 +160,6 @@ async function stage(catalog: Catalog, batch: Batch, start: Snapshot): Promise<S
     batch: newBatchNumber(catalog.runtime, stored === true),
     indexedNs: catalog.runtime.now(),
     stored,
-    dropsAddresses: !allowsFeatures(start.format),
     set,
     encodings,
     locate,

@@ -2,7 +2,6 @@
 import { AsyncResource } from "node:async_hooks";
 import type { Catalog, Plan } from "../catalog/catalog.js";
 import { type Change, keysOf } from "../catalog/commit.js";
-import { allowsFeatures } from "../catalog/format.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { overlapping } from "../encode/paths.js";
 
@@ -58,9 +57,9 @@ async function planTogether(catalog: Catalog, snapshot: Snapshot, members: Set<A
       return plan(snapshot);
     };
     if (members.size === 1) return ask();
-    // Its failure is its own, so it meets that again alone.
+    // Retry a failing append by itself, so that its error cannot fail the others.
     const change = await ask().catch(() => "failed" as const);
-    const next = change !== "failed" && change && joined(snapshot, together, change);
+    const next = change !== "failed" && change && joined(together, change);
     if (next) together = next;
     else {
       members.delete(append);
@@ -71,7 +70,7 @@ async function planTogether(catalog: Catalog, snapshot: Snapshot, members: Set<A
 }
 
 /** One change that does what the two would in turn; undefined if either might depend on the other. */
-function joined(snapshot: Snapshot, first: Change | undefined, second: Change): Change | undefined {
+function joined(first: Change | undefined, second: Change): Change | undefined {
   if (!first) return second;
   const both = [first, second];
   const keys = both.flatMap(keysOf);
@@ -82,9 +81,7 @@ function joined(snapshot: Snapshot, first: Change | undefined, second: Change): 
     both.some(({ addRetractions }) => !addRetractions?.length) &&
     overlapping(first.addParts ?? [], second.addParts ?? []).length === 0 &&
     new Set(keys).size === keys.length;
-  const fits =
-    addParts.length <= MOST_PARTS && (keys.length <= 1 || allowsFeatures(snapshot.format));
-  if (!areIndependent || !fits) return undefined;
+  if (!areIndependent || addParts.length > MOST_PARTS) return undefined;
   const total = (name: keyof NonNullable<Change["counts"]>) =>
     (first.counts?.[name] ?? 0) + (second.counts?.[name] ?? 0);
   return {

@@ -696,7 +696,6 @@ interface Failure {
 }
 interface Feature {
   neededTo: "read" | "write";
-  title: string;
 }
 type FeatureName = keyof typeof FEATURES;
 declare const FEATURES: {
@@ -1074,7 +1073,6 @@ declare function openIndex(location: string, {
 } & AccessOptions): Promise<Index>;
 interface OpenOptions extends AccessOptions {
   create?: boolean;
-  formatVersion?: number;
   runtime?: Runtime;
   intervals?: Intervals;
   afterCommit?: (catalog: Catalog, commit: Commit) => Promise<void>;
@@ -1511,10 +1509,6 @@ interface Shard {
   count: number;
 }
 type Size = string | bigint | number;
-interface Sized<T> {
-  value: T;
-  bytes: number;
-}
 type Snapshot = Checkpoint & { outline?: Snapshot;
 };
 interface SnapshotInfo {
@@ -1678,7 +1672,6 @@ interface Timeline {
 }
 interface TimelineOptions extends SessionRules {
   maxSessions?: number | undefined;
-  cache?: (<T>(key: string, read: () => Promise<Sized<T>>) => Promise<T>) | undefined;
 }
 interface TimelineView {
   extent: SpanView | null;

@@ -3,19 +3,28 @@ import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { readCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
 import { commitKey, SCRIPT_KEY, summaryKey } from "../../src/catalog/layout.js";
-import { savedPattern, writePatternFile } from "../../src/catalog/saved-patterns.js";
+import { archiveKey, savedPattern } from "../../src/catalog/saved-patterns.js";
+import { upgrade } from "../../src/catalog/upgrade.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { verify } from "../../src/compaction/verify/verify.js";
 import { createSet } from "../../src/write/sets.js";
-import { upgrade } from "../../src/write/upgrade.js";
 import { plainDuckdb } from "../sql/session.js";
 import { spoolhouse } from "../support/cli.js";
 import { scratchLocation } from "../support/stores.js";
+import { toFormat1 } from "./format-1.js";
 import { append, failure, pad, rowsAt } from "./patches.js";
 import { keysOf, watch } from "./watched-store.js";
 
-const inFormat = (format: number, location = scratchLocation()) => watch(location, {}, format);
+/** An index in format 1 that holds the source "a", and the warnings of its catalog. */
+async function inFormat1() {
+  const { catalog } = await watch(scratchLocation());
+  await append(catalog, "a", "old", { id: "monday" });
+  await toFormat1(catalog.store);
+  const warnings: string[] = [];
+  const warn = (message: string) => void warnings.push(message);
+  return { ...(await watch(catalog.store.location, { warn })), warnings };
+}
 
 async function documentAt({ store }: Catalog, key: string) {
   const bytes = Buffer.from((await store.get(key))!);
@@ -52,37 +61,50 @@ test("a new index is in format 2, and each document names it by its first commit
   expect(columns).toContainEqual({ name: "set", type: "sh.str.0", distinct_values: ["raw"] });
 });
 
-test("format 1 is written, compacted and vacuumed as it is, and again after an upgrade", async () => {
-  const { catalog } = await inFormat(1);
-  const { id } = catalog.lastSeen;
-  await exercise(catalog, "before");
-  const documents = await documentsOf(catalog);
-  expect(new Set(documents.map((document) => document.format_version))).toEqual(new Set([1]));
-  expect(JSON.stringify(documents)).not.toMatch(/index_id|feature|distinct_values/);
-  expect(JSON.stringify(documents)).toContain('"units":["before"]');
+test("the first write to format 1 upgrades it and says so, and all that it held stays", async () => {
+  const { catalog, warnings } = await inFormat1();
+  expect(await append(catalog, "x", "", { id: "monday" })).toMatchObject({ skipped: true });
+  await compact(catalog, { full: true, dryRun: true });
+  await vacuum(catalog, { keepNs: 0n, dryRun: true });
+  expect(catalog.lastSeen).toMatchObject({ version: 1, format: { formatVersion: 1 } });
 
-  const { version, parts } = catalog.lastSeen;
-  expect(await upgrade(catalog)).toEqual({ version: version + 1, previousFormat: 1, format: 2 });
-  expect(catalog.lastSeen).toMatchObject({ parts, format: { formatVersion: 2, indexId: id } });
-  expect(await upgrade(catalog)).toEqual({ version: version + 1, previousFormat: 2, format: 2 });
-  expect(await rowsAt(catalog, version)).toEqual(await rowsAt(catalog));
-  expect(await append(catalog, "x", "", { id: "before3" })).toMatchObject({ skipped: true });
-  await exercise(catalog, "after");
+  expect(await append(catalog, "b", "new")).toMatchObject({ version: 3 });
+  await append(catalog, "c", "new");
+  expect(warnings).toEqual([expect.stringMatching(/format 1 to format 2, as version 2/)]);
+  const { id } = await documentAt(catalog, commitKey(0));
+  expect(await documentAt(catalog, commitKey(2))).toMatchObject({
+    operation: "upgrade",
+    format_version: 2,
+    index_id: id,
+  });
+  expect(await rowsAt(catalog, 1)).toEqual(["a/0=old"]);
+  expect(await rowsAt(catalog)).toEqual(["a/0=old", "b/0=new", "c/0=new"]);
+  expect(await append(catalog, "x", "", { id: "monday" })).toMatchObject({ skipped: true });
+  expect((await verify(catalog)).damage).toEqual([]);
 });
 
-test("a writer that loses to an upgrade commits in the new format", async () => {
-  const loser = await inFormat(1);
+test("an upgrade that is asked for is one commit, with no warning", async () => {
+  const { catalog, warnings } = await inFormat1();
+  expect(await upgrade(catalog)).toEqual({ version: 2, previousFormat: 1, format: 2 });
+  expect(await upgrade(catalog)).toEqual({ version: 2, previousFormat: 2, format: 2 });
+  expect(warnings).toEqual([]);
+});
+
+test("a writer that loses to an upgrade does not repeat it", async () => {
+  const loser = await inFormat1();
   loser.loseTo(async () => upgrade(await Catalog.open(loser.catalog.store.location)));
-  expect(await append(loser.catalog, "a")).toMatchObject({ version: 2 });
-  expect(await documentAt(loser.catalog, commitKey(2))).toMatchObject({ format_version: 2 });
+  expect(await append(loser.catalog, "b")).toMatchObject({ version: 3 });
+  expect(loser.warnings).toEqual([]);
 });
 
 test("an upgrade brings every archive's latest path pattern into the log", async () => {
-  const { catalog } = await inFormat(1);
+  const { catalog } = await inFormat1();
   const { store } = catalog;
-  for (const pattern of ["{old}", "{new}"]) await writePatternFile(store, undefined, pattern);
-  await writePatternFile(store, "s3://second", "{arm}");
-  await upgrade(catalog);
+  await store.create("patterns/own/0.txt", Buffer.from("{old}\n"));
+  await store.create("patterns/own/1.txt", Buffer.from("{new}\n"));
+  await store.create(`patterns/${archiveKey("s3://second")}/0.txt`, Buffer.from("{arm}\n"));
+  expect(await savedPattern(store, catalog.lastSeen)).toBe("{new}");
+  await append(catalog, "b");
   await store.delete(await keysOf(store, "patterns/"));
   const { lastSeen } = await Catalog.open(store.location);
   expect(await savedPattern(store, lastSeen)).toBe("{new}");
@@ -90,9 +112,8 @@ test("an upgrade brings every archive's latest path pattern into the log", async
 });
 
 test("the command upgrades, and leaves a script that reads the new format", async () => {
-  const { catalog } = await inFormat(1);
+  const { catalog } = await inFormat1();
   const { store } = catalog;
-  await append(catalog, "a");
   await store.create(SCRIPT_KEY, Buffer.from("SELECT error('an outdated script');"));
   const run = async () => (await spoolhouse(["upgrade", store.location])).stdout;
   expect(await run()).toBe("Upgraded from format 1 to format 2 as version 2.\n");
@@ -106,7 +127,7 @@ test("the command upgrades, and leaves a script that reads the new format", asyn
 
 describe("features", () => {
   test("a commit switches one on for good, and checkpoints keep its state", async () => {
-    const { catalog } = await inFormat(2);
+    const { catalog } = await watch(scratchLocation());
     await catalog.commit(() => ({ operation: "update", featureChanges: PATTERN }));
     await pad(catalog, 9);
     expect(await readCheckpoint(catalog.log, 10)).toMatchObject({
@@ -115,16 +136,8 @@ describe("features", () => {
     });
   });
 
-  test("format 1 says to upgrade", async () => {
-    const { catalog } = await inFormat(1);
-    await expect(append(catalog, "a", "", { features: ["path_patterns"] })).rejects.toMatchObject(
-      failure("unsupported", /needs index format 2.*Run `spoolhouse upgrade`/),
-    );
-    expect((await catalog.snapshot()).version).toBe(0);
-  });
-
   test("an unknown writer feature leaves the index readable, and stops every write", async () => {
-    const { catalog } = await inFormat(2);
+    const { catalog } = await watch(scratchLocation());
     for (const mark of ["old", "new"]) await append(catalog, "a", mark);
     await compact(catalog);
     await catalog.commit(({ format }) => ({
@@ -146,14 +159,14 @@ describe("features", () => {
   });
 });
 
-describe.each([1, 2])("in format %i, an index that is deleted and made again", (format) => {
+describe("an index that is deleted and made again", () => {
   async function indexes() {
-    const old = await inFormat(format);
+    const old = await watch(scratchLocation());
     const { store } = old.catalog;
     await append(old.catalog, "a", "old");
     async function remake() {
       await store.delete(await keysOf(store));
-      await append((await inFormat(format, store.location)).catalog, "a", "new");
+      await append((await watch(store.location)).catalog, "a", "new");
     }
     async function rowsNow() {
       expect((await verify(store.location)).damage).toEqual([]);

@@ -83,9 +83,3 @@ test("a table keeps a key for 35 days, and then lets it go", async () => {
   expect(await versionOf(await open(location), KEYS[9]!)).toBeUndefined();
   expect(await versionOf(await open(location), KEYS[10]!)).toBe(11);
 });
-
-test("format 1 gets no table", async () => {
-  const catalog = await open(scratchLocation(), {}, 1);
-  await commitKeys([catalog], KEYS.slice(0, 12));
-  expect(await keysOf(catalog.store, "keys/")).toEqual([]);
-});

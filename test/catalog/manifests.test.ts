@@ -184,10 +184,9 @@ test("a stock DuckDB follows manifests", async () => {
   expect(await rows(sql)).toEqual([{ patches: 27n, shots: 26n, gain: 6 }]);
 });
 
-test.skipIf(onS3)("a reader with no listings follows them, and format 1 gets none", async () => {
+test.skipIf(onS3)("a reader with no listings follows them", async () => {
   const { location } = (await nineParts()).store;
   const { url } = await webServer(dirname(location));
   const remote = await Catalog.open(`${url}/${basename(location)}`);
   expect((await remote.snapshot()).parts).toHaveLength(9);
-  expect(manifestsOf(await nineParts({ formatVersion: 1 }))).toEqual([]);
 });

@@ -49,12 +49,6 @@ test("appends that wait together are one commit, which keeps every key", async (
   }
 });
 
-test("in format 1 a commit has one key at most", async () => {
-  const { catalog } = await watch(scratchLocation(), {}, 1);
-  const appends = ["a", "b", undefined].map((id, i) => () => append(catalog, `${i}`, "", { id }));
-  expect(versionsOf(await together(catalog, appends)).sort()).toEqual([1, 1, 2]);
-});
-
 test("one that is refused takes no other with it", async () => {
   const location = scratchLocation();
   const { catalog } = await watch(location);

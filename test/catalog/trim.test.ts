@@ -120,8 +120,8 @@ describe("a log of 4,100 commits", () => {
 });
 
 describe("with segments of four commits", () => {
-  async function open(location: string, formatVersion?: number) {
-    const watched = await watch(location, {}, formatVersion);
+  async function open(location: string) {
+    const watched = await watch(location);
     watched.catalog.log.intervals = { segment: 4 };
     return watched;
   }
@@ -167,14 +167,6 @@ describe("with segments of four commits", () => {
     await deleteTag(catalog, "paper");
     await vacuum(catalog, { keepNs: 0n });
     expect(await keysOf(catalog.store, "packs/")).toEqual([]);
-  });
-
-  test("format 1 is not trimmed", async () => {
-    const { catalog } = await open(scratchLocation(), 1);
-    await pad(catalog, 12);
-    await vacuum(catalog, { keepNs: 0n });
-    expect(await keysOf(catalog.store, "log/")).toHaveLength(14);
-    expect(await keysOf(catalog.store, "history/")).toEqual([]);
   });
 
   test("a damaged commit stops it, before any is deleted", async () => {

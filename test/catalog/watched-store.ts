@@ -10,11 +10,7 @@ export type Interception = (write: () => Promise<boolean>) => Promise<boolean>;
 export const timeout = () => new SpoolhouseError("unavailable", "It timed out.");
 
 /** A catalog on the real store, whose requests are recorded, and whose commits can be intercepted. */
-export async function watch(
-  location: string,
-  runtime: Partial<Runtime> = {},
-  formatVersion?: number,
-) {
+export async function watch(location: string, runtime: Partial<Runtime> = {}) {
   const real = await openStore(location);
   const requests: string[] = [];
   const interceptions: Interception[] = [];
@@ -51,7 +47,6 @@ export async function watch(
   };
   const catalog = await Catalog.open(store, {
     create: true,
-    formatVersion,
     runtime: { ...systemRuntime, sleep: async () => {}, ...runtime },
   });
   return {

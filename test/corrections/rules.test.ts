@@ -1,11 +1,8 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { Catalog } from "../../src/catalog/catalog.js";
-import { openIndex } from "../../src/index.js";
 import { parseSelector } from "../../src/read/selectors/parse.js";
 import { spellSelector } from "../../src/read/selectors/spell.js";
 import { plainDuckdb } from "../sql/session.js";
-import { scratchLocation } from "../support/stores.js";
 import { indexOf, patch, patches, SECOND, START, startsOf } from "./indexes.js";
 
 const reason = "From the log";
@@ -105,14 +102,6 @@ test("what cannot be a rule is refused, and changes nothing", async () => {
   }
   await expect(index.revertCorrection(1)).rejects.toThrow(/no correction 1/);
   expect((await index.snapshot()).version).toBe(1);
-
-  const location = scratchLocation();
-  (await Catalog.open(location, { create: true, formatVersion: 1 })).close();
-  const old = await openIndex(location);
-  await expect(old.select(ALL).correct({ withdraw: true, reason })).rejects.toThrow(
-    /spoolhouse upgrade/,
-  );
-  await old.close();
 });
 
 test("a later patch that a rule cannot move is indexed as it is, with a warning", async () => {

@@ -5,13 +5,13 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { savedPattern } from "../../src/catalog/saved-patterns.js";
+import { upgrade } from "../../src/catalog/upgrade.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { verify } from "../../src/compaction/verify/verify.js";
 import { listConditions, observationsOf } from "../../src/read/listings/conditions.js";
 import { indexInfo } from "../../src/read/listings/info.js";
 import { summariseSets } from "../../src/read/sets/sets.js";
 import { resolveQuery } from "../../src/sessions/pin-query.js";
-import { upgrade } from "../../src/write/upgrade.js";
 import { append, everyRow, keysIn, queryOf, select, selectPaths } from "../compaction/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 

@@ -6,6 +6,7 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { initScript } from "../../src/sql/init.js";
 import { sqlRows } from "../../src/sql/query.js";
 import { createSet } from "../../src/write/sets.js";
+import { toFormat1 } from "../catalog/format-1.js";
 import { eventfulIndex, patch, range, write } from "../sql/indexes.js";
 import { VIEWS } from "../sql/session.js";
 import { jsonLines } from "../support/cli.js";
@@ -54,7 +55,8 @@ test.each(["oldest", "newest"])("the %s DuckDB has the views of the sql command"
   );
 
   // With no checkpoint and no ledger, the script's lists are empty.
-  const young = await Catalog.open(scratchFolder(), { create: true, formatVersion: 1 });
+  const young = await Catalog.open(scratchFolder(), { create: true });
   await write(young, [patch(0)]);
+  await toFormat1(young.store);
   expect(await shell(await initScript(young))).toEqual(await sqlRows(young, ROWS));
 });

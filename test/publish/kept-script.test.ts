@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { openIndex, updateArchive } from "../../src/index.js";
+import { toFormat1 } from "../catalog/format-1.js";
 import { patch } from "../sql/indexes.js";
 import { plainDuckdb } from "../sql/session.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -20,7 +21,8 @@ test.each([1, 2])(
   "a write to format %i refreshes an old script, and a read does not",
   async (formatVersion) => {
     const index = scratchFolder();
-    const { lastSeen } = await Catalog.open(index, { create: true, formatVersion });
+    const { lastSeen, store } = await Catalog.open(index, { create: true });
+    if (formatVersion === 1) await toFormat1(store);
     writeFileSync(join(index, "init.sql"), "-- old");
     await (await openIndex(index)).select().count();
     expect(scriptIn(index)).toBe("-- old");

@@ -13,9 +13,9 @@ import { patch, range, write } from "../sql/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 import { webServer } from "../support/web-server.js";
 
-async function indexWith(commits: number, formatVersion?: number) {
+async function indexWith(commits: number) {
   const folder = scratchFolder();
-  const catalog = await Catalog.open(join(folder, ".spoolhouse"), { create: true, formatVersion });
+  const catalog = await Catalog.open(join(folder, ".spoolhouse"), { create: true });
   for (const i of range(commits)) await createSet(catalog, { name: `s${i}` });
   return { folder, catalog };
 }
@@ -38,8 +38,18 @@ test("the search finds the end of any log, past a short hole, in few requests", 
   );
 });
 
-test.each([1, 2])("format %i reads as it does in its folder, at any version", async (format) => {
-  const { folder, catalog } = await indexWith(43, format);
+test("the golden index in format 1 reads as it does in its folder", async () => {
+  const folder = join(import.meta.dirname, "../golden/index");
+  const [local, remote] = [
+    await Catalog.open(folder),
+    await Catalog.open((await webServer(folder)).url),
+  ];
+  expect(await remote.ledger(remote.lastSeen)).toEqual(await local.ledger(local.lastSeen));
+  expect(await remote.snapshot()).toEqual(await local.snapshot());
+});
+
+test("an index reads as it does in its folder, at any version", async () => {
+  const { folder, catalog } = await indexWith(43);
   await write(catalog, [patch(0)]);
   const { url, requests } = await webServer(folder);
   const remote = await Catalog.open(`${url}/`);

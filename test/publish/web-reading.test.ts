@@ -10,6 +10,7 @@ import { sqlRows } from "../../src/sql/query.js";
 import { duckdbScript } from "../../src/sql/script.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet } from "../../src/write/sets.js";
+import { toFormat1 } from "../catalog/format-1.js";
 import { publicBucket } from "../s3/buckets.js";
 import { s3Proxy } from "../s3/proxy.js";
 import { uploaded } from "../scan/upload.js";
@@ -33,8 +34,9 @@ async function shellOn(location: string, before = "") {
 
 async function smallIndex(formatVersion?: number) {
   const folder = scratchFolder();
-  const catalog = await Catalog.open(join(folder, ".spoolhouse"), { create: true, formatVersion });
+  const catalog = await Catalog.open(join(folder, ".spoolhouse"), { create: true });
   await write(catalog, [patch(0), patch(1, { source_path: "arm=1/it's 5% #é?.h5" })]);
+  if (formatVersion === 1) await toFormat1(catalog.store);
   return { folder, catalog };
 }
 

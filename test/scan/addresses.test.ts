@@ -5,7 +5,8 @@ import { DraftBuilder } from "../../src/encode/draft.js";
 import { encodePart } from "../../src/encode/part.js";
 import { encodeRecords } from "../../src/encode/parts.js";
 import { RecordWriter } from "../../src/encode/records/record-writer.js";
-import { openIndex, rebuildArchive, updateArchive, verifyIndex } from "../../src/index.js";
+import { openIndex, updateArchive, verifyIndex } from "../../src/index.js";
+import { toFormat1 } from "../catalog/format-1.js";
 import { watch } from "../catalog/watched-store.js";
 import { prodmlWithTimes, writeProdml } from "../fixtures/hdf5/prodml.js";
 import { ramp, writeHdf5 } from "../fixtures/hdf5/tree.js";
@@ -51,17 +52,11 @@ test("addresses reach records, plans and SQL, and part no stream", async () => {
   expect((await verifyIndex(root)).damage).toEqual([]);
 });
 
-test("an index in format 1 stores none until it is upgraded and rebuilt", async () => {
+test("the write that upgrades an index in format 1 stores them", async () => {
   const root = scratchFolder();
   writeProdml(join(root, "0.h5"));
-  await watch(join(root, ".spoolhouse"), {}, 1);
+  await toFormat1((await watch(join(root, ".spoolhouse"))).catalog.store);
   await updateArchive(root, { workers: 1 });
-  const index = await openIndex(root);
-  await index.append([{ ...PATCH, array_address: FLAT }]);
-  expect((await rowsOf(root)).map((row) => row.array_address)).toEqual([undefined, undefined]);
-  await index.upgrade();
-  await index.close();
-  await rebuildArchive(root, { workers: 1 });
   expect((await rowsOf(root))[0]!.array_address).toEqual(BY_NAME);
 });
 

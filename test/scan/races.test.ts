@@ -9,14 +9,13 @@ import { verify } from "../../src/compaction/verify/verify.js";
 import { summariseSets } from "../../src/read/sets/sets.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
-import { upgrade } from "../../src/write/upgrade.js";
 import { keysOf, watch } from "../catalog/watched-store.js";
 import { selectPaths } from "../compaction/indexes.js";
 import { archiveOf, rowsOf, TOY, toy, writeFiles } from "./archives.js";
 
-async function archiveWith(paths: string[], formatVersion?: number) {
+async function archiveWith(paths: string[]) {
   const root = archiveOf(Object.fromEntries(paths.map((path) => [path, toy()])));
-  const catalog = await Catalog.open(`${root}/.spoolhouse`, { create: true, formatVersion });
+  const catalog = await Catalog.open(`${root}/.spoolhouse`, { create: true });
   await createSet(catalog, { name: "raw" });
   return { root, catalog };
 }
@@ -100,11 +99,11 @@ describe("reconcile", () => {
   });
 });
 
-describe.each([1, 2])("in format %i, a new path pattern", (format) => {
+describe("a new path pattern", () => {
   const pathPattern = "arm_{arm}";
 
   test("reaches the files that a running watcher finds later", async () => {
-    const { root } = await archiveWith(["arm_1/a"], format);
+    const { root } = await archiveWith(["arm_1/a"]);
     const stopper = new AbortController();
     let change: Promise<unknown> | undefined;
     await watchArchive(root, {
@@ -123,7 +122,7 @@ describe.each([1, 2])("in format %i, a new path pattern", (format) => {
   });
 
   test("reaches the files of a scan that is about to commit", async () => {
-    const { root } = await archiveWith(["arm_1/a", "other/a"], format);
+    const { root } = await archiveWith(["arm_1/a", "other/a"]);
     await updateArchive(
       root,
       losingTo(() => updateArchive(root, { ...TOY, pathPattern, under: "other" })),
@@ -132,33 +131,24 @@ describe.each([1, 2])("in format %i, a new path pattern", (format) => {
   });
 
   test("reaches what is written while it is applied, and undoes none of that", async () => {
-    const { root, catalog } = await archiveWith(["arm_1/a", "arm_2/a"], format);
+    const { root, catalog } = await archiveWith(["arm_1/a", "arm_2/a"]);
     await updateArchive(root, TOY);
     const { mtime_ns, size_bytes } = (await rowsOf(root))[0]!;
     const rival = () => put(catalog, "arm_1/a", { mtime_ns, size_bytes });
-    await updateArchive(root, { ...losingTo(rival, 2 - format), pathPattern });
+    await updateArchive(root, { ...losingTo(rival), pathPattern });
     expect(await formatsIn(root)).toEqual(["arm_1/a=theirs", "arm_2/a=Toy"]);
     expect(await attrsIn(root)).toEqual([{ arm: "1" }, { arm: "2" }]);
     expect((await verify(catalog)).damage).toEqual([]);
   });
 
   test("makes no derived set stale", async () => {
-    const { root, catalog } = await archiveWith(["arm_1/a"], format);
+    const { root, catalog } = await archiveWith(["arm_1/a"]);
     await updateArchive(root, TOY);
     await createSet(catalog, { name: "stack", sources: [{ sourcePath: "arm_1/a" }] });
     await updateArchive(root, { pathPattern });
     expect(await selectPaths(catalog, ["arm=1"])).toEqual(["arm_1/a"]);
     expect(await summariseSets(catalog)).toMatchObject([{}, { name: "stack", status: "valid" }]);
   });
-});
-
-test("a pattern that is set during an upgrade ends up in the log", async () => {
-  const { root, catalog } = await archiveWith(["arm_1/a"], 1);
-  await updateArchive(root, TOY);
-  await updateArchive(root, { ...losingTo(() => upgrade(catalog), 1), pathPattern: "arm_{arm}" });
-  rmSync(join(root, ".spoolhouse/patterns"), { recursive: true });
-  await updateArchive(writeFiles(root, { "arm_2/a": toy() }), TOY);
-  expect(await attrsIn(root)).toEqual([{ arm: "1" }, { arm: "2" }]);
 });
 
 test("reconcile keeps its retractions when it loses to a writer of other sources", async () => {

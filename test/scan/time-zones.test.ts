@@ -7,7 +7,6 @@ import { formatTime } from "../../src/model/time.js";
 import type { ScanWarning } from "../../src/scan/warnings.js";
 import { apSensingXml, silixaXml } from "../fixtures/binary/dts.js";
 import { spoolhouse } from "../support/cli.js";
-import { scratchFolder } from "../support/scratch.js";
 import { archiveOf, rowsOf, writeFiles } from "./archives.js";
 
 const NOON = apSensingXml("2024-07-01T12:00:00");
@@ -67,15 +66,10 @@ it("gives a folder its own zone, which a file takes when it moves there", async 
   });
 });
 
-it("refuses a bad zone before it makes an index, and asks a format-1 index to upgrade", async () => {
+it("refuses a bad zone before it makes an index", async () => {
   const root = archiveOf({ a: NOON });
   await expect(updateArchive(root, { timeZone: "CEST" })).rejects.toThrow("is not a time zone");
   await expect(Catalog.open(root)).rejects.toMatchObject({ code: "not-an-index" });
-  const index = scratchFolder();
-  (await Catalog.open(index, { create: true, formatVersion: 1 })).close();
-  await expect(updateArchive(root, { index, timeZone: "UTC" })).rejects.toThrow(
-    "spoolhouse upgrade",
-  );
 });
 
 it("scans with a zone, from the library and the command", async () => {

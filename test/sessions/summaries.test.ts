@@ -19,7 +19,7 @@ import { writeBatch } from "../../src/write/batch.js";
 import { correct } from "../../src/write/corrections/correct.js";
 import { removeSources } from "../../src/write/remove.js";
 import { invalidateSet } from "../../src/write/sets.js";
-import { upgrade } from "../../src/write/upgrade.js";
+import { toFormat1 } from "../catalog/format-1.js";
 import { scratchFolder } from "../support/scratch.js";
 import { asking, at, during, indexOf, ns, patch, spans } from "./archive.js";
 
@@ -185,11 +185,12 @@ test("a summary is small however many ids there are, and is left out if there ar
   expect(await listGaps(ask("station=A"))).toHaveLength(667);
 });
 
-test("an index in format 1 gets none, until it is upgraded and compacted", async () => {
-  const catalog = await Catalog.open(scratchFolder(), { create: true, formatVersion: 1 });
-  await writeBatch(catalog, { records: files(0, 3) });
+test("an index in format 1 has none, until it is compacted", async () => {
+  const { store } = await Catalog.open(scratchFolder(), { create: true });
+  await writeBatch(await Catalog.open(store), { records: files(0, 3) });
+  await toFormat1(store);
+  const catalog = await Catalog.open(store);
   expect(readFileSync(join(catalog.store.location, commitKey(1)), "utf8")).not.toContain("run_");
-  await upgrade(catalog);
   expect((await compact(catalog, { upgrade: true })).partsAdded).toBe(1);
   expect(catalog.lastSeen.parts[0]!.runSummary!.groups).toHaveLength(2);
   expect(catalog.lastSeen.format.writerFeatures).toContain("run_summaries");

@@ -52,7 +52,6 @@ export function checkAttempt(attempt: Attempt): void {
   if (!error || attempt.faulted) return;
   const excuses: Partial<Record<ErrorCode, boolean>> = {
     "invalid-input": verdicts.includes("refuse"),
-    unsupported: ["correct", "set-zone"].includes(operation.kind) && verdicts.includes("refuse"),
     // Parts may vanish under a reader, but only with the snapshot that listed them.
     conflict: operation.kind === "read" ? verdicts.includes("refuse") : to > from,
   };
@@ -68,7 +67,8 @@ function checkCommits(attempt: Attempt, what: string): void {
     const isAllowed = isUpkeep || ["commit", "either"].includes(verdict(before, attempt));
     assert.ok(isAllowed, `${what} should not have landed`);
     assert.ok(times[version]! > times[version - 1]!, `${what} went back in time`);
-    assert.equal(json.format_version, models[version]!.format, `${what} is in the wrong format`);
+    assert.equal(json.format_version, 2, `${what} is in the wrong format`);
+    assert.ok(before.format === 2 || json.operation === "upgrade", `${what} skipped the upgrade`);
     if (operation.kind === "invalidate-set") {
       assert.ok(times[version]! >= attempt.startNs, `${what} is backdated`);
     }

@@ -77,7 +77,7 @@ export function verdict(model: Model, { operation, version }: Call) {
       return operation.set && !isValid(operation.set) ? "refuse" : "either";
     case "set-zone":
       if (model.zone === operation.zone) return "nothing";
-      return model.format === 1 ? "refuse" : "commit";
+      return "commit";
     case "add-to-set": {
       const sets = visibleAmong(model, operation.paths).map(({ set }) => set);
       const isTaken = sets.some((set) => set !== undefined && set !== operation.name);
@@ -87,7 +87,7 @@ export function verdict(model: Model, { operation, version }: Call) {
     case "upgrade":
       return model.format === 1 ? "commit" : "nothing";
     case "correct":
-      return model.format === 1 ? "refuse" : "commit";
+      return "commit";
     case "revert":
       if (!model.rules[operation.id - 1]) return "refuse";
       return model.rules[operation.id - 1]!.isReverted ? "nothing" : "commit";
@@ -163,9 +163,6 @@ export function apply(
       break;
     case "revert":
       model.rules[operation.id - 1]!.isReverted = true;
-      break;
-    case "upgrade":
-      model.format = 2;
       break;
     case "create-set":
       model.sets[operation.name] = { inputs: operation.inputs, valid: true };

@@ -280,20 +280,9 @@ export const MUTATIONS: Mutation[] = [
     edits: [[SCAN, "if (pattern === applied) return;", "return;"]],
   },
   {
-    rule: "Patterns in format 1 are applied again once they are saved",
-    mix: "PATTERNS",
-    edits: [
-      [
-        "src/archive/adopt-pattern.ts",
-        "return restate(snapshot, await savedPattern(store, snapshot, baseUri));",
-        "return undefined;",
-      ],
-    ],
-  },
-  {
     rule: "Patterns go into the log with an upgrade",
-    mix: "PATTERNS",
-    edits: [["src/write/upgrade.ts", "patterns.size > 0", "false"]],
+    edits: [["src/catalog/format-1.ts", "patterns.size > 0", "false"]],
+    test: "test/catalog/format.test.ts",
   },
   {
     rule: "Find a removal afresh if one of its sources was touched",

@@ -5,7 +5,8 @@ import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { commitVersion, INDEX_FOLDER, isManifest } from "../../src/catalog/layout.js";
+import { commitKey, commitVersion, INDEX_FOLDER, isManifest } from "../../src/catalog/layout.js";
+import { upgrade } from "../../src/catalog/upgrade.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { queryRows } from "../../src/engine/duckdb.js";
@@ -17,8 +18,9 @@ import { writeBatch } from "../../src/write/batch.js";
 import { revertCorrection } from "../../src/write/corrections/correct.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { createTag, deleteTag } from "../../src/write/tags.js";
-import { upgrade } from "../../src/write/upgrade.js";
+import { toFormat1 } from "../catalog/format-1.js";
 import { patchesOf, removing } from "../catalog/patches.js";
+import { keysOf } from "../catalog/watched-store.js";
 import { checkAttempt, checkHistory, checkPathAttrs, checkRows } from "./checks.js";
 import { OWN_COORDS, runCorrection } from "./correction-model.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
@@ -63,10 +65,7 @@ async function simulate(schedule: Schedule, archive: string): Promise<string[]> 
   for (const attempt of run.attempts) checkAttempt(attempt);
   const { store, runtime, intervals } = world.seat("observer");
   const catalog = await Catalog.open(store, { runtime, intervals });
-  // In format 1 a change of pattern takes several steps, and one that fails must be repeated.
-  const isHalfDone = ({ operation, error, history, from }: Attempt) =>
-    operation.kind === "set-pattern" && error && history.models[from]!.format === 1;
-  if (!run.attempts.some(isHalfDone)) await checkPathAttrs(run.history.models.at(-1)!, catalog);
+  await checkPathAttrs(run.history.models.at(-1)!, catalog);
   await checkHistory(world, run.history, catalog);
   return run.attempts.map(({ operation, error, commits, strayed }) =>
     [
@@ -79,16 +78,22 @@ async function simulate(schedule: Schedule, archive: string): Promise<string[]> 
 
 /** With the first sets, and then commits that change nothing, up to `version`. */
 async function createIndex(world: World, formatVersion: number, version: number): Promise<History> {
-  const { store, runtime, begin } = world.seat("creator");
-  const slots: Buffer[] = [];
-  begin((key, bytes) => commitVersion(key) !== undefined && slots.push(Buffer.from(bytes)));
-  const catalog = await Catalog.open(store, { create: true, formatVersion, runtime });
+  const { store, runtime } = world.seat("creator");
+  const catalog = await Catalog.open(store, { create: true, runtime });
   const times = [catalog.lastSeen.timeNs];
   const sets = Object.entries(FIRST_MODEL.sets).map(([name, { inputs }]) => ({ name, inputs }));
   await createSets(catalog, sets);
   times.push(catalog.lastSeen.timeNs);
   while (times.length <= version)
     times.push((await catalog.commit(() => ({ operation: "pad" }))).timeNs);
+  if (formatVersion === 1) {
+    await store.delete([
+      ...(await keysOf(store, "checkpoints/")),
+      ...(await keysOf(store, "ledgers/")),
+    ]);
+    await toFormat1(store);
+  }
+  const slots = times.map((_, each) => readFileSync(`${store.location}/${commitKey(each)}`));
   await store.create(FOREIGN_FILE, Buffer.from("not ours"));
   const models = times.map(() => ({ ...FIRST_MODEL, format: formatVersion }));
   return { models, times, slots, listed: new Set(), lastId: catalog.lastSeen.id };
@@ -177,13 +182,22 @@ function recordCommit({ history, world }: Run, attempt: Attempt, key: string, by
   // It has filled a slot that vacuum emptied, which commits nothing.
   if (version < history.models.length) return;
   const step = attempt.isScanning ? "scan" : "drop";
-  attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
+  // Any writer upgrades an index in format 1 before its own commit.
+  const isUpgrade = json.operation === "upgrade";
+  if (isUpgrade) assert.equal(history.models.at(-1)!.format, 1, "only format 1 is upgraded");
+  if (!isUpgrade || attempt.operation.kind === "upgrade") {
+    attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
+  }
   const paths = newPaths(world.location, history, json.add_parts);
   // A scan compacts by itself when small parts pile up.
-  const isUpkeep = json.operation === "compact";
+  const isUpkeep = json.operation === "compact" || isUpgrade;
   const model = isUpkeep ? history.models.at(-1)! : apply(history.models, attempt, step, paths);
   // Vacuum chooses how much history to give up; `checkAttempt` holds it to its promise.
-  history.models.push({ ...model, oldestVersion: json.oldest_version ?? model.oldestVersion });
+  history.models.push({
+    ...model,
+    format: 2,
+    oldestVersion: json.oldest_version ?? model.oldestVersion,
+  });
   history.times.push(BigInt(json.time_ns));
   history.slots.push(Buffer.from(bytes));
   history.lastId = json.id;

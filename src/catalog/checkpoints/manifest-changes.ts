@@ -8,7 +8,6 @@ import { PART_ROWS } from "../../model/limits.js";
 import { compareValues } from "../../model/text-order.js";
 import { TIME_MAX } from "../../model/time.js";
 import type { Change } from "../commit.js";
-import { allowsFeatures } from "../format.js";
 import { isManifest, partKey } from "../layout.js";
 import { sha256 } from "../log/document.js";
 import type { Log } from "../log/log.js";
@@ -69,7 +68,6 @@ export async function withManifests(
   // Inside a manifest, a part that vacuum may have deleted would escape the commit's check.
   const isRefused = addParts.some(({ file }) => isCutOff(file, snapshot));
   if (addParts.length + removeParts.length === 0 || isRefused) return change;
-  if (!allowsFeatures(snapshot.format)) return change;
 
   const removed = new Set(removeParts);
   const isLeft = ({ file }: PartEntry) => !removed.has(file);

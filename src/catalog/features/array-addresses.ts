@@ -2,7 +2,7 @@
 import type { PartSummary } from "../../encode/summary.js";
 import type { Feature } from "./feature.js";
 
-export const arrayAddresses: Feature = { neededTo: "read", title: "An array's address" };
+export const arrayAddresses: Feature = { neededTo: "read" };
 
 export const holdsAddresses = ({ columns }: PartSummary): boolean =>
   columns.some(({ name }) => name === "array_address");

@@ -59,7 +59,6 @@ export type CorrectionRecord = ValueOf<typeof correctionSchema>;
 
 export const corrections: FeatureWithState<CorrectionChange, readonly CorrectionRecord[]> = {
   neededTo: "read",
-  title: "A correction",
   change: changeSchema,
   state: listOf(correctionSchema),
   apply(state = [], { id, rule, ...outcome }, { version, timeNs }) {

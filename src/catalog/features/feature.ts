@@ -4,8 +4,6 @@ import type { Schema } from "../log/json-schema.js";
 export interface Feature {
   /** What a release that does not know it must not do. One that may not read may not write. */
   neededTo: "read" | "write";
-  /** What it lets a user do, as in "… needs format 2". */
-  title: string;
 }
 
 /** A feature that keeps something in the log: commits carry changes, and checkpoints the state. */

@@ -1,4 +1,4 @@
 /** Entries that each stand for many parts. See spec/manifests.md. */
 import type { Feature } from "./feature.js";
 
-export const manifests: Feature = { neededTo: "read", title: "A manifest of parts" };
+export const manifests: Feature = { neededTo: "read" };

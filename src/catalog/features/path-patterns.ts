@@ -13,7 +13,6 @@ const patterns = converted(
 
 export const pathPatterns: FeatureWithState<PathPatterns, PathPatterns> = {
   neededTo: "write",
-  title: "A path pattern in the log",
   change: patterns,
   state: patterns,
   apply: (state = new Map(), change) => new Map([...state, ...change]),

@@ -4,7 +4,7 @@ import { fields, isWhole, listOf, optional, plain, text, whole } from "../log/js
 import type { Feature } from "./feature.js";
 
 /** A reader may ignore them. A writer that did would drop them at its next checkpoint. */
-export const runSummaries: Feature = { neededTo: "write", title: "A summary of runs" };
+export const runSummaries: Feature = { neededTo: "write" };
 
 type Check = (value: unknown) => boolean;
 

@@ -19,7 +19,6 @@ const zones = converted(
 
 export const timeZones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]> = {
   neededTo: "write",
-  title: "A remembered time zone",
   change: zones,
   state: zones,
   apply(state = [], change) {

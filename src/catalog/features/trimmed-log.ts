@@ -4,7 +4,6 @@ import type { FeatureWithState } from "./feature.js";
 
 export const trimmedLog: FeatureWithState<number, number> = {
   neededTo: "read",
-  title: "Trimming the log",
   change: whole,
   state: whole,
   apply: (state = 0, change) => Math.max(state, change),

@@ -1,7 +1,7 @@
 /** What commits, checkpoints and ledgers share as JSON. See spec/log.md. */
 import { createHash } from "node:crypto";
 import { SpoolhouseError } from "../../errors.js";
-import { allowsFeatures, checkReadable, FORMAT_1, FORMAT_VERSION, type Format } from "../format.js";
+import { checkReadable, FORMAT_1, FORMAT_VERSION, type Format, isFormat1 } from "../format.js";
 import { fields, fromJson, listOf, type Schema, text, textThat, whole } from "./json-schema.js";
 
 export const WHAT_IS_THIS = "spoolhouse-index";
@@ -46,7 +46,7 @@ export function encodeDocument<T>(schema: Schema<T>, document: Header & T): stri
     Object.assign(
       {},
       headerSchema.toJson({ ...format, whatIsThis: WHAT_IS_THIS, version }),
-      allowsFeatures(format) && format2Schema.toJson({ ...format, indexId: format.indexId! }),
+      !isFormat1(format) && format2Schema.toJson({ ...format, indexId: format.indexId! }),
       schema.toJson(document),
     ),
   );

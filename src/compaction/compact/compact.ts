@@ -1,7 +1,6 @@
 /** Merges parts and cancels retractions, in steps of one commit each. See spec/compaction.md. */
 import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "../../catalog/catalog.js";
-import { allowsFeatures } from "../../catalog/format.js";
 import { type Snapshot, vacuumedSince } from "../../catalog/snapshot.js";
 import { overlapping } from "../../encode/paths.js";
 import type { PartEntry } from "../../encode/summary.js";
@@ -134,7 +133,6 @@ async function planStep({ options, counter }: Job, snapshot: Snapshot) {
     cancelled,
     full,
     upgradeTo: upgrade ? encodings : undefined,
-    summarises: allowsFeatures(snapshot.format),
     partRows,
   });
   const groups = dryRun ? plan.groups : firstStep(plan.groups, partRows);

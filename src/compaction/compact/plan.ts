@@ -12,10 +12,8 @@ export interface PlanOptions<Part> {
   /** How many rows the live retractions cancel, for each part that has any. */
   cancelled?: ReadonlyMap<Part, number>;
   full?: boolean;
-  /** Rewrite the parts that hold any other version of a type. */
+  /** Rewrite the parts that hold any other version of a type, or lack a summary of their runs. */
   upgradeTo?: Encodings;
-  /** With `upgradeTo`, also those that were written with no summary of their runs. */
-  summarises?: boolean;
   partRows?: number;
 }
 
@@ -50,17 +48,10 @@ const UNTIMED = 2n ** 63n;
 
 export function planCompaction<Part extends PartSummary>(
   parts: readonly Part[],
-  {
-    cancelled = new Map(),
-    full,
-    upgradeTo,
-    summarises,
-    partRows = PART_ROWS,
-  }: PlanOptions<Part> = {},
+  { cancelled = new Map(), full, upgradeTo, partRows = PART_ROWS }: PlanOptions<Part> = {},
 ): CompactionPlan<Part> {
   const isOutdated = (part: Part) =>
-    upgradeTo !== undefined &&
-    (differsFrom(upgradeTo, part) || (summarises === true && lacksSummary(part)));
+    upgradeTo !== undefined && (differsFrom(upgradeTo, part) || lacksSummary(part));
   const inScope = upgradeTo && !full ? parts.filter(isOutdated) : parts;
   const spared = full ? [] : sparedParts(cancelled, partRows).filter((part) => !isOutdated(part));
   const all = inScope.map((part): Candidate<Part> => {

@@ -1,7 +1,7 @@
 /** Vacuum's work on the log itself. See "Trimming" in spec/log.md. */
 import type { Catalog } from "../../catalog/catalog.js";
 import { readCheckpoint, writeCheckpoint } from "../../catalog/checkpoints/checkpoint.js";
-import { allowsFeatures } from "../../catalog/format.js";
+import { isFormat1 } from "../../catalog/format.js";
 import {
   commitKey,
   commitVersion,
@@ -39,7 +39,7 @@ const MAX_PACKED_BYTES = MAX_DOCUMENT_BYTES / 2 - 2 ** 20;
 
 /** A whole segment's length of the newest commits stays, so that no reader of the latest needs a pack. */
 export function trimTarget(log: Log, snapshot: Snapshot): number {
-  if (!allowsFeatures(snapshot.format)) return 0;
+  if (isFormat1(snapshot.format)) return 0;
   const lastOld = Math.max(0, snapshot.version - segmentLength(log));
   return Math.max(trimmedBefore(snapshot), segmentStart(log, lastOld));
 }

@@ -29,8 +29,6 @@ export interface BatchStamp {
   set?: string | undefined;
   /** Allows the fields of `StoredRecord`, which only a scan may write. */
   stored?: boolean | undefined;
-  /** Addresses are checked but not kept, as format 1 has no column for them. */
-  dropsAddresses?: boolean | undefined;
 }
 
 /** Checks a value, and returns it as its column holds it. */
@@ -125,7 +123,7 @@ function attrKindOf(value: unknown): AttrKind {
 type AddressSink = (value: unknown, dims?: unknown[], shape?: unknown[]) => void;
 
 /** With no column it only checks. In a steady archive each address repeats the last. */
-function addressSink(column: ColumnBuilder | undefined): AddressSink {
+function addressSink(column: ColumnBuilder): AddressSink {
   let last: ArrayAddress | undefined;
   let json = "";
   return (value, dims, shape) => {
@@ -138,7 +136,7 @@ function addressSink(column: ColumnBuilder | undefined): AddressSink {
     } catch (error) {
       throw within(error, "array_address");
     }
-    column?.add(json);
+    column.add(json);
   };
 }
 
@@ -187,9 +185,7 @@ export class RecordWriter {
     };
     const baseUri = text("base_uri", readPath);
     const set = text("set", readSet);
-    this.#addAddress = addressSink(
-      stamp.dropsAddresses ? undefined : draft.column("array_address"),
-    );
+    this.#addAddress = addressSink(draft.column("array_address"));
     this.#patchId = text("source_patch_id");
     const fields: Record<string, Adder> = {
       base_uri: (value) => value === "" || baseUri(value),

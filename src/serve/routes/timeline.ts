@@ -1,4 +1,3 @@
-import { cancellable } from "../../api/cancel.js";
 import type { Timeline } from "../../api/timeline.js";
 import type { GapStep } from "../../api/types.js";
 import { invalidInput } from "../../errors.js";
@@ -39,12 +38,10 @@ export function timelineFor({
   key,
   signal,
 }: Question): Promise<Timeline> {
-  return service.remember(key, signal, async (running) => {
+  return service.remember(key, signal, async () => {
     const value = await selection.timeline({
       ...sessionRules(params),
       maxSessions: service.limits.maxRows,
-      cache: (segment, read) =>
-        service.cache.get(segment, running, (shared) => cancellable(shared, read)),
     });
     return { value, bytes: value.bytes };
   });

@@ -1,33 +1,20 @@
 /** Each line's recording, packed small. Read once, it can be drawn for any window at any zoom. */
 
-import { clipped, hullOf, later, meets, type Span, type Window } from "../../model/interval.js";
+import { clipped, hullOf, later, meets, type Span } from "../../model/interval.js";
 import { RowLimitError } from "../../model/row-limit.js";
 import type { Sized } from "../../model/sized.js";
 import type { Query } from "../../read/query.js";
 import { pinWhole } from "../answer.js";
-import { groupIntoLines, type Line, sharedProducts } from "../lines/lines.js";
+import type { Line } from "../lines/lines.js";
 import { hasBegun, readLines, withEnd } from "../lines/read-lines.js";
 import { stretchesOf } from "../lines/stretches.js";
-import type { Pinned } from "../pin-query.js";
 import type { SessionRules } from "../rules.js";
-import type { Run } from "../runs/run-list.js";
-import { splitParts } from "../runs/summarised.js";
-import { ABSOLUTE_TIME } from "../streams/axis.js";
-import { groupPatches } from "../streams/find-streams.js";
 import { streamLabels } from "../streams/labels.js";
-import { isWindowOn, windowOn } from "../window.js";
-import { cacheSegments, SEGMENT_ROWS } from "./cache-segments.js";
 import { packSpans, type Recorded } from "./recorded.js";
-import { joinSegments, readSegment, type SegmentRuns } from "./segment-runs.js";
 
 export interface TimelineOptions extends SessionRules {
   /** It fails as soon as there are more. */
   maxSessions?: number | undefined;
-  /**
-   * Gives the value that is kept under the key, or else reads and keeps it. With a cache, a large
-   * index is read in segments of time, and after a commit only those that changed are read again.
-   */
-  cache?: (<T>(key: string, read: () => Promise<Sized<T>>) => Promise<T>) | undefined;
 }
 
 /** From its first sample to the last of any line, or else to the ends of the selectors' window. */
@@ -38,30 +25,6 @@ export interface RecordedLine extends Span, Recorded {
   endsSilent?: boolean;
   /** It has not recorded since its last gap began. */
   isStopped?: boolean;
-}
-
-async function readBySegment(
-  query: Query,
-  { cache, maxSessions: _, ...rules }: TimelineOptions,
-  segmentRows = SEGMENT_ROWS,
-): Promise<{ window: Window; lines: Line[]; runs: Iterable<Run> }> {
-  const snapshot = query.snapshot ?? (await query.catalogs[0]!.snapshot(query.asOf));
-  const selectors = query.selectors.filter((selector) => !isWindowOn("time")(selector));
-  const window = await windowOn(ABSOLUTE_TIME, query.selectors);
-  const segments = cacheSegments({ ...query, selectors }, snapshot, rules, segmentRows);
-  const whole = (pinned: Pinned) => readLines(pinned, query.selectors, { ...rules, clip: "all" });
-  if (!cache || !window || segments.length === 0) return whole(await pinWhole(query));
-  const pinned = await pinWhole({ ...query, asOf: snapshot.version });
-  const options = { ...rules, axis: ABSOLUTE_TIME, names: pinned.names };
-  const { unsummarised } = splitParts(groupPatches(await pinned.filter(selectors), options), rules);
-  const rowsToRead = unsummarised[0]!.parts.reduce((sum, part) => sum + part.rows, 0);
-  if (rowsToRead < segmentRows) return whole(pinned);
-  const read: SegmentRuns[] = [];
-  for (const { key, window } of segments) {
-    read.push(await cache(key, () => readSegment(pinned, selectors, window, rules)));
-  }
-  const { streams, runs } = joinSegments(read);
-  return { window, runs, lines: groupIntoLines(streams, sharedProducts(streams, rules.by), runs) };
 }
 
 function toRecorded(line: Line, recorded: readonly Span[], span: Span) {
@@ -79,10 +42,9 @@ function toRecorded(line: Line, recorded: readonly Span[], span: Span) {
 export async function recordedLines(
   query: Query,
   options: TimelineOptions = {},
-  segmentRows?: number,
 ): Promise<Sized<RecordedLine[]>> {
-  const { maxSessions = Infinity } = options;
-  const read = await readBySegment(query, options, segmentRows);
+  const { maxSessions = Infinity, ...rules } = options;
+  const read = await readLines(await pinWhole(query), query.selectors, { ...rules, clip: "all" });
   const window = withEnd(read, query.selectors);
   const recorded = read.lines.map((): Span[] => []);
   let count = 0;

@@ -9,7 +9,6 @@ import {
   countRuleChanges,
   ruleSchema,
 } from "../../catalog/features/corrections.js";
-import { requireFeature } from "../../catalog/format.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
 import { allRows, countRows } from "../../encode/masks.js";
 import { differing } from "../../encode/own-values.js";
@@ -141,7 +140,6 @@ export async function correct(query: Query, options: CorrectOptions): Promise<Co
   if (!reason?.trim()) throw invalidInput("Give a reason, for those who come after you.");
   const catalog = query.catalogs[0]!;
   const start = await catalog.snapshot();
-  requireFeature(start.format, "corrections", catalog.store.location);
   const names = namesIn(start.parts);
   for (const selector of query.selectors) {
     if (!isSessionField(selector, names) && selector.name !== "correction_ids") continue;
