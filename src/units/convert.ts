@@ -1,41 +1,7 @@
-import { createRequire } from "node:module";
 import { type Factors, MAX_UNIT_LENGTH, parseFactors } from "./factors.js";
+import { PREFIX_SIZES, UNIT_SIZES, type UnitSize } from "./sizes.js";
 
 type Converter = (value: number) => number;
-
-/** The little that we use of unitmath, which has no usable types of its own. */
-interface UnitMath {
-  (value: number, unit: string): Quantity;
-  config(options: object): UnitMath;
-}
-
-interface Quantity {
-  value: number;
-  to(unit: string): Quantity;
-  equalQuantity(other: Quantity): boolean;
-}
-
-// The package's main entry goes through the `esm` loader, which is slow.
-const unitmath: UnitMath = createRequire(import.meta.url)("unitmath/dist/UnitMath.js");
-
-/** Adds this field's units, and pint's names for some of the library's. */
-const quantity = unitmath.config({
-  definitions: {
-    baseQuantities: ["STRAIN", "LEVEL", "COUNT"],
-    units: {
-      strain: { quantity: "STRAIN", value: 1, prefixes: "LONG" },
-      decibel: { quantity: "LEVEL", value: 1 },
-      count: { quantity: "COUNT", value: 1 },
-      percent: { quantity: "UNITLESS", value: 0.01 },
-      pascal: { value: "1 Pa", prefixes: "LONG" },
-      poundforcepersquareinch: "1 psi",
-      degreeCelsius: { value: "1 K", offset: 273.15 },
-      degreeFahrenheit: { value: "1 rankine", offset: 459.67 },
-      deltadegreeCelsius: "1 K",
-      deltadegreeFahrenheit: "1 rankine",
-    },
-  },
-});
 
 const MEMO_SIZE = 1000;
 const converters = new Map<string, Converter | undefined>();
@@ -64,25 +30,37 @@ export function bareUnitFor(stored: string): string {
   return ["m", "Hz"].find((bare) => unitConverter(stored, bare)) ?? stored;
 }
 
+/** Dropping the last digits' noise makes 300 ft exactly 91.44 m, so that the ends of ranges match. */
+const rounded = (value: number): number => Number(value.toPrecision(15));
+
 function converterBetween(source: Factors, target: Factors): Converter | undefined {
-  const [from, to] = [expression(source), expression(target)];
-  if (from === to) return unchanged;
-  if (!quantity(1, from).equalQuantity(quantity(1, to))) return undefined;
-  const offset = quantity(0, from).to(to).value;
-  if (offset === 0) {
-    const scale = quantity(1, from).to(to).value;
-    if (!(scale > 0 && scale < Infinity)) return undefined;
-    // Dropping the last digits' noise makes 300 ft exactly 91.44 m, so that range ends match.
-    return (value) => Number((value * scale).toPrecision(15));
+  const ratio = new Map(source);
+  for (const [unit, power] of target) ratio.set(unit, (ratio.get(unit) ?? 0) - power);
+  const dimension = new Map<string, number>();
+  let scale = 1;
+  for (const [{ prefix, name }, power] of ratio) {
+    const unit: UnitSize = UNIT_SIZES[name];
+    scale *= (PREFIX_SIZES[prefix] * unit.size) ** power;
+    for (const [base, exponent] of Object.entries(unit.dimension)) {
+      dimension.set(base, (dimension.get(base) ?? 0) + exponent * power);
+    }
   }
-  if (`${from}${to}`.includes("delta")) return undefined;
-  return (value) => Number(quantity(value, from).to(to).value.toFixed(10)) + 0;
+  if ([...dimension.values()].some((power) => power !== 0)) return undefined;
+  if ([...ratio.values()].every((power) => power === 0)) return unchanged;
+  if (!(scale > 0 && scale < Infinity)) return undefined;
+
+  const [from, to] = [zeroOf(source), zeroOf(target)];
+  if (from === 0 && to === 0) return (value) => rounded(value * scale);
+  // A temperature is not a difference of temperatures.
+  if ([...ratio.keys()].some(({ name }) => name.startsWith("delta_"))) return undefined;
+  // Adding zero turns -0 into 0.
+  return (value) => Number(((value + from) * scale - to).toFixed(10)) + 0;
 }
 
-/** In unitmath's syntax, whose names have no underscores. */
-function expression(factors: Factors): string {
-  const terms = [...factors].map(([{ prefix, name }, power]) => {
-    return `${prefix}${name.replaceAll("_", "")}^${power}`;
-  });
-  return terms.sort().join(" ");
+/** Only a temperature by itself has a zero of its own. In °C/km, a degree is a difference. */
+function zeroOf(factors: Factors): number {
+  const [first, ...others] = factors;
+  if (first?.[1] !== 1 || others.length > 0) return 0;
+  const { zero = 0 }: UnitSize = UNIT_SIZES[first[0].name];
+  return zero;
 }

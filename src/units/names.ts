@@ -1,16 +1,21 @@
+import type { PREFIX_SIZES, UNIT_SIZES } from "./sizes.js";
+
+type Prefix = keyof typeof PREFIX_SIZES;
+type UnitName = keyof typeof UNIT_SIZES;
+
 /** One unit with its prefix, such as a kilometre. */
 export interface NamedUnit {
   /** pint's short spelling: `km`. */
   symbol: string;
   /** pint's long spelling, in its two parts: `kilo` and `meter`. */
-  prefix: string;
-  name: string;
+  prefix: Prefix;
+  name: UnitName;
 }
 
 /** pint's long name, its symbol, and other spellings. */
-type Spellings = [name: string, symbol: string, ...others: string[]];
+type Spellings<Name> = [name: Name, symbol: string, ...others: string[]];
 
-const PREFIXES: Spellings[] = [
+const PREFIXES: Spellings<Prefix>[] = [
   ["peta", "P"],
   ["tera", "T"],
   ["giga", "G"],
@@ -27,7 +32,7 @@ const PREFIXES: Spellings[] = [
   ["femto", "f"],
 ];
 
-const PREFIXED_UNITS: Spellings[] = [
+const PREFIXED_UNITS: Spellings<UnitName>[] = [
   ["meter", "m", "metre"],
   ["second", "s", "sec"],
   ["hertz", "Hz"],
@@ -47,7 +52,7 @@ const PREFIXED_UNITS: Spellings[] = [
   ["liter", "l", "litre", "L"],
 ];
 
-const PLAIN_UNITS: Spellings[] = [
+const PLAIN_UNITS: Spellings<UnitName>[] = [
   ["inch", "in", "inches"],
   ["foot", "ft", "feet"],
   ["yard", "yd"],
@@ -71,7 +76,10 @@ const PLAIN_UNITS: Spellings[] = [
 const BY_SYMBOL = new Map<string, NamedUnit>();
 const BY_WORD = new Map<string, NamedUnit>();
 
-function define([prefix, ...prefixSymbols]: Spellings, [name, ...spellings]: Spellings): void {
+function define(
+  [prefix, ...prefixSymbols]: Spellings<Prefix>,
+  [name, ...spellings]: Spellings<UnitName>,
+): void {
   const unit = { symbol: prefixSymbols[0] + spellings[0], prefix, name };
   for (const spelling of [name, ...spellings]) {
     for (const symbol of prefixSymbols) BY_SYMBOL.set(symbol + spelling, unit);

@@ -15,6 +15,18 @@ test.each([
   [9, "delta_degF", 5, "K"],
   [1, "MPa", 10, "bar"],
   [50, "%", 0.5, ""],
+  [1, "mile", 1760, "yd"],
+  [12, "inches", 1, "ft"],
+  [1, "week", 168, "h"],
+  [1, "psi", 6.894757293168361, "kPa"],
+  [1, "V*A", 1, "J/s"],
+  [1, "Ω*F", 1000, "ms"],
+  [1, "N/m**2", 1, "Pa"],
+  [1, "kg*m/s**2", 1, "N"],
+  [1, "m**3", 1000, "l"],
+  [1, "ϵ/s", 1e9, "nanostrain/s"],
+  [1, "rad/count", 1000, "mrad/count"],
+  [273150, "mK", 0, "°C"],
 ])("%d %s is %d %s", (value, from, expected, to) => {
   expect(unitConverter(from, to)!(value)).toBeCloseTo(expected, 12);
   expect(unitConverter(to, from)!(expected)).toBeCloseTo(value, 12);

@@ -23,9 +23,7 @@ async function matchTerm(target: SelectorTarget, term: Term, names: Names): Prom
   if (target.type === "bool") return values.matchBool(target, ends);
   if (target.type === "int") return values.matchInt(target, ends);
   if (target.type !== "float") return values.matchNanoseconds(target, ends);
-  const converts = values.needsUnits(target, ends, names);
-  const units = converts ? await import("../../units/convert.js") : undefined;
-  return values.matchFloat(target, ends, names, units);
+  return values.matchFloat(target, ends, names);
 }
 
 function spell(term: Term): string {

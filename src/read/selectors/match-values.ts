@@ -2,6 +2,7 @@
 
 import { allOf, anyOf, not, oneOf, type Predicate, present } from "../../engine/predicate.js";
 import { currentTime, INT64_MAX, INT64_MIN, parseDuration, parseTime } from "../../model/time.js";
+import { bareUnitFor, unitConverter } from "../../units/convert.js";
 import { quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
 import type { Names, SelectorTarget } from "./names.js";
@@ -94,27 +95,17 @@ export function matchInt(target: SelectorTarget, ends: Ends): Match {
   return int64Overlap(target, min && intBound(min, "min"), max && intBound(max, "max"));
 }
 
-export type Units = typeof import("../../units/convert.js");
-
-/** Whether matching may have to convert; the units library is loaded only then. */
-export function needsUnits({ unitsKey }: SelectorTarget, ends: Ends, names: Names): boolean {
-  const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
-  const given = (readMeasures(ends) ?? []).map((measure) => measure?.units ?? "m");
-  return unitsKey !== undefined && [...stored, ...given].some((units) => units !== "m");
-}
-
 /** Wide enough for a conversion's rounding, and too narrow to take in a neighbouring sample. */
 const CONVERSION_SLACK = 1e-13;
 
-function boundIn(target: SelectorTarget, stored: string, end: Measure, side: Side, units?: Units) {
-  const from = end.units ?? units?.bareUnitFor(stored) ?? stored;
+function boundIn(target: SelectorTarget, stored: string, end: Measure, side: Side) {
+  const from = end.units ?? bareUnitFor(stored);
   if (from === stored) return floatBound(end, side);
-  let convert = units?.unitConverter(from, stored);
+  let convert = unitConverter(from, stored);
   let { value } = end;
   const duration = convert ? undefined : parseDuration(`${end.digits}${from}`);
   // Against seconds, `5m` is five minutes.
-  if (duration !== undefined)
-    [convert, value] = [units?.unitConverter("ns", stored), Number(duration)];
+  if (duration !== undefined) [convert, value] = [unitConverter("ns", stored), Number(duration)];
   if (!convert) return null;
   const converted = convert(value) - (target.low.endsWith(":step") ? convert(0) : 0);
   if (!Number.isFinite(converted)) return converted;
@@ -122,7 +113,7 @@ function boundIn(target: SelectorTarget, stored: string, end: Measure, side: Sid
 }
 
 /** The range is converted to each stored unit, rather than the column, so that bounds prune. */
-export function matchFloat(target: SelectorTarget, ends: Ends, names: Names, units?: Units): Match {
+export function matchFloat(target: SelectorTarget, ends: Ends, names: Names): Match {
   const measures = readMeasures(ends);
   if (!measures) return NOT_NUMBERS;
   const [min, max] = measures;
@@ -145,14 +136,14 @@ export function matchFloat(target: SelectorTarget, ends: Ends, names: Names, uni
     choose(guard, min && floatBound(min, "min"), max && floatBound(max, "max"));
   }
   for (const unit of stored) {
-    const from = min && boundIn(target, unit, min, "min", units);
-    const to = max && boundIn(target, unit, max, "max", units);
+    const from = min && boundIn(target, unit, min, "min");
+    const to = max && boundIn(target, unit, max, "max");
     if (from === null || to === null) continue;
     if (min?.units !== max?.units && from! > to!) return BACKWARDS;
     choose(oneOf(unitsKey!, [unit]), from, to);
   }
   if (spans.length === 0) {
-    const isLength = given === "m" || units?.unitConverter(given!, "m");
+    const isLength = unitConverter(given!, "m");
     if (target.role.name === "distance" && target.role.scope === "coord" && isLength) return false;
     if (stored.length === 0) return new Mismatch("it holds numbers with no units");
     return new Mismatch(`${quoted(given!)} does not convert to ${stored.map(quoted).join(" or ")}`);

@@ -4,6 +4,7 @@ import { allOf, not, oneOf, type Predicate, present, within } from "../../engine
 import { sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { parseDuration } from "../../model/time.js";
+import { bareUnitFor, unitConverter } from "../../units/convert.js";
 import { quoted } from "../../wording.js";
 import { type Names, resolveName, type SelectorTarget } from "../selectors/names.js";
 import type { Amount, HistogramBin, Stat } from "./aggregate.js";
@@ -52,7 +53,6 @@ async function unitChoices({ unitsKey }: SelectorTarget, names: Names) {
   const unitless = { where: !unitsKey || not(present(unitsKey)), units: null, scale: 1 };
   const stored = [...(names.units.get(unitsKey ?? "") ?? [])];
   if (stored.length === 0) return [unitless];
-  const { bareUnitFor, unitConverter } = await import("../../units/convert.js");
   return [
     unitless,
     ...stored.map((unit) => {
