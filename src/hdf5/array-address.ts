@@ -1,40 +1,43 @@
 /** Where a dataset's values lie, if that is certain. */
-import { type ArrayAddress, dtypeCode, isDtypeCode, packedArray } from "../model/array-address.js";
+import {
+  type ArrayAddress,
+  bytesOfDtype,
+  dtypeCode,
+  isDtypeCode,
+  packedArray,
+} from "../model/array-address.js";
 import { MAX_PATH_LENGTH } from "../model/limits.js";
 import { countOf, type Datatype } from "./datatype.js";
-import type { ObjectHeader } from "./object-header.js";
+import type { StoredDataset } from "./samples.js";
 import { placeOf } from "./storage.js";
 
-interface DatasetFacts {
-  path: string;
-  shape: number[];
-  type: Datatype;
-}
-
-export function addressOf(
-  header: ObjectHeader,
-  { path, shape, type }: DatasetFacts,
-): ArrayAddress | undefined {
-  const dtype = codeOf(type);
+export function addressOf({ header, path, shape, code }: StoredDataset): ArrayAddress | undefined {
   const place = placeOf(header);
-  const bytes = countOf(shape) * type.size;
-  if (!dtype || !isDtypeCode(dtype) || place === "elsewhere" || bytes === 0) return undefined;
+  const bytes = countOf(shape) * bytesOfDtype(code);
+  if (place === "elsewhere" || bytes === 0) return undefined;
   if (place === "scattered") {
     // A dataset may have no name, or one that is not UTF-8.
     const isNamed = /^\/[^\0\uFFFD]+$/.test(path) && path.length <= MAX_PATH_LENGTH;
-    return isNamed ? { dtype, dataset: path } : undefined;
+    return isNamed ? { dtype: code, dataset: path } : undefined;
   }
   const { base, source } = header.file;
   const offset = base + place.address;
   const isWhole = bytes <= place.size && offset + bytes <= source.size;
-  return isWhole ? packedArray(dtype, offset, shape) : undefined;
+  return isWhole ? packedArray(code, offset, shape) : undefined;
 }
 
-/** h5py and PyTables store a complex number as a compound, and h5py a boolean as an enum. */
+/** An address's `dtype`. Undefined unless the values are plain numbers or booleans. */
+export function plainCodeOf(type: Datatype): string | undefined {
+  const code = codeOf(type);
+  return code && isDtypeCode(code) ? code : undefined;
+}
+
+/** h5py and PyTables store a complex number as a compound, and a boolean as an enum or a bitfield. */
 function codeOf(type: Datatype): string | undefined {
   if ("bigEndian" in type) {
     return type.isStandard ? dtypeCode(type.kind[0]!, type.size, type.bigEndian) : undefined;
   }
+  if (type.kind === "bitfield") return dtypeCode("b", type.size);
   if (type.kind === "enum") {
     const { names } = type;
     const isBool = names.size === 2 && names.get("00") === "FALSE" && names.get("01") === "TRUE";

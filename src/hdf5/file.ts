@@ -26,6 +26,8 @@ const KEPT_PAGES = 64;
 export class Hdf5File {
   readonly widths: Widths;
   readonly rootAddress: number;
+  /** Of the header that holds what the superblock has no room for. */
+  readonly extensionAddress: number | undefined;
   /** The objects of each global heap read so far, by its address. */
   readonly globalHeaps = new Map<number, Map<number, Cursor>>();
   readonly #pages = new Map<number, Buffer>();
@@ -60,7 +62,9 @@ export class Hdf5File {
       throw new Error("the HDF5 file is still being written, or its writer never closed it");
     }
     const storedBase = block.address();
-    const size = block.skip(address).address() - storedBase + base;
+    const extension = block.optionalAddress();
+    this.extensionAddress = old ? undefined : extension;
+    const size = block.address() - storedBase + base;
     if (source.size < size) {
       throw new Error(`truncated HDF5 file: it has ${source.size} of ${size} bytes`);
     }

@@ -9,16 +9,23 @@ export class LateLibrary implements SlabReader {
   #isWanted = false;
 
   read(...request: Parameters<SlabReader["read"]>): ReturnType<SlabReader["read"]> {
-    if (this.#library) return this.#library.read(...request);
+    if (this.#library && !this.#library.isSpent) return this.#library.read(...request);
     this.#isWanted = true;
     throw new Error("h5wasm is not loaded yet");
   }
 
-  async serve<T>(scan: () => T): Promise<T> {
-    const outcome = scan();
-    if (!this.#isWanted) return outcome;
-    this.#isWanted = false;
+  async serve<T>(work: () => T): Promise<T> {
+    try {
+      const outcome = work();
+      if (!this.#isWanted) return outcome;
+    } catch (error) {
+      if (!this.#isWanted) throw error;
+    }
     this.#library = await Hdf5Library.load();
-    return scan();
+    try {
+      return work();
+    } finally {
+      this.#isWanted = false;
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { ready } from "h5wasm";
 import { messageOf } from "../errors.js";
 import type { SourceFile } from "../model/scanner.js";
@@ -11,6 +12,8 @@ interface MemoryFileSystem {
   streams: (object | null)[];
   create(path: string): { usedBytes: number; stream_ops: object };
   close(stream: object): void;
+  mkdirTree(path: string): void;
+  writeFile(path: string, bytes: Uint8Array): void;
 }
 
 /** A block of a dataset: where it starts and how long it is, along each axis. */
@@ -24,16 +27,35 @@ export type SlabReader = Pick<Hdf5Library, "read">;
 const MOUNT_PATH = "/source";
 const STANDARD_STREAMS = 3;
 const CHUNKS_A_READ = 256;
+/** WebAssembly's memory never shrinks, so a large slab passes through it in pieces. */
+const BYTES_A_READ = 32 * 2 ** 20;
+
+/** The filters that are not built into HDF5, by their registered numbers. */
+const PLUGINS: Record<number, string> = {
+  307: "bz2",
+  32000: "lzf",
+  32001: "blosc",
+  32004: "lz4",
+  32008: "bshuf",
+  32013: "zfp",
+  32015: "zstd",
+  32022: "bitgroom",
+  32023: "bitround",
+  32026: "blosc2",
+};
 
 /**
- * A private instance of h5wasm. Its file system is in memory and holds only the file being read,
- * so links, external storage and filter plugins can reach nothing else.
+ * A private instance of h5wasm. Its file system is in memory and holds only the file being read
+ * and our filter plugins, so links and external storage can reach nothing else.
  */
 export class Hdf5Library {
   readonly #h5: H5Module;
   readonly #fs: MemoryFileSystem;
   readonly #mount: ReturnType<MemoryFileSystem["create"]>;
   readonly #freshMemory: Uint8Array;
+  readonly #plugins = new Set<string>();
+  /** It was reset with a plugin loaded, whose memory that wiped. It must not be used again. */
+  isSpent = false;
 
   static async load(): Promise<Hdf5Library> {
     // The package's entry point shares one instance with the whole program; its factory does not.
@@ -64,6 +86,7 @@ export class Hdf5Library {
     try {
       return keepingStack(h5, () => {
         const id = h5.open(MOUNT_PATH, h5.H5F_ACC_RDONLY, false, -1, -1);
+        for (const filter of h5.get_dataset_filters(id, path)) this.#install(PLUGINS[filter.id]);
         const result = readSlab(h5, id, path, slab);
         h5.close_file(id);
         // All files share one path, so h5wasm would mistake the next for one that is still open.
@@ -76,10 +99,20 @@ export class Hdf5Library {
     }
   }
 
+  #install(plugin: string | undefined): void {
+    if (!plugin || this.#plugins.has(plugin)) return;
+    const [folder, name] = [this.#h5.get_plugin_search_paths()[0]!, `libH5Z${plugin}.so`];
+    const bytes = readFileSync(new URL(`plugins/${name}`, import.meta.resolve("h5wasm-plugins")));
+    this.#fs.mkdirTree(folder);
+    this.#fs.writeFile(`${folder}/${name}`, bytes);
+    this.#plugins.add(plugin);
+  }
+
   /** A throw skips the C code's clean-up, so its memory is restored to the state after loading. */
   #reset(): void {
     for (const stream of this.#openStreams()) this.#fs.close(stream);
     this.#h5.HEAPU8.set(this.#freshMemory);
+    this.isSpent = this.#plugins.size > 0;
   }
 
   #openStreams() {
@@ -95,20 +128,21 @@ function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
   const type = h5.get_dataset_metadata(id, path);
   // The library would make up fill values for the files that it cannot open.
   if (type.virtual_sources?.some(({ file_name }) => file_name !== ".")) throw storedElsewhere(path);
-  const size = countOf(slab.lengths) * type.size;
-  const pointer = h5._malloc(size);
-  if (pointer === 0) throw new Error(`there is no memory to read ${path}`);
-  // Where nothing was ever written, the library may leave memory as it finds it.
-  h5.HEAPU8.fill(0, pointer, pointer + size);
+  const { buffer } = new Uint8Array(countOf(slab.lengths) * type.size);
   const along = (values: number[]) => (values.length > 0 ? values.map(BigInt) : null);
   const strides = along(slab.start.map(() => 1));
-  let next = pointer;
-  for (const { start, lengths } of piecesOf(slab, type.chunks)) {
-    h5.get_dataset_data(id, path, along(lengths), along(start), strides, BigInt(next));
-    next += countOf(lengths) * type.size;
+  let done = 0;
+  for (const { start, lengths } of piecesOf(slab, type.chunks, type.size)) {
+    const size = countOf(lengths) * type.size;
+    const pointer = h5._malloc(size) >>> 0;
+    if (pointer === 0) throw new Error(`there is no memory to read ${path}`);
+    // Where nothing was ever written, the library may leave memory as it finds it.
+    h5.HEAPU8.fill(0, pointer, pointer + size);
+    h5.get_dataset_data(id, path, along(lengths), along(start), strides, BigInt(pointer));
+    new Uint8Array(buffer).set(h5.HEAPU8.subarray(pointer, pointer + size), done);
+    h5._free(pointer);
+    done += size;
   }
-  const { buffer } = h5.HEAPU8.slice(pointer, pointer + size);
-  h5._free(pointer);
   if (!type.vlen) return Buffer.from(buffer);
   return Array.from(new Uint32Array(buffer), (pointer) => {
     const text = h5.UTF8ToString(pointer);
@@ -118,17 +152,17 @@ function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
 }
 
 /** Splits a read, since h5wasm needs kilobytes for each chunk and a chunk may hold one value. */
-function* piecesOf({ start, lengths }: Slab, chunk: number[] | null): Iterable<Slab> {
+function* piecesOf({ start, lengths }: Slab, chunk: number[] | null, size: number): Iterable<Slab> {
   if (!chunk) return yield { start, lengths };
-  const across = countOf(
-    lengths.map((length, axis) => (axis ? Math.ceil(length / chunk[axis]!) : 1)),
-  );
-  const rows = chunk[0]! * Math.ceil(CHUNKS_A_READ / across);
-  for (let row = 0; row < lengths[0]!; row += rows) {
-    yield {
-      start: start.with(0, start[0]! + row),
-      lengths: lengths.with(0, Math.min(rows, lengths[0]! - row)),
-    };
+  const across = countOf(lengths.slice(1).map((length, at) => Math.ceil(length / chunk[at + 1]!)));
+  const layerBytes = countOf(lengths.with(0, chunk[0]!)) * size;
+  const rows = chunk[0]! * Math.ceil(Math.min(CHUNKS_A_READ / across, BYTES_A_READ / layerBytes));
+  const end = start[0]! + lengths[0]!;
+  // Pieces end where chunks do, so that no chunk is unpacked twice.
+  for (let from = start[0]!; from < end; ) {
+    const to = Math.min(from - (from % chunk[0]!) + rows, end);
+    yield { start: start.with(0, from), lengths: lengths.with(0, to - from) };
+    from = to;
   }
 }
 

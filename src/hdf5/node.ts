@@ -1,13 +1,15 @@
-import type { ArrayAddress } from "../model/array-address.js";
+import type { IndexRange, Samples } from "../model/samples/samples.js";
+import type { ScannedAddress, SourceFile } from "../model/scanner.js";
 import { counted, formatBytes } from "../wording.js";
-import { addressOf } from "./array-address.js";
+import { addressOf, plainCodeOf } from "./array-address.js";
 import { type Attribute, attributesIn } from "./attributes.js";
 import { Cursor, corrupt } from "./cursor.js";
 import { countOf, type Datatype, parseDatatype, parseShape } from "./datatype.js";
-import type { Hdf5File } from "./file.js";
+import { Hdf5File } from "./file.js";
 import { type Slab, type SlabReader, storedElsewhere } from "./library.js";
 import { linksOf, type Target } from "./links.js";
 import { MESSAGE, ObjectHeader } from "./object-header.js";
+import { readDataset, type StoredDataset } from "./samples.js";
 import { type Storage, storageOf } from "./storage.js";
 import {
   decodeNumbers,
@@ -32,7 +34,18 @@ export function required<T>(value: T | undefined, what: string): T {
 }
 
 export function rootGroup(file: Hdf5File, library: SlabReader): Group {
+  const { extensionAddress } = file;
+  // The headers that such an image holds are stale, or were never written, at their own addresses.
+  if (extensionAddress && new ObjectHeader(file, extensionAddress).has(MESSAGE.cacheImage)) {
+    throw new Error("the HDF5 file has a metadata cache image; `h5clear -m` writes it out");
+  }
   return new Group(new ObjectHeader(file, file.rootAddress), "/", library);
+}
+
+/** Undefined if the file has no such dataset, or is not HDF5. */
+export function datasetIn(source: SourceFile, path: string, library: SlabReader) {
+  const file = Hdf5File.open(source);
+  return file && rootGroup(file, library).dataset(path.replace(/^\/+/, ""));
 }
 
 /**
@@ -214,8 +227,26 @@ export class Dataset extends Hdf5Node {
     return dtypeOf(this.#type);
   }
 
-  get arrayAddress(): ArrayAddress | undefined {
-    return addressOf(this.header, { path: this.path, shape: this.shape, type: this.#type });
+  /** Undefined unless it holds plain numbers. */
+  get arrayAddress(): ScannedAddress | undefined {
+    const stored = this.#asStored();
+    if (!stored) return undefined;
+    return addressOf(stored) ?? { dtype: stored.code, read: (ranges) => this.samples(ranges) };
+  }
+
+  /** A block of its values, as they are stored. */
+  samples(ranges: IndexRange[]): Samples {
+    const stored = required(this.#asStored(), `the array of numbers ${this.path}`);
+    return readDataset(stored, ranges, (file, path) => {
+      const dataset = datasetIn(file, path, this.library);
+      return dataset ? dataset.#asStored() : undefined;
+    });
+  }
+
+  #asStored(): StoredDataset | undefined {
+    const { header, path, shape, library } = this;
+    const code = plainCodeOf(this.#type);
+    return code ? { header, path, shape, code, library } : undefined;
   }
 
   /** The bytes that must be unpacked to read one element. */

@@ -30,12 +30,13 @@ const MAX_CHUNKS_A_READ = 256;
 
 const LIBRARY_ONLY: Storage = { packedBytes: 0, read: () => undefined };
 
-export function storageOf(header: ObjectHeader): Storage {
+/** With the dataset's `shape`, one that is a single chunk of that shape can be read too. */
+export function storageOf(header: ObjectHeader, shape?: number[]): Storage {
   const { file } = header;
   const layout = header.own(MESSAGE.layout);
   const version = layout.uint(1);
   const kind = version >= 3 ? layout.uint(1) : undefined;
-  if (kind === CHUNKED) return chunked(header, layout, version);
+  if (kind === CHUNKED) return chunked(header, layout, version, shape);
   if (kind === COMPACT) {
     const data = layout.part(layout.uint(2));
     return { packedBytes: 0, read: (offset, length) => data.copy().skip(offset).part(length) };
@@ -62,8 +63,8 @@ export function placeOf(
   return address === undefined ? "scattered" : { address, size: layout.length() };
 }
 
-/** Reads a one-dimensional dataset that is plain, shuffled or gzipped. */
-function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage {
+/** Reads a dataset whose chunks follow the order of its elements, and are plain, shuffled or gzipped. */
+function chunked(header: ObjectHeader, layout: Cursor, version: number, shape?: number[]): Storage {
   const { file } = header;
   const flags = version > 3 ? layout.uint(1) : 0;
   const rank = layout.uint(1) - 1;
@@ -75,7 +76,9 @@ function chunked(header: ObjectHeader, layout: Cursor, version: number): Storage
   if (chunkBytes === 0 || elementBytes === 0) throw corrupt("a dataset has empty chunks");
   const filters = filtersOf(header.first(MESSAGE.filters));
   const only = version > 3 ? singleChunk(layout, flags, chunkBytes) : undefined;
-  const usable = rank === 1 && filters.every((id) => id === DEFLATE || id === SHUFFLE);
+  const isLine =
+    rank === 1 || (only !== undefined && String(lengths.slice(0, -1)) === String(shape));
+  const usable = isLine && filters.every((id) => id === DEFLATE || id === SHUFFLE);
 
   // A search of the times returns to one chunk many times.
   let latest: { address: number; bytes: Buffer } | undefined;

@@ -1,5 +1,6 @@
 import type { ArrayAddress } from "./array-address.js";
 import type { Attr, Coord } from "./record.js";
+import type { Decoder } from "./samples/samples.js";
 
 /** A file on a disk or on S3. On S3 each new block is a request, so read only what you need. */
 export interface SourceFile {
@@ -10,6 +11,8 @@ export interface SourceFile {
   read(offset: number, length: number): Uint8Array;
   /** Where it is, if on a file system. */
   readonly localPath?: string;
+  /** Only while samples are read: opens a file that this one names, as a virtual dataset does. */
+  withLinked?<T>(name: string, work: (file: SourceFile) => T): T;
 }
 
 /** A folder that is one source. */
@@ -19,6 +22,12 @@ export interface SourceFolder {
   open(name: string): SourceFile;
 }
 
+/**
+ * An address, as a format hands it on. One with `read` has neither `offset` nor `dataset`: its stored
+ * values come from that function, and so the index cannot keep it.
+ */
+export type ScannedAddress = ArrayAddress & { read?: Decoder };
+
 export interface ScannedPatch {
   /** By default its position in the source, from "0". */
   source_patch_id?: string;
@@ -26,8 +35,12 @@ export interface ScannedPatch {
   shape: number[];
   /** Give one only if it is certain, since readers take samples by it. */
   array_address?: ArrayAddress | undefined;
+  /** For a patch with no address. To read it, its file is scanned again, and this is called. */
+  decoder?: Decoder | undefined;
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
+  /** Attrs that the index leaves out, and that DASCore needs to undo a transform. */
+  privateAttrs?(): Record<string, Attr>;
 }
 
 export interface ScannedSource {

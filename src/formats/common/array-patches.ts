@@ -1,7 +1,8 @@
-import type { ArrayAddress } from "../../model/array-address.js";
 import type { Attr, Coord } from "../../model/record.js";
 import { type RunRows, runId } from "../../model/runs.js";
-import type { ScannedPatch } from "../../model/scanner.js";
+import { readThrough } from "../../model/samples/address-reads.js";
+import type { Decoder } from "../../model/samples/samples.js";
+import type { ScannedAddress, ScannedPatch } from "../../model/scanner.js";
 import { quoted } from "../../wording.js";
 import type { TimeRuns } from "./time-runs.js";
 
@@ -9,13 +10,15 @@ import type { TimeRuns } from "./time-runs.js";
 export interface StoredArray {
   path: string;
   shape: number[];
-  arrayAddress?: ArrayAddress | undefined;
+  arrayAddress?: ScannedAddress | undefined;
+  /** For an array that no address describes. */
+  decoder?: Decoder | undefined;
 }
 
 /** The same array, for a format that knows more of its address than the container does. */
 export const addressed = (
   { path, shape }: StoredArray,
-  arrayAddress: ArrayAddress | undefined,
+  arrayAddress: ScannedAddress | undefined,
 ): StoredArray => ({ path, shape, arrayAddress });
 
 /** Summarises the rows of one run, or with no rows the whole coordinate. */
@@ -54,19 +57,25 @@ export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPa
       );
     }
   }
-  const array_address = data.arrayAddress;
-  if (!time) return [{ source_patch_id: id, dims, shape, array_address, attrs, coords: whole! }];
+  const reading = howToRead(data, dims);
+  if (!time) return [{ source_patch_id: id, dims, shape, ...reading, attrs, coords: whole! }];
   return time.runs.map((run) => {
     const isWhole = run.to - run.from === time.count;
     return {
       source_patch_id: isWhole ? id : runId(id, run),
       dims,
       shape: shape.with(dims.indexOf("time"), run.to - run.from),
-      array_address,
+      ...reading,
       attrs,
       coords: { time: run.time, ...coordsOf(isWhole ? undefined : run) },
     };
   });
+}
+
+function howToRead({ arrayAddress: address, decoder }: StoredArray, dims: string[]) {
+  const read = address?.read;
+  if (read) return { decoder: ((ranges) => readThrough(read, address, dims, ranges)) as Decoder };
+  return address || !decoder ? { array_address: address } : { decoder };
 }
 
 function coordsOfRun(coords: ArrayDescription["coords"], rows?: RunRows): Record<string, Coord> {

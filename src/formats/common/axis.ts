@@ -1,6 +1,7 @@
 import type { Coord, Nanoseconds } from "../../model/record.js";
 import { INT64_MIN } from "../../model/time.js";
 import { canonicalUnit } from "../../units/spelling.js";
+import { withValues } from "./coord-values.js";
 
 export type NumericCoord = Extract<Coord, { kind: "numeric" }>;
 export type TemporalCoord = Extract<Coord, { kind: "time" | "duration" }>;
@@ -84,7 +85,7 @@ export function storedNumericAxis(
   const round = coord.dtype === "float32" ? Math.fround : Number;
   const gaps = () => Float64Array.from(known.slice(1), (value, i) => round(value - known[i]!));
   const step = isWholeLine(coord, known) ? evenStep(gaps().sort()) : null;
-  return { ...coord, ...extremes(known), step };
+  return withValues({ ...coord, ...extremes(known), step }, () => values);
 }
 
 /**
@@ -101,7 +102,7 @@ export function storedTimeAxis(
   const coord = temporalCoord(dims, values.length, kind);
   const known = Array.from(values).filter((value) => value !== NOT_A_TIME);
   const step = isWholeLine(coord, known) ? timeStep(known, rounding) : null;
-  return { ...coord, ...extremes(known), step };
+  return withValues({ ...coord, ...extremes(known), step }, () => values);
 }
 
 function timeStep(times: Nanoseconds[], rounding: number): Nanoseconds | null {
@@ -161,7 +162,8 @@ export function stringAxis(dims: Dims, values: readonly string[]): Coord {
   };
   if (values.length === 0) return coord;
   const sorted = values.map((value) => Buffer.from(value)).sort(Buffer.compare);
-  return { ...coord, min: sorted[0]!.toString(), max: sorted.at(-1)!.toString() };
+  const ends = { min: sorted[0]!.toString(), max: sorted.at(-1)!.toString() };
+  return withValues({ ...coord, ...ends }, () => values);
 }
 
 const listOf = (dims: Dims): string[] => (typeof dims === "string" ? [dims] : [...dims]);

@@ -1,6 +1,8 @@
 /** Turns an array's stored times into its unbroken runs, each with its own time coord. */
+
 import type { Nanoseconds } from "../../model/record.js";
 import type { RunRows } from "../../model/runs.js";
+import { evenValues } from "../../model/samples/even-values.js";
 import {
   floatRounding,
   isStraight,
@@ -10,6 +12,7 @@ import {
   storedTimeAxis,
   type TemporalCoord,
 } from "./axis.js";
+import { notedValues, withValues } from "./coord-values.js";
 import {
   findRuns,
   isOnTime,
@@ -73,7 +76,15 @@ export function cappedRuns(
     if (min! < whole.min!) whole.min = min;
     if (max! > whole.max!) whole.max = max;
   }
-  return { ...singleRun(whole), hiddenGaps: rows.length - 1 };
+  function allTimes(): BigInt64Array {
+    const times = new BigInt64Array(count).fill(NOT_A_TIME);
+    for (const run of rows) {
+      const coord = coordOf(run);
+      times.set((notedValues(coord) ?? evenValues(coord)) as BigInt64Array, run.from);
+    }
+    return times;
+  }
+  return { ...singleRun(withValues(whole, allTimes)), hiddenGaps: rows.length - 1 };
 }
 
 /**
@@ -157,7 +168,7 @@ function steadyAxis(times: StoredTimes, run: RunRows, step: number, isNominal: b
   const axis = axisFromEnds(times, run);
   const span = Number(axis.max! - axis.min!);
   const late = Math.abs(span / Math.abs(step) - (axis.count! - 1));
-  if (late > JITTER) return probesStraight(times, run, JITTER) ? axis : { ...axis, step: null };
+  if (late > JITTER) return probesStraight(times, run, JITTER) ? axis : uneven(axis, times, run);
   // In a short run, the jitter of the ends would outweigh the drift that they measure.
   const isRefined = isNominal && axis.step && late <= 1e-3 * axis.count!;
   return isRefined ? axis : { ...axis, step: BigInt(Math.round(step)) || null };
@@ -170,5 +181,9 @@ function measuredAxis(times: StoredTimes, run: RunRows, slack: number): Temporal
   const isLoose = slack > 0 && !values.includes(NOT_A_TIME) && isStraight(values, slack * meanStep);
   if (isSmall) return isLoose ? axisFromEnds(times, run) : axisOf(times, values);
   const isEven = (isLoose || axisOf(times, values).step) && probesStraight(times, run, 0.5);
-  return { ...axisFromEnds(times, run), ...(!isEven && { step: null }) };
+  const axis = axisFromEnds(times, run);
+  return isEven ? axis : uneven(axis, times, run);
 }
+
+const uneven = (axis: TemporalCoord, times: StoredTimes, { from, to }: RunRows): TemporalCoord =>
+  withValues({ ...axis, step: null }, () => times.read(from, to));
