@@ -8,7 +8,7 @@ const LAYERS = [
   ["cli"],
   ["serve", "rpc"],
   ["api"],
-  ["archive", "sql", "render"],
+  ["archive", "sql", "render", "products"],
   ["write"],
   ["plans"],
   ["sessions"],

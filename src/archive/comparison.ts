@@ -7,12 +7,14 @@
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import type { DuckDBAppender } from "@duckdb/node-api";
+import { isProductFile } from "../catalog/product-files.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas } from "../encode/schema.js";
 import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
 import { allOf, anyOf, not, oneOf, type Predicate, present, within } from "../engine/predicate.js";
 import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sqlText } from "../engine/sql.js";
+import { IS_DERIVED } from "../read/query.js";
 import { uncorrectedSnapshot } from "../read/uncorrected.js";
 import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
@@ -75,6 +77,7 @@ const nameSql = (path: string) => `string_split(${path}, '/')[-1]`;
 /** The rows of one archive, or of one file or folder in it. */
 export function rowsOfArchive(baseUri: string | undefined, under?: string): Predicate {
   return allOf([
+    not(IS_DERIVED),
     baseUri === undefined ? not(present("base_uri")) : oneOf("base_uri", [baseUri]),
     under === undefined ||
       anyOf([
@@ -174,7 +177,10 @@ export class Comparison {
       const unreadable = await connection.createAppender("unreadable", this.#schema);
       const outcome = await Promise.allSettled([
         list((page) => {
-          appendSources(listed, page.files);
+          appendSources(
+            listed,
+            page.files.filter(({ path }) => !isProductFile(path)),
+          );
           for (const { path } of page.unreadable ?? []) {
             unreadable.appendVarchar(path);
             unreadable.endRow();

@@ -1,6 +1,6 @@
 /** Tests on rows, as data: the same tree prunes parts and becomes SQL. */
 
-import { boundsOf, type Schema, schemaOf } from "../encode/schema.js";
+import { boundsOf, countOf, type Schema, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
@@ -91,6 +91,13 @@ export function mayMatch(predicate: Predicate, part: PartSummary): boolean {
   if (typeof predicate === "boolean") return predicate;
   if (predicate.op === "and") return predicate.terms.every((term) => mayMatch(term, part));
   if (predicate.op === "or") return predicate.terms.some((term) => mayMatch(term, part));
+  if (
+    predicate.op === "not" &&
+    typeof predicate.term === "object" &&
+    predicate.term.op === "present"
+  ) {
+    return countOf(part, predicate.term.key) < part.rows;
+  }
   if (predicate.op !== "range" && predicate.op !== "in") return true;
   const column = schemaOf(part).get(predicate.key);
   if (!column) return false;

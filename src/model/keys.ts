@@ -21,6 +21,8 @@ export const FIXED_COLUMNS = {
   source_error: "str",
   correction_ids: "json",
   own_keys: "json",
+  window_id: "str",
+  window_record: "json",
   batch: "int",
   indexed_ns: "time",
   overflow: "json",

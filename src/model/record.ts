@@ -94,8 +94,12 @@ export type SourceStatus = "empty" | "failed" | "unknown";
 export interface StoredRecord extends Partial<PatchRecord> {
   source_path: string;
   path_attrs?: Record<string, string>;
-  source_status?: SourceStatus;
+  source_status?: SourceStatus | "window";
   source_error?: string;
+  /** The window of a derived product that made this row. */
+  window_id?: string;
+  /** As JSON, in the row that stands for the window itself. */
+  window_record?: string;
 }
 
 /** Always selectable, and always columns of `patches`. */

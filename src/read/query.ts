@@ -42,6 +42,19 @@ export interface Resolved {
 export const namesObservations = ({ name }: Selector): boolean =>
   name === "condition" || name === "set";
 
+/** Derived products are left out unless some selector is like this. */
+export const namesProducts = ({ name, negated }: Selector): boolean =>
+  name === "condition" || (name === "set" && !negated);
+
+export const IS_DERIVED: Predicate = present("window_id");
+
+/** Leaves out the observations and the derived products, unless the selectors ask for them. */
+export const askedForBy = (selectors: readonly Selector[]): Predicate =>
+  allOf([
+    selectors.some(namesObservations) || not(present("condition")),
+    selectors.some(namesProducts) || not(IS_DERIVED),
+  ]);
+
 export const IS_PATCH: Predicate = not(present("source_status"));
 
 /** The rows that a reader may see: patches, of valid sets unless it asks for more. */

@@ -1,9 +1,12 @@
 /** Fixes the snapshots that a query reads. It is in this folder because `session.` selectors and `maxSamples` need sessions. */
 
+import { holdsProduct } from "../catalog/features/products.js";
 import { isManifest } from "../catalog/layout.js";
-import { allOf, not, type Predicate, present, prune } from "../engine/predicate.js";
+import type { PartEntry } from "../encode/summary.js";
+import { allOf, type Predicate, prune } from "../engine/predicate.js";
 import {
-  namesObservations,
+  askedForBy,
+  namesProducts,
   type Query,
   type Resolved,
   type SnapshotParts,
@@ -27,6 +30,16 @@ export interface Pinned {
   filter(selectors: readonly Selector[], rules?: SessionRules): Promise<SnapshotParts[]>;
 }
 
+/** Drops the parts of the products that no selector names, so that their columns show in no answer. */
+async function withoutOtherProducts(parts: readonly PartEntry[], selectors: readonly Selector[]) {
+  const derived = parts.filter(holdsProduct);
+  if (derived.length === 0) return parts;
+  const naming = selectors.filter(namesProducts);
+  const isNamed = naming.length > 0 && (await compileSelectors(naming, namesIn(derived)));
+  const named = new Set(prune(derived, isNamed));
+  return parts.filter((part) => named.has(part) || !holdsProduct(part));
+}
+
 /** With `isOutline`, the snapshots' manifests are left unread. */
 export async function pinQuery(query: Query, isOutline = false): Promise<Pinned> {
   const { catalogs, asOf, includeInvalid, maxSamples } = query;
@@ -36,11 +49,13 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
     ),
   );
   const snapshots = query.uncorrected ? asStored.map(uncorrectedSnapshot) : asStored;
-  const names = namesIn(snapshots.flatMap((snapshot) => snapshot.parts));
+  const shownParts = await Promise.all(
+    snapshots.map(({ parts }) => withoutOtherProducts(parts, query.selectors)),
+  );
+  const names = namesIn(shownParts.flat());
   if (snapshots.some(({ parts }) => parts.length > 0)) {
     for (const selector of query.selectors) checkTimeKind(selector, names);
   }
-  const showsObservations = query.selectors.some(namesObservations);
 
   const pin = (products: Predicate): Pinned => ({
     names,
@@ -52,12 +67,12 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
         const { inMatchingSessions } = await import("./session-fields.js");
         matches.push(await inMatchingSessions(pin(true), { onSessions, others }, rules));
       }
-      const where = allOf([showsObservations || not(present("condition")), ...matches]);
+      const where = allOf([askedForBy(query.selectors), ...matches]);
       return snapshots.map((snapshot, i) => ({
         store: catalogs[i]!.store,
         snapshot,
         sets: async () => (await catalogs[i]!.ledger(snapshot)).sets,
-        parts: snapshot.parts,
+        parts: shownParts[i]!,
         retractions: snapshot.retractions,
         where: allOf([visibleRows(snapshot, includeInvalid), where]),
       }));
@@ -85,7 +100,7 @@ export async function resolveMatches(query: Query): Promise<Resolved> {
   const perIndex = outline.perIndex.map(async (filtered, i) => {
     const manifests = prune(filtered.parts.filter(isManifest), filtered.where);
     const snapshot = await catalogs[i]!.withParts(filtered.snapshot, manifests);
-    return { ...filtered, snapshot, parts: snapshot.parts };
+    return { ...filtered, snapshot, parts: await withoutOtherProducts(snapshot.parts, selectors) };
   });
   return { ...outline, perIndex: await Promise.all(perIndex) };
 }

@@ -30,6 +30,15 @@ const FIXED = withDerived(flatColumns([])).map((column, position) => [
 
 const PROMOTED_KEYS = PROMOTED_ATTRS.map((name) => `'${attrKey(name, "str")}'`).join(", ");
 
+/** The flat columns of these rows. */
+export const flatView = (name: string, rows: string): string[] =>
+  generatedView(
+    name,
+    `  SELECT 'SELECT ' || string_agg(format('{} AS "{}"', shown, replace(name, '"', '""')), ', ' ORDER BY position)
+    || ' FROM ${rows}'
+  FROM spoolhouse_flat_columns`,
+  );
+
 export const FLAT = [
   String.raw`CREATE OR REPLACE TEMP TABLE spoolhouse_flat_columns AS
 WITH fixed(position, name, key, derived) AS (${valuesSql(FIXED)}
@@ -60,12 +69,7 @@ UNION ALL SELECT floats.key, floats.plain, format('coalesce({}, ({})::DOUBLE)', 
 FROM others floats JOIN others ints ON ints.key = 'attr:' || floats.escaped || ':int'
 WHERE floats.kind = 'float' AND floats.is_free AND floats.claims = 2`,
 
-  ...generatedView(
-    "spoolhouse_flat",
-    `  SELECT 'SELECT ' || string_agg(format('{} AS "{}"', shown, replace(name, '"', '""')), ', ' ORDER BY position)
-    || ' FROM spoolhouse_rows WHERE source_status IS NULL'
-  FROM spoolhouse_flat_columns`,
-  ),
+  ...flatView("spoolhouse_flat", "spoolhouse_rows WHERE source_status IS NULL"),
 
   "CREATE OR REPLACE TEMP VIEW patches AS FROM spoolhouse_flat WHERE condition IS NULL",
 

@@ -2,6 +2,7 @@
 
 import { type Ledger, setRecordSchema } from "../catalog/checkpoints/ledger.js";
 import { correctionSchema, correctionsOf } from "../catalog/features/corrections.js";
+import { products, productsOf } from "../catalog/features/products.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -36,6 +37,7 @@ export function knownSnapshot(
     retractions: files(snapshot.retractions),
     columns: [...new Map(columns.map((column) => [JSON.stringify(column), column])).values()],
     invalid_sets: [...snapshot.invalidSets],
+    products: products.state.toJson(productsOf(snapshot)),
     corrections: correctionsOf(snapshot).map(correctionSchema.toJson),
   };
   return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;

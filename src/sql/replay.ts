@@ -102,6 +102,9 @@ SELECT {
   corrections: any_value(feature_state.corrections),
   correction_changes: list({version: version, time_ns: time_ns, change: feature_changes.corrections})
     FILTER (feature_changes.corrections IS NOT NULL),
+  -- Each state of each product, oldest first.
+  products: list_concat(any_value(feature_state.products),
+    list(feature_changes.products ORDER BY version) FILTER (feature_changes.products IS NOT NULL)),
   tags: (SELECT map(list(name), list(version)) FROM pins WHERE version IS NOT NULL),
   oldest_version: coalesce(max(oldest_version), 0),
   trimmed_before: coalesce(max(greatest(feature_state.trimmed_log, feature_changes.trimmed_log)), 0),

@@ -40,7 +40,7 @@ FROM spoolhouse_parts written ANTI JOIN spoolhouse_retractions cancelled
   `CREATE OR REPLACE TEMP MACRO spoolhouse_source_id(base_uri, source_path) AS
   md5(strlen(coalesce(base_uri, '')) || ':' || coalesce(base_uri, '') || source_path)`,
 
-  `CREATE OR REPLACE TEMP VIEW spoolhouse_rows AS
+  `CREATE OR REPLACE TEMP VIEW spoolhouse_valid AS
 SELECT * REPLACE (if(getvariable('spoolhouse_undoes'), nullif(source_status, 'withdrawn'), source_status) AS source_status),
   spoolhouse_source_id(base_uri, source_path) AS source_id,
   md5(spoolhouse_source_id(base_uri, source_path) || source_patch_id) AS patch_id,
@@ -49,4 +49,8 @@ FROM spoolhouse_live ANTI JOIN (
   SELECT unnest(getvariable('spoolhouse_hidden_sets')) AS "set"
   WHERE len(getvariable('spoolhouse_hidden_sets')) > 0
 ) USING ("set")`,
+
+  `-- A derived product's patches have a view of their own. Its observations are among the others.
+CREATE OR REPLACE TEMP VIEW spoolhouse_rows AS
+FROM spoolhouse_valid WHERE window_id IS NULL OR condition IS NOT NULL`,
 ];

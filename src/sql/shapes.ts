@@ -41,6 +41,23 @@ const EVENT = { ...MOMENT, ...OUTCOME };
 const CORRECTION = { id: WHOLE, rule: RULE, made: EVENT, reverted: EVENT };
 const CORRECTION_CHANGE = { id: WHOLE, rule: RULE, ...OUTCOME };
 
+export const PRODUCT = {
+  name: TEXT,
+  recipe: {
+    selectors: [TEXT],
+    every_ns: WHOLE,
+    pad_ns: WHOLE,
+    fill: "DOUBLE",
+    min_fraction: "DOUBLE",
+    function: TEXT,
+    version: TEXT,
+    parameters: TEXT,
+  },
+  folders: [TEXT],
+  inputs: [TEXT],
+  checked: { version: WHOLE },
+};
+
 /** What every document starts with. Format 1 has only the first three. */
 export const HEADER = {
   what_is_this: TEXT,
@@ -74,8 +91,8 @@ export const SNAPSHOT_CHANGES = {
   oldest_version: WHOLE,
   cutoff_ns: WHOLE,
   ledger_versions: [WHOLE],
-  feature_state: { corrections: [CORRECTION], trimmed_log: WHOLE },
-  feature_changes: { corrections: CORRECTION_CHANGE, trimmed_log: WHOLE },
+  feature_state: { products: [PRODUCT], corrections: [CORRECTION], trimmed_log: WHOLE },
+  feature_changes: { products: PRODUCT, corrections: CORRECTION_CHANGE, trimmed_log: WHOLE },
 };
 
 /** The fields of commits and ledgers that the record of sets comes from. */
@@ -102,6 +119,7 @@ export const SNAPSHOT = {
   retractions: FILES,
   columns: [COLUMN],
   invalid_sets: [TEXT],
+  products: [PRODUCT],
   corrections: [CORRECTION],
   correction_changes: [{ ...MOMENT, change: CORRECTION_CHANGE }],
 };

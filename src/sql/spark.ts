@@ -115,6 +115,7 @@ const ALWAYS_READ = [
   "source_status STRING",
   "`set` STRING",
   "condition STRING",
+  "window_id STRING",
   "overflow STRING",
   "batch BIGINT",
 ];
@@ -169,6 +170,7 @@ export function sparkScript(
   const hidden = includeInvalid ? [] : [...invalidSets].map(sparkText);
   const tests = [
     undoes ? "nullif(source_status, 'withdrawn') IS NULL" : "source_status IS NULL",
+    "(window_id IS NULL OR condition IS NOT NULL)",
     isWhole("spoolhouse_parts", parts),
     isWhole("spoolhouse_retractions", retractions),
     ...(hidden.length > 0 ? [`(\`set\` IS NULL OR \`set\` NOT IN (${hidden.join(", ")}))`] : []),

@@ -4,6 +4,7 @@ import { columnTables } from "./columns.js";
 import { FLAT } from "./flat.js";
 import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
+import { PRODUCT_VIEWS } from "./products.js";
 import { PROVENANCE } from "./provenance.js";
 import { rowViews } from "./rows.js";
 import { SESSION_VIEWS } from "./sessions/sessions.js";
@@ -27,6 +28,7 @@ export const viewStatements = ({
   ...PATHS,
   ...NORMALISED,
   ...PROVENANCE,
+  ...PRODUCT_VIEWS,
   ...STREAM_VIEWS,
   ...SESSION_VIEWS,
 ];

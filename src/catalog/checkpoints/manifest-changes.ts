@@ -1,4 +1,5 @@
 /** Turns a change of parts into a change of the log's entries, some of which are manifests. */
+
 import pMap from "p-map";
 import { compatibleGroups, mergedSummary } from "../../encode/merged-summary.js";
 import { boundsOf, schemaOf } from "../../encode/schema.js";
@@ -8,6 +9,7 @@ import { PART_ROWS } from "../../model/limits.js";
 import { compareValues } from "../../model/text-order.js";
 import { TIME_MAX } from "../../model/time.js";
 import type { Change } from "../commit.js";
+import { holdsProduct } from "../features/products.js";
 import { isManifest, partKey } from "../layout.js";
 import { sha256 } from "../log/document.js";
 import type { Log } from "../log/log.js";
@@ -30,7 +32,7 @@ function newManifests(log: Log, entries: readonly PartEntry[]): PartEntry[][] {
   // Compaction will soon replace a small part.
   const isLarge = ({ full, rows }: PartEntry) => full || rows * 2 >= PART_ROWS;
   const large = entries.filter(
-    (one) => !isManifest(one) && (log.intervals?.manifest || isLarge(one)),
+    (one) => !isManifest(one) && (log.intervals?.manifest || isLarge(one)) && !holdsProduct(one),
   );
   if (large.length < (entries.some(isManifest) ? size : 2 * size)) return [];
   const inOrder = large

@@ -7,6 +7,7 @@ import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { manifests } from "./manifests.js";
 import { pathPatterns } from "./path-patterns.js";
+import { products } from "./products.js";
 import { runSummaries } from "./run-summaries.js";
 import { timeZones } from "./time-zones.js";
 import { trimmedLog } from "./trimmed-log.js";
@@ -21,6 +22,7 @@ export const FEATURES = {
   key_tables: keyTables,
   shared_commits: sharedCommits,
   manifests,
+  products,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;

@@ -26,7 +26,7 @@ export interface SetDefinition {
   sources: readonly InputSource[];
 }
 
-function isJson(value: string): boolean {
+export function isJson(value: string): boolean {
   try {
     return JSON.parse(value) !== undefined;
   } catch {

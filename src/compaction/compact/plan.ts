@@ -1,7 +1,9 @@
 /** Decides which parts to rewrite, from the log's summaries alone. See spec/compaction.md. */
 
+import { holdsProduct } from "../../catalog/features/products.js";
 import { boundsOf, schemaOf } from "../../encode/schema.js";
 import type { PartSummary } from "../../encode/summary.js";
+import { groupBy } from "../../model/group-by.js";
 import { TIME_MIN_KEY } from "../../model/keys.js";
 import { MAX_OWN_COLUMNS, PART_CELLS, PART_ROWS } from "../../model/limits.js";
 import { compareValues } from "../../model/text-order.js";
@@ -60,7 +62,9 @@ export function planCompaction<Part extends PartSummary>(
     return { part, liveRows, isSmall: isSmall(part, liveRows, partRows), isDue };
   });
   const live = all.filter(({ liveRows }) => liveRows > 0);
-  const groups = full ? groupByTime(live) : groupBySize(live);
+  const groups = groupBy(live, ({ part }) => productIn(part)).flatMap((alike) =>
+    full ? groupByTime(alike) : groupBySize(alike),
+  );
   return {
     groups: groups
       .filter((group) => group.length > 1 || group[0]?.isDue)
@@ -69,6 +73,10 @@ export function planCompaction<Part extends PartSummary>(
     spared,
   };
 }
+
+/** A product's rows are never merged with other rows, so that a query can leave out its parts whole. */
+const productIn = (part: PartSummary): string =>
+  holdsProduct(part) ? String(schemaOf(part).get("set")?.stored.units) : "";
 
 /** Those with the fewest cancelled rows come first, since every reader has to go through the rest. */
 function sparedParts<Part extends PartSummary>(

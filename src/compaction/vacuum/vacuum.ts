@@ -1,4 +1,5 @@
 /** Deletes what no retained snapshot needs. See "Vacuum" in spec/log.md. */
+
 import { versionAt } from "../../catalog/as-of.js";
 import type { Catalog } from "../../catalog/catalog.js";
 import {
@@ -21,6 +22,7 @@ import { NS_PER_SECOND } from "../../model/time.js";
 import { TEMPORARY_KEY } from "../../store/folder.js";
 import type { Store, StoredObject } from "../../store/store.js";
 import { makingRoom } from "./make-room.js";
+import { ProductGarbage } from "./product-files.js";
 import { surplusLog, trimLog, trimTarget } from "./trim.js";
 
 export interface VacuumOptions {
@@ -98,11 +100,15 @@ async function vacuumOnce(
 
   const garbage = await partsCreatedBy(store, horizonNs);
   const spare = markReachable(log, garbage, oldest);
+  const results = new ProductGarbage(log, oldest);
+  await results.list(start, horizonNs, catalog.runtime.warn);
   const snapshot = await catalog.commit(async (snapshot) => {
     await spare(snapshot);
+    await results.spare(snapshot);
     // No later than it must be, so as to overtake as few writers as it can.
     let cutoffNs = snapshot.cutoffNs;
     for (const file of garbage.keys()) cutoffNs = latestOf(cutoffNs, partCreatedNs(file)!);
+    for (const createdNs of results.creationTimes) cutoffNs = latestOf(cutoffNs, createdNs);
     const oldestVersion = Math.max(oldest, snapshot.oldestVersion);
     const isRecorded = cutoffNs === snapshot.cutoffNs && oldestVersion === snapshot.oldestVersion;
     if (dryRun || isRecorded) return undefined;
@@ -110,7 +116,8 @@ async function vacuumOnce(
   }, start);
 
   // Only now, with the cut-off in the log, can no commit come to need any of this.
-  const deleted: StoredObject[] = [];
+  if (!dryRun) await results.delete();
+  const deleted = results.objects;
   const remove = async (objects: StoredObject[]) => {
     if (!dryRun) await store.delete(objects.map(({ key }) => key));
     for (const object of objects) deleted.push(object);

@@ -14,6 +14,7 @@ import { openStore } from "../../store/open.js";
 import type { AccessOptions, Store } from "../../store/store.js";
 import { faultInBytes } from "./checksums.js";
 import { auditLog, type Damage } from "./log.js";
+import { faultInProductRows } from "./products.js";
 import { faultInRows } from "./rows.js";
 import { faultInRemainingRuns, faultInRuns } from "./runs.js";
 
@@ -85,7 +86,8 @@ async function verifyStore(
       (await faultInBytes(store, part)) ??
       faultInFeatures(part, latest.format) ??
       (await faultInRows(store, part)) ??
-      (await faultInRuns(store, part));
+      (await faultInRuns(store, part)) ??
+      (await faultInProductRows(store, part, latest));
     onProgress?.(++checked, needed.length);
     return fault ? [{ file: part.file, fault }] : [];
   };

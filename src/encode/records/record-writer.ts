@@ -209,6 +209,8 @@ export class RecordWriter {
       fields.path_attrs = each((name) => this.#namedSink(name, pathAttrKey(name), values.readText));
       fields.source_status = text("source_status");
       fields.source_error = text("source_error");
+      fields.window_id = text("window_id");
+      fields.window_record = text("window_record");
     }
     this.#fields = new ByName((name) => {
       if (Object.hasOwn(fields, name)) return fields[name]!;

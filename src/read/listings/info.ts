@@ -1,14 +1,14 @@
 import type { Snapshot } from "../../catalog/snapshot.js";
 import { distinctSchemas } from "../../encode/schema.js";
 import { queryRows } from "../../engine/duckdb.js";
-import { not, oneOf } from "../../engine/predicate.js";
+import { allOf, not, oneOf } from "../../engine/predicate.js";
 import { relationSql } from "../../engine/relation.js";
 import { sqlName } from "../../engine/sql.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { ColumnTypes } from "../../tables/table.js";
 import { archiveRootOf } from "../paths.js";
-import type { SnapshotParts } from "../query.js";
+import { IS_DERIVED, type SnapshotParts } from "../query.js";
 
 export interface IndexInfo {
   location: string;
@@ -71,7 +71,7 @@ export async function indexInfo(
   const columns = ["base_uri", "source_path", "source_status", "condition"];
   const rows = relationSql(store, snapshot, {
     columns: [...columns, TIME_MIN_KEY, TIME_MAX_KEY],
-    where: includeInvalid || not(oneOf("set", [...snapshot.invalidSets])),
+    where: allOf([not(IS_DERIVED), includeInvalid || not(oneOf("set", [...snapshot.invalidSets]))]),
   });
   const isPatch = "source_status IS NULL AND condition IS NULL";
   const [totals] = await queryRows<Record<string, bigint | null>>(

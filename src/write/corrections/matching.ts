@@ -5,9 +5,9 @@ import type { RowMask } from "../../encode/masks.js";
 import type { RowBatch } from "../../encode/records/rows.js";
 import type { PartSummary } from "../../encode/summary.js";
 import { matchingRows } from "../../engine/matching-rows.js";
-import { allOf, not, type Predicate, present, prune } from "../../engine/predicate.js";
+import { allOf, type Predicate, prune } from "../../engine/predicate.js";
 import { roleOf } from "../../model/keys.js";
-import { IS_PATCH, namesObservations } from "../../read/query.js";
+import { askedForBy, IS_PATCH } from "../../read/query.js";
 import { matchTargets } from "../../read/selectors/compile.js";
 import { everyReading, type Names, namesIn } from "../../read/selectors/names.js";
 import { parseSelector } from "../../read/selectors/parse.js";
@@ -15,7 +15,7 @@ import { parseSelector } from "../../read/selectors/parse.js";
 /** A name that the rows lack, or a value that their kind cannot take, matches none of them. */
 export async function rulePredicate({ selectors }: Rule, names: Names): Promise<Predicate> {
   const parsed = selectors.map(parseSelector);
-  const tests = [IS_PATCH, parsed.some(namesObservations) || not(present("condition"))];
+  const tests = [IS_PATCH, askedForBy(parsed)];
   for (const selector of parsed) {
     const targets = everyReading(names, selector.name);
     tests.push(targets.length > 0 && (await matchTargets(selector, targets, names, "lenient")));
