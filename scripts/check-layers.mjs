@@ -14,7 +14,7 @@ const LAYERS = [
   ["sessions"],
   ["read", "compaction", "scan"],
   ["tables"],
-  ["catalog", "engine", "formats"],
+  ["catalog", "engine", "formats", "sources"],
   ["encode", "store", "hdf5"],
   ["model", "units", "host"],
   ["errors.ts", "version.ts", "wording.ts"],

@@ -12,6 +12,8 @@ export type ErrorCode =
   | "conflict"
   /** The commit may or may not have landed. */
   | "unknown-outcome"
+  /** A data file has changed or gone since it was indexed, or the index cannot tell. */
+  | "source-changed"
   /** A file system, server or DuckDB failed. */
   | "unavailable";
 

@@ -1,5 +1,6 @@
 import { savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import { ALL_SCANNERS_VERSION, SCANNER_VERSIONS } from "../formats/versions.js";
 import { inTimeZone } from "../model/local-time.js";
 import type { StoredRecord } from "../model/record.js";
 import { ROOT } from "../scan/archive.js";
@@ -227,15 +228,23 @@ function recordsOf(job: Job, source: SourceToScan, outcome: Outcome): StoredReco
     size_bytes: source.size,
     set: source.set ?? job.options.set,
   };
+  const untaken = { ...stamp, scanner_version: ALL_SCANNERS_VERSION };
   switch (outcome.status) {
     case "scanned":
     case "empty":
-      return outcome.records.map((record) => ({ ...stamp, ...record }));
+      return outcome.records.map((record) => ({
+        ...stamp,
+        scanner: outcome.scanner,
+        scanner_version: outcome.scanner
+          ? undefined
+          : (SCANNER_VERSIONS[record.source_format!] ?? 1),
+        ...record,
+      }));
     case "failed":
-      return [{ ...stamp, source_status: "failed", source_error: outcome.reason }];
+      return [{ ...untaken, source_status: "failed", source_error: outcome.reason }];
     case "unknown":
       // Whoever appended its records knew the format better than we do.
-      return source.wasAppended ? [] : [{ ...stamp, source_status: "unknown" }];
+      return source.wasAppended ? [] : [{ ...untaken, source_status: "unknown" }];
     case "unreadable":
       return [];
   }

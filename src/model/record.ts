@@ -46,6 +46,8 @@ export interface PatchRecord {
   source_patch_id: string;
   mtime_ns?: Nanoseconds;
   size_bytes?: number;
+  /** Stands for the content of its file, whatever its name and mtime. A scan gives it. */
+  fingerprint?: string;
   set?: string;
   condition?: string;
   dims?: string[];
@@ -73,6 +75,7 @@ export interface RecordInput {
   source_patch_id?: string | null;
   mtime_ns?: Scalar | null;
   size_bytes?: Scalar | null;
+  fingerprint?: string | null;
   set?: string | null;
   condition?: string | null;
   dims?: string[] | null;
@@ -100,6 +103,10 @@ export interface StoredRecord extends Partial<PatchRecord> {
   window_id?: string;
   /** As JSON, in the row that stands for the window itself. */
   window_record?: string;
+  /** The file name of the user's own scanner, if one gave the row. */
+  scanner?: string;
+  /** Of the built-in scanner that gave the row. */
+  scanner_version?: number;
 }
 
 /** Always selectable, and always columns of `patches`. */

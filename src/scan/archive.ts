@@ -1,4 +1,5 @@
 import type { Nanoseconds } from "../model/record.js";
+import { locationIn } from "../sources/locations.js";
 import type { Shard } from "./shard.js";
 
 /** What a listing says of a file, or of a folder that may be one source. */
@@ -47,7 +48,7 @@ export const childPath = (folder: string, name: string) =>
   folder === ROOT ? name : `${folder}/${name}`;
 
 export const locationOf = ({ root }: Archive, path: string) =>
-  path === ROOT ? root : `${root}/${path}`;
+  path === ROOT ? root : locationIn(root, path);
 
 export const isHidden = (path: string) => path.startsWith(".") || path.includes("/.");
 

@@ -1,20 +1,16 @@
-/** Scanners are synchronous, so a worker sleeps while the main thread fetches from S3 for it. */
-import { posix } from "node:path";
+/** Scanners are synchronous, so a worker sleeps while the main thread fetches from a server for it. */
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import type { SourceFile } from "../model/scanner.js";
-import { blockCached, ReadFault } from "./block-cache.js";
+import type { Span } from "../model/fingerprint.js";
+import type { FileBytes } from "../sources/file-bytes.js";
+import { nameOf } from "../sources/locations.js";
+import { blockCached, type OpenFile, ReadFault } from "./block-cache.js";
 
 export interface RangeRequest {
   url: string;
-  /** Of the whole object, as listed. */
-  size: number;
-  offset: number;
-  length: number;
-  /** From the first reply, so that all reads see one version of the object. */
-  etag?: string;
+  spans: readonly Span[];
 }
 
-export type RangeReply = { bytes: Uint8Array; etag?: string } | { fault: string };
+export type RangeReply = FileBytes | { fault: string };
 
 /** A worker's line to the main thread. `waiting[0]` is 1 from a request until its reply. */
 export interface RangeLine {
@@ -22,20 +18,27 @@ export interface RangeLine {
   waiting: Int32Array;
 }
 
+export const CHANGED = "it changed while it was read";
+
 const BLOCK_BYTES = 64 * 1024;
 
-export function remoteFile({ port, waiting }: RangeLine, url: string, size: number): SourceFile {
-  let etag: string | undefined;
-  function fetch(offset: number, length: number): Uint8Array {
+/** `size` is as it was listed. All reads see one version of the file. */
+export function remoteFile({ port, waiting }: RangeLine, url: string, size: number): OpenFile {
+  let first: FileBytes | undefined;
+  let whole: Uint8Array | undefined;
+  function fetch(spans: readonly Span[]): Uint8Array[] {
+    if (whole) return spans.map(({ offset, length }) => whole!.slice(offset, offset + length));
     Atomics.store(waiting, 0, 1);
-    port.postMessage({ url, size, offset, length, etag } satisfies RangeRequest);
+    port.postMessage({ url, spans } satisfies RangeRequest);
     while (Atomics.load(waiting, 0) === 1) Atomics.wait(waiting, 0, 1);
     const reply: RangeReply = receiveMessageOnPort(port)!.message;
     if ("fault" in reply) throw new ReadFault(reply.fault);
-    etag = reply.etag;
+    first ??= reply;
+    if (reply.size !== size || reply.version !== first.version) throw new ReadFault(CHANGED);
+    whole = reply.whole;
     return reply.bytes;
   }
-  return { name: posix.basename(url), size, read: blockCached(fetch, size, BLOCK_BYTES) };
+  return { name: nameOf(url), size, ...blockCached(fetch, size, BLOCK_BYTES) };
 }
 
 export function sendReply({ port, waiting }: RangeLine, reply: RangeReply): void {

@@ -7,7 +7,7 @@ import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { threadsThatFit, WORKER_LIMITS } from "../host/address-space.js";
 import type { AccessOptions } from "../store/store.js";
 import { type RangeLine, type RangeRequest, sendReply } from "./remote-file.js";
-import type { S3Ranges } from "./s3-ranges.js";
+import { RemoteRanges } from "./remote-ranges.js";
 import { failure, type Outcome, type ScanTask, type Target } from "./target.js";
 
 export interface PoolOptions extends AccessOptions {
@@ -44,9 +44,8 @@ export class ScanPool {
   readonly #timeout: number;
   readonly #scannerUrls: string[];
   readonly #signal: AbortSignal | undefined;
-  readonly #access: AccessOptions;
   readonly #threads: Tinypool;
-  #ranges: Promise<S3Ranges> | undefined;
+  readonly #ranges: RemoteRanges;
   #closed = false;
 
   constructor(options: PoolOptions, { onS3 }: { onS3: boolean }) {
@@ -62,7 +61,7 @@ export class ScanPool {
     this.#timeout = timeout;
     this.#scannerUrls = scanners.map(moduleUrl);
     this.#signal = options.signal;
-    this.#access = options;
+    this.#ranges = new RemoteRanges(options);
     this.#threads = new Tinypool({
       filename: new URL("../../dist/scan/scan-worker.js", import.meta.url).href,
       minThreads: 0,
@@ -92,7 +91,7 @@ export class ScanPool {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#threads.destroy();
-    await (await this.#ranges)?.close();
+    await this.#ranges.close();
   }
 
   /** Large chunks save messages, but a few sources must still spread over every worker. */
@@ -163,7 +162,6 @@ export class ScanPool {
   }
 
   async #serve(request: RangeRequest, line: RangeLine): Promise<void> {
-    this.#ranges ??= import("./s3-ranges.js").then(({ S3Ranges }) => new S3Ranges(this.#access));
-    sendReply(line, await (await this.#ranges).fetch(request));
+    sendReply(line, await this.#ranges.fetch(request));
   }
 }

@@ -2,37 +2,55 @@ import { checkRecord } from "../encode/parts.js";
 import { messageOf } from "../errors.js";
 import { FOLDER_SCANNERS } from "../formats/index.js";
 import { type ArrayAddress, bytesNeeded } from "../model/array-address.js";
+import type { Span } from "../model/fingerprint.js";
 import type { PatchRecord } from "../model/record.js";
 import type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
-import { isS3Url } from "../store/store.js";
+import { locationIn } from "../sources/locations.js";
+import { isRemote } from "../store/store.js";
 import { quoted } from "../wording.js";
-import { ReadFault } from "./block-cache.js";
+import { type OpenFile, ReadFault } from "./block-cache.js";
+import { fingerprintInFolder, fingerprintOfFile } from "./fingerprints.js";
 import { withLocalFile } from "./local-file.js";
-import { type RangeLine, remoteFile } from "./remote-file.js";
+import { CHANGED, type RangeLine, remoteFile } from "./remote-file.js";
 import { failure, type Outcome, type Target } from "./target.js";
+
+/** Only a user's own scanner has a name. */
+export interface NamedScanner {
+  scan: FileScanner;
+  name?: string;
+}
 
 /** Of the files that were opened, by what an address would give as `file`. */
 type Sizes = Map<string | undefined, number>;
 
-export function scanSource(target: Target, scanners: FileScanner[], line: RangeLine): Outcome {
+/** Gives a file as a scanner is to see it, and adds what the scanner reads to `reads`. */
+type Watch = (file: OpenFile, reads?: Span[]) => SourceFile;
+
+const UNKNOWN: Outcome = { status: "unknown", reason: "it is of no known format" };
+
+export function scanSource(target: Target, scanners: NamedScanner[], line: RangeLine): Outcome {
   let fault: ReadFault | undefined;
-  const sizes: Sizes = new Map();
   // A scanner may catch the error of a failed read, or report it as corruption, so it is noted here.
-  function watched(file: SourceFile): SourceFile {
-    sizes.set(target.members && file.name, file.size);
+  const watch: Watch = (file, reads) => {
     function read(offset: number, length: number): Uint8Array {
       try {
-        return file.read(offset, length);
+        const bytes = file.read(offset, length);
+        reads?.push({ offset, length });
+        return bytes;
       } catch (error) {
         if (error instanceof ReadFault) fault = error;
         throw error;
       }
     }
     return { name: file.name, size: file.size, localPath: file.localPath, read };
-  }
+  };
   let outcome: Outcome;
   try {
-    outcome = outcomeOf(offer(target, scanners, line, watched), sizes);
+    const { location, size } = target;
+    const scan = (file: OpenFile) => scanFile(file, target, scanners, watch);
+    if (target.members) outcome = scanFolder(target, line, watch);
+    else if (isRemote(location)) outcome = scan(remoteFile(line, location, size));
+    else outcome = withLocalFile(location, scan);
   } catch (error) {
     if (error instanceof ReadFault) fault = error;
     outcome = failure(messageOf(error));
@@ -40,54 +58,73 @@ export function scanSource(target: Target, scanners: FileScanner[], line: RangeL
   return fault ? { status: "unreadable", reason: fault.message } : outcome;
 }
 
-function offer(
-  { location, size, members }: Target,
-  scanners: FileScanner[],
-  line: RangeLine,
-  watched: (file: SourceFile) => SourceFile,
-): ScannedSource | undefined {
-  if (!members) {
-    const scan = (file: SourceFile) => firstClaim(scanners, watched(file));
-    return isS3Url(location)
-      ? scan(remoteFile(line, location, size))
-      : withLocalFile(location, scan);
+function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watch: Watch): Outcome {
+  const reads: Span[] = [];
+  const watched = watch(file, reads);
+  for (const { scan, name } of scanners) {
+    // What another format's scanner looked at says nothing about this file.
+    reads.length = 0;
+    const source = scan(watched);
+    if (!source) continue;
+    const outcome = outcomeOf(source, new Map([[undefined, file.size]]));
+    const patches = outcome.records.length;
+    const fingerprint = fingerprintOfFile(file, { reads, patches, known: target.fingerprint });
+    // A file that is being written keeps the rule of size and mtime, until its next scan.
+    if (file.size === target.size && !file.hasChanged?.()) {
+      for (const record of outcome.records) record.fingerprint = fingerprint;
+    }
+    return { ...outcome, scanner: name };
   }
-  if (members.length === 0) throw new ReadFault("it changed while it was read");
+  return UNKNOWN;
+}
+
+function scanFolder({ location, members = [] }: Target, line: RangeLine, watch: Watch): Outcome {
+  if (members.length === 0) throw new ReadFault(CHANGED);
   const sizes = new Map(members.map((member) => [member.name, member.size]));
-  function open(name: string): SourceFile {
+  function open(name: string): OpenFile {
     const size = sizes.get(name);
     if (size === undefined) throw new Error(`it holds no file ${quoted(name)}`);
-    const path = `${location}/${name}`;
-    return watched(isS3Url(path) ? remoteFile(line, path, size) : unopenedFile(path, name, size));
+    const path = locationIn(location, name);
+    return isRemote(path) ? remoteFile(line, path, size) : unopenedFile(path, name, size);
   }
-  const suited = FOLDER_SCANNERS.filter((scanner) => sizes.has(scanner.marker));
-  return firstClaim(
-    suited.map((scanner) => scanner.scan),
-    { files: [...sizes.keys()].sort(), open },
-  );
+  const files = [...sizes.keys()].sort();
+  for (const { marker: markerName, scan } of FOLDER_SCANNERS) {
+    if (!sizes.has(markerName)) continue;
+    const marker = readOnce(open(markerName));
+    const source = scan({
+      files,
+      open: (name) => watch(name === markerName ? marker : open(name)),
+    });
+    if (!source) continue;
+    const outcome = outcomeOf(source, sizes);
+    for (const record of outcome.records) {
+      const name = record.array_address?.file ?? record.source_patch_id ?? "";
+      if (sizes.has(name)) record.fingerprint = fingerprintInFolder(open(name), marker);
+    }
+    return outcome;
+  }
+  return UNKNOWN;
+}
+
+/** Every patch's fingerprint covers the same spans of the marker. */
+function readOnce(marker: OpenFile): OpenFile {
+  let bytes: Uint8Array[] | undefined;
+  return { ...marker, readSpans: (spans) => (bytes ??= marker.readSpans(spans)) };
 }
 
 /** Open only while it is read, since a folder may have more files than a process may hold open. */
-function unopenedFile(localPath: string, name: string, size: number): SourceFile {
-  const read = (offset: number, length: number) =>
-    withLocalFile(localPath, (file) => file.read(offset, length));
-  return { name, size, read, localPath };
-}
-
-function firstClaim<Input>(
-  scanners: ((input: Input) => ScannedSource | undefined)[],
-  input: Input,
-): ScannedSource | undefined {
-  for (const scan of scanners) {
-    const source = scan(input);
-    if (source) return source;
-  }
-  return undefined;
+function unopenedFile(localPath: string, name: string, size: number): OpenFile {
+  return {
+    name,
+    size,
+    localPath,
+    read: (offset, length) => withLocalFile(localPath, (file) => file.read(offset, length)),
+    readSpans: (spans) => withLocalFile(localPath, (file) => file.readSpans(spans)),
+  };
 }
 
 /** Throws for what the encoder would refuse, so that one source fails and not its whole batch. */
-function outcomeOf(source: ScannedSource | undefined, sizes: Sizes): Outcome {
-  if (!source) return { status: "unknown", reason: "it is of no known format" };
+function outcomeOf(source: ScannedSource, sizes: Sizes): Extract<Outcome, { records: unknown }> {
   if (!Array.isArray(source.patches)) {
     throw new Error("a scanner must return {format, version, patches}, and must not be async");
   }

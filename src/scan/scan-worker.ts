@@ -1,26 +1,27 @@
 import { messageOf } from "../errors.js";
 import { loadFileScanners } from "../formats/index.js";
 import { LateLibrary } from "../hdf5/late-library.js";
-import type { FileScanner } from "../model/scanner.js";
-import { scanSource } from "./scan-source.js";
+import { nameOf } from "../sources/locations.js";
+import { type NamedScanner, scanSource } from "./scan-source.js";
 import type { Outcome, ScanTask } from "./target.js";
 
 const hdf5 = new LateLibrary();
-let loaded: Promise<FileScanner[]> | undefined;
+let loaded: Promise<NamedScanner[]> | undefined;
 
-async function importScanner(url: string): Promise<FileScanner> {
+async function importScanner(url: string): Promise<NamedScanner> {
   try {
     const { default: scanner } = await import(url);
     if (typeof scanner !== "function") throw new Error("its default export is not a function");
-    return scanner;
+    return { scan: scanner, name: nameOf(url) };
   } catch (error) {
     throw new Error(`${url}: ${messageOf(error)}`);
   }
 }
 
 /** Users' scanners come first, so that they can stand in for ours. */
-async function loadScanners(urls: string[]): Promise<FileScanner[]> {
-  return (await Promise.all([...urls.map(importScanner), loadFileScanners(hdf5)])).flat();
+async function loadScanners(urls: string[]): Promise<NamedScanner[]> {
+  const builtIn = loadFileScanners(hdf5).then((scanners) => scanners.map((scan) => ({ scan })));
+  return (await Promise.all([...urls.map(importScanner), builtIn])).flat();
 }
 
 export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {

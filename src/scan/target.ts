@@ -5,16 +5,23 @@ import { type Archive, filesOfFolder, type ListedSource, locationOf } from "./ar
 import type { RangeLine } from "./remote-file.js";
 
 export interface Target {
-  /** An absolute path or an `s3://` URL. */
+  /** An absolute path or a URL. */
   location: string;
   size: number;
+  /** That which the index has for this path. */
+  fingerprint?: string | undefined;
   /** For a folder source: the files directly in it. */
   members?: { name: string; size: number }[];
 }
 
-/** What a source holds. "unreadable" is the fault of a disk or a server, and not of the source. */
+export type ScannedRecord = Omit<StoredRecord, "source_path">;
+
+/**
+ * What a source holds. `scanner` names the user's own, if one took it.
+ * "unreadable" is the fault of a disk or a server, and not of the source.
+ */
 export type Outcome =
-  | { status: "scanned" | "empty"; records: Omit<StoredRecord, "source_path">[] }
+  | { status: "scanned" | "empty"; records: ScannedRecord[]; scanner?: string | undefined }
   | { status: Exclude<SourceStatus, "empty"> | "unreadable"; reason: string };
 
 export interface ScanTask {
@@ -33,8 +40,12 @@ export const failure = (reason: string): Outcome => ({
   reason: reason.slice(0, MAX_REASON_LENGTH).toWellFormed(),
 });
 
-export async function targetOf(archive: Archive, source: ListedSource): Promise<Target> {
-  const target = { location: locationOf(archive, source.path), size: source.size };
+export async function targetOf(
+  archive: Archive,
+  source: ListedSource & Pick<Target, "fingerprint">,
+): Promise<Target> {
+  const { path, size, fingerprint } = source;
+  const target = { location: locationOf(archive, path), size, fingerprint };
   if (!source.isFolder) return target;
   const files = await filesOfFolder(archive, source.path);
   return {

@@ -1,50 +1,28 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage } from "node:http";
-import redirects from "follow-redirects";
-import { invalidInput, SpoolhouseError } from "../errors.js";
-import { type Agents, explainNetworkError, openAgents, routeTo } from "./network.js";
-import {
-  IDLE_TIMEOUT_MS,
-  isFinalStatus,
-  type Request,
-  readWhole,
-  withRetries,
-} from "./requests.js";
+import { invalidInput } from "../errors.js";
+import { isEncoded, type Request, readWhole } from "./requests.js";
 import { type HttpAccess, ListingRefused, type Store, WriteRefused } from "./store.js";
+import { HttpStatusError, WebClient } from "./web-client.js";
 
 /** Buckets and the CDNs in front of them answer 403 for a missing object. */
 const MISSING = [403, 404, 410];
 const FIRST_BYTE = { range: "bytes=0-0" };
 
-class HttpStatusError extends Error {
-  readonly status: number;
-
-  constructor(status: number) {
-    super(`the server answered ${status}.`);
-    this.status = status;
-  }
-}
-
-const statusOf = (error: unknown) => (error instanceof HttpStatusError ? error.status : undefined);
-
 /** A folder on a static web server. It can be read, but not listed or written. */
 export class HttpStore implements Store {
   readonly location: string;
   hidesMissing = false;
-  readonly #agents: Agents;
-  readonly #caFile: string | undefined;
+  readonly #client: WebClient;
   #knownKey: string | undefined;
   #servesRanges: boolean | undefined;
 
   static async open(url: string): Promise<HttpStore> {
-    const caFile = process.env.SSL_CERT_FILE || undefined;
-    return new HttpStore(folderUrl(url), await openAgents(caFile), caFile);
+    return new HttpStore(folderUrl(url), await WebClient.open());
   }
 
-  private constructor(location: string, agents: Agents, caFile: string | undefined) {
+  private constructor(location: string, client: WebClient) {
     this.location = location;
-    this.#agents = agents;
-    this.#caFile = caFile;
+    this.#client = client;
   }
 
   /** Objects never change, so a cache may supply one. It may not deny one. */
@@ -78,14 +56,14 @@ export class HttpStore implements Store {
         // The server is sending the whole object.
         if (response.statusCode === 200) break;
       }
-      if (!isPage) this.#servesRanges ??= response.statusCode === 206;
+      if (!isPage) this.#servesRanges ??= response.statusCode === 206 && !isEncoded(response);
       return !isPage;
     });
   }
 
   async httpAccess(): Promise<HttpAccess> {
     if (this.#servesRanges === undefined && this.#knownKey) await this.has(this.#knownKey);
-    return { ...routeTo(this.location, this.#caFile), servesRanges: this.#servesRanges ?? true };
+    return { ...this.#client.routeTo(this.location), servesRanges: this.#servesRanges ?? true };
   }
 
   list(): never {
@@ -100,8 +78,7 @@ export class HttpStore implements Store {
   delete = (): Promise<never> => this.#refuseWrite();
 
   close(): void {
-    this.#agents.http.destroy();
-    this.#agents.https.destroy();
+    this.#client.close();
   }
 
   async #refuseWrite(): Promise<never> {
@@ -115,58 +92,34 @@ export class HttpStore implements Store {
   async #open(key: string, signal: AbortSignal, isFresh: boolean, headers = {}) {
     // Many caches ignore `no-cache`, but none has seen this query before.
     const url = new URL(`${this.location}/${key}${isFresh ? `?fresh=${randomUUID()}` : ""}`);
-    const options = {
-      signal,
-      agents: this.#agents,
-      headers: {
-        "accept-encoding": "identity",
-        "user-agent": "spoolhouse",
-        ...(isFresh && { "cache-control": "no-cache" }),
-        ...headers,
-      },
-      beforeRedirect({ protocol }: { protocol?: string | null }) {
-        if (url.protocol === "https:" && protocol !== "https:") {
-          throw new Error("it leads from https to plain http");
-        }
-      },
-    };
-    const client = url.protocol === "https:" ? redirects.https : redirects.http;
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      client.get(url, options, resolve).on("error", reject);
+    const response = await this.#client.get(url, signal, {
+      ...(isFresh && { "cache-control": "no-cache" }),
+      ...headers,
     });
     const status = response.statusCode!;
     if ([200, 206, 416].includes(status)) return response;
     response.resume();
-    if (!MISSING.includes(status)) throw new HttpStatusError(status);
+    if (!MISSING.includes(status)) throw new HttpStatusError(response);
     this.hidesMissing ||= status === 403;
     return undefined;
   }
 
-  async #send<T>(key: string, request: Request<T>): Promise<T> {
-    const isFinal = (error: unknown) => isFinalStatus(statusOf(error));
-    try {
-      return await withRetries({ timeoutMs: IDLE_TIMEOUT_MS, statusOf, isFinal }, request);
-    } catch (cause) {
-      if (cause instanceof SpoolhouseError) throw cause;
-      const reason =
-        cause instanceof HttpStatusError
-          ? cause.message
-          : explainNetworkError(cause, "SSL_CERT_FILE", "the URL");
-      const message = `Cannot read ${this.location}/${key}: ${reason}`;
-      throw new SpoolhouseError("unavailable", message, { cause });
-    }
+  #send<T>(key: string, request: Request<T>): Promise<T> {
+    return this.#client.send(`${this.location}/${key}`, request);
   }
 }
 
 /** Some sites answer every unknown path with a page of their own. No object of ours starts so. */
 const isWebPage = (start: Buffer) => /^\s*</.test(start.toString("utf8", 0, 256));
 
-function folderUrl(given: string): string {
+export function folderUrl(given: string): string {
   // Nothing of it is shown, since it may hold a password or a signature.
   if (!URL.canParse(given)) throw invalidInput("The location is not a valid URL.");
   const { username, password, search, origin, pathname } = new URL(given);
   if (username || password || search) {
-    throw invalidInput("The URL of an index is that of a folder, with no password and no ?query.");
+    throw invalidInput(
+      "The URL of an index or an archive is that of a folder, with no password and no ?query.",
+    );
   }
   // DuckDB would take these for wildcards.
   const path = pathname.replace(/[*[\]]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);

@@ -1,5 +1,8 @@
 /** What S3 and web servers share: time limits, retries, and bodies that may be cut short. */
 import type { IncomingMessage } from "node:http";
+import { pipeline, type Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
 import pRetry from "p-retry";
 import { SpoolhouseError } from "../errors.js";
 import { checkSize } from "./store.js";
@@ -13,6 +16,26 @@ const THROTTLED = [429, 503];
 /** A request timeout, a concurrent conditional write, and throttling: nothing is wrong with us. */
 const PASSING = [408, 409, 429];
 
+/** A server that asks for a longer wait counts as down. */
+const LONGEST_PAUSE_MS = 300_000;
+
+/** The wait that a server has asked for with `Retry-After`. All requests to it share one. */
+export class Pause {
+  #until = 0;
+
+  /** False if that is too long to wait. The header holds seconds or a date. */
+  begin(header: string): boolean {
+    const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+    if (ms > LONGEST_PAUSE_MS) return false;
+    if (ms > 0) this.#until = Math.max(this.#until, performance.now() + ms);
+    return true;
+  }
+
+  async wait(): Promise<void> {
+    while (performance.now() < this.#until) await sleep(this.#until - performance.now());
+  }
+}
+
 /** Whether the same request would get the same answer. */
 export const isFinalStatus = (status = 0) =>
   (status >= 400 && status < 500 && !PASSING.includes(status)) || status === 501;
@@ -25,6 +48,8 @@ export interface RetryRules {
   /** Undefined if the server never answered. */
   statusOf(error: unknown): number | undefined;
   isFinal(error: unknown): boolean;
+  retryAfterOf(error: unknown): string | undefined;
+  pause: Pause;
   /** In place of the usual numbers of tries. */
   tries?: number | undefined;
 }
@@ -32,13 +57,19 @@ export interface RetryRules {
 /** Waits out a server that asks us to slow down. Other faults get a few quick tries. */
 export function withRetries<T>(rules: RetryRules, request: Request<T>): Promise<T> {
   let faults = 0;
-  return pRetry(() => withIdleTimeout(rules.timeoutMs, request), {
+  const attempt = async () => {
+    await rules.pause.wait();
+    return withIdleTimeout(rules.timeoutMs, request);
+  };
+  return pRetry(attempt, {
     retries: (rules.tries ?? THROTTLED_TRIES) - 1,
     minTimeout: 100,
     maxTimeout: 5000,
     randomize: true,
     shouldRetry({ error }) {
       if (error instanceof SpoolhouseError || rules.isFinal(error)) return false;
+      const retryAfter = rules.retryAfterOf(error);
+      if (retryAfter !== undefined && !rules.pause.begin(retryAfter)) return false;
       return THROTTLED.includes(rules.statusOf(error) ?? 0) || ++faults < (rules.tries ?? TRIES);
     },
   });
@@ -56,6 +87,24 @@ async function withIdleTimeout<T>(ms: number, request: Request<T>): Promise<T> {
   }
 }
 
+const DECODERS = new Map([
+  ["gzip", createUnzip],
+  ["x-gzip", createUnzip],
+  ["deflate", createUnzip],
+  ["br", createBrotliDecompress],
+]);
+
+const decoderOf = ({ headers }: IncomingMessage) => DECODERS.get(headers["content-encoding"] ?? "");
+
+export const isEncoded = (response: IncomingMessage) => decoderOf(response) !== undefined;
+
+/** Some servers compress a reply although they were asked not to. */
+export function decodedBody(response: IncomingMessage): Readable {
+  const decoder = decoderOf(response);
+  // Whoever reads the result is given any error.
+  return decoder ? pipeline(response, decoder(), () => {}) : response;
+}
+
 /**
  * The body that `open` leads to, or undefined if it leads to none. A reply that states no length
  * ends when its connection does, so it is believed only when a second one agrees.
@@ -71,9 +120,9 @@ export async function readWhole(
     const { "content-length": stated, "transfer-encoding": chunked } = response.headers;
     const chunks: Buffer[] = [];
     let size = 0;
-    for await (const chunk of response) {
+    for await (const chunk of decodedBody(response)) {
       size += chunk.length;
-      checkSize(path, Number(stated ?? size), maxBytes);
+      checkSize(path, Math.max(Number(stated ?? 0), size), maxBytes);
       chunks.push(chunk);
       progressed();
     }

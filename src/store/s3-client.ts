@@ -2,7 +2,7 @@ import { S3Client, type S3ServiceException } from "@aws-sdk/client-s3";
 import { loadConfig } from "@smithy/core/config";
 import { invalidInput } from "../errors.js";
 import { type Agents, explainNetworkError, openAgents, routeTo } from "./network.js";
-import { IDLE_TIMEOUT_MS, isFinalStatus, type Request, withRetries } from "./requests.js";
+import { IDLE_TIMEOUT_MS, isFinalStatus, Pause, type Request, withRetries } from "./requests.js";
 import type { AccessOptions, S3Access } from "./store.js";
 
 const DEFAULT_REGION = "us-east-1";
@@ -72,6 +72,7 @@ export class S3Bucket {
   /** What every command to this bucket takes. */
   readonly input: { Bucket: string; RequestPayer?: "requester" };
   readonly #settings: Settings;
+  readonly #pause = new Pause();
 
   static async open(name: string, access: AccessOptions): Promise<S3Bucket> {
     if (/--xa?-s3$/.test(name)) {
@@ -111,7 +112,14 @@ export class S3Bucket {
 
   /** Makes a request with `client`, as often as it takes. Throws the SDK's last error. */
   send<T>(request: Request<T>, timeoutMs = IDLE_TIMEOUT_MS): Promise<T> {
-    const rules = { timeoutMs, statusOf: httpStatus, isFinal, tries: this.#settings.tries };
+    const rules = {
+      timeoutMs,
+      statusOf: httpStatus,
+      isFinal,
+      retryAfterOf,
+      pause: this.#pause,
+      tries: this.#settings.tries,
+    };
     return withRetries(rules, async (...args) => {
       const asked = this.#settings.region;
       try {
@@ -190,6 +198,9 @@ export class S3Bucket {
 /** Undefined if the server never answered. */
 export const httpStatus = (error: unknown) =>
   (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
+
+const retryAfterOf = (error: unknown) =>
+  (error as Partial<S3ServiceException>).$response?.headers["retry-after"];
 
 /** Whether the request certainly did nothing, and would do nothing if it were sent again. */
 export function isFinal(error: unknown): boolean {

@@ -17,7 +17,7 @@ export const RECORD_FIELDS = ["source_path", "source_format", "format_version", 
 export const LATER_FIELDS = ["base_uri", "mtime_ns", "size_bytes", "set", "condition"];
 
 /** These are columns only if some patch has them. */
-export const OPTIONAL_FIELDS = ["array_address", "correction_ids"];
+export const OPTIONAL_FIELDS = ["array_address", "correction_ids", "fingerprint"];
 
 /** Always there, with these names. */
 const FIXED_KEYS = [

@@ -1,9 +1,8 @@
 import type { Catalog, Plan } from "../catalog/catalog.js";
 import { withoutManifests } from "../catalog/checkpoints/manifests.js";
 import type { Counts } from "../catalog/commit.js";
-import { holdsAddresses } from "../catalog/features/array-addresses.js";
 import { countRuleChanges } from "../catalog/features/corrections.js";
-import type { FeatureName } from "../catalog/features/index.js";
+import { type FeatureName, featuresOfColumns } from "../catalog/features/index.js";
 import { isManifest } from "../catalog/layout.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/sets/definition.js";
@@ -116,10 +115,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     return {
       operation: batch.operation ?? "append",
       key: batch.id,
-      features: [
-        ...(batch.features ?? []),
-        ...(parts.some(holdsAddresses) ? (["array_addresses"] as const) : []),
-      ],
+      features: [...(batch.features ?? []), ...featuresOfColumns(parts)],
       counts,
       archiveRoot,
       addParts: parts,

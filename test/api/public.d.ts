@@ -398,10 +398,12 @@ declare const checkpointSchema: Schema<{
         reason?: string | undefined;
       }) | undefined;
     })[] | undefined;
+    fingerprints?: undefined;
     key_tables?: undefined;
     manifests?: undefined;
     path_patterns?: PathPatterns | undefined;
     run_summaries?: undefined;
+    scanner_versions?: undefined;
     shared_commits?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
     trimmed_log?: number | undefined;
@@ -533,10 +535,12 @@ declare const commitSchema: Schema<{
         withdraw?: true | undefined;
       }) | undefined;
     }) | undefined;
+    fingerprints?: undefined;
     key_tables?: undefined;
     manifests?: undefined;
     path_patterns?: PathPatterns | undefined;
     run_summaries?: undefined;
+    scanner_versions?: undefined;
     shared_commits?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
     trimmed_log?: number | undefined;
@@ -674,7 +678,7 @@ interface EncodedPart {
 }
 type Encodings = Partial<Record<"time" | "duration", number>>;
 type End = SelectorScalar | null | undefined;
-type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "unavailable";
+type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "source-changed"  | "unavailable";
 interface Explanation {
   parts: number;
   parts_kept: number;
@@ -696,10 +700,13 @@ interface Failure {
 }
 interface Feature {
   neededTo: "read" | "write";
+  columns?: readonly string[];
 }
 type FeatureName = keyof typeof FEATURES;
 declare const FEATURES: {
   array_addresses: Feature;
+  fingerprints: Feature;
+  scanner_versions: Feature;
   path_patterns: FeatureWithState<PathPatterns, PathPatterns>;
   corrections: FeatureWithState<{
     patches: number;
@@ -1137,6 +1144,7 @@ interface PatchRecord {
   source_patch_id: string;
   mtime_ns?: Nanoseconds;
   size_bytes?: number;
+  fingerprint?: string;
   set?: string;
   condition?: string;
   dims?: string[];
@@ -1201,6 +1209,7 @@ interface RecordInput {
   source_patch_id?: string | null;
   mtime_ns?: Scalar | null;
   size_bytes?: Scalar | null;
+  fingerprint?: string | null;
   set?: string | null;
   condition?: string | null;
   dims?: string[] | null;
@@ -1616,6 +1625,8 @@ interface StoredRecord extends Partial<PatchRecord> {
   path_attrs?: Record<string, string>;
   source_status?: SourceStatus;
   source_error?: string;
+  scanner?: string;
+  scanner_version?: number;
 }
 interface Stream {
   id: number;

@@ -34,7 +34,7 @@ test("addresses reach records, plans and SQL, and part no stream", async () => {
   await updateArchive(root, { workers: 1 });
   const flat = { dtype: "<i2", offset: expect.any(Number), strides: [32, 2] };
   expect((await rowsOf(root)).map((row) => row.array_address)).toEqual([flat, BY_NAME, BY_NAME]);
-  expect(await featuresOf(root)).toEqual(["array_addresses"]);
+  expect(await featuresOf(root)).toContain("array_addresses");
 
   const index = await openIndex(root);
   const pieces = await collect(index.select().chunk());

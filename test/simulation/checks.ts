@@ -5,6 +5,7 @@ import { zonesIn } from "../../src/archive/time-zones.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
 import { summaryVersions } from "../../src/catalog/checkpoints/log-summary.js";
+import { FEATURES } from "../../src/catalog/features/index.js";
 import { hasFeature } from "../../src/catalog/format.js";
 import { decodeSlot } from "../../src/catalog/log/log.js";
 import { loadVersion } from "../../src/catalog/log/replay.js";
@@ -108,6 +109,8 @@ export async function checkRows(model: Model, { store }: Catalog, snapshot: Snap
     "source_status",
     DISTANCE,
     "array_address",
+    "fingerprint",
+    "scanner_version",
     ...PATH_KEYS,
   ];
   const rows = await queryRows(store, relationSql(store, snapshot, { columns }));
@@ -117,11 +120,10 @@ export async function checkRows(model: Model, { store }: Catalog, snapshot: Snap
       `at ${row[DISTANCE]} ${row.source_status ?? ""}`,
   );
   assert.deepEqual(found.sort(), rowsIn(model), `rows of ${snapshot.version}`);
-  const mayHoldAddresses = model.format > 1 && hasFeature(snapshot.format, "array_addresses");
-  assert.ok(
-    mayHoldAddresses || rows.every((row) => row.array_address === null),
-    "an undeclared address",
-  );
+  for (const feature of ["array_addresses", "fingerprints", "scanner_versions"] as const) {
+    const isHeld = FEATURES[feature].columns!.some((key) => rows.some((row) => row[key] != null));
+    assert.ok(!isHeld || hasFeature(snapshot.format, feature), `undeclared ${feature}`);
+  }
   for (const part of snapshot.parts) {
     assert.ok(!part.runSummary || hasFeature(snapshot.format, "run_summaries"), "undeclared runs");
     assert.equal(await faultInRemainingRuns(store, part, snapshot.retractions), undefined);

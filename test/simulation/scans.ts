@@ -11,8 +11,13 @@ import { OWN_COORDS } from "./correction-model.js";
 import type { Call } from "./model.js";
 import type { Scan } from "./schedule.js";
 
-/** Every scanned row has an address, which only format 2 may store. */
-const ADDRESSED = { dims: [], shape: [], array_address: { dtype: "<i2", offset: 8, strides: [] } };
+/** Every scanned row has these, which each need a feature. */
+const ADDRESSED = {
+  dims: [],
+  shape: [],
+  array_address: { dtype: "<i2", offset: 8, strides: [] },
+  fingerprint: "0123456789",
+};
 
 function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
   const files = Object.entries(scan.files).map(([path, id]) => ({

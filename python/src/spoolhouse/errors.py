@@ -52,5 +52,6 @@ BY_CODE: dict[str, type[SpoolhouseError]] = {
     "damaged": DamagedError,
     "conflict": ConflictError,
     "unknown-outcome": UnknownOutcomeError,
+    "source-changed": SourceChangedError,
     "unavailable": UnavailableError,
 }

@@ -4,6 +4,8 @@ import type { Schema } from "../log/json-schema.js";
 export interface Feature {
   /** What a release that does not know it must not do. One that may not read may not write. */
   neededTo: "read" | "write";
+  /** The columns that it adds. A commit of a part that has one switches the feature on. */
+  columns?: readonly string[];
 }
 
 /** A feature that keeps something in the log: commits carry changes, and checkpoints the state. */

@@ -1,8 +1,9 @@
 /** The features that this release knows. A new one is a file in this folder and a line here. */
 
+import type { PartSummary } from "../../encode/summary.js";
 import { fields, optional, type Schema } from "../log/json-schema.js";
 import { keyTables, sharedCommits } from "./append-keys.js";
-import { arrayAddresses } from "./array-addresses.js";
+import { arrayAddresses, fingerprints, scannerVersions } from "./columns.js";
 import { corrections } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { manifests } from "./manifests.js";
@@ -14,6 +15,8 @@ import { trimmedLog } from "./trimmed-log.js";
 
 export const FEATURES = {
   array_addresses: arrayAddresses,
+  fingerprints,
+  scanner_versions: scannerVersions,
   path_patterns: pathPatterns,
   corrections,
   time_zones: timeZones,
@@ -63,6 +66,14 @@ export function applyFeatureChanges(
   }
   return next;
 }
+
+/** The features that these parts' columns need. */
+export const featuresOfColumns = (parts: readonly Pick<PartSummary, "columns">[]): FeatureName[] =>
+  (Object.entries(FEATURES) as [FeatureName, Feature][])
+    .filter(([, { columns: added }]) =>
+      parts.some(({ columns }) => added && columns.some(({ name }) => added.includes(name))),
+    )
+    .map(([name]) => name);
 
 export const knownFeatures = (neededTo: Feature["neededTo"]): string[] =>
   Object.entries<Feature>(FEATURES).flatMap(([name, feature]) =>

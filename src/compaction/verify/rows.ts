@@ -13,6 +13,7 @@ import { relationSql } from "../../engine/relation.js";
 import { readParquetSql } from "../../engine/sql.js";
 import { messageOf } from "../../errors.js";
 import { checkFitsDims, readArrayAddress } from "../../model/array-address.js";
+import { isFingerprint } from "../../model/fingerprint.js";
 import { SORT_KEYS, TIME_MIN_KEY, TIMESTAMP_COPIES } from "../../model/keys.js";
 import { compareValues } from "../../model/text-order.js";
 import type { Value } from "../../model/types.js";
@@ -68,7 +69,7 @@ async function faultInBatches(part: PartEntry, batches: AsyncIterable<RowBatch>)
       if (previous && isAfter(previous, current)) return `is out of order at row ${rows + row + 1}`;
       previous = current;
     }
-    const fault = faultInAddresses(batch);
+    const fault = faultInAddresses(batch) ?? faultInFingerprints(batch);
     if (fault) return fault;
     rows += batch.rows;
     for (const [key, vector] of columnsOf(batch)) {
@@ -105,6 +106,13 @@ function faultInAddresses({ rows, columns }: RowBatch): string | undefined {
     }
   }
   return undefined;
+}
+
+function faultInFingerprints({ columns }: RowBatch): string | undefined {
+  const vector = columns.get("fingerprint");
+  const invalid =
+    vector?.layout === "text" && vector.dictionary.find((text) => !isFingerprint(text));
+  return invalid ? `holds a fingerprint that is not valid: ${quoted(invalid)}` : undefined;
 }
 
 function* columnsOf(batch: RowBatch): Iterable<[string, Vector]> {

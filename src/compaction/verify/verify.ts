@@ -2,7 +2,7 @@
 
 import pMap from "p-map";
 import { Catalog } from "../../catalog/catalog.js";
-import { holdsAddresses } from "../../catalog/features/array-addresses.js";
+import { featuresOfColumns } from "../../catalog/features/index.js";
 import { type Format, hasFeature } from "../../catalog/format.js";
 import { INDEX_FOLDER, isManifest } from "../../catalog/layout.js";
 import { isDamage } from "../../catalog/log/document.js";
@@ -68,8 +68,8 @@ async function findIndex(location: string, access: AccessOptions): Promise<Store
 }
 
 function faultInFeatures(part: PartEntry, format: Format): string | undefined {
-  if (!holdsAddresses(part) || hasFeature(format, "array_addresses")) return undefined;
-  return "holds addresses, but the log lacks the feature array_addresses";
+  const lacking = featuresOfColumns([part]).find((name) => !hasFeature(format, name));
+  return lacking && `holds a column of a later feature, but the log lacks the feature ${lacking}`;
 }
 
 async function verifyStore(

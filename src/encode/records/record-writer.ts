@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type ArrayAddress, checkFitsDims, readArrayAddress } from "../../model/array-address.js";
+import { readFingerprint } from "../../model/fingerprint.js";
 import {
   ATTR_TYPES,
   attrKey,
@@ -195,6 +196,7 @@ export class RecordWriter {
       source_patch_id: this.#patchId,
       mtime_ns: this.#sink("mtime_ns", readMtime),
       size_bytes: this.#sink("size_bytes", readCount),
+      fingerprint: text("fingerprint", readFingerprint),
       set: (value) => stamp.set !== undefined || set(value),
       condition: text("condition", readCondition),
       dims: listSink(draft.column("dims"), values.readDims),
@@ -211,6 +213,8 @@ export class RecordWriter {
       fields.source_error = text("source_error");
       fields.window_id = text("window_id");
       fields.window_record = text("window_record");
+      fields.scanner = text("scanner");
+      fields.scanner_version = this.#sink("scanner_version", readCount);
     }
     this.#fields = new ByName((name) => {
       if (Object.hasOwn(fields, name)) return fields[name]!;

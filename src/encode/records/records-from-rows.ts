@@ -12,6 +12,7 @@ const RECORD_FIELDS = [
   "source_patch_id",
   "mtime_ns",
   "size_bytes",
+  "fingerprint",
   "set",
   "condition",
   "dims",
@@ -21,6 +22,9 @@ const RECORD_FIELDS = [
   "source_status",
   "source_error",
 ];
+
+/** Only a scan has a use for these, so users' records leave them out. */
+const SCAN_FIELDS = ["scanner", "scanner_version"];
 
 const COORD_FIELDS = "dtype dims count min max step units is_monotonic hash".split(" ");
 
@@ -84,7 +88,8 @@ function coordFiller({ name, kind }: ColumnRole & { kind: string }, batch: RowBa
 }
 
 function readRecords(batch: RowBatch, pathAttrsInto: "attrs" | "path_attrs"): StoredRecord[] {
-  const fixed = RECORD_FIELDS.flatMap((field) => {
+  const fields = pathAttrsInto === "attrs" ? RECORD_FIELDS : [...RECORD_FIELDS, ...SCAN_FIELDS];
+  const fixed = fields.flatMap((field) => {
     const vector = batch.columns.get(field);
     return vector ? [{ field, read: fieldReader(roleOf(field), vector) }] : [];
   });

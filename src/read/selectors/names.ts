@@ -20,6 +20,7 @@ export const SELECTABLE_FIELDS = [
   "source_patch_id",
   "mtime_ns",
   "size_bytes",
+  "fingerprint",
   "set",
   "condition",
   "dims",

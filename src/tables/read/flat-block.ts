@@ -25,6 +25,7 @@ const PLAIN_FIELDS: Record<string, readonly CellKind[]> = {
   source_patch_id: ["str"],
   mtime_ns: ["time", "int"],
   size_bytes: ["int"],
+  fingerprint: ["str"],
 };
 
 /** Whether cells of this kind are stored as they are, whatever their values. */

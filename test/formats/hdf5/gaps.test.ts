@@ -145,11 +145,11 @@ describe("a million times", () => {
   function blocksRead(path: string): number {
     const file = memoryFile(readFileSync(path));
     let blocks = 0;
-    function fetch(offset: number, length: number) {
+    function fetch({ offset, length }: { offset: number; length: number }) {
       blocks += Math.ceil(length / BLOCK);
       return file.read(offset, length);
     }
-    scanWithAll({ ...file, read: blockCached(fetch, file.size, BLOCK) });
+    scanWithAll({ ...file, ...blockCached((spans) => spans.map(fetch), file.size, BLOCK) });
     return blocks;
   }
   const gapped = delayed((row) => (row < 654_321 ? 0 : 60), COUNT);

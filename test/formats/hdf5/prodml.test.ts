@@ -189,11 +189,14 @@ test.each([
     });
     const file = memoryFile(readFileSync(fileOf(withRaw({ RawDataTime }, options), { release })));
     let blocks = 0;
-    function fetch(offset: number, length: number) {
+    function fetch({ offset, length }: { offset: number; length: number }) {
       blocks += Math.ceil(length / 65_536);
       return file.read(offset, length);
     }
-    const { patches } = scanWithAll({ ...file, read: blockCached(fetch, file.size, 65_536) })!;
+    const { patches } = scanWithAll({
+      ...file,
+      ...blockCached((spans) => spans.map(fetch), file.size, 65_536),
+    })!;
     expect(patches[0]!.shape).toEqual([131_072, 4096]);
     expect(blocks).toBeLessThanOrEqual(3);
   },
