@@ -7,6 +7,7 @@ import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
 import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { requiredTime } from "./common/hdf5-times.js";
+import { gaugeLength, isIntegers } from "./common/strain.js";
 
 export const apSensing: Hdf5Format = (root) => {
   const recognised =
@@ -20,8 +21,12 @@ export const apSensing: Hdf5Format = (root) => {
     distance: distanceAxis(root, lengths.distance),
   };
   const traces = numberOf(root.valueAt("Metadata/TraceCount")) ?? lengths.time;
+  const product = textOf(root.valueAt("ProcessingServer/DataType"));
   const attrs = attrsOf({
-    gauge_length: numberOf(root.valueAt("ProcessingServer/GaugeLength")),
+    ...gaugeLength(numberOf(root.valueAt("ProcessingServer/GaugeLength"))),
+    data_type: /DIFFERENTIAL_PHASE/.test(product ?? "") ? "phase_difference" : undefined,
+    // No field says how many counts make a radian, so there is no factor to strain.
+    data_units: isIntegers(data.dtype) ? "count" : undefined,
     radians_to_nano_strain: numberOf(root.valueAt("ProcessingServer/RadiansToNanoStrain")),
     instrument_id: root.valueAt("Interrogator/SerialNumber"),
     digitiser_serial_number: root.valueAt("DAQ/SerialNumber"),

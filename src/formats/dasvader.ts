@@ -6,12 +6,12 @@ import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis, secondsToNs } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
 import type { Hdf5Format } from "./common/hdf5-patch.js";
+import { gaugeLength, measuredIn } from "./common/strain.js";
 
 /** Julia counts milliseconds from the start of the last day of the year 0. */
 const JULIA_MS_AT_1970 = 62_135_683_200_000n;
 
 const SETTINGS = {
-  gauge_length: "GaugeLength",
   host_name: "Hostname",
   pipeline_tracker: "PipelineTracker",
   pulse_rate_frequency: "PulseRateFreq",
@@ -57,8 +57,11 @@ export const dasvader: Hdf5Format = (root) => {
       ([attr, name]) => [attr, follow(field(settings, name))] as const,
     ),
     ["data_category", "DAS"],
-    ["data_units", isRate ? "nanostrain/s" : "nanostrain"],
-    ...Object.entries(conflicts),
+    ...Object.entries({
+      ...gaugeLength(numberOf(follow(field(settings, "GaugeLength")))),
+      ...measuredIn(isRate ? "nanostrain/s" : "nanostrain"),
+      ...conflicts,
+    }),
   ]);
   return { format: "DASVader", version: "1", patches: patchesOf(data, { dims, coords, attrs }) };
 };

@@ -5,6 +5,7 @@ import { regularNumericAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
 import { type Hdf5Format, staleCount } from "./common/hdf5-patch.js";
 import { timesIn, withoutZeros } from "./common/hdf5-times.js";
+import { measuredIn } from "./common/strain.js";
 import { JITTER } from "./common/time-gaps.js";
 import {
   contradictsStep,
@@ -34,7 +35,7 @@ export const gdr: Hdf5Format = (root) => {
   const attrs = attrsOf({
     gauge_length: acquisition.number("GaugeLength"),
     gauge_length_units: knownText(acquisition, "GaugeLengthUnit"),
-    data_units: knownText(acquisition, "UnitOfMeasure"),
+    ...measuredIn(knownText(acquisition, "UnitOfMeasure")),
     instrument_id: knownText(metadata.group("Interrogator")!, "SerialNumber"),
     ...headerConflicts(
       staleCount(acquisition, "NumberOfChannels", channels),

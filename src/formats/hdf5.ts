@@ -2,6 +2,7 @@ import { Hdf5File } from "../hdf5/file.js";
 import type { SlabReader } from "../hdf5/library.js";
 import { rootGroup } from "../hdf5/node.js";
 import type { FileScanner } from "../model/scanner.js";
+import { ai4eps } from "./ai4eps.js";
 import { apSensing } from "./ap-sensing.js";
 import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { dasdae } from "./dasdae.js";
@@ -12,13 +13,16 @@ import { febusG1H5 } from "./febus/g1-h5.js";
 import { febusT1 } from "./febus/t1.js";
 import { gdr } from "./gdr.js";
 import { h5Simple } from "./h5-simple.js";
+import { hdas } from "./hdas.js";
 import { netcdf } from "./netcdf/scan.js";
-import { neubrexDas } from "./neubrex-das.js";
-import { neubrexRfs } from "./neubrex-rfs.js";
+import { neubrexDas } from "./neubrex/das.js";
+import { neubrexRfs } from "./neubrex/rfs.js";
+import { odh4 } from "./odh4.js";
 import { optodas } from "./optodas.js";
 import { daspy } from "./prodml/daspy.js";
 import { prodml } from "./prodml/scan.js";
-import { silixaH5 } from "./silixa-h5.js";
+import { silixaCarina } from "./silixa/carina.js";
+import { silixaH5 } from "./silixa/h5.js";
 import { terra15 } from "./terra15.js";
 import { uptech } from "./uptech.js";
 
@@ -39,6 +43,10 @@ const HDF5_FORMATS: Hdf5Format[] = [
   dasHdf5,
   uptech,
   daspy,
+  ai4eps,
+  odh4,
+  hdas,
+  silixaCarina,
   netcdf,
   febusA1,
   h5Simple,

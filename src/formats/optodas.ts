@@ -4,7 +4,7 @@ import { type ArrayAddress, floatFor } from "../model/array-address.js";
 import type { Coord } from "../model/record.js";
 import type { RunRows } from "../model/runs.js";
 import { addressed, lengthsOf, patchesOf } from "./common/array-patches.js";
-import { attrsOf } from "./common/attrs.js";
+import { attrsOf, unitAttr } from "./common/attrs.js";
 import {
   regularNumericAxis,
   regularTimeAxis,
@@ -13,6 +13,7 @@ import {
 } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
 import type { Hdf5Format } from "./common/hdf5-patch.js";
+import { gaugeLength, measuredIn, strainFactor } from "./common/strain.js";
 import { cappedRuns, type TimeRuns } from "./common/time-runs.js";
 
 export const optodas: Hdf5Format = (root) => {
@@ -33,8 +34,8 @@ export const optodas: Hdf5Format = (root) => {
   );
   const times = dims.includes("time") ? timesOf(header, rangeOf("time"), lengths.time!) : undefined;
   const attrs = attrsOf({
-    gauge_length: numberOf(header.valueAt("gaugeLength")),
-    data_units: header.valueAt("unit"),
+    ...gaugeLength(numberOf(header.valueAt("gaugeLength"))),
+    ...signalOf(header),
     instrument_id: header.valueAt("instrument"),
     acquisition_id: header.valueAt("experiment"),
     data_category: "DAS",
@@ -52,6 +53,33 @@ export const optodas: Hdf5Format = (root) => {
     }),
   };
 };
+
+/** Phase for each metre, or its rate, becomes strain when it is divided by the sensitivity. */
+function signalOf(header: Group): Record<string, unknown> {
+  const units = textOf(header.valueAt("unit"));
+  const stated = measuredIn(units);
+  const sensitivity = sensitivityOf(header);
+  if (stated.data_type || !units || !sensitivity) return stated;
+  const per =
+    textOf(header.valueAt("sensitivityUnits") ?? header.valueAt("sensitivityUnit")) ??
+    "rad/(strain*m)";
+  const { data_type } = measuredIn(`(${units})/(${per})`);
+  return {
+    ...stated,
+    sensitivity,
+    sensitivity_units: unitAttr(per),
+    ...(data_type?.startsWith("strain") && strainFactor(1 / sensitivity, `(${units})/(${per})`)),
+  };
+}
+
+/** A row is a channel's, and its first column is for strain. Undefined if the channels differ. */
+function sensitivityOf(header: Group): number | undefined {
+  const stored = header.dataset("sensitivities") ?? header.dataset("sensitivity");
+  if (!stored?.dtype) return undefined;
+  const columns = stored.shape[1] ?? 1;
+  const distinct = new Set(stored.floats().filter((_, at) => at % columns === 0));
+  return distinct.size === 1 ? [...distinct][0] : undefined;
+}
 
 /** The header's unit is that of the stored values times `dataScale`. */
 function scaled(stored: ArrayAddress | undefined, header: Group): ArrayAddress | undefined {

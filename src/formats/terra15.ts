@@ -6,6 +6,7 @@ import { type Stamp, trustedStart } from "./common/clocks.js";
 import { headerConflicts } from "./common/conflicts.js";
 import { type Hdf5Format, staleCount } from "./common/hdf5-patch.js";
 import { secondsIn, withoutZeros } from "./common/hdf5-times.js";
+import { gaugeLength } from "./common/strain.js";
 import { JITTER, timeAt } from "./common/time-gaps.js";
 import {
   contradictsStep,
@@ -52,7 +53,7 @@ export const terra15: Hdf5Format = (root) => {
     instrument_id: root.text("serial_number"),
     pulse_rate: root.number("pulse_rate"),
     pulse_length: root.number("pulse_length"),
-    gauge_length: root.number("gauge_length"),
+    ...gaugeLength(root.number("gauge_length")),
     ...headerConflicts(
       conflict,
       staleCount(root, "nx", lengths.distance),

@@ -6,6 +6,7 @@ import { quoted } from "../wording.js";
 import { attrsOf } from "./common/attrs.js";
 import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
+import { gaugeLength } from "./common/strain.js";
 import { parseXml } from "./xml.js";
 
 type Element = Record<string, unknown>;
@@ -42,7 +43,7 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
     units: textIn(root, "Units"),
   });
   const attrs = attrsOf({
-    gauge_length: numberIn(root, "GaugeLengthM"),
+    ...gaugeLength(numberIn(root, "GaugeLengthM")),
     pulse_width_ns: numberIn(root, "PulseWidthNs"),
     instrument_id: onlyChild(root, "DasInterrogatorSerial")[1],
     zone_name: zoneName,

@@ -40,10 +40,11 @@ function patchesIn(source: Group, zone: Group): ScannedPatch[] {
   const step = component(zone, "Spacing", 0);
   const first = component(zone, "Origin", 0) + component(zone, "Extent", 0) * step;
   const distance = regularNumericAxis("distance", { first, step, count, units: "m" });
-  const { time, kept, conflicts } = blockTimes(zone, source.requiredDataset("time"), blocks, rows);
+  const product = PRODUCTS.find(({ name }) => name.test(data.name))!;
+  const stack = { blocks, rows, isSpectrum: !product.data_units };
+  const { time, kept, conflicts } = blockTimes(zone, source.requiredDataset("time"), stack);
   const names = zone.path.split("/").slice(1);
   const version = zone.text("Version");
-  const product = PRODUCTS.find(({ name }) => name.test(data.name))!;
   const attrs = attrsOf({
     gauge_length: zone.number("GaugeLength"),
     gauge_length_units: "m",

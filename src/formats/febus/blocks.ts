@@ -11,8 +11,15 @@ const STAMP_SLACK = 0.1;
 /** A stamp stands for a whole block, so one that is half a block out marks a gap. */
 const BLOCK_JITTER = 0.5;
 
+/** A zone's dataset. */
+interface Stack {
+  blocks: number;
+  rows: number;
+  isSpectrum: boolean;
+}
+
 /** Blocks may overlap, and then only the middle of each counts. A run's rows count those alone. */
-export function blockTimes(zone: Group, seconds: Dataset, blocks: number, rows: number) {
+export function blockTimes(zone: Group, seconds: Dataset, { blocks, rows, isSpectrum }: Stack) {
   if (seconds.count < blocks) {
     throw new Error(`${zone.path} has ${blocks} blocks, but ${seconds.path} has ${seconds.count}`);
   }
@@ -26,7 +33,10 @@ export function blockTimes(zone: Group, seconds: Dataset, blocks: number, rows: 
   const { kept, conflicts } = keptRows(zone, rows, step, interval && interval / 1e9 / step);
   if (!(kept >= 1)) throw new Error(`the blocks of ${zone.path} are shorter than one sample`);
 
-  const origin = component(zone, "Origin", 1) / 1000;
+  // `Extent` counts steps from `Origin`, so a cropped block starts that much later. In a spectrum
+  // it crops frequencies instead.
+  const cropped = isSpectrum ? 0 : component(zone, "Extent", 2);
+  const origin = component(zone, "Origin", 1) / 1000 + cropped * step;
   const skip = Math.floor((rows - kept) / 2);
   const runs = findRuns(stamps, { step: kept * step * 1e9, jitter: BLOCK_JITTER });
   if (runs.length === 0) throw new Error(`${seconds.path} holds no time`);

@@ -3,6 +3,7 @@ import { attrsOf } from "../common/attrs.js";
 import { regularNumericAxis } from "../common/axis.js";
 import { headerConflicts } from "../common/conflicts.js";
 import { type Hdf5Format, staleCount } from "../common/hdf5-patch.js";
+import { gaugeLength } from "../common/strain.js";
 import { prodmlTimes } from "./times.js";
 
 /** DASPy counts its times in float seconds since 1970, which rounds the step by up to 120 ns. */
@@ -11,12 +12,13 @@ const DRIFT = 120;
 /** DASPy saves PRODML's tree with few of its attributes, and by default one row for each channel. */
 export const daspy: Hdf5Format = (root) => {
   const acquisition = root.group("Acquisition");
-  if (!acquisition?.hasAttributes("NumberOfLoci", "SpatialSamplingInterval")) return undefined;
+  if (!acquisition?.hasAttributes("SpatialSamplingInterval")) return undefined;
   const group = acquisition.group("Raw[0]");
   const data = group?.dataset("RawData");
   if (!group || !data) return undefined;
   const times = group.dataset("RawDataTime");
   const { first, second } = lengthsOf(data, "first", "second");
+  // Version 1.2.0 leaves this out, and then the number of times tells the axes apart.
   const loci = acquisition.number("NumberOfLoci");
   // Only the layouts that put time first have this attribute, which settles a square array.
   const isTimeFirst =
@@ -27,15 +29,13 @@ export const daspy: Hdf5Format = (root) => {
   const { time, conflicts } = prodmlTimes({ group, data, times, rows, drift: DRIFT });
   const step = acquisition.requiredNumber("SpatialSamplingInterval");
   const start = (acquisition.number("StartLocusIndex") ?? 0) * step;
-  // DASPy writes -1 for a gauge length that it does not know.
-  const gaugeLength = acquisition.number("GaugeLength") ?? -1;
   const patches = patchesOf(data, {
     id: group.name,
     dims: isTimeFirst ? ["time", "distance"] : ["distance", "time"],
     time,
     coords: { distance: regularNumericAxis("distance", { first: start, step, count, units: "m" }) },
     attrs: attrsOf({
-      ...(gaugeLength > 0 && { gauge_length: gaugeLength, gauge_length_units: "m" }),
+      ...gaugeLength(acquisition.number("GaugeLength")),
       ...headerConflicts(...conflicts, staleCount(acquisition, "NumberOfLoci", count)),
     }),
   });

@@ -6,23 +6,10 @@ import { attrsOf, unitAttr } from "../common/attrs.js";
 import { regularNumericAxis } from "../common/axis.js";
 import { headerConflicts } from "../common/conflicts.js";
 import type { Hdf5Format } from "../common/hdf5-patch.js";
+import { knownUnit, rawSignal } from "./signal.js";
 import { prodmlTimes } from "./times.js";
 
-const SIGNATURE = [
-  "NumberOfLoci",
-  "SpatialSamplingInterval",
-  "StartLocusIndex",
-  "schemaVersion",
-  "uuid",
-];
-
-/** `RawDescription` is free text, which sometimes names one of these. */
-const DATA_TYPES = new Set(
-  `velocity strain_rate strain phase phase_difference phase_rate temperature temperature_gradient
-  brillouin_spectrum fourier_transform amplitude_spectrum power_spectrum power_spectral_density
-  frequency_band_energy stalta kurtosis envelope correlation tau_p dispersion phase_weighted_stack
-  otdr`.split(/\s+/),
-);
+const SIGNATURE = ["NumberOfLoci", "SpatialSamplingInterval", "StartLocusIndex"];
 
 /** What all the patches of a file share. */
 interface Acquisition {
@@ -34,23 +21,29 @@ interface Acquisition {
 export const prodml: Hdf5Format = (root) => {
   const group = root.group("Acquisition");
   if (!group?.hasAttributes(...SIGNATURE)) return undefined;
-  const version = required(group.text("schemaVersion"), "schemaVersion");
+  // DASPy writes the same tree with no id. Files from before the standard have no version.
+  if (!group.hasAttributes("schemaVersion", "uuid") && !group.hasAttributes("AcquisitionId")) {
+    return undefined;
+  }
+  const version = group.text("schemaVersion");
   const acquisition = readAcquisition(group, version);
   const bandGroups = group.group("Processed")?.groups(/^fbe/i) ?? [];
   const patches = [
     ...bandGroups.flatMap((bands) => bandPatches(acquisition, bands, bandGroups.length > 1)),
     ...group.groups(/^raw/i).flatMap((raw) => rawPatches(acquisition, raw)),
   ];
-  return { format: "PRODML", version, patches };
+  return { format: "PRODML", version: version ?? "draft", patches };
 };
 
-function readAcquisition(group: Group, version: string): Acquisition {
+function readAcquisition(group: Group, version: string | undefined): Acquisition {
   const unitsOf = (name: string) =>
     group.text(`${name}Unit`) ?? group.text(`${name}Units`) ?? group.text(`${name}.uom`);
+  // The drafts had no attributes for units, and gave every length in metres.
+  const lengthUnitsOf = (name: string) => unitsOf(name) ?? (version ? undefined : "m");
   const step = group.requiredNumber("SpatialSamplingInterval");
   const attrs = {
     gauge_length: group.number("GaugeLength"),
-    gauge_length_units: unitAttr(unitsOf("GaugeLength")),
+    gauge_length_units: unitAttr(lengthUnitsOf("GaugeLength")),
     pulse_width: group.number("PulseWidth"),
     pulse_width_units: unitAttr(unitsOf("PulseWidth")),
     pulse_rate: group.number("PulseRate"),
@@ -60,7 +53,7 @@ function readAcquisition(group: Group, version: string): Acquisition {
     service_company_name: group.text("ServiceCompanyName"),
     schema_version: version,
   };
-  return { group, attrs, spacing: { step, units: unitsOf("SpatialSamplingInterval") } };
+  return { group, attrs, spacing: { step, units: lengthUnitsOf("SpatialSamplingInterval") } };
 }
 
 function rawPatches(acquisition: Acquisition, raw: Group): ScannedPatch[] {
@@ -74,11 +67,7 @@ function rawPatches(acquisition: Acquisition, raw: Group): ScannedPatch[] {
   );
   const firstLocus =
     raw.number("StartLocusIndex") ?? acquisition.group.requiredNumber("StartLocusIndex");
-  const description = raw.text("RawDescription")?.toLowerCase().replaceAll(" ", "_");
-  const own = attrsOf({
-    data_type: description && DATA_TYPES.has(description) ? description : undefined,
-    data_units: knownUnit(raw.text("RawDataUnit")),
-  });
+  const own = attrsOf(rawSignal(acquisition.group, raw, data));
   const attrs = Object.assign(attrsOf(acquisition.attrs), own, conflicts);
   const coords = { distance: distanceAxis(acquisition, firstLocus, loci) };
   return patchesOf(data, { id: raw.name, dims, time, coords, attrs });
@@ -122,7 +111,13 @@ function axesOf(acquisition: Acquisition, group: Group, data: Dataset, times: Da
   const statedLoci = group.number("NumberOfLoci") ?? acquisition.group.number("NumberOfLoci");
   const isSwapped = rows !== columns && columns === times?.count && rows === statedLoci;
   const [samples, loci] = isSwapped ? [columns, rows] : [rows, columns];
-  const { time, conflicts } = prodmlTimes({ group, data, times, rows: samples });
+  const { time, conflicts } = prodmlTimes({
+    group,
+    data,
+    times,
+    rows: samples,
+    isDraft: !acquisition.group.hasAttributes("schemaVersion"),
+  });
   return {
     dims: isSwapped ? named.toReversed() : named,
     time,
@@ -133,10 +128,6 @@ function axesOf(acquisition: Acquisition, group: Group, data: Dataset, times: Da
       isSwapped && stated !== undefined && "Dimensions",
     ),
   };
-}
-
-function knownUnit(text: string | undefined): string | undefined {
-  return text?.toUpperCase() === "UNKNOWN" ? undefined : text;
 }
 
 function dimsOf(stored: Value): string[] {

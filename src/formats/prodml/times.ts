@@ -21,6 +21,8 @@ const CHEAP_CHUNK_BYTES = 64 * 1024;
 /** Stored times that start before this, under a later stamp, count from the start of a recording. */
 const END_OF_1970 = 365n * 86_400n * NS_PER_SECOND;
 
+const QUARTER_HOUR = 900n * NS_PER_SECOND;
+
 /** Stored times that advance this many times too fast or too slowly are not microseconds. */
 const WRONG_UNIT = 500;
 
@@ -32,6 +34,8 @@ export interface ProdmlArray {
   rows: number;
   /** The nanoseconds a row by which its writer lets the stored times stray from the rate. */
   drift?: number;
+  /** The sample code of PRODML's drafts passed the stored times through the computer's time zone. */
+  isDraft?: boolean;
 }
 
 export interface ProdmlTimes {
@@ -57,7 +61,7 @@ export function prodmlTimes(array: ProdmlArray): ProdmlTimes {
   const agreed = agreedTimes(array, header);
   if (agreed) return { time: agreed, conflicts: [] };
 
-  const stored = times && usableTimes(times, header, rows);
+  const stored = times && usableTimes(times, header, array);
   const time = stored ? fromStored(array, stored, header) : fromHeader(array, header);
   const [first, last] = [time.runs[0]!.time.min!, time.runs.at(-1)!.time.max!];
   const differs = (stamp: Nanoseconds | undefined, time: Nanoseconds) =>
@@ -86,7 +90,11 @@ interface UsableTimes extends StoredTimes {
 }
 
 /** Undefined for times that were never filled in, or are in another unit. */
-function usableTimes(dataset: Dataset, header: Header, rows: number): UsableTimes | undefined {
+function usableTimes(
+  dataset: Dataset,
+  header: Header,
+  { rows, isDraft }: ProdmlArray,
+): UsableTimes | undefined {
   const count = Math.min(dataset.count, rows);
   if (count === 0) return undefined;
   const stored = withoutZeros(timesIn(dataset, microsecondsToNs));
@@ -99,7 +107,9 @@ function usableTimes(dataset: Dataset, header: Header, rows: number): UsableTime
     step ? found > step / WRONG_UNIT && found < step * WRONG_UNIT : found > 0;
   if (steps.length > 1 && !steps.some(isPlausible)) return undefined;
 
-  const isShifted = start < END_OF_1970 && (header.first ?? 0n) > END_OF_1970;
+  const lead = start - (header.first ?? start);
+  const isZoneOut = !!isDraft && lead !== 0n && lead % QUARTER_HOUR === 0n;
+  const isShifted = isZoneOut || (start < END_OF_1970 && (header.first ?? 0n) > END_OF_1970);
   const shift = isShifted ? header.first! - start : 0n;
   const read = (from: number, to: number) =>
     stored.read(from, to).map((time) => (time === NOT_A_TIME ? time : time + shift));

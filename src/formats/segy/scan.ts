@@ -1,13 +1,17 @@
 import type { ArrayAddress } from "../../model/array-address.js";
 import { bytesAt } from "../../model/bytes.js";
 import { UNKNOWN_ZONE } from "../../model/local-time.js";
+import type { Attr, Nanoseconds } from "../../model/record.js";
 import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanner.js";
-import { regularNumericAxis, regularTimeAxis } from "../common/axis.js";
+import { attrsOf } from "../common/attrs.js";
+import { type NumericCoord, regularNumericAxis, regularTimeAxis } from "../common/axis.js";
 import { headerConflicts } from "../common/conflicts.js";
 import { refuseMovedFields } from "./custom-layout.js";
+import { statedStarts, withFraction } from "./fraction.js";
 import { type Gather, readGathers } from "./gathers.js";
 import { type BinaryHeader, readBinaryHeader, readTraceHeader } from "./headers.js";
-import { FILE_HEADER_BYTES, readTextHeaders, TEXT_BYTES } from "./text-headers.js";
+import { fibreDistances, signalOf } from "./silixa.js";
+import { cardsOf, FILE_HEADER_BYTES, readTextHeaders, TEXT_BYTES } from "./text-headers.js";
 
 export function scanSegy(file: SourceFile): ScannedSource | undefined {
   if (file.size < FILE_HEADER_BYTES) return undefined;
@@ -17,12 +21,19 @@ export function scanSegy(file: SourceFile): ScannedSource | undefined {
   const text = readTextHeaders(file, textHeaderCount(binary));
   if (text.layout !== undefined) refuseMovedFields(text.layout);
   const start = Math.max(binary.firstTraceOffset, text.end);
-  const gathers = readGathers({ file, binary, start, end: file.size - binary.trailerBytes });
+  const area = { file, binary, start, end: file.size - binary.trailerBytes };
+  const gathers = readGathers(area);
   const last = gathers.at(-1);
   if (!last) throw new Error("the SEG-Y file is cut short: it has no whole trace");
   const hasWrongCount = binary.traces > 0 && binary.traces !== last.firstTrace + last.traces;
+  const cards = cardsOf(header);
+  const facts = {
+    hasWrongCount,
+    starts: statedStarts(cards, file.name),
+    signal: attrsOf(signalOf(cards)),
+  };
   const patches = gathers.map((gather) => ({
-    ...gatherPatch(gather, hasWrongCount),
+    ...gatherPatch(gather, facts, fibreDistances(area, gather, cards)),
     array_address: addressOf(gather, binary),
   }));
   return { format: "segy", version: `${binary.major}.${binary.minor}`, patches };
@@ -61,19 +72,34 @@ function addressOf(gather: Gather, { dtype, sampleBytes }: BinaryHeader): ArrayA
   return { dtype, offset: offset + bytes, strides: [sampleBytes, bytes + samples * sampleBytes] };
 }
 
-function gatherPatch(gather: Gather, hasWrongCount: boolean): ScannedPatch {
-  const { first, kind, samples, microseconds, firstTrace, traces } = gather;
+/** What holds for all the gathers of a file. */
+interface FileFacts {
+  hasWrongCount: boolean;
+  starts: Nanoseconds[];
+  signal: Record<string, Attr>;
+}
+
+function gatherPatch(
+  gather: Gather,
+  { hasWrongCount, starts, signal }: FileFacts,
+  distance?: NumericCoord,
+): ScannedPatch {
+  const { kind, samples, microseconds, firstTrace, traces } = gather;
+  const first = withFraction(gather.first, starts);
+  const along = distance ? "distance" : "channel";
   if (!(microseconds > 0)) throw new Error("the SEG-Y file gives no sample interval");
   return {
-    dims: ["time", "channel"],
+    dims: ["time", along],
     shape: [samples, traces],
     attrs: {
+      ...signal,
       ...headerConflicts(...gather.conflicts, hasWrongCount && "binary_traces"),
       ...(gather.isLocal && UNKNOWN_ZONE),
     },
     coords: {
       time: regularTimeAxis("time", { first, kind, rate: 1e6 / microseconds, count: samples }),
-      channel: regularNumericAxis("channel", {
+      ...(distance && { distance }),
+      channel: regularNumericAxis(along, {
         first: firstTrace,
         step: 1,
         count: traces,

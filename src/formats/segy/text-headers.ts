@@ -1,4 +1,4 @@
-/** The extended text headers, which lie between the binary header and the traces. */
+/** The text header, and the extended ones that lie between the binary header and the traces. */
 import { bytesAt } from "../../model/bytes.js";
 import type { SourceFile } from "../../model/scanner.js";
 import { counted } from "../../wording.js";
@@ -30,6 +30,13 @@ const EBCDIC = new Map(
 
 export const fromEbcdic = (bytes: Uint8Array): string =>
   Array.from(bytes, (byte) => EBCDIC.get(byte) ?? " ").join("");
+
+/** The first text header as lines. Nearly all its bytes are ASCII's or EBCDIC's blank, which says which. */
+export function cardsOf(header: Buffer): string {
+  const bytes = header.subarray(0, TEXT_BYTES);
+  const count = (blank: number) => bytes.reduce((sum, byte) => sum + Number(byte === blank), 0);
+  return decode(bytes, count(0x40) > count(0x20)).replace(/.{80}/gs, "$&\n");
+}
 
 export interface TextHeaders {
   /** The offset of the byte after the last. */

@@ -6,6 +6,7 @@ import { attrsOf } from "../common/attrs.js";
 import { regularNumericAxis } from "../common/axis.js";
 import { headerConflicts } from "../common/conflicts.js";
 import { type Packet, runsOfPackets } from "../common/packet-runs.js";
+import { gaugeLength, silixaSignal } from "../common/strain.js";
 import { readTdms, type TdmsContents, type TdmsProperties } from "./segments.js";
 import { type StartTime, startTimeIn } from "./start-time.js";
 
@@ -39,6 +40,7 @@ export function scanTdms(file: SourceFile): ScannedSource | undefined {
   };
   const last = axis.first + (channels - 1) * axis.step;
   const isStopStale = Math.abs(requiredNumber(properties, STOP, last) - last) > 1.5 * axis.step;
+  const output = properties.get("Acoustic Output");
   const patches = patchesOf(
     { path: "the TDMS file", shape: [rows, channels], arrayAddress: contents.address },
     {
@@ -51,7 +53,13 @@ export function scanTdms(file: SourceFile): ScannedSource | undefined {
         ...properties,
         ...Object.entries({
           n_channels: BigInt(channels),
-          data_type: "strain_rate",
+          ...gaugeLength(numberIn(properties, "GaugeLength")),
+          ...silixaSignal({
+            isCounts: contents.isCounts,
+            rate,
+            nmPerRadian: numberIn(properties, "Unit Calibration (nm)"),
+            output: typeof output === "string" ? output : undefined,
+          }),
           instrument_id: properties.get("SystemInfomation.Devices0.SerialNum"),
           ...(start.isLocal && UNKNOWN_ZONE),
           ...headerConflicts(start.conflict, isStopStale && STOP),

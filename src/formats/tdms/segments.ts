@@ -17,6 +17,8 @@ export interface TdmsContents {
   changes: { row: number; properties: TdmsProperties }[];
   /** For each channel, the samples that are really in the file. */
   sampleCounts: number[];
+  /** Whether the samples are integers that no `NI_Scale` turns into something else. */
+  isCounts: boolean;
   address: ArrayAddress | undefined;
 }
 
@@ -100,6 +102,7 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
   const channels = new Map<string, Channel>();
   const active = new Set<Channel>();
   const layouts = new EvenSegments();
+  let isScaled = false;
   let segment: Segment | undefined = first;
   while (segment && segment.dataStart <= file.size) {
     if (segment.flags & FLAG.metadata) {
@@ -113,6 +116,7 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
         for (let count = cursor.uint32(); count > 0; count--) {
           const [name, value] = [takeText(cursor), takeValue(cursor, segment.littleEndian)];
           if (path === "/") written.set(name, value);
+          isScaled ||= name.startsWith("NI_Scale[");
         }
       }
       if (row > 0 && written.size > 0) changes.push({ row, properties: written });
@@ -124,7 +128,16 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
     segment = readLeadIn(file, segment.end);
   }
   const sampleCounts = [...channels.values()].map((channel) => channel.samples);
-  return { version: first.version, properties, changes, sampleCounts, address: layouts.address };
+  const isCounts =
+    !isScaled && [...channels.values()].every(({ type }) => /[iu]/.test(SAMPLE_KINDS[type] ?? ""));
+  return {
+    version: first.version,
+    properties,
+    changes,
+    sampleCounts,
+    isCounts,
+    address: layouts.address,
+  };
 }
 
 function readLeadIn(file: SourceFile, start: number): Segment | undefined {

@@ -96,7 +96,7 @@ describe("Febus A1", () => {
       "cropped blocks",
       270,
       { "@Version": "2.0", "@BlockRate": 1000n, "@Extent": Int32Array.of(10, 15, 30, 299) },
-      "00.04",
+      "00.16",
     ],
   ])("with %s, four blocks make four seconds", (_, rows, zone, start) => {
     expect(patchOf(vendors.febusA1(rows, zone))).toMatchObject({

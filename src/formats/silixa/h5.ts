@@ -1,13 +1,14 @@
-import { required } from "../hdf5/node.js";
-import { statesZone } from "../model/local-time.js";
-import { NS_PER_MS, parseTime } from "../model/time.js";
-import { lengthsOf, patchesOf } from "./common/array-patches.js";
-import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { trustedStart } from "./common/clocks.js";
-import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, staleEnd } from "./common/hdf5-patch.js";
-import { timeAttribute } from "./common/hdf5-times.js";
+import { required } from "../../hdf5/node.js";
+import { statesZone } from "../../model/local-time.js";
+import { NS_PER_MS, parseTime } from "../../model/time.js";
+import { lengthsOf, patchesOf } from "../common/array-patches.js";
+import { attrsOf } from "../common/attrs.js";
+import { regularNumericAxis, regularTimeAxis } from "../common/axis.js";
+import { trustedStart } from "../common/clocks.js";
+import { headerConflicts } from "../common/conflicts.js";
+import { type Hdf5Format, staleEnd } from "../common/hdf5-patch.js";
+import { timeAttribute } from "../common/hdf5-times.js";
+import { gaugeLength, isIntegers, silixaSignal } from "../common/strain.js";
 
 const SERIAL_NUMBER = "SystemInfomation.Devices1.SerialNum";
 const SIGNATURE = [
@@ -53,8 +54,13 @@ export const silixaH5: Hdf5Format = (root) => {
     units: "m",
   });
   const attrs = attrsOf({
-    gauge_length: data.number("GaugeLength"),
-    gauge_length_units: "m",
+    ...gaugeLength(data.number("GaugeLength")),
+    ...silixaSignal({
+      isCounts: isIntegers(data.dtype),
+      rate: data.number("SamplingFrequency[Hz]"),
+      nmPerRadian: data.number("Unit Calibration (nm)"),
+      output: data.text("Acoustic Output"),
+    }),
     pulse_width: data.number("PulseWidth[ns]"),
     pulse_width_units: "ns",
     tag: data.text("Tags"),

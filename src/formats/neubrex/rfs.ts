@@ -1,10 +1,11 @@
-import { type Dataset, type Group, required } from "../hdf5/node.js";
-import type { Nanoseconds } from "../model/record.js";
-import { patchesOf } from "./common/array-patches.js";
-import { attrsOf } from "./common/attrs.js";
-import { storedTimeAxis } from "./common/axis.js";
-import { type Hdf5Format, storedCoord } from "./common/hdf5-patch.js";
-import { microsecondsToNs, requiredTime } from "./common/hdf5-times.js";
+import { type Dataset, type Group, required } from "../../hdf5/node.js";
+import type { Nanoseconds } from "../../model/record.js";
+import { patchesOf } from "../common/array-patches.js";
+import { attrsOf } from "../common/attrs.js";
+import { storedTimeAxis } from "../common/axis.js";
+import { type Hdf5Format, storedCoord } from "../common/hdf5-patch.js";
+import { microsecondsToNs, requiredTime } from "../common/hdf5-times.js";
+import { measuredIn } from "../common/strain.js";
 
 /** `07/15/2023 10:52:09.112303` */
 const MONTH_FIRST = /^(\d\d?)\/(\d\d?)\/(\d{4})/;
@@ -25,10 +26,12 @@ export const neubrexRfs: Hdf5Format = (root) => {
     well_name: data.text("WellName"),
     well_bore_id: data.text("WellboreID") ?? data.text("WellBoreID"),
     // Here F and C are degrees, not farads and coulombs.
-    data_units: data
-      .text("DataUnitLabel")
-      ?.replaceAll("-", "")
-      .replace(/^[FC]$/, "deg$&"),
+    ...measuredIn(
+      data
+        .text("DataUnitLabel")
+        ?.replaceAll("-", "")
+        .replace(/^[FC]$/, "deg$&"),
+    ),
   });
   const patches = patchesOf(data, { dims: ["time", "distance"], coords, attrs });
   return { format: "NeubrexRFS", version: "1", patches };

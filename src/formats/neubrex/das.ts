@@ -1,12 +1,12 @@
-import { type Dataset, required } from "../hdf5/node.js";
-import { integerOf } from "../hdf5/values.js";
-import { lengthsOf, patchesOf } from "./common/array-patches.js";
-import { attrsOf } from "./common/attrs.js";
-import { regularNumericAxis, regularTimeAxis } from "./common/axis.js";
-import { trustedStart } from "./common/clocks.js";
-import { headerConflicts } from "./common/conflicts.js";
-import { type Hdf5Format, staleEnd } from "./common/hdf5-patch.js";
-import { timeAttribute } from "./common/hdf5-times.js";
+import { type Dataset, required } from "../../hdf5/node.js";
+import { integerOf } from "../../hdf5/values.js";
+import { lengthsOf, patchesOf } from "../common/array-patches.js";
+import { attrsOf } from "../common/attrs.js";
+import { regularNumericAxis, regularTimeAxis } from "../common/axis.js";
+import { trustedStart } from "../common/clocks.js";
+import { headerConflicts } from "../common/conflicts.js";
+import { type Hdf5Format, staleEnd } from "../common/hdf5-patch.js";
+import { timeAttribute } from "../common/hdf5-times.js";
 
 const SIGNATURE = [
   "NEUBRESCOPE.DAS.Model",
