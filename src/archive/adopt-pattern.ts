@@ -1,4 +1,5 @@
 /** Gives an archive's rows the attrs of a new path pattern, without opening their files. */
+
 import type { Change } from "../catalog/commit.js";
 import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
 import { archiveKey, savedPattern } from "../catalog/saved-patterns.js";
@@ -9,6 +10,7 @@ import type { RowBatch } from "../encode/records/rows.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, prune } from "../engine/predicate.js";
+import { SQL } from "../engine/sql.js";
 import { pathAttrsFor } from "../scan/path-attrs.js";
 import { applyAfresh, firstOnly } from "../write/corrections/apply.js";
 import { partRewriter, publishing } from "../write/rewrites.js";
@@ -65,7 +67,7 @@ async function frozenPathsIn(
   if (parts.length === 0) return new Set();
   const rows = await queryRows<{ source_path: string }>(
     store,
-    `(${pathsSql(store, { ...snapshot, parts }, where)})
+    SQL`(${pathsSql(store, { ...snapshot, parts }, where)})
      INTERSECT (${pathsSql(store, { parts: [part], retractions: [] })})`,
   );
   return new Set(rows.map((row) => row.source_path));

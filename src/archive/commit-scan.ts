@@ -10,6 +10,7 @@ import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, oneOf, present, prune } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
+import { SQL, type Sql } from "../engine/sql.js";
 import { SpoolhouseError } from "../errors.js";
 import type { StoredRecord } from "../model/record.js";
 import { ROOT } from "../scan/archive.js";
@@ -69,7 +70,7 @@ async function* withAttrsOf(pattern: string, chunks: ScanBatch["records"]) {
   }
 }
 
-function goneSql({ catalog, baseUri }: Job, comparison: Comparison, snapshot: Snapshot): string {
+function goneSql({ catalog, baseUri }: Job, comparison: Comparison, snapshot: Snapshot): Sql {
   const gone = comparison.goneSql(baseUri);
   if (!hasNewInvalidSets(comparison.snapshot, snapshot)) return gone;
   const frozen = pathsSql(
@@ -77,7 +78,7 @@ function goneSql({ catalog, baseUri }: Job, comparison: Comparison, snapshot: Sn
     snapshot,
     allOf([rowsOfArchive(baseUri), frozenRows(snapshot)]),
   );
-  return `FROM (${gone}) ANTI JOIN (${frozen}) USING (source_path)`;
+  return SQL`FROM (${gone}) ANTI JOIN (${frozen}) USING (source_path)`;
 }
 
 /** Brings the staged rows in line with each attempt's snapshot, looking only at what is new in it. */
@@ -123,7 +124,7 @@ async function checkNoneJoinedSets(
   const inSets = relationSql(store, added, { columns: ["source_path", "batch"], where });
   const [joined] = await queryRows<{ source_path: string }>(
     store,
-    `FROM (${inSets}) SEMI JOIN (${comparison.inNoSetSql()}) USING (source_path, batch) LIMIT 1`,
+    SQL`FROM (${inSets}) SEMI JOIN (${comparison.inNoSetSql()}) USING (source_path, batch) LIMIT 1`,
   );
   if (!joined) return;
   throw new SpoolhouseError(
@@ -147,11 +148,11 @@ async function pathsToLeave(
     columns: ["source_path", "batch"],
     where: inArchive,
   });
-  const ofStaged = (sql: string) =>
-    `FROM (${sql}) SEMI JOIN (${pathsSql(store, staged)}) USING (source_path)`;
+  const ofStaged = (sql: Sql) =>
+    SQL`FROM (${sql}) SEMI JOIN (${pathsSql(store, staged)}) USING (source_path)`;
   const rows = await queryRows<{ source_path: string }>(
     store,
-    `SELECT source_path FROM (${ofStaged(written)})
+    SQL`SELECT source_path FROM (${ofStaged(written)})
        ANTI JOIN (${ofStaged(comparison.replacedSql())}) USING (source_path, batch)
      UNION (${ofStaged(pathsSql(store, rivals, allOf([inArchive, frozenRows(rivals)])))})
      UNION (${pathsSql(store, staged, oneOf("set", invalidSets))})`,

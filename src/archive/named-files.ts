@@ -1,4 +1,5 @@
 /** `update --files`: lists the paths that are named, and finds their rows, and looks at nothing else. */
+
 import { existsSync } from "node:fs";
 import { isAbsolute, join, posix, resolve } from "node:path";
 import { Readable } from "node:stream";
@@ -9,6 +10,7 @@ import { pathRanges } from "../encode/paths.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, anyOf, oneOf, type Predicate, within } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
+import { SQL } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { hullOf } from "../model/interval.js";
 import { childPath, isHidden, locationOf, type Page, ROOT } from "../scan/archive.js";
@@ -137,7 +139,7 @@ async function invalidLookalikes(job: Job, snapshot: Snapshot, pages: Page[]): P
     within("mtime_ns", times.start, times.end),
   ]);
   const columns = ["source_path", "size_bytes", "mtime_ns"];
-  const sql = `SELECT DISTINCT * FROM (${relationSql(store, snapshot, { columns, where })})`;
+  const sql = SQL`SELECT DISTINCT * FROM (${relationSql(store, snapshot, { columns, where })})`;
   const rows = await queryRows<{ source_path: string; size_bytes: bigint; mtime_ns: bigint }>(
     store,
     sql,

@@ -9,7 +9,8 @@ import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { returnFreeMemory, weighed } from "./free-memory.js";
 import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
-import { checkPartsIn } from "./sound-parts.js";
+import { checkedText } from "./sound-parts.js";
+import type { Sql } from "./sql.js";
 
 /** The stores that a query reads. */
 export type Stores = Store | readonly Store[];
@@ -212,9 +213,9 @@ export async function withConnection<T>(
 }
 
 /** The whole result of a query, for small ones. */
-export function queryAll(stores: Stores, sql: string): Promise<DuckDB.DuckDBResultReader> {
+export function queryAll(stores: Stores, query: Sql): Promise<DuckDB.DuckDBResultReader> {
   return withConnection(stores, async (connection) => {
-    await checkPartsIn([stores].flat(), sql);
+    const sql = await checkedText([stores].flat(), query);
     return confirmingFailure(connection, () => connection.runAndReadAll(sql));
   });
 }
@@ -222,7 +223,7 @@ export function queryAll(stores: Stores, sql: string): Promise<DuckDB.DuckDBResu
 /** For small results. BIGINT comes as `bigint`. */
 export async function queryRows<Row = Record<string, unknown>>(
   stores: Stores,
-  sql: string,
+  sql: Sql,
 ): Promise<Row[]> {
   return (await queryAll(stores, sql)).getRowObjectsJS() as Row[];
 }
@@ -249,12 +250,12 @@ export async function* streamChunks(
  */
 export async function* queryBatches(
   stores: Stores,
-  sql: string,
+  query: Sql,
   fitsMemory = false,
 ): AsyncGenerator<RowBatch> {
   const { connection, failure, release } = await lease(stores);
   try {
-    await checkPartsIn([stores].flat(), sql);
+    const sql = await checkedText([stores].flat(), query);
     const [result, { readChunk }] = await Promise.all([
       confirmingFailure(connection, () =>
         fitsMemory ? connection.run(sql).then(weighed) : connection.stream(sql),

@@ -1,6 +1,7 @@
 import { type RowBatch, valueAt } from "../encode/records/rows.js";
 import { groupBy } from "../model/group-by.js";
 import { queryBatches } from "./duckdb.js";
+import { SQL } from "./sql.js";
 import { identityOf, matchingValuesSql, type SummarisedGroup } from "./summaries.js";
 
 /** Groups with the same values. The columns that were selected for them are in `batch`, at `row`. */
@@ -22,7 +23,7 @@ export async function matchingGroups(
     where: group!.where,
     values: { ...group!.values, place: String(place) },
   }));
-  const sql = `SELECT ${["place", ...select].join(", ")} FROM (${matchingValuesSql(rows, keys, { place: "BIGINT" })})`;
+  const sql = SQL`SELECT ${["place", ...select].join(", ")} FROM (${matchingValuesSql(rows, keys, { place: "BIGINT" })})`;
   const matching: MatchingGroups[] = [];
   for await (const batch of queryBatches([], sql, true)) {
     for (let row = 0; row < batch.rows; row++) {

@@ -5,7 +5,7 @@ import type { Store } from "../store/store.js";
 import { columnSql, predicateSql } from "./expressions.js";
 import { type Predicate, prune, simplify } from "./predicate.js";
 import { RETRACTION_KEYS, sameWriteSql } from "./sources.js";
-import { readParquetSql, sqlName, sqlText } from "./sql.js";
+import { SQL, type Sql, scanSql, sqlName, sqlText } from "./sql.js";
 
 /** Parts, less the rows that the retractions cancel. */
 export interface LiveRows {
@@ -41,7 +41,7 @@ function overflowSql(schema: Schema, kept: ReadonlySet<string>): string {
 }
 
 /** One SELECT for each way in which the parts store these columns. */
-function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): string {
+function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): Sql {
   const { columns, where = true, foldRest } = options;
   // Its values then stay in it, because DuckDB would parse it once for each that was taken out.
   const carriesOverflow = columns.includes("overflow");
@@ -74,16 +74,16 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
   return unionAll(
     [...bySql.values()].map(
       ({ select, filter, files }) =>
-        `SELECT ${select} FROM ${readParquetSql(store, files)} WHERE ${filter}`,
+        SQL`SELECT ${select} FROM ${scanSql({ store, parts: files })} WHERE ${filter}`,
     ),
   );
 }
 
 /** As a balanced tree, because a long chain would pass DuckDB's limit on depth. */
-export function unionAll(selects: readonly string[]): string {
+export function unionAll(selects: readonly Sql[]): Sql {
   if (selects.length === 1) return selects[0]!;
   const half = selects.length >> 1;
-  return `(${unionAll(selects.slice(0, half))})\nUNION ALL (${unionAll(selects.slice(half))})`;
+  return SQL`(${unionAll(selects.slice(0, half))})\nUNION ALL (${unionAll(selects.slice(half))})`;
 }
 
 /** The parts that may match, and the retractions that may cancel their rows. */
@@ -96,12 +96,12 @@ export function relevantRows(rows: LiveRows, where: Predicate = true): LiveRows 
 }
 
 /** A SELECT of the live rows that match, in no order. Times and durations are BIGINT. */
-export function relationSql(store: Store, rows: LiveRows, options: RelationOptions): string {
+export function relationSql(store: Store, rows: LiveRows, options: RelationOptions): Sql {
   const { parts, retractions } = relevantRows(rows, options.where);
   if (retractions.length === 0) return unionSql(store, parts, options);
   const columns = [...new Set([...options.columns, ...RETRACTION_KEYS])];
   const select = options.columns.map((key) => `written.${sqlName(key)}`).join(", ") || "1";
-  return `SELECT ${select} FROM (${unionSql(store, parts, { ...options, columns })}) written
+  return SQL`SELECT ${select} FROM (${unionSql(store, parts, { ...options, columns })}) written
     ANTI JOIN (${unionSql(store, retractions, { columns: RETRACTION_KEYS })}) cancelled
     ON ${sameWriteSql("written", "cancelled")}`;
 }

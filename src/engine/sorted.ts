@@ -11,7 +11,7 @@ import { allOf, type Predicate, prune } from "./predicate.js";
 import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
 import { planSlices, type Slice } from "./slices.js";
-import { sqlName } from "./sql.js";
+import { SQL, type Sql, sqlName } from "./sql.js";
 
 /** The rows of one index that meet a predicate. */
 export interface FilteredParts extends LiveRows {
@@ -70,7 +70,7 @@ function mayJoin(predicate: Predicate): boolean {
 
 /** A query, and the columns that it leaves out. */
 interface SliceQuery {
-  sql: string;
+  sql: Sql;
   constants: Constants;
   fitsMemory: boolean;
 }
@@ -99,7 +99,9 @@ function sliceQuery(
     if (source.parts.length === 0) return [];
     const where = allOf([source.where, slice.where]);
     const sql = relationSql(source.store, source, { columns: keys, where, foldRest });
-    return [perIndex.length > 1 ? `SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql];
+    return [
+      perIndex.length > 1 ? SQL`SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql,
+    ];
   });
   const order = sorts ? ` ORDER BY ${ROW_ORDER}${perIndex.length > 1 ? `, ${ORIGIN}` : ""}` : "";
   const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;

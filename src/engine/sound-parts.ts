@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { isRemote, type Store } from "../store/store.js";
 import { quoted } from "../wording.js";
-import { type PartFile, partsNamedIn } from "./sql.js";
+import { type PartFile, partsNamedIn, partUrl, type Sql, scansOf, textOf } from "./sql.js";
 
 /** A disk can change bytes without changing a file's times, so no check is trusted for ever. */
 const TRUSTED_MS = 3_600_000;
@@ -74,7 +74,16 @@ export async function checkParts(store: Store, parts: readonly PartFile[]): Prom
   await Promise.all(Array.from({ length: CHECKS_AT_ONCE }, work));
 }
 
-/** The same for every part that a query of ours reads. */
+/** Checks the parts that a query reads, and gives its text. */
+export async function checkedText(stores: readonly Store[], sql: Sql): Promise<string> {
+  await checkPartsIn(
+    stores,
+    textOf(sql, () => []),
+  );
+  for (const { store, parts } of scansOf(sql)) await checkParts(store, parts);
+  return textOf(sql, ({ store, parts }) => parts.map(({ file }) => partUrl(store, file)));
+}
+
 export async function checkPartsIn(stores: readonly Store[], sql: string): Promise<void> {
   for (const store of stores) await checkParts(store, partsNamedIn(sql, store));
 }

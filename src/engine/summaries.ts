@@ -16,7 +16,7 @@ import { predicateSql, SQL_TYPES } from "./expressions.js";
 import { allOf, anyOf, mayMatch, not, type Predicate, prune, simplify } from "./predicate.js";
 import { unionAll } from "./relation.js";
 import type { FilteredParts } from "./sorted.js";
-import { sqlName, sqlText } from "./sql.js";
+import { type Sql, sqlName, sqlText } from "./sql.js";
 
 /** False only if the log shows that the retractions cancel no row of the part. */
 export function mayCancel(retraction: PartEntry, part: PartEntry): boolean {
@@ -196,7 +196,7 @@ export function matchingValuesSql(
   rows: readonly ValuesRow[],
   keys: readonly string[],
   more: Record<string, string>,
-): string {
+): Sql {
   const byWhere = new Map<string, ValuesRow["values"][]>();
   for (const { where, values } of rows) {
     if (!byWhere.has(where)) byWhere.set(where, []);

@@ -3,7 +3,7 @@ import { valueAt } from "../encode/records/rows.js";
 import { queryBatches } from "../engine/duckdb.js";
 import { unionAll } from "../engine/relation.js";
 import { ROW_ORDER } from "../engine/sorted.js";
-import { sqlName } from "../engine/sql.js";
+import { SQL, sqlName } from "../engine/sql.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
 import { isHttpUrl } from "../store/store.js";
 import type { Resolved, SnapshotParts } from "./query.js";
@@ -43,11 +43,11 @@ export async function* selectPaths({ perIndex, limit }: Resolved): AsyncIterable
   const patches = unionAll(
     perIndex.map(
       (filtered, i) =>
-        `SELECT *, ${i}::BIGINT AS index_number FROM (${filteredSql(filtered, SORT_KEYS)})`,
+        SQL`SELECT *, ${i}::BIGINT AS index_number FROM (${filteredSql(filtered, SORT_KEYS)})`,
     ),
   );
   const kept = limit === undefined ? "" : `ORDER BY ${ROW_ORDER}, index_number LIMIT ${limit}`;
-  const sql = `SELECT index_number, base_uri, source_path FROM (SELECT * FROM (${patches}) ${kept})
+  const sql = SQL`SELECT index_number, base_uri, source_path FROM (SELECT * FROM (${patches}) ${kept})
     GROUP BY index_number, base_uri, source_path
     ORDER BY min(${sqlName(TIME_MIN_KEY)}), base_uri NULLS FIRST, source_path, index_number`;
   const roots = perIndex.map(archiveRootOf);

@@ -10,7 +10,7 @@ import { queryRows } from "../engine/duckdb.js";
 import { prune } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
 import { sourceIsIn } from "../engine/sources.js";
-import { sqlText } from "../engine/sql.js";
+import { SQL, type Sql, sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import type { Query, SnapshotParts } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
@@ -33,7 +33,7 @@ export interface AddToSetResult {
 const SOURCE = ["base_uri", "source_path"];
 
 /** Every row of each source that has a matching patch, among these parts. */
-const sourceRowsSql = (filtered: SnapshotParts, parts: readonly PartEntry[]): string => `
+const sourceRowsSql = (filtered: SnapshotParts, parts: readonly PartEntry[]): Sql => SQL`
   FROM (${relationSql(filtered.store, { ...filtered, parts }, { columns: [...SOURCE, "set"] })}) AS live
   WHERE ${sourceIsIn(filteredSql({ ...filtered, parts: overlapping(filtered.parts, parts) }, SOURCE))}`;
 
@@ -46,7 +46,7 @@ async function measure(filtered: SnapshotParts, parts: readonly PartEntry[], nam
     others: bigint;
   }>(
     filtered.store,
-    `SELECT count(DISTINCT (base_uri, source_path)) FILTER ("set" IS NULL) AS sources,
+    SQL`SELECT count(DISTINCT (base_uri, source_path)) FILTER ("set" IS NULL) AS sources,
        count(*) FILTER ("set" IS NULL) AS patches, min("set") AS other, count("set") AS others
      ${sourceRowsSql(filtered, parts)} AND "set" IS DISTINCT FROM ${sqlText(name)}`,
   );
@@ -81,8 +81,8 @@ export async function addToSet(
     const chosen = new WeakMap<PartEntry, Set<string>>();
     async function edit(rows: RowBatch, part: PartEntry) {
       if (!chosen.has(part)) {
-        const sql = `SELECT DISTINCT base_uri, source_path ${sourceRowsSql(filtered, [part])}`;
-        const sources = await queryRows(catalog.store, `${sql} AND "set" IS NULL`);
+        const sql = SQL`SELECT DISTINCT base_uri, source_path ${sourceRowsSql(filtered, [part])}`;
+        const sources = await queryRows(catalog.store, SQL`${sql} AND "set" IS NULL`);
         chosen.set(
           part,
           new Set(sources.map((row) => JSON.stringify(SOURCE.map((key) => row[key])))),

@@ -8,7 +8,7 @@ import { queryRows } from "../engine/duckdb.js";
 import { allOf, anyOf, not, type Predicate, present } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
 import { sameSourceSql, sourceIsIn } from "../engine/sources.js";
-import { sqlName } from "../engine/sql.js";
+import { SQL, type Sql, sqlName } from "../engine/sql.js";
 import { roleOf } from "../model/keys.js";
 import { MAX_OWN_COLUMNS } from "../model/limits.js";
 import { uncorrectedSnapshot } from "../read/uncorrected.js";
@@ -34,10 +34,10 @@ function keysIn(parts: readonly PartEntry[], pattern: RegExp): string[] {
 }
 
 /** Names the sources among those that `sql` gives, if there are any. */
-async function sourcesIn(store: Store, sql: string): Promise<string | undefined> {
+async function sourcesIn(store: Store, sql: Sql): Promise<string | undefined> {
   const [found] = await queryRows<{ path: string | null; paths: bigint }>(
     store,
-    `SELECT min(source_path) AS path, count(DISTINCT source_path) AS paths FROM (${sql})`,
+    SQL`SELECT min(source_path) AS path, count(DISTINCT source_path) AS paths FROM (${sql})`,
   );
   const others = Number(found!.paths) - 1;
   if (others < 0) return undefined;
@@ -64,7 +64,7 @@ export async function lossesOfScan({ store, before, written }: Replacement): Pro
   const scanned = uncorrectedSnapshot({ ...before, parts: written, retractions: [] });
   const scannedSources = relationSql(store, scanned, { columns: PATCH });
   const replaced = (columns: string[]) =>
-    `FROM (${relationSql(store, old, { columns, where: wasAppended })}) AS live
+    SQL`FROM (${relationSql(store, old, { columns, where: wasAppended })}) AS live
      WHERE ${sourceIsIn(scannedSources)}`;
   if (!(await sourcesIn(store, replaced(PATCH)))) return [];
 
@@ -80,7 +80,7 @@ export async function lossesOfScan({ store, before, written }: Replacement): Pro
   const columns = [...PATCH, ...keys.flatMap(scannedValue)];
   const sources = await sourcesIn(
     store,
-    `SELECT live.source_path FROM (${replaced([...PATCH, ...keys])}) AS live
+    SQL`SELECT live.source_path FROM (${replaced([...PATCH, ...keys])}) AS live
      LEFT JOIN (${relationSql(store, scanned, { columns })}) AS other ON ${SAME_PATCH}
      WHERE ${["other.source_path IS NULL", ...differs].join(" OR ")}`,
   );
@@ -97,7 +97,7 @@ export async function lossesOfAppend({ store, before, written }: Replacement): P
   const sourcesWith = (rows: typeof batch | Snapshot, where: Predicate) =>
     relationSql(store, rows, { columns: PATCH, where });
   const rewritten = (where: Predicate) =>
-    `FROM (${sourcesWith(old, where)}) AS live WHERE ${sourceIsIn(sourcesWith(batch, true))}`;
+    SQL`FROM (${sourcesWith(old, where)}) AS live WHERE ${sourceIsIn(sourcesWith(batch, true))}`;
   const warnings: string[] = [];
 
   const bounds = keysIn([...old.parts, ...written], /^coord:.*:min$/);
@@ -107,7 +107,7 @@ export async function lossesOfAppend({ store, before, written }: Replacement): P
     const hasIt = anyOf(keys.map(present));
     const sources = await sourcesIn(
       store,
-      `${rewritten(hasIt)} AND NOT ${sourceIsIn(sourcesWith(batch, hasIt))}`,
+      SQL`${rewritten(hasIt)} AND NOT ${sourceIsIn(sourcesWith(batch, hasIt))}`,
     );
     if (!sources) continue;
     warnings.push(
@@ -121,7 +121,7 @@ export async function lossesOfAppend({ store, before, written }: Replacement): P
   if (!old.parts.some((part) => schemaOf(part).has("own_keys"))) return warnings;
   const withdrawn = await sourcesIn(
     store,
-    `${rewritten(allOf([present("source_status"), present("own_keys")]))}
+    SQL`${rewritten(allOf([present("source_status"), present("own_keys")]))}
      AND NOT ${sourceIsIn(sourcesWith(batch, true), () => SAME_PATCH)}`,
   );
   if (!withdrawn) return warnings;

@@ -5,6 +5,7 @@ import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
 import { relationSql } from "../engine/relation.js";
 import { sourceIsIn } from "../engine/sources.js";
+import { SQL } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import type { Store } from "../store/store.js";
 import { counted, quoted } from "../wording.js";
@@ -24,14 +25,14 @@ export async function checkObservations(
   const columns = ["base_uri", "source_path", "condition", "source_status"];
   const rows = (parts: readonly PartEntry[], retractions: readonly PartEntry[] = []) =>
     relationSql(store, { parts, retractions }, { columns });
-  const onlyObservations = `
+  const onlyObservations = SQL`
     SELECT base_uri, source_path FROM (${rows(overlapping(written, observing))})
     GROUP BY ALL HAVING count(condition) = count(*)`;
   const { queryRows } = await import("../engine/duckdb.js");
   // A file of no known format is not data: it may well be the analyser's output.
   const [clash] = await queryRows<{ path: string | null; paths: bigint }>(
     store,
-    `SELECT min(source_path) AS path, count(DISTINCT source_path) AS paths
+    SQL`SELECT min(source_path) AS path, count(DISTINCT source_path) AS paths
      FROM (${rows(parts, overlapping(snapshot.retractions, observing))}) AS live
      WHERE condition IS NULL AND source_status IS DISTINCT FROM 'unknown'
        AND ${sourceIsIn(onlyObservations)}`,

@@ -4,6 +4,7 @@ import { prune } from "../engine/predicate.js";
 import { relationSql } from "../engine/relation.js";
 import type { FilteredParts } from "../engine/sorted.js";
 import { RETRACTION_KEYS, sourceIsIn } from "../engine/sources.js";
+import { SQL } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { compareText } from "../model/text-order.js";
 import type { Query } from "../read/query.js";
@@ -80,7 +81,7 @@ async function measure(filtered: FilteredParts): Promise<Measured> {
   const matching = filteredSql(filtered, RETRACTION_KEYS);
   const [totals] = await queryRows(
     store,
-    `SELECT count(*) AS sources, sum(patches)::BIGINT AS patches,
+    SQL`SELECT count(*) AS sources, sum(patches)::BIGINT AS patches,
        (SELECT count(*) FROM (${matching})) AS matched,
        min(source_path, ${PATHS_SHOWN}) AS paths
      FROM (

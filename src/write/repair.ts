@@ -13,6 +13,7 @@ import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { relationSql } from "../engine/relation.js";
 import { RETRACTION_KEYS, sameSourceSql, sourceIsIn } from "../engine/sources.js";
+import { SQL } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import { isAppended } from "./batch-numbers.js";
 import { applyAfresh } from "./corrections/apply.js";
@@ -59,7 +60,7 @@ async function supersededIn(store: Store, rest: Snapshot, part: PartEntry): Prom
     `${sameSourceSql(other, live)} AND (${other}.indexed_ns, ${other}.batch) > (${live}.indexed_ns, ${live}.batch)`;
   const rows = await queryRows(
     store,
-    `SELECT DISTINCT ${RETRACTION_KEYS} FROM (${rowsOf([part])}) AS live
+    SQL`SELECT DISTINCT ${RETRACTION_KEYS} FROM (${rowsOf([part])}) AS live
      WHERE ${sourceIsIn(rowsOf(overlapping(rest.parts, [part])), isLater)}`,
   );
   return new Set(rows.map((row) => writeOf(RETRACTION_KEYS.map((key) => row[key]))));

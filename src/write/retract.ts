@@ -6,6 +6,7 @@ import { overlapping } from "../encode/paths.js";
 import type { PartEntry } from "../encode/summary.js";
 import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sameWriteSql, sourceIsIn } from "../engine/sources.js";
+import { SQL, type Sql } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 
 /** Sources to retract besides those that a batch writes again. */
@@ -14,10 +15,7 @@ export interface Removal {
    * SQL that gives their (base_uri, source_path, batch). After a lost race it is asked again: about
    * the whole snapshot or, as an addition to its earlier answers, about only the parts that are new.
    */
-  retract?: (
-    snapshot: Snapshot,
-    isAddition: boolean,
-  ) => string | undefined | Promise<string | undefined>;
+  retract?: (snapshot: Snapshot, isAddition: boolean) => Sql | undefined | Promise<Sql | undefined>;
   /** Whether a source goes depends on the rows of others, so `retract` is never asked for an addition. */
   dependsOnAllRows?: boolean;
 }
@@ -100,7 +98,7 @@ async function retractSources(
   catalog: Catalog,
   snapshot: Snapshot,
   written: readonly PartEntry[],
-  alsoSql: string | undefined,
+  alsoSql: Sql | undefined,
 ): Promise<Retracted> {
   const { store } = catalog;
   const parts = alsoSql ? snapshot.parts : overlapping(snapshot.parts, written);
@@ -112,7 +110,7 @@ async function retractSources(
     { parts, retractions: overlapping(snapshot.retractions, alsoSql ? parts : rivals) },
     { columns: ["base_uri", "source_path", "batch", "source_patch_id"] },
   );
-  const retracted = `
+  const retracted = SQL`
     SELECT base_uri, source_path, batch, is_replaced, count(source_patch_id) AS patches
     FROM (
       SELECT *,
@@ -125,7 +123,7 @@ async function retractSources(
   const { queryBatches, queryRows } = await engine();
   const [totals] = await queryRows(
     store,
-    `SELECT count(*) AS sources,
+    SQL`SELECT count(*) AS sources,
        coalesce(sum(patches) FILTER (is_replaced), 0)::BIGINT AS replaced,
        coalesce(sum(patches) FILTER (NOT is_replaced), 0)::BIGINT AS removed
      FROM (${retracted})`,
@@ -134,7 +132,7 @@ async function retractSources(
   if (sources === 0) return NOTHING;
 
   const { encodeRows } = await import("../encode/parts.js");
-  const sorted = `SELECT base_uri, source_path, batch FROM (${retracted}) ORDER BY source_path`;
+  const sorted = SQL`SELECT base_uri, source_path, batch FROM (${retracted}) ORDER BY source_path`;
   const files: PartEntry[] = [];
   for await (const file of encodeRows(queryBatches(store, sorted))) {
     files.push(await catalog.storePart(file, "retractions"));
@@ -149,7 +147,7 @@ async function shareSource(
 ): Promise<boolean> {
   const suspects = overlapping(some, others);
   if (suspects.length === 0) return false;
-  const sql = `
+  const sql = SQL`
     SELECT 1 FROM (${sourcesSql(store, overlapping(others, suspects))}) AS live
     WHERE ${sourceIsIn(sourcesSql(store, suspects))} LIMIT 1`;
   return (await (await engine()).queryRows(store, sql)).length > 0;

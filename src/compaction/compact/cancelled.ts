@@ -3,6 +3,7 @@ import type { PartEntry } from "../../encode/summary.js";
 import { queryRows } from "../../engine/duckdb.js";
 import { type LiveRows, relationSql, unionAll } from "../../engine/relation.js";
 import { RETRACTION_KEYS, sameWriteSql } from "../../engine/sources.js";
+import { SQL } from "../../engine/sql.js";
 import { PART_ROWS } from "../../model/limits.js";
 import type { Store } from "../../store/store.js";
 
@@ -46,10 +47,10 @@ async function countCancelled(
     relationSql(store, { parts: files, retractions: [] }, { columns: RETRACTION_KEYS });
   const cancelled = new Map<PartEntry, number>();
   for (const some of queryGroups(parts)) {
-    const written = some.map((part, i) => `SELECT *, ${i} AS part FROM (${sourcesSql([part])})`);
+    const written = some.map((part, i) => SQL`SELECT *, ${i} AS part FROM (${sourcesSql([part])})`);
     const counts = await queryRows<{ part: number; rows: bigint }>(
       store,
-      `SELECT part, count(*) AS rows FROM (${unionAll(written)}) AS written
+      SQL`SELECT part, count(*) AS rows FROM (${unionAll(written)}) AS written
        SEMI JOIN (${sourcesSql(overlapping(retractions, some))}) AS retracted
          ON ${sameWriteSql("written", "retracted")}
        GROUP BY part`,

@@ -1,4 +1,5 @@
 /** Writes the files that a step of compaction adds. */
+
 import type { Catalog } from "../../catalog/catalog.js";
 import { encodeRows } from "../../encode/parts.js";
 import type { PartEntry } from "../../encode/summary.js";
@@ -6,6 +7,7 @@ import { queryBatches } from "../../engine/duckdb.js";
 import { type LiveRows, relationSql } from "../../engine/relation.js";
 import { sortedBatches } from "../../engine/sorted.js";
 import { RETRACTION_KEYS, sameWriteSql } from "../../engine/sources.js";
+import { SQL } from "../../engine/sql.js";
 import { SpoolhouseError } from "../../errors.js";
 import { PART_ROWS } from "../../model/limits.js";
 import type { Encodings } from "../../model/types.js";
@@ -68,7 +70,7 @@ export async function mergeRetractions(
   const { store } = catalog;
   const sourcesSql = (files: readonly PartEntry[]) =>
     relationSql(store, { parts: files, retractions: [] }, { columns: RETRACTION_KEYS });
-  const sql = `SELECT DISTINCT * FROM (${sourcesSql(parts)}) AS written
+  const sql = SQL`SELECT DISTINCT * FROM (${sourcesSql(parts)}) AS written
     SEMI JOIN (${sourcesSql(retractions)}) AS retracted ON ${sameWriteSql("written", "retracted")}`;
   const files: PartEntry[] = [];
   for await (const file of encodeRows(queryBatches(store, sql))) {

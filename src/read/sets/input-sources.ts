@@ -6,7 +6,7 @@ import { overlapping, pathRanges } from "../../encode/paths.js";
 import type { Predicate } from "../../engine/predicate.js";
 import { type LiveRows, relationSql } from "../../engine/relation.js";
 import { sourceIsIn } from "../../engine/sources.js";
-import { sqlText } from "../../engine/sql.js";
+import { SQL, sqlText } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import type { Store } from "../../store/store.js";
 import { quoted } from "../../wording.js";
@@ -39,7 +39,7 @@ export async function findSources(
   );
   const named = `FROM (VALUES ${values.join(", ")}) AS named (base_uri, source_path)`;
   const { queryRows } = await import("../../engine/duckdb.js");
-  const sql = `SELECT DISTINCT * FROM (${relation}) AS live WHERE ${sourceIsIn(named)}`;
+  const sql = SQL`SELECT DISTINCT * FROM (${relation}) AS live WHERE ${sourceIsIn(named)}`;
   for (const row of await queryRows(store, sql)) {
     const identity = JSON.stringify([row.base_uri, row.source_path]);
     const source = live.get(identity) ?? { batch: row.batch as bigint, sets: [] };

@@ -1,6 +1,7 @@
 import { queryAll } from "../../engine/duckdb.js";
 import { allOf } from "../../engine/predicate.js";
 import type { FilteredParts } from "../../engine/sorted.js";
+import { SQL } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import type { Value } from "../../model/types.js";
 import { counted } from "../../wording.js";
@@ -40,7 +41,7 @@ async function aggregate(
   const rows = filteredSql({ ...filtered, where: allOf([filtered.where, measure.where]) }, keys);
   const totals = `count(*), sum(${value}), min(${value}), max(${value})`;
   const by = [bins?.sql ?? "NULL::DOUBLE", ...groups.flatMap((group) => group.expressions)];
-  const sql = `SELECT ${totals}, ${by.join(", ")} FROM (${rows})
+  const sql = SQL`SELECT ${totals}, ${by.join(", ")} FROM (${rows})
     GROUP BY ${by.map((_, i) => i + 5).join(", ")} LIMIT ${MAX_ROWS + 1}`;
   const found = (await queryAll(filtered.store, sql)).getRowsJS();
   if (found.length > MAX_ROWS) {

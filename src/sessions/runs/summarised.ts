@@ -9,7 +9,7 @@ import {
 import { matchingGroups } from "../../engine/matching-groups.js";
 import { within } from "../../engine/predicate.js";
 import type { FilteredParts } from "../../engine/sorted.js";
-import { sqlName } from "../../engine/sql.js";
+import { type Sql, sqlName } from "../../engine/sql.js";
 import {
   identityOf,
   matchingValuesSql,
@@ -99,7 +99,7 @@ function* extentsOf({ values, where, steps, runs }: SummarisedGroup): Iterable<E
 export function groupExtentsSql(
   groups: readonly SummarisedGroup[],
   grouping: readonly GroupingColumn[],
-): string {
+): Sql {
   const merged = new Map<string, Extent>();
   for (const extent of groups.flatMap((group) => [...extentsOf(group)])) {
     const identity = identityOf(extent);

@@ -1,7 +1,7 @@
 /** The patches themselves, for answers that name files. */
 import { type RowBatch, valueAt } from "../../encode/records/rows.js";
 import { queryBatches } from "../../engine/duckdb.js";
-import { sqlName } from "../../engine/sql.js";
+import { SQL, sqlName } from "../../engine/sql.js";
 import type { Position } from "../../model/interval.js";
 import { STEP_SLACK } from "../rules.js";
 import { axisKey, distanceTo, extentSql } from "./axis.js";
@@ -83,7 +83,7 @@ export async function* placedPatches<P extends Position>(
   const ids = streams.flatMap(({ hashes }, id) => hashes.map(() => id));
   const lines = ids.map((id) => streams[id]!.stream.line);
   const turns = order === "sessions" && found.turns;
-  const sql = `SELECT stream, ${first} AS first, ${last} AS last, ${step} AS step,
+  const sql = SQL`SELECT stream, ${first} AS first, ${last} AS last, ${step} AS step,
       ${sqlName(axisKey(axis, "count"))}, shape, ${IDENTITY.join(", ")},
       ${acquisitionSql(found.acquisitionKeys)} AS acquisition_id, array_address
     FROM (${patchesSql(found, ["shape", "array_address", ...IDENTITY, ...found.acquisitionKeys])})

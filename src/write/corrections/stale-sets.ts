@@ -1,4 +1,5 @@
 /** Finds the sets that were made from the patches that a correction changes. */
+
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SetRecord } from "../../catalog/checkpoints/ledger.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
@@ -7,6 +8,7 @@ import type { PartEntry } from "../../encode/summary.js";
 import { queryRows } from "../../engine/duckdb.js";
 import { oneOf, type Predicate } from "../../engine/predicate.js";
 import { relationSql } from "../../engine/relation.js";
+import { SQL } from "../../engine/sql.js";
 import { findSources, identify } from "../../read/sets/input-sources.js";
 
 /** The rows of these parts that a correction has changed. */
@@ -36,7 +38,7 @@ export async function setsMadeFrom(
   const where = correctedBy(id, parts);
   const holders = await queryRows<{ set: string | null }>(
     store,
-    `SELECT DISTINCT "set" FROM (${relationSql(store, rows, { columns: ["set"], where })})`,
+    SQL`SELECT DISTINCT "set" FROM (${relationSql(store, rows, { columns: ["set"], where })})`,
   );
   const named = derived.flatMap(({ sources }) => sources);
   const [changed, live] = [
