@@ -1,4 +1,4 @@
-/** The public library. All of it is supported for good, and test/api pins it. */
+/** The public library. What docs/library.md shows of it is promised, and test/api pins it. */
 import { Index } from "./api/index.js";
 import type { ServeOptions, Server } from "./serve/server.js";
 
@@ -11,23 +11,19 @@ export {
 } from "./api/archive.js";
 export { cancellable } from "./api/cancel.js";
 export { PERIODS, type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
-export { fixedColumns } from "./api/columns.js";
-export { describeChange } from "./api/corrections.js";
 export { appendToIndex, readWindows } from "./api/files.js";
 export {
   type CompactEveryOptions,
   type Index,
   openIndex,
-  type VacuumOptions,
 } from "./api/index.js";
 export type { IndexTables } from "./api/index-tables.js";
 export { drawLineage } from "./api/lineage.js";
 export type * from "./api/options.js";
 export { type GatheredTable, type ResultTable, tableFromRows } from "./api/result-table.js";
 export { saveFile } from "./api/save-file.js";
-export type { DrawingOptions, Selection } from "./api/selection.js";
+export type { Selection } from "./api/selection.js";
 export type { SelectionTables } from "./api/selection-tables.js";
-export { PatchCache, type PinnedSnapshot, pinSnapshot } from "./api/serving.js";
 export { statusMetrics, statusTable } from "./api/status.js";
 export type { Timeline } from "./api/timeline.js";
 export type * from "./api/types.js";

@@ -109,7 +109,8 @@ def test_sessions_and_plans(demo):
     )
     plan = arm.chunk(windows=events, before="5s", after=10)
     assert dict(zip(plan.window, plan.samples, strict=True)) == {"a": 150, "b": 0}
-    assert arm.count(windows=events, before=5) == 2
+    with pytest.warns(sh.SpoolhouseWarning, match="No data in 1 window"):
+        assert arm.count(windows=events, before=5) == 2
     assert list(demo.select(tag="dispersion").stats(by="station").station) == [
         "ARM1",
         "ARM2",

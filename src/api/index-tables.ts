@@ -2,22 +2,40 @@ import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { IndexInfo } from "../read/listings/info.js";
 import type { SetSummary } from "../read/sets/sets.js";
-import { type ColumnTypes, tableOf } from "../tables/table.js";
+import { tableOf } from "../tables/table.js";
 import type { Index } from "./index.js";
 import type { SetOptions, SnapshotOptions } from "./options.js";
+import { corrections } from "./questions/corrections.js";
+import { failures, fields, info, log } from "./questions/describe.js";
+import type { Columns } from "./questions/question.js";
+import { describeSet, sets } from "./questions/sets.js";
+import { tags } from "./questions/tags.js";
 import { ResultTable } from "./result-table.js";
 import { singleRowTable } from "./single-row.js";
 
-const BRIEF_SET_COLUMNS: ColumnTypes<SetSummary> = {
-  name: "str",
-  status: "str",
-  patches: "int",
-  observations: "int",
-  analyser: "str",
-  inputs: "json",
-  created: "time",
-  invalidated: "time",
-};
+/** The columns that fit a terminal. */
+const BRIEF_SET = [
+  "name",
+  "status",
+  "patches",
+  "observations",
+  "analyser",
+  "inputs",
+  "created",
+  "invalidated",
+];
+const BRIEF_CORRECTION = ["id", "status", "reason", "selectors", "changes", "patches", "time"];
+
+function declaredTable(
+  { result: { columns } }: { result: { columns: Columns } },
+  read: () => Promise<Iterable<object> | AsyncIterable<object>>,
+  briefNames = Object.keys(columns),
+): ResultTable {
+  const briefColumns = Object.fromEntries(briefNames.map((name) => [name, columns[name]]));
+  return new ResultTable(async ({ brief }) =>
+    tableOf(brief ? briefColumns : columns, await read()),
+  );
+}
 
 const encodingsText = ({ encodings }: IndexInfo): string =>
   Object.entries(encodings)
@@ -44,77 +62,55 @@ export class IndexTables {
 
   info(options?: SnapshotOptions): ResultTable {
     return singleRowTable(async () => {
-      const { INFO_COLUMNS } = await import("../read/listings/info.js");
       const row = await this.#index.info(options);
       const lines = async () => {
         const { labelledLines } = await import("../render/labelled-lines.js");
-        return labelledLines(INFO_COLUMNS, { ...row, encodings: encodingsText(row) || null });
+        return labelledLines(info.result.columns, {
+          ...row,
+          encodings: encodingsText(row) || null,
+        });
       };
-      return { row, columns: INFO_COLUMNS, lines };
+      return { row, columns: info.result.columns, lines };
     });
   }
 
   fields(options?: SnapshotOptions): ResultTable {
-    return new ResultTable(async () => {
-      const { FIELD_COLUMNS } = await import("../read/listings/fields.js");
-      return tableOf(FIELD_COLUMNS, await this.#index.fields(options));
-    });
+    return declaredTable(fields, () => this.#index.fields(options));
   }
 
   failures({ asOf, unknown }: { asOf?: AsOf; unknown?: boolean } = {}): ResultTable {
-    return new ResultTable(async () => {
-      const { FAILURE_COLUMNS } = await import("../read/listings/failures.js");
+    return declaredTable(failures, async () => {
       // Pinned first, so that a bad `asOf` fails before a header is written.
       const { version } = await this.#catalog.snapshot(asOf);
-      return tableOf(FAILURE_COLUMNS, this.#index.failures({ asOf: version, unknown }));
+      return this.#index.failures({ asOf: version, unknown });
     });
   }
 
   log(options?: { asOf?: AsOf; limit?: number }): ResultTable {
-    return new ResultTable(async () => {
-      const { LOG_COLUMNS } = await import("../read/listings/commits.js");
-      return tableOf(LOG_COLUMNS, this.#index.log(options));
-    });
+    return declaredTable(log, async () => this.#index.log(options));
   }
 
   sets(options?: SetOptions): ResultTable {
-    return new ResultTable(async ({ brief }) => {
-      const { SET_COLUMNS } = await import("../read/sets/sets.js");
-      return tableOf(brief ? BRIEF_SET_COLUMNS : SET_COLUMNS, await this.#index.sets(options));
-    });
+    return declaredTable(sets, () => this.#index.sets(options), BRIEF_SET);
   }
 
   describeSet(name: string, options?: SetOptions & { depth?: number }): ResultTable {
     return singleRowTable(async () => {
-      const { SET_COLUMNS } = await import("../read/sets/sets.js");
       const set = await this.#index.describeSet(name, options);
       const names = (sets: SetSummary[]) => sets.map((other) => other.name);
       return {
         row: { ...set, ancestors: names(set.ancestors), descendants: names(set.descendants) },
-        columns: {
-          ...SET_COLUMNS,
-          sources: "json",
-          corrections: "json",
-          ancestors: "json",
-          descendants: "json",
-        },
+        columns: describeSet.result.columns,
         lines: async () => (await import("../render/set-text.js")).setText(set),
       };
     });
   }
 
   corrections(options?: { asOf?: AsOf | undefined }): ResultTable {
-    return new ResultTable(async ({ brief }) => {
-      const { CORRECTION_COLUMNS } = await import("../read/listings/corrections.js");
-      const { id, status, reason, selectors, changes, patches, time } = CORRECTION_COLUMNS;
-      const columns = { id, status, reason, selectors, changes, patches, time };
-      return tableOf(brief ? columns : CORRECTION_COLUMNS, await this.#index.corrections(options));
-    });
+    return declaredTable(corrections, () => this.#index.corrections(options), BRIEF_CORRECTION);
   }
 
   tags(): ResultTable {
-    return new ResultTable(async () =>
-      tableOf({ name: "str", version: "int", time: "time" }, await this.#index.tags()),
-    );
+    return declaredTable(tags, () => this.#index.tags());
   }
 }

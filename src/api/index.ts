@@ -28,14 +28,14 @@ import type { RevertOptions, RevertResult } from "../write/corrections/correct.j
 import type { NewSet } from "../write/sets.js";
 import { IndexTables } from "./index-tables.js";
 import { openCatalog } from "./open-catalog.js";
-import type { SetOptions, SnapshotOptions } from "./options.js";
+import type {
+  InvalidateResult,
+  NewSetResult,
+  SetOptions,
+  SnapshotOptions,
+  VacuumOptions,
+} from "./options.js";
 import { Selection } from "./selection.js";
-
-export interface VacuumOptions {
-  /** Every snapshot that was the latest within this time is kept; `7d` by default. */
-  keep?: Duration | undefined;
-  dryRun?: boolean;
-}
 
 export interface CompactEveryOptions extends CompactOptions {
   signal: AbortSignal;
@@ -163,7 +163,7 @@ export class Index {
   }
 
   /** Its inputs must exist and be valid. */
-  async createSet(set: NewSet): Promise<{ version: number }> {
+  async createSet(set: NewSet): Promise<NewSetResult> {
     const { createSet } = await import("../write/sets.js");
     return { version: (await createSet(this.#catalog, set)).created.version };
   }
@@ -172,7 +172,7 @@ export class Index {
   async invalidateSet(
     name: string,
     options?: { reason?: string; dryRun?: boolean },
-  ): Promise<{ version: number; invalidated: string[] }> {
+  ): Promise<InvalidateResult> {
     const { invalidateSet } = await import("../write/sets.js");
     return invalidateSet(this.#catalog, name, options);
   }

@@ -1,7 +1,9 @@
-/** Options that several methods share. */
+/** Options and results that no lower layer defines. */
 
 import type { AsOf } from "../catalog/as-of.js";
 import type { WindowQuery } from "../read/windows.js";
+import type { CoverageOptions } from "../sessions/coverage/coverage.js";
+import type { Duration } from "../sessions/rules.js";
 
 export type { AccessOptions } from "../store/store.js";
 
@@ -26,3 +28,27 @@ export interface ColumnOptions {
 }
 
 export type WindowOptions = WindowQuery | { windows?: undefined };
+
+export interface DrawingOptions extends CoverageOptions {
+  format: "svg" | "text";
+  /** Of the text, in characters; 80 by default. */
+  width?: number | undefined;
+}
+
+export interface VacuumOptions {
+  /** Every snapshot that was the latest within this time is kept; `7d` by default. */
+  keep?: Duration | undefined;
+  dryRun?: boolean;
+}
+
+export interface NewSetResult {
+  /** The commit that made the set. */
+  version: number;
+}
+
+export interface InvalidateResult {
+  /** The new version; the latest if nothing was committed. */
+  version: number;
+  /** The sets that had been valid until now. */
+  invalidated: string[];
+}

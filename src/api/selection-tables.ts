@@ -11,18 +11,22 @@ import type { StatusOptions } from "../sessions/status.js";
 import { type Table, tableOf } from "../tables/table.js";
 import { jsonArray, jsonLines } from "../tables/write/json.js";
 import type { ColumnOptions, WindowOptions } from "./options.js";
+import { explain } from "./questions/patches.js";
+import type { Columns } from "./questions/question.js";
+import { chunk, coverage, gaps, overlaps, sessions, status } from "./questions/sessions.js";
+import { conditions } from "./questions/sets.js";
 import { ResultTable } from "./result-table.js";
 import type { Selection } from "./selection.js";
 import { singleRowTable } from "./single-row.js";
-import type * as Tables from "./stream-table.js";
+import type { StreamRow } from "./stream-table.js";
 
 function streamRowsTable(
-  columns: Extract<keyof typeof Tables, `${string}_COLUMNS`>,
-  read: () => Promise<Tables.StreamRow[]>,
+  { result }: { result: { own: Columns } },
+  read: () => Promise<StreamRow[]>,
 ): ResultTable {
   return new ResultTable(async ({ brief }) => {
-    const tables = await import("./stream-table.js");
-    return tables.streamTable(tables[columns], await read(), { brief });
+    const { streamTable } = await import("./stream-table.js");
+    return streamTable(result.own, await read(), { brief });
   });
 }
 
@@ -78,49 +82,45 @@ export class SelectionTables {
   }
 
   sessions(options?: SessionOptions): ResultTable {
-    return streamRowsTable("SESSION_COLUMNS", () => this.#selection.sessions(options));
+    return streamRowsTable(sessions, () => this.#selection.sessions(options));
   }
 
   gaps(options?: GapOptions): ResultTable {
-    return streamRowsTable("GAP_COLUMNS", () => this.#selection.gaps(options));
+    return streamRowsTable(gaps, () => this.#selection.gaps(options));
   }
 
   overlaps(options?: GapOptions): ResultTable {
-    return streamRowsTable("OVERLAP_COLUMNS", () => this.#selection.overlaps(options));
+    return streamRowsTable(overlaps, () => this.#selection.overlaps(options));
   }
 
   coverage(options?: CoverageOptions): ResultTable {
-    return streamRowsTable("COVERAGE_COLUMNS", () => this.#selection.coverage(options));
+    return streamRowsTable(coverage, () => this.#selection.coverage(options));
   }
 
   status(options?: StatusOptions): ResultTable {
-    return streamRowsTable("STATUS_COLUMNS", () => this.#selection.status(options));
+    return streamRowsTable(status, () => this.#selection.status(options));
   }
 
   chunk(options: ChunkOptions & Partial<WindowChunkOptions> = {}): ResultTable {
     return new ResultTable(async ({ brief }) => {
       const { planPieces } = await import("../plans/plan.js");
-      const { CHUNK_COLUMNS, WINDOW_CHUNK_COLUMNS, streamTable } = await import(
-        "./stream-table.js"
-      );
+      const { WINDOW_CHUNK_COLUMNS, streamTable } = await import("./stream-table.js");
       const { streams, chunks } = await planPieces(this.#query, options);
-      const columns = options.windows ? WINDOW_CHUNK_COLUMNS : CHUNK_COLUMNS;
+      const columns = options.windows ? WINDOW_CHUNK_COLUMNS : chunk.result.own;
       return streamTable(columns, chunks, { streams, brief });
     });
   }
 
   conditions(): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { CONDITION_COLUMNS } = await import("../read/listings/conditions.js");
       const nodes = await this.#selection.conditions();
-      return brief ? conditionTree(nodes) : tableOf(CONDITION_COLUMNS, nodes);
+      return brief ? conditionTree(nodes) : tableOf(conditions.result.columns, nodes);
     });
   }
 
   explain(options?: ColumnOptions & WindowOptions): ResultTable {
     return singleRowTable(async () => {
-      const { EXPLANATION_COLUMNS } = await import("../read/explain.js");
-      return { row: await this.#selection.explain(options), columns: EXPLANATION_COLUMNS };
+      return { row: await this.#selection.explain(options), columns: explain.result.columns };
     });
   }
 }

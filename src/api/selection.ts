@@ -28,15 +28,9 @@ import type { LineStatus, StatusOptions } from "../sessions/status.js";
 import type { AddToSetResult } from "../write/add-to-set.js";
 import type { CorrectOptions, CorrectResult } from "../write/corrections/correct.js";
 import type { RemoveResult } from "../write/remove.js";
-import type { ColumnOptions, WindowOptions } from "./options.js";
+import type { ColumnOptions, DrawingOptions, WindowOptions } from "./options.js";
 import { SelectionTables } from "./selection-tables.js";
 import type { Timeline } from "./timeline.js";
-
-export interface DrawingOptions extends CoverageOptions {
-  format: "svg" | "text";
-  /** Of the text, in characters; 80 by default. */
-  width?: number | undefined;
-}
 
 async function gather<T>(groups: AsyncIterable<T[]>): Promise<T[]> {
   const all: T[][] = [];

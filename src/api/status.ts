@@ -1,5 +1,6 @@
 /** For callers that keep the rows of `Selection.status`, which are slow to find and quick to age. */
 import type { LineStatus, StatusOptions } from "../sessions/status.js";
+import { status } from "./questions/sessions.js";
 import { ResultTable } from "./result-table.js";
 
 type Ageing = Pick<StatusOptions, "maxAge">;
@@ -11,8 +12,8 @@ export const statusTable = (
 ): ResultTable =>
   new ResultTable(async ({ brief }) => {
     const { aged } = await import("../sessions/status.js");
-    const { STATUS_COLUMNS, streamTable } = await import("./stream-table.js");
-    return streamTable(STATUS_COLUMNS, options ? aged(rows, options) : [...rows], {
+    const { streamTable } = await import("./stream-table.js");
+    return streamTable(status.result.own, options ? aged(rows, options) : [...rows], {
       brief: brief || options?.brief === true,
     });
   });

@@ -18,6 +18,7 @@ import { acquisitionOf, type Stream } from "../sessions/streams/streams.js";
 import { type ColumnType, type Table, tableOf } from "../tables/table.js";
 import { readableCell } from "../tables/write/terminal.js";
 import { counted } from "../wording.js";
+import type { Columns } from "./questions/question.js";
 
 export interface StreamRow extends Span<Position> {
   stream: Stream;
@@ -25,38 +26,6 @@ export interface StreamRow extends Span<Position> {
   changed?: readonly string[];
   acquisition_id?: string | null;
 }
-
-/** A row's own columns, which follow `start` and `end`. */
-export type Columns = Record<string, ColumnType>;
-
-export const SESSION_COLUMNS: Columns = {
-  length: "duration",
-  patches: "int",
-  gap_before: "duration",
-  gap_after: "duration",
-};
-
-export const GAP_COLUMNS: Columns = { length: "duration", changed: "str", open: "bool" };
-
-export const OVERLAP_COLUMNS: Columns = {
-  length: "duration",
-  duplicate: "bool",
-  source_path: "str",
-  source_patch_id: "str",
-  other_path: "str",
-  other_patch_id: "str",
-};
-
-export const COVERAGE_COLUMNS: Columns = {
-  recorded: "duration",
-  fraction: "float",
-  sessions: "int",
-  changed: "str",
-};
-
-export const STATUS_COLUMNS: Columns = { last_sample: "time", age: "duration", stale: "bool" };
-
-export const CHUNK_COLUMNS: Columns = { samples: "int", partial: "bool", members: "json" };
 
 export const WINDOW_CHUNK_COLUMNS: Columns = {
   window: "str",

@@ -1,6 +1,5 @@
 import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Command, Option } from "commander";
 import { TABLE_FORMATS, type TableFormat } from "../api/choices.js";
 import type { ResultTable } from "../api/result-table.js";
 import { saveFile } from "../api/save-file.js";
@@ -9,13 +8,6 @@ import { invalidInput } from "../errors.js";
 export interface OutputOptions {
   format?: string;
   output?: string;
-}
-
-export function withOutputOptions(command: Command, moreFormats: readonly string[] = []): Command {
-  const format = new Option("--format <format>", "by default from -o's extension, else table");
-  return command
-    .addOption(format.choices([...TABLE_FORMATS, ...moreFormats]))
-    .option("-o, --output <file>", "write to this file");
 }
 
 export function chosenFormat({ format, output }: OutputOptions): string {

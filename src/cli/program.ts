@@ -1,25 +1,24 @@
 import { Command } from "commander";
+import { QUESTIONS } from "../api/questions/all.js";
+import { HEADINGS } from "../api/questions/question.js";
 import { VERSION } from "../version.js";
-import { addAccessOptions } from "./access.js";
-import { addAppendCommand } from "./commands/append.js";
-import { addArchiveCommands } from "./commands/archive.js";
-import { addCorrectionCommands } from "./commands/corrections.js";
-import { addDescribeCommands } from "./commands/describe.js";
-import { addSelectCommand } from "./commands/select.js";
+import { ARCHIVE_ACTIONS } from "./commands/archive.js";
+import { SELECT_ACTIONS } from "./commands/select.js";
 import { addServeCommand } from "./commands/serve.js";
-import { addSessionCommands } from "./commands/sessions.js";
-import { addSetCommands } from "./commands/sets.js";
-import { addSqlCommand } from "./commands/sql.js";
-import { addStatsCommand } from "./commands/stats.js";
-import { addUpkeepCommands } from "./commands/upkeep.js";
+import { SESSION_ACTIONS } from "./commands/sessions.js";
+import { SET_ACTIONS } from "./commands/sets.js";
+import { SQL_ACTIONS } from "./commands/sql.js";
+import { UPKEEP_ACTIONS } from "./commands/upkeep.js";
+import { addCommand } from "./declared-command.js";
 
-const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  "Write:": [addArchiveCommands, addAppendCommand, addCorrectionCommands],
-  "Ask:": [addSelectCommand, addSqlCommand, addSessionCommands, addStatsCommand, addServeCommand],
-  "Describe:": [addDescribeCommands],
-  "Provenance:": [addSetCommands],
-  "Upkeep:": [addUpkeepCommands],
-};
+const ACTIONS = [
+  ...ARCHIVE_ACTIONS,
+  ...SELECT_ACTIONS,
+  ...SESSION_ACTIONS,
+  ...SET_ACTIONS,
+  ...SQL_ACTIONS,
+  ...UPKEEP_ACTIONS,
+];
 
 /** Commands import the library only when they run, so that each loads just what it needs. */
 export function createProgram(): Command {
@@ -29,10 +28,12 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError("(add --help for usage and an example)");
-  for (const [heading, adders] of Object.entries(GROUPS)) {
-    program.commandsGroup(heading);
-    for (const add of adders) add(program);
+  for (const heading of HEADINGS) {
+    program.commandsGroup(`${heading}:`);
+    for (const question of QUESTIONS) {
+      if (question.command?.heading === heading) addCommand(program, question, ACTIONS);
+    }
+    if (heading === "Ask") addServeCommand(program);
   }
-  addAccessOptions(program);
   return program;
 }

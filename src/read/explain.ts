@@ -9,7 +9,6 @@ import { type FilteredParts, sortedQueries } from "../engine/sorted.js";
 import { checkPartsIn } from "../engine/sound-parts.js";
 import { partSql, sqlName } from "../engine/sql.js";
 import { valueToText } from "../model/types.js";
-import type { ColumnTypes } from "../tables/table.js";
 import { chooseColumns, keysFor } from "./patch-table.js";
 import type { Resolved } from "./query.js";
 
@@ -31,19 +30,6 @@ export interface Explanation {
   bytes_fetched: number;
   rows: number;
 }
-
-export const EXPLANATION_COLUMNS: ColumnTypes<Explanation> = {
-  parts: "int",
-  parts_kept: "int",
-  row_groups: "int",
-  row_groups_kept: "int",
-  columns: "int",
-  columns_read: "json",
-  retraction_parts_read: "int",
-  bytes: "int",
-  bytes_fetched: "int",
-  rows: "int",
-};
 
 type Statistics = { id: bigint; name: string; min: string | null; max: string | null };
 

@@ -1,9 +1,19 @@
 /** One call from Python: follows its steps, and sends the answer no faster than it is taken. */
+import { AsyncLocalStorage } from "node:async_hooks";
 import { EventEmitter, once } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { cancellable } from "../api/cancel.js";
+import { QUESTIONS } from "../api/questions/all.js";
+import { ask, askForTable } from "../api/questions/ask.js";
+import { type Given, keyOf, type Listeners } from "../api/questions/question.js";
 import { messageOf, SpoolhouseError } from "../errors.js";
 import { library } from "./library.js";
 import { type CallTags, frame, partFrame, untagged } from "./wire.js";
+
+const BY_KEY = new Map(QUESTIONS.map((question) => [keyOf(question), question]));
+
+/** The call in whose work this code is running. */
+export const currentCall = new AsyncLocalStorage<Call>();
 
 export type Step = [name: string, ...values: unknown[]];
 
@@ -39,27 +49,44 @@ export class Call {
     };
   }
 
+  #callback(event: string): (...values: unknown[]) => void {
+    return (...values) => {
+      const shown = values.map((value) => (value instanceof Error ? value.message : value));
+      this.#reply({ event, arguments: shown });
+    };
+  }
+
+  warn(message: string): void {
+    this.#callback("warning")(message);
+  }
+
   readonly #tags: CallTags = {
     signal: () => this.#stop.signal,
-    callback:
-      (event) =>
-      (...values) => {
-        const shown = values.map((value) => (value instanceof Error ? value.message : value));
-        this.#reply({ event, arguments: shown });
-      },
+    callback: (event) => this.#callback(event),
     progress: (event) => this.#progress(event),
-    checkpoint: (event) => {
-      const report = this.#progress(event);
-      return (...values) => {
-        this.#stop.signal.throwIfAborted();
-        report(...values);
-      };
-    },
     steps: (steps) => this.#follow(steps),
   };
 
+  #ask(key: string, target: object, given: Given): Promise<unknown> {
+    const question = BY_KEY.get(key)!;
+    const { signal } = this.#stop;
+    const report = this.#progress("progress");
+    const listeners: Listeners = {
+      signal,
+      warn: (message) => this.warn(message),
+      problem: this.#callback("problem"),
+      pass: this.#callback("part"),
+      progress(done, total) {
+        // Work that takes no signal can only be stopped from its progress callback.
+        if (!question.options?.signal) signal.throwIfAborted();
+        report(done, total);
+      },
+    };
+    return ("columns" in question.result ? askForTable : ask)(question, target, given, listeners);
+  }
+
   async #follow(steps: Step[]): Promise<unknown> {
-    let result: unknown = library;
+    let result: unknown = { ...library, ask: this.#ask.bind(this) };
     for (const [name, ...values] of steps) {
       if (!(name in Object(result))) throw new Error(`The library has no ${name}.`);
       const member = (result as Record<string, unknown>)[name];
@@ -81,6 +108,8 @@ export class Call {
           if (++this.#untaken >= PARTS_AHEAD) await once(this.#reader, "taken", { signal });
         }
       });
+      // Node emits the process's warnings on a later turn, and they must arrive before the end.
+      await nextTurn();
       this.#reply({ done: true });
     } catch (error) {
       const code = error instanceof SpoolhouseError ? error.code : null;

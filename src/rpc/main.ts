@@ -4,11 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../errors.js";
 import { fitAddressSpace } from "../host/address-space.js";
 import { removeTemporaries } from "../host/temporary.js";
-import { Call, type Step } from "./call.js";
+import { Call, currentCall, type Step } from "./call.js";
 import { release } from "./library.js";
 
+/** The variables that have changed since the last call. Null unsets one. */
+type Changes = Record<string, string | null>;
+
 type Request =
-  | { id: number; steps: Step[]; cwd: string; env: Record<string, string> }
+  | { id: number; steps: Step[]; cwd: string; env: Changes }
   | { id: number; taken: true }
   | { id: number; cancel: true }
   | { release: string };
@@ -32,13 +35,22 @@ function send(chunks: Uint8Array[]): void {
   process.stdout.uncork();
 }
 
-function adopt(cwd: string, env: Record<string, string>): void {
-  process.chdir(cwd);
-  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+function adopt(cwd: string, env: Changes): void {
+  try {
+    process.chdir(cwd);
+  } catch {
+    // The folder has just been deleted, or cannot be entered. Only relative paths need it.
+    process.chdir("/");
+  }
   for (const [name, value] of Object.entries(env)) {
-    if (process.env[name] !== value) process.env[name] = value;
+    if (value === null) delete process.env[name];
+    else process.env[name] = value;
   }
 }
+
+process.on("warning", ({ name, message }) => {
+  if (name === "SpoolhouseWarning") currentCall.getStore()?.warn(message);
+});
 
 const running = new Map<number, { call: Call; ended: Promise<unknown> }>();
 
@@ -51,7 +63,8 @@ for await (const line of createInterface({ input: process.stdin })) {
     const { id, steps, cwd, env } = request;
     adopt(cwd, env);
     const call = new Call(id, send);
-    running.set(id, { call, ended: call.run(steps).then(() => running.delete(id)) });
+    const ended = currentCall.run(call, () => call.run(steps)).then(() => running.delete(id));
+    running.set(id, { call, ended });
   }
 }
 

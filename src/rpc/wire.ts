@@ -8,8 +8,6 @@ export interface CallTags {
   signal(): AbortSignal;
   callback(event: string): (...values: unknown[]) => void;
   progress(event: string): (...values: unknown[]) => void;
-  /** A `progress` that throws once the call is cancelled, for work that takes no signal. */
-  checkpoint(event: string): (...values: unknown[]) => void;
   /** The result of another chain of steps. */
   steps(steps: never): Promise<unknown>;
 }

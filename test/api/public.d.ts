@@ -51,19 +51,19 @@ export {
   IndexRange,
   IndexTables,
   InitOptions,
+  InvalidateResult,
   JsonTable,
   LineStatus,
   Member,
   Nanoseconds,
   NewSet,
+  NewSetResult,
   Overlap,
   PERIODS,
   PageOptions,
-  PatchCache,
   PatchPage,
   PatchRecord,
   Period,
-  PinnedSnapshot,
   Problem,
   ReconcileOptions,
   RecordInput,
@@ -121,13 +121,10 @@ export {
   WindowQuery,
   appendToIndex,
   cancellable,
-  describeChange,
   drawLineage,
-  fixedColumns,
   formatTime,
   mergeStats,
   openIndex,
-  pinSnapshot,
   readWindows,
   rebuildArchive,
   reconcileArchive,
@@ -402,6 +399,37 @@ declare const checkpointSchema: Schema<{
     key_tables?: undefined;
     manifests?: undefined;
     path_patterns?: PathPatterns | undefined;
+    products?: readonly ({
+      name: string;
+      recipe: {
+        selectors: readonly string[];
+        everyNs: bigint;
+        padNs: bigint;
+        waitNs: bigint;
+        minFraction: number;
+        maxGapNs: bigint;
+        function: string;
+        parameters: string;
+        edition: number;
+      } & {
+        fill?: number | undefined;
+        by?: readonly string[] | undefined;
+        tolerance?: number | undefined;
+        version?: string | undefined;
+        codeHash?: string | undefined;
+      };
+      folders: readonly string[];
+      inputs: readonly string[];
+    } & {
+      checked?: ({
+        version: number;
+        timeNs: bigint;
+        pending: readonly ({
+          start: bigint;
+          end: bigint;
+        } & {})[];
+      } & {}) | undefined;
+    })[] | undefined;
     run_summaries?: undefined;
     scanner_versions?: undefined;
     shared_commits?: undefined;
@@ -539,6 +567,37 @@ declare const commitSchema: Schema<{
     key_tables?: undefined;
     manifests?: undefined;
     path_patterns?: PathPatterns | undefined;
+    products?: ({
+      name: string;
+      recipe: {
+        selectors: readonly string[];
+        everyNs: bigint;
+        padNs: bigint;
+        waitNs: bigint;
+        minFraction: number;
+        maxGapNs: bigint;
+        function: string;
+        parameters: string;
+        edition: number;
+      } & {
+        fill?: number | undefined;
+        by?: readonly string[] | undefined;
+        tolerance?: number | undefined;
+        version?: string | undefined;
+        codeHash?: string | undefined;
+      };
+      folders: readonly string[];
+      inputs: readonly string[];
+    } & {
+      checked?: ({
+        version: number;
+        timeNs: bigint;
+        pending: readonly ({
+          start: bigint;
+          end: bigint;
+        } & {})[];
+      } & {}) | undefined;
+    }) | undefined;
     run_summaries?: undefined;
     scanner_versions?: undefined;
     shared_commits?: undefined;
@@ -655,10 +714,7 @@ interface DayView {
   gaps: number;
 }
 type DecimalMark = "." | ",";
-declare function describeChange({
-  before,
-  after
-}: Record<"before" | "after", PatchRecord | null>): string[];
+type Decoder = (ranges: IndexRange$1[]) => Samples;
 interface DrawingOptions extends CoverageOptions {
   format: "svg" | "text";
   width?: number | undefined;
@@ -782,6 +838,67 @@ declare const FEATURES: {
   key_tables: Feature;
   shared_commits: Feature;
   manifests: Feature;
+  products: FeatureWithState<{
+    name: string;
+    recipe: {
+      selectors: readonly string[];
+      everyNs: bigint;
+      padNs: bigint;
+      waitNs: bigint;
+      minFraction: number;
+      maxGapNs: bigint;
+      function: string;
+      parameters: string;
+      edition: number;
+    } & {
+      fill?: number | undefined;
+      by?: readonly string[] | undefined;
+      tolerance?: number | undefined;
+      version?: string | undefined;
+      codeHash?: string | undefined;
+    };
+    folders: readonly string[];
+    inputs: readonly string[];
+  } & {
+    checked?: ({
+      version: number;
+      timeNs: bigint;
+      pending: readonly ({
+        start: bigint;
+        end: bigint;
+      } & {})[];
+    } & {}) | undefined;
+  }, readonly ({
+    name: string;
+    recipe: {
+      selectors: readonly string[];
+      everyNs: bigint;
+      padNs: bigint;
+      waitNs: bigint;
+      minFraction: number;
+      maxGapNs: bigint;
+      function: string;
+      parameters: string;
+      edition: number;
+    } & {
+      fill?: number | undefined;
+      by?: readonly string[] | undefined;
+      tolerance?: number | undefined;
+      version?: string | undefined;
+      codeHash?: string | undefined;
+    };
+    folders: readonly string[];
+    inputs: readonly string[];
+  } & {
+    checked?: ({
+      version: number;
+      timeNs: bigint;
+      pending: readonly ({
+        start: bigint;
+        end: bigint;
+      } & {})[];
+    } & {}) | undefined;
+  })[]>;
 };
 interface FeatureWithState<Change, State> extends Feature {
   change: Schema<Change>;
@@ -801,7 +918,6 @@ interface Field {
   max: string | null;
 }
 type FileScanner = (file: SourceFile) => ScannedSource | undefined;
-declare function fixedColumns(): Promise<Record<Name$1, Partial<Record<string, ColumnType>>>>;
 interface FixedVector<L extends Layout, Values> {
   layout: L;
   values: Values;
@@ -909,16 +1025,11 @@ declare class Index {
     asOf?: AsOf;
     limit?: number;
   }): AsyncIterable<CommitSummary>;
-  createSet(set: NewSet): Promise<{
-    version: number;
-  }>;
+  createSet(set: NewSet): Promise<NewSetResult>;
   invalidateSet(name: string, options?: {
     reason?: string;
     dryRun?: boolean;
-  }): Promise<{
-    version: number;
-    invalidated: string[];
-  }>;
+  }): Promise<InvalidateResult>;
   sets(options?: SetOptions): Promise<SetSummary[]>;
   describeSet(name: string, options?: SetOptions & {
     depth?: number;
@@ -971,6 +1082,10 @@ interface IndexRange {
   from: number;
   to: number;
 }
+interface IndexRange$1 {
+  from: number;
+  to: number;
+}
 declare class IndexTables {
   sql(query: string, options?: SnapshotOptions): ResultTable;
   info(options?: SnapshotOptions): ResultTable;
@@ -1016,6 +1131,10 @@ interface Intervals {
   ledger?: number;
   keyTable?: number;
   manifest?: number;
+}
+interface InvalidateResult {
+  version: number;
+  invalidated: string[];
 }
 interface JsonTable {
   columns: {
@@ -1063,13 +1182,15 @@ interface Moment {
   version: number;
   timeNs: Nanoseconds;
 }
-type Name$1 = "info" | "overview" | "fields" | "failures" | "log" | "sets" | "corrections" | "sessions" | "gaps" | "coverage" | "status";
 type Nanoseconds = bigint;
 interface NewSet {
   name: string;
   analyser?: Analyser;
   inputs?: readonly string[];
   sources?: readonly SourceName[];
+}
+interface NewSetResult {
+  version: number;
 }
 declare function openIndex(location: string, {
   create,
@@ -1121,12 +1242,6 @@ interface PartSummary {
   full?: true;
   runSummary?: RunSummary;
 }
-declare class PatchCache {
-  constructor(maxBytes: number);
-  pageAsJson(selection: Selection, options: PageOptions): Promise<Omit<PatchPage, "rows"> & {
-    rows: string[];
-  }>;
-}
 interface PatchCodes extends Omit<Codes, "station"> {
   stations: string[];
   quality: string;
@@ -1162,11 +1277,6 @@ interface PieceOptions {
   overlap?: Size | undefined;
   keepPartial?: boolean | undefined;
 }
-interface PinnedSnapshot {
-  snapshot: SnapshotInfo;
-  patches: Selection;
-}
-declare function pinSnapshot(index: Index, asOf?: AsOf): Promise<PinnedSnapshot>;
 type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 interface PoolOptions extends AccessOptions {
   workers?: number;
@@ -1227,7 +1337,7 @@ interface Remaining {
   runSummary?: RunSummary;
 }
 interface Removal {
-  retract?: (snapshot: Snapshot, isAddition: boolean) => string | undefined | Promise<string | undefined>;
+  retract?: (snapshot: Snapshot, isAddition: boolean) => Sql | undefined | Promise<Sql | undefined>;
   dependsOnAllRows?: boolean;
 }
 interface RemoveResult {
@@ -1310,12 +1420,37 @@ interface S3Access extends Route {
     sessionToken?: string;
   };
 }
+declare const SAMPLE_ARRAYS: {
+  bool: Uint8ArrayConstructor;
+  int8: Int8ArrayConstructor;
+  int16: Int16ArrayConstructor;
+  int32: Int32ArrayConstructor;
+  int64: BigInt64ArrayConstructor;
+  uint8: Uint8ArrayConstructor;
+  uint16: Uint16ArrayConstructor;
+  uint32: Uint32ArrayConstructor;
+  uint64: BigUint64ArrayConstructor;
+  float16: Float32ArrayConstructor;
+  float32: Float32ArrayConstructor;
+  float64: Float64ArrayConstructor;
+  complex64: Float32ArrayConstructor;
+  complex128: Float64ArrayConstructor;
+  "datetime64[ns]": BigInt64ArrayConstructor;
+  "timedelta64[ns]": BigInt64ArrayConstructor;
+};
+type SampleArray = Int8Array | Int16Array | Int32Array | BigInt64Array | Uint8Array | Uint16Array | Uint32Array | BigUint64Array | Float32Array | Float64Array;
+interface Samples {
+  dtype: SampleType;
+  shape: number[];
+  data: SampleArray;
+}
 interface SampleSpan {
   earliest: Nanoseconds;
   latest: Nanoseconds;
   period: number;
   updated: Nanoseconds;
 }
+type SampleType = keyof typeof SAMPLE_ARRAYS;
 declare function saveFile(path: string, content: Content): Promise<void>;
 type Scalar = string | number | bigint;
 declare function scanFiles(paths: string | readonly string[], options?: ScanOptions): AsyncIterable<PatchRecord>;
@@ -1324,8 +1459,10 @@ interface ScannedPatch {
   dims: string[];
   shape: number[];
   array_address?: ArrayAddress | undefined;
+  decoder?: Decoder | undefined;
   attrs: Record<string, Attr>;
   coords: Record<string, Coord>;
+  privateAttrs?(): Record<string, Attr>;
 }
 interface ScannedSource {
   format: string;
@@ -1539,6 +1676,7 @@ interface SourceFile {
   readonly size: number;
   read(offset: number, length: number): Uint8Array;
   readonly localPath?: string;
+  withLinked?<T>(name: string, work: (file: SourceFile) => T): T;
 }
 interface SourceName {
   baseUri?: string;
@@ -1558,6 +1696,7 @@ declare class SpoolhouseError extends Error {
   readonly code: ErrorCode;
   constructor(code: ErrorCode, message: string, options?: ErrorOptions);
 }
+type Sql = string;
 interface SqlOptions {
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
@@ -1623,8 +1762,10 @@ interface StoredObject {
 interface StoredRecord extends Partial<PatchRecord> {
   source_path: string;
   path_attrs?: Record<string, string>;
-  source_status?: SourceStatus;
+  source_status?: SourceStatus | "window";
   source_error?: string;
+  window_id?: string;
+  window_record?: string;
   scanner?: string;
   scanner_version?: number;
 }

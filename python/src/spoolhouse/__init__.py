@@ -9,69 +9,41 @@ index = sh.open("/data/norfox")             # frames, SQL, sessions, sets and up
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from . import errors
+from ._generated import FUNCTIONS as _FUNCTIONS
 from ._node import VERSION
-from .errors import (
-    ConflictError,
-    DamagedError,
-    InvalidInputError,
-    NotAnIndexError,
-    SourceChangedError,
-    SourceError,
-    SpoolhouseError,
-    SpoolhouseWarning,
-    UnavailableError,
-    UnknownOutcomeError,
-    UnsupportedError,
-)
-
-if TYPE_CHECKING:
-    from ._archive import rebuild, reconcile, scan, update, watch
-    from ._index import Index, open, verify
-    from ._selection import Selection
-    from ._spool.spool import Spool as Spool
-    from ._spool.spool import spool as spool
+from .errors import *  # noqa: F403
 
 __version__ = VERSION
 
-# `import *` leaves out the spool, which needs DASCore.
-__all__ = [
-    "ConflictError",
-    "DamagedError",
-    "Index",
-    "InvalidInputError",
-    "NotAnIndexError",
-    "Selection",
-    "SourceChangedError",
-    "SourceError",
-    "SpoolhouseError",
-    "SpoolhouseWarning",
-    "UnavailableError",
-    "UnknownOutcomeError",
-    "UnsupportedError",
-    "open",
-    "rebuild",
-    "reconcile",
-    "scan",
-    "update",
-    "verify",
-    "watch",
-]
+if TYPE_CHECKING:
+    from . import results as results
+    from ._generated.functions import *  # noqa: F403
+    from ._index import Index as Index
+    from ._index import open as open
+    from ._selection import Selection as Selection
+    from ._spool.spool import Spool as Spool
+    from ._spool.spool import spool as spool
+else:
+    # These load on first use: the command needs no pandas, and only the spool needs DASCore.
+    _NAMES_BY_MODULE = {
+        "._generated.functions": _FUNCTIONS,
+        "._index": ["Index", "open"],
+        "._selection": ["Selection"],
+        "._spool.spool": ["Spool", "spool"],
+    }
 
-# These load on first use: the command needs no pandas, and only the spool needs DASCore.
-_NAMES_BY_MODULE = {
-    "._archive": ["rebuild", "reconcile", "scan", "update", "watch"],
-    "._index": ["Index", "open", "verify"],
-    "._selection": ["Selection"],
-    "._spool.spool": ["Spool", "spool"],
-}
-
-if not TYPE_CHECKING:
+    _errors = [name for name in dir(errors) if name.endswith(("Error", "Warning"))]
+    # `import *` leaves out the spool, which needs DASCore.
+    __all__ = [*_errors, *_FUNCTIONS, "Index", "Selection", "open"]
 
     def __getattr__(name: str) -> Any:
+        if name == "results":
+            return importlib.import_module(".results", __name__)
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 return getattr(importlib.import_module(module, __name__), name)
         raise AttributeError(f"module 'spoolhouse' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, *_NAMES_BY_MODULE["._spool.spool"]]
+        return [*__all__, *_NAMES_BY_MODULE["._spool.spool"], "results"]

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -54,13 +53,6 @@ class Steps:
     def value(self, **listeners: Callable[..., None]) -> Any:
         (value,) = self.parts(**listeners)
         return value
-
-    def result(self, **listeners: Callable[..., None]) -> dict[str, Any]:
-        """An object, with its keys in snake case."""
-        return {
-            re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key): value
-            for key, value in self.value(**listeners).items()
-        }
 
     def table(self, name: str, *arguments: Any) -> "Table":
         """The answer of a method of `index.tables` or `selection.tables`."""

@@ -30,18 +30,29 @@ _SECONDS_TO_STOP = 5
 _PIPE_BYTES = 1 << 20
 
 
+def _working_folder() -> str:
+    """If it has been deleted, the root, since calls with no relative path still work."""
+    try:
+        return str(Path.cwd())
+    except FileNotFoundError:
+        return os.sep
+
+
 class _Process:
     """Its threads own the pipes, so that Ctrl-C can never cut a message in half."""
 
     def __init__(self) -> None:
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         command = node_command("rpc/main.js")
+        self._environment = dict(os.environ)
         # In a session of its own, Node does not get the terminal's Ctrl-C.
         self._node = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
+            cwd=_working_folder(),
+            env=self._environment,
             bufsize=0,
             start_new_session=True,
         )
@@ -55,6 +66,7 @@ class _Process:
                 fcntl.fcntl(self._replies, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self.has_ended = False
         self.inboxes: dict[int, SimpleQueue[Message]] = {}
+        self._environment_lock = threading.Lock()
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         for work in (self._write, self._read):
             threading.Thread(target=work, name="spoolhouse", daemon=True).start()
@@ -62,6 +74,14 @@ class _Process:
     def send(self, message: Message) -> None:
         """Takes no lock, so a finaliser may call it."""
         self._outbox.put(json.dumps(message, allow_nan=False).encode() + b"\n")
+
+    def start_call(self, id: int, steps: Any) -> None:
+        """Users set credentials and change folder long after Node has started."""
+        with self._environment_lock:
+            before, now = self._environment, dict(os.environ)
+            changes = {name: now.get(name) for name, _ in before.items() ^ now.items()}
+            self.send({"id": id, "steps": steps, "cwd": _working_folder(), "env": changes})
+            self._environment = now
 
     def _write(self) -> None:
         with contextlib.suppress(OSError), self._requests:
@@ -175,8 +195,7 @@ def exchange(
     inbox = process.inboxes[id] = SimpleQueue()
     has_started = False
     try:
-        # Users set credentials and change folder long after Node has started.
-        process.send({"id": id, "steps": steps, "cwd": str(Path.cwd()), "env": dict(os.environ)})
+        process.start_call(id, steps)
         while not (process.has_ended and inbox.empty()):
             message = inbox.get()
             if "started" in message:

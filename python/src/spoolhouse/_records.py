@@ -43,12 +43,3 @@ def python_record(record: Record) -> Record:
     attrs = {name: python_attr(attr) for name, attr in record["attrs"].items()}
     coords = {name: python_coord(coord) for name, coord in record["coords"].items()}
     return record | times | {"attrs": attrs, "coords": coords}
-
-
-def with_python_examples(result: Record) -> Record:
-    """A correction's result shows a few patches `before` and `after`."""
-    pairs = [
-        {when: one and python_record(one) for when, one in pair.items()}
-        for pair in result["examples"]
-    ]
-    return result | {"examples": pairs}

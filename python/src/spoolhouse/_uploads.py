@@ -11,11 +11,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from ._values import Location, duration_ns, place, plain, time_ns, typed
+from ._values import Rows, duration_ns, place, plain, time_ns, typed
 from .errors import InvalidInputError
-
-Rows = pd.DataFrame | Location | Iterable[Mapping[str, Any]] | Any
-"""A frame, anything that exports an Arrow stream, a file, or dicts."""
 
 _BATCH_ROWS = 65_536
 

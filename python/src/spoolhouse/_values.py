@@ -2,8 +2,9 @@
 
 import datetime as dt
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,18 @@ from .errors import InvalidInputError
 Location = str | os.PathLike[str]
 Duration = str | float | dt.timedelta | np.timedelta64
 """Text such as `"5s"`, a number of seconds, or any timedelta."""
+AsOf = int | str | dt.datetime | np.datetime64
+"""A version, a time or a tag."""
+Names = str | Sequence[str]
+Rows = pd.DataFrame | Location | Iterable[Mapping[str, Any]] | Any
+"""A frame, anything that exports an Arrow stream, a file, or dicts."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Rows that Node is to read from a file."""
+
+    rows: Rows
 
 
 def time_ns(value: Any) -> BigInt | None:
@@ -108,10 +121,60 @@ def known(given: Mapping[str, Any], kind: Any) -> Mapping[str, Any]:
 
 def names(value: Any) -> list[str] | None:
     """One name stands for a list of it."""
-    return [value] if isinstance(value, str) else None if value is None else list(value)
+    if value is None:
+        return None
+    return [plain(one) for one in ([value] if isinstance(value, str | os.PathLike) else value)]
 
 
-def place(location: Location) -> str:
+@overload
+def place(location: Location) -> str: ...
+@overload
+def place(location: None) -> None: ...
+def place(location: Location | None) -> str | None:
     """A URL, or a path that still holds after the working folder changes."""
+    if location is None:
+        return None
     text = str(location) if "://" in str(location) else os.fspath(location)
-    return text if "://" in text else os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
+    try:
+        return text if "://" in text else os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
+    except FileNotFoundError:
+        raise InvalidInputError(
+            f"The path {text!r} is relative, and the working folder has been deleted."
+        ) from None
+
+
+# The declarations in src/api/questions name the rest. Each passes None through.
+
+
+def places(locations: Iterable[Location]) -> list[str]:
+    return [place(location) for location in locations]
+
+
+def texts(paths: Location | Iterable[Location] | None) -> list[str] | None:
+    """Paths as they were given, since they may start from an archive's root."""
+    if paths is None:
+        return None
+    return [str(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def upload(rows: Rows) -> Upload | None:
+    return None if rows is None else Upload(rows)
+
+
+def milliseconds(length: Any) -> float | None:
+    if length is None:
+        return None
+    return 1000 * float(length if is_number(length) else pd.Timedelta(length).total_seconds())
+
+
+def size(value: Any, dim: str) -> Any:
+    """A number means seconds only along time."""
+    return duration(value) if dim == "time" else value
+
+
+def shard(share: tuple[int, int] | None) -> dict[str, int] | None:
+    return None if share is None else {"index": share[0], "count": share[1]}
+
+
+def attrs(values: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    return None if values is None else {name: typed(value) for name, value in values.items()}

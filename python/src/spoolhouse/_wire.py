@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ._regex import javascript_regex
+
 _TAG = "\0"
 _LARGEST_EXACT_FLOAT = 2**53 - 1
-_REGEX_FLAGS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s"}
 
 
 class BigInt(int):
@@ -32,8 +33,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return {_TAG: ["number", json.dumps(value)]}
     if isinstance(value, re.Pattern):
-        flags = "".join(letter for flag, letter in _REGEX_FLAGS.items() if value.flags & flag)
-        return {_TAG: ["regex", [value.pattern, flags]]}
+        return {_TAG: ["regex", javascript_regex(value)]}
     if isinstance(value, Mapping):
         return {key: encode(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

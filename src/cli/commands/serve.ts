@@ -1,14 +1,17 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
+import type { AccessOptions } from "../../api/options.js";
+import { INDEX } from "../../api/questions/common.js";
+import { parseMilliseconds, parseRepeated, parseWholeNumber } from "../../api/questions/options.js";
 import { invalidInput, messageOf } from "../../errors.js";
 import { DEFAULT_LIMITS } from "../../serve/limits.js";
 import type { ServeOptions } from "../../serve/server.js";
-import { example, milliseconds, repeated, wholeNumber } from "../arguments.js";
-import { INDEX_HELP, withIndex } from "../reading.js";
+import { withIndex } from "../action.js";
+import { addAccessFlags, examples, parser } from "../declared-command.js";
 import { stopSignal } from "../stopping.js";
 
-interface Options extends ServeOptions {
+interface Options extends ServeOptions, AccessOptions {
   tokenFile?: string;
   allowHost?: string[];
   queryTimeout?: number;
@@ -19,7 +22,9 @@ interface Options extends ServeOptions {
   patchCacheMib: number;
 }
 
-const wholeMilliseconds = (text: string): number => Math.ceil(milliseconds(text));
+const wholeNumber = parser(parseWholeNumber);
+const repeated = parser(parseRepeated);
+const wholeMilliseconds = parser((text) => Math.ceil(parseMilliseconds(text)));
 
 /** The token is never an argument, because every user of the machine can read those. */
 async function readToken(file: string | undefined): Promise<string | undefined> {
@@ -34,7 +39,7 @@ async function serveUntilStopped(location: string, options: Options): Promise<vo
   const token = await readToken(options.tokenFile);
   const { serve } = await import("../../serve/server.js");
   const { isLoopback } = await import("../../serve/guards.js");
-  await withIndex(location, async (index) => {
+  await withIndex(location, options, async (index) => {
     const server = await serve(index, {
       ...options,
       token,
@@ -59,10 +64,10 @@ async function serveUntilStopped(location: string, options: Options): Promise<vo
 
 export function addServeCommand(program: Command): void {
   const limits = DEFAULT_LIMITS;
-  program
+  const command = program
     .command("serve")
     .description("Serve a web page, an HTTP API and FDSN availability, read-only")
-    .argument("<index>", INDEX_HELP)
+    .argument("<index>", INDEX.help)
     .option("--port <n>", "0 takes any free port", wholeNumber, 8080)
     .option("--host <address>", "0.0.0.0 serves other machines too", "127.0.0.1")
     .option("--allow-host <name>", "also answer to this name; may be given again", repeated)
@@ -96,10 +101,11 @@ export function addServeCommand(program: Command): void {
     )
     .addHelpText(
       "after",
-      example(
-        "spoolhouse serve archive",
-        "spoolhouse serve s3://das/index --host 0.0.0.0 --token-file /run/secrets/token",
-      ),
-    )
-    .action(serveUntilStopped);
+      examples([
+        "serve archive",
+        "serve s3://das/index --host 0.0.0.0 --token-file /run/secrets/token",
+      ]),
+    );
+  const access = addAccessFlags(command);
+  command.action((location, options) => serveUntilStopped(location, { ...options, ...access() }));
 }

@@ -1,118 +1,99 @@
-/** Commands that keep an index small, quick and sound. */
-
-import { type Command, Option } from "commander";
-import type { CompactOptions, CompactResult } from "../../api/types.js";
-import type { Encodings } from "../../model/types.js";
-import { counted, formatBytes } from "../../wording.js";
-import { duration, encodings, example } from "../arguments.js";
-import { withProgress } from "../progress.js";
-import { INDEX_HELP, withIndex } from "../reading.js";
+import type { Index } from "../../api/index.js";
+import { compact, remove, repairIndex, verifyIndex } from "../../api/questions/upkeep.js";
+import type { CompactOptions, DroppedFile, RemoveResult, VerifyResult } from "../../api/types.js";
+import type { RepairResult } from "../../api/verify.js";
+import { invalidInput, SpoolhouseError } from "../../errors.js";
+import { counted, printable } from "../../wording.js";
+import type { Actions, Invocation } from "../action.js";
 import { stopSignal } from "../stopping.js";
-import { addRemoveCommand } from "./remove.js";
-import { addVerifyCommand } from "./verify.js";
 
-interface CompactFlags extends Pick<CompactOptions, "full" | "upgrade" | "dryRun"> {
-  encoding?: Encodings;
-  every?: bigint;
-}
-
-function compactSummary(result: CompactResult, dryRun = false): string {
-  const { version, partsRemoved, partsAdded, retractionsRemoved, rowsCancelled } = result;
-  if (partsRemoved + retractionsRemoved === 0) return "Nothing to compact.";
-  const parts = counted(partsRemoved, "part");
-  const cancelled = rowsCancelled > 0 ? `, less ${counted(rowsCancelled, "retracted row")}` : "";
-  const rows = counted(result.rowsWritten + rowsCancelled, "row") + cancelled;
-  return dryRun
-    ? `Would compact ${parts} (${rows}).`
-    : `Compacted ${parts} (${rows}) into ${partsAdded} as version ${version}.`;
-}
-
-async function runCompact(location: string, { every, encoding, ...flags }: CompactFlags) {
-  const options = { ...flags, encodings: encoding };
-  if (every !== undefined) return keepCompacting(location, every, options);
-  const result = await withIndex(location, (index) =>
-    withProgress((report) =>
-      index.compact({
-        ...options,
-        onProgress: (rows, all) =>
-          report(`Wrote ${rows.toLocaleString("en-US")} of ${counted(all, "row")}`),
-      }),
-    ),
-  );
-  console.log(compactSummary(result, flags.dryRun));
-}
-
-async function keepCompacting(location: string, everyNs: bigint, options: CompactOptions) {
+async function runCompact(command: Invocation<Index, CompactOptions & { every?: bigint }>) {
+  const { every, ...options } = command.given;
+  if (every === undefined) return command.answer();
   let isFirst = true;
-  await withIndex(location, (index) =>
-    index.compactEvery(everyNs, {
-      ...options,
-      signal: stopSignal(),
-      onError: (error) => console.error(`spoolhouse: ${error.message}`),
-      onResult(result) {
-        if (isFirst || result.partsRemoved > 0) console.log(compactSummary(result));
-        isFirst = false;
-      },
-    }),
+  await command.target.compactEvery(every, {
+    ...options,
+    signal: stopSignal(),
+    onError: (error) => console.error(`spoolhouse: ${error.message}`),
+    onResult(result) {
+      if (isFirst || result.partsRemoved > 0) console.log(compact.command.says(result, {}));
+      isFirst = false;
+    },
+  });
+}
+
+const REMEDIES =
+  "A damaged checkpoint or ledger may be deleted, and vacuum ends the need for a part that only " +
+  "earlier snapshots list. Restore anything else from a backup, or build a new index.";
+
+function printDamage(damage: VerifyResult["damage"]): void {
+  for (const { file, fault } of damage) console.log(printable(`${file} ${fault}`));
+}
+
+type Verifying = Invocation<undefined, { repair?: boolean; dryRun?: boolean }>;
+
+async function runVerify(command: Verifying): Promise<void> {
+  if (command.given.repair) return runRepair(command);
+  if (command.given.dryRun) throw invalidInput("--dry-run goes with --repair.");
+  const { version, parts, rows, damage } = await command.ask<VerifyResult>();
+  printDamage(damage);
+  const checked = `${counted(version + 1, "commit")} and ${counted(parts, "part")}`;
+  if (damage.length === 0) return console.log(`No damage in ${checked} (${counted(rows, "row")}).`);
+  throw new SpoolhouseError(
+    "damaged",
+    `Found ${counted(damage.length, "damaged object")} after checking ${checked}. With no backup, ` +
+      `\`verify --repair\` drops damaged parts so that \`update\` scans their sources again. ${REMEDIES}`,
   );
 }
 
-async function runVacuum(location: string, { keep, dryRun }: { keep?: bigint; dryRun?: boolean }) {
-  const { files, bytes, oldestVersion } = await withIndex(location, (index) =>
-    index.vacuum({ keep, dryRun }),
-  );
-  const amount = `${counted(files.length, "file")} (${formatBytes(bytes)})`;
-  if (dryRun) for (const file of files) console.log(file);
-  console.log(
-    dryRun
-      ? `Would delete ${amount}. The oldest version available would be ${oldestVersion}.`
-      : `Deleted ${amount}. The oldest version available is ${oldestVersion}.`,
+function onPlan(dropped: DroppedFile[]): void {
+  for (const { file, rows, firstPath, lastPath, losses } of dropped) {
+    const paths = firstPath === lastPath ? `of ${firstPath}` : `from ${firstPath} to ${lastPath}`;
+    console.log(printable(`${file} is damaged. It held ${counted(rows, "row")}, ${paths}.`));
+    for (const loss of losses) console.log(`  Cannot be recovered by a scan: ${printable(loss)}`);
+  }
+  if (dropped.length > 0)
+    console.log("Earlier snapshots that list a damaged file stay unreadable.");
+}
+
+async function runRepair(command: Verifying): Promise<void> {
+  const { version, dropped, damage } = await command.ask<RepairResult>({ onPlan }, repairIndex);
+  const files = counted(dropped.length, "file");
+  if (dropped.length + damage.length === 0)
+    console.log("No damage, so there is nothing to repair.");
+  else if (command.given.dryRun) console.log(`Would drop ${files}.`);
+  else if (dropped.length > 0) {
+    console.log(
+      `Dropped ${files} as version ${version}. Now run \`spoolhouse update\` on the archive.`,
+    );
+  }
+  printDamage(damage);
+  if (damage.length === 0) return;
+  throw new SpoolhouseError(
+    "damaged",
+    `A repair cannot mend ${counted(damage.length, "damaged object")}. ${REMEDIES}`,
   );
 }
 
-async function runUpgrade(location: string): Promise<void> {
-  const { version, previousFormat, format } = await withIndex(location, (index) => index.upgrade());
-  console.log(
-    previousFormat === format
-      ? `The index is in format ${format} already.`
-      : `Upgraded from format ${previousFormat} to format ${format} as version ${version}.`,
-  );
+async function runRemove(command: Invocation<unknown, { dryRun?: boolean }>): Promise<void> {
+  const { version, sources, patches, unmatchedPatches, firstPaths } =
+    await command.ask<RemoveResult>();
+  if (sources === 0) return console.log("No patch matches, so there is nothing to remove.");
+  const amount = `${counted(sources, "source")} (${counted(patches, "patch")})`;
+  if (command.given.dryRun) {
+    console.log(`Would remove ${amount}:`);
+    for (const path of firstPaths) console.log(`  ${printable(path)}`);
+    if (sources > firstPaths.length) console.log(`  and ${sources - firstPaths.length} more`);
+  } else console.log(`Removed ${amount} as version ${version}.`);
+  if (unmatchedPatches > 0) {
+    const unmatched = counted(unmatchedPatches, "unmatched patch");
+    console.error(`That includes ${unmatched}, because a source is removed whole.`);
+  }
+  console.error("Data files are not deleted: `update` will index again any that still exist.");
 }
 
-export function addUpkeepCommands(program: Command): void {
-  const every = new Option("--every <duration>", "keep compacting, with this pause, until stopped");
-  program
-    .command("compact")
-    .description("Merge small parts, and drop the rows that were replaced or removed")
-    .argument("<index>", INDEX_HELP)
-    .option("--full", "also leave the parts in time order, with no overlap")
-    .option("--upgrade", "rewrite the parts that hold an outdated type, and no others")
-    .option("--encoding <type=version>", "pin a type's version, as in time=0", encodings)
-    .option("--dry-run", "say what would be done")
-    .addOption(every.argParser(duration).conflicts("dryRun"))
-    .addHelpText(
-      "after",
-      example("spoolhouse compact archive", "spoolhouse compact s3://das/index --every 10m"),
-    )
-    .action(runCompact);
-
-  program
-    .command("vacuum")
-    .description("Delete the index's files that no retained or tagged snapshot needs")
-    .argument("<index>", INDEX_HELP)
-    .option("--keep <duration>", "how much history to keep (default: 7d)", duration)
-    .option("--dry-run", "list what would be deleted")
-    .addHelpText("after", example("spoolhouse vacuum archive --keep 30d"))
-    .action(runVacuum);
-
-  addVerifyCommand(program);
-
-  program
-    .command("upgrade")
-    .description("Move an index to the newest format, which older releases will refuse")
-    .argument("<index>", INDEX_HELP)
-    .addHelpText("after", example("spoolhouse upgrade archive"))
-    .action(runUpgrade);
-
-  addRemoveCommand(program);
-}
+export const UPKEEP_ACTIONS: Actions = [
+  [compact, runCompact],
+  [verifyIndex, runVerify],
+  [remove, runRemove],
+];

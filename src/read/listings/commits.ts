@@ -3,7 +3,6 @@ import type { Catalog } from "../../catalog/catalog.js";
 import { keysOf } from "../../catalog/commit.js";
 import { history } from "../../catalog/history.js";
 import type { Nanoseconds } from "../../model/record.js";
-import type { ColumnTypes } from "../../tables/table.js";
 
 export interface CommitSummary {
   version: number;
@@ -19,19 +18,6 @@ export interface CommitSummary {
   id: string | null;
   writer: string;
 }
-
-export const LOG_COLUMNS: ColumnTypes<CommitSummary> = {
-  version: "int",
-  time: "time",
-  operation: "str",
-  patches: "int",
-  replaced: "int",
-  removed: "int",
-  parts_added: "int",
-  parts_removed: "int",
-  id: "str",
-  writer: "str",
-};
 
 /** Newest first. */
 export async function* listCommits(

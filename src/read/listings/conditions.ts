@@ -1,7 +1,6 @@
 import { queryRows } from "../../engine/duckdb.js";
 import { invalidInput } from "../../errors.js";
 import { compareText } from "../../model/text-order.js";
-import type { ColumnTypes } from "../../tables/table.js";
 import type { Query, Resolved } from "../query.js";
 import { filteredSql } from "../select.js";
 import { parseSelector } from "../selectors/parse.js";
@@ -18,14 +17,6 @@ export interface ConditionNode {
   /** Its part, from 0 to 1, of the counts of itself and its siblings. */
   share: number;
 }
-
-export const CONDITION_COLUMNS: ColumnTypes<ConditionNode> = {
-  condition: "str",
-  parent: "str",
-  count: "int",
-  own_count: "int",
-  share: "float",
-};
 
 /** Narrows a query to the observations that `listConditions` counts. */
 export function observationsOf(query: Query): Query {

@@ -7,7 +7,6 @@ import {
 import type { Snapshot } from "../../catalog/snapshot.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { formatDuration, formatTime } from "../../model/time.js";
-import type { ColumnTypes } from "../../tables/table.js";
 
 export interface Correction {
   id: number;
@@ -24,20 +23,6 @@ export interface Correction {
   reverted_version: number | null;
   revert_reason: string | null;
 }
-
-export const CORRECTION_COLUMNS: ColumnTypes<Correction> = {
-  id: "int",
-  status: "str",
-  reason: "str",
-  selectors: "json",
-  changes: "json",
-  patches: "int",
-  time: "time",
-  version: "int",
-  reverted: "time",
-  reverted_version: "int",
-  revert_reason: "str",
-};
 
 function spellValue({ kind, value, units }: Rule["attrs"][number]): string {
   if (kind === "time") return formatTime(BigInt(value));

@@ -2,7 +2,6 @@ import { storedRecords } from "../../encode/records/records-from-rows.js";
 import { oneOf } from "../../engine/predicate.js";
 import { type FilteredParts, sortedBatches } from "../../engine/sorted.js";
 import type { Nanoseconds } from "../../model/record.js";
-import type { ColumnTypes } from "../../tables/table.js";
 
 /** A source that could not be scanned. `update` tries it again when it changes. */
 export interface Failure {
@@ -12,14 +11,6 @@ export interface Failure {
   size_bytes: number | null;
   reason: string;
 }
-
-export const FAILURE_COLUMNS: ColumnTypes<Failure> = {
-  base_uri: "str",
-  source_path: "str",
-  mtime_ns: "time",
-  size_bytes: "int",
-  reason: "str",
-};
 
 /** In path order. With `unknown`, files of no known format too. */
 export async function* listFailures(

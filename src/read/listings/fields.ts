@@ -12,7 +12,6 @@ import type { AttrKind, CoordKind } from "../../model/record.js";
 import { compareText, compareValues } from "../../model/text-order.js";
 import { formatDuration, formatTime } from "../../model/time.js";
 import type { Value } from "../../model/types.js";
-import type { ColumnTypes } from "../../tables/table.js";
 import { type SnapshotParts, visibleRows } from "../query.js";
 import { SELECTABLE_FIELDS } from "../selectors/names.js";
 
@@ -27,16 +26,6 @@ export interface Field {
   min: string | null;
   max: string | null;
 }
-
-export const FIELD_COLUMNS: ColumnTypes<Field> = {
-  name: "str",
-  scope: "str",
-  kind: "str",
-  units: "str",
-  patches: "int",
-  min: "str",
-  max: "str",
-};
 
 /** The columns that make up one field. */
 interface FieldColumns {

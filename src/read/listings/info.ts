@@ -6,7 +6,6 @@ import { relationSql } from "../../engine/relation.js";
 import { sqlName } from "../../engine/sql.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
 import type { Nanoseconds } from "../../model/record.js";
-import type { ColumnTypes } from "../../tables/table.js";
 import { archiveRootOf } from "../paths.js";
 import { IS_DERIVED, type SnapshotParts } from "../query.js";
 
@@ -32,25 +31,6 @@ export interface IndexInfo {
   /** The versions in use, of each type that has several. */
   encodings: Record<string, number[]>;
 }
-
-export const INFO_COLUMNS: ColumnTypes<IndexInfo> = {
-  location: "str",
-  archive: "str",
-  version: "int",
-  committed: "time",
-  sources: "int",
-  patches: "int",
-  observations: "int",
-  empty_sources: "int",
-  failed_sources: "int",
-  unknown_files: "int",
-  time_min: "time",
-  time_max: "time",
-  parts: "int",
-  retraction_parts: "int",
-  bytes: "int",
-  encodings: "json",
-};
 
 function encodingsIn({ parts }: Snapshot): IndexInfo["encodings"] {
   const used = distinctSchemas(parts)

@@ -1,5 +1,4 @@
 import { oneOf } from "../../engine/predicate.js";
-import type { ColumnTypes } from "../../tables/table.js";
 import { archiveRootOf } from "../paths.js";
 import type { Resolved } from "../query.js";
 import { countPatches } from "../select.js";
@@ -10,15 +9,6 @@ export type IndexOverview = Pick<
   IndexInfo,
   "location" | "archive" | "version" | "patches" | "failed_sources" | "parts"
 >;
-
-export const OVERVIEW_COLUMNS: ColumnTypes<IndexOverview> = {
-  location: "str",
-  archive: "str",
-  version: "int",
-  patches: "int",
-  failed_sources: "int",
-  parts: "int",
-};
 
 export async function indexOverview(resolved: Resolved): Promise<IndexOverview> {
   const filtered = resolved.perIndex[0]!;

@@ -12,7 +12,6 @@ import { relationSql } from "../../engine/relation.js";
 import { invalidInput } from "../../errors.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { Store } from "../../store/store.js";
-import type { ColumnTypes } from "../../tables/table.js";
 import { type Correction, correctionsSince } from "../listings/corrections.js";
 import { IS_PATCH } from "../query.js";
 import { staleSources } from "./input-sources.js";
@@ -48,27 +47,6 @@ export interface SetSummary {
   cause: string | null;
   reason: string | null;
 }
-
-export const SET_COLUMNS: ColumnTypes<SetSummary> = {
-  name: "str",
-  status: "str",
-  patches: "int",
-  observations: "int",
-  analyser: "str",
-  analyser_version: "str",
-  parameters: "json",
-  inputs: "json",
-  outputs: "json",
-  input_sources: "int",
-  stale_sources: "int",
-  stale_corrections: "json",
-  created: "time",
-  created_version: "int",
-  invalidated: "time",
-  invalidated_version: "int",
-  cause: "str",
-  reason: "str",
-};
 
 export interface SetDetail extends SetSummary {
   /** Its input sources. */

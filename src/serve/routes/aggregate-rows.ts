@@ -4,11 +4,11 @@ import { offsetOf } from "./cursor.js";
 import type { Rows } from "./listing.js";
 import type { Question } from "./question.js";
 
-export function aggregateRows(tableFor: (question: Question) => ResultTable): Rows {
+export function aggregateRows(tableFor: (question: Question) => Promise<ResultTable>): Rows {
   const gathered = (question: Question): Promise<GatheredTable> => {
     const { service, key, signal } = question;
     return service.remember(key, signal, async () => {
-      const value = await tableFor(question).gather({ maxRows: service.limits.maxRows });
+      const value = await (await tableFor(question)).gather({ maxRows: service.limits.maxRows });
       return { value, bytes: value.bytes };
     });
   };

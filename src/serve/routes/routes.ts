@@ -1,18 +1,17 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
-import { fixedColumns } from "../../api/columns.js";
+import { info } from "../../api/questions/describe.js";
 import { hangUpSignal } from "../abort.js";
 import type { Service } from "../service.js";
 import { answerListing } from "./listing.js";
-import { listings } from "./listings.js";
+import { LISTINGS } from "./listings.js";
 import {
   PAGING,
-  type ParamName,
   type Params,
   PINNING,
   querySchema,
   READING,
+  type Schemas,
   SELECTING,
-  SESSION_RULES,
 } from "./parameters.js";
 import { pinQuestion, type Question, snapshotAsked } from "./question.js";
 import {
@@ -24,7 +23,14 @@ import {
   TIMELINE_FIELDS,
 } from "./responses.js";
 import { addMetricsRoute } from "./status.js";
-import { gapAsked, timelineFor, windowAsked } from "./timeline.js";
+import {
+  CALENDAR_PARAMS,
+  GAP_STEP_PARAMS,
+  gapAsked,
+  TIMELINE_PARAMS,
+  timelineFor,
+  windowAsked,
+} from "./timeline.js";
 import type { Overview, Pin } from "./views.js";
 
 export const API = "/api/v1";
@@ -32,7 +38,7 @@ export const API = "/api/v1";
 interface Route {
   name: string;
   summary: string;
-  takes: ParamName[];
+  takes: Schemas;
   response: object;
   security?: [];
 }
@@ -53,7 +59,7 @@ export function addHealthRoute(app: FastifyInstance, service: Service): void {
   const summary = "Whether the index's log can be read, its latest version, and the queues";
   const fields = { status: "str", queries_waiting: "int", downloads_waiting: "int" } as const;
   const response = objectResponses(cellsOf(fields));
-  addRoute(app, { name: "health", summary, takes: [], response, security: [] }, async () => {
+  addRoute(app, { name: "health", summary, takes: {}, response, security: [] }, async () => {
     const { version } = (await service.latest()).snapshot;
     const [queries, downloads] = [service.queries.load, service.downloads.load];
     const isBusy =
@@ -79,9 +85,23 @@ const overviewOf = ({ service, snapshotOptions }: Question): Promise<Overview> =
 
 const countOf = ({ selection }: Question): Promise<number> => selection.count();
 
+const QUICK_TOTALS = {
+  location: "str",
+  archive: "str",
+  version: "int",
+  patches: "int",
+  failed_sources: "int",
+  parts: "int",
+} as const;
+
 const TOTALS = [
-  { name: "info", summary: "The index's totals", work: infoOf },
-  { name: "overview", summary: "Those of the totals that are quick to find", work: overviewOf },
+  { name: "info", summary: "The index's totals", columns: info.result.columns, work: infoOf },
+  {
+    name: "overview",
+    summary: "Those of the totals that are quick to find",
+    columns: QUICK_TOTALS,
+    work: overviewOf,
+  },
 ] as const;
 
 /** `isLocal` says whether only this machine can ask, in which case paths are no secret. */
@@ -90,10 +110,10 @@ export async function addRoutes(
   service: Service,
   isLocal: () => boolean,
 ): Promise<void> {
-  for (const listing of await listings()) {
+  for (const listing of LISTINGS) {
     const { name, summary, takes, columns } = listing;
     const response = listingResponses(cellsOf(columns));
-    addRoute(app, { name, summary, takes: [...takes, ...PAGING], response }, (params, reply) =>
+    addRoute(app, { name, summary, takes: { ...takes, ...PAGING }, response }, (params, reply) =>
       answerListing(service, listing, params, reply),
     );
   }
@@ -101,9 +121,8 @@ export async function addRoutes(
   const pin = (subject: string, params: Params, reply: FastifyReply): Promise<Question> =>
     pinQuestion(service, subject, params, hangUpSignal(reply));
 
-  const fixed = await fixedColumns();
-  for (const { name, summary, work } of TOTALS) {
-    const response = objectResponses(cellsOf(fixed[name]));
+  for (const { name, summary, columns, work } of TOTALS) {
+    const response = objectResponses(cellsOf(columns));
     const route: Route = { name, summary, takes: READING, response };
     addRoute(app, route, async (params, reply) => ({
       ...(await remembered<object>(await pin(name, params, reply), work)),
@@ -139,7 +158,7 @@ export async function addRoutes(
   const timeline: Route = {
     name: "timeline",
     summary: "Each line's sessions and gaps in a window, reduced for drawing",
-    takes: [...SELECTING, ...SESSION_RULES, "start", "end", "bins", "lane"],
+    takes: TIMELINE_PARAMS,
     response: objectResponses(TIMELINE_FIELDS),
   };
   addRoute(app, timeline, async ({ start, end, bins, lane, ...params }, reply) => {
@@ -152,7 +171,7 @@ export async function addRoutes(
   const stepping: Route = {
     name: "gap",
     summary: "One gap, or the next or the one before, among those of all the matching lines",
-    takes: [...SELECTING, ...SESSION_RULES, "start", "end", "lane", "gap", "step"],
+    takes: GAP_STEP_PARAMS,
     response: objectResponses(GAP_STEP_FIELDS),
   };
   addRoute(app, stepping, async ({ start, end, lane, gap, step, ...params }, reply) => {
@@ -164,7 +183,7 @@ export async function addRoutes(
   const calendar: Route = {
     name: "calendar",
     summary: "The coverage of each day of a year, over all the matching lines",
-    takes: [...SELECTING, ...SESSION_RULES, "year"],
+    takes: CALENDAR_PARAMS,
     response: objectResponses(CALENDAR_FIELDS),
   };
   addRoute(app, calendar, async ({ year, ...params }, reply) => {

@@ -1,15 +1,14 @@
 /** The status of each line, as rows and as metrics. The index is read once for each snapshot. */
 import type { FastifyInstance } from "fastify";
+import { status } from "../../api/questions/sessions.js";
 import { statusMetrics, statusTable } from "../../api/status.js";
 import type { LineStatus } from "../../api/types.js";
 import { hangUpSignal } from "../abort.js";
 import type { Service } from "../service.js";
 import { aggregateRows } from "./aggregate-rows.js";
 import type { Rows } from "./listing.js";
-import { type ParamName, type Params, querySchema, SELECTING } from "./parameters.js";
+import { type Params, querySchema, SELECTING, schemasOf } from "./parameters.js";
 import { pinQuestion, type Question } from "./question.js";
-
-export const STATUS_PARAMS: ParamName[] = [...SELECTING, "by", "max_age"];
 
 const ROW_BYTES = 1000;
 
@@ -28,7 +27,9 @@ async function linesFor(
 
 async function rowsFor({ service, params, snapshot, signal }: Question): Promise<Rows> {
   const lines = await linesFor(service, { ...params, as_of: String(snapshot.version) }, signal);
-  return aggregateRows(() => statusTable(lines, { maxAge: params.max_age, brief: params.brief }));
+  return aggregateRows(async () =>
+    statusTable(lines, { maxAge: params.max_age, brief: params.brief }),
+  );
 }
 
 export const statusRows: Rows = {
@@ -45,7 +46,7 @@ export function addMetricsRoute(app: FastifyInstance, service: Service): void {
     tags: ["Monitoring"],
     operationId: "metrics",
     summary: "Each line's last sample and its age, for Prometheus",
-    querystring: querySchema(STATUS_PARAMS),
+    querystring: querySchema({ ...SELECTING, ...schemasOf(status.options) }),
     response: { 200: { description: "The metrics.", content: { "text/plain": { schema: {} } } } },
   };
   app.get<{ Querystring: Params }>("/metrics", { schema }, async ({ query }, reply) => {

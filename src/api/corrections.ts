@@ -1,1 +1,0 @@
-export { describeChange } from "../render/change-text.js";
