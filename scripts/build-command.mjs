@@ -41,4 +41,10 @@ await build({
 });
 
 // Every scanning thread loads every format, so as one file each new format costs it next to nothing.
-await build({ ...shared, entryPoints: { "scan/scan-worker": "src/scan/scan-worker.ts" } });
+await build({
+  ...shared,
+  entryPoints: {
+    "scan/scan-worker": "src/scan/scan-worker.ts",
+    "samples/read-worker": "src/samples/read-worker.ts",
+  },
+});

@@ -11,7 +11,7 @@ const LAYERS = [
   ["archive", "sql", "render", "products"],
   ["write"],
   ["plans"],
-  ["sessions"],
+  ["sessions", "samples"],
   ["read", "compaction", "scan"],
   ["tables"],
   ["catalog", "engine", "formats", "sources"],

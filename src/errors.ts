@@ -14,6 +14,8 @@ export type ErrorCode =
   | "unknown-outcome"
   /** A data file has changed or gone since it was indexed, or the index cannot tell. */
   | "source-changed"
+  /** A data file cannot give the samples that the index describes. */
+  | "unreadable"
   /** A file system, server or DuckDB failed. */
   | "unavailable";
 

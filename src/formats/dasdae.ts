@@ -1,9 +1,10 @@
 import { type Dataset, type Group, required } from "../hdf5/node.js";
 import type { Value } from "../hdf5/values.js";
 import type { Coord } from "../model/record.js";
+import type { Decoder } from "../model/samples/samples.js";
 import type { ScannedPatch } from "../model/scanner.js";
-import { addressed, type CoordByRun, coordByRun, patchesOf } from "./common/array-patches.js";
-import { attrsOf } from "./common/attrs.js";
+import { type CoordByRun, coordByRun, patchesOf } from "./common/array-patches.js";
+import { attrsOf, privateAttrsOf } from "./common/attrs.js";
 import {
   NOT_A_TIME,
   regularNumericAxis,
@@ -75,14 +76,17 @@ function patchesIn(group: Group, isNew: boolean): ScannedPatch[] {
     } else coords.push([name, coordOf(along, values, sampling)]);
   }
   const data = group.requiredDataset("data");
+  const kind = temporalKind(data);
   // Samples that are times are stored as integers, which an address cannot turn back.
-  return patchesOf(temporalKind(data) ? addressed(data, undefined) : data, {
+  const dtype = kind === "time" ? "datetime64[ns]" : "timedelta64[ns]";
+  const decoder: Decoder = (ranges) => ({ ...data.samples(ranges), dtype });
+  return patchesOf(kind ? { path: data.path, shape: data.shape, decoder } : data, {
     id: group.name,
     dims,
     time,
     coords: Object.fromEntries(coords),
     attrs: { ...attrsOf(layout.attrs), ...headerConflicts(isStale && "step") },
-  });
+  }).map((patch) => ({ ...patch, privateAttrs: () => privateAttrsOf(layout.attrs) }));
 }
 
 function namesIn(group: Group, attribute: string): string[] {

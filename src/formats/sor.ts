@@ -1,4 +1,6 @@
 import { type ByteCursor, bytesUpTo, cursorOver } from "../model/bytes.js";
+import { readFlat } from "../model/samples/address-reads.js";
+import { type Decoder, sliced } from "../model/samples/samples.js";
 import type { ScannedSource, SourceFile } from "../model/scanner.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { attrsOf } from "./common/attrs.js";
@@ -17,7 +19,7 @@ export function scanSor(file: SourceFile): ScannedSource | undefined {
   if (signature.length < 6 || signature.toString("latin1", 0, 4) !== "Map\0") return undefined;
   const version = signature.readUInt16LE(4);
   if (version < 200 || version > 299) return undefined;
-  const { openBlock, blockBytes } = readMap(file);
+  const { openBlock, blockBytes, blockStart } = readMap(file);
 
   const fixed = openBlock("FxdParams").take(32);
   const data = openBlock("DataPts").take(POINTS_HEADER_BYTES);
@@ -41,6 +43,12 @@ export function scanSor(file: SourceFile): ScannedSource | undefined {
   const patch = {
     dims: ["time", "distance"],
     shape: [1, count],
+    decoder: traceDecoder(
+      file,
+      blockStart("DataPts") + POINTS_HEADER_BYTES,
+      count,
+      data.readUInt16LE(10),
+    ),
     attrs: attrsOf({
       data_type: "otdr",
       data_units: "dB",
@@ -66,6 +74,17 @@ export function scanSor(file: SourceFile): ScannedSource | undefined {
   return { format: "SR4731", version: String(version), patches: [patch] };
 }
 
+/** A point is a loss, in thousandths of a decibel times `scale` / 1000. The weakest becomes 0 dB. */
+function traceDecoder(file: SourceFile, offset: number, count: number, scale: number): Decoder {
+  return (ranges) => {
+    const points = { dtype: "<u2", offset, strides: [BYTES_PER_POINT] };
+    const losses = readFlat(file, points, [], [{ from: 0, to: count }]).data as Uint16Array;
+    const most = losses.reduce((a, b) => Math.max(a, b), 0);
+    const data = Float64Array.from(losses, (loss) => ((most - loss) * scale) / 1e6);
+    return sliced({ dtype: "float64", shape: [1, count], data }, ranges);
+  };
+}
+
 /** Blocks are read and measured from just after their name. */
 function readMap(file: SourceFile) {
   const map = cursorOver(bytesUpTo(file, 6, OPENING_BYTES), "the SOR map");
@@ -78,6 +97,7 @@ function readMap(file: SourceFile) {
     offset += size;
   }
   const blockBytes = (name: string) => blocks.get(name)!.size - name.length - 1;
+  const blockStart = (name: string) => blocks.get(name)!.offset + name.length + 1;
   const openBlock = (name: string): ByteCursor => {
     const block = blocks.get(name);
     if (!block) throw new Error(`the SOR file has no ${name} block`);
@@ -88,5 +108,5 @@ function readMap(file: SourceFile) {
     if (cursor.text() !== name) throw new Error(`${what} is not where the map says`);
     return cursor;
   };
-  return { openBlock, blockBytes };
+  return { openBlock, blockBytes, blockStart };
 }

@@ -12,7 +12,7 @@ import {
   within,
 } from "./values.js";
 
-/** It has either `offset` and `strides`, or `dataset`. A run has the address of its whole array. */
+/** It has `offset` and `strides`, or `dataset`, or `miniseed`. A run has the address of its whole array. */
 export interface ArrayAddress {
   /** For a folder source, the file in it. */
   file?: string;
@@ -24,6 +24,8 @@ export interface ArrayAddress {
   strides?: number[];
   /** The path of an HDF5 dataset. */
   dataset?: string;
+  /** Records of `length` bytes, `stride` apart, whose start times tell their places in the array. */
+  miniseed?: { offset: number; length: number; stride: number; count: number };
   /** Time is stored in blocks. Each gives `length` rows, after `skip` that do not count. */
   blocks?: { length: number; skip?: number; stride?: number };
   /** The type that stored values are turned into, for `missing`, `scale` and `shift`. */
@@ -61,7 +63,11 @@ export const floatFor = (dtype: string): "float32" | "float64" =>
 type Readers = Record<string, (value: unknown) => unknown>;
 
 /** Members come out in the readers' order, so that equal addresses are equal text. */
-function readMembers(value: unknown, readers: Readers, needed: string): Record<string, unknown> {
+function readMembers(
+  value: unknown,
+  readers: Readers,
+  ...needed: string[]
+): Record<string, unknown> {
   const given = readObject(value);
   const other = Object.keys(given).find((name) => !Object.hasOwn(readers, name));
   if (other !== undefined) {
@@ -71,7 +77,7 @@ function readMembers(value: unknown, readers: Readers, needed: string): Record<s
   for (const name in readers) {
     try {
       if (given[name] != null) members[name] = readers[name]!(given[name]);
-      else if (name === needed) throw new ValueError("is required");
+      else if (needed.includes(name)) throw new ValueError("is required");
     } catch (error) {
       throw within(error, name);
     }
@@ -96,12 +102,20 @@ function readMissing(value: unknown): number[] {
 
 const BLOCKS: Readers = { length: readCount, skip: readCount, stride: readCount };
 
+const RECORDS: Readers = {
+  offset: readCount,
+  length: readCount,
+  stride: readCount,
+  count: readCount,
+};
+
 const MEMBERS: Readers = {
   file: matching(/^(?!\.\.?$)[^/\\\0]+$/, "the name of a file directly in the folder"),
   dtype: matching(DTYPE, 'a type with its byte order, such as "<i2", ">f4" or "|u1"'),
   offset: readCount,
   strides: readShape,
   dataset: matching(/^\/[^\0]+$/, 'a path from the root, such as "/data"'),
+  miniseed: (value) => readMembers(value, RECORDS, ...Object.keys(RECORDS)),
   blocks: (value) => readMembers(value, BLOCKS, "length"),
   result: matching(/^float(32|64)$/, '"float32" or "float64"'),
   missing: readMissing,
@@ -111,8 +125,12 @@ const MEMBERS: Readers = {
 
 export function readArrayAddress(value: unknown): ArrayAddress {
   const address = readMembers(value, MEMBERS, "dtype") as unknown as ArrayAddress;
-  const { dtype, offset, strides, dataset, blocks, result, missing, scale, shift } = address;
-  const isFlat = dataset === undefined;
+  const { dtype, offset, strides, dataset, miniseed, blocks, result, missing, scale, shift } =
+    address;
+  if (miniseed && (dataset ?? blocks ?? result) !== undefined) {
+    throw new ValueError('cannot have "dataset", "blocks" or "result" with "miniseed"');
+  }
+  const isFlat = dataset === undefined && !miniseed;
   if ((offset !== undefined) !== isFlat || (strides !== undefined) !== isFlat) {
     throw new ValueError('needs either "offset" and "strides", or "dataset"');
   }
@@ -128,13 +146,16 @@ export function readArrayAddress(value: unknown): ArrayAddress {
 
 /** Throws unless the address can be that of an array with these dims. */
 export function checkFitsDims(
-  { strides, blocks }: ArrayAddress,
+  { strides, blocks, miniseed }: ArrayAddress,
   dims: readonly unknown[] | null | undefined,
   shape: readonly unknown[] | null | undefined,
 ): void {
   if (!dims || !shape) throw new ValueError("needs the record's dims and shape");
   if (strides && strides.length !== dims.length) {
     throw new ValueError(`has ${counted(strides.length, "stride")}, but dims has ${dims.length}`);
+  }
+  if (miniseed && (dims.length !== 2 || shape[0] !== 1)) {
+    throw new ValueError('has "miniseed", which needs the shape of one channel by its samples');
   }
   if (blocks && !(strides ? dims.includes("time") : dims[0] === "time")) {
     throw new ValueError('has "blocks", which need the dim "time", and first in a dataset');

@@ -6,19 +6,31 @@ import { blockCached, type OpenFile, ReadFault } from "./block-cache.js";
 
 const BLOCK_BYTES = 16 * 1024;
 
-/** Calls `work`, which must be synchronous, with the file open. */
-export function withLocalFile<T>(path: string, work: (file: OpenFile) => T): T {
+/** Its owner closes it. */
+export function openLocalFile(path: string): OpenFile & { close(): void } {
   // Without O_NONBLOCK, a FIFO that has taken the file's place would never open.
   const descriptor = asReadFault(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  const close = () => closeSync(descriptor);
   try {
     const stat = () => asReadFault(() => fstatSync(descriptor));
     const { size, mtimeMs } = stat();
     const fetch = (spans: readonly Span[]) => spans.map((span) => readExactly(descriptor, span));
     const { read, readSpans } = blockCached(fetch, size, BLOCK_BYTES);
     const hasChanged = () => stat().mtimeMs !== mtimeMs;
-    return work({ name: basename(path), size, read, readSpans, hasChanged, localPath: path });
+    return { name: basename(path), size, read, readSpans, hasChanged, localPath: path, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+/** Calls `work`, which must be synchronous, with the file open. */
+export function withLocalFile<T>(path: string, work: (file: OpenFile) => T): T {
+  const file = openLocalFile(path);
+  try {
+    return work(file);
   } finally {
-    closeSync(descriptor);
+    file.close();
   }
 }
 

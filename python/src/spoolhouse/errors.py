@@ -53,5 +53,6 @@ BY_CODE: dict[str, type[SpoolhouseError]] = {
     "conflict": ConflictError,
     "unknown-outcome": UnknownOutcomeError,
     "source-changed": SourceChangedError,
+    "unreadable": SourceError,
     "unavailable": UnavailableError,
 }

@@ -34,6 +34,14 @@ export function attrsOf(
   return attrs;
 }
 
+/** Those that `attrsOf` leaves out for their names. Empty text counts, as a type that was blank. */
+export function privateAttrsOf(values: Iterable<readonly [string, unknown]>): Record<string, Attr> {
+  const attrs = [...values]
+    .filter(([name]) => /^_(?!_|source)/.test(name))
+    .map(([name, value]) => [name, value === "" ? value : attrOf(value)]);
+  return Object.fromEntries(attrs.filter(([, attr]) => attr !== undefined));
+}
+
 /** Undefined if the text names no unit. */
 export function unitAttr(text: string | undefined): Attr | undefined {
   const value = canonicalUnit(text ?? "");

@@ -1,9 +1,13 @@
 /** NumPy arrays in a binary pickle. */
+import { bytesOfDtype, dtypeCode, isDtypeCode, packedArray } from "../../model/array-address.js";
 import { viewOf } from "../../model/bytes.js";
+import { readFlat } from "../../model/samples/address-reads.js";
+import { type Decoder, sizeOf } from "../../model/samples/samples.js";
 import type { SourceFile } from "../../model/scanner.js";
 import { INT64_MIN, parseDuration } from "../../model/time.js";
+import type { StoredArray } from "../common/array-patches.js";
 import { Call, type Pickled } from "../common/pickle.js";
-import { pickledBytes } from "./binary-pickle.js";
+import { pickledBytes, placeOfBytes } from "./binary-pickle.js";
 
 const MAX_COORD_BYTES = 128 * 1024 * 1024;
 
@@ -44,6 +48,56 @@ function contentsOf(array: Pickled | undefined): (Pickled | undefined)[] {
   if (array.callee.name === "scalar") return array.args;
   if (array.callee.name === "_frombuffer") return [array.args[1], array.args[0]];
   return [listOf(array.state)[2], listOf(array.state)[4]];
+}
+
+/** An array's axes, from the one that varies slowest in memory. Undefined if it has another shape. */
+function memoryOrder(array: Call, shape: number[]): number[] | undefined {
+  const isBuffer = array.callee.name === "_frombuffer";
+  const [, , stated, order, axes] = isBuffer
+    ? array.args
+    : [0, 0, listOf(array.state)[1], listOf(array.state)[3]];
+  const usual = shape.map((_, axis) => axis);
+  if (order === "K") {
+    // The buffer has the stated shape, and is then transposed by these axes.
+    const permutation = listOf(axes).map(Number);
+    const lengths = permutation.map((axis) => listOf(stated as Pickled)[axis]);
+    return String(lengths) === String(shape)
+      ? usual.map((axis) => permutation.indexOf(axis))
+      : undefined;
+  }
+  if (String(listOf(stated as Pickled)) !== String(shape)) return undefined;
+  return order === "F" || order === true ? usual.reverse() : usual;
+}
+
+/** How to read a patch's samples. Nothing, unless they are plain numbers of this shape. */
+export function samplesOf(
+  file: SourceFile,
+  array: Pickled | undefined,
+  shape: number[],
+): Pick<StoredArray, "arrayAddress" | "decoder"> {
+  const [type, data] = contentsOf(array);
+  const [kind = "", ...size] = codeOf(type);
+  const isBigEndian = type instanceof Call && listOf(type.state)[1] === ">";
+  const dtype = dtypeCode(kind, Number(size.join("")), isBigEndian);
+  const order = array instanceof Call && isDtypeCode(dtype) && memoryOrder(array, shape);
+  const place = placeOfBytes(data);
+  const held = place ? undefined : pickledBytes(file, data, 0);
+  if (!order || (place ?? held)?.length !== sizeOf(shape) * bytesOfDtype(dtype)) return {};
+  const packed = packedArray(
+    dtype,
+    place?.offset ?? 0,
+    order.map((axis) => shape[axis]!),
+  );
+  const address = {
+    ...packed,
+    strides: shape.map((_, axis) => packed.strides![order.indexOf(axis)]!),
+  };
+  if (!held) return { arrayAddress: address };
+  const read = (offset: number, length: number) =>
+    new Uint8Array(held.subarray(offset, offset + length));
+  const decoder: Decoder = (ranges) =>
+    readFlat({ name: "", size: held.length, read }, address, [], ranges);
+  return { decoder };
 }
 
 export type PickledArray =

@@ -21,6 +21,12 @@ export function pickledBytes(file: SourceFile, value: Pickled | undefined, limit
   return isHeld ? bytesAt(file, Number(first), Number(length)) : undefined;
 }
 
+/** Where the bytes are that a pickled value stands for, unless they are so few that it holds them. */
+export function placeOfBytes(value: Pickled | undefined) {
+  if (!(value instanceof Call) || value.callee !== IN_FILE) return undefined;
+  return { offset: Number(value.args[0]), length: Number(value.args[1]) };
+}
+
 export function parseBinaryPickle(file: SourceFile): Pickled {
   const stack: Pickled[] = [];
   const marks: number[] = [];

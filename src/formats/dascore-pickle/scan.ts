@@ -4,7 +4,7 @@ import type { RunRows } from "../../model/runs.js";
 import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanner.js";
 import { quoted } from "../../wording.js";
 import { type CoordByRun, coordByRun, patchesOf } from "../common/array-patches.js";
-import { attrsOf } from "../common/attrs.js";
+import { attrsOf, privateAttrsOf } from "../common/attrs.js";
 import {
   NOT_A_TIME,
   regularNumericAxis,
@@ -16,7 +16,7 @@ import {
 import { Call, type Pickled } from "../common/pickle.js";
 import { type PythonValue, pythonValue } from "../common/python-values.js";
 import { runsOfStoredTimes, type TimeRuns } from "../common/time-runs.js";
-import { listOf, numberTypeName, type PickledArray, readArray } from "./arrays.js";
+import { listOf, numberTypeName, type PickledArray, readArray, samplesOf } from "./arrays.js";
 import { parseBinaryPickle } from "./binary-pickle.js";
 
 type Fields = Map<Pickled, Pickled>;
@@ -107,9 +107,9 @@ function summariesOf(file: SourceFile, patch: Pickled, id: string): ScannedPatch
     typeof name === "string" ? [[name, attrValue(name, value)] as const] : [],
   );
   return patchesOf(
-    { path: "a pickled patch", shape },
+    { path: "a pickled patch", shape, ...samplesOf(file, fieldsOf(patch).get("_data"), shape) },
     { id, dims, time, attrs: attrsOf(attrs), coords: Object.fromEntries(coords) },
-  );
+  ).map((one) => ({ ...one, privateAttrs: () => privateAttrsOf(attrs) }));
 }
 
 /** DASCore holds a unit as a quantity of one. */

@@ -5,6 +5,7 @@ import { parseTime } from "../../model/time.js";
 import { headerConflicts } from "../common/conflicts.js";
 import { elementsAt, textAt } from "../xml.js";
 import {
+  curvesIn,
   decimalIn,
   distanceAxis,
   distanceIn,
@@ -16,6 +17,8 @@ import {
 import { logContents, readWitsml } from "./witsml.js";
 
 const MAKE = "AP Sensing";
+/** The cells of a trace's row that follow its distance. */
+const TRACE_CURVES = ["trace", "log_ratio", "loss"];
 
 export function scanApSensingXml(file: SourceFile, opening: string): ScannedSource | undefined {
   const witsml = readWitsml(file, opening, /<WITSMLComposite\s/, /<serviceCompany>\s*AP Sensing/i);
@@ -28,10 +31,10 @@ export function scanApSensingXml(file: SourceFile, opening: string): ScannedSour
   const [, model, serial = system] = /^([^-]+)-(.+)$/.exec(system ?? "") ?? [];
   const exported = textAt(root, "documentInfo/FileCreationInformation/FileCreationDate") ?? "";
   const exportTime = statesZone(exported) ? parseTime(exported) : undefined;
-  const { positions, attrs } = logContents(logs[0], rows);
+  const { attrs, ...contents } = logContents(logs[0], rows);
   const patch = profilePatch({
     start: stampIn(textAt(logs[0], "creationDate"), "creationDate"),
-    positions,
+    ...contents,
     attrs: {
       ...attrs,
       instrument_make: MAKE,
@@ -62,7 +65,11 @@ export function scanApSensingTrace(file: SourceFile, opening: string): ScannedSo
   const points = decimalIn(field("Trace/Points")) ?? rows.length;
   const patch = profilePatch({
     start: stampIn(time, "the trace's date"),
-    positions: distanceAxis(rows.map(distanceIn), "m"),
+    positions: distanceAxis(
+      rows.map(([cell], at) => distanceIn(cell, at)),
+      "m",
+    ),
+    ...curvesIn(rows, [undefined, ...TRACE_CURVES].slice(0, rows[0]?.length)),
     attrs: {
       ...(field("Trace/TraceType") === "Temp" && temperatureAttrs("C")),
       instrument_make: MAKE,
@@ -77,20 +84,20 @@ export function scanApSensingTrace(file: SourceFile, opening: string): ScannedSo
   return { format: "APSensing_DTS_TRA", version: "1", patches: [patch] };
 }
 
-/** The values by `section/name`, and the distance cell of each row. */
-function readTraceSections(text: string): { fields: Map<string, string>; rows: string[] } {
+/** The values by `section/name`, and the cells of each row after its number. */
+function readTraceSections(text: string): { fields: Map<string, string>; rows: string[][] } {
   const fields = new Map<string, string>();
-  const rows: string[] = [];
+  const rows: string[][] = [];
   let section = "";
   for (const line of text.split(/[\r\n]+/)) {
-    const [name = "", value = ""] = line.split(";").map((cell) => cell.trim());
+    const [name = "", ...cells] = line.split(";").map((cell) => cell.trim());
     if (name.startsWith("[")) {
       section = name.slice(1, -1).replace(/^Trace\.\d+$/, "Trace.N");
       if (section === "Trace.N" && rows.length > 0) {
         throw new Error(`${MAKE} files of several traces are not supported`);
       }
-    } else if (section === "Trace.N" && /^\d+$/.test(name)) rows.push(value);
-    else fields.set(`${section}/${name}`, value);
+    } else if (section === "Trace.N" && /^\d+$/.test(name)) rows.push(cells);
+    else fields.set(`${section}/${name}`, cells[0] ?? "");
   }
   return { fields, rows };
 }

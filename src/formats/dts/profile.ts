@@ -1,8 +1,10 @@
 /** What the DTS formats share: each file is one reading along the fibre. */
 import { isUtf8 } from "node:buffer";
+import type { ArrayAddress } from "../../model/array-address.js";
 import { bytesAt } from "../../model/bytes.js";
 import { statesZone, UNKNOWN_ZONE } from "../../model/local-time.js";
 import type { Nanoseconds } from "../../model/record.js";
+import { sliced } from "../../model/samples/samples.js";
 import type { ScannedPatch, SourceFile } from "../../model/scanner.js";
 import { parseTime } from "../../model/time.js";
 import { quoted } from "../../wording.js";
@@ -19,30 +21,73 @@ export interface Stamp {
   isLocal: boolean;
 }
 
+export interface Curve {
+  name: string;
+  values: Float64Array | Int32Array;
+}
+
 export interface Profile {
   start: Stamp;
   /** How long the reading took, if the file says. It becomes the step. */
   duration?: Nanoseconds;
   /** `distance`, or `sample` in a file that has no distances. */
   positions: NumericCoord;
+  /** The patch's values, or where they are: temperatures, or else the file's first curve. */
+  samples: Float64Array | ArrayAddress;
+  /** The file's other curves, each of which becomes a coord. */
+  curves: Curve[];
   attrs: Record<string, unknown>;
 }
 
 export const MAX_TEXT_BYTES = 64 * 1024 * 1024;
 const NUMBER = /^[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?$/i;
 
-export function profilePatch({ start, duration = 0n, positions, attrs }: Profile): ScannedPatch {
+export function profilePatch(profile: Profile): ScannedPatch {
+  const { start, duration = 0n, positions, samples, curves, attrs } = profile;
   const dim = positions.dims![0]!;
+  const shape = [1, positions.count!];
   const step = duration > 0n ? duration : 0n;
   return {
     dims: ["time", dim],
-    shape: [1, positions.count!],
+    shape,
+    ...(samples instanceof Float64Array
+      ? { decoder: (ranges) => sliced({ dtype: "float64", shape, data: samples }, ranges) }
+      : { array_address: samples }),
     attrs: attrsOf({ ...attrs, data_category: "DTS", ...(start.isLocal && UNKNOWN_ZONE) }),
     coords: {
+      ...Object.fromEntries(
+        curves.map(({ name, values }) => [
+          coordName(name),
+          storedNumericAxis(["time", dim], values),
+        ]),
+      ),
       time: regularTimeAxis("time", { first: start.time, step, count: 1 }),
       [dim]: positions,
     },
   };
+}
+
+/** A name that Python can write after a dot: `REV-ST` is `rev_st`. */
+const coordName = (curve: string): string =>
+  curve
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, "_")
+    .slice(0, 64) || "curve";
+
+/** The columns of a table of text that have names. `main` is the samples', if the file says which. */
+export function curvesIn(
+  rows: string[][],
+  names: (string | undefined)[],
+  main = names.findIndex((name) => name !== undefined),
+): Pick<Profile, "samples" | "curves"> {
+  if (main < 0) throw new Error("the DTS file has distances, but no curve along them");
+  // Instruments write words, such as NaN or -1.#INF, where a point has no value.
+  const valuesOf = (column: number) =>
+    Float64Array.from(rows, (cells) => decimalIn(cells[column]) ?? Number.NaN);
+  const curves = names.flatMap((name, column) =>
+    name === undefined || column === main ? [] : { name, values: valuesOf(column) },
+  );
+  return { samples: valuesOf(main), curves };
 }
 
 /** `unit` is spelt as instruments do, with C and F for degrees. */

@@ -1,6 +1,7 @@
 import type { ScannedSource, SourceFile } from "../../model/scanner.js";
 import { secondsToNs } from "../common/axis.js";
 import {
+  curvesIn,
   decimalIn,
   distanceAxis,
   distanceIn,
@@ -46,6 +47,7 @@ export function scanSensornet(file: SourceFile, opening: string): ScannedSource 
       rows.map(([cell], at) => distanceIn(cell, at)),
       TITLES.exec(titles[0]!)![1],
     ),
+    ...curvesIn(rows, [undefined, ...titles.slice(1).map(fieldName)]),
     attrs: {
       ...temperatureAttrs(/^temperature \(.*([CFK])\)/i.exec(titles[1]!)?.[1]),
       curves: titles.slice(1).map(fieldName).join(","),

@@ -1,3 +1,4 @@
+import { packedArray } from "../../model/array-address.js";
 import { bytesAt } from "../../model/bytes.js";
 import type { ScannedSource, SourceFile } from "../../model/scanner.js";
 import { NS_PER_SECOND } from "../../model/time.js";
@@ -41,6 +42,8 @@ export function scanSensortran(file: SourceFile): ScannedSource | undefined {
     positions: isRaw
       ? regularNumericAxis("sample", { first: 0, step: 1, count, dtype: "int64" })
       : distanceAxis(distancesOf(file, count), DISTANCE_UNITS[distanceUnit]),
+    samples: packedArray(isRaw ? "<i4" : "<f4", HEADER_BYTES + (isRaw ? 0 : 4 * count), [1, count]),
+    curves: isRaw ? [{ name: "AST", values: antiStokesOf(file, count) }] : [],
     attrs: {
       ...(isRaw
         ? { data_units: VALUE_UNITS[valueUnit], curves: "ST,AST" }
@@ -52,6 +55,11 @@ export function scanSensortran(file: SourceFile): ScannedSource | undefined {
     },
   });
   return { format: "Sensortran", version: String(version), patches: [patch] };
+}
+
+function antiStokesOf(file: SourceFile, count: number): Int32Array {
+  const bytes = bytesAt(file, HEADER_BYTES + 4 * count, 4 * count);
+  return Int32Array.from({ length: count }, (_, at) => bytes.readInt32LE(4 * at));
 }
 
 function distancesOf(file: SourceFile, count: number): Float32Array {

@@ -23,7 +23,7 @@ export function scanSilixaXml(file: SourceFile, opening: string): ScannedSource 
   const start = stamp("startDateTimeIndex", "minDateTimeIndex");
   const stated = stamp("endDateTimeIndex", "maxDateTimeIndex").time - start.time;
   const isDoubleEnded = textAt(custom, "isDoubleEnded") === "1";
-  const { positions, attrs } = logContents(log, witsml.rows);
+  const { positions, attrs, ...contents } = logContents(log, witsml.rows);
   const isOff = (name: string, actual: number) =>
     Math.abs((decimalIn(textAt(log, name)) ?? actual) - actual) > Math.abs(positions.step ?? NaN);
   const software = textAt(custom, "SystemSettings/@softwareVersion");
@@ -31,6 +31,7 @@ export function scanSilixaXml(file: SourceFile, opening: string): ScannedSource 
     start,
     duration: isDoubleEnded ? withReversePass(stated, custom) : stated,
     positions,
+    ...contents,
     attrs: {
       ...attrs,
       instrument_make: "Silixa",

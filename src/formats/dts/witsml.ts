@@ -2,6 +2,7 @@
 import type { SourceFile } from "../../model/scanner.js";
 import { elementsAt, parseXml, textAt, type XmlElement } from "../xml.js";
 import {
+  curvesIn,
   distanceAxis,
   distanceIn,
   MAX_TEXT_BYTES,
@@ -40,19 +41,19 @@ export function readWitsml(
   return { root: parseXml(header.trimStart(), "the DTS file's XML, without its rows,"), rows };
 }
 
-/** The distances of a log's rows, and attrs that say what its other columns hold. */
+/** A log's distances and curves, and attrs that say what they are. */
 export function logContents(
   log: XmlElement | undefined,
   rows: string[],
-): Pick<Profile, "positions" | "attrs"> {
+): Pick<Profile, "positions" | "samples" | "curves" | "attrs"> {
   const curves = elementsAt(log, "logCurveInfo").map((curve) => ({
     name: textAt(curve, "mnemonic") ?? "",
     unit: textAt(curve, "unit"),
   }));
   const column = curves.findIndex(({ name }) => name === "LAF");
   if (column < 0) throw new Error("the DTS file has no curve LAF, the length along the fibre");
-  const distances = rows.map((row, at) => {
-    const cells = row.split(",");
+  const table = rows.map((row) => row.split(","));
+  const distances = table.map((cells, at) => {
     // Decimal commas would show here, as too many cells.
     if (cells.length === curves.length) return distanceIn(cells[column], at);
     throw new Error(`data row ${at + 1} has ${cells.length} values, for ${curves.length} curves`);
@@ -60,6 +61,11 @@ export function logContents(
   const temperature = curves.find(({ name }) => name === "TMP" || name === "TEMP");
   return {
     positions: distanceAxis(distances, curves[column]!.unit),
+    ...curvesIn(
+      table,
+      curves.map(({ name }, at) => (at === column ? undefined : name)),
+      temperature && curves.indexOf(temperature),
+    ),
     attrs: {
       ...(temperature && temperatureAttrs(temperature.unit)),
       curves: curves.flatMap(({ name }, at) => (at === column ? [] : name)).join(","),

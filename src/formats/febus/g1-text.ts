@@ -1,6 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { bytesAt, bytesUpTo } from "../../model/bytes.js";
 import type { Nanoseconds } from "../../model/record.js";
+import { sliced } from "../../model/samples/samples.js";
 import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanner.js";
 import { NS_PER_SECOND, parseTime } from "../../model/time.js";
 import { quoted } from "../../wording.js";
@@ -44,13 +45,16 @@ function readProfile(file: SourceFile, delimiter: string): ScannedPatch {
   const steps = (requiredNumber(parameters, "fiberto") - first) / step;
   // The end is exclusive. Rounding first keeps 12000.000001 steps from making 12001 values.
   const planned = Math.ceil(Math.round(steps * 10) / 10);
-  const count = text.slice(header.at(-1)!.index).match(VALUE_LINE)?.length ?? 0;
+  const lines = text.slice(header.at(-1)!.index).match(VALUE_LINE) ?? [];
+  const count = lines.length;
   if (count === 0) throw new Error("the G1 profile has no values after its header");
   const start = requiredTime(parameters, "start_time");
   const duration = requiredTime(parameters, "end_time") - start;
   return {
     dims: ["distance", "time"],
     shape: [count, 1],
+    decoder: (ranges) =>
+      sliced({ dtype: "float64", shape: [count, 1], data: valuesIn(lines, delimiter) }, ranges),
     attrs: {
       ...profileAttrs(parameters, file.name),
       ...headerConflicts(count !== planned && "fiberTo"),
@@ -60,6 +64,23 @@ function readProfile(file: SourceFile, delimiter: string): ScannedPatch {
       time: regularTimeAxis("time", { first: start, step: duration, count: 1 }),
     },
   };
+}
+
+function valuesIn(lines: string[], delimiter: string): Float64Array {
+  const rows: string[][] = parse(lines.join("\n"), {
+    delimiter,
+    trim: true,
+    relax_column_count: true,
+  });
+  return Float64Array.from(rows, (cells, row) => {
+    const [cell = "", name] = [cells[0], `value ${row + 1}`];
+    if (cells.slice(1).some(Boolean))
+      throw new Error(`${name} has several cells: ${quoted(lines[row]!)}`);
+    if (/^[-+]?(nan|inf)/i.test(cell)) return Number(cell.replace(/inf.*/i, "Infinity"));
+    const value = numberIn(cell, name);
+    if (value === undefined) throw new Error(`${name} is ${quoted(cell)}, which is not a number`);
+    return value;
+  });
 }
 
 function parameterIn(line: string, delimiter: string): [name: string, cells: string[]] {

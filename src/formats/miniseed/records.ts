@@ -1,7 +1,8 @@
 import { bytesUpTo, viewOf } from "../../model/bytes.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { SourceFile } from "../../model/scanner.js";
-import { ordinalTime } from "../common/ordinal-time.js";
+import { isOrdinalDate, ordinalTime } from "../common/ordinal-time.js";
+import { type Payload, STEIM1, STEIM2 } from "./encodings.js";
 
 export interface SeedRecord {
   version: 2 | 3;
@@ -20,6 +21,8 @@ export interface SeedRecord {
 
 const V2_HEADER_BYTES = 48;
 const V3_HEADER_BYTES = 40;
+/** `MS` and the version. */
+const V3_MARK = 0x4d5303;
 /** A sequence number and a quality letter. Some recorders put any bytes in the codes that follow. */
 const V2_OPENING = /^[\d \0]{6}[RDQM][ \0]/;
 const ANY_OPENING = /(?=[\d \0]{6}[RDQM][ \0]|MS[^ -~])/g;
@@ -54,15 +57,15 @@ export function firstRecordOffset(file: SourceFile): number | undefined {
 export function visitRecords(
   file: SourceFile,
   start: number,
-  visit: (record: SeedRecord) => void,
+  visit: (record: SeedRecord, offset: number) => void,
 ): number {
   let skippedBytes = 0;
   for (let offset = start; offset < file.size; ) {
     const header = headerAt(file, offset);
-    const record = readV3(file, offset, header) ?? readV2(file, offset, header);
+    const record = recordAt(file, offset, header);
     if (record && offset + record.length <= file.size) {
+      visit(record, offset);
       offset += record.length;
-      visit(record);
     } else {
       const next = findHeader(file, offset + 1, file.size) ?? file.size;
       if (!isBlank(header)) skippedBytes += next - offset;
@@ -71,6 +74,49 @@ export function visitRecords(
   }
   return skippedBytes;
 }
+
+export const recordAt = (file: SourceFile, offset: number, header = headerAt(file, offset)) =>
+  readV3(file, offset, header) ?? readV2(file, offset, header);
+
+/**
+ * Where the samples are in the record that starts at `at`. It runs for every record that is decoded,
+ * so it reads no more of the header than it needs.
+ */
+export function payloadAt(view: DataView, at: number, longest: number): Payload {
+  const limit = Math.min(at + longest, view.byteLength);
+  if (view.getUint32(at) >>> 8 === V3_MARK) {
+    const encoding = view.getUint8(at + 15);
+    const start = at + V3_HEADER_BYTES + view.getUint8(at + 33) + view.getUint16(at + 34, true);
+    const end = Math.min(start + view.getUint32(at + 36, true), limit);
+    const littleEndian = encoding !== STEIM1 && encoding !== STEIM2;
+    return { view, start, end, count: view.getUint32(at + 24, true), encoding, littleEndian };
+  }
+  const little = !isBigEndianDate(view, at);
+  const start = at + view.getUint16(at + 44, little);
+  if (start < at + V2_HEADER_BYTES) throw new Error("its samples start inside its header");
+  const count = view.getUint16(at + 30, little);
+  let least = V2_HEADER_BYTES;
+  for (let next = view.getUint16(at + 46, little); next >= least && at + next + 8 <= limit; ) {
+    if (view.getUint16(at + next, little) === 1000) {
+      const end = Math.min(at + 2 ** view.getUint8(at + next + 6), limit);
+      const encoding = view.getUint8(at + next + 4);
+      return {
+        view,
+        start,
+        end,
+        count,
+        encoding,
+        littleEndian: view.getUint8(at + next + 5) === 0,
+      };
+    }
+    least = next + 4;
+    next = view.getUint16(at + next + 2, little);
+  }
+  return { view, start, end: limit, count, encoding: STEIM1, littleEndian: little };
+}
+
+const isBigEndianDate = (view: DataView, at: number): boolean =>
+  isOrdinalDate(view.getUint16(at + 20), view.getUint16(at + 22));
 
 /** The first offset from `from` up to `to` at which a record's header starts. */
 function findHeader(file: SourceFile, from: number, to: number): number | undefined {

@@ -15,8 +15,8 @@ export interface TraceArea {
 export interface Gather extends TraceHeader {
   firstTrace: number;
   traces: number;
-  /** Whether all its traces, headers included, have one length. */
-  isEven: boolean;
+  /** Where each trace's samples start. Absent if all its traces, headers included, have one length. */
+  starts?: number[];
   /** The header fields that were overruled. */
   conflicts: Set<string>;
 }
@@ -42,10 +42,9 @@ export function readGathers(area: TraceArea): Gather[] {
   const traces = Math.floor((area.end - area.start) / length);
   if (traces === 0) return [];
   const last = headerAt(area, area.start + (traces - 1) * length)!;
-  const isUniform = last.samples === first.samples && sameTimes(first, last);
-  return isUniform
-    ? [{ ...gather, traces, isEven: last.bytes === first.bytes }]
-    : walkTraces(area, fixedSamples, gatherOf);
+  const isUniform =
+    last.samples === first.samples && last.bytes === first.bytes && sameTimes(first, last);
+  return isUniform ? [{ ...gather, traces }] : walkTraces(area, fixedSamples, gatherOf);
 }
 
 /** Undefined if each trace's own header must be believed. */
@@ -95,7 +94,7 @@ function settle(binary: BinaryHeader, header: TraceHeader, fixedSamples?: number
     conflicts.add("binary_samples");
   }
   const microseconds = settleInterval(binary, header, conflicts);
-  return { ...header, samples, microseconds, firstTrace: 0, traces: 1, isEven: true, conflicts };
+  return { ...header, samples, microseconds, firstTrace: 0, traces: 1, conflicts };
 }
 
 /** Adds the loser, if there is one, to `conflicts`. */
@@ -154,12 +153,19 @@ function walkTraces(
         throw new Error(`the SEG-Y file is over the limit of ${counted(MAX_GATHERS, "gather")}`);
       }
     }
-    gather.isEven &&= header.bytes === gather.bytes;
+    if (header.bytes !== gather.bytes) gather.starts ??= evenStarts(gather, area.binary);
+    gather.starts?.push(header.offset + header.bytes);
     for (const field of isBelieved ? trace.conflicts : ["trace_header"])
       gather.conflicts.add(field);
     index++;
   }
   return gathers;
+}
+
+/** Of all the gather's traces but its latest. */
+function evenStarts({ offset, bytes, samples, traces }: Gather, { sampleBytes }: BinaryHeader) {
+  const length = bytes + samples * sampleBytes;
+  return Array.from({ length: traces - 1 }, (_, trace) => offset + bytes + trace * length);
 }
 
 /** The header of each whole trace. */
@@ -175,5 +181,10 @@ function* traceHeaders(area: TraceArea, fixedSamples?: number): Generator<TraceH
 }
 
 function sameTimes(a: TraceHeader, b: TraceHeader): boolean {
-  return a.first === b.first && a.kind === b.kind && a.microseconds === b.microseconds;
+  return (
+    a.first === b.first &&
+    a.kind === b.kind &&
+    a.isGps === b.isGps &&
+    a.microseconds === b.microseconds
+  );
 }

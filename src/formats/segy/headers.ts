@@ -12,7 +12,12 @@ export interface BinaryHeader {
   littleEndian: boolean;
   major: number;
   minor: number;
+  /** The code of the samples' format. */
+  format: number;
   sampleBytes: number;
+  isSwappedInPairs: boolean;
+  /** For traces that state none. */
+  timeBasis: number;
   /** Undefined unless the samples are plain numbers, which IBM's floats are not. */
   dtype: string | undefined;
   samples: number;
@@ -42,13 +47,15 @@ export interface TraceHeader {
   kind: "time" | "duration";
   first: Nanoseconds;
   isLocal: boolean;
+  /** Whether `first` is by a GPS clock, which is ahead of UTC. */
+  isGps: boolean;
 }
 
 export const TRACE_HEADER_BYTES = 240;
 /** By sample format code. */
 const SAMPLE_BYTES = [0, 4, 4, 2, 4, 4, 8, 3, 1, 8, 4, 2, 8, 0, 0, 3, 1];
 /** NumPy's letter, by the same code. */
-const PLAIN_KINDS: Record<number, string> = {
+export const PLAIN_KINDS: Record<number, string> = {
   2: "i",
   3: "i",
   5: "f",
@@ -62,7 +69,7 @@ const PLAIN_KINDS: Record<number, string> = {
 };
 /** Revision 2's byte order mark, in a file whose bytes are swapped in pairs. */
 const SWAPPED_IN_PAIRS = 0x02010403;
-const LOCAL_TIME_BASIS = 1;
+const TIME_BASIS = { local: 1, gps: 5 };
 
 /** Undefined unless, in this byte order, it names a sample format. */
 export function readBinaryHeader(header: Buffer, littleEndian: boolean): BinaryHeader | undefined {
@@ -76,12 +83,16 @@ export function readBinaryHeader(header: Buffer, littleEndian: boolean): BinaryH
   const [major, minor] = hasRevision ? [header[3500]!, header[3501]!] : [0, 0];
   const since2 = (value: number) => (major >= 2 ? value : 0);
   const preciseMicroseconds = since2(view.getFloat64(3272, littleEndian));
-  const kind = view.getUint32(3296) === SWAPPED_IN_PAIRS ? undefined : PLAIN_KINDS[uint16(3224)];
+  const isSwappedInPairs = view.getUint32(3296) === SWAPPED_IN_PAIRS;
+  const kind = isSwappedInPairs ? undefined : PLAIN_KINDS[uint16(3224)];
   return {
     littleEndian,
     major,
     minor,
+    format: uint16(3224),
     sampleBytes,
+    isSwappedInPairs,
+    timeBasis: since2(uint16(3510)),
     dtype: kind && dtypeCode(kind, sampleBytes, !littleEndian),
     samples: since2(view.getUint32(3268, littleEndian)) || uint16(3220),
     microseconds: preciseMicroseconds > 0 ? preciseMicroseconds : uint16(3216),
@@ -114,6 +125,7 @@ export function readTraceHeader(
   const scalar = (binary.major > 0 && view.getInt16(214, littleEndian)) || 1;
   const delayMs = view.getInt16(108, littleEndian) * (scalar < 0 ? -1 / scalar : scalar);
   const extension = readExtension1(bytes.subarray(TRACE_HEADER_BYTES), littleEndian);
+  const timeBasis = date === undefined ? 0 : uint16(166) || binary.timeBasis;
   const ownExtensions = binary.isFixed ? 0 : Math.min(extension.extensions, extensions);
   return {
     offset,
@@ -123,7 +135,8 @@ export function readTraceHeader(
     isPrecise: extension.microseconds > 0,
     kind: date === undefined ? "duration" : "time",
     first: (date ?? 0n) + BigInt(extension.nanoseconds) + secondsToNs(delayMs / 1000),
-    isLocal: date !== undefined && uint16(166) === LOCAL_TIME_BASIS,
+    isLocal: timeBasis === TIME_BASIS.local,
+    isGps: timeBasis === TIME_BASIS.gps,
   };
 }
 

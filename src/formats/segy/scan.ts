@@ -6,7 +6,9 @@ import type { ScannedPatch, ScannedSource, SourceFile } from "../../model/scanne
 import { attrsOf } from "../common/attrs.js";
 import { type NumericCoord, regularNumericAxis, regularTimeAxis } from "../common/axis.js";
 import { headerConflicts } from "../common/conflicts.js";
+import { gpsToUtc } from "../common/gps-time.js";
 import { refuseMovedFields } from "./custom-layout.js";
+import { gatherDecoder } from "./decode.js";
 import { statedStarts, withFraction } from "./fraction.js";
 import { type Gather, readGathers } from "./gathers.js";
 import { type BinaryHeader, readBinaryHeader, readTraceHeader } from "./headers.js";
@@ -35,6 +37,7 @@ export function scanSegy(file: SourceFile): ScannedSource | undefined {
   const patches = gathers.map((gather) => ({
     ...gatherPatch(gather, facts, fibreDistances(area, gather, cards)),
     array_address: addressOf(gather, binary),
+    decoder: gatherDecoder(file, binary, gather),
   }));
   return { format: "segy", version: `${binary.major}.${binary.minor}`, patches };
 }
@@ -67,8 +70,8 @@ const opensStanza = (file: SourceFile): boolean =>
 const isBlank = (text: Buffer): boolean => text.every((byte) => byte === text[0]);
 
 function addressOf(gather: Gather, { dtype, sampleBytes }: BinaryHeader): ArrayAddress | undefined {
-  const { offset, bytes, samples, isEven } = gather;
-  if (!dtype || !isEven) return undefined;
+  const { offset, bytes, samples, starts } = gather;
+  if (!dtype || starts) return undefined;
   return { dtype, offset: offset + bytes, strides: [sampleBytes, bytes + samples * sampleBytes] };
 }
 
@@ -85,7 +88,8 @@ function gatherPatch(
   distance?: NumericCoord,
 ): ScannedPatch {
   const { kind, samples, microseconds, firstTrace, traces } = gather;
-  const first = withFraction(gather.first, starts);
+  const stated = withFraction(gather.first, starts);
+  const first = gather.isGps ? gpsToUtc(stated) : stated;
   const along = distance ? "distance" : "channel";
   if (!(microseconds > 0)) throw new Error("the SEG-Y file gives no sample interval");
   return {

@@ -29,8 +29,8 @@ export function fibreDistances(
 ): NumericCoord | undefined {
   const card = DISTANCE_CARD.exec(cards);
   const field = Number(card?.[1] ?? card?.[2]) - 1;
-  const { traces, offset, bytes, samples, isEven } = gather;
-  if (!(field >= 0 && field + 4 <= bytes) || !isEven || traces < 2) return undefined;
+  const { traces, offset, bytes, samples, starts } = gather;
+  if (!(field >= 0 && field + 4 <= bytes) || starts || traces < 2) return undefined;
   const valueAt = (trace: number) => {
     const at = offset + trace * (bytes + samples * binary.sampleBytes) + field;
     return viewOf(bytesAt(file, at, 4)).getInt32(0, binary.littleEndian);

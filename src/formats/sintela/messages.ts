@@ -101,3 +101,23 @@ export function headerExtent(opening: Uint8Array): { offset: number; length: num
 export function stampTime({ seconds, nanoseconds }: Stamp): Nanoseconds {
   return BigInt(seconds.toString()) * NS_PER_SECOND + BigInt(nanoseconds);
 }
+
+const WIRE_TYPE = { bytes: 2, fixed32: 5 };
+
+/** Copies the bytes of a repeated field of floats, packed or not. False unless they just fill `out`. */
+export function copyFloats(message: Uint8Array, field: number, out: Uint8Array): boolean {
+  const reader = protobuf().Reader.create(message);
+  let filled = 0;
+  while (reader.pos < reader.len) {
+    const tag = reader.uint32();
+    const type = tag & 7;
+    if (tag >>> 3 !== field || !Object.values(WIRE_TYPE).includes(type)) reader.skipType(type);
+    else {
+      const length = type === WIRE_TYPE.bytes ? reader.uint32() : 4;
+      if (filled + length > out.length) return false;
+      out.set(message.subarray(reader.pos, reader.skip(length).pos), filled);
+      filled += length;
+    }
+  }
+  return filled === out.length;
+}

@@ -7,6 +7,7 @@ import { attrsOf } from "../common/attrs.js";
 import { regularNumericAxis, storedNumericAxis, stringAxis } from "../common/axis.js";
 import { type Packet, runsOfPackets } from "../common/packet-runs.js";
 import { runsOfStoredTimes, type TimeRuns } from "../common/time-runs.js";
+import { recordsDecoder } from "./decode.js";
 import { type Common, decodeMessage, headerExtent, type Messages, stampTime } from "./messages.js";
 import { sintelaDistance, sintelaSignal } from "./shared.js";
 
@@ -27,12 +28,17 @@ interface Content {
   /** A third dimension, and the coordinates along it. */
   extra?: { dim: string; coords: Record<string, Coord> };
   attrs: Record<string, unknown>;
+  /** Of each record, if that is not one. */
+  rows?: number[];
+  isComplex?: boolean;
 }
 
 const MAGIC = "PBUF";
 const ENVELOPE_BYTES = 12;
 const MAX_HEADER_BYTES = 16 * 1024 * 1024;
 const PHASE_BAND = 13;
+/** The field of a data message that holds its samples. */
+const SAMPLES_FIELD = { Series: 3, Bands: 2, Spectra: 2 };
 const FAMILIES = new Map<string, Family>([
   ["TS05", "Series"],
   ["BAND", "Bands"],
@@ -50,7 +56,11 @@ export function scanSintelaProtobuf(file: SourceFile): ScannedSource | undefined
   if (records.some(({ tag }) => FAMILIES.get(tag) !== family)) {
     throw new Error("the Sintela file mixes time series, bands or spectra");
   }
-  const { common, channelStep, time, extra, attrs } = readContent(file, family, records);
+  const { common, channelStep, time, extra, attrs, rows, isComplex } = readContent(
+    file,
+    family,
+    records,
+  );
   const dims = ["time", "distance", ...(extra ? [extra.dim] : [])];
   const distance = sintelaDistance(common, channelStep);
   const coords: Record<string, Coord> = { distance, ...extra?.coords };
@@ -71,7 +81,12 @@ export function scanSintelaProtobuf(file: SourceFile): ScannedSource | undefined
     }),
     coords,
   };
-  const patches = patchesOf({ path: "the Sintela file", shape }, array);
+  const decoder = recordsDecoder(
+    file,
+    records.map((record, at) => ({ ...record, rows: rows?.[at] ?? 1 })),
+    { field: SAMPLES_FIELD[family], dtype: isComplex ? "complex64" : "float32", shape },
+  );
+  const patches = patchesOf({ path: "the Sintela file", shape, decoder }, array);
   return { format: "Sintela_Protobuf", version: "1", patches };
 }
 
@@ -165,6 +180,7 @@ function seriesContent(headers: Messages["Series"][]): Content {
     common,
     channelStep: first.channelStep || 1,
     time: runsOfPackets({ count: packets.length, rows, rate: common.rate, at, losses }),
+    rows: headers.map((header) => header.samples),
     attrs: {
       // Data types are numbered one higher than in the binary format.
       ...sintelaSignal(common.dataType - 1),
@@ -214,6 +230,7 @@ function spectraContent(headers: Messages["Spectra"][]): Content {
     channelStep: first.channelStep || 1,
     time: recordTimes(headers),
     extra: { dim: "frequency", coords: { frequency: regularNumericAxis("frequency", axis) } },
+    isComplex: first.complex,
     attrs: { data_type: first.complex ? "fourier_transform" : "power_spectral_density" },
   };
 }

@@ -1,63 +1,44 @@
 /** The address of a TDMS file's samples, if every segment lays them out alike. */
-import { type ArrayAddress, bytesOfDtype } from "../../model/array-address.js";
+import { type ArrayAddress, dtypeCode } from "../../model/array-address.js";
+import type { ChannelLayout, SegmentData } from "./decode.js";
 
-/** How one segment holds its samples. */
-export interface SegmentLayout {
-  start: number;
-  /** Those that are in the file. */
-  bytes: number;
-  isInterleaved: boolean;
-  /** The file ends before the segment does. */
-  isCut: boolean;
-  channels: number;
-  dtype: string;
-  /** For each channel. */
-  samplesPerChunk: number;
-}
+export const isSameLayout = (a: ChannelLayout, b: ChannelLayout): boolean =>
+  a.kind === b.kind && a.sampleBytes === b.sampleBytes && a.samplesPerChunk === b.samplesPerChunk;
 
-/** Segments that are laid out as the first is, and lie evenly apart. */
-export class EvenSegments {
-  #first?: SegmentLayout;
-  #last?: SegmentLayout;
-  #stride?: number;
-  #isEven = true;
+/** Whether the channels are in the file's order, and alike in type and length. */
+const areAlike = (channels: readonly ChannelLayout[]): boolean =>
+  channels.every((channel, at) => channel.position === at && isSameLayout(channel, channels[0]!));
 
-  /** Undefined stands for a segment whose channels differ from one another. */
-  add(next: SegmentLayout | undefined): void {
-    const [first, last] = [this.#first, this.#last];
-    if (!next) this.#isEven = false;
-    else if (first && last) {
-      this.#stride ??= next.start - last.start;
-      this.#isEven &&=
-        next.start - last.start === this.#stride &&
-        last.bytes === first.bytes &&
-        next.bytes <= first.bytes &&
-        next.dtype === first.dtype &&
-        next.channels === first.channels &&
-        next.isInterleaved === first.isInterleaved &&
-        (next.isInterleaved || next.samplesPerChunk === first.samplesPerChunk);
-    }
-    this.#first ??= next;
-    this.#last = next;
+export function addressOf(segments: SegmentData[]): ArrayAddress | undefined {
+  const [first, second] = segments;
+  const { kind, sampleBytes: size = 0, samplesPerChunk } = first?.channels[0] ?? {};
+  if (!first || !kind || !samplesPerChunk) return undefined;
+  const { start: offset, bytes, isInterleaved } = first;
+  const [last, stride] = [segments.at(-1)!, second && second.start - offset];
+  const isLikeFirst = (segment: SegmentData, at: number) =>
+    segment.start === offset + at * (stride ?? 0) &&
+    (segment === last ? segment.bytes <= bytes : segment.bytes === bytes) &&
+    segment.littleEndian === first.littleEndian &&
+    segment.isInterleaved === isInterleaved &&
+    segment.channels.length === first.channels.length &&
+    segment.channels[0]!.kind === kind &&
+    segment.channels[0]!.sampleBytes === size &&
+    (isInterleaved || segment.channels[0]!.samplesPerChunk === samplesPerChunk);
+  const lists = [...new Set(segments.map(({ channels }) => channels))];
+  if (!segments.every(isLikeFirst) || !lists.every(areAlike)) return undefined;
+
+  const dtype = dtypeCode(kind, size, !first.littleEndian);
+  const rowBytes = size * first.channels.length;
+  if (isInterleaved) {
+    const rows = { dtype, offset, strides: [rowBytes, size] };
+    if (stride === undefined) return rows;
+    const length = bytes / rowBytes;
+    return Number.isInteger(length) ? { ...rows, blocks: { length, stride } } : undefined;
   }
-
-  get address(): ArrayAddress | undefined {
-    const [first, last, stride] = [this.#first, this.#last, this.#stride];
-    if (!this.#isEven || !first || !last) return undefined;
-    const { dtype, start: offset, samplesPerChunk } = first;
-    const size = bytesOfDtype(dtype);
-    const rowBytes = size * first.channels;
-    if (first.isInterleaved) {
-      const rows = { dtype, offset, strides: [rowBytes, size] };
-      if (stride === undefined) return rows;
-      const length = first.bytes / rowBytes;
-      return Number.isInteger(length) ? { ...rows, blocks: { length, stride } } : undefined;
-    }
-    const chunkBytes = rowBytes * samplesPerChunk;
-    // A short last chunk packs its channels closer together, unless it was cut off.
-    if (last.bytes % chunkBytes !== 0 && !last.isCut) return undefined;
-    if (stride !== undefined && first.bytes !== chunkBytes) return undefined;
-    const blocks = { length: samplesPerChunk, stride: stride ?? chunkBytes };
-    return { dtype, offset, strides: [size, size * samplesPerChunk], blocks };
-  }
+  const chunkBytes = rowBytes * samplesPerChunk;
+  // A short last chunk packs its channels closer together, unless it was cut off.
+  if (last.bytes % chunkBytes !== 0 && !last.isCut) return undefined;
+  if (stride !== undefined && bytes !== chunkBytes) return undefined;
+  const blocks = { length: samplesPerChunk, stride: stride ?? chunkBytes };
+  return { dtype, offset, strides: [size, size * samplesPerChunk], blocks };
 }

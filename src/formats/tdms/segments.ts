@@ -1,9 +1,10 @@
-import { type ArrayAddress, dtypeCode } from "../../model/array-address.js";
 import { type ByteCursor, bytesAt, bytesUpTo, cursorOver, viewOf } from "../../model/bytes.js";
 import type { Attr } from "../../model/record.js";
-import type { SourceFile } from "../../model/scanner.js";
+import type { ScannedAddress, SourceFile } from "../../model/scanner.js";
 import { NS_PER_SECOND } from "../../model/time.js";
-import { EvenSegments, type SegmentLayout } from "./array-address.js";
+import { addressOf, isSameLayout } from "./array-address.js";
+import { type ChannelLayout, chunksOf, type SegmentData, segmentsReader } from "./decode.js";
+import { isScaleProperty, scaleCount } from "./scales.js";
 
 export type TdmsValue = Attr | number | bigint | undefined;
 
@@ -19,17 +20,16 @@ export interface TdmsContents {
   sampleCounts: number[];
   /** Whether the samples are integers that no `NI_Scale` turns into something else. */
   isCounts: boolean;
-  address: ArrayAddress | undefined;
+  address: ScannedAddress | undefined;
 }
 
 interface Channel {
-  /** Its place among all the file's channels. */
-  position: number;
-  type: number;
-  sampleBytes: number;
-  samplesPerChunk: number;
+  layout: ChannelLayout;
   samples: number;
 }
+
+/** The objects of the latest segment in their order, each with its channel if it has samples there. */
+type Listed = Map<string, Channel | undefined>;
 
 interface Segment {
   flags: number;
@@ -100,43 +100,71 @@ export function readTdms(file: SourceFile, required: string): TdmsContents | und
   const properties: TdmsProperties = new Map();
   const changes: TdmsContents["changes"] = [];
   const channels = new Map<string, Channel>();
-  const active = new Set<Channel>();
-  const layouts = new EvenSegments();
-  let isScaled = false;
+  const listed: Listed = new Map();
+  const scaleProperties = new Map<string, TdmsProperties>();
+  const segments: SegmentData[] = [];
+  let active: Channel[] = [];
+  let layouts: ChannelLayout[] = [];
   let segment: Segment | undefined = first;
   while (segment && segment.dataStart <= file.size) {
-    if (segment.flags & FLAG.metadata) {
-      if (segment.flags & FLAG.newObjects) active.clear();
+    const { flags, littleEndian, dataStart } = segment;
+    if (flags & FLAG.metadata) {
+      if (flags & FLAG.newObjects) listed.clear();
       const row = channels.values().next().value?.samples ?? 0;
       const written: TdmsProperties = row === 0 ? properties : new Map();
-      const cursor = cursorOver(metadataOf(file, segment), "the TDMS header", segment.littleEndian);
+      const cursor = cursorOver(metadataOf(file, segment), "the TDMS header", littleEndian);
       for (let objects = cursor.uint32(); objects > 0; objects--) {
         const path = takeText(cursor);
-        takeLayout(cursor, path, segment.littleEndian, channels, active);
+        listed.set(path, takeLayout(cursor, path, littleEndian, channels));
         for (let count = cursor.uint32(); count > 0; count--) {
-          const [name, value] = [takeText(cursor), takeValue(cursor, segment.littleEndian)];
+          const [name, value] = [takeText(cursor), takeValue(cursor, littleEndian)];
           if (path === "/") written.set(name, value);
-          isScaled ||= name.startsWith("NI_Scale[");
+          if (!isScaleProperty(name)) continue;
+          scaleProperties.set(path, (scaleProperties.get(path) ?? new Map()).set(name, value));
         }
       }
       if (row > 0 && written.size > 0) changes.push({ row, properties: written });
+      active = [...listed.values()].filter((channel) => channel !== undefined);
+      // Segments share one list for as long as it holds, since there may be many of both.
+      const isSame =
+        active.length === layouts.length &&
+        active.every(({ layout }, at) => layout === layouts[at]);
+      if (!isSame) layouts = active.map(({ layout }) => layout);
     }
-    if (segment.flags & FLAG.data && Math.min(segment.end, file.size) > segment.dataStart) {
-      countSamples(segment, file.size, active);
-      layouts.add(layoutOf(segment, file.size, [...active]));
+    const bytes = Math.min(segment.end, file.size) - dataStart;
+    if (flags & FLAG.data && bytes > 0) {
+      const [isInterleaved, isCut] = [(flags & FLAG.interleaved) !== 0, segment.end > file.size];
+      const data = {
+        start: dataStart,
+        bytes,
+        isInterleaved,
+        isCut,
+        littleEndian,
+        channels: layouts,
+      };
+      const { chunks, partial } = chunksOf(data);
+      for (const [at, channel] of active.entries()) {
+        channel.samples += chunks * channel.layout.samplesPerChunk + partial[at]!;
+      }
+      segments.push(data);
     }
     segment = readLeadIn(file, segment.end);
   }
-  const sampleCounts = [...channels.values()].map((channel) => channel.samples);
-  const isCounts =
-    !isScaled && [...channels.values()].every(({ type }) => /[iu]/.test(SAMPLE_KINDS[type] ?? ""));
+  // A channel with no scale of its own has its group's, or else the file's.
+  const scales = [...channels.keys()].map((path) =>
+    [path, /^\/'(?:[^']|'')*'/.exec(path)?.[0] ?? "/", "/"]
+      .map((owner) => scaleProperties.get(owner))
+      .find((own) => own && scaleCount(own) > 0),
+  );
+  const isScaled = scales.some(Boolean);
   return {
     version: first.version,
     properties,
     changes,
-    sampleCounts,
-    isCounts,
-    address: layouts.address,
+    sampleCounts: [...channels.values()].map((channel) => channel.samples),
+    isCounts:
+      !isScaled && [...channels.values()].every(({ layout }) => /[iu]/.test(layout.kind ?? "")),
+    address: (!isScaled && addressOf(segments)) || segmentsReader(file, segments, scales),
   };
 }
 
@@ -165,80 +193,30 @@ function metadataOf(file: SourceFile, { metadataStart, dataStart }: Segment): Bu
   return bytesAt(file, metadataStart, dataStart - metadataStart);
 }
 
-/** Notes how, if at all, the object's samples are laid out from this segment on. */
+/** The object as a channel, laid out as from this segment on. Undefined if it has no samples here. */
 function takeLayout(
   cursor: ByteCursor,
   path: string,
   littleEndian: boolean,
   channels: Map<string, Channel>,
-  active: Set<Channel>,
-): void {
+): Channel | undefined {
   const indexBytes = cursor.uint32();
-  let channel = channels.get(path);
-  if (indexBytes === NO_DATA) {
-    if (channel) active.delete(channel);
-    return;
+  if (indexBytes === NO_DATA) return undefined;
+  const known = channels.get(path);
+  if (indexBytes === SAME_AS_BEFORE) {
+    if (known) return known;
+    throw new Error("a TDMS channel repeats a layout that it never had");
   }
-  if (indexBytes !== SAME_AS_BEFORE) {
-    const type = cursor.uint32();
-    const [sampleBytes] = fixedType(type);
-    const samplesPerChunk = Number(viewOf(cursor.take(12)).getBigUint64(4, littleEndian));
-    channel = Object.assign(channel ?? { position: channels.size, samples: 0 }, {
-      type,
-      sampleBytes,
-      samplesPerChunk,
-    });
-    channels.set(path, channel);
-  }
-  if (!channel) throw new Error("a TDMS channel repeats a layout that it never had");
-  active.add(channel);
-}
-
-/** The data are chunks, repeated; the last may be short. */
-function countSamples(segment: Segment, fileSize: number, channels: Set<Channel>): void {
-  const dataBytes = Math.min(segment.end, fileSize) - segment.dataStart;
-  let chunkBytes = 0;
-  for (const channel of channels) chunkBytes += channel.samplesPerChunk * channel.sampleBytes;
-  if (chunkBytes === 0) return;
-  const chunks = Math.floor(dataBytes / chunkBytes);
-  const rest = dataBytes % chunkBytes;
-  // If the channels are stored one after another, a cut file loses the last ones' samples first.
-  const isSpreadEvenly = segment.flags & FLAG.interleaved || segment.end <= fileSize;
-  let before = 0;
-  for (const channel of channels) {
-    const { samplesPerChunk, sampleBytes } = channel;
-    const partial = isSpreadEvenly
-      ? (rest * samplesPerChunk) / chunkBytes
-      : Math.min(Math.max(rest - before, 0) / sampleBytes, samplesPerChunk);
-    channel.samples += chunks * samplesPerChunk + Math.floor(partial);
-    before += samplesPerChunk * sampleBytes;
-  }
-}
-
-/** Undefined unless the channels are in the file's order, and alike in type and length. */
-function layoutOf(
-  segment: Segment,
-  fileSize: number,
-  channels: Channel[],
-): SegmentLayout | undefined {
-  const [first] = channels;
-  const kind = first && SAMPLE_KINDS[first.type];
-  if (!kind || first.samplesPerChunk === 0) return undefined;
-  const { type, sampleBytes, samplesPerChunk } = first;
-  const isAlike = (channel: Channel, position: number) =>
-    channel.position === position &&
-    channel.type === type &&
-    channel.samplesPerChunk === samplesPerChunk;
-  if (!channels.every(isAlike)) return undefined;
-  return {
-    start: segment.dataStart,
-    bytes: Math.min(segment.end, fileSize) - segment.dataStart,
-    isInterleaved: (segment.flags & FLAG.interleaved) !== 0,
-    isCut: segment.end > fileSize,
-    channels: channels.length,
-    dtype: dtypeCode(kind, sampleBytes, !segment.littleEndian),
-    samplesPerChunk,
+  const type = cursor.uint32();
+  const layout: ChannelLayout = {
+    position: known?.layout.position ?? channels.size,
+    kind: SAMPLE_KINDS[type],
+    sampleBytes: fixedType(type)[0],
+    samplesPerChunk: Number(viewOf(cursor.take(12)).getBigUint64(4, littleEndian)),
   };
+  if (!known) channels.set(path, { layout, samples: 0 });
+  else if (!isSameLayout(known.layout, layout)) known.layout = layout;
+  return channels.get(path);
 }
 
 function takeText(cursor: ByteCursor): string {

@@ -1,11 +1,15 @@
 import { expect, test } from "vitest";
 import { G1_NAME, G1_PROFILE } from "../../fixtures/binary/febus-g1-text.js";
-import { into2024, patchOf, scan } from "./scan.js";
+import { into2024, patchOf, samplesOf, scan } from "./scan.js";
 
-const profile = (text: string) => patchOf(text, G1_NAME);
+function profile(text: string) {
+  const patch = patchOf(text, G1_NAME);
+  return { ...patch, decoder: undefined, samples: samplesOf(text, patch) };
+}
 
 test("reads a profile", () => {
-  const { dims, shape, attrs, coords } = profile(G1_PROFILE);
+  const { dims, shape, attrs, coords, samples } = profile(G1_PROFILE);
+  expect(samples).toEqual([806.190186, -810.38208, Number.NaN, 814.400635]);
   expect([dims, shape]).toEqual([
     ["distance", "time"],
     [4, 1],

@@ -22,8 +22,8 @@ test.each([false, true])("joins records in any order (little-endian: %s)", (litt
   });
 });
 
-test("each channel is a patch of its own, numbered across the file", () => {
-  const file = records({ station: "C" }, { station: "B", count: 99 }, { station: "A" });
+test("each channel is a patch of its own, numbered by its station whichever others are there", () => {
+  const file = records({ station: "C" }, { station: "A0070", count: 99 }, { station: "00005" });
   const id = "v2:XX..HSF:1704067200000000000:100";
   expect(
     patchesOf(file).map((patch) => [
@@ -32,9 +32,9 @@ test("each channel is a patch of its own, numbered across the file", () => {
       patch.coords.channel!.min,
     ]),
   ).toEqual([
-    [`${id}:100@0`, "A", 0],
-    [`${id}:99`, "B", 1],
-    [`${id}:100@2`, "C", 2],
+    [`${id}:100@0`, "00005", 5],
+    [`${id}:99`, "A0070", 70],
+    [`${id}:100@2`, "C", 0],
   ]);
 });
 

@@ -1,5 +1,6 @@
 import { loadFileScanners } from "../../../src/formats/index.js";
 import { Hdf5Library } from "../../../src/hdf5/library.js";
+import { readFlat } from "../../../src/model/samples/address-reads.js";
 import type { ScannedPatch, ScannedSource, SourceFile } from "../../../src/model/scanner.js";
 import { parseTime } from "../../../src/model/time.js";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
@@ -25,6 +26,17 @@ export function patchOf(...file: Parameters<typeof scan>): ScannedPatch {
   if (patches.length !== 1) throw new Error(`Expected one patch, but got ${patches.length}.`);
   return patches[0]!;
 }
+
+/** All of a patch's samples, as the reader takes them. */
+export function samplesOf(content: Buffer | string, patch: ScannedPatch, ranges = wholeOf(patch)) {
+  const { array_address: address, dims, decoder } = patch;
+  const found = address?.strides
+    ? readFlat(memoryFile(content), address, dims, ranges)
+    : decoder!(ranges);
+  return Array.from<number | bigint>(found.data);
+}
+
+const wholeOf = ({ shape }: ScannedPatch) => shape.map((to) => ({ from: 0, to }));
 
 export const at = (time: string) => parseTime(time)!;
 
