@@ -4,6 +4,7 @@
  * written before versions were stored count as version 0.
  */
 export const SCANNER_VERSIONS: Readonly<Record<string, number>> = {
+  AI4EPS: 1,
   APSensing: 1,
   APSensing_DTS_TRA: 1,
   APSensing_DTS_XML: 1,
@@ -18,10 +19,12 @@ export const SCANNER_VERSIONS: Readonly<Record<string, number>> = {
   FEBUS_T1: 1,
   GDR_DAS: 1,
   H5Simple: 1,
+  HDAS: 1,
   MSEED: 1,
   NETCDF_CF: 1,
   NeubrexDAS: 1,
   NeubrexRFS: 1,
+  ODH4: 1,
   OptoDAS: 1,
   PICKLE: 1,
   PRODML: 1,
@@ -29,6 +32,7 @@ export const SCANNER_VERSIONS: Readonly<Record<string, number>> = {
   Sensornet_DDF: 1,
   Sensortran: 1,
   sentek: 1,
+  Silixa_Carina: 1,
   Silixa_DTS_XML: 1,
   Silixa_H5: 1,
   Sintela_Binary: 1,
