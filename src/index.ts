@@ -10,7 +10,7 @@ export {
   watchArchive,
 } from "./api/archive.js";
 export { cancellable } from "./api/cancel.js";
-export { PERIODS, type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
+export { type Period, TABLE_FORMATS, type TableFormat } from "./api/choices.js";
 export { appendToIndex, readWindows } from "./api/files.js";
 export {
   type CompactEveryOptions,

@@ -1,3 +1,3 @@
 /** The values that options accept. This loads quickly, since `--help` lists them. */
-export { PERIODS, type Period } from "../sessions/coverage/bins.js";
+export type { Period } from "../sessions/coverage/bins.js";
 export { TABLE_FORMATS, type TableFormat } from "../tables/formats.js";

@@ -1,9 +1,8 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { IndexInfo } from "../read/listings/info.js";
-import type { SetSummary } from "../read/sets/sets.js";
+import type { SetDetail, SetSummary } from "../read/sets/sets.js";
 import { tableOf } from "../tables/table.js";
-import type { Index } from "./index.js";
 import type { SetOptions, SnapshotOptions } from "./options.js";
 import { corrections } from "./questions/corrections.js";
 import { failures, fields, info, log } from "./questions/describe.js";
@@ -12,6 +11,18 @@ import { describeSet, sets } from "./questions/sets.js";
 import { tags } from "./questions/tags.js";
 import { ResultTable } from "./result-table.js";
 import { singleRowTable } from "./single-row.js";
+
+/** The methods of an index whose answers are laid out here. */
+interface Answers {
+  info(options?: SnapshotOptions): Promise<IndexInfo>;
+  fields(options?: SnapshotOptions): Promise<object[]>;
+  failures(options: { asOf?: AsOf; unknown?: boolean }): AsyncIterable<object>;
+  log(options?: { asOf?: AsOf; limit?: number }): AsyncIterable<object>;
+  sets(options?: SetOptions): Promise<object[]>;
+  describeSet(name: string, options?: SetOptions & { depth?: number }): Promise<SetDetail>;
+  corrections(options?: { asOf?: AsOf | undefined }): Promise<object[]>;
+  tags(): Promise<object[]>;
+}
 
 /** The columns that fit a terminal. */
 const BRIEF_SET = [
@@ -44,11 +55,11 @@ const encodingsText = ({ encodings }: IndexInfo): string =>
 
 /** The answers of `Index`'s methods of the same names, as tables. */
 export class IndexTables {
-  readonly #index: Index;
+  readonly #index: Answers;
   readonly #catalog: Catalog;
 
   /** @internal */
-  constructor(index: Index, catalog: Catalog) {
+  constructor(index: Answers, catalog: Catalog) {
     this.#index = index;
     this.#catalog = catalog;
   }

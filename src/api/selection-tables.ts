@@ -1,7 +1,9 @@
 import type { ChunkOptions } from "../plans/chunk.js";
 import type { WindowChunkOptions } from "../plans/window-plan.js";
+import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
 import type { Query } from "../read/query.js";
+import type { Stat } from "../read/stats/aggregate.js";
 import type { StatsOptions } from "../read/stats/stats.js";
 import type { CoverageOptions } from "../sessions/coverage/coverage.js";
 import type { GapOptions } from "../sessions/gaps.js";
@@ -16,9 +18,20 @@ import type { Columns } from "./questions/question.js";
 import { chunk, coverage, gaps, overlaps, sessions, status } from "./questions/sessions.js";
 import { conditions } from "./questions/sets.js";
 import { ResultTable } from "./result-table.js";
-import type { Selection } from "./selection.js";
 import { singleRowTable } from "./single-row.js";
 import type { StreamRow } from "./stream-table.js";
+
+/** The methods of a selection whose answers are laid out here. */
+interface Answers {
+  stats(options?: StatsOptions): Promise<Stat[]>;
+  sessions(options?: SessionOptions): Promise<StreamRow[]>;
+  gaps(options?: GapOptions): Promise<StreamRow[]>;
+  overlaps(options?: GapOptions): Promise<StreamRow[]>;
+  coverage(options?: CoverageOptions): Promise<StreamRow[]>;
+  status(options?: StatusOptions): Promise<StreamRow[]>;
+  conditions(): Promise<ConditionNode[]>;
+  explain(options?: ColumnOptions & WindowOptions): Promise<Explanation>;
+}
 
 function streamRowsTable(
   { result }: { result: { own: Columns } },
@@ -41,11 +54,11 @@ function conditionTree(nodes: readonly ConditionNode[]): Table {
 
 /** The answers of `Selection`'s methods of the same names, as tables. */
 export class SelectionTables {
-  readonly #selection: Selection;
+  readonly #selection: Answers;
   readonly #query: Query;
 
   /** @internal */
-  constructor(selection: Selection, query: Query) {
+  constructor(selection: Answers, query: Query) {
     this.#selection = selection;
     this.#query = query;
   }

@@ -10,7 +10,7 @@ import type { AvailabilityOptions, Holding } from "../read/availability/holdings
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
 import type { PageOptions, PatchPage } from "../read/page.js";
-import type { Query } from "../read/query.js";
+import { joined, type Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
 import type { Stat } from "../read/stats/aggregate.js";
@@ -92,10 +92,9 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return this.#with({ maxSamples: samples });
   }
 
-  /** Asks the same of other indexes too, as if all were one. */
+  /** Asks the same of other indexes too, as if all were one. A selection adds only its own patches. */
   also(...indexes: { select(): Selection }[]): Selection {
-    const others = indexes.flatMap((index) => index.select().#query.catalogs);
-    return this.#with({ catalogs: [...this.#query.catalogs, ...others], snapshot: undefined });
+    return new Selection(indexes.map((index) => index.select().#query).reduce(joined, this.#query));
   }
 
   /** Its answers as tables, which can be saved in any format or read as Arrow. */

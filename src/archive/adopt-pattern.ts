@@ -15,11 +15,11 @@ import { pathAttrsFor } from "../scan/path-attrs.js";
 import { applyAfresh, firstOnly } from "../write/corrections/apply.js";
 import { partRewriter, publishing } from "../write/rewrites.js";
 import { frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
-import type { Job } from "./job.js";
+import type { Destination } from "./destination.js";
 import { withPathAttrs } from "./row-attrs.js";
 
 /** The rows and the pattern change in one commit. */
-export async function adoptPattern(job: Job, pattern: string): Promise<void> {
+export async function adoptPattern(job: Destination, pattern: string): Promise<void> {
   const { catalog, baseUri } = job;
   const { store, lastSeen: start } = catalog;
   const restate = restater(job);
@@ -33,7 +33,7 @@ export async function adoptPattern(job: Job, pattern: string): Promise<void> {
 }
 
 /** Makes a function that gives the change for a snapshot. Asked again, it reads only the new parts. */
-function restater(job: Job): (snapshot: Snapshot, pattern: string) => Promise<Change> {
+function restater(job: Destination): (snapshot: Snapshot, pattern: string) => Promise<Change> {
   const { catalog, baseUri, operation } = job;
   const rewrite = partRewriter(catalog);
   const warn = firstOnly(catalog.runtime.warn);
@@ -58,7 +58,7 @@ function restater(job: Job): (snapshot: Snapshot, pattern: string) => Promise<Ch
 }
 
 async function frozenPathsIn(
-  { catalog: { store }, baseUri }: Pick<Job, "catalog" | "baseUri">,
+  { catalog: { store }, baseUri }: Pick<Destination, "catalog" | "baseUri">,
   snapshot: Snapshot,
   part: PartEntry,
 ): Promise<Set<string>> {

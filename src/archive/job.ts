@@ -19,6 +19,7 @@ import type { WarningOptions } from "../scan/warnings.js";
 import { isS3Url, WriteRefused } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { checkValidSet } from "../write/sets.js";
+import type { Destination, Operation } from "./destination.js";
 import { claimRoot, isSamePlace } from "./root.js";
 import { saveZone } from "./time-zones.js";
 
@@ -73,17 +74,11 @@ export interface ReconcileOptions extends ArchiveOptions {
   dryRun?: boolean;
 }
 
-export type Operation = "update" | "reconcile" | "rebuild";
-
-export interface Job {
-  operation: Operation;
+export interface Job extends Destination {
   options: UpdateOptions & ReconcileOptions;
   archive: Archive;
   /** Undefined for an archive that is missing, and that the user has said to take as empty. */
   scope: Scope | undefined;
-  under: string | undefined;
-  baseUri: string | undefined;
-  catalog: Catalog;
   pool: ScanPool;
 }
 

@@ -6,7 +6,7 @@ import { sqlText } from "../engine/sql.js";
 import { attrKey } from "../model/keys.js";
 import { parseTimeZone, type TimeZone, UNKNOWN_ZONE } from "../model/local-time.js";
 import { LOCAL_TIME_FORMATS } from "../scan/format-lists.js";
-import type { Job } from "./job.js";
+import type { Destination } from "./destination.js";
 
 export interface ArchiveZones {
   /** That of the deepest folder above the source that has one. */
@@ -46,7 +46,10 @@ export function zonesIn(snapshot: Snapshot, baseUri: string | undefined): Archiv
 }
 
 /** Remembers the zone for the job's folder; "" forgets it. The next pass rescans what it changes. */
-export async function saveZone({ catalog, baseUri, under = "", operation }: Job, given: string) {
+export async function saveZone(
+  { catalog, baseUri, under = "", operation }: Destination,
+  given: string,
+) {
   const entry = { archive: archiveKey(baseUri), under, zone: given && parseTimeZone(given).name };
   await catalog.commit((snapshot) => {
     const saved = snapshot.featureState?.time_zones?.find(

@@ -1,7 +1,7 @@
 import type { ArrayAddress } from "./array-address.js";
+import type { Nanoseconds } from "./time.js";
 
-/** Nanoseconds: since 1970-01-01T00:00:00Z for a time, or the length of a duration. */
-export type Nanoseconds = bigint;
+export type { Nanoseconds };
 
 export type Attr =
   | string

@@ -1,4 +1,5 @@
-import type { Nanoseconds } from "./record.js";
+/** Nanoseconds: since 1970-01-01T00:00:00Z for a time, or the length of a duration. */
+export type Nanoseconds = bigint;
 
 export const NS_PER_SECOND = 1_000_000_000n;
 export const NS_PER_MS = 1_000_000n;

@@ -3,8 +3,8 @@ import { patchRecords } from "../encode/records/records-from-rows.js";
 import { type RowBatch, rowRange, takeBatch, valueAt } from "../encode/records/rows.js";
 import { schemaOf } from "../encode/schema.js";
 import type { PartCache } from "../engine/part-cache.js";
-import { allOf, not, type Predicate, present, within } from "../engine/predicate.js";
-import { type FilteredParts, mergedBatches } from "../engine/sorted.js";
+import { allOf, anyOf, not, type Predicate, present, within } from "../engine/predicate.js";
+import { type FilteredParts, mergedBatches, ORIGIN } from "../engine/sorted.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { jsonRecord } from "../model/json.js";
@@ -68,6 +68,43 @@ function partsAfter(filtered: FilteredParts, key: SortKey): FilteredParts[] {
   ];
 }
 
+function sortKeyAt({ columns }: RowBatch, row: number): SortKey {
+  const values = SORT_KEYS.map((key) => valueAt(columns.get(key), row));
+  return values.map((value) => (value === null ? null : String(value))) as SortKey;
+}
+
+/** The patch with this key, and all that sort before it. */
+function upTo(key: SortKey): Predicate {
+  const [time] = key;
+  const isNotLater: Predicate = {
+    op: "sql",
+    sql: (column) => `NOT (${laterIdentity(key, column)})`,
+  };
+  if (time === null) return anyOf([present(TIME_MIN_KEY), isNotLater]);
+  const isEarlier = within(TIME_MIN_KEY, undefined, BigInt(time) - 1n);
+  return allOf([within(TIME_MIN_KEY, undefined, BigInt(time)), anyOf([isEarlier, isNotLater])]);
+}
+
+/** Turns a limit into a filter, for a query that does not read the patches in order. */
+export async function withinLimit({
+  perIndex,
+  limit,
+}: Resolved): Promise<readonly FilteredParts[]> {
+  if (limit === undefined) return perIndex;
+  const lastKeys = new Map<number, SortKey>();
+  for await (const batch of mergedBatches(perIndex, { columns: SORT_KEYS, limit })) {
+    const lastRows = new Map<number, number>();
+    for (let row = 0; row < batch.rows; row++) {
+      lastRows.set(Number(valueAt(batch.columns.get(ORIGIN), row) ?? 0), row);
+    }
+    for (const [origin, row] of lastRows) lastKeys.set(origin, sortKeyAt(batch, row));
+  }
+  return perIndex.map((filtered, origin) => {
+    const last = lastKeys.get(origin);
+    return { ...filtered, where: last ? allOf([filtered.where, upTo(last)]) : false };
+  });
+}
+
 /** Reads one row more than it keeps, to learn whether there is another page. */
 async function readPage(
   perIndex: readonly FilteredParts[],
@@ -84,9 +121,7 @@ async function readPage(
       if (batch.rows > wanted) {
         if (wanted > 0) batches.push(takeBatch(batch, rowRange(0, wanted)));
         const last = batches.at(-1)!;
-        const key = SORT_KEYS.map((key) => valueAt(last.columns.get(key), last.rows - 1));
-        const next = key.map((value) => (value === null ? null : String(value)));
-        return { batches, next: next as SortKey };
+        return { batches, next: sortKeyAt(last, last.rows - 1) };
       }
       if (batch.rows > 0) batches.push(batch);
       wanted -= batch.rows;

@@ -4,6 +4,7 @@ import type { Sets } from "../catalog/sets/lineage.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { allOf, not, oneOf, type Predicate, present } from "../engine/predicate.js";
 import type { FilteredParts } from "../engine/sorted.js";
+import { invalidInput } from "../errors.js";
 import type { Names } from "./selectors/names.js";
 import type { Selector } from "./selectors/selector.js";
 
@@ -12,6 +13,8 @@ export interface Query {
   /** The index, then any others that are read with it. */
   catalogs: readonly Catalog[];
   selectors: readonly Selector[];
+  /** For each catalog, the selectors that hold for it alone. */
+  ownSelectors?: readonly (readonly Selector[])[] | undefined;
   asOf?: AsOf | undefined;
   /** The snapshot that `asOf` names in the one index, if it has just been read. */
   snapshot?: Snapshot | undefined;
@@ -21,6 +24,28 @@ export interface Query {
   limit?: number | undefined;
   /** Keep, for each station, the finest product that covers the time window in this many samples. */
   maxSamples?: number | undefined;
+}
+
+/** All the selectors that hold for the catalog at this position. */
+export const selectorsFor = ({ selectors, ownSelectors }: Query, position: number): Selector[] => [
+  ...selectors,
+  ...(ownSelectors?.[position] ?? []),
+];
+
+/** The query, of the other's indexes too. The other's selectors go on holding for those alone. */
+export function joined(query: Query, other: Query): Query {
+  const { asOf, includeInvalid, uncorrected, limit, maxSamples } = other;
+  if ((asOf ?? includeInvalid ?? uncorrected ?? limit ?? maxSamples) !== undefined) {
+    throw invalidInput(
+      "A selection that is given to also() may have only selectors. Narrow the whole in other ways.",
+    );
+  }
+  const ownSelectors = [
+    ...query.catalogs.map((_, i) => query.ownSelectors?.[i] ?? []),
+    ...other.catalogs.map((_, i) => selectorsFor(other, i)),
+  ];
+  const catalogs = [...query.catalogs, ...other.catalogs];
+  return { ...query, catalogs, ownSelectors, snapshot: undefined };
 }
 
 export interface SnapshotParts extends FilteredParts {

@@ -9,7 +9,7 @@ import {
   namesProducts,
   type Query,
   type Resolved,
-  type SnapshotParts,
+  selectorsFor,
   visibleRows,
 } from "../read/query.js";
 import { compileSelectors } from "../read/selectors/compile.js";
@@ -17,18 +17,11 @@ import { type Names, namesIn } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { checkTimeKind } from "../read/selectors/times.js";
 import { uncorrectedSnapshot } from "../read/uncorrected.js";
-import type { SessionRules } from "./rules.js";
+import type { Pinned } from "./pinned.js";
 
 /** An attr or coord that is really called `session.length` keeps its name. */
 export const isSessionField = ({ name }: Selector, { roles }: Names): boolean =>
   name.startsWith("session.") && !roles.has(name);
-
-/** A query's snapshots, which can be filtered by any of its selectors. */
-export interface Pinned {
-  names: Names;
-  /** `rules` define the sessions that selectors such as `session.length` test. */
-  filter(selectors: readonly Selector[], rules?: SessionRules): Promise<SnapshotParts[]>;
-}
 
 /** Drops the parts of the products that no selector names, so that their columns show in no answer. */
 async function withoutOtherProducts(parts: readonly PartEntry[], selectors: readonly Selector[]) {
@@ -50,12 +43,16 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
   );
   const snapshots = query.uncorrected ? asStored.map(uncorrectedSnapshot) : asStored;
   const shownParts = await Promise.all(
-    snapshots.map(({ parts }) => withoutOtherProducts(parts, query.selectors)),
+    snapshots.map(({ parts }, i) => withoutOtherProducts(parts, selectorsFor(query, i))),
   );
   const names = namesIn(shownParts.flat());
   if (snapshots.some(({ parts }) => parts.length > 0)) {
     for (const selector of query.selectors) checkTimeKind(selector, names);
   }
+
+  const own = await Promise.all(
+    (query.ownSelectors ?? []).map((selectors) => compileSelectors(selectors, names)),
+  );
 
   const pin = (products: Predicate): Pinned => ({
     names,
@@ -67,14 +64,18 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
         const { inMatchingSessions } = await import("./session-fields.js");
         matches.push(await inMatchingSessions(pin(true), { onSessions, others }, rules));
       }
-      const where = allOf([askedForBy(query.selectors), ...matches]);
       return snapshots.map((snapshot, i) => ({
         store: catalogs[i]!.store,
         snapshot,
         sets: async () => (await catalogs[i]!.ledger(snapshot)).sets,
         parts: shownParts[i]!,
         retractions: snapshot.retractions,
-        where: allOf([visibleRows(snapshot, includeInvalid), where]),
+        where: allOf([
+          visibleRows(snapshot, includeInvalid),
+          askedForBy(selectorsFor(query, i)),
+          own[i] ?? true,
+          ...matches,
+        ]),
       }));
     },
   });
@@ -100,7 +101,11 @@ export async function resolveMatches(query: Query): Promise<Resolved> {
   const perIndex = outline.perIndex.map(async (filtered, i) => {
     const manifests = prune(filtered.parts.filter(isManifest), filtered.where);
     const snapshot = await catalogs[i]!.withParts(filtered.snapshot, manifests);
-    return { ...filtered, snapshot, parts: await withoutOtherProducts(snapshot.parts, selectors) };
+    return {
+      ...filtered,
+      snapshot,
+      parts: await withoutOtherProducts(snapshot.parts, selectorsFor(query, i)),
+    };
   });
   return { ...outline, perIndex: await Promise.all(perIndex) };
 }

@@ -9,7 +9,7 @@ import { describe } from "../model/values.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { binCoverage, linesInWindow } from "./coverage/bin-coverage.js";
 import { readLines } from "./lines/read-lines.js";
-import type { Pinned } from "./pin-query.js";
+import type { Pinned } from "./pinned.js";
 import { type FoundStream, inStreams } from "./streams/find-streams.js";
 import { attrValue } from "./streams/streams.js";
 

@@ -12,7 +12,7 @@ import { counted, quoted } from "../wording.js";
 import { inStretches } from "./lines/in-stretches.js";
 import { readLines } from "./lines/read-lines.js";
 import { type Session, stretchesOf } from "./lines/stretches.js";
-import type { Pinned } from "./pin-query.js";
+import type { Pinned } from "./pinned.js";
 import type { SessionRules } from "./rules.js";
 import { axisKey, extentSql, RELATIVE_TIME } from "./streams/axis.js";
 import type { Stream } from "./streams/streams.js";

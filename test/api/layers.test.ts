@@ -1,20 +1,23 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import * as spoolhouse from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
 
 const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-function check(file: string, source: string) {
+function checkFiles(script: string, files: Record<string, string>) {
   const src = scratchFolder();
-  mkdirSync(dirname(join(src, file)), { recursive: true });
-  writeFileSync(join(src, file), source);
-  const script = inProject("scripts/check-layers.mjs");
-  return spawnSync(process.execPath, [script, src], { encoding: "utf8" });
+  for (const [file, source] of Object.entries(files)) {
+    mkdirSync(dirname(join(src, file)), { recursive: true });
+    writeFileSync(join(src, file), source);
+  }
+  const path = inProject(`scripts/${script}.mjs`);
+  return spawnSync(process.execPath, [path, src], { encoding: "utf8" });
 }
+
+const check = (file: string, source: string) => checkFiles("check-layers", { [file]: source });
 
 test.each([
   ["catalog/a.ts", 'import { b } from "../sql/b.js";', "sql is not below catalog"],
@@ -34,18 +37,18 @@ test("the layer check lets a command use the library and the model", () => {
   expect(check("cli/a.ts", source)).toMatchObject({ status: 0, stderr: "" });
 });
 
-test("all that the commands and the server call in api is public", async () => {
-  const sources = ["src/cli", "src/serve"].flatMap((folder) =>
-    readdirSync(inProject(folder), { recursive: true, encoding: "utf8" })
-      .filter((file) => file.endsWith(".ts"))
-      .map((file) => readFileSync(inProject(`${folder}/${file}`), "utf8")),
-  );
-  const imports =
-    /import \{([^}]*)\} from "[./]+api\/|\{([^{}]*)\} = await import\("[./]+api\/|import\("[./]+api\/[^"]+"\)\)\.(\w+)/g;
-  const used = [...sources.join("\n").matchAll(imports)]
-    .flatMap(([, ...lists]) => lists.join("").split(","))
-    .map((name) => name.trim())
-    .filter((name) => name !== "" && !name.startsWith("type "));
-  expect(used).toEqual(expect.arrayContaining(["openIndex", "saveFile", "readWindows"]));
-  expect(used.filter((name) => !(name in spoolhouse))).toEqual([]);
+test("the structure check refuses a cycle, even of types or of a late import", () => {
+  const files = {
+    "read/a.ts": 'import type { B } from "./more/b.js";',
+    "read/more/b.ts": 'await import("../a.js");',
+  };
+  const { status, stderr } = checkFiles("check-structure", files);
+  expect(status).toBe(1);
+  expect(stderr).toContain("read/a.ts > read/more/b.ts > read/a.ts");
+  expect(checkFiles("check-structure", { ...files, "read/more/b.ts": "" }).status).toBe(0);
+});
+
+test("the structure check refuses a crowded folder", () => {
+  const files = Object.fromEntries(Array.from({ length: 23 }, (_, i) => [`read/${i}.ts`, ""]));
+  expect(checkFiles("check-structure", files).stderr).toContain("src/read has 23 files");
 });

@@ -106,3 +106,32 @@ test("cancellable interrupts a query that would never end", async () => {
     await expect(cancellable(signal, work)).rejects.toMatchObject({ name: "TimeoutError" });
   }
 });
+
+test("stats are of the patches that a limit keeps, across indexes and with no time", async () => {
+  const untimed = ["b.h5", "a.h5"].map((source_path) => ({
+    source_path,
+    attrs: { station: source_path },
+  }));
+  const [first, second] = [
+    await indexOf([...armPatches(6), ...untimed]),
+    await indexOf(armPatches(3)),
+  ];
+  for (const all of [first.select(), first.select().also(second)]) {
+    for (const limit of [0, 1, 2, 3, 5, 7, 10, 99]) {
+      const some = all.limit(limit);
+      const counts = await some.stats({ by: ["source_path"] });
+      expect(
+        counts.flatMap(({ group, count }) => Array(count).fill(group.source_path)).sort(),
+      ).toEqual((await some.toArray()).map((patch) => patch.source_path).sort());
+    }
+  }
+});
+
+test("a selection that is given to also keeps its selectors, which narrow no other index", async () => {
+  const [first, second] = [await indexOf(armPatches(8)), await indexOf(armPatches(8))];
+  const both = first.select().also(second.select("station=ARM1"));
+  expect(await both.count()).toBe(8 + 2);
+  expect(await both.select("station=ARM2").count()).toBe(2);
+  expect(await second.select().also(both).count()).toBe(8 + 8 + 2);
+  expect(() => both.also(second.select().limit(1))).toThrow(/only selectors/);
+});

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 import pandas as pd
 
-from ._asking import as_declared
+from ._asking import Askable, as_declared
 from ._calls import WARN, Steps
 from ._display import ROWS_SHOWN, as_html, as_text, counted
 from ._generated.selection import SelectionQuestions
@@ -60,7 +60,7 @@ class Selection(SelectionQuestions):
 
     _index: "Index"
     _narrowing: tuple[tuple[Any, ...], ...] = ()
-    _others: tuple["Index", ...] = ()
+    _others: tuple[Askable, ...] = ()
 
     @property
     def _steps(self) -> Steps:
@@ -102,8 +102,8 @@ class Selection(SelectionQuestions):
         """Keeps each station's finest product that covers the time window in this many samples."""
         return self._then("maxSamples", plain(samples))
 
-    def also(self, *indexes: "Index") -> Self:
-        """Asks the same of other indexes too, as if all were one."""
+    def also(self, *indexes: Askable) -> Self:
+        """Asks the same of other indexes too, as if all were one. A selection adds its own."""
         return replace(self, _others=(*self._others, *indexes))
 
     def records(self) -> Iterator[PatchRecord]:

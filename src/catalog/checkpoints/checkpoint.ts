@@ -12,7 +12,7 @@ import {
   type ValueOf,
   whole,
 } from "../log/json-schema.js";
-import type { Log } from "../log/log.js";
+import type { Log } from "../log/log-store.js";
 import {
   columnListsSchema,
   partPacker,

@@ -6,27 +6,14 @@ import { ListingRefused, type Store, type StoredObject, WriteRefused } from "../
 import { formatBytes } from "../../wording.js";
 import { type Commit, type CommitRecord, decodeCommit, encodeCommit, recordOf } from "../commit.js";
 import { commitKey, commitVersion } from "../layout.js";
-import type { KnownSchemas } from "../part-entries.js";
 import type { Runtime } from "../runtime.js";
 import { damaged, isDamage, MAX_DOCUMENT_BYTES } from "./document.js";
+import type { Intervals, Log } from "./log-store.js";
 import { isTrimmed, readHistory, readPack, segmentStart } from "./segments.js";
 import { searchLastVersion } from "./unlisted.js";
 import { retryWrite } from "./upload.js";
 
-export interface Log {
-  store: Store;
-  schemas: KnownSchemas;
-  intervals?: Intervals | undefined;
-}
-
-/** For a simulation alone, whose short runs must reach what takes a real index thousands of commits. */
-export interface Intervals {
-  segment?: number;
-  ledger?: number;
-  keyTable?: number;
-  /** The parts of a manifest, which may then be of any size. */
-  manifest?: number;
-}
+export type { Intervals, Log };
 
 export const commitPath = (log: Log, version: number) =>
   `${log.store.location}/${commitKey(version)}`;

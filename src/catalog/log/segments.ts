@@ -6,7 +6,7 @@ import { type SegmentFolder, segmentKey } from "../layout.js";
 import type { Snapshot } from "../snapshot.js";
 import { damaged, encodeDocument } from "./document.js";
 import { fields, listOf, type Schema, text } from "./json-schema.js";
-import type { Log } from "./log.js";
+import type { Log } from "./log-store.js";
 
 export const SEGMENT_LENGTH = 1000;
 

@@ -2,7 +2,7 @@
 import { SpoolhouseError } from "../../errors.js";
 import { isHttpUrl, type Store, WriteRefused } from "../../store/store.js";
 import { commitKey } from "../layout.js";
-import type { Log } from "./log.js";
+import type { Log } from "./log-store.js";
 import { isTrimmed, segmentStart } from "./segments.js";
 
 /** So many commits are asked for at once. A hole this long would pass for the end of the log. */

@@ -5,6 +5,7 @@ import { SQL } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import type { Value } from "../../model/types.js";
 import { counted } from "../../wording.js";
+import { withinLimit } from "../page.js";
 import type { Resolved } from "../query.js";
 import { filteredSql } from "../select.js";
 import { type Amount, mergeStats, type Stat } from "./aggregate.js";
@@ -66,10 +67,8 @@ async function aggregate(
 }
 
 /** Aggregates each index by itself, and merges the results. */
-export async function stats(
-  { perIndex, names }: Resolved,
-  options: StatsOptions = {},
-): Promise<Stat[]> {
+export async function stats(resolved: Resolved, options: StatsOptions = {}): Promise<Stat[]> {
+  const { names } = resolved;
   const { of = [], bucket, histogram } = options;
   if (histogram !== undefined && of.length === 0) {
     throw invalidInput("A histogram needs something to measure. Name it with --of.");
@@ -80,7 +79,7 @@ export async function stats(
   const named = [...new Set(of)].map((name) => measuresOf(names, name, histogram?.toString()));
   const measures = of.length === 0 ? [PATCH_COUNT] : (await Promise.all(named)).flat();
   const results: Stat[][] = [];
-  for (const filtered of perIndex) {
+  for (const filtered of await withinLimit(resolved)) {
     for (const measure of measures) results.push(await aggregate(filtered, groups, measure));
   }
   return mergeStats(results);

@@ -6,7 +6,7 @@ import { currentTime } from "../../model/time.js";
 import type { SnapshotParts } from "../../read/query.js";
 import type { Selector } from "../../read/selectors/selector.js";
 import { mentionsNow } from "../../read/selectors/times.js";
-import type { Pinned } from "../pin-query.js";
+import type { Pinned } from "../pinned.js";
 import type { SessionRules } from "../rules.js";
 import type { Run } from "../runs/run-list.js";
 import { foldRuns } from "../runs/runs.js";
