@@ -7,9 +7,9 @@ import { allOf, anyOf, not, type Predicate, present, within } from "../engine/pr
 import { type FilteredParts, mergedBatches, ORIGIN } from "../engine/sorted.js";
 import { sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
+import { isSortKey, type SortKey } from "../model/answers/sort-key.js";
 import { jsonRecord } from "../model/json.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
-import { isSortKey, type SortKey } from "../model/sort-key.js";
 import { flatten } from "../tables/flatten.js";
 import { type JsonTable, jsonTexts, toJsonTable } from "../tables/write/json.js";
 import { recordTexts } from "../tables/write/record-json.js";

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Sized } from "../model/sized.js";
+import type { Sized } from "../model/answers/sized.js";
 import { untilAborted } from "./abort.js";
 
 interface Pending {

@@ -1,6 +1,6 @@
 /** What a client is told when its request gets no result. */
 import { type ErrorCode, SpoolhouseError } from "../errors.js";
-import { RowLimitError } from "../model/row-limit.js";
+import { RowLimitError } from "../model/answers/row-limit.js";
 import { counted } from "../wording.js";
 
 /** A status, and a message that is safe to show to any client. */

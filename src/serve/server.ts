@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import type { Index } from "../api/index.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
-import { DEFAULT_CODES, parseCodes } from "../model/seed-codes.js";
+import { DEFAULT_CODES, parseCodes } from "../model/fdsn/seed-codes.js";
 import { quoted } from "../wording.js";
 import { dropIfStalled } from "./download.js";
 import { availabilityRoutes, FDSN } from "./fdsn/routes.js";

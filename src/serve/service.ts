@@ -1,6 +1,6 @@
 import type { Index } from "../api/index.js";
 import { PatchCache, type PinnedSnapshot, pinSnapshot } from "../api/serving.js";
-import type { Sized } from "../model/sized.js";
+import type { Sized } from "../model/answers/sized.js";
 import { Cache } from "./cache.js";
 import { Gate } from "./gate.js";
 import type { ServeLimits } from "./limits.js";

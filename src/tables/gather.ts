@@ -1,7 +1,7 @@
 /** Keeps a table in memory, so that pages can be cut from it. */
 import { type KeptRows, keepRows, takeKept } from "../encode/kept-rows.js";
 import { type RowBatch, rowRange } from "../encode/records/rows.js";
-import { RowLimitError } from "../model/row-limit.js";
+import { RowLimitError } from "../model/answers/row-limit.js";
 import type { Table, TableColumn } from "./table.js";
 
 export interface Gathered {

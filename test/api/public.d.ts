@@ -59,7 +59,6 @@ export {
   NewSet,
   NewSetResult,
   Overlap,
-  PERIODS,
   PageOptions,
   PatchPage,
   PatchRecord,
@@ -185,6 +184,12 @@ interface ArrayAddress {
   offset?: number;
   strides?: number[];
   dataset?: string;
+  miniseed?: {
+    offset: number;
+    length: number;
+    stride: number;
+    count: number;
+  };
   blocks?: {
     length: number;
     skip?: number;
@@ -734,7 +739,7 @@ interface EncodedPart {
 }
 type Encodings = Partial<Record<"time" | "duration", number>>;
 type End = SelectorScalar | null | undefined;
-type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "source-changed"  | "unavailable";
+type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "source-changed"  | "unreadable"  | "unavailable";
 interface Explanation {
   parts: number;
   parts_kept: number;

@@ -1,6 +1,7 @@
 /** Folds a part's rows into its summary of runs. See spec/run-summaries.md. */
+
+import { periodOf } from "../../model/fdsn/sample-spans.js";
 import { attrKey, pathAttrKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
-import { periodOf } from "../../model/sample-spans.js";
 import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
 import { type Value, valueToText } from "../../model/types.js";
 import { overflowType } from "../overflow.js";

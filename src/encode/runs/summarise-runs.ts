@@ -1,6 +1,7 @@
 /** Chooses the columns of a part's summary of runs, and keeps it small enough for the log. */
+
+import { CODE_KEYS } from "../../model/fdsn/seed-codes.js";
 import { type ColumnRole, TIME_MIN_KEY } from "../../model/keys.js";
-import { CODE_KEYS } from "../../model/seed-codes.js";
 import { ACQUISITION_ATTR, STREAM_ATTRS } from "../../model/stream-attrs.js";
 import type { Vector } from "../records/rows.js";
 import { isConstant, schemaOf } from "../schema.js";

@@ -8,8 +8,8 @@ import {
   type JoinedSpans,
   periodOf,
   type SampleSpan,
-} from "../../model/sample-spans.js";
-import { type Codes, codesOf, type PatchCodes } from "../../model/seed-codes.js";
+} from "../../model/fdsn/sample-spans.js";
+import { type Codes, codesOf, type PatchCodes } from "../../model/fdsn/seed-codes.js";
 import type { Value } from "../../model/types.js";
 
 /** The unbroken spans of samples that have the same codes and rate. */

@@ -1,9 +1,9 @@
 /** Reads the query string of a GET and the body of a POST. */
 
 import { invalidInput } from "../../errors.js";
+import { CODE_NAMES, type Codes } from "../../model/fdsn/seed-codes.js";
 import { type ClosedSpan, earlier, later } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
-import { CODE_NAMES, type Codes } from "../../model/seed-codes.js";
 import { parseDuration, parseTime, TIME_MAX, TIME_MIN } from "../../model/time.js";
 import { counted, quoted } from "../../wording.js";
 import { Refusal } from "../refusals.js";

@@ -1,11 +1,11 @@
 /** Answers a request from the holdings. */
 
 import type { Holding } from "../../api/types.js";
+import { RowLimitError } from "../../model/answers/row-limit.js";
+import { cutTo, isSameRate, joinSpans, type SampleSpan } from "../../model/fdsn/sample-spans.js";
+import { CODE_NAMES, type Codes } from "../../model/fdsn/seed-codes.js";
 import { type ClosedSpan, earlier, later, unionOf } from "../../model/interval.js";
 import type { Nanoseconds } from "../../model/record.js";
-import { RowLimitError } from "../../model/row-limit.js";
-import { cutTo, isSameRate, joinSpans, type SampleSpan } from "../../model/sample-spans.js";
-import { CODE_NAMES, type Codes } from "../../model/seed-codes.js";
 import { compareText, compareValues } from "../../model/text-order.js";
 import type { AvailabilityRequest } from "./request.js";
 import { codeMatcher } from "./wildcards.js";

@@ -1,4 +1,4 @@
-import { RowLimitError } from "../../model/row-limit.js";
+import { RowLimitError } from "../../model/answers/row-limit.js";
 import { badCursor, offsetOf } from "./cursor.js";
 import type { Rows } from "./listing.js";
 

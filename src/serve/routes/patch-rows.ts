@@ -1,5 +1,5 @@
-import { RowLimitError } from "../../model/row-limit.js";
-import { isSortKey } from "../../model/sort-key.js";
+import { RowLimitError } from "../../model/answers/row-limit.js";
+import { isSortKey } from "../../model/answers/sort-key.js";
 import { badCursor } from "./cursor.js";
 import type { Rows } from "./listing.js";
 

@@ -1,8 +1,8 @@
 /** Each line's recording, packed small. Read once, it can be drawn for any window at any zoom. */
 
+import { RowLimitError } from "../../model/answers/row-limit.js";
+import type { Sized } from "../../model/answers/sized.js";
 import { clipped, hullOf, later, meets, type Span } from "../../model/interval.js";
-import { RowLimitError } from "../../model/row-limit.js";
-import type { Sized } from "../../model/sized.js";
 import type { Query } from "../../read/query.js";
 import { pinWhole } from "../answer.js";
 import type { Line } from "../lines/lines.js";

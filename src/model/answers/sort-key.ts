@@ -1,4 +1,4 @@
-import { TIME_MAX, TIME_MIN } from "./time.js";
+import { TIME_MAX, TIME_MIN } from "../time.js";
 
 /** A patch's place in time order, in JSON's own types. The time is nanoseconds, as text. */
 export type SortKey = [time: string | null, baseUri: string | null, path: string, id: string];

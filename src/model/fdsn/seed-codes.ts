@@ -1,9 +1,9 @@
 /** How patches map to FDSN's network, station, location and channel. See docs/server.md. */
 
-import { invalidInput } from "../errors.js";
-import { quoted } from "../wording.js";
-import { attrKey, coordKey, pathAttrKey } from "./keys.js";
-import type { Value } from "./types.js";
+import { invalidInput } from "../../errors.js";
+import { quoted } from "../../wording.js";
+import { attrKey, coordKey, pathAttrKey } from "../keys.js";
+import type { Value } from "../types.js";
 
 export const CODE_NAMES = ["network", "station", "location", "channel"] as const;
 

@@ -1,8 +1,8 @@
 /** Joins and cuts spans of samples, by FDSN's rules. */
 
-import { type ClosedSpan, earlier, later } from "./interval.js";
-import type { Nanoseconds } from "./record.js";
-import { compareValues } from "./text-order.js";
+import { type ClosedSpan, earlier, later } from "../interval.js";
+import type { Nanoseconds } from "../record.js";
+import { compareValues } from "../text-order.js";
 
 /** From a first sample to a last. */
 export interface SampleSpan {

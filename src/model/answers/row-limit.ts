@@ -1,5 +1,5 @@
-import { SpoolhouseError } from "../errors.js";
-import { counted } from "../wording.js";
+import { SpoolhouseError } from "../../errors.js";
+import { counted } from "../../wording.js";
 
 /** A result outgrew the limit that its caller set. The server answers this with a status of its own. */
 export class RowLimitError extends SpoolhouseError {
