@@ -9,9 +9,13 @@ async function refreshScript(catalog: Catalog): Promise<void> {
   await (await import("../sql/kept-script.js")).keepScript(catalog);
 }
 
-/** Once is enough, until an upgrade gives the index an id or another index is made in its place. */
+/**
+ * The script needs writing only once, unless an upgrade gives the index an id, or the index is made
+ * again.
+ */
 async function afterCommit(catalog: Catalog, { operation }: Commit): Promise<void> {
-  // Vacuum may have borrowed the script's room on a full disk, and will put it back itself.
+  // On a full disk, vacuum may have deleted the script to make room. It writes the script again
+  // itself.
   if (operation === "vacuum") return;
   const isNew = operation === "create" || operation === "upgrade";
   if (isNew || !hasCurrentScript.has(catalog)) await refreshScript(catalog);
@@ -26,12 +30,16 @@ export const openingWith =
   (location, options) =>
     openCatalog(location, { ...options, anonymous, requesterPays });
 
-/** `update` is what users run after a move, when it may well have nothing to commit. */
+/**
+ * Refreshes the script on opening. Users run `update` after moving an index, and it may then have
+ * nothing to commit.
+ */
 export const openingForUpdate =
   (access?: AccessOptions): OpenCatalog =>
   async (location, options) => {
     const catalog = await openingWith(access)(location, options);
-    // If the index cannot be written, a commit will say so, and without one it does not matter.
+    // Ignore a failure. If there is something to commit, the commit will report that the index
+    // cannot be written.
     if (!hasCurrentScript.has(catalog)) await refreshScript(catalog).catch(() => {});
     return catalog;
   };

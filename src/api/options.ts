@@ -17,7 +17,10 @@ export interface SnapshotOptions {
 }
 
 export interface SetOptions {
-  /** Even a snapshot that vacuum has removed, though its counts are then unknown. */
+  /**
+   * A version, a time or a tag. It may name a snapshot that vacuum has removed, whose counts are
+   * then unknown.
+   */
   asOf?: AsOf;
   onWarning?: (message: string) => void;
 }

@@ -1,4 +1,7 @@
-/** For callers that keep the rows of `Selection.status`, which are slow to find and quick to age. */
+/**
+ * For callers that cache the rows of `Selection.status`. Finding the rows is slow, but working out
+ * their ages again is quick.
+ */
 import type { LineStatus, StatusOptions } from "../sessions/status.js";
 import { status } from "./questions/sessions.js";
 import { ResultTable } from "./result-table.js";

@@ -14,8 +14,8 @@ export interface Timeline {
   /** About how much memory it holds. */
   bytes: number;
   /**
-   * A lane for each of the first 100 lines and for the one labelled `lane`, in a window of `bins`
-   * equal parts; by default all time, in 500.
+   * A lane for each of the first 100 lines, and for the one labelled `lane`. The window is divided
+   * into `bins`; by default it is all time, in 500.
    */
   view(options?: {
     start?: Nanoseconds;

@@ -1,4 +1,7 @@
-/** A scan's commit, which gives way to what others wrote while it ran. See "Scans" in spec/log.md. */
+/**
+ * Commits a scan, leaving out the sources that other writers changed while it ran. See "Scans" in
+ * spec/log.md.
+ */
 
 import { savedPattern } from "../catalog/saved-patterns.js";
 import type { Snapshot } from "../catalog/snapshot.js";
@@ -48,7 +51,8 @@ export async function commitScan(
       options.onWarning?.({ topic: message, path: job.under ?? ROOT, message }),
     start: comparison.snapshot,
     revise: reviser(job, comparison, pattern),
-    // The gone sources are named with their batches, so no later part can add to them.
+    // The sources that have gone are named together with their batches, so parts added since cannot
+    // hold more of them.
     retract: (snapshot, isAddition) =>
       dropGone && !isAddition ? goneSql(job, comparison, snapshot) : undefined,
   });
@@ -113,7 +117,10 @@ function reviser(job: Job, comparison: Comparison, firstPattern: string): Batch[
   };
 }
 
-/** The scan's rows would take such a source out of its set again. */
+/**
+ * Refuses the scan if one of its sources has joined a set meanwhile, since its new rows would take
+ * it out again.
+ */
 async function checkNoneJoinedSets(
   { catalog: { store }, baseUri }: Job,
   comparison: Comparison,

@@ -4,7 +4,10 @@ import { locationOf } from "../scan/archive.js";
 import { counted } from "../wording.js";
 import type { Job } from "./job.js";
 
-/** A mount that is away leaves an empty folder, or a link to nothing. Its sources would lose their sets. */
+/**
+ * A disk that is not mounted looks like an empty folder, or a broken link. Dropping its sources
+ * would lose their sets.
+ */
 export function checkEmptiedFolders({ archive, options }: Job, emptied: readonly string[]): void {
   const standing = emptied
     .map((folder) => locationOf(archive, folder))

@@ -30,7 +30,10 @@ const PATHS_A_PASS = 10_000;
 const GATHER_MS = 20;
 const LISTINGS_AT_ONCE = 16;
 
-/** Whatever has arrived, each time that it is asked, so that a list which never ends is followed. */
+/**
+ * Each step gives all the paths that have arrived so far, so that a list which never ends is still
+ * indexed.
+ */
 export async function* bursts(paths: Iterable<string> | AsyncIterable<string>) {
   const stream = Readable.from(paths, { highWaterMark: PATHS_A_PASS });
   for await (const first of stream) {
@@ -126,7 +129,10 @@ async function listPaths(job: Job, given: readonly string[]) {
   return { paths, pages, rows, empty: paths.filter((_, i) => listed[i]!.length === 0) };
 }
 
-/** A named file may be a source of an invalid set under a new name, which must not bring it back. */
+/**
+ * A named file may be a renamed source of an invalid set. Finds those sources, so that the new name
+ * does not bring their patches back.
+ */
 async function invalidLookalikes(job: Job, snapshot: Snapshot, pages: Page[]): Promise<string[]> {
   const { store } = job.catalog;
   const sources = pages.flatMap(({ files, folder }) => (folder ? [folder, ...files] : files));

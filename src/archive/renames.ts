@@ -19,7 +19,10 @@ import { type Comparison, rowsOfArchive } from "./comparison.js";
 import type { Job } from "./job.js";
 import { withPathAttrs } from "./row-attrs.js";
 
-/** A rule that selects by path lets go of a file that moves away, which may not have been meant. */
+/**
+ * A rule that selects by path stops applying to a file that has been moved. Warns of that, since it
+ * may not be meant.
+ */
 async function* lostCorrections(
   snapshot: Snapshot,
   { before, renamed }: Record<"before" | "renamed", RowBatch>,

@@ -1,4 +1,4 @@
-/** Relative paths mean nothing without a root, so an index must not mix two archives unawares. */
+/** Relative paths mean nothing without a root, so an index must never mix two archives by accident. */
 import { basename, dirname } from "node:path";
 import type { Catalog } from "../catalog/catalog.js";
 import { INDEX_FOLDER } from "../catalog/layout.js";

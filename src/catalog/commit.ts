@@ -35,7 +35,7 @@ export interface Tag {
 
 export const tagsSchema = listOf(fields({ name: text, version: whole }));
 
-/** What outlives a commit in `history/`. */
+/** The fields of a commit that `history/` keeps after vacuum has deleted the commit itself. */
 const lastingFields = {
   /** Random, so that a writer can tell its own commit from a rival's. */
   id: text,
@@ -47,7 +47,7 @@ const lastingFields = {
   counts: fields({ patches: whole, replaced: whole, removed: whole }),
   /** The `--id` of an append. */
   key: nullable(text),
-  /** Those of the other appends that share the commit. */
+  /** The keys of the other appends that share this commit. */
   moreKeys: optional(listOf(text)),
   archiveRoot: nullable(text),
   createSets: listOf(setSchema),
@@ -111,7 +111,10 @@ export const NO_CHANGE = {
   removeTags: [],
 } satisfies Partial<Commit>;
 
-/** A commit ends with the checksum of all that precedes it: a flipped bit in a bound is valid JSON. */
+/**
+ * A commit ends with a checksum of all that precedes it, because a flipped bit in a bound would
+ * still be valid JSON.
+ */
 const seal = (body: Uint8Array | string) => `,"sha256":"${sha256(body)}"}\n`;
 const SEAL_BYTES = seal("").length;
 

@@ -19,7 +19,7 @@ export function markReachable(
   const sparedSnapshots = new Set<number>();
   let sparedThrough = oldestWanted;
   return async (latest: Snapshot): Promise<void> => {
-    // Another vacuum may have given up more, and trimmed it away.
+    // Another vacuum may have kept less history, and already trimmed the older commits.
     const oldest = Math.max(oldestWanted, latest.oldestVersion);
     const spare = (files: string[]) => {
       for (const file of files) garbage.delete(file);
@@ -40,7 +40,7 @@ export function markReachable(
   };
 }
 
-/** A read failed because vacuum, rightly, deleted a part of its snapshot. */
+/** A read failed because its snapshot was too old to keep, and vacuum deleted one of its parts. */
 export class OvertakenByVacuum extends SpoolhouseError {}
 
 const NAMES_PART = new RegExp(PART_KEY.source.slice(1, -1));

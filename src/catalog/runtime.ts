@@ -23,7 +23,10 @@ export const randomId = (runtime: Runtime) => runtime.randomBytes(16).toString("
 
 export const latestOf = (...times: Nanoseconds[]) => BigInt64Array.from(times).sort().at(-1)!;
 
-/** Waits for a random time, so that racers fall out of step, below a cap that doubles. */
+/**
+ * Waits for a random time, so that racing writers do not collide again. The longest wait doubles
+ * with each attempt.
+ */
 export function backOff(runtime: Runtime, attempt: number, longestMs: number): Promise<void> {
   const jitter = runtime.randomBytes(2).readUInt16BE() / 2 ** 16;
   return runtime.sleep(jitter * Math.min(longestMs, 10 * 2 ** attempt));

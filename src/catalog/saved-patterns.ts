@@ -8,7 +8,10 @@ import type { Snapshot } from "./snapshot.js";
 export const archiveKey = (baseUri: string | undefined) =>
   baseUri === undefined ? "own" : sha256(baseUri);
 
-/** Empty for none. Format 1 can only tell the latest, whatever the snapshot. */
+/**
+ * Empty if there is none. An index in format 1 stores only the latest pattern, whichever snapshot
+ * is asked for.
+ */
 export async function savedPattern(store: Store, snapshot: Snapshot, baseUri?: string) {
   const archive = archiveKey(baseUri);
   if (isFormat1(snapshot.format)) return patternInFiles(store, archive);

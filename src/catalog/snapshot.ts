@@ -57,7 +57,10 @@ export function applyCommit(snapshot: Snapshot, commit: Commit): Snapshot {
   };
 }
 
-/** Why the commit may not follow the snapshot, if it may not. Writers and readers both ask. */
+/**
+ * Says why the commit may not follow the snapshot, or returns undefined. Writers and readers both
+ * check this.
+ */
 export function validateCommit(commit: Commit, snapshot: Snapshot): string | undefined {
   if ((commit.parentId ?? "") !== snapshot.id) return `does not follow version ${snapshot.version}`;
   if (commit.timeNs <= snapshot.timeNs) return "is no later than the commit before it";
@@ -76,7 +79,10 @@ export const isCutOff = (file: string, snapshot: Snapshot) =>
 export const isRetained = (version: number, latest: Snapshot) =>
   version >= latest.oldestVersion || [...latest.tags.values()].includes(version);
 
-/** Whether vacuum may have deleted something that `earlier` kept. A lost tag frees it with no commit. */
+/**
+ * Whether vacuum may have deleted something that `earlier` needed. Once a tag is deleted, vacuum
+ * can do that with no commit.
+ */
 export const vacuumedSince = (earlier: Snapshot, latest: Snapshot) =>
   latest.oldestVersion > earlier.oldestVersion ||
   latest.cutoffNs > earlier.cutoffNs ||

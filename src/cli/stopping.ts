@@ -16,7 +16,7 @@ export function handleSignals(): void {
         return;
       }
       removeTemporaries();
-      // To die of the signal, and not just exit, is what stops a shell's loop too.
+      // Die of the signal, and do not just exit, so that a shell's loop stops too.
       process.off(signal, handle).kill(process.pid, signal);
     };
     process.on(signal, handle);

@@ -11,7 +11,7 @@ export class AlikeRows {
     this.groups = new Int32Array(rows);
   }
 
-  /** Parts the rows whose keys differ. */
+  /** Separates the rows whose keys differ. */
   splitBy(keyOf: (row: number) => unknown): void {
     const { groups } = this;
     const known = this.firsts.map(() => new Map<unknown, number>());
@@ -29,7 +29,7 @@ export class AlikeRows {
     this.firsts = firsts;
   }
 
-  /** Parts the rows that have a value from those that have none. */
+  /** Separates the rows that have a value from those that have none. */
   splitByPresence(vector: Vector): void {
     const isPresent = presence(vector);
     if (isPresent && soleValue(vector) !== null) this.splitBy(isPresent);
@@ -39,7 +39,7 @@ export class AlikeRows {
     if (soleValue(vector) !== undefined) return;
     this.splitByPresence(vector);
     if (vector.layout === "text") this.splitBy((row) => vector.dictionary[vector.codes[row]!]);
-    // A map takes the two zeros for one key.
+    // A Map treats 0 and -0 as one key.
     else this.splitBy((row) => (Object.is(vector.values[row], -0) ? "-0" : vector.values[row]));
   }
 }

@@ -20,11 +20,12 @@ function floatBounds(values: Float64Array): [number, number] | undefined {
     if (values[i]! < min) min = values[i]!;
     if (values[i]! > max) max = values[i]!;
   }
-  // Equal bounds promise that every value is that one, which a NaN or a second zero would break.
+  // Equal bounds tell readers that every row has that one value. That would be false with a NaN, or
+  // with both 0 and -0.
   return min < max ? [min, max] : undefined;
 }
 
-/** Compares halves, since reading each value whole would allocate it. */
+/** Compares 32-bit halves, since reading each whole value would allocate a bigint. */
 function int64Bounds(values: BigInt64Array): [bigint, bigint] {
   const words = halvesOf(values);
   const isLess = (a: number, b: number): boolean =>

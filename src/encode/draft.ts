@@ -39,7 +39,7 @@ export interface Draft {
 
 const BYTES: Record<Layout, number> = { text: 4, bool: 1, float: 8, int64: 8 };
 
-/** A value that repeats is only counted, and written out in one go when its run ends. */
+/** A value that repeats is only counted. Its copies are written in one go when another value comes. */
 export class ColumnBuilder {
   readonly layout: Layout;
   length = 0;

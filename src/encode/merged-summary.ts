@@ -1,4 +1,4 @@
-/** One summary for several parts, which prunes no row that theirs would keep. */
+/** One summary for several parts. It never prunes a row that their own summaries would keep. */
 import { keyOf } from "../model/keys.js";
 import { compareText, compareValues } from "../model/text-order.js";
 import { valueToText } from "../model/types.js";
@@ -39,7 +39,8 @@ function mergedColumn(parts: readonly PartSummary[], key: string) {
     ? []
     : bounds.flatMap((pair) => pair!).sort(compareValues);
   const texts = new Set(ends.map((end) => valueToText(end, type)));
-  // The two zeros compare as equal, yet bounds that are the same text promise one value.
+  // 0 and -0 compare as equal, but bounds with the same text tell readers that there is only one
+  // value.
   const isSound =
     ends.length > 0 && (texts.size === 1 || compareValues(ends[0]!, ends.at(-1)!) < 0);
   return {

@@ -45,7 +45,7 @@ export function writeParquet(columns: readonly StoredVector[], rows: number): Ui
     footerKeys: new Map([["spoolhouse.part_format", PART_FORMAT]]),
   };
   const pieces = [columns.map(({ vector }) => vector)];
-  // One row group would share no chunk.
+  // With only one row group, there is no constant chunk to reuse.
   if (rows <= ROW_GROUP_ROWS) return wholeFile(layout, pieces);
   const writer = new ParquetWriter(layout);
   return Buffer.concat([writer.start(), ...writer.rowGroups(pieces), writer.end()]);

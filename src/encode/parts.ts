@@ -1,4 +1,4 @@
-/** Cuts a stream of records or rows into parts, in bounded memory. */
+/** Divides a stream of records or rows into parts, in bounded memory. */
 import type { Tinypool } from "tinypool";
 import { invalidInput } from "../errors.js";
 import { WORKER_LIMITS } from "../host/address-space.js";
@@ -57,7 +57,10 @@ function leaseWorker() {
   };
 }
 
-/** Keeps that thread from one encoding to the next, since it takes as long to start as a part does. */
+/**
+ * Keeps the encoding thread alive between encodings, since starting it takes as long as encoding a
+ * part.
+ */
 export async function keepingWorker<T>(work: () => Promise<T>): Promise<T> {
   const { release } = leaseWorker();
   return work().finally(release);

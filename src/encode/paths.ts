@@ -10,9 +10,13 @@ function sharedPrefix(a: readonly string[], b: readonly string[]): number {
   return at < 0 ? b.length : at;
 }
 
-/** Texts that part a sample of the paths where they differ earliest: between arms, then days. */
+/**
+ * Texts that divide a sample of the paths where they differ earliest: first between arms, then
+ * between days.
+ */
 function splitPoints(paths: readonly string[], most: number): string[] {
-  // Multiples of the golden ratio do not fall in step with arms that take turns.
+  // Sample at multiples of the golden ratio. An even stride could always land on the same arm, if
+  // arms take turns.
   const spread = (_: unknown, i: number): string =>
     paths[Math.floor(((i * 0.6180339887) % 1) * paths.length)]!;
   const sample = paths.length > SAMPLE_SIZE ? Array.from({ length: SAMPLE_SIZE }, spread) : paths;
@@ -26,7 +30,10 @@ function splitPoints(paths: readonly string[], most: number): string[] {
     .sort(compareText);
 }
 
-/** A few ranges that cover the paths. One would prune nothing: a part mixes every arm's paths. */
+/**
+ * A few ranges that cover the paths. A single range would prune nothing, since a part mixes every
+ * arm's paths.
+ */
 export function pathRanges(paths: readonly string[]): PathRanges {
   const compare = textComparer(paths);
   const splits = splitPoints(paths, Math.min(31, 3 + (paths.length >> 8)));

@@ -86,7 +86,7 @@ function readVector(vector: Bindings.Vector, type: Bindings.Type, rows: number):
   const valid = readValidity(vector, rows);
   const copy = (width: number): ArrayBuffer => {
     const bytes = new Uint8Array(duckdb.vector_get_data(vector, rows * width));
-    // DuckDB leaves old memory under a null, which Arrow output would give away.
+    // DuckDB leaves old memory in the slot of a null. Clear it, or Arrow output would leak it.
     for (let row = valid?.indexOf(0) ?? -1; row >= 0; row = valid!.indexOf(0, row)) {
       const next = valid!.indexOf(1, row);
       const end = next < 0 ? rows : next;

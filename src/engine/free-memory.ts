@@ -24,8 +24,9 @@ const BYTES_PER_VALUE = 16;
 const weights = new WeakMap<object, ArrayBuffer>();
 
 /**
- * Only garbage collection frees a result, and V8 cannot see its size, so spent ones would pile up.
- * A buffer of that size makes it count, and takes no memory since it is never touched.
+ * A result is freed only by garbage collection, and V8 cannot see its size, so finished results
+ * would pile up. Attaching a buffer of that size makes V8 count it. The buffer takes no memory,
+ * since it is never touched.
  */
 export function weighed(result: DuckDBMaterializedResult): DuckDBMaterializedResult {
   weights.set(result, new ArrayBuffer(result.rowCount * result.columnCount * BYTES_PER_VALUE));

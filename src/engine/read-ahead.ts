@@ -1,4 +1,7 @@
-/** The items of each job in turn. One that `startsEarly` begins with the one before it. */
+/**
+ * Gives the items of each job in order. A job that `startsEarly` is started together with the one
+ * before it.
+ */
 export async function* inTurn<Job, T>(
   jobs: Iterator<Job, void>,
   start: (job: Job) => AsyncGenerator<T>,

@@ -1,4 +1,4 @@
-/** Plans a read in time order as a run of small sorts, rather than one sort of everything. */
+/** Divides a read in time order into many small sorts, rather than one sort of everything. */
 
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
@@ -20,7 +20,7 @@ interface PartSpan<Part> {
   rows: number;
 }
 
-/** A part that stands alone for this many rows is read as it is, with no sort. */
+/** A part that overlaps no other for this many rows is read as it is, with no sort. */
 const SOLO_ROWS = 16_384;
 
 function spanOf<Part extends PartSummary>(part: Part): PartSpan<Part> | undefined {
@@ -30,7 +30,7 @@ function spanOf<Part extends PartSummary>(part: Part): PartSpan<Part> | undefine
   return { part, from: from!, to: last! + 1n, rows: part.counts[column.position]! };
 }
 
-/** Times at which to cut, taking each part's rows to be spread evenly over its span. */
+/** The times that divide the slices, assuming that each part's rows are spread evenly over its span. */
 function cutPoints(spans: readonly PartSpan<unknown>[], sliceRows: number): bigint[] {
   const edges = spans
     .flatMap((span) => [

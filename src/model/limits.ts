@@ -6,7 +6,7 @@ export const MAX_DIMS = 64;
 /** Each attr name and kind is one column, and each coord up to nine. */
 export const MAX_BATCH_COLUMNS = 50_000;
 
-/** A part is cut at the first of these that it reaches, which bounds a writer's memory. */
+/** A part ends at the first of these limits that it reaches, which bounds a writer's memory. */
 export const PART_ROWS = 131_072;
 export const PART_CELLS = 8_000_000;
 export const PART_TEXT_LENGTH = 48_000_000;

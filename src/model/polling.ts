@@ -5,10 +5,10 @@ import { SpoolhouseError } from "../errors.js";
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Polling {
-  /** The pause between the end of one run and the start of the next. */
+  /** The pause between the end of one pass and the start of the next. */
   pauseMs: number;
   signal: AbortSignal;
-  /** Whether the next run should go ahead after this failure. */
+  /** Whether the next pass should go ahead after this failure. */
   mayPass: (error: SpoolhouseError) => boolean;
   onError?: ((error: SpoolhouseError) => void) | undefined;
 }

@@ -37,7 +37,7 @@ export type Coord =
 
 export type CoordKind = Coord["kind"];
 
-/** The summary of one array in one source. */
+/** What the index knows of one array in one source. */
 export interface PatchRecord {
   base_uri?: string;
   source_path: string;

@@ -23,7 +23,7 @@ const TYPES = {
 
 export type TypeName = keyof typeof TYPES;
 
-/** Versions to write, for fleets whose readers lag. */
+/** The versions to write, for sites where some readers run an older release. */
 export type Encodings = Partial<Record<"time" | "duration", number>>;
 
 export interface TypeVersion {

@@ -14,7 +14,8 @@ export async function countCutPatches(
   for (const selector of selectors.filter(({ negated }) => !negated)) {
     const targets = resolveName(resolved.names, selector.name);
     if (targets.every(({ low, high }) => low === high)) continue;
-    // With its ends swapped, a span overlaps a range only if it lies within it.
+    // Swap each patch's ends. The test for overlap then holds only for a patch that lies wholly
+    // within the range.
     const swapped = targets.map((target) => ({ ...target, low: target.high, high: target.low }));
     inside.push(await matchTargets(selector, swapped, resolved.names));
   }

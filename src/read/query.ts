@@ -32,7 +32,10 @@ export const selectorsFor = ({ selectors, ownSelectors }: Query, position: numbe
   ...(ownSelectors?.[position] ?? []),
 ];
 
-/** The query, of the other's indexes too. The other's selectors go on holding for those alone. */
+/**
+ * Adds the other query's indexes to this query. The other's selectors still hold, for its indexes
+ * alone.
+ */
 export function joined(query: Query, other: Query): Query {
   const { asOf, includeInvalid, uncorrected, limit, maxSamples } = other;
   if ((asOf ?? includeInvalid ?? uncorrected ?? limit ?? maxSamples) !== undefined) {

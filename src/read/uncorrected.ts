@@ -69,7 +69,10 @@ function restoredSummary(part: PartEntry, key: string): [number, string | null, 
   return [count, ends[0]!, ends.at(-1)!];
 }
 
-/** Parts that share a list of columns must go on doing so, since readers memoise on it. */
+/**
+ * Parts that share a list of columns must still share one afterwards, since readers cache their
+ * work by that list.
+ */
 const bySchema = new WeakMap<Schema, Restored>();
 
 function uncorrectedPart(part: PartEntry): PartEntry {

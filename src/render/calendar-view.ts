@@ -24,7 +24,7 @@ function dayView(all: readonly RecordedLine[], day: Span): DayView[] {
   return [{ day: formatTime(day.start).slice(0, 10), fraction, streams: lines.length, gaps }];
 }
 
-/** Days are cut to the `selected` window, as those of `coverage` are. */
+/** Days are trimmed to the `selected` window, as those of `coverage` are. */
 export function calendarView(
   lines: readonly RecordedLine[],
   asked: number | undefined,

@@ -40,7 +40,10 @@ function findStop(lines: readonly RecordedLine[], from: GapStep["from"]): Stop |
   return stop && from.start < stop.end ? stop : undefined;
 }
 
-/** Going on, a gap with neither end in view is passed over, or a dead line would catch each step. */
+/**
+ * Skips a gap that has neither end in view. Otherwise the long gap of a stopped line would be found
+ * at every step.
+ */
 function nearestToWindow(lines: readonly RecordedLine[], lane: number, window: Span, step: number) {
   const { starts, ends } = lines[lane]!;
   const i =

@@ -17,7 +17,10 @@ export const readableTime = (time: bigint): string => readableCell(time, { type:
 /** The columns that a line needs besides its bins. */
 export const MARGIN = "  100.00%".length;
 
-/** Time before a stream began, or after it ended, is no part of its fraction unless it was asked for. */
+/**
+ * Time before a stream began, or after it ended, counts in its fraction only if the window asked
+ * for that time.
+ */
 export const isMeasured = (lane: LineCoverage, bin: Coverage): boolean =>
   bin.sessions > 0 || meets(bin, lane);
 

@@ -43,7 +43,7 @@ export function blockCached(
         `truncated or corrupt: it needs ${length} bytes at offset ${offset}, but has ${size} in all`,
       );
     }
-    // Whoever asks for a whole block keeps it, so a second copy would only cost time.
+    // A caller that asks for a whole block keeps it, so caching a second copy would only cost time.
     const isNewBlock =
       length === blockBytes && offset % length === 0 && !blocks.has(offset / length);
     if (isNewBlock || length > 2 * blockBytes) return fetch([{ offset, length }])[0]!;

@@ -6,7 +6,10 @@ import { quoted } from "../wording.js";
 export type PathAttrs = (path: string, isFolder?: boolean) => Record<string, string> | undefined;
 
 const PAIR = /^([^=]{1,255})=(.+)$/s;
-/** Hive's word for no value, `__HIVE_DEFAULT_PARTITION__`, falls apart at this into no pair. */
+/**
+ * Splitting at this leaves no pair in `__HIVE_DEFAULT_PARTITION__`, which is Hive's word for no
+ * value.
+ */
 const PAIR_SEPARATOR = "__";
 /** It starts with a letter, so that `depth=1.5` keeps its decimals. */
 const EXTENSION = /\.[a-z][a-z\d]*$/i;

@@ -17,7 +17,7 @@ interface Visit {
   path: string;
   /** The real path of this folder, then those of the folders above it. */
   ancestors: string[];
-  /** The names that lead from here to the scope's `under`. */
+  /** The folder names between this folder and the scope's `under`. */
   namesToScope: string[];
 }
 

@@ -5,7 +5,7 @@ import { hangUpSignal } from "./abort.js";
 import { refusalFor } from "./refusals.js";
 import type { Service } from "./service.js";
 
-/** So that a slow client is seen to make progress through a large chunk. */
+/** Write this much at a time, so that a slow client is seen to make progress through a large chunk. */
 const PIECE_BYTES = 65_536;
 
 /** Over HTTP/1.0, which some proxies speak, a plain close would pass for the end of the file. */

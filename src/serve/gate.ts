@@ -31,8 +31,8 @@ export class Gate {
     }
     const stop = new AbortController();
     signal.addEventListener("abort", () => stop.abort(signal.reason));
-    // The queue hears of an abort only while the job waits. It would free a running job's place at
-    // once, though DuckDB may not have stopped yet.
+    // Pass the abort to the queue only while the job is waiting. For a running job, the queue would
+    // free its place at once, though DuckDB may not have stopped yet.
     const dequeue = new AbortController();
     const leaveQueue = (): void => dequeue.abort(signal.reason);
     signal.addEventListener("abort", leaveQueue);

@@ -10,7 +10,7 @@ export function pinWhole(query: Query): Promise<Pinned> {
   throw invalidInput("A limit on patches would make false gaps. Select a time window instead.");
 }
 
-/** So many rows take about 500 MiB. */
+/** This many rows take about 500 MiB. */
 const MAX_ROWS = 2_000_000;
 
 export function checkRows(rows: number, advice: string): void {
@@ -22,7 +22,7 @@ export function checkRows(rows: number, advice: string): void {
 function renumber(streams: readonly Stream[]): void {
   const lines = new Map<string, number>();
   for (const [id, stream] of streams.entries()) {
-    // Each kind of axis was read apart, and has its own numbers so far.
+    // Each kind of axis was read separately, so until now their lines could share a number.
     const key = `${stream.kind} ${stream.line}`;
     if (!lines.has(key)) lines.set(key, lines.size);
     Object.assign(stream, { id, line: lines.get(key) });

@@ -45,7 +45,7 @@ function gapBetween({ start, end }: Span, before: Edge, after: Edge | undefined)
   };
 }
 
-/** Stands for a stretch that was not read. Its line then has only the one stream. */
+/** Stands in for a stretch that was not read, which happens only if the line has a single stream. */
 function unreadEdge({ members }: Line): Edge {
   const { stream } = members[0]!;
   return { stream, acquisition: acquisitionOf(stream) };

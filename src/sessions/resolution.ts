@@ -66,7 +66,7 @@ export async function inChosenProducts(
     ),
   );
   const chosen = stations.map((station) => choose(station, window, maxSamples).foundStream);
-  // What has no step in absolute time is no decimated product, so there is nothing to choose.
+  // A stream with no step in absolute time is not a decimated product, so it is always kept.
   const stepless = found.streams.filter(({ stream }) => !stream.step);
   return anyOf([inStreams(found, [...chosen, ...stepless]), not(present(TIME_MIN_KEY))]);
 }

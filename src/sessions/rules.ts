@@ -33,7 +33,7 @@ export const MAX_SIDE_BY_SIDE = 100;
 
 export const DEFAULT_TOLERANCE = 1.5;
 
-/** Two steps, or two positions, are the same if they differ by at most this share of a step. */
+/** Two steps, or two positions, count as the same if they differ by at most this share of a step. */
 export const STEP_SLACK = 0.01;
 
 /** The same for a numeric coord of one value, which has no step. */

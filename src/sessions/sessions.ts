@@ -9,7 +9,7 @@ import { compileSessionSelectors, holdsFor } from "./session-fields.js";
 import { ABSOLUTE_TIME, RELATIVE_TIME } from "./streams/axis.js";
 
 export interface SessionOptions extends SessionRules {
-  /** Read only the time window, which is quicker, and cut the rows to it. */
+  /** Read only the time window, which is quicker, and trim the rows to it. */
   clip?: boolean | undefined;
 }
 

@@ -2,7 +2,7 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import type { SchemaColumn } from "../encode/schema.js";
 
-/** The members of DuckDB's syntax tree that matter here. */
+/** The properties of DuckDB's syntax tree that matter here. */
 interface SyntaxNode {
   class?: string;
   column_names?: string[];
@@ -34,14 +34,15 @@ function namesIn(syntaxTree: string): string[] | undefined {
   return paths.flat().map((name) => name.toLowerCase());
 }
 
-/** Tells the columns that the views must have. It errs toward keeping one. */
+/** Says which columns the views must have. In doubt, it keeps a column. */
 export async function neededColumns(
   connection: DuckDBConnection,
   query: string,
 ): Promise<(column: SchemaColumn) => boolean> {
   const parse = "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)";
   const names = namesIn(String((await connection.runAndReadAll(parse, [query])).value(0, 0)));
-  // A column goes by its key only while a rival claims its plain name, so the rival must stay.
+  // A column is named by its key only while another column has the same plain name, so that other
+  // column must be kept too.
   if (!names || names.some((name) => name.includes(":"))) return () => true;
   return ({ stored, role }) =>
     !stored.overflow ||

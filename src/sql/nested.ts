@@ -7,7 +7,7 @@ export const PATCH_ROWS = "FROM spoolhouse_rows WHERE source_status IS NULL AND 
 const boundFields = (suffix: string, type: string, kinds: string, fields: string[]) =>
   fields.map((field) => [`${field}_${suffix}`, type, `(${kinds}):${field}`]);
 
-/** The members of a coord's struct: name, type, and a pattern for the `kind:field` that fills it. */
+/** The fields of a coord's struct: name, type, and a pattern for the `kind:field` that fills it. */
 const COORD_MEMBERS = [
   ["dtype", "VARCHAR", ".*:dtype"],
   ["dims", "VARCHAR[]", ".*:dims"],

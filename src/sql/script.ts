@@ -30,7 +30,10 @@ const PLACED =
 
 export const isPortable = (script: string) => script.includes(`\n${PORTABLE}\n`);
 
-/** A shell goes on after an error, and must not then build on what an earlier run left. */
+/**
+ * A shell carries on after an error. Drop the old definitions first, so that it cannot use those of
+ * an earlier script.
+ */
 function forget(statements: readonly string[]): string {
   const lines = statements.flatMap(definitionsIn).flatMap(({ kind, name }) => {
     if (kind === "MACRO") return [];

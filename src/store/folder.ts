@@ -70,7 +70,8 @@ export class FolderStore implements Store {
         throw unavailable("delete", path, error);
       });
     }
-    // Every listing of the log would wade through the folders that trimming has emptied.
+    // Remove the folders that trimming has emptied, or every listing of the log would have to read
+    // them.
     for (const folder of new Set(keys.map((key) => /^(.+\/.+)\//.exec(key)?.[1]))) {
       if (folder) await rmdir(join(this.location, folder)).catch(() => {});
     }
@@ -94,7 +95,8 @@ export class FolderStore implements Store {
         throw this.#refusal(error);
       }
       const outcome = await moveIntoPlace(temporary, path);
-      // Even if the name was taken: it may be ours, from a try that failed at this step.
+      // Sync even if the name existed already. The file may be from our own earlier try, which
+      // failed at this step.
       await syncFolder(dirname(path));
       return outcome;
     } catch (error) {

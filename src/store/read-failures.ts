@@ -1,6 +1,7 @@
 /**
- * A query that cannot read a part knows only its store. Whether that is damage depends on the log,
- * so whoever has the log open leaves a way to ask here.
+ * A query that cannot read a part has only the store, and not the log. But only the log can tell
+ * whether the part is damaged or was vacuumed. So whoever has the log open registers a function
+ * here that can tell.
  */
 import { messageOf } from "../errors.js";
 import type { Store } from "./store.js";

@@ -1,4 +1,4 @@
-/** Keeps a table in memory, so that pages can be cut from it. */
+/** Keeps a table in memory, so that it can be served in pages. */
 import { type KeptRows, keepRows, takeKept } from "../encode/kept-rows.js";
 import { type RowBatch, rowRange } from "../encode/records/rows.js";
 import { RowLimitError } from "../model/answers/row-limit.js";

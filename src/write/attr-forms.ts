@@ -54,7 +54,7 @@ function shownAt({ columns }: RowBatch, keys: readonly string[], row: number): V
   return null;
 }
 
-/** Beside a missing value, pandas makes every int a float, and rounds it if it must. */
+/** If a column of ints has a missing value, pandas turns them all into floats, and may round them. */
 const saysTheSame = (given: Value, held: Value): boolean =>
   String(given) === String(held) || (typeof held === "bigint" && given === Number(held));
 

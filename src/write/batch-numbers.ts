@@ -1,4 +1,4 @@
-/** A batch's number is random, but for a mark that tells appended rows from scanned ones. */
+/** A batch's number is random, except for a mark that tells appended rows from scanned ones. */
 import type { Runtime } from "../catalog/runtime.js";
 
 const MARK_BITS = 0xffffn;

@@ -19,7 +19,7 @@ export interface RemoveResult {
   sources: number;
   /** All those of the sources. */
   patches: number;
-  /** Those of them that did not match, and went with a patch that did. */
+  /** The patches that did not match, and were removed because another patch of their source did. */
   unmatchedPatches: number;
   /** The paths of the first ten sources, in order. */
   firstPaths: string[];

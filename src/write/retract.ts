@@ -16,7 +16,10 @@ export interface Removal {
    * the whole snapshot or, as an addition to its earlier answers, about only the parts that are new.
    */
   retract?: (snapshot: Snapshot, isAddition: boolean) => Sql | undefined | Promise<Sql | undefined>;
-  /** Whether a source goes depends on the rows of others, so `retract` is never asked for an addition. */
+  /**
+   * Set this if whether a source goes depends on other sources' rows. `retract` is then always
+   * asked about the whole snapshot.
+   */
   dependsOnAllRows?: boolean;
 }
 
@@ -60,7 +63,7 @@ export function retractionFinder(catalog: Catalog, { retract, dependsOnAllRows }
   }
 
   return async (snapshot: Snapshot, written: readonly PartEntry[]): Promise<Retracted> => {
-    // A batch that is revised only ever loses sources.
+    // Revising a batch can drop sources, but never add any.
     const batchRows = written.reduce((rows, part) => rows + part.rows, 0);
     const earlier = await stillHolding(snapshot, batchRows);
     // If this attempt fails part-way, `retract` may have been asked already, so the next starts afresh.
@@ -83,7 +86,7 @@ const sum = (a: Retracted, b: Retracted): Retracted => ({
   sources: a.sources + b.sources,
 });
 
-/** A set never becomes valid again, so the count tells. */
+/** A set never becomes valid again, so comparing the counts is enough. */
 export const hasNewInvalidSets = (before: Snapshot, after: Snapshot) =>
   after.invalidSets.size > before.invalidSets.size;
 

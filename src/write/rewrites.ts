@@ -80,7 +80,7 @@ export function partRewriter(catalog: Catalog) {
   };
 }
 
-/** The fields of a commit that publish it. */
+/** The fields of the commit that publishes a rewrite. */
 export const publishing = ({ removed, added, changedRows }: Rewritten) => ({
   counts: { patches: changedRows, replaced: changedRows, removed: 0 },
   removeParts: removed.map(({ file }) => file),

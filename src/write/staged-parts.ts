@@ -63,7 +63,7 @@ export class StagedParts {
   }
 }
 
-/** The sets that a part's rows are in. */
+/** The names of the sets that a part's rows are in. */
 export const setsOf = (part: PartEntry) =>
   part.columns.find((column) => column.name === "set")?.units ?? [];
 

@@ -116,7 +116,7 @@ class IndexInfo(TypedDict):
     sources: int
     """Those that have patches."""
     patches: int
-    """Observations are not among them."""
+    """Does not count observations."""
     observations: int
     empty_sources: int
     failed_sources: int
@@ -199,7 +199,7 @@ class RemoveResult(TypedDict):
     patches: int
     """All those of the sources."""
     unmatched_patches: int
-    """Those of them that did not match, and went with a patch that did."""
+    """The patches that did not match, and were removed because another patch of their source did."""
     first_paths: list[str]
     """The paths of the first ten sources, in order."""
 

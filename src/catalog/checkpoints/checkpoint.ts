@@ -59,7 +59,7 @@ const checkpointSchema = fields({
       new Map(tags.map(({ name, version }) => [name, version])),
     (tags) => [...tags].map(([name, version]) => ({ name, version })),
   ),
-  /** Vacuum has given up earlier snapshots, unless they are tagged. */
+  /** Vacuum has removed the snapshots before this version, except the tagged ones. */
   oldestVersion: whole,
   /** Vacuum may have deleted any unpublished part that was created at or before this time. */
   cutoffNs: int64,

@@ -34,7 +34,10 @@ const sha256 = (data: Uint8Array | string) => createHash("sha256").update(data).
 const hashOf = (key: string) => sha256(key).subarray(0, HASH_BYTES);
 const dayOf = (timeNs: Nanoseconds) => Math.min(Number(timeNs / (86_400n * NS_PER_SECOND)), 0xffff);
 
-/** The version that has this key. Hashes are short, so the commit itself has the last word. */
+/**
+ * The version that has this key. Short hashes can collide, so a match is confirmed by reading the
+ * commit.
+ */
 export async function findInTable(log: Log, { entries }: KeyTable, key: string) {
   const hash = hashOf(key);
   for (let at = entries.indexOf(hash); at >= 0; at = entries.indexOf(hash, at + 1)) {
@@ -64,7 +67,10 @@ export function extendTable(
   return { version, entries: all.subarray(start) };
 }
 
-/** The newest table of `snapshot`. If those that reach version `through` are lost, the log stands in. */
+/**
+ * The newest key table of `snapshot`. If no table reaches version `through`, the keys are read from
+ * the log.
+ */
 export async function loadKeyTable(
   log: Log,
   snapshot: Snapshot,

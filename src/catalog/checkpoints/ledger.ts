@@ -38,7 +38,7 @@ export interface Ledger {
   /** How many commits have changed it. */
   changes: number;
   keys: ReadonlyMap<string, Moment>;
-  /** The keys of this version and earlier ones are left to a key table. */
+  /** The keys of this version and earlier ones are in a key table, and not here. */
   keysAfter?: number | undefined;
   /** In order of creation, so a set comes after its inputs. */
   sets: ReadonlyMap<string, SetRecord>;
@@ -50,7 +50,7 @@ export const LEDGER_INTERVAL = 10;
 
 export const ledgerInterval = (log: Log) => log.intervals?.ledger ?? LEDGER_INTERVAL;
 
-/** We promise 30 days. The rest allows for clocks that disagree. */
+/** The docs promise that a key lasts 30 days. The other five allow for clocks that disagree. */
 export const KEY_LIFE_NS = 35n * 86_400n * NS_PER_SECOND;
 
 /** The ledger as of `snapshot`, reading only what `known` lacks. */

@@ -48,7 +48,10 @@ function decompressSummary(packed: Uint8Array, path: string): Buffer {
 interface SummaryRange {
   after?: number;
   atMost?: number | undefined;
-  /** Where to look if the store cannot be listed, newest first. By default at every version. */
+  /**
+   * The versions to try if the store cannot be listed, newest first. By default every version is
+   * tried.
+   */
   candidates?: Iterable<number>;
 }
 

@@ -68,7 +68,7 @@ export async function withPartsOf(
   return entries.flatMap((entry) => byManifest.get(entry) ?? entry);
 }
 
-/** Readers memoise on a snapshot, so an outline always gives the same one. */
+/** Readers cache their work by snapshot object, so one outline must always give the same object. */
 const wholeSnapshots = new WeakMap<Snapshot, Snapshot>();
 
 /** The snapshot with these manifests, by default all, replaced by their parts. */
@@ -86,7 +86,7 @@ export async function openManifests(
   return open;
 }
 
-/** The snapshot less its unread manifests, for work that is known not to concern their parts. */
+/** The snapshot without its unread manifests, for work that is known not to concern their parts. */
 export function withoutManifests(snapshot: Snapshot): Snapshot {
   if (!snapshot.parts.some(isManifest)) return snapshot;
   const parts = snapshot.parts.filter((part) => !isManifest(part));

@@ -1,4 +1,4 @@
-/** A writer that did not know these would miss keys, and so repeat batches. */
+/** A writer that did not know this feature would miss some append keys, and so commit a batch twice. */
 import type { Feature } from "./feature.js";
 
 export const keyTables: Feature = { neededTo: "write" };

@@ -2,7 +2,10 @@ import type { Schema } from "../log/json-schema.js";
 
 /** A named addition to format 2. See "Features" in spec/log.md. */
 export interface Feature {
-  /** What a release that does not know it must not do. One that may not read may not write. */
+  /**
+   * What a release must not do if it does not know this feature. A release that may not read may
+   * not write either.
+   */
   neededTo: "read" | "write";
   /** The columns that it adds. A commit of a part that has one switches the feature on. */
   columns?: readonly string[];

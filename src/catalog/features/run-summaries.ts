@@ -3,7 +3,10 @@ import type { RunGroup, RunSummary } from "../../encode/summary.js";
 import { fields, isWhole, listOf, optional, plain, text, whole } from "../log/json-schema.js";
 import type { Feature } from "./feature.js";
 
-/** A reader may ignore them. A writer that did would drop them at its next checkpoint. */
+/**
+ * A reader may ignore this feature. A writer may not, or its next checkpoint would drop the
+ * summaries.
+ */
 export const runSummaries: Feature = { neededTo: "write" };
 
 type Check = (value: unknown) => boolean;

@@ -25,7 +25,10 @@ export const versionRange = (first: number, last: number) =>
 const READS_AT_ONCE = 16;
 const SLOTS_PER_CHECK = 64;
 
-/** It may be a stalled writer's commit, until `isTrimmed` has said no. */
+/**
+ * The bytes may be a stalled writer's commit that never counted. Trust them only after `isTrimmed`
+ * returns false.
+ */
 export async function readSlot(log: Log, version: number): Promise<Buffer | undefined> {
   const bytes = await log.store.get(commitKey(version), { maxBytes: MAX_DOCUMENT_BYTES });
   return bytes && Buffer.from(bytes);
@@ -77,7 +80,8 @@ async function* readEach<T>(
   for (const group of groupsOf(log, versions)) {
     const first = segmentStart(log, group[0]!);
     if (segment?.first !== first) {
-      // Beside a trimmed segment, the slots are hardly worth trying.
+      // Next to a trimmed segment the slots have probably been deleted too, so do not try them
+      // first.
       const slots =
         segment && (await isTrimmed(log, first)) ? undefined : await readSlots(log, group);
       if (slots) {
@@ -92,7 +96,7 @@ async function* readEach<T>(
   }
 }
 
-/** Runs of versions that are in one segment. */
+/** Groups consecutive versions that are in the same segment. */
 function* groupsOf(log: Log, versions: Iterable<number>): Iterable<number[]> {
   const group: number[] = [];
   for (const version of versions) {
@@ -126,7 +130,7 @@ export async function listLog(log: Log, first: number): Promise<LogListing | und
   }
   const last = await searchLastVersion(log, first);
   if (last === first && !(await log.store.has(commitKey(first)))) return undefined;
-  // Stamps that match no other have the commit read again.
+  // Random stamps equal no earlier stamp, which forces the commit to be read again.
   const stamps = { firstStamp: randomUUID(), lastStamp: randomUUID() };
   return { last, ...stamps, isUnlisted: true };
 }
@@ -143,8 +147,8 @@ async function listCommits(log: Log, first: number): Promise<LogListing | undefi
 }
 
 /**
- * Whether a commit that we once saw is gone, or another has its place: the index was then deleted,
- * or restored from a backup. One that is merely damaged still holds its place.
+ * Whether a commit that we once read has gone, or another is in its slot. That means that the index
+ * was deleted, or restored from a backup. A commit that is only damaged does not count as replaced.
  */
 export async function isReplaced(log: Log, { version, id }: { version: number; id: string }) {
   const text = await readSlot(log, version);
@@ -166,7 +170,10 @@ export const indexReplaced = ({ location }: Store) =>
     `The index at ${location} was deleted or replaced while this ran. Nothing was changed; try again.`,
   );
 
-/** The commit as readers will see it if it took its slot; undefined if a rival's did. */
+/**
+ * Writes the commit to its slot. Returns it as readers will see it, or undefined if another writer
+ * got there first.
+ */
 export async function publish(
   log: Log,
   runtime: Runtime,
@@ -179,11 +186,13 @@ export async function publish(
       `A commit holds at most ${formatBytes(MAX_DOCUMENT_BYTES)}. Split the work.`,
     );
   }
-  // Reading it back first keeps a malformed commit, which would be there for good, out of the log.
+  // Decode the bytes before writing them, because a malformed commit would stay in the log for
+  // good.
   const written = decodeCommit(bytes, commitPath(log, version), version, log.schemas);
   let outcome: "landed" | "lost" | "orphaned";
   try {
-    // Until the slot is known to hold a rival's commit, only these bytes go to only this slot.
+    // A write with an unknown outcome may have landed. So send the same bytes to the same slot
+    // until we know whose commit it holds.
     outcome = await retryWrite(runtime, async () => {
       const isCreated = await log.store.create(commitKey(version), bytes);
       if (!isCreated && !(await holds(log, commit))) return "lost";
@@ -191,7 +200,8 @@ export async function publish(
         isTrimmed(log, version),
         parentId !== undefined && isReplaced(log, { version: version - 1, id: parentId }),
       ]);
-      // The slot may have been free only because vacuum emptied it. The history says whose it was.
+      // The slot may have been free only because vacuum emptied it. The segment's history says
+      // which commit really had it.
       if (mayBeRefilled && !(await holds(log, commit))) return "lost";
       return isOrphan ? "orphaned" : "landed";
     });
@@ -210,12 +220,12 @@ export async function publish(
   throw indexReplaced(log.store);
 }
 
-/** Whether a version that is taken is this commit, from an earlier try. */
+/** Whether the commit that has this version is our own, written by an earlier try. */
 async function holds(log: Log, { version, id }: Commit): Promise<boolean> {
   try {
     return (await readRecord(log, version)).id === id;
   } catch (error) {
-    // Only a rival can have written what this release does not read.
+    // If this release cannot read the commit, then another writer wrote it.
     if (error instanceof SpoolhouseError && error.code === "unsupported") return false;
     throw error;
   }

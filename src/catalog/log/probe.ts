@@ -1,4 +1,7 @@
-/** Questions that only a throwaway object can answer. */
+/**
+ * Tests a store's conditional writes and reads its clock, by writing an object and deleting it
+ * again.
+ */
 
 import { SpoolhouseError } from "../../errors.js";
 import type { Nanoseconds } from "../../model/record.js";

@@ -29,7 +29,10 @@ export const loadLatest = (log: Log) => despiteTrimming(() => loadEnd(log));
 
 type Loaded = Promise<(LogEnd & { replayed: number }) | undefined>;
 
-/** Vacuum writes a later checkpoint before it deletes a pack, so only real damage is met twice. */
+/**
+ * Vacuum writes a later checkpoint before it deletes a pack. So if a second try fails too, the
+ * index is really damaged.
+ */
 async function despiteTrimming<T>(load: () => Promise<T>): Promise<T> {
   for (let lastFailure = ""; ; ) {
     try {
@@ -64,11 +67,15 @@ async function loadListed(log: Log): Loaded {
   };
 }
 
-/** Undefined if the log no longer holds the known commit, so that this is another index. */
+/**
+ * Undefined if the log no longer holds the known commit, which means that the index has been
+ * replaced.
+ */
 export async function catchUp(log: Log, known: LogEnd): Promise<LogEnd | undefined> {
   const { last, firstStamp, lastStamp, isUnlisted } = await listSince(log, known.snapshot);
   const snapshot = await advanceTo(log, last, known.snapshot);
-  // A jump to a checkpoint skips the commit that names the known one as its parent.
+  // Jumping to a checkpoint skips the next commit, whose parent id would have shown that this is
+  // still the same index.
   const isInDoubt = firstStamp !== known.stamp || isFar(known.snapshot, last);
   if (isInDoubt && (await isReplaced(log, known.snapshot))) return undefined;
   return { snapshot, stamp: lastStamp, isUnlisted };
@@ -103,7 +110,7 @@ async function nearestCheckpoint(log: Log, known: Snapshot, atMost?: number): Pr
   return (await newestSummary(log.store, "checkpoints", range, read)) ?? known;
 }
 
-/** The listing includes `known` itself: if that is gone, then so may later commits be. */
+/** List from `known` itself. If that commit has gone, later ones may have gone too. */
 async function listSince(log: Log, known: Snapshot): Promise<LogListing> {
   const first = Math.max(known.version, 0);
   const listing = await listLog(log, first);

@@ -1,4 +1,4 @@
-/** What takes the place of a thousand old commits. See "Trimming" in spec/log.md. */
+/** The history and the pack that replace a thousand old commits. See "Trimming" in spec/log.md. */
 import { SpoolhouseError } from "../../errors.js";
 import { readSummary, writeSummary } from "../checkpoints/log-summary.js";
 import { type Commit, type CommitRecord, decodeCommit, recordOf, recordSchema } from "../commit.js";
@@ -29,7 +29,7 @@ export const isSegmentNeeded = (log: Log, first: number, { oldestVersion, tags }
   first >= segmentStart(log, oldestVersion) ||
   [...tags.values()].some((version) => segmentStart(log, version) === first);
 
-/** Damage, unless vacuum has given the segment up since the reader chose where to start. */
+/** This is damage, unless vacuum has removed the segment since the reader chose where to start. */
 export class MissingSegment extends SpoolhouseError {}
 
 const historySchema = fields({ commits: listOf(recordSchema) });

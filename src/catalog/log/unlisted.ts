@@ -5,7 +5,10 @@ import { commitKey } from "../layout.js";
 import type { Log } from "./log-store.js";
 import { isTrimmed, segmentStart } from "./segments.js";
 
-/** So many commits are asked for at once. A hole this long would pass for the end of the log. */
+/**
+ * How many commits are asked for at once. A hole this long would be mistaken for the end of the
+ * log.
+ */
 export const SEARCH_WIDTH = 8;
 /** The longest stride that versions of 12 digits can need. */
 const LONGEST_STRIDE = SEARCH_WIDTH ** 13;

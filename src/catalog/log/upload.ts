@@ -22,7 +22,10 @@ export async function retryWrite<T>(runtime: Runtime, write: () => Promise<T>): 
   throw doubt;
 }
 
-/** For a key with a random id in it: if it is taken, then an earlier try of ours took it. */
+/**
+ * For a key with a random id in it. If the key exists already, an earlier try of this same upload
+ * wrote it.
+ */
 export async function upload(
   store: Store,
   runtime: Runtime,

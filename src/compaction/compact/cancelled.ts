@@ -33,7 +33,10 @@ export class CancelledRows {
     return new Map(counts.filter(([, rows]) => rows > 0));
   }
 
-  /** These parts were written without the rows that the last retractions cancel. */
+  /**
+   * Records that these parts have no cancelled rows, since they were written after the latest
+   * retractions.
+   */
   noteClean(parts: readonly PartEntry[]): void {
     for (const { file } of parts) this.#byFile.set(file, 0);
   }

@@ -60,10 +60,13 @@ const NOTHING: CompactResult = {
 };
 
 const ATTEMPTS = 5;
-/** This many small parts, or files of retractions, are worth a pause in `update`. */
+/** With this many small parts, or files of retractions, `update` pauses to compact them. */
 const CROWD = 16;
 
-/** Each step plans afresh, and again if another compactor or a vacuum gets in first. */
+/**
+ * Each step is worked out from the latest snapshot, and again if another compactor or a vacuum
+ * commits first.
+ */
 export async function compact(
   catalog: Catalog,
   options: CompactOptions = {},
@@ -139,7 +142,7 @@ async function planStep({ options, counter }: Job, snapshot: Snapshot) {
   const removed = new Set([...groups.flat(), ...plan.emptied]);
   const dented = [...cancelled.keys()].filter((part) => !removed.has(part));
   const isLast = groups.flat().length === plan.groups.flat().length;
-  // What parts that are left alone still need of the retractions goes into a new file.
+  // Retractions that cancel rows of the parts that are not rewritten must be kept, in a new file.
   const isTidy = retractions.length === 1 && rowsIn(retractions) <= cancelledIn(dented);
   const isRenewed = isLast && !isTidy && dented.every((part) => plan.spared.includes(part));
   return {
@@ -179,7 +182,8 @@ async function takeStep(job: Job, snapshot: Snapshot): Promise<boolean> {
     return true;
   }
 
-  // A retraction must not be dropped because damage hid the rows that it cancels.
+  // Damage could hide the rows that a retraction cancels. Check those parts before dropping the
+  // retraction.
   const witnesses = spent.length > 0 ? step.suspects : [];
   const read = new Set([...snapshot.retractions, ...witnesses, ...removed]);
   await checkBytes(store, read, options.signal);
@@ -199,7 +203,8 @@ async function takeStep(job: Job, snapshot: Snapshot): Promise<boolean> {
   }
   let retired = spent;
   const { version } = await catalog.commit((latest) => {
-    // A rival's summaries of what remains count the files of retractions, so those stay as they are.
+    // Another writer's summaries of the remaining rows depend on the number of files of
+    // retractions, so leave those files alone.
     const isContested =
       renewed.length > 0 && !isDeepStrictEqual(filesIn(latest.retractions), filesIn(spent));
     retired = isContested ? [] : spent;

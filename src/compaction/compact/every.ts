@@ -6,11 +6,11 @@ import { NS_PER_MS } from "../../model/time.js";
 import { type CompactOptions, type CompactResult, compact } from "./compact.js";
 
 export interface CompactEveryOptions extends CompactOptions {
-  /** The pause between the end of one run and the start of the next. */
+  /** The pause between the end of one pass and the start of the next. */
   everyNs: Nanoseconds;
   signal: AbortSignal;
   onResult?: (result: CompactResult) => void;
-  /** Called for a failure that may pass. The next run goes ahead. */
+  /** Called for a failure that may be temporary. The next pass goes ahead. */
   onError?: (error: SpoolhouseError) => void;
 }
 

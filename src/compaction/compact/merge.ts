@@ -37,7 +37,8 @@ export async function writeMerges(
       const before = rows;
       for await (const part of encodeRows(sortedBatches(store, merge), { encodings, partRows })) {
         signal?.throwIfAborted();
-        // A part cut at the caller's own, smaller limit may still be merged by a later compaction.
+        // A part that only reached the caller's smaller row limit is not full, so a later
+        // compaction may still merge it.
         if (part.summary.rows === partRows && partRows < PART_ROWS) delete part.summary.full;
         written.push(await catalog.storePart(part));
         rows += part.summary.rows;

@@ -38,7 +38,10 @@ interface Candidate<Part = PartSummary> {
 
 /** A part that has been merged before waits until merging would make it this many times larger. */
 const GROWTH = 4;
-/** A large part may keep this share of cancelled rows, and all such parts this many in all. */
+/**
+ * A large part may keep this share of its rows though they are cancelled. The next limit is for all
+ * such parts together.
+ */
 const SPARED_SHARE = 0.01;
 const SPARED_ROWS = 16_384;
 /** One commit rewrites about this many parts' worth of rows. */
@@ -78,7 +81,10 @@ export function planCompaction<Part extends PartSummary>(
 const productIn = (part: PartSummary): string =>
   holdsProduct(part) ? String(schemaOf(part).get("set")?.stored.units) : "";
 
-/** Those with the fewest cancelled rows come first, since every reader has to go through the rest. */
+/**
+ * Spare the parts with the fewest cancelled rows first, because every reader has to filter those
+ * rows out.
+ */
 function sparedParts<Part extends PartSummary>(
   cancelled: ReadonlyMap<Part, number>,
   partRows: number,
@@ -112,7 +118,10 @@ export function firstStep<Part extends PartSummary>(
 
 const rowsIn = (parts: readonly PartSummary[]) => parts.reduce((sum, part) => sum + part.rows, 0);
 
-/** At least `rows` rows, and more for as long as too many of them lie among those that are left. */
+/**
+ * The earliest parts that hold `rows` rows. More are taken while too many of those rows overlap in
+ * time with the parts that are left.
+ */
 function earliestParts<Part extends PartSummary>(group: Part[], rows: number): Part[] {
   if (rowsIn(group) <= rows) return group;
   const spans = inTimeOrder(group.map((part) => ({ part })));
@@ -159,14 +168,17 @@ function groupBySize<C extends Candidate>(candidates: readonly C[]): C[][] {
   return [[...eager, ...settled.slice(0, taken)], ...large.map((one) => [one])];
 }
 
-/** A row is in such a part only until its first merge, so merging them all costs one write a row. */
+/**
+ * Each row is in such a part only until its first merge. So merging all these parts writes each row
+ * just once.
+ */
 function isOneBatch(part: PartSummary): boolean {
   const column = schemaOf(part).get("indexed_ns");
   const bounds = column && boundsOf(part, column);
   return bounds !== undefined && bounds[0] === bounds[1];
 }
 
-/** Runs of parts, in time order, between the large ones that overlap nothing. */
+/** Groups the parts, in time order, that lie between the large parts that overlap nothing. */
 function groupByTime<C extends Candidate>(candidates: readonly C[]): C[][] {
   const groups: C[][] = [[]];
   for (const cluster of overlapClusters(candidates)) {
@@ -186,7 +198,8 @@ function overlapClusters<C extends Candidate>(candidates: readonly C[]): C[][] {
   const clusters: C[][] = [];
   let latestStart = -UNTIMED;
   for (const { candidate, first, last } of spans) {
-    // Touching is not overlapping: a cut may fall between two rows with the same time.
+    // Parts that only touch do not overlap: one may end and the next start between two rows with
+    // the same time.
     if (first >= latestStart) clusters.push([]);
     clusters.at(-1)!.push(candidate);
     if (last > latestStart) latestStart = last;

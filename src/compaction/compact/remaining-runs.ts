@@ -1,4 +1,4 @@
-/** Records, with a commit's retractions, the runs that are left of the parts that they cut into. */
+/** Records, with a commit's retractions, the runs that remain in the parts that lose rows. */
 import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import { isDamage } from "../../catalog/log/document.js";
@@ -11,7 +11,10 @@ import { liveSummaries, mayCancel } from "../../engine/summaries.js";
 import type { Store } from "../../store/store.js";
 import { checkBytes } from "../verify/checksums.js";
 
-/** Readers go through the rows of so few parts quickly, so a small replacement pays nothing. */
+/**
+ * Readers can go through the rows of this many parts quickly. So a small replacement skips the work
+ * of summarising them.
+ */
 const PARTS_LEFT_TO_READERS = 2;
 const PARTS_AT_ONCE = 2;
 
@@ -43,7 +46,7 @@ async function remainingOf(
   }
 }
 
-/** The commit's files of retractions, of which the last says what is left. */
+/** The commit's files of retractions. The entry of the last one says which runs remain. */
 export async function withRemainingRuns(
   store: Store,
   snapshot: Snapshot,
@@ -65,7 +68,7 @@ export async function withRemainingRuns(
   };
   const worthIt = outdated.length > PARTS_LEFT_TO_READERS ? outdated : [];
   const remaining = [
-    // Nothing has cancelled a row that this very commit adds.
+    // The rows that this same commit adds cannot have been cancelled yet.
     ...added.parts
       .filter(isOutdated)
       .map((part) => ({ file: part.file, retractions: against(part).length })),

@@ -5,8 +5,9 @@ import { SpoolhouseError } from "../../errors.js";
 import { type StoredObject, StoreFull } from "../../store/store.js";
 
 /**
- * Runs `work`, and each time that it finds the disk full gives up more. First goes the index's
- * script, which is put back. Then go the files that `spendable` lists, twice as many each time.
+ * Runs `work`, and frees more room each time that it finds the disk full. The index's script is
+ * deleted first, and is put back afterwards. Then the files that `spendable` lists are deleted,
+ * twice as many each time.
  */
 export async function makingRoom<T>(
   { store, runtime }: Catalog,

@@ -37,7 +37,10 @@ import type { StoredObject } from "../../store/store.js";
 /** As JSON text inside a pack, a commit may be twice as long. */
 const MAX_PACKED_BYTES = MAX_DOCUMENT_BYTES / 2 - 2 ** 20;
 
-/** A whole segment's length of the newest commits stays, so that no reader of the latest needs a pack. */
+/**
+ * The newest commits, a segment's worth, are never trimmed. So a reader of the latest snapshot
+ * never needs a pack.
+ */
 export function trimTarget(log: Log, snapshot: Snapshot): number {
   if (isFormat1(snapshot.format)) return 0;
   const lastOld = Math.max(0, snapshot.version - segmentLength(log));
@@ -45,8 +48,9 @@ export function trimTarget(log: Log, snapshot: Snapshot): number {
 }
 
 /**
- * Writes what takes the place of old commits, and records that. It deletes nothing. Returns the
- * snapshot to go by in deleting: one whose every retained version can be read without them.
+ * Writes the histories and packs that replace old commits, and records that it has. It deletes
+ * nothing. Returns a snapshot whose retained versions can all be read without those commits, so the
+ * caller may delete them.
  */
 export async function trimLog(catalog: Catalog, start: Snapshot) {
   const { log } = catalog;
@@ -82,7 +86,10 @@ async function replaceSegments(log: Log, snapshot: Snapshot): Promise<number> {
   return first;
 }
 
-/** Once earlier packs are gone, nothing else leads to the snapshots of its segment. */
+/**
+ * Once earlier packs are deleted, this checkpoint is the only way to reach the snapshots of its
+ * segment.
+ */
 async function ensureCheckpoint(log: Log, version: number): Promise<void> {
   const found = await readCheckpoint(log, version).catch((error) => {
     if (!isDamage(error)) throw error;
@@ -94,7 +101,10 @@ async function ensureCheckpoint(log: Log, version: number): Promise<void> {
   await writeCheckpoint(log, snapshot);
 }
 
-/** False if it is too large for a pack, so that it has to wait until it needs none. */
+/**
+ * False if the segment is too large for a pack. It is then left until no retained snapshot needs
+ * it.
+ */
 async function replaceSegment(log: Log, snapshot: Snapshot, first: number): Promise<boolean> {
   const needsPack = isSegmentNeeded(log, first, snapshot);
   const versions = versionRange(first, first + segmentLength(log) - 1);
@@ -107,7 +117,7 @@ async function replaceSegment(log: Log, snapshot: Snapshot, first: number): Prom
     }
     const bytes = slots.reduce((sum, slot) => sum + slot!.length, 0);
     if (needsPack && bytes > MAX_PACKED_BYTES) return false;
-    // Whoever sees the history looks for the pack.
+    // Write the pack first, because a reader that sees the history looks for the pack.
     if (needsPack) await writePack(log, snapshot, first, slots as Buffer[]);
     await writeHistory(log, snapshot, commits);
     if (await isReplaced(log, snapshot)) {
@@ -115,7 +125,8 @@ async function replaceSegment(log: Log, snapshot: Snapshot, first: number): Prom
       throw indexReplaced(log.store);
     }
   }
-  // They are about to be the only copies, and may be the work of an earlier vacuum.
+  // Read both back, since they are about to be the only copies, and an earlier vacuum may have
+  // written them.
   await readHistory(log, first);
   if (needsPack) await readPack(log, first);
   return true;
@@ -125,7 +136,7 @@ async function replaceSegment(log: Log, snapshot: Snapshot, first: number): Prom
 export async function surplusLog(log: Log, snapshot: Snapshot, boundary: number) {
   const found: StoredObject[] = [];
   if (boundary === 0) return found;
-  // Commit 0 stays, since it says that this is an index, and which.
+  // Commit 0 stays, since it marks this location as an index and holds the index's id.
   for await (const object of log.store.list("log/", { after: commitKey(0) })) {
     const version = commitVersion(object.key);
     if (version === undefined) continue;
@@ -136,7 +147,7 @@ export async function surplusLog(log: Log, snapshot: Snapshot, boundary: number)
     const first = segmentVersion("packs", object.key);
     if (first !== undefined && !isSegmentNeeded(log, first, snapshot)) found.push(object);
   }
-  // Unlike parts, these have names that an index made in its place would use too.
+  // An index that was made again here would use these same names, which is not so for parts.
   if (await isReplaced(log, snapshot)) throw indexReplaced(log.store);
   return found;
 }

@@ -68,8 +68,9 @@ export async function vacuum(
 }
 
 /**
- * What can go before the commit that says so, oldest first. A part that no commit has listed may be
- * a slow writer's, so it can go only if an earlier cut-off has passed it.
+ * The files that are safe to delete before vacuum has committed, oldest first. A part that no
+ * commit lists may belong to a slow writer, so it is included only if it is older than an earlier
+ * cut-off.
  */
 async function spendableFiles({ store, log, runtime, lastSeen }: Catalog, keepNs: Nanoseconds) {
   const nowNs = runtime.now();
@@ -105,7 +106,8 @@ async function vacuumOnce(
   const snapshot = await catalog.commit(async (snapshot) => {
     await spare(snapshot);
     await results.spare(snapshot);
-    // No later than it must be, so as to overtake as few writers as it can.
+    // Keep the cut-off as early as possible, so that few running writers have to store their parts
+    // again.
     let cutoffNs = snapshot.cutoffNs;
     for (const file of garbage.keys()) cutoffNs = latestOf(cutoffNs, partCreatedNs(file)!);
     for (const createdNs of results.creationTimes) cutoffNs = latestOf(cutoffNs, createdNs);
@@ -115,7 +117,7 @@ async function vacuumOnce(
     return { operation: "vacuum", oldestVersion, cutoffNs, notBeforeNs: cutoffNs };
   }, start);
 
-  // Only now, with the cut-off in the log, can no commit come to need any of this.
+  // The cut-off is now in the log, so no later commit can refer to any of these files.
   if (!dryRun) await results.delete();
   const deleted = results.objects;
   const remove = async (objects: StoredObject[]) => {
@@ -180,7 +182,10 @@ async function surplusSummaries(
   return [...summaries].filter(([version]) => !kept.has(version)).map(([, object]) => object);
 }
 
-/** Of `versions`, newest first: one to start each pinned snapshot and needed segment, and a sparse rest. */
+/**
+ * Of `versions`, newest first, keeps a checkpoint for each pinned snapshot and needed segment, and
+ * a few of the others.
+ */
 const checkpointsToKeep = (log: Log, snapshot: Snapshot) => (versions: number[]) => {
   const { oldestVersion: oldest, tags } = snapshot;
   const stride = (version = -1) => Math.floor(version / VERSIONS_PER_OLD_CHECKPOINT);

@@ -76,7 +76,8 @@ export async function auditLog(log: Log): Promise<LogAudit> {
   const lives = new Map<string, Life>();
   const unpacked = new Set<number>();
   let latest = BEFORE_CREATION;
-  // After a bad commit, or one that vacuum has given up, the snapshot is a guess until the next checkpoint.
+  // After a damaged commit, or one that vacuum has removed, the replayed snapshot may be wrong
+  // until the next checkpoint.
   let isExact = true;
   const readEach = (version: number) =>
     noting(summaryKey("checkpoints", version), readCheckpoint(log, version));
@@ -100,7 +101,8 @@ export async function auditLog(log: Log): Promise<LogAudit> {
         damage.push({ file: summaryKey("checkpoints", version), fault: "disagrees with the log" });
       }
       if (isExact) recordLives(lives, latest);
-      // What a repair dropped is on record as lost, even to the snapshots before it.
+      // A file that a repair dropped is known to be lost, so it is not reported again for earlier
+      // snapshots.
       if (commit?.operation === "repair") {
         for (const file of [...commit.removeParts, ...commit.removeRetractions]) lives.delete(file);
       }

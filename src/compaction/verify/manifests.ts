@@ -1,4 +1,7 @@
-/** Checks that each manifest can be read, and that its entry prunes none of its parts' rows. */
+/**
+ * Checks that each manifest can be read, and that the bounds in its entry cover all the rows of its
+ * parts.
+ */
 
 import { readManifest } from "../../catalog/checkpoints/manifests.js";
 import { isManifest } from "../../catalog/layout.js";

@@ -60,7 +60,7 @@ async function findIndex(location: string, access: AccessOptions): Promise<Store
     if (!isDamage(error)) throw error;
   }
   const outer = await openStore(location, access);
-  // The damage is here, unless this is an archive with no log of its own.
+  // Report the damage at this location, unless it is an archive that has no log of its own.
   const isIndex = await loadLatest({ store: outer, schemas: new Map() }).then(Boolean, () => true);
   if (isIndex) return outer;
   outer.close();

@@ -1,6 +1,7 @@
 /**
- * What belongs to each property of objects that mostly have the same properties in the same order.
- * Comparing a name with the one last seen at its position is quicker than looking it up.
+ * Keeps a value for each property name, for objects that mostly have the same properties in the
+ * same order. Comparing a name with the one last seen at its position is quicker than looking it
+ * up.
  */
 export class ByName<T> {
   readonly #all = new Map<string, T>();

@@ -36,7 +36,10 @@ export class RecordBlock {
   ) {}
 }
 
-/** The values whose checks stand for all: a number is only ever refused for lying out of range. */
+/**
+ * The only values that need checking. A number can only be refused for lying out of range, so its
+ * extremes are enough.
+ */
 function valuesToCheck(vector: Vector): readonly Value[] {
   if (vector.layout === "text") return vector.dictionary;
   if (vector.layout !== "int64") return [];

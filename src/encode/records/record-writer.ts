@@ -167,7 +167,7 @@ function byKind<Kind extends string, T>(kinds: Record<Kind, unknown>, create: (k
   return (kind: unknown): T => made.get(kind as string, 0);
 }
 
-/** Checks records and adds them to a draft. After an error the draft is of no use. */
+/** Checks records and adds them to a draft. After an error, the draft must be discarded. */
 export class RecordWriter {
   /** The check of each column's values, by key, for the columns seen so far. Lists have none. */
   readonly readers = new Map<string, Reader>();

@@ -123,7 +123,7 @@ export function takeRows(vector: Vector, rows: Int32Array): Vector {
   if (vector.layout === "bool") {
     for (let i = 0; i < length; i++) if (valid[i]) taken.values[i] = vector.values[rows[i]!]!;
   } else {
-    // By halves, since reading a 64-bit integer whole would allocate it.
+    // Copy 32-bit halves, since reading each whole value would allocate a bigint.
     const [from, to] = [halvesOf(vector.values), halvesOf(taken.values)];
     for (let i = 0; i < length; i++) {
       if (!valid[i]) continue;

@@ -92,7 +92,10 @@ export function unpackRuns({ forms, runs }: RunGroup): SummaryRun[] {
   }));
 }
 
-/** A field of a coord such as a temperature log, which differs in every patch and parts no streams. */
+/**
+ * Whether the field belongs to a coord that varies along time, such as a temperature log. It
+ * differs in every patch, so it does not start a new stream.
+ */
 export function isAlongTime(role: ColumnRole, part: PartSummary): boolean {
   if (role.scope !== "coord" || role.field === "dims") return false;
   const at = schemaOf(part).get(coordKey(role.name, role.kind, "dims"))?.position;

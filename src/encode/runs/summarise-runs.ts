@@ -20,7 +20,10 @@ const OPTIONAL_KEYS_FROM_ROWS = 256;
 
 const allowedLength = ({ rows }: PartSummary): number => 4096 + rows / 8;
 
-/** What the usual streams, FDSN's codes and every query's own filter go by. */
+/**
+ * Whether the column is needed by the default streams, by FDSN's codes, or by the filter that every
+ * query has.
+ */
 function isAlwaysAsked(role: ColumnRole): boolean {
   if (CODE_KEYS.includes(role.key)) return true;
   switch (role.scope) {

@@ -1,4 +1,4 @@
-/** Joins and cuts spans of samples, by FDSN's rules. */
+/** Joins and trims spans of samples, by FDSN's rules. */
 
 import { type ClosedSpan, earlier, later } from "../interval.js";
 import type { Nanoseconds } from "../record.js";
@@ -25,7 +25,10 @@ export interface JoinedSpans {
   open: SampleSpan[];
 }
 
-/** A step is rounded to the nanosecond, so the length tells the rate of 30 kHz better. */
+/**
+ * A step is rounded to the nanosecond, so at rates such as 30 kHz the length gives the period more
+ * exactly.
+ */
 export const periodOf = (length: number, step: number, count: number): number =>
   length > 0 && count > 1 ? length / (count - 1) : Math.abs(step);
 

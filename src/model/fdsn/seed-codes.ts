@@ -58,7 +58,10 @@ const spelled = (code: string): string =>
 
 const MAX_STATIONS = 100_000;
 
-/** The index keeps only the ends, so those between are known only if their number leaves no room. */
+/**
+ * The index keeps only the first and last station. Those between are known only if the count shows
+ * that they are consecutive.
+ */
 function stationsFrom(first: string, last: string, count: number): string[] {
   const [from, to] = [first, last].map((code) => /^(.{0,32}?)(\d{1,9})$/s.exec(code));
   const alike = from && to && from[1] === to[1] && first.length === last.length;

@@ -50,7 +50,10 @@ const periodOfPatch = ({ min, max, step, count }: EndPatch): number =>
 /** Takes them in order of their starts. */
 export class HoldingGatherer {
   readonly holdings: Holding[] = [];
-  /** Parts whose patches, taken one by one, might not be joined as their runs are. */
+  /**
+   * Parts that must be read row by row, because their patches might join differently from their
+   * summarised runs.
+   */
   readonly contested = new Set<PartEntry>();
   readonly #codesFrom: (codes: CodeValues) => PatchCodes;
   readonly #root = newBranch();

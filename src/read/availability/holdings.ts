@@ -26,7 +26,7 @@ export interface AvailabilityOptions {
   windows?: readonly ClosedSpan[] | undefined;
   /** `NET.STA.LOC.CHA`: the codes of patches that lack their own. */
   defaultCodes?: string | undefined;
-  /** It fails as soon as there are more spans, or more stations. */
+  /** Reading fails as soon as there are more spans, or more stations, than this. */
   maxRows?: number | undefined;
 }
 

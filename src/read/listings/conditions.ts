@@ -14,7 +14,7 @@ export interface ConditionNode {
   count: number;
   /** Those that name exactly this condition. */
   own_count: number;
-  /** Its part, from 0 to 1, of the counts of itself and its siblings. */
+  /** Its share, from 0 to 1, of the counts of itself and its siblings. */
   share: number;
 }
 

@@ -52,7 +52,7 @@ const toCorrection = ({ id, rule, made, reverted }: CorrectionRecord): Correctio
   revert_reason: reverted?.reason ?? null,
 });
 
-/** In the order in which they apply. Those that were reverted too. */
+/** All corrections, including reverted ones, in the order in which they apply. */
 export const listCorrections = (snapshot: Snapshot): Correction[] =>
   correctionsOf(snapshot).map(toCorrection);
 

@@ -16,7 +16,7 @@ export interface IndexInfo {
   committed: Nanoseconds;
   /** Those that have patches. */
   sources: number;
-  /** Observations are not among them. */
+  /** Does not count observations. */
   patches: number;
   observations: number;
   empty_sources: number;

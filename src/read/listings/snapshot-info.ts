@@ -5,10 +5,13 @@ import type { Nanoseconds } from "../../model/record.js";
 /** What the log alone says of a snapshot. */
 export interface SnapshotInfo {
   version: number;
-  /** Of its commit. An index that is made anew uses the same versions again, but never the same ids. */
+  /** The id of its commit. An index that is made again reuses version numbers, but never ids. */
   id: string;
   committed: Nanoseconds;
-  /** In its parts, counting those that have been replaced or removed but not yet compacted away. */
+  /**
+   * The rows in its parts, including those that have been replaced or removed but not yet compacted
+   * away.
+   */
   stored_rows: number;
   /** Vacuum had by then removed the versions before this one, except those with a tag. */
   oldest_version: number;

@@ -22,7 +22,8 @@ function pastPrefix(prefix: string): string | undefined {
 
 function globMatch({ low, high }: SelectorTarget, pattern: string): Predicate {
   const { regex, prefix } = globRegex(pattern, low === "condition");
-  // The pattern implies this range, but only a range lets parts be pruned.
+  // The pattern already implies this range. Add it anyway, because only a range lets parts be
+  // pruned.
   return anyOf(
     [...new Set([low, high])].map((key) =>
       allOf([prefix === "" || within(key, prefix, pastPrefix(prefix)), regexMatch(key, regex)]),
@@ -80,7 +81,10 @@ export function matchText(target: SelectorTarget, term: Term): Match {
   }
 }
 
-/** `dims=time,distance` is one list, item for item, and not a choice. Any of the `correction_ids` will do. */
+/**
+ * `dims=time,distance` must equal the whole list, item for item. For `correction_ids`, any one item
+ * may match.
+ */
 export function matchList({ low: key }: SelectorTarget, terms: readonly Term[]): Match {
   const quote = key === "shape" ? "" : '"';
   const items = terms.flatMap((term) => (term.type === "pair" ? term.terms : [term]));

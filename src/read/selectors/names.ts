@@ -66,7 +66,10 @@ export interface SelectorTarget {
   low: string;
   high: string;
   unitsKey?: string | undefined;
-  /** The rows in which the name means this column, and not one that takes precedence. */
+  /**
+   * Holds for the rows in which the name means this column, because they lack any column that takes
+   * precedence.
+   */
   guard: Predicate;
 }
 

@@ -11,7 +11,10 @@ export type Term =
   | { type: "glob"; pattern: string }
   | { type: "regex"; source: string; flags: string }
   | { type: "range"; min: Operand | undefined; max: Operand | undefined }
-  /** Two strings from the library: the ends of a range, except that text must equal either. */
+  /**
+   * Two strings from the library. They are the ends of a range, except that a column of text must
+   * equal one of them.
+   */
   | { type: "pair"; terms: [Term, Term]; range: Term };
 
 /** Holds if any term matches or, when negated, if the patch has the name and none does. */

@@ -8,7 +8,7 @@ import { parseFromNow } from "./times.js";
 
 const escaped = (text: string): string => text.replace(/[\\,*?[]|\.(?=\.)|^\s|\s$/g, "\\$&");
 
-/** `now` becomes the time that it is, since a kept selector must always mean the same. */
+/** Replaces `now` with the present time, since a stored selector must always mean the same. */
 export function spellSelector(
   { name, negated, terms }: Selector,
   targets: readonly SelectorTarget[],

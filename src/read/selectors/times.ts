@@ -24,7 +24,10 @@ function operandsOf(term: Term): Operand[] {
 export const mentionsNow = ({ terms }: Selector): boolean =>
   terms.flatMap(operandsOf).some(({ text }) => FROM_NOW.test(text));
 
-/** A negative duration selects relative times. Where there are none, a time ago was meant. */
+/**
+ * A negative duration selects relative times. If the index has none, the user probably meant a time
+ * ago, so say so.
+ */
 export function checkTimeKind({ name, terms }: Selector, { roles }: Names): void {
   const named = roles.get(name.replace(/^coord\./, "")) ?? [];
   const isDated =

@@ -1,4 +1,7 @@
-/** Aggregates that merge: a part of the data and the whole have the same shape. */
+/**
+ * Aggregates that can be merged, because those of some of the data have the same shape as those of
+ * all of it.
+ */
 import { compareValues } from "../../model/text-order.js";
 import type { Value } from "../../model/types.js";
 

@@ -1,4 +1,4 @@
-/** Rows that are worked out all at once. They are kept, so later pages are only cut from them. */
+/** Rows that are worked out all at once. They are cached, so a later page needs no new query. */
 import type { GatheredTable, ResultTable } from "../../api/result-table.js";
 import { offsetOf } from "./cursor.js";
 import type { Rows } from "./listing.js";

@@ -22,7 +22,10 @@ export interface Question {
   signal: AbortSignal;
 }
 
-/** With `commit_id`, a client never takes an index that was made anew for the one that it began on. */
+/**
+ * With `commit_id`, a client is told if the index has been made again since it began, and is not
+ * given the new one's rows.
+ */
 async function pinAsked(service: Service, { as_of, commit_id }: Params) {
   const pinning = as_of === undefined ? service.latest() : pinSnapshot(service.index, as_of);
   if (commit_id === undefined) return pinning;
@@ -36,7 +39,10 @@ async function pinAsked(service: Service, { as_of, commit_id }: Params) {
 export const snapshotAsked = async (service: Service, params: Params): Promise<SnapshotInfo> =>
   (await pinAsked(service, params)).snapshot;
 
-/** Ages, `now`, and open gaps in a window with no end. Such an answer is shared for a second at most. */
+/**
+ * Whether the answer changes with the clock: ages, `now`, and open gaps in a window with no end.
+ * Such an answer is cached for a second at most.
+ */
 function dependsOnClock(subject: string, { select = [] }: Params): boolean {
   const hasOpenGaps = subject === "gaps" || subject === "coverage";
   const moves = (selector: string): boolean =>
@@ -44,7 +50,10 @@ function dependsOnClock(subject: string, { select = [] }: Params): boolean {
   return subject === "status" || select.some(moves);
 }
 
-/** Whether the key is this question's, now or earlier. Later pages come from the first one's result. */
+/**
+ * Whether the given key was made for this same request, now or earlier. Later pages come from the
+ * first page's result.
+ */
 export function isKeyOf({ key }: Question, given: string): boolean {
   const [[hash, second], [givenHash, givenSecond]] = [key.split("."), given.split(".")];
   return given === key || (givenHash === hash && Number(givenSecond) < Number(second));

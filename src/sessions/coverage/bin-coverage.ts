@@ -14,7 +14,10 @@ export interface Coverage extends Span {
   recorded: bigint;
   /** From 0 to 1, and 1 only if nothing at all is missing. */
   fraction: number;
-  /** Those in the span. It shows lone readings, which have no length. */
+  /**
+   * The number of sessions in the span. This shows single readings, which add nothing to
+   * `recorded`.
+   */
   sessions: number;
   /** The settings in which its earlier sessions in the span differ from `stream`. */
   changed: string[];

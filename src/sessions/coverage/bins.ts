@@ -36,7 +36,10 @@ const startOf = (number: number, period: Period): bigint =>
 export const periodCount = ({ start, end }: Span, period: Period): number =>
   periodAt(later(start, end - 1n), period) - periodAt(start, period) + 1;
 
-/** The calendar periods that the span touches, the first and last cut only by the window. */
+/**
+ * The calendar periods that the span touches. The first and last are trimmed to the window, but not
+ * to the span.
+ */
 export function periodEdges(span: Span, period: Period, window: Window): bigint[] {
   const first = periodAt(span.start, period);
   return Array.from({ length: periodCount(span, period) + 1 }, (_, i) =>

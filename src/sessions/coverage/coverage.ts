@@ -13,7 +13,7 @@ import { fractionOf } from "./recorded.js";
 export interface CoverageOptions extends SessionRules {
   /** A row for each calendar period, in UTC. */
   per?: Period | undefined;
-  /** A row for each of this many equal parts of the window. */
+  /** A row for each of this many equal bins of the window. */
   bins?: number | undefined;
 }
 

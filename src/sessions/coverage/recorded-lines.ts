@@ -13,14 +13,17 @@ import { streamLabels } from "../streams/labels.js";
 import { packSpans, type Recorded } from "./recorded.js";
 
 export interface TimelineOptions extends SessionRules {
-  /** It fails as soon as there are more. */
+  /** Reading fails as soon as there are more sessions than this. */
   maxSessions?: number | undefined;
 }
 
 /** From its first sample to the last of any line, or else to the ends of the selectors' window. */
 export interface RecordedLine extends Span, Recorded {
   label: string;
-  /** It is silent at that end. A span of no length stands there, so that the silence is a gap. */
+  /**
+   * The line was silent at the start of the window. An empty span is stored there, so that the
+   * silence shows as a gap.
+   */
   startsSilent?: boolean;
   endsSilent?: boolean;
   /** It has not recorded since its last gap began. */

@@ -1,4 +1,4 @@
-/** Recorded time, packed small, which answers for any window at any zoom. */
+/** Recorded time in typed arrays, from which any window can be drawn at any zoom. */
 import { earlier, later, type Span } from "../../model/interval.js";
 
 /** Spans in order, with a gap between each and the next. */
@@ -31,7 +31,10 @@ export function recordedIn({ starts, ends }: Recorded, { start, end }: Span): bi
   return recorded;
 }
 
-/** Gap i follows session i. These are the first that meets the span, and the one past the last. */
+/**
+ * Gap i follows session i. Returns the first gap that meets the span, and the one after the last
+ * that does.
+ */
 export function gapsIn(
   { starts, ends }: Recorded,
   { start, end }: Span,

@@ -65,7 +65,8 @@ export function inStretches(found: FoundStreams, byStream: readonly Span[][]): P
     found,
     whole.map(({ stream }) => stream),
   );
-  // In a join a row meets each stretch of its stream, so the streams with the most keep their trees.
+  // In a join, a row is tested against every stretch of its stream. So the streams with the most
+  // stretches use a tree of tests instead.
   const partial = all
     .filter((each) => !isWhole(each))
     .sort((a, b) => b.stretches.length - a.stretches.length);

@@ -39,11 +39,17 @@ export function areAllApart(products: readonly StreamExtent[][], runs: Iterable<
 
 interface Growing<Member> {
   members: Member[];
-  /** The streams that run side by side with a member. */
+  /**
+   * The streams that may not join this line, because they record side by side with one of its
+   * streams.
+   */
   barred: Set<Stream>;
 }
 
-/** Lower is likelier: fewest changed settings, then nearest rate, then shortest time between. */
+/**
+ * How unlikely `next` is to continue `previous`. Compares the number of changed settings, then the
+ * rates, then the time between them.
+ */
 function unlikeness(previous: StreamExtent, next: StreamExtent): (number | bigint)[] {
   const steps = [previous, next].map(({ stream }) => Number(stepLength(stream)) || 1);
   const changes = changedSettings(previous.stream, next.stream).length;
@@ -81,7 +87,8 @@ function linesOfProduct<Member extends StreamExtent>(
   const lines: Growing<Member>[] = [];
   for (const first of inOrder) {
     while (waiting.has(first.stream)) {
-      // Raw data and its copies restart together, and each must find its own line again.
+      // Raw data and its copies restart at the same time. Match them all at once, so that each
+      // continues its own line.
       const rivals = besideOf(first)
         .flatMap((stream) => waiting.get(stream) ?? [])
         .sort((a, b) => a - b)

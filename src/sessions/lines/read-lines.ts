@@ -80,7 +80,8 @@ export async function readLines(
     if (areAllApart(productsOf(found), runs)) {
       return { window, found, runs, lines: groupIntoLines(timedStreams(found), [], runs) };
     }
-    // Whether one stream follows another must not depend on the window, so all has to be read.
+    // Whether one stream follows another must not depend on the window, so read the streams of all
+    // time.
     if (clip !== "all") found = await find(true);
   }
   const runs = await fold(found, true);
@@ -92,8 +93,9 @@ export const hasBegun = (line: Span, window: Window): boolean =>
   window.end === undefined || line.start < window.end || meets(line, window);
 
 /**
- * A window with a start and no end runs to the latest sample of any line, so that one that stopped
- * sooner shows as silent. It runs to the present if it counts from `now`, or if all lines are silent.
+ * Gives an end to a window that has only a start. The end is the latest sample of any line, so that
+ * a line that stopped sooner shows as silent. It is the present if the window counts from `now`, or
+ * if all lines are silent.
  */
 export function withEnd(
   { window, lines }: { window: Window; lines: readonly Span[] },

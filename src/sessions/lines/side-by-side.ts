@@ -65,7 +65,10 @@ function measureOverlaps(members: ReadonlyMap<Stream, Member>, runs: Iterable<Ru
 export interface Neighbours {
   /** The streams that it runs side by side with. */
   beside: Stream[];
-  /** How many of those it overlaps for so long that no other data could change the verdict. */
+  /**
+   * How many of those streams it overlaps for so long that no other data could put them in one
+   * line.
+   */
   certain: number;
   /** Its product has too many streams at once to match them up. */
   isCrowded: boolean;

@@ -3,7 +3,7 @@ import { later, type Span } from "../../model/interval.js";
 import type { Acquisitions, Run } from "../runs/run-list.js";
 import type { Stream } from "../streams/streams.js";
 
-/** A run of one stream's patches with no gap in it. */
+/** Consecutive patches of one stream, with no gap between them. */
 export interface Session extends Span {
   stream: Stream;
   length: bigint;
@@ -84,7 +84,10 @@ function close({ stretch, gapBefore }: OpenStretch, gapAfter: bigint | null): St
   return stretch;
 }
 
-/** Each line's come in order. A patch in relative time has no date, so it is a stretch by itself. */
+/**
+ * Each line's stretches come in order. A patch in relative time has no date, so it is a stretch by
+ * itself.
+ */
 export function* stretchesOf(runs: Iterable<Run>): Iterable<Stretch> {
   const byLine = new Map<number, OpenStretch>();
   for (const run of runs) {

@@ -1,4 +1,4 @@
-/** The coord along which patches are joined or cut. */
+/** The coord along which patches are joined or divided. */
 
 import { sqlName } from "../../engine/sql.js";
 import type { Position } from "../../model/interval.js";

@@ -14,7 +14,8 @@ export function streamLabels(streams: readonly Stream[]): string[] {
       return [isPromoted(column) ? text : `${readableCell(column.name, { type: "str" })}=${text}`];
     });
     const name = words.join(" ") || "(unnamed)";
-    // Two with the same name would be taken for one, which could hide a dead line.
+    // Two streams with the same label would be taken for one, which could hide a line that has
+    // stopped.
     const label = taken.has(name) ? `${name} #${line}` : name;
     taken.add(label);
     return label;

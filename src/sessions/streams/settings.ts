@@ -1,4 +1,4 @@
-/** What a stream records, which is its product, and how it records it, which is its settings. */
+/** A stream's product is what it records. Its settings are how it records that. */
 
 import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
 import { compareValues } from "../../model/text-order.js";

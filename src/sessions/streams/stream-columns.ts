@@ -72,7 +72,8 @@ export function streamColumns(
   )
     .sort((a, b) => rank(a) - rank(b) || compareValues(a.name, b.name))
     .map(({ name, cells }) => ({ name: taken.has(name) ? `attr.${name}` : name, cells }));
-  // An acquisition id tells people least, so it names a stream only if nothing else does.
+  // An acquisition id means little to people, so it is used only if nothing else tells the streams
+  // apart.
   const isLast = ({ name }: StreamColumn): boolean => name === ACQUISITION_ATTR;
   return [...attrs.filter((column) => !isLast(column)), ...grid, ...attrs.filter(isLast)];
 }

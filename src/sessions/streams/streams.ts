@@ -27,7 +27,7 @@ export interface Stream {
   coords: Record<string, Coord>;
 }
 
-/** What patches that agree exactly have in common. */
+/** A stream without its numbers. Patches that agree exactly have the same signature. */
 export type Signature = Omit<Stream, "id" | "line">;
 
 export function signatureOf(record: PatchRecord, axis: Axis): Signature {

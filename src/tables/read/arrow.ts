@@ -108,7 +108,8 @@ export function readArrow(
           group.push(records.read(row));
           cells += row.length + 1;
         } catch (error) {
-          // An earlier row may yet be refused, and the first is the one to name.
+          // Hand on the earlier rows first. One of them may be bad too, and the error should name
+          // the first bad row.
           yield group;
           throw refusal(error, locate(position));
         }

@@ -1,6 +1,7 @@
 /**
- * Takes the rows of a typed table by the column. Most cells go into a record as they are, and have
- * no say in how the rest of their row is read. Of rows that differ only in such cells, one is read.
+ * Reads a typed table column by column. Most cells go into a record unchanged, and do not affect
+ * how the rest of their row is read. So of the rows that differ only in such cells, just one is
+ * read as a record.
  */
 import { AlikeRows } from "../../encode/alike.js";
 import { RecordBlock } from "../../encode/records/record-block.js";
@@ -63,7 +64,10 @@ function keyIn(record: RecordInput, { meaning }: InputColumn, kind: CellKind): s
   return isUnchanged ? coordKey(meaning.name, coord.kind, meaning.field) : undefined;
 }
 
-/** With fewer rows than this for each that must be read, reading them all is as quick. */
+/**
+ * If there are fewer rows than this for each one that is read as a record, it is as quick to read
+ * them all.
+ */
 const ROWS_A_MODEL = 4;
 
 function findColumns(typed: TypedRows, all: readonly InputColumn[], records: FlatRecords) {

@@ -64,7 +64,10 @@ function attrKind(findings: Findings, decimal?: DecimalMark): CellKind {
   return [kind, ...others].every((kind) => kind === "int" || kind === "float") ? "float" : "str";
 }
 
-/** Labels may be digits, but text among times or floats is a mistake, and is refused later. */
+/**
+ * Whether the column holds labels, some of which look like numbers. Text among times or floats is a
+ * mistake instead, and is refused later.
+ */
 function isLabels(findings: Findings): boolean {
   const kinds = kindsIn(findings);
   return kinds.includes("str") && kinds.every((kind) => kind === "str" || kind === "int");

@@ -31,7 +31,7 @@ const kindsHeld = ({ roles }: Names, name: string): AttrKind[] =>
     (role.scope === "attr" || role.scope === "path") && !role.field ? [role.kind] : [],
   );
 
-/** Not `8A`, which is more likely a name than a current, unless the attr holds numbers. */
+/** `8A` is not read as a current unless the attr holds numbers, because it is more likely a name. */
 const hasKnownUnits = (text: string) =>
   parseFactors(parseMeasure(text)?.units ?? "?") !== undefined;
 

@@ -133,7 +133,8 @@ export async function* csvRows(
     const { record: cells, raw } = parsed;
     const quoted = raw.includes('"') ? quotedCells(cells, raw, delimiter) : [];
     if (quoted.length > 0) next += raw.trimEnd().match(LINE_BREAK)?.length ?? 0;
-    // A program that quotes a plain path quotes for no reason.
+    // If even a plain path is quoted, the writer quotes everything, so its quotes say nothing about
+    // a cell's kind.
     const quotesFreely = quoted[key] === true && !needsQuotes(cells[key]!, delimiter);
     if (!heading) [heading, quotesAll] = [cells, quotesFreely];
     if (cells.every((cell, i) => cell === heading![i]) || !cells.some(Boolean)) continue;

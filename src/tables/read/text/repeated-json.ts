@@ -97,7 +97,10 @@ const PATTERN_COST = 500;
 
 export class RepeatedJson {
   #shapes: Shape[] = [];
-  /** What patterns have saved, and a little more, so that a varied file loses little by them. */
+  /**
+   * The time that patterns have saved, plus a small allowance. So a varied file loses little to
+   * patterns that do not pay.
+   */
   #credit = 4 * PATTERN_COST;
 
   /** As `JSON.parse`, but the next call may change the value that this one returns. */
