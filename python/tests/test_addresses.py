@@ -18,6 +18,8 @@ from spoolhouse._samples.stored import Access, StoredArray
 
 def stored(path, address, sizes, run=None, **more):
     record = {"dims": list(sizes), "shape": list(sizes.values()), "coords": {}}
+    if path.exists():
+        record |= {"size_bytes": path.stat().st_size, "mtime_ns": path.stat().st_mtime_ns}
     return StoredArray(str(path), "0", record | {"array_address": address} | more, run, Access())
 
 
@@ -89,11 +91,11 @@ def test_a_file_that_is_too_short_is_an_error(tmp_path):
 
 
 def test_a_file_that_changes_while_it_is_read_is_an_error(tmp_path, monkeypatch):
-    path, preadv = tmp_path / "a", os.preadv
+    path, read = tmp_path / "a", LocalFile.read
     path.write_bytes(bytes(100))
     address = {"dtype": "<i2", "offset": 0, "strides": [2]}
     array = stored(path, address, {"time": 50}, mtime_ns=path.stat().st_mtime_ns)
-    monkeypatch.setattr(os, "preadv", lambda *given: os.utime(path, (1, 1)) or preadv(*given))
+    monkeypatch.setattr(LocalFile, "read", lambda *given: os.utime(path, (1, 1)) or read(*given))
     with pytest.raises(sh.SourceChangedError):
         read_samples(array, {})
 

@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import threading
-import time
 import uuid
 from pathlib import Path
 
@@ -19,6 +18,7 @@ import pytest
 from archives import assert_same_patch, at, make_patch, write, write_prodml
 
 import spoolhouse as sh
+from spoolhouse._samples.fingerprint import covered_files
 
 EVENT = pd.DataFrame({"start": [at(9)], "end": [at(12)]})
 
@@ -92,30 +92,39 @@ def test_a_web_server(site, handler):
         assert_reads_as_published(url, site)
 
 
-def test_a_cut_takes_two_requests_a_file_and_only_its_rows(site):
+def test_a_cut_takes_only_its_rows_and_the_fingerprint(site):
     with served(site[0]) as (url, requests):
         list(sh.open(url).select(source_path="arm*", distance=(2, 6)).cuts(EVENT))
     ranges = [asked for _, path, asked in requests if path.endswith(".h5")]
-    assert len(ranges) == 4
-    ends = [map(int, re.findall(r"\d+", asked)) for asked in ranges if asked]
+    covered = [
+        f"bytes={offset}-{offset + length - 1}"
+        for record in sh.scan(site[0] / "arm #1")
+        if not record["source_path"].endswith("2.h5")
+        for offset, length in covered_files(record["fingerprint"], record["size_bytes"])[0].spans
+    ]
+    for asked in covered:
+        ranges.remove(asked)
+    assert len(ranges) == 2
+    ends = [map(int, re.findall(r"\d+", asked)) for asked in ranges]
     assert 290 * 6 * 8 < sum(last + 1 - first for first, last in ends) <= 300 * 6 * 8
 
 
 def test_a_copy_has_new_times_and_is_still_read(site, tmp_path):
-    shutil.copytree(site[0], tmp_path / "copy", copy_function=shutil.copy)
-    for file in (tmp_path / "copy").rglob("*.*"):
-        os.utime(file, (time.time() + (100 if file.suffix == ".json" else 200),) * 2)
-    with served(tmp_path / "copy") as (url, _):
-        assert len(list(sh.open(url).select(source_path="arm*").cuts(EVENT))) == 1
+    copy = shutil.copytree(site[0], tmp_path / "copy", copy_function=shutil.copy)
+    with served(copy) as (url, _):
+        for location in (copy, url):
+            (cut,) = sh.open(location).select(source_path="arm*").cuts(EVENT)
+            np.testing.assert_array_equal(cut, site[1][900:1200])
 
 
 def test_a_file_on_the_web_that_has_changed_or_gone(site, tmp_path):
     folder = shutil.copytree(site[0], tmp_path / "copy") / "arm #1"
     with served(folder.parent) as (url, _):
-        spool = sh.spool(url)
-        os.utime(folder / "0.h5", (time.time() + 100,) * 2)
+        shutil.copy2(folder / "1.h5", folder / "0.h5")
         os.truncate(folder / "1.h5", 9000)
         (folder / "2.h5").unlink()
+        sh.open(folder.parent).append([{"source_path": "notes.txt", "condition": "later"}])
+        spool = sh.spool(url)
         for position, what in enumerate(["changed", "changed", "gone"]):
             with pytest.raises(sh.SourceChangedError, match=f"{position}.h5 has {what}"):
                 spool[position]
@@ -133,7 +142,6 @@ def test_s3_with_credentials_and_then_as_a_public_bucket(site, monkeypatch):
             s3.pipe_file(f"{bucket}/copy/{file.relative_to(site[0])}", file.read_bytes())
     location = f"s3://{bucket}/copy"
     assert_reads_as_published(location, site)
-    # The spool's update has scanned the copy, so from here on the index has S3's own times.
     rule = {"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject"}
     policy = {
         "Version": "2012-10-17",
@@ -144,8 +152,6 @@ def test_s3_with_credentials_and_then_as_a_public_bucket(site, monkeypatch):
     assert_reads_as_published(location, site, anonymous=True)
 
     file = f"{bucket}/copy/arm #1/0.h5"
-    indexed = s3.modified(file).replace(microsecond=0)
-    while s3.modified(file).replace(microsecond=0) == indexed:
-        s3.pipe_file(file, bytes(s3.size(file)))
+    s3.pipe_file(file, bytes(s3.size(file)))
     with pytest.raises(sh.SourceChangedError):
         sh.spool(location, anonymous=True)[0]

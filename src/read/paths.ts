@@ -5,7 +5,8 @@ import { unionAll } from "../engine/relation.js";
 import { ROW_ORDER } from "../engine/sorted.js";
 import { SQL, sqlName } from "../engine/sql.js";
 import { SORT_KEYS, TIME_MIN_KEY } from "../model/keys.js";
-import { isHttpUrl } from "../store/store.js";
+import { locateSource, type SourcePath } from "../sources/locations.js";
+import type { AccessOptions, Store } from "../store/store.js";
 import type { Resolved, SnapshotParts } from "./query.js";
 import { filteredSql } from "./select.js";
 
@@ -13,30 +14,24 @@ import { filteredSql } from "./select.js";
 export function archiveRootOf({ store, snapshot }: SnapshotParts): string | undefined {
   const suffix = `/${INDEX_FOLDER}`;
   const holder = store.location.endsWith(suffix) && store.location.slice(0, -suffix.length);
-  // A folder on the publisher's machine is of no use to a reader on the web.
-  if (holder && isHttpUrl(holder) && !snapshot.archiveRoot?.includes("://")) return holder;
+  // A folder on the publisher's machine is of no use to the public.
+  if (holder && store.isPublic && !snapshot.archiveRoot?.includes("://")) return holder;
   return snapshot.archiveRoot ?? (holder === false ? undefined : holder);
 }
 
-const ABSOLUTE = /^([/\\]|[a-z]:[/\\]|[a-z][a-z0-9+.-]*:\/\/)/i;
-
-/** Where a source is, given the root of its index's own archive. */
-export function usablePath(
-  root: string | undefined,
-  { base_uri, source_path }: { base_uri?: string | null | undefined; source_path: string },
-): string {
-  const base = base_uri ?? root;
-  if (base === undefined || ABSOLUTE.test(source_path)) return source_path;
-  // A base URI is joined as it was written, since its paths may be escaped already.
-  const path = !base_uri && isHttpUrl(base) ? escapeUrlPath(source_path) : source_path;
-  return `${base.replace(/\/$/, "")}/${path}`;
+/** Gives a function that says where a source is, and refuses a place that this index may not lead to. */
+export function sourceLocator(filtered: SnapshotParts): (source: SourcePath) => string {
+  const reach = { root: archiveRootOf(filtered), isPublic: filtered.store.isPublic === true };
+  return (source) => locateSource(reach, source);
 }
 
-/** As DuckDB's `url_encode`, but `/` and `=` stay. */
-const escapeUrlPath = (path: string) =>
-  path.replace(/[^\w.~/=-]+/g, (text) =>
-    Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&"),
-  );
+/** How to request this index's sources. One that anyone may have written gets no credentials. */
+export const sourceAccess = (store: Store, asked: AccessOptions = {}): AccessOptions =>
+  store.isPublic ? { anonymous: true, requesterPays: false } : asked;
+
+/** Where a source is, given the root of its index's own archive. */
+export const usablePath = (root: string | undefined, source: SourcePath): string =>
+  locateSource({ root, isPublic: false }, source);
 
 /** Where the matching patches' sources are: each once, in the order of their first patches. */
 export async function* selectPaths({ perIndex, limit }: Resolved): AsyncIterable<string[]> {
@@ -50,12 +45,12 @@ export async function* selectPaths({ perIndex, limit }: Resolved): AsyncIterable
   const sql = SQL`SELECT index_number, base_uri, source_path FROM (SELECT * FROM (${patches}) ${kept})
     GROUP BY index_number, base_uri, source_path
     ORDER BY min(${sqlName(TIME_MIN_KEY)}), base_uri NULLS FIRST, source_path, index_number`;
-  const roots = perIndex.map(archiveRootOf);
+  const locators = perIndex.map(sourceLocator);
   const stores = perIndex.map((filtered) => filtered.store);
   for await (const { rows, columns } of queryBatches(stores, sql)) {
     yield Array.from({ length: rows }, (_, row) => {
       const [indexNumber, base, path] = [...columns.values()].map((vector) => valueAt(vector, row));
-      return usablePath(roots[Number(indexNumber)], {
+      return locators[Number(indexNumber)]!({
         base_uri: base as string | null,
         source_path: path as string,
       });

@@ -15,7 +15,7 @@ import {
   type TimeWindow,
   type WindowMargins,
 } from "../model/time-window.js";
-import { archiveRootOf, usablePath } from "./paths.js";
+import { sourceLocator } from "./paths.js";
 import type { Resolved } from "./query.js";
 
 export interface WindowQuery extends WindowMargins {
@@ -150,13 +150,13 @@ export async function* windowPaths(
   resolved: Resolved,
   asked: WindowQuery,
 ): AsyncIterable<string[]> {
-  const roots = resolved.perIndex.map(archiveRootOf);
+  const locators = resolved.perIndex.map(sourceLocator);
   const seen = new Set<string>();
   for await (const batch of windowBatches(resolved, asked, ["base_uri", "source_path"])) {
     const origins = batch.columns.get(ORIGIN);
     yield patchRecords(batch)
       .map(({ base_uri, source_path }, row) =>
-        usablePath(roots[Number(valueAt(origins, row))], { base_uri, source_path }),
+        locators[Number(valueAt(origins, row))]!({ base_uri, source_path }),
       )
       .filter((path) => !seen.has(path) && seen.add(path));
   }

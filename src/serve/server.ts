@@ -1,3 +1,4 @@
+import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { type ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
@@ -9,7 +10,7 @@ import { DEFAULT_CODES, parseCodes } from "../model/fdsn/seed-codes.js";
 import { quoted } from "../wording.js";
 import { dropIfStalled } from "./download.js";
 import { availabilityRoutes, FDSN } from "./fdsn/routes.js";
-import { addGuards, boundToLoopback, requireToken } from "./guards.js";
+import { addGuards, boundToLoopback, isLoopback, requireToken } from "./guards.js";
 import { limitsFrom, type ServeLimits } from "./limits.js";
 import { addPage } from "./page.js";
 import { Refusal, refusalFor } from "./refusals.js";
@@ -25,6 +26,8 @@ export interface ServeOptions extends Partial<ServeLimits> {
   port?: number | undefined;
   /** Clients must send it as a bearer token. */
   token?: string | undefined;
+  /** Serve other machines although there is no token. */
+  public?: boolean | undefined;
   /** Names to answer to besides loopback's, such as that of a proxy in front. */
   allowedHosts?: readonly string[] | undefined;
   /** `NET.STA.LOC.CHA`: the FDSN codes of patches that lack their own. */
@@ -98,6 +101,17 @@ function listenFailure(error: NodeJS.ErrnoException, host: string, port: number)
   return new SpoolhouseError("unavailable", `Cannot listen on port ${port} of ${host}: ${reason}.`);
 }
 
+async function refusePublic(host: string, port: number): Promise<void> {
+  const found = await lookup(host, { all: true }).catch((error) => {
+    throw listenFailure(error, host, port);
+  });
+  if (found.every(({ address }) => isLoopback(address))) return;
+  throw invalidInput(
+    `Other machines can reach ${host}, and there is no token. Give one with --token-file, or add ` +
+      "--public to let anyone read the index.",
+  );
+}
+
 /** Serves the HTTP API, fdsnws-availability and the web page. See docs/server.md. */
 export async function serve(index: Index, options: ServeOptions = {}): Promise<Server> {
   const { host = "127.0.0.1", port = 0, token, onError = () => {} } = options;
@@ -109,6 +123,7 @@ export async function serve(index: Index, options: ServeOptions = {}): Promise<S
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
     throw invalidInput("The token must be one word of printable ASCII, and cannot be empty.");
   }
+  if (token === undefined && !options.public) await refusePublic(host, port);
   const service = createService(index, limitsFrom(options), onError);
   const app = await createApp(service, options);
   const unanswered = new Set<ServerResponse>();

@@ -1,9 +1,10 @@
 /** Whether a data file is still the one that was indexed. See spec/fingerprints.md. */
-import { SpoolhouseError } from "../errors.js";
+import { invalidInput, SpoolhouseError } from "../errors.js";
 import { coverageOf, coveredFiles, fingerprintOf, readFingerprint } from "../model/fingerprint.js";
 import type { PatchRecord } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { isRemote } from "../store/store.js";
+import { quoted } from "../wording.js";
 import { locationIn } from "./locations.js";
 import type { SourceReader } from "./source-reader.js";
 
@@ -27,6 +28,9 @@ export async function checkSource(
   { fingerprint, size_bytes, mtime_ns }: Stamp,
   file?: string,
 ): Promise<void> {
+  if (file !== undefined && /[/\\]|^\.{0,2}$/.test(file)) {
+    throw invalidInput(`Cannot read ${location}: ${quoted(file)} is not the name of a file in it.`);
+  }
   const own = file === undefined ? location : locationIn(location, file);
   if (size_bytes === undefined || (fingerprint ?? mtime_ns) === undefined) {
     throw new SpoolhouseError(

@@ -45,7 +45,7 @@ export async function rangeBody(
   progressed: () => void,
 ): Promise<{ size: number; bytes: Uint8Array[] }> {
   const { offset, length, size } = parseContentRange(contentRange);
-  if (offset !== wanted.offset || length !== Math.min(wanted.length, size - offset)) {
+  if (offset !== wanted.offset || length !== Math.max(0, Math.min(wanted.length, size - offset))) {
     throw new Error("it answered with another range than was asked for");
   }
   const bytes = new Uint8Array(length);

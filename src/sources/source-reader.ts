@@ -1,5 +1,6 @@
 import { constants } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { messageOf } from "../errors.js";
 import type { Span } from "../model/fingerprint.js";
 import { type AccessOptions, isHttpUrl, isS3Url } from "../store/store.js";
@@ -55,7 +56,10 @@ async function readLocal(path: string, spans: readonly Span[]): Promise<FileByte
   let file: FileHandle | undefined;
   try {
     // Without O_NONBLOCK, a FIFO that has taken the file's place would never open.
-    file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    file = await open(
+      path.startsWith("file://") ? fileURLToPath(path) : path,
+      constants.O_RDONLY | constants.O_NONBLOCK,
+    );
     const bytes = await Promise.all(spans.map((span) => readSpan(file!, span)));
     const { size, mtimeNs } = await file.stat({ bigint: true });
     return { size: Number(size), mtimeNs, version: String(mtimeNs), bytes };

@@ -11,6 +11,7 @@ const FIRST_BYTE = { range: "bytes=0-0" };
 /** A folder on a static web server. It can be read, but not listed or written. */
 export class HttpStore implements Store {
   readonly location: string;
+  readonly isPublic = true;
   hidesMissing = false;
   readonly #client: WebClient;
   #knownKey: string | undefined;

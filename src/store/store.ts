@@ -45,6 +45,8 @@ export interface HttpAccess extends Route {
 export interface Store {
   /** An absolute path, `s3://bucket/prefix` or an HTTP URL, with no trailing slash. */
   readonly location: string;
+  /** It is read with no credentials: from a web server, or from S3 anonymously. */
+  readonly isPublic?: boolean;
   /** Set once a 403 has been taken to mean "no such object", for want of a way to tell. */
   readonly hidesMissing?: boolean;
   /** Undefined if there is no such object. One over `maxBytes` is reported as damaged, unread. */

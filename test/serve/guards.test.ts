@@ -24,6 +24,14 @@ function statusOf(url: string, options: { path: string; headers?: Record<string,
   });
 }
 
+test("an address that other machines can reach needs a token, or to be made public", async () => {
+  // The port is taken, so that the test never listens there.
+  const open = { host: "0.0.0.0", port: Number(new URL((await served(catalog)).url).port) };
+  await expect(served(catalog, open)).rejects.toThrow("--public");
+  await expect(served(catalog, { ...open, public: true })).rejects.toThrow("Cannot listen");
+  await expect(served(catalog, { ...open, token: "t" })).rejects.toThrow("Cannot listen");
+});
+
 test("it listens on loopback, and answers only to loopback's names and those allowed", async () => {
   const plain = await served(catalog);
   const proxied = await served(catalog, { allowedHosts: ["Data.Example"] });

@@ -38,7 +38,6 @@ async function readToken(file: string | undefined): Promise<string | undefined> 
 async function serveUntilStopped(location: string, options: Options): Promise<void> {
   const token = await readToken(options.tokenFile);
   const { serve } = await import("../../serve/server.js");
-  const { isLoopback } = await import("../../serve/guards.js");
   await withIndex(location, options, async (index) => {
     const server = await serve(index, {
       ...options,
@@ -53,9 +52,6 @@ async function serveUntilStopped(location: string, options: Options): Promise<vo
       onError: (error) => console.error(`${new Date().toISOString()} ${messageOf(error)}`),
     });
     const stopped = once(stopSignal(), "abort");
-    if (token === undefined && !isLoopback(new URL(server.url).hostname)) {
-      console.error("Anyone who can reach this port can read the index: there is no token.");
-    }
     console.log(`Serving ${location} at ${server.url}`);
     await stopped;
     await server.close();
@@ -69,9 +65,14 @@ export function addServeCommand(program: Command): void {
     .description("Serve a web page, an HTTP API and FDSN availability, read-only")
     .argument("<index>", INDEX.help)
     .option("--port <n>", "0 takes any free port", wholeNumber, 8080)
-    .option("--host <address>", "0.0.0.0 serves other machines too", "127.0.0.1")
+    .option(
+      "--host <address>",
+      "0.0.0.0 serves other machines, given a token or --public",
+      "127.0.0.1",
+    )
     .option("--allow-host <name>", "also answer to this name; may be given again", repeated)
     .option("--token-file <file>", "require the bearer token in this file, or $SPOOLHOUSE_TOKEN")
+    .option("--public", "serve other machines with no token")
     .option("--default-codes <codes>", "FDSN codes for patches with none (default: XX.DAS..HSF)")
     .optionsGroup("Limits:")
     .option("--max-page-rows <n>", "rows in a page", wholeNumber, limits.maxPageRows)

@@ -6,6 +6,8 @@ because DASCore misreads a header.
 
 import functools
 import math
+import re
+import sys
 import threading
 from collections.abc import Collection
 from pathlib import Path
@@ -24,6 +26,25 @@ _BYTES_WORTH_SKIPPING = 4_000_000
 
 # PyTables, with which DASCore 0.1 reads, can crash when two threads use it.
 _ONE_AT_A_TIME = threading.Lock()
+
+_reading = threading.local()
+_VALUE_CLASSES = re.compile(
+    r"dascore\.core\.(coords CoordSummary|attrs \w+Attrs)|dascore\.utils\.mapping FrozenDict"
+    r"|numpy (dtype|ndarray)|numpy\._?core\.multiarray (scalar|_reconstruct)|_codecs encode"
+    r"|(__builtin__|builtins) (set|object|dict)|copy_?reg _reconstructor"
+    r"|pint _unpickle_(quantity|unit)|pint\.(registry (Quantity|Unit)|util UnitsContainer)"
+)
+
+
+def _refuse_pickles(event: str, named: tuple[Any, ...]) -> None:
+    """DASCore unpickles files, and PyTables attributes. A pickle needs an import to run code."""
+    if event != "pickle.find_class" or not getattr(_reading, "is_on", False):
+        return
+    if not _VALUE_CLASSES.fullmatch(" ".join(named)):
+        raise PermissionError("the file holds a pickle, and loading one would run its code")
+
+
+sys.addaudithook(_refuse_pickles)
 
 # These readers round uneven coords to even ones unless they are told not to.
 _KEEP_UNEVEN = {
@@ -180,7 +201,10 @@ def read_with_dascore(
     path: Path, array: StoredArray, ranges: Ranges, coords: Collection[str]
 ) -> Samples:
     run = {} if array.run is None else {"time": array.run}
+    if _format_of(array) == "PICKLE":
+        raise array.error("it is a pickle, and loading one would run its code")
     try:
+        _reading.is_on = True
         with _ONE_AT_A_TIME:
             patch, left = _patch(path, array, array.in_array(ranges), whole=bool(coords))
     except SourceError:
@@ -188,6 +212,8 @@ def read_with_dascore(
     except Exception as error:
         reason = f"{type(error).__name__}: {error}".rstrip(".")
         raise array.error(f"DASCore {dc.__version__} failed with {reason}") from error
+    finally:
+        _reading.is_on = False
     if missing := set(coords) - patch.coords.coord_map.keys():
         raise array.error(f"DASCore does not find its coord {min(missing)!r}")
     order = [patch.dims.index(dim) for dim in array.sizes]

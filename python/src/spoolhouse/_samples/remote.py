@@ -1,13 +1,14 @@
-"""Data files on S3 and on web servers, through fsspec."""
+"""Data files on S3 and on web servers."""
 
 import functools
 import io
 import math
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -16,6 +17,8 @@ import numpy as np
 
 from ..errors import SourceError
 from .files import Bytes, DataFile, Span
+from .fingerprint import Covered
+from .servers import REQUESTS_AT_ONCE, Reply, server_of
 from .stored import Access, StoredArray
 
 _BYTES_AT_ONCE = 128 * 2**20
@@ -24,35 +27,18 @@ _HDF5_BLOCK = 256 * 1024
 _SECONDS_OF_DOUBT = 2
 
 
-def _file_system(url: str, access: Access) -> Any:
-    import fsspec
-
-    scheme = urlsplit(url).scheme
-    if scheme in ("http", "https"):
-        return fsspec.filesystem(scheme, encoded=True, client_kwargs={"trust_env": True})
-    if scheme != "s3":
-        return fsspec.filesystem(scheme)
-    pays = access.requester_pays or os.environ.get("AWS_REQUEST_PAYER") == "requester"
-    return fsspec.filesystem(
-        scheme,
-        anon=access.anonymous,
-        requester_pays=pays and not access.anonymous,
-        use_listings_cache=False,
-    )
-
-
-def _size_and_time(url: str, access: Access) -> tuple[int | None, int | None]:
-    about = _file_system(url, access).info(url)
-    text = about.get("Last-Modified")
-    time = parsedate_to_datetime(text) if text else about.get("LastModified")
-    return about["size"], int(time.timestamp()) if time else None
+@functools.cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads."""
+    return ThreadPoolExecutor(REQUESTS_AT_ONCE, "spoolhouse-request")
 
 
 @functools.lru_cache(maxsize=64)
 def _latest_unchanged_time(access: Access) -> float:
     """A server may give its files the time at which they were copied to it, not their own."""
+    commit = access.commit_path
     try:
-        time = "://" in access.commit_path and _size_and_time(access.commit_path, access)[1]
+        time = "://" in commit and server_of(commit, access).head(commit).seconds
     except OSError:
         return math.inf
     # If the index too is a later copy, a new time says nothing about a file.
@@ -66,15 +52,16 @@ class RemoteFile(DataFile):
 
     def __init__(self, array: StoredArray, name: str | None) -> None:
         super().__init__(array, name)
-        self._is_on_web = array.path.startswith(("http://", "https://"))
-        self._url = array.path
-        if name is not None:
-            self._url += "/" + (quote(name) if self._is_on_web else name)
-        try:
-            self._files = _file_system(self._url, array.access)
-        except (ImportError, ValueError) as error:
-            raise array.error(str(error).rstrip(".")) from error
-        self._whole: Bytes | None = None
+        self._is_on_web = array.path.lower().startswith(("http://", "https://"))
+        self._url = self._url_of(name)
+        with self._requesting():
+            self._server = server_of(self._url, array.access)
+        self._first: Reply | None = None
+
+    def _url_of(self, name: str | None) -> str:
+        if name is None:
+            return self.array.path
+        return f"{self.array.path}/{quote(name) if self._is_on_web else name}"
 
     @contextmanager
     def _requesting(self) -> Iterator[None]:
@@ -82,43 +69,60 @@ class RemoteFile(DataFile):
             yield
         except SourceError:
             raise
+        except FileNotFoundError:
+            raise self.array.changed("gone") from None
         except Exception as error:
-            # To fsspec, a web server that fails or does not answer has no such file.
-            cause = (self._is_on_web and error.__cause__) or error
-            if isinstance(cause, FileNotFoundError) or getattr(cause, "status", 0) in (404, 410):
-                raise self.array.changed("gone") from None
-            raise self.array.error(str(cause).rstrip(".") or type(cause).__name__) from error
+            raise self.array.error(str(error).rstrip(".") or type(error).__name__) from error
 
-    def _fetch(self, spans: Sequence[Span]) -> list[Bytes]:
-        starts, ends = [start for start, _, _ in spans], [start + size for start, size, _ in spans]
-        if self._whole is None:
-            with self._requesting():
-                replies = self._files.cat_ranges([self._url] * len(spans), starts, ends)
-                if failures := [reply for reply in replies if isinstance(reply, Exception)]:
-                    raise failures[0]
-            found = [np.frombuffer(reply, np.uint8) for reply in replies]
-            # A simple web server answers with the whole file, whatever the range.
-            size = None if self.name else self.array.record.get("size_bytes")
-            if len(found[0]) <= spans[0][1] and len(found[0]) != size:
-                return found
-            self._whole = found[0]
-        return [self._whole[start:end] for start, end in zip(starts, ends, strict=True)]
+    def _fetch(self, requests: Sequence[tuple[str, int, int]]) -> list[Reply]:
+        """Takes one round trip, or none once the server has sent the whole file."""
+
+        def get(request: tuple[str, int, int]) -> Reply:
+            url, offset, length = request
+            if url == self._url and self._first and self._first.is_whole:
+                return self._first
+            return self._server.get(url, offset, length)
+
+        with self._requesting():
+            each = _threads(os.getpid()).map if len(requests) > 1 else map
+            replies = list(each(get, requests))
+        for (url, _, _), reply in zip(requests, replies, strict=True):
+            if url == self._url and reply.data:
+                self._first = self._first or reply
+                if reply.version != self._first.version:
+                    raise self.array.changed()
+        return replies
 
     def read(self, spans: Sequence[Span]) -> Iterator[Bytes]:
         at_once = max(1, _BYTES_AT_ONCE // max(length for _, length, _ in spans))
         # The first reply shows whether a web server honours ranges.
-        starts = sorted({0, *range(int(self._is_on_web), len(spans), at_once)})
+        alone = int(self._is_on_web and self._first is None)
+        starts = sorted({0, *range(alone, len(spans), at_once)})
         for start, end in zip(starts, [*starts[1:], len(spans)], strict=True):
-            group = spans[start:end]
-            for (_, length, _), found in zip(group, self._fetch(group), strict=True):
+            requests = [(self._url, offset, length) for offset, length, _ in spans[start:end]]
+            for (_, offset, length), reply in zip(requests, self._fetch(requests), strict=True):
+                found = _bytes_in(reply, offset, length)
                 if len(found) != length:
                     raise self.cut_short()
                 yield found
 
+    def read_covered(self, files: Sequence[Covered]) -> list[tuple[int, list[Bytes]]]:
+        urls = [self._url_of(name or self.name) for name, _, _ in files]
+        requests = [
+            (url, *span) for url, file in zip(urls, files, strict=True) for span in file.spans
+        ]
+        replies = iter(self._fetch(requests))
+        found = []
+        for _, size, spans in files:
+            own = [(next(replies), *span) for span in spans]
+            stated = next((reply.size for reply, _, _ in own if reply.size is not None), size)
+            found.append((stated, [_bytes_in(*each) for each in own]))
+        return found
+
     def for_h5py(self) -> io.BufferedReader:
         size = None if self.name else self.array.record.get("size_bytes")
         with self._requesting():
-            size = size or self._files.size(self._url)
+            size = size or self._server.head(self._url).size or 0
         return io.BufferedReader(_Stream(self, size), _HDF5_BLOCK)
 
     @contextmanager
@@ -126,26 +130,34 @@ class RemoteFile(DataFile):
         with tempfile.TemporaryDirectory(prefix="spoolhouse-") as folder:
             # Some formats are known by their names.
             copy = Path(folder, Path(unquote(urlsplit(self._url).path)).name)
-            with self._requesting():
-                self._files.get_file(self._url, str(copy))
+            with copy.open("wb") as file:
+                shutil.copyfileobj(self.for_h5py(), file, self.longest_read)
             yield copy
 
-    def check(self) -> None:
-        record, access = self.array.record, self.array.access
+    def has_size_and_time(self, size: int, mtime_ns: int) -> bool:
         with self._requesting():
-            size, time = _size_and_time(self._url, access)
+            found = self._server.head(self._url)
         # A folder's size and time in the index cover all its files.
-        if not self.name and size is not None and size != record.get("size_bytes", size):
-            raise self.array.changed()
-        if time is None or "mtime_ns" not in record:
-            return
-        seconds, nanoseconds = divmod(record["mtime_ns"], 10**9)
-        if time == seconds or (self.name and time < seconds):
-            return
+        if not self.name and found.size not in (None, size):
+            return False
+        seconds, nanoseconds = divmod(mtime_ns, 10**9)
+        if (
+            found.seconds is None
+            or found.seconds == seconds
+            or (self.name and found.seconds < seconds)
+        ):
+            return True
         # S3 lists times in whole milliseconds. A finer one is that of the original, on some disk.
         was_scanned_here = not self._is_on_web and nanoseconds % 10**6 == 0
-        if was_scanned_here or time > _latest_unchanged_time(access):
-            raise self.array.changed()
+        return not was_scanned_here and found.seconds <= _latest_unchanged_time(self.array.access)
+
+    def has_time(self, mtime_ns: int) -> bool:
+        return self._first is not None and self._first.seconds == mtime_ns // 10**9
+
+
+def _bytes_in(reply: Reply, offset: int, length: int) -> Bytes:
+    found = np.frombuffer(reply.data, np.uint8)
+    return found[offset : offset + length] if reply.is_whole else found
 
 
 class _Stream(io.RawIOBase):
