@@ -91,8 +91,16 @@ export class Index {
       throw invalidInput("append takes a list of records, an iterable or an Arrow table.");
     }
     const { writeBatch } = await import("../write/batch.js");
-    const { id, set, encodings, onProgress, onWarning } = options;
-    return writeBatch(this.#catalog, { records, id, set, encodings, onProgress, onWarning });
+    const { id, set, corrected, encodings, onProgress, onWarning } = options;
+    return writeBatch(this.#catalog, {
+      records,
+      id,
+      set,
+      corrected,
+      encodings,
+      onProgress,
+      onWarning,
+    });
   }
 
   /** The same for a JSON Lines, JSON, CSV, Parquet or Arrow file. */

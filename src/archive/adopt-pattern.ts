@@ -14,6 +14,7 @@ import { SQL } from "../engine/sql.js";
 import { pathAttrsFor } from "../scan/path-attrs.js";
 import { applyAfresh, firstOnly } from "../write/corrections/apply.js";
 import { partRewriter, publishing } from "../write/rewrites.js";
+import { SetFiller } from "../write/sets/matching.js";
 import { frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
 import type { Destination } from "./destination.js";
 import { withPathAttrs } from "./row-attrs.js";
@@ -23,12 +24,13 @@ export async function adoptPattern(job: Destination, pattern: string): Promise<v
   const { catalog, baseUri } = job;
   const { store, lastSeen: start } = catalog;
   const restate = restater(job);
+  const filler = new SetFiller(catalog);
   const featureChanges = { path_patterns: new Map([[archiveKey(baseUri), pattern]]) };
 
   await catalog.commit(async (snapshot) => {
     // Jobs that start together may all bring the same pattern.
     if ((await savedPattern(store, snapshot, baseUri)) === pattern) return undefined;
-    return { ...(await restate(snapshot, pattern)), featureChanges };
+    return filler.after(snapshot, { ...(await restate(snapshot, pattern)), featureChanges });
   }, start);
 }
 

@@ -283,6 +283,7 @@ export class Catalog {
     this.checkSameIndex(snapshot);
     const features = [...(change.features ?? []), ...featuresChangedBy(change.featureChanges)];
     if (change.addParts?.some(({ runSummary }) => runSummary)) features.push("run_summaries");
+    if (change.addParts?.some(({ setRanges }) => setRanges)) features.push("set_ranges");
     if (change.key !== undefined && isCrowded(this.log, known.ledger)) features.push("key_tables");
     const draft: Commit = {
       ...NO_CHANGE,

@@ -1,6 +1,7 @@
 /** Parts as a document lists them: each distinct list of columns once, and the parts by position. */
 import type { PartColumn, PartEntry } from "../encode/summary.js";
 import { remainingSchema, runSummarySchema } from "./features/run-summaries.js";
+import { setRangesSchema } from "./features/sets.js";
 import { type Format, isFormat1 } from "./format.js";
 import { PART_KEY } from "./layout.js";
 import { damaged } from "./log/document.js";
@@ -46,6 +47,7 @@ export const partsSchema = listOf(
     paths: plainListOf(isRange),
     full: optional(flag),
     runSummary: optional(runSummarySchema),
+    setRanges: optional(setRangesSchema),
     remaining: optional(remainingSchema),
   }),
 );

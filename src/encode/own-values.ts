@@ -17,6 +17,25 @@ import {
 export const columnOrNulls = ({ rows, columns }: RowBatch, key: string): Vector =>
   columns.get(key) ?? nullVector(layoutOf(roleOf(key).type), rows);
 
+/**
+ * The same texts, each listed once, and no others. Without this a dictionary would keep what every
+ * earlier rule had put in it, and double with each blend of a column with its own copy.
+ */
+function compacted(codes: Int32Array, dictionary: readonly string[]): TextVector {
+  const codeOf = new Map<string, number>();
+  const moved = new Int32Array(dictionary.length).fill(-1);
+  const recode = (code: number): number => {
+    if (code < 0) return code;
+    if (moved[code]! < 0) {
+      const text = dictionary[code]!;
+      if (!codeOf.has(text)) codeOf.set(text, codeOf.size);
+      moved[code] = codeOf.get(text)!;
+    }
+    return moved[code]!;
+  };
+  return { layout: "text", codes: codes.map(recode), dictionary: [...codeOf.keys()] };
+}
+
 /** `chosen` in the mask's rows, and `other` elsewhere. Neither is changed: batches share vectors. */
 export function blend(mask: RowMask, chosen: Vector, other: Vector): Vector {
   if (isEveryRow(mask)) return chosen;
@@ -24,11 +43,10 @@ export function blend(mask: RowMask, chosen: Vector, other: Vector): Vector {
   if (chosen.layout === "text") {
     const { codes, dictionary } = other as TextVector;
     const moved = (code: number) => (code < 0 ? code : code + dictionary.length);
-    return {
-      layout: "text",
-      codes: codes.map((code, row) => (mask[row] ? moved(chosen.codes[row]!) : code)),
-      dictionary: [...dictionary, ...chosen.dictionary],
-    };
+    return compacted(
+      codes.map((code, row) => (mask[row] ? moved(chosen.codes[row]!) : code)),
+      dictionary.concat(chosen.dictionary),
+    );
   }
   const rest = other as typeof chosen;
   const values = rest.values.slice();
@@ -56,17 +74,23 @@ export function differing(among: RowMask, a: Vector | undefined, b: Vector | und
   );
 }
 
-/** The rows whose JSON list in this column passes the test. */
-export function rowsWhoseList<Item>(
+/** Those of the rows `among` whose JSON in this column passes the test. */
+export function rowsWhoseJson<Json>(
   batch: RowBatch,
-  key: "own_keys" | "correction_ids",
-  test: (list: Item[]) => boolean,
+  key: "own_keys" | "correction_ids" | "moved_through",
+  test: (json: Json) => boolean,
+  among: RowMask = allRows(batch.rows),
 ): RowMask {
   const vector = batch.columns.get(key) as TextVector | undefined;
   const sole = vector ? (soleValue(vector) as string | null | undefined) : null;
-  if (sole !== undefined) return (sole && test(JSON.parse(sole)) ? allRows : noRows)(batch.rows);
-  const passes = vector!.dictionary.map((json) => test(JSON.parse(json)));
-  return rowsThat(allRows(batch.rows), (row) => passes[vector!.codes[row]!] === true);
+  if (sole !== undefined) return sole && test(JSON.parse(sole)) ? among : noRows(batch.rows);
+  const { codes, dictionary } = vector!;
+  const verdicts = new Map([[-1, false]]);
+  return rowsThat(among, (row) => {
+    const code = codes[row]!;
+    if (!verdicts.has(code)) verdicts.set(code, test(JSON.parse(dictionary[code]!)));
+    return verdicts.get(code)!;
+  });
 }
 
 /** A column of sorted JSON lists, with an item added in the mask's rows. */
@@ -85,12 +109,12 @@ export function withItem(vector: Vector, mask: RowMask, item: string | number): 
     isEveryRow(mask) && soleValue(vector) !== undefined
       ? new Int32Array(codes.length).fill(lengthen(codes[0]!))
       : codes.map((code, row) => (mask[row] ? lengthen(code) : code));
-  return { layout: "text", codes: next, dictionary: lists };
+  return compacted(next, lists);
 }
 
 /** The batch with a column changed in the mask's rows, which keep the first value that they had. */
 export function keepingOwn(batch: RowBatch, key: string, next: Vector, mask: RowMask): RowBatch {
-  const isKept = rowsWhoseList<string>(batch, "own_keys", (keys) => keys.includes(key));
+  const isKept = rowsWhoseJson<string[]>(batch, "own_keys", (keys) => keys.includes(key), mask);
   const isFirst = without(mask, isKept);
   const [before, own] = [columnOrNulls(batch, key), columnOrNulls(batch, ownKey(key))];
   const columns = new Map(batch.columns)
@@ -111,7 +135,7 @@ export function withOwnValues(batch: RowBatch): RowBatch {
   const columns = new Map([...batch.columns].filter(([key]) => !isOwnKey(key)));
   columns.delete("own_keys");
   for (const key of keysListedIn(listed.dictionary)) {
-    const mask = rowsWhoseList<string>(batch, "own_keys", (keys) => keys.includes(key));
+    const mask = rowsWhoseJson<string[]>(batch, "own_keys", (keys) => keys.includes(key));
     columns.set(key, blend(mask, columnOrNulls(batch, ownKey(key)), columnOrNulls(batch, key)));
   }
   return { rows: batch.rows, columns };

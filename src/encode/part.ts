@@ -17,6 +17,7 @@ import { type StoredVector, writeParquet } from "./parquet.js";
 import { pathRanges } from "./paths.js";
 import { lengthOf, rowRange, type TextVector, type Vector } from "./records/rows.js";
 import { summariseRuns } from "./runs/summarise-runs.js";
+import { setRangesOf } from "./set-ranges.js";
 import type { EncodedPart, PartColumn, PartSummary } from "./summary.js";
 
 type RowComparer = (a: number, b: number) => number;
@@ -86,5 +87,7 @@ export function encodePart(draft: Draft, encodings: Encodings | undefined): Enco
     (key) => dense.get(key) ?? densify(all.get(key)!, draft.rows, order),
   );
   if (runSummary) summary.runSummary = runSummary;
+  const setRanges = setRangesOf(draft);
+  if (setRanges) summary.setRanges = setRanges;
   return { bytes: writeParquet(stored, draft.rows), summary };
 }

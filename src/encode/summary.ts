@@ -26,6 +26,16 @@ export interface PartSummary {
   /** The writer cut the part here because it was as large as a part should be. */
   full?: true;
   runSummary?: RunSummary;
+  /** For a part with several sets, or with a set and a `base_uri`. */
+  setRanges?: readonly SetRange[];
+}
+
+/** The sources of a part whose paths run from `first` to `last` are all in this set, or in none. */
+export interface SetRange {
+  set?: string;
+  baseUri?: string;
+  first: string;
+  last: string;
 }
 
 /** The runs of touching patches in a part, which stand in for its rows. See spec/run-summaries.md. */

@@ -24,6 +24,7 @@ export const FIXED_COLUMNS = {
   source_error: "str",
   correction_ids: "json",
   own_keys: "json",
+  moved_through: "json",
   window_id: "str",
   window_record: "json",
   batch: "int",

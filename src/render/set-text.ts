@@ -23,6 +23,7 @@ function labelledValues(set: SetDetail): [string, string | null][] {
     ["observations", set.observations?.toLocaleString("en-US") ?? null],
     ["analyser", set.analyser && `${set.analyser} ${set.analyser_version ?? ""}`.trimEnd()],
     ["parameters", set.parameters === null ? null : JSON.stringify(set.parameters)],
+    ["matching", set.matching?.join(" ") ?? null],
     ["created", moment(set.created, set.created_version)],
     [
       "invalidated",
@@ -34,6 +35,13 @@ function labelledValues(set: SetDetail): [string, string | null][] {
       i === 0 ? "stale since" : "",
       `${status === "reverted" ? "the revert of " : ""}correction ${id}: ${reason}`,
     ]),
+    ["stale inputs", set.stale_inputs?.join(", ") || null],
+    ...set.lost_sources
+      .slice(-SOURCES_SHOWN)
+      .map((lost, i): [string, string] => [
+        i === 0 ? "changed files" : "",
+        `${lost.source_path} in ${lost.set} (rewritten or removed in version ${lost.version})`,
+      ]),
     ...sources.map((text, i): [string, string] => [i === 0 ? "input sources" : "", text]),
   ];
 }

@@ -3,6 +3,7 @@
 import { type Ledger, setRecordSchema } from "../catalog/checkpoints/ledger.js";
 import { correctionSchema, correctionsOf } from "../catalog/features/corrections.js";
 import { products, productsOf } from "../catalog/features/products.js";
+import { setLossesSchema } from "../catalog/features/sets.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
@@ -38,6 +39,8 @@ export function knownSnapshot(
     columns: [...new Map(columns.map((column) => [JSON.stringify(column), column])).values()],
     invalid_sets: [...snapshot.invalidSets],
     products: products.state.toJson(productsOf(snapshot)),
+    matching_sets: snapshot.featureState?.matching_sets ?? [],
+    set_contents: setLossesSchema.toJson(snapshot.featureState?.set_contents ?? []),
     corrections: correctionsOf(snapshot).map(correctionSchema.toJson),
   };
   return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;

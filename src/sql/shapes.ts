@@ -19,7 +19,13 @@ const SET = {
   analyser_version: TEXT,
   parameters: TEXT,
   inputs: [TEXT],
-  sources: [{ base_uri: TEXT, source_path: TEXT, batch: WHOLE }],
+  sources: [{ base_uri: TEXT, source_path: TEXT, batch: WHOLE, content: TEXT }],
+};
+
+/** The lists that the log keeps for some sets. The last entry for a name is in force. */
+const SET_LISTS = {
+  matching_sets: [{ name: TEXT, selectors: [TEXT] }],
+  set_contents: [{ name: TEXT, sources: [{ version: WHOLE, fingerprint: TEXT }] }],
 };
 
 export const SET_RECORD = {
@@ -91,8 +97,18 @@ export const SNAPSHOT_CHANGES = {
   oldest_version: WHOLE,
   cutoff_ns: WHOLE,
   ledger_versions: [WHOLE],
-  feature_state: { products: [PRODUCT], corrections: [CORRECTION], trimmed_log: WHOLE },
-  feature_changes: { products: PRODUCT, corrections: CORRECTION_CHANGE, trimmed_log: WHOLE },
+  feature_state: {
+    ...SET_LISTS,
+    products: [PRODUCT],
+    corrections: [CORRECTION],
+    trimmed_log: WHOLE,
+  },
+  feature_changes: {
+    ...SET_LISTS,
+    products: PRODUCT,
+    corrections: CORRECTION_CHANGE,
+    trimmed_log: WHOLE,
+  },
 };
 
 /** The fields of commits and ledgers that the record of sets comes from. */
@@ -121,5 +137,6 @@ export const SNAPSHOT = {
   invalid_sets: [TEXT],
   products: [PRODUCT],
   corrections: [CORRECTION],
+  ...SET_LISTS,
   correction_changes: [{ ...MOMENT, change: CORRECTION_CHANGE }],
 };

@@ -1,24 +1,17 @@
 /** Puts indexed sources in a set, with no rescan. */
 
-import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
-import { allRows, countRows, rowsThat } from "../encode/masks.js";
-import { blend, columnOrNulls } from "../encode/own-values.js";
-import { overlapping } from "../encode/paths.js";
-import { type RowBatch, repeated, valueAt } from "../encode/records/rows.js";
+import { countRuleChanges } from "../catalog/features/corrections.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
-import { prune } from "../engine/predicate.js";
-import { relationSql } from "../engine/relation.js";
-import { sourceIsIn } from "../engine/sources.js";
-import { SQL, type Sql, sqlText } from "../engine/sql.js";
+import { SQL, sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import type { Query, SnapshotParts } from "../read/query.js";
-import { filteredSql } from "../read/select.js";
 import { resolveQuery } from "../sessions/pin-query.js";
 import { counted, quoted } from "../wording.js";
-import { applyAfresh, firstOnly } from "./corrections/apply.js";
+import { firstOnly } from "./corrections/apply.js";
 import { checkPlainQuery } from "./corrections/correct.js";
 import { partRewriter, publishing } from "./rewrites.js";
+import { joiningEdit, partsToJoin, sourceRowsSql } from "./sets/members.js";
 import { checkValidSet } from "./sets.js";
 
 /** What was added, or in a dry run what would be. Sources that were in the set already do not count. */
@@ -29,13 +22,6 @@ export interface AddToSetResult {
   /** All those of the sources, whether or not they matched. */
   patches: number;
 }
-
-const SOURCE = ["base_uri", "source_path"];
-
-/** Every row of each source that has a matching patch, among these parts. */
-const sourceRowsSql = (filtered: SnapshotParts, parts: readonly PartEntry[]): Sql => SQL`
-  FROM (${relationSql(filtered.store, { ...filtered, parts }, { columns: [...SOURCE, "set"] })}) AS live
-  WHERE ${sourceIsIn(filteredSql({ ...filtered, parts: overlapping(filtered.parts, parts) }, SOURCE))}`;
 
 /** A source that changed sets would slip out of an invalidation, and out of its lineage. */
 async function measure(filtered: SnapshotParts, parts: readonly PartEntry[], name: string) {
@@ -54,7 +40,7 @@ async function measure(filtered: SnapshotParts, parts: readonly PartEntry[], nam
   if (other === null) return { sources: Number(sources), patches: Number(patches) };
   throw invalidInput(
     `These sources have ${counted(Number(others), "patch")} in another set, such as ${quoted(other)}, ` +
-      "and a patch is in one set for good. Nothing was changed; narrow the selectors.",
+      "and only a rescan of a rewritten file moves one. Nothing was changed; narrow the selectors.",
   );
 }
 
@@ -74,30 +60,12 @@ export async function addToSet(
     const filtered = (await resolveQuery(query)).perIndex[0]!;
     // A newer snapshot means that this attempt has lost its race already, whatever it offers.
     if (!dryRun && filtered.snapshot.id !== snapshot.id) return { operation: "add-to-set" };
-    const parts = overlapping(filtered.parts, prune(filtered.parts, filtered.where));
+    const joinings = [{ name, matching: filtered }];
+    const parts = partsToJoin(joinings);
     added = await measure(filtered, parts, name);
     if (dryRun || added.sources === 0) return undefined;
 
-    const chosen = new WeakMap<PartEntry, Set<string>>();
-    async function edit(rows: RowBatch, part: PartEntry) {
-      if (!chosen.has(part)) {
-        const sql = SQL`SELECT DISTINCT base_uri, source_path ${sourceRowsSql(filtered, [part])}`;
-        const sources = await queryRows(catalog.store, SQL`${sql} AND "set" IS NULL`);
-        chosen.set(
-          part,
-          new Set(sources.map((row) => JSON.stringify(SOURCE.map((key) => row[key])))),
-        );
-      }
-      const sources = chosen.get(part)!;
-      const sourceAt = (row: number) =>
-        JSON.stringify(SOURCE.map((key) => valueAt(rows.columns.get(key), row)));
-      const mask = rowsThat(allRows(rows.rows), (row) => sources.has(sourceAt(row)));
-      const set = blend(mask, repeated("set", name, rows.rows), columnOrNulls(rows, "set"));
-      const inSet = { ...rows, columns: new Map(rows.columns).set("set", set) };
-      // A rule may select by set.
-      const batch = await applyAfresh(correctionsInForce(snapshot), inSet, warn);
-      return { batch, changedRows: countRows(mask) };
-    }
+    const edit = joiningEdit(snapshot, joinings, warn);
     // A source is written whole and once, so only these can change which of a part's sources match.
     const conditions = `${countRuleChanges(snapshot)} ${snapshot.invalidSets.size}`;
     return {

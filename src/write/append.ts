@@ -9,12 +9,13 @@ import type { Input, TableOptions } from "../tables/read/input.js";
 import { peek } from "../tables/read/peek.js";
 import { type Batch, type BatchResult, writeBatch } from "./batch.js";
 
-export type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
+export type AppendOptions = Pick<Batch, "id" | "set" | "corrected" | "encodings" | "onProgress"> &
+  TableOptions;
 
 function appendInput(
   catalog: Catalog,
   { groups, locate, isFlat }: Input,
-  { id, set, encodings, onProgress, onWarning }: AppendOptions,
+  { id, set, corrected, encodings, onProgress, onWarning }: AppendOptions,
 ): Promise<BatchResult> {
   return writeBatch(catalog, {
     records: groups,
@@ -22,6 +23,7 @@ function appendInput(
     locate,
     id,
     set,
+    corrected,
     encodings,
     onProgress,
     onWarning,

@@ -1,16 +1,21 @@
 import type { Catalog, Plan } from "../catalog/catalog.js";
 import { withoutManifests } from "../catalog/checkpoints/manifests.js";
 import type { Counts } from "../catalog/commit.js";
-import { countRuleChanges } from "../catalog/features/corrections.js";
+import {
+  correctionsInForce,
+  countRuleChanges,
+  hasMendedRows,
+} from "../catalog/features/corrections.js";
 import { type FeatureName, featuresOfColumns } from "../catalog/features/index.js";
 import { isManifest } from "../catalog/layout.js";
+import { readRecord } from "../catalog/log/log.js";
 import { checkName } from "../catalog/names.js";
 import type { SetDefinition } from "../catalog/sets/definition.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import type { RemainingCache } from "../compaction/compact/remaining-runs.js";
 import { type BatchRecords, encodeRecords } from "../encode/parts.js";
 import { overlapping } from "../encode/paths.js";
-import { schemaOf } from "../encode/schema.js";
+import { countOf, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
 import type { LiveRows } from "../engine/relation.js";
 import { SpoolhouseError } from "../errors.js";
@@ -20,6 +25,7 @@ import { newBatchNumber } from "./batch-numbers.js";
 import type { Replacement } from "./losses.js";
 import { checkObservations } from "./observations.js";
 import { type Removal, retractionFinder } from "./retract.js";
+import type { SetFiller } from "./sets/matching.js";
 import { checkValidSet } from "./sets.js";
 import { commitAppend } from "./shared-commit.js";
 import { countPatches, StagedParts, setsOf } from "./staged-parts.js";
@@ -34,6 +40,8 @@ export interface Batch extends Removal {
   id?: string;
   /** A set, which must exist and be valid, for every record. */
   set?: string;
+  /** The records were exported from this index, so they hold the corrections that they name. */
+  corrected?: boolean;
   encodings?: Encodings;
   /** Names the record at a position, for error messages. */
   locate?: (position: number) => string;
@@ -60,19 +68,42 @@ export interface BatchResult extends Counts {
   skipped: boolean;
 }
 
-const NOTHING_WRITTEN = { patches: 0, replaced: 0, removed: 0, retractedSources: 0 };
+type Warn = (message: string) => void;
+
+/** What every row of a batch has. */
+interface Stamp {
+  batch: bigint;
+  indexedNs: bigint;
+}
+
+const skipped = (version: number): BatchResult => ({
+  version,
+  patches: 0,
+  replaced: 0,
+  removed: 0,
+  retractedSources: 0,
+  skipped: true,
+});
+
+/** Like the other steps that few batches need, it is loaded late, since it loads DuckDB. */
+const afterRepair = () => import("./after-repair.js");
 
 /** Commits a batch, all or nothing, retracting whatever its sources held before. */
 export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchResult> {
   if (batch.id !== undefined) checkName("an id", batch.id);
   const start = await catalog.outline();
   const repeat = await repeatOf(catalog, start, batch);
-  if (repeat) return repeat;
+  if (repeat?.repairs.length === 0) return skipped(repeat.version);
   await setsToRegister(catalog, start, batch, []);
 
-  const staged = await stage(catalog, batch);
+  const stamp = {
+    batch: newBatchNumber(catalog.runtime, batch.stored === true),
+    indexedNs: catalog.runtime.now(),
+  };
+  const staged = await stage(catalog, batch, stamp);
   const warn = batch.onWarning ?? catalog.runtime.warn;
-  const correct = stagedCorrector(catalog, staged, warn);
+  const correct = stagedCorrector(catalog, staged, batch, warn);
+  const { joinSets, restoredSets } = setJoiner(catalog, staged, warn);
   let hasForms = batch.stored;
   let replacement: Replacement | undefined;
   const findRetractions = retractionFinder(catalog, batch);
@@ -87,40 +118,60 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
   const plan: Plan = async (outline) => {
-    // Only a manifest near the batch's paths can hold one of its sources.
-    const near = overlapping(outline.parts.filter(isManifest), staged.entries);
+    // Only a manifest near the batch's paths can hold one of its sources, unless a mended file has moved.
+    const near = outline.parts.filter(
+      (part) =>
+        isManifest(part) &&
+        (overlapping([part], staged.entries).length > 0 || (batch.stored && hasMendedRows(part))),
+    );
     const withAllColumns = await catalog.withParts(outline, near);
     const snapshot = withoutManifests(withAllColumns);
     const repeat = await repeatOf(catalog, snapshot, batch);
-    if (repeat) {
-      outcome = repeat;
-      return undefined;
-    }
+    if (repeat) outcome = skipped(repeat.version);
+    if (repeat?.repairs.length === 0) return undefined;
     const archiveRoot = newArchiveRoot(start, snapshot, batch);
     await staged.replaceCutOff(snapshot);
+    if (repeat) {
+      const { timeNs } = await readRecord(catalog.log, repeat.version);
+      await (await afterRepair()).keepOnlyDropped(
+        catalog,
+        snapshot,
+        staged,
+        repeat.repairs,
+        timeNs,
+      );
+      if (staged.entries.length === 0) return undefined;
+    }
     await batch.revise?.(snapshot, staged);
     if (!hasForms)
       await keepAttrForms(catalog.store, withAllColumns, staged, batch.isFlat === true);
     hasForms = true;
     await correct(snapshot);
-    const parts = staged.entries;
-    const createSets = await setsToRegister(catalog, snapshot, batch, parts);
+    const parts = await joinSets(snapshot);
+    const named = staged.entries.flatMap(setsOf).filter((set) => !restoredSets.has(set));
+    const createSets = await setsToRegister(catalog, snapshot, batch, named);
     await checkObservations(catalog.store, snapshot, parts);
 
     const { files, replaced, removed, sources } = await findRetractions(snapshot, parts);
-    const counts = { patches: countPatches(parts), replaced, removed };
+    const kept = batch.stored ? [] : await withdrawnLeftOut(catalog, snapshot, parts, stamp);
+    const counts = {
+      patches: countPatches(parts),
+      replaced: replaced - countPatches(kept),
+      removed,
+    };
+    const added = { parts: [...parts, ...kept], retractions: files };
     replacement = { store: catalog.store, before: snapshot, written: parts };
     outcome = { ...counts, retractedSources: sources, skipped: false };
     if (parts.length + files.length === 0 && archiveRoot === undefined) return undefined;
     return {
       operation: batch.operation ?? "append",
-      key: batch.id,
-      features: [...(batch.features ?? []), ...featuresOfColumns(parts)],
+      key: repeat ? undefined : batch.id,
+      features: [...(batch.features ?? []), ...featuresOfColumns(added.parts)],
       counts,
       archiveRoot,
-      addParts: parts,
-      addRetractions:
-        files.length > 0 ? await withRemaining(snapshot, { parts, retractions: files }) : files,
+      addParts: added.parts,
+      addRetractions: files.length > 0 ? await withRemaining(snapshot, added) : files,
+      ...(await lossesOfSets(catalog, snapshot, added)),
       createSets,
     };
   };
@@ -133,11 +184,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   return { version, ...outcome! };
 }
 
-async function warnOfLosses(
-  replacement: Replacement,
-  { stored }: Batch,
-  warn: (message: string) => void,
-) {
+async function warnOfLosses(replacement: Replacement, { stored }: Batch, warn: Warn) {
   const { lossesOfAppend, lossesOfScan } = await import("./losses.js");
   // The commit has landed, so a failure to look back must not fail the batch.
   const warnings = await (stored ? lossesOfScan : lossesOfAppend)(replacement).catch((error) => {
@@ -148,13 +195,12 @@ async function warnOfLosses(
 }
 
 /** Stores each part as it is encoded, so that memory does not grow with the batch. */
-async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
+async function stage(catalog: Catalog, batch: Batch, stamp: Stamp): Promise<StagedParts> {
   const { records, stored, set, encodings, locate } = batch;
   const staged = new StagedParts(catalog);
   if (!records) return staged;
   const options = {
-    batch: newBatchNumber(catalog.runtime, stored === true),
-    indexedNs: catalog.runtime.now(),
+    ...stamp,
     stored,
     set,
     encodings,
@@ -173,7 +219,12 @@ async function stage(catalog: Catalog, batch: Batch): Promise<StagedParts> {
 }
 
 /** Makes a function that applies each attempt's rules to the parts that have not yet met them. */
-function stagedCorrector(catalog: Catalog, staged: StagedParts, warn: (message: string) => void) {
+function stagedCorrector(
+  catalog: Catalog,
+  staged: StagedParts,
+  { stored, corrected }: Batch,
+  warn: Warn,
+) {
   let done = { ruleChanges: 0, parts: new Set<PartEntry>() };
   return async (snapshot: Snapshot): Promise<void> => {
     const ruleChanges = countRuleChanges(snapshot);
@@ -183,14 +234,60 @@ function stagedCorrector(catalog: Catalog, staged: StagedParts, warn: (message: 
     const parts = staged.entries.filter(isDue);
     if (parts.length === 0) return;
     const { correctStaged } = await import("./corrections/staged.js");
-    await correctStaged(catalog, snapshot, staged, { parts, warn });
+    await correctStaged(catalog, snapshot, staged, {
+      parts,
+      warn,
+      corrected,
+      isScan: stored === true,
+    });
     done = { ruleChanges, parts: new Set(staged.entries) };
   };
 }
 
+/** `joinSets` gives an attempt's parts, in which the sources that had no set may have one. */
+function setJoiner(catalog: Catalog, staged: StagedParts, warn: Warn) {
+  // These are exempt from the rule that nothing joins an invalid set.
+  const restoredSets = new Set<string>();
+  let filler: SetFiller | undefined;
+  async function joinSets(snapshot: Snapshot): Promise<PartEntry[]> {
+    if (staged.entries.every((part) => countOf(part, "set") === part.rows)) return staged.entries;
+    const { repairs, matching_sets } = snapshot.featureState ?? {};
+    if (repairs) {
+      const { restoreSets } = await afterRepair();
+      for (const set of await restoreSets(catalog, snapshot, staged, warn)) restoredSets.add(set);
+    }
+    if (!matching_sets) return staged.entries;
+    filler ??= new (await import("./sets/matching.js")).SetFiller(catalog);
+    return filler.fill(snapshot, { parts: staged.entries, retractions: [] });
+  }
+  return { joinSets, restoredSets };
+}
+
+async function withdrawnLeftOut(
+  catalog: Catalog,
+  snapshot: Snapshot,
+  parts: readonly PartEntry[],
+  stamp: Stamp,
+) {
+  if (!correctionsInForce(snapshot).some(({ rule }) => rule.withdraw)) return [];
+  return (await import("./replaced-rows.js")).keepWithdrawn(catalog, snapshot, parts, stamp);
+}
+
+async function lossesOfSets(catalog: Catalog, snapshot: Snapshot, added: LiveRows) {
+  if (overlapping(snapshot.parts, added.retractions).flatMap(setsOf).length === 0) return undefined;
+  const lost = await (await import("./sets/lost-sources.js")).lostSources(catalog, snapshot, added);
+  return lost && { featureChanges: { set_contents: lost } };
+}
+
+/** The commit that has the batch's id, and the repairs since that may have dropped its rows. */
 async function repeatOf(catalog: Catalog, snapshot: Snapshot, { id }: Batch) {
   const version = id === undefined ? undefined : await catalog.versionOfKey(snapshot, id);
-  return version === undefined ? undefined : { ...NOTHING_WRITTEN, version, skipped: true };
+  if (version === undefined) return undefined;
+  const all = snapshot.featureState?.repairs ?? [];
+  return {
+    version,
+    repairs: all.filter((repair) => repair.lostAppends && repair.version > version),
+  };
 }
 
 /** A set that only the records name, as when they come from another index, gets no inputs. */
@@ -198,9 +295,9 @@ async function setsToRegister(
   catalog: Catalog,
   snapshot: Snapshot,
   batch: Batch,
-  parts: readonly PartEntry[],
+  names: readonly string[],
 ): Promise<SetDefinition[]> {
-  const named = new Set(parts.flatMap(setsOf));
+  const named = new Set(names);
   if (named.size === 0 && batch.set === undefined) return [];
   const { sets } = await catalog.ledger(snapshot);
   if (batch.set !== undefined) checkValidSet(sets, batch.set);

@@ -117,17 +117,5 @@ export async function lossesOfAppend({ store, before, written }: Replacement): P
     );
     break;
   }
-
-  if (!old.parts.some((part) => schemaOf(part).has("own_keys"))) return warnings;
-  const withdrawn = await sourcesIn(
-    store,
-    SQL`${rewritten(allOf([present("source_status"), present("own_keys")]))}
-     AND NOT ${sourceIsIn(sourcesWith(batch, true), () => SAME_PATCH)}`,
-  );
-  if (!withdrawn) return warnings;
-  return [
-    ...warnings,
-    `The batch left out withdrawn patches of ${withdrawn}, so a revert cannot bring them back. ` +
-      "To keep them, export with --uncorrected.",
-  ];
+  return warnings;
 }

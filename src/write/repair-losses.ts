@@ -1,7 +1,12 @@
 /** What a repair cannot get back from the archive, as far as the log can tell. */
+
+import { correctionsInForce } from "../catalog/features/corrections.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import { pathsOverlap } from "../encode/paths.js";
 import { boundsOf, countOf, schemaOf } from "../encode/schema.js";
-import type { PartEntry } from "../encode/summary.js";
+import type { PartEntry, SetRange } from "../encode/summary.js";
+import { invalidInput } from "../errors.js";
+import { parseSelector } from "../read/selectors/parse.js";
 import { counted, quoted } from "../wording.js";
 import { isAppended } from "./batch-numbers.js";
 import { setsOf } from "./staged-parts.js";
@@ -17,7 +22,7 @@ export interface DroppedFile {
   losses: string[];
 }
 
-function appendedRecords(part: PartEntry): string | undefined {
+export function appendedRecords(part: PartEntry): string | undefined {
   const [least, most] = (boundsOf(part, schemaOf(part).get("batch")!) ?? [0n, 1n]) as bigint[];
   const isOneBatch = least === most;
   const known =
@@ -27,8 +32,58 @@ function appendedRecords(part: PartEntry): string | undefined {
   return isOneBatch ? undefined : "If any of its records came from appends, append those again.";
 }
 
-function lossesOfPart(part: PartEntry, { invalidSets }: Snapshot): (string | undefined | false)[] {
-  const [sets, observations] = [setsOf(part), countOf(part, "condition")];
+/** The sets of a part's sources, if the log says which has which. */
+function knownRanges(part: PartEntry): readonly SetRange[] | undefined {
+  if (part.setRanges) return part.setRanges;
+  const [sets, bases] = [setsOf(part), schemaOf(part).get("base_uri")];
+  const [baseUri, lastBase] = ((bases && boundsOf(part, bases)) || []) as string[];
+  const hasOneBase =
+    !bases || (countOf(part, "base_uri") === part.rows && baseUri && baseUri === lastBase);
+  const hasOneSet = sets.length === 1 && countOf(part, "set") === part.rows && hasOneBase;
+  if (sets.length > 0 && !hasOneSet) return undefined;
+  return part.paths.map(([first, last]) => ({ set: sets[0], baseUri, first, last }));
+}
+
+const contradict = (a: SetRange, b: SetRange): boolean =>
+  a.set !== b.set &&
+  a.baseUri === b.baseUri &&
+  pathsOverlap([[a.first, a.last]], [[b.first, b.last]]);
+
+/** Ranges that cover the lost parts' paths, and the parts whose sources they cannot put back in their sets. */
+export function lostRanges(parts: readonly PartEntry[]) {
+  const known = parts.map(knownRanges);
+  const all = known.flatMap((ranges) => ranges ?? []);
+  const unknown = new Set<PartEntry>();
+  const ranges = parts.flatMap((part, at): readonly SetRange[] => {
+    const own = known[at];
+    if (own && !own.some((range) => all.some((other) => contradict(range, other)))) return own;
+    if (setsOf(part).length > 0) unknown.add(part);
+    return part.paths.map(([first, last]) => ({ first, last }));
+  });
+  return { ranges, unknown };
+}
+
+/** Without their sets, the sources would come back uncorrected, or visible though invalid. */
+export function checkSetsMayGo(parts: Iterable<PartEntry>, snapshot: Snapshot): void {
+  const rule = correctionsInForce(snapshot).find(({ rule }) =>
+    rule.selectors.some((text) => parseSelector(text).name === "set"),
+  );
+  for (const part of parts) {
+    const invalid = setsOf(part).find((set) => snapshot.invalidSets.has(set));
+    if (!rule && invalid === undefined) continue;
+    const harm = rule
+      ? `correction ${rule.id}, which selects by set, would no longer take them`
+      : `those of the invalid ${quoted(invalid!)} would be visible again`;
+    throw invalidInput(
+      `The log cannot tell which set each source of ${part.file} was in, so after a repair ${harm}. ` +
+        "Restore that file from a copy; or repair with --force, run `update`, and put the sources " +
+        "back with `sets add`. Nothing was changed.",
+    );
+  }
+}
+
+function lossesOfPart(part: PartEntry, { invalidSets }: Snapshot, losesSets: boolean) {
+  const [sets, observations] = [losesSets ? setsOf(part) : [], countOf(part, "condition")];
   const invalid = sets.filter((set) => invalidSets.has(set));
   return [
     appendedRecords(part),
@@ -41,10 +96,14 @@ function lossesOfPart(part: PartEntry, { invalidSets }: Snapshot): (string | und
   ];
 }
 
-export function describeDropped(entry: PartEntry, snapshot: Snapshot): DroppedFile {
+export function describeDropped(
+  entry: PartEntry,
+  snapshot: Snapshot,
+  losesSets: boolean,
+): DroppedFile {
   const losses = snapshot.retractions.includes(entry)
     ? ["The sources that it removed come back: run `reconcile`, or `remove` them again."]
-    : lossesOfPart(entry, snapshot);
+    : lossesOfPart(entry, snapshot, losesSets);
   return {
     file: entry.file,
     rows: entry.rows,

@@ -17,12 +17,20 @@ import { SQL } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import { isAppended } from "./batch-numbers.js";
 import { applyAfresh } from "./corrections/apply.js";
-import { type DroppedFile, describeDropped } from "./repair-losses.js";
+import {
+  appendedRecords,
+  checkSetsMayGo,
+  type DroppedFile,
+  describeDropped,
+  lostRanges,
+} from "./repair-losses.js";
 import { type Edited, partRewriter, publishing } from "./rewrites.js";
 import { countPatches } from "./staged-parts.js";
 
 export interface RepairOptions {
   dryRun?: boolean | undefined;
+  /** Go ahead even if sources lose a set that is invalid, or that a correction selects by. */
+  force?: boolean | undefined;
   /** Told what will be dropped, before anything is. */
   onPlan?: ((dropped: DroppedFile[]) => void) | undefined;
 }
@@ -93,7 +101,7 @@ function mender(store: Store, rest: Snapshot, lost: Record<"parts" | "retraction
 export async function dropDamaged(
   catalog: Catalog,
   files: ReadonlySet<string>,
-  { dryRun, onPlan }: RepairOptions = {},
+  { dryRun, force, onPlan }: RepairOptions = {},
 ): Promise<{ version: number; dropped: DroppedFile[] }> {
   const rewrite = partRewriter(catalog);
   const isLost = ({ file }: PartEntry) => files.has(file);
@@ -108,9 +116,13 @@ export async function dropDamaged(
     };
     const all = [...lost.parts, ...lost.retractions];
     const isFirstAttempt = dropped === undefined;
-    dropped = all.map((entry) => describeDropped(entry, snapshot));
+    const { ranges, unknown } = lostRanges(lost.parts);
+    dropped = all.map((entry) => describeDropped(entry, snapshot, unknown.has(entry)));
     if (isFirstAttempt) onPlan?.(dropped);
     if (dryRun || all.length === 0) return undefined;
+    if (!force) checkSetsMayGo(unknown, snapshot);
+    const lostAppends = lost.parts.some(appendedRecords) || undefined;
+    const isRemembered = lostAppends || ranges.some(({ set }) => set !== undefined);
 
     const rest = {
       ...snapshot,
@@ -127,6 +139,7 @@ export async function dropDamaged(
     return {
       operation: "repair",
       counts: { patches: 0, replaced: 0, removed: countPatches(lost.parts) },
+      featureChanges: isRemembered ? { repairs: { ranges, lostAppends } } : undefined,
       addParts,
       removeParts: [...lost.parts.map(({ file }) => file), ...removeParts],
       removeRetractions: lost.retractions.map(({ file }) => file),

@@ -93,6 +93,8 @@ function joined(first: Change | undefined, second: Change): Change | undefined {
       ...(keys.length > 1 ? (["shared_commits"] as const) : []),
     ],
     counts: { patches: total("patches"), replaced: total("replaced"), removed: total("removed") },
+    // Only an append that retracts has any.
+    featureChanges: first.featureChanges ?? second.featureChanges,
     addParts,
     addRetractions: both.flatMap((change) => change.addRetractions ?? []),
   };

@@ -164,7 +164,7 @@ interface Analyser {
   version?: string;
   parameters?: unknown;
 }
-type AppendOptions = Pick<Batch, "id" | "set" | "encodings" | "onProgress"> & TableOptions;
+type AppendOptions = Pick<Batch, "id" | "set" | "corrected" | "encodings" | "onProgress"> & TableOptions;
 declare function appendToIndex(location: string, path: string, options?: AppendOptions & AccessOptions): Promise<BatchResult>;
 interface ArchiveOptions extends PoolOptions, WarningOptions {
   index?: string;
@@ -239,6 +239,7 @@ interface Batch extends Removal {
   isFlat?: boolean;
   id?: string;
   set?: string;
+  corrected?: boolean;
   encodings?: Encodings;
   locate?: (position: number) => string;
   onProgress?: (patches: number) => void;
@@ -323,6 +324,7 @@ declare const checkpointSchema: Schema<{
   } & {
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
+    setRanges?: readonly SetRange[] | undefined;
     remaining?: readonly ({
       file: string;
       retractions: number;
@@ -343,6 +345,7 @@ declare const checkpointSchema: Schema<{
   } & {
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
+    setRanges?: readonly SetRange[] | undefined;
     remaining?: readonly ({
       file: string;
       retractions: number;
@@ -403,6 +406,11 @@ declare const checkpointSchema: Schema<{
     fingerprints?: undefined;
     key_tables?: undefined;
     manifests?: undefined;
+    matching_sets?: readonly ({
+      name: string;
+      selectors: readonly string[];
+    } & {})[] | undefined;
+    mended_coords?: undefined;
     path_patterns?: PathPatterns | undefined;
     products?: readonly ({
       name: string;
@@ -435,8 +443,26 @@ declare const checkpointSchema: Schema<{
         } & {})[];
       } & {}) | undefined;
     })[] | undefined;
+    repairs?: readonly ({
+      ranges: readonly SetRange[];
+      version: number;
+      timeNs: bigint;
+    } & {
+      lostAppends?: true | undefined;
+    })[] | undefined;
     run_summaries?: undefined;
     scanner_versions?: undefined;
+    set_contents?: readonly ({
+      name: string;
+      sources: readonly ({
+        version: number;
+        sourcePath: string;
+      } & {
+        baseUri?: string | undefined;
+        fingerprint?: string | undefined;
+      })[];
+    } & {})[] | undefined;
+    set_ranges?: undefined;
     shared_commits?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
     trimmed_log?: number | undefined;
@@ -502,6 +528,7 @@ declare const commitSchema: Schema<{
   } & {
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
+    setRanges?: readonly SetRange[] | undefined;
     remaining?: readonly ({
       file: string;
       retractions: number;
@@ -522,6 +549,7 @@ declare const commitSchema: Schema<{
   } & {
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
+    setRanges?: readonly SetRange[] | undefined;
     remaining?: readonly ({
       file: string;
       retractions: number;
@@ -571,6 +599,11 @@ declare const commitSchema: Schema<{
     fingerprints?: undefined;
     key_tables?: undefined;
     manifests?: undefined;
+    matching_sets?: readonly ({
+      name: string;
+      selectors: readonly string[];
+    } & {})[] | undefined;
+    mended_coords?: undefined;
     path_patterns?: PathPatterns | undefined;
     products?: ({
       name: string;
@@ -603,8 +636,24 @@ declare const commitSchema: Schema<{
         } & {})[];
       } & {}) | undefined;
     }) | undefined;
+    repairs?: ({
+      ranges: readonly SetRange[];
+    } & {
+      lostAppends?: true | undefined;
+    }) | undefined;
     run_summaries?: undefined;
     scanner_versions?: undefined;
+    set_contents?: readonly ({
+      name: string;
+      sources: readonly ({
+        version: number;
+        sourcePath: string;
+      } & {
+        baseUri?: string | undefined;
+        fingerprint?: string | undefined;
+      })[];
+    } & {})[] | undefined;
+    set_ranges?: undefined;
     shared_commits?: undefined;
     time_zones?: readonly FolderZone[] | undefined;
     trimmed_log?: number | undefined;
@@ -836,6 +885,45 @@ declare const FEATURES: {
     } & {
       reason?: string | undefined;
     }) | undefined;
+  })[]>;
+  mended_coords: Feature;
+  matching_sets: FeatureWithState<readonly ({
+    name: string;
+    selectors: readonly string[];
+  } & {})[], readonly ({
+    name: string;
+    selectors: readonly string[];
+  } & {})[]>;
+  set_contents: FeatureWithState<readonly ({
+    name: string;
+    sources: readonly ({
+      version: number;
+      sourcePath: string;
+    } & {
+      baseUri?: string | undefined;
+      fingerprint?: string | undefined;
+    })[];
+  } & {})[], readonly ({
+    name: string;
+    sources: readonly ({
+      version: number;
+      sourcePath: string;
+    } & {
+      baseUri?: string | undefined;
+      fingerprint?: string | undefined;
+    })[];
+  } & {})[]>;
+  set_ranges: Feature;
+  repairs: FeatureWithState<{
+    ranges: readonly SetRange[];
+  } & {
+    lostAppends?: true | undefined;
+  }, readonly ({
+    ranges: readonly SetRange[];
+    version: number;
+    timeNs: bigint;
+  } & {
+    lostAppends?: true | undefined;
   })[]>;
   time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
   run_summaries: Feature;
@@ -1121,6 +1209,7 @@ interface InitOptions extends SqlOptions {
 }
 interface InputSource extends SourceName {
   batch: bigint;
+  content?: string;
 }
 interface Int64Codec {
   physical: "INT64" | "FIXED_LEN_BYTE_ARRAY";
@@ -1193,6 +1282,7 @@ interface NewSet {
   analyser?: Analyser;
   inputs?: readonly string[];
   sources?: readonly SourceName[];
+  matching?: readonly Selectors[];
 }
 interface NewSetResult {
   version: number;
@@ -1246,6 +1336,7 @@ interface PartSummary {
   paths: [first: string, last: string][];
   full?: true;
   runSummary?: RunSummary;
+  setRanges?: readonly SetRange[];
 }
 interface PatchCodes extends Omit<Codes, "station"> {
   stations: string[];
@@ -1355,6 +1446,7 @@ interface RemoveResult {
 declare function repairIndex(location: string, options?: VerifyOptions & RepairOptions): Promise<RepairResult>;
 interface RepairOptions {
   dryRun?: boolean | undefined;
+  force?: boolean | undefined;
   onPlan?: ((dropped: DroppedFile[]) => void) | undefined;
 }
 interface RepairResult {
@@ -1378,6 +1470,7 @@ declare class ResultTable {
 interface RevertOptions {
   reason?: string | undefined;
   dryRun?: boolean | undefined;
+  force?: boolean | undefined;
   onProgress?: ((partsDone: number, parts: number) => void) | undefined;
 }
 interface RevertResult {
@@ -1619,6 +1712,12 @@ interface SetDetail extends SetSummary {
     source_path: string;
     stale: boolean | null;
   }[];
+  lost_sources: {
+    set: string;
+    base_uri: string | null;
+    source_path: string;
+    version: number;
+  }[];
   corrections: Correction[];
   ancestors: SetSummary[];
   descendants: SetSummary[];
@@ -1626,6 +1725,12 @@ interface SetDetail extends SetSummary {
 interface SetOptions {
   asOf?: AsOf;
   onWarning?: (message: string) => void;
+}
+interface SetRange {
+  set?: string;
+  baseUri?: string;
+  first: string;
+  last: string;
 }
 interface SetRecord extends SetDefinition {
   created: Moment;
@@ -1645,7 +1750,9 @@ interface SetSummary {
   parameters: unknown;
   inputs: string[];
   outputs: string[];
+  matching: string[] | null;
   input_sources: number;
+  stale_inputs: string[] | null;
   stale_sources: number | null;
   stale_corrections: number[] | null;
   created: Nanoseconds;

@@ -66,7 +66,7 @@ test("after a repair, update brings back every patch, even of a source that lay 
   expect(planned.dropped).toMatchObject([
     { file: first!.file, rows: 2, firstPath: "a", lastPath: "b" },
   ]);
-  expect(planned.dropped[0]!.losses.join()).toMatch(/Its sources leave "raw"/);
+  expect(planned.dropped[0]!.losses).toEqual([]);
   await repairIndex(location);
   expect((await verifyIndex(location)).damage).toEqual([]);
   expect(await openedDuring(() => updateArchive(archive, options))).toEqual(["a", "b"]);

@@ -97,7 +97,7 @@ async function check(steps, extraAttrs) {
     if (step.selector) {
       const { id } = await index
         .select(step.selector.text)
-        .correct({ ...step.change.options, reason: `${number}` });
+        .correct({ ...step.change.options, reason: `${number}`, force: true });
       rules.push({ id, ...step });
     } else if (step.append) {
       const records = step.append.map((n) => patch(n, { ...extraAttrs, station: step.station }));
@@ -108,7 +108,7 @@ async function check(steps, extraAttrs) {
       await index.append(await index.select().toArray(), { onWarning: expect.unreachable });
     else if (rules.length > 0) {
       const { id } = rules[step.revert % rules.length];
-      await index.revertCorrection(id);
+      await index.revertCorrection(id, { force: true });
       rules = rules.filter((rule) => rule.id !== id);
     }
   }

@@ -46,23 +46,20 @@ test("an export from before a later rule meets only that rule", async () => {
   expect(await startsOf(index.select().uncorrected())).toEqual([0, 10]);
 });
 
-test("corrected records whose own values are gone stay as they are, with a warning", async () => {
+test("corrected records whose own values are gone are refused, unless said to be corrected", async () => {
   const index = await indexOf(patches(2));
   await index.select("station=A").correct({ shift: { time: "-18s" }, reason });
   const exported = await index.select().toArray();
   await index.select("source_path=north/*").remove();
   const onWarning = vi.fn();
-  await index.append(exported, { onWarning });
-  expect(await index.select().toArray()).toEqual(exported);
-  expect(onWarning.mock.calls).toEqual([[expect.stringMatching(/^1 record with correction_ids/)]]);
+  await expect(index.append(exported)).rejects.toThrow(/"north\/0.h5".*--corrected/);
+  await index.append(exported, { onWarning, corrected: true });
+  expect(await startsOf(index.select())).toEqual([-18, -8]);
+  expect(onWarning.mock.calls).toEqual([[expect.stringMatching(/1 patch.*cannot be traced/)]]);
 });
 
-test("an append warns of the coords and the withdrawn patches that it loses", async () => {
-  const index = await indexOf([
-    ...patches(2),
-    patch(1, { station: "B" }, { source_patch_id: "1" }),
-  ]);
-  await index.select("station=B").correct({ withdraw: true, reason });
+test("an append warns of the coords that it loses", async () => {
+  const index = await indexOf(patches(2));
   const onWarning = vi.fn();
   await index.append([patch(0, { station: "C" })], { onWarning });
   await index.append([{ source_path: "north/0.h5", coords: { time: patch(0).coords.time } }], {
@@ -71,7 +68,6 @@ test("an append warns of the coords and the withdrawn patches that it loses", as
   await index.append([patch(1)], { onWarning });
   expect(onWarning.mock.calls.flat()).toEqual([
     expect.stringMatching(/coord "distance" of "north\/0.h5".*spoolhouse correct/),
-    expect.stringMatching(/withdrawn patches of "south\/1.h5"/),
   ]);
 });
 

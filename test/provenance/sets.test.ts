@@ -55,7 +55,7 @@ test("replacing or removing an input source makes a set stale, and compaction do
   expect(await staleness()).toEqual([false, true]);
   await removeSources(queryOf(catalog, ["source_path=das_000000.h5"]));
   expect(await staleness()).toEqual([true, true]);
-  expect(await statuses(catalog)).toBe("valid,valid,stale,valid");
+  expect(await statuses(catalog)).toBe("valid,valid,stale,stale");
   expect(await statuses(catalog, { asOf: version })).toBe("valid,valid,valid,valid");
 });
 

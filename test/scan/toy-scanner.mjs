@@ -26,11 +26,18 @@ export default function scanToy(file) {
   const {
     patches = 1,
     attrs,
+    time,
     address,
     fault,
   } = JSON.parse(Buffer.from(file.read(3, file.size - 3)));
+  const [min, max, step] = (time ?? []).map(BigInt);
+  const coords = time ? { time: { kind: "time", min, max, step } } : {};
   const found = fault
     ? FAULTS[fault]()
-    : Array.from({ length: patches }, () => ({ ...patchOf(attrs), array_address: address }));
+    : Array.from({ length: patches }, () => ({
+        ...patchOf(attrs),
+        coords,
+        array_address: address,
+      }));
   return { format: "Toy", version: "1", patches: found };
 }

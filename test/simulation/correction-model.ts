@@ -32,6 +32,6 @@ export function runCorrection(catalog: Catalog, rule: SimulatedRule, reason: str
   const changes = rule.shift === 0 ? { withdraw: true } : { shift: { distance: rule.shift } };
   return correct(
     { catalogs: [catalog], selectors: toSelectors(selectors) },
-    { ...changes, reason },
+    { ...changes, reason, force: true },
   );
 }

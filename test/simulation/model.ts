@@ -1,6 +1,6 @@
 /** What an index should hold, with no parts, log or races. */
 import { correctedText, type SimulatedRule } from "./correction-model.js";
-import { effectOf, isFrozen, type Step } from "./scan-model.js";
+import { effectOf, type Step } from "./scan-model.js";
 import { FIRST_SETS, type Operation } from "./schedule.js";
 
 export interface Source {
@@ -12,6 +12,8 @@ export interface Source {
   isObservation?: boolean;
   /** Of the file, if a scan wrote it. */
   stamp?: number;
+  /** Its second patch, if that was withdrawn when an append of one patch replaced it. */
+  kept?: { mark: string; set?: string };
 }
 
 export interface Model {
@@ -22,6 +24,7 @@ export interface Model {
   zone: string;
   rules: (SimulatedRule & { isReverted?: boolean })[];
   sets: Record<string, { inputs: string[]; valid: boolean }>;
+  matching: { name: string; paths: string[] }[];
   tags: Record<string, number>;
   oldestVersion: number;
 }
@@ -36,6 +39,7 @@ export const FIRST_MODEL: Model = {
     [FIRST_SETS[0]]: { inputs: [], valid: true },
     [FIRST_SETS[1]]: { inputs: [FIRST_SETS[0]], valid: true },
   },
+  matching: [],
   tags: {},
   oldestVersion: 0,
 };
@@ -52,15 +56,16 @@ export interface Call {
 export const retains = (model: Model, version: number) =>
   version >= model.oldestVersion || Object.values(model.tags).includes(version);
 
-/** Those of the paths that a query would find. */
-const visibleAmong = (model: Model, paths: string[]): Source[] =>
+const isWithdrawn = (model: Model, path: string): boolean =>
+  correctedText(model, path, model.sources[path]!).endsWith("withdrawn");
+
+/** The patches of those sources in which a query would find one. */
+const visibleAmong = (model: Model, paths: string[]): { set?: string }[] =>
   paths.flatMap((path) => {
     const source = model.sources[path];
-    const isHidden =
-      !source ||
-      isFrozen(model, source) ||
-      correctedText(model, path, source).endsWith("withdrawn");
-    return isHidden ? [] : [source];
+    if (!source || source.isObservation || isWithdrawn(model, path)) return [];
+    const patches = source.kept ? [source, source.kept] : [source];
+    return patches.some(({ set }) => set === undefined || model.sets[set]!.valid) ? patches : [];
   });
 
 /** What should come of a call that meets the index in this state. */
@@ -95,6 +100,8 @@ export function verdict(model: Model, { operation, version }: Call) {
       return operation.paths.some((path) => model.sources[path]) ? "commit" : "nothing";
     case "create-set":
       return !model.sets[operation.name] && operation.inputs.every(isValid) ? "commit" : "refuse";
+    case "create-matching-set":
+      return model.sets[operation.name] ? "refuse" : "commit";
     case "invalidate-set":
       if (!model.sets[operation.name]) return "refuse";
       return isValid(operation.name) ? "commit" : "nothing";
@@ -132,7 +139,11 @@ export function apply(
     case "append":
       for (const path of operation.paths) {
         const { patches, set, observes: isObservation } = operation;
-        model.sources[path] = { mark, batch: mark, patches, set, isObservation };
+        const old = model.sources[path];
+        const second =
+          old?.kept ?? (old?.patches === 2 ? { mark: old.mark, set: old.set } : undefined);
+        const kept = patches === 1 && second && isWithdrawn(model, path) ? second : undefined;
+        model.sources[path] = { mark, batch: mark, patches, set, isObservation, kept };
       }
       if (operation.key) model.keys.push(operation.key);
       break;
@@ -167,6 +178,10 @@ export function apply(
     case "create-set":
       model.sets[operation.name] = { inputs: operation.inputs, valid: true };
       break;
+    case "create-matching-set":
+      model.sets[operation.name] = { inputs: [], valid: true };
+      model.matching.push(operation);
+      break;
     case "invalidate-set":
       invalidate(operation.name);
       break;
@@ -177,13 +192,20 @@ export function apply(
       delete model.tags[operation.name];
       break;
   }
+  for (const { name, paths } of model.matching.filter(({ name }) => model.sets[name]!.valid)) {
+    for (const patch of visibleAmong(model, paths)) patch.set ??= name;
+  }
   return model;
 }
 
 export const rowsIn = (model: Model) =>
   Object.entries(model.sources)
     .flatMap(([path, source]) => {
-      const text = `${source.mark} ${source.set ?? ""} ${correctedText(model, path, source)}`;
-      return Array.from({ length: source.patches }, (_, id) => `${path}/${id}=${text}`);
+      const patches = [
+        ...Array(source.patches).fill(source),
+        ...(source.kept ? [source.kept] : []),
+      ];
+      const text = correctedText(model, path, source);
+      return patches.map(({ mark, set = "" }, id) => `${path}/${id}=${mark} ${set} ${text}`);
     })
     .sort();

@@ -211,7 +211,7 @@ export const MUTATIONS: Mutation[] = [
   {
     rule: "Work out an invalidation on every attempt",
     mix: "SETS",
-    edits: [[SETS, "invalidated = withDescendants", "if (invalidated.length === 0) $&"]],
+    edits: [[SETS, "invalidated = (await withDescendants", "if (invalidated.length === 0) $&"]],
   },
   {
     rule: "Date an invalidation by the store's clock too",

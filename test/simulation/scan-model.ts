@@ -12,8 +12,10 @@ interface Effect {
 
 const isInvalid = ({ sets }: Model, set?: string) => set !== undefined && !sets[set]!.valid;
 
+const setOf = (source?: Source) => source?.set ?? source?.kept?.set;
+
 export const isFrozen = (model: Model, source: Source) =>
-  Boolean(source.isObservation) || isInvalid(model, source.set);
+  Boolean(source.isObservation) || isInvalid(model, setOf(source));
 
 /** The old path of each new file that has the stamp of one source only, which has gone. */
 function renamesIn(compared: Model, { kind, files }: Scan): Map<string, string> {
@@ -42,7 +44,7 @@ function planned(compared: Model, scan: Scan, step: Step, mark: string): Effect 
     if (isFollowed !== (step === "drop") || sources[path]?.stamp === stamp) continue;
     written[path] = isFollowed
       ? { ...old!, batch: mark }
-      : { mark, batch: mark, patches: 1, stamp, set: old?.set ?? scan.set };
+      : { mark, batch: mark, patches: 1, stamp, set: setOf(old) ?? scan.set };
   }
   const drops = scan.kind === "reconcile" && step === "drop";
   return {
@@ -55,7 +57,7 @@ function planned(compared: Model, scan: Scan, step: Step, mark: string): Effect 
 function withLaterSets(compared: Model, now: Model): Model {
   const sources = Object.entries(compared.sources).map(([path, source]) => {
     const later = now.sources[path];
-    return [path, later?.batch === source.batch ? { ...source, set: later.set } : source];
+    return [path, later?.batch === source.batch ? { ...source, set: setOf(later) } : source];
   });
   return { ...compared, sources: Object.fromEntries(sources) };
 }

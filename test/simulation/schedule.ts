@@ -32,6 +32,7 @@ export type Operation =
   | { kind: "compact" }
   | { kind: "vacuum"; keepHours: number }
   | { kind: "create-set"; name: string; inputs: string[] }
+  | { kind: "create-matching-set"; name: string; paths: string[] }
   | { kind: "invalidate-set"; name: string }
   | { kind: "create-tag"; name: string; back: number }
   | { kind: "delete-tag"; name: string }
@@ -75,14 +76,17 @@ const scanOf = (name: Scan["kind"]) =>
   fc.record({ kind: kind(name), files, set: sometimes(fc.constantFrom(...FIRST_SETS)) });
 
 const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
-  append: fc.record({
-    kind: kind("append"),
-    paths,
-    patches: fc.integer({ min: 1, max: 2 }),
-    key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
-    set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
-    observes: fc.constantFrom(false, false, false, true),
-  }),
+  append: fc
+    .record({
+      kind: kind("append"),
+      paths,
+      patches: fc.integer({ min: 1, max: 2 }),
+      key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
+      set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
+      observes: fc.constantFrom(false, false, false, true),
+    })
+    // A withdrawn patch that is left out keeps its set. The model gives a source at most one.
+    .map((append) => (append.set ? { ...append, patches: 2 } : append)),
   update: scanOf("update"),
   reconcile: scanOf("reconcile"),
   "set-pattern": fc.record({
@@ -111,6 +115,11 @@ const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
     kind: kind("create-set"),
     name: fc.constantFrom("picks", "map"),
     inputs: fc.subarray([...FIRST_SETS, "picks"], { maxLength: 2 }),
+  }),
+  "create-matching-set": fc.record({
+    kind: kind("create-matching-set"),
+    name: fc.constantFrom("picks", "map"),
+    paths: fc.subarray(PATHS, { minLength: 2 }),
   }),
   "invalidate-set": fc.record({ kind: kind("invalidate-set"), name: anySet }),
   "create-tag": fc.record({ kind: kind("create-tag"), name: tag, back }),
@@ -153,6 +162,15 @@ const JOINS: Mix = {
   reconcile: 2,
   append: 2,
   correct: 1,
+  "invalidate-set": 1,
+  compact: 1,
+};
+const MATCHES: Mix = {
+  "create-matching-set": 3,
+  append: 4,
+  update: 3,
+  reconcile: 2,
+  remove: 1,
   "invalidate-set": 1,
   compact: 1,
 };
@@ -210,7 +228,18 @@ function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   });
 }
 
-const MIXES = { EVERYTHING, SETS, TAGS, SCANS, PATTERNS, JOINS, CORRECTIONS, TRIMS, REMAKES };
+const MIXES = {
+  EVERYTHING,
+  SETS,
+  TAGS,
+  SCANS,
+  PATTERNS,
+  JOINS,
+  MATCHES,
+  CORRECTIONS,
+  TRIMS,
+  REMAKES,
+};
 
 export type MixName = keyof typeof MIXES;
 

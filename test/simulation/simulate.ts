@@ -235,7 +235,7 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
     case "correct":
       return runCorrection(catalog, operation, mark);
     case "revert":
-      return revertCorrection(catalog, operation.id);
+      return revertCorrection(catalog, operation.id, { force: true });
     case "upgrade":
       return upgrade(catalog);
     case "compact":
@@ -244,6 +244,11 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
       return vacuum(catalog, { keepNs: BigInt(operation.keepHours) * HOUR_NS });
     case "create-set":
       return createSet(catalog, operation);
+    case "create-matching-set":
+      return createSet(catalog, {
+        name: operation.name,
+        matching: [`source_path=${operation.paths}`],
+      });
     case "invalidate-set":
       return invalidateSet(catalog, operation.name);
     case "create-tag":

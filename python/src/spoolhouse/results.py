@@ -153,7 +153,11 @@ class SetDetail(TypedDict):
     inputs: Any
     """The sets that it derives from directly, and those that derive directly from it."""
     outputs: Any
+    matching: Any
+    """The selectors by which it takes sources, if it does."""
     input_sources: int
+    stale_inputs: Any
+    """The sets that it was made from which have lost a source since, or are stale themselves."""
     stale_sources: int | None
     stale_corrections: Any
     """The corrections that have changed its inputs, or whose revert has."""
@@ -166,6 +170,8 @@ class SetDetail(TypedDict):
     reason: str | None
     sources: Any
     """Its input sources."""
+    lost_sources: Any
+    """The latest sources that were rewritten in its input sets, or taken out of them."""
     corrections: Any
     """Those of `stale_corrections`."""
     ancestors: Any

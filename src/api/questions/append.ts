@@ -3,7 +3,7 @@ import { counted, quoted } from "../../wording.js";
 import type { AppendOptions } from "../../write/append.js";
 import type { BatchResult } from "../../write/batch.js";
 import { ACCESS, ENCODINGS, INDEX, TIME_SPELLING } from "./common.js";
-import { choice, progress, tableFile, text, WARNINGS } from "./options.js";
+import { choice, flag, progress, tableFile, text, WARNINGS } from "./options.js";
 import { type OptionsOf, object, type Question } from "./question.js";
 
 const rows = tableFile("<file>", "JSON Lines, JSON, CSV, Parquet or Arrow; - is standard input");
@@ -11,6 +11,7 @@ const rows = tableFile("<file>", "JSON Lines, JSON, CSV, Parquet or Arrow; - is 
 const options = {
   set: text("<name>", "put every patch in this set"),
   id: text("<key>", "do nothing if a batch with this key has been committed"),
+  corrected: flag("the records were exported from this index, and hold the corrections they name"),
   encodings: ENCODINGS,
   decimal: choice([".", ","], "<mark>", "for numbers such as 1.234"),
   ...TIME_SPELLING,

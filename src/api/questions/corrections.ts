@@ -49,6 +49,7 @@ async function withExamples(heading: string, { examples, patches, staleSets }: R
 
 const REVERTING = {
   reason: REASON,
+  force: flag("go ahead even if later corrections would then take other patches"),
   dryRun: flag("say what would change"),
   onProgress: progress("Rewriting", "part"),
 } satisfies OptionsOf<RevertOptions>;
@@ -68,6 +69,7 @@ export const correct = {
     scale: byCoord("<coord=factor>", "multiply a coord, before any shift"),
     withdraw: flag("hide the patches from every reader"),
     ...REVERTING,
+    force: flag("shift or scale patches by an amount that another correction has moved them by"),
     reason: { ...REASON, required: true },
   } satisfies OptionsOf<CorrectOptions>,
   result: object("CorrectResult"),

@@ -45,6 +45,10 @@ export const createSet = {
   help: "Record a new set, with the sets and the sources that it derives from",
   arguments: { name: text("<name>", "the new set's name") },
   options: {
+    matching: repeated(
+      "<selectors...>",
+      "take every source with no set that matches selectors such as station=A, now and later",
+    ),
     inputs: names("<sets>", "the sets that it derives from", { flag: "from" }),
     sources: repeated("<path>", "a source that it derives from; may be given again", {
       flag: "source",
@@ -83,7 +87,7 @@ export const createSet = {
     name: "create",
     heading: "Provenance",
     examples: [
-      "sets create archive raw",
+      "sets create archive raw --matching 'source_path=raw/*'",
       `sets create archive xcorr --from raw --analyser noisepy --parameters '{"lag": 5}'`,
     ],
     // A first set has to exist before the first batch that goes into it.
@@ -141,7 +145,9 @@ export const sets = {
     parameters: "json",
     inputs: "json",
     outputs: "json",
+    matching: "json",
     input_sources: "int",
+    stale_inputs: "json",
     stale_sources: "int",
     stale_corrections: "json",
     created: "time",
@@ -173,6 +179,7 @@ export const describeSet = {
   result: row<SetDetail>("SetDetail", {
     ...sets.result.columns,
     sources: "json",
+    lost_sources: "json",
     corrections: "json",
     ancestors: "json",
     descendants: "json",

@@ -84,6 +84,7 @@ export const verifyIndex = {
     heading: "Upkeep",
     options: {
       repair: flag("drop damaged parts, so that `update` scans their sources again"),
+      force: flag("let --repair drop sources whose sets it could not restore"),
       dryRun: flag("say what --repair would drop, and what would be lost"),
     },
     examples: ["verify archive", "verify archive --repair"],
@@ -97,6 +98,7 @@ export const repairIndex = {
   arguments: { location: INDEX },
   options: {
     dryRun: flag("say what would be dropped, and what would be lost"),
+    force: flag("drop even sources whose sets it could not restore"),
     onPlan: TYPESCRIPT_ONLY,
     ...VERIFYING,
   } satisfies OptionsOf<VerifyOptions & RepairOptions>,

@@ -1,4 +1,6 @@
 /** Rules that mend what the files got wrong. See spec/corrections.md. */
+import { schemaOf } from "../../encode/schema.js";
+import type { PartSummary } from "../../encode/summary.js";
 import { ATTR_TYPES } from "../../model/keys.js";
 import type { AttrKind } from "../../model/record.js";
 import {
@@ -14,7 +16,7 @@ import {
   type ValueOf,
   whole,
 } from "../log/json-schema.js";
-import type { FeatureWithState } from "./feature.js";
+import type { Feature, FeatureWithState } from "./feature.js";
 
 const attrKind = converted(
   textThat((kind) => Object.hasOwn(ATTR_TYPES, kind)),
@@ -56,6 +58,7 @@ export const correctionSchema = fields({
 
 export type CorrectionChange = ValueOf<typeof changeSchema>;
 export type CorrectionRecord = ValueOf<typeof correctionSchema>;
+export type NumberedRule = Pick<CorrectionRecord, "id" | "rule">;
 
 export const corrections: FeatureWithState<CorrectionChange, readonly CorrectionRecord[]> = {
   neededTo: "read",
@@ -81,3 +84,13 @@ export const correctionsInForce = (snapshot: HasState) =>
 /** It grows whenever the rules in force change. */
 export const countRuleChanges = (snapshot: HasState): number =>
   2 * correctionsOf(snapshot).length - correctionsInForce(snapshot).length;
+
+/** The coords that a rule scales or shifts. */
+export const coordsMovedBy = ({ scale, shift }: Rule): string[] => [
+  ...new Set([...scale, ...shift].map(({ coord }) => coord)),
+];
+
+/** The column `moved_through`, for coords that a file has corrected itself. */
+export const mendedCoords: Feature = { neededTo: "read", columns: ["moved_through"] };
+
+export const hasMendedRows = (part: PartSummary): boolean => schemaOf(part).has("moved_through");

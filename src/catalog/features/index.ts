@@ -4,12 +4,13 @@ import type { PartSummary } from "../../encode/summary.js";
 import { fields, optional, type Schema } from "../log/json-schema.js";
 import { keyTables, sharedCommits } from "./append-keys.js";
 import { arrayAddresses, fingerprints, scannerVersions } from "./columns.js";
-import { corrections } from "./corrections.js";
+import { corrections, mendedCoords } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { manifests } from "./manifests.js";
 import { pathPatterns } from "./path-patterns.js";
 import { products } from "./products.js";
 import { runSummaries } from "./run-summaries.js";
+import { matchingSets, repairs, setContents, setRanges } from "./sets.js";
 import { timeZones } from "./time-zones.js";
 import { trimmedLog } from "./trimmed-log.js";
 
@@ -19,6 +20,11 @@ export const FEATURES = {
   scanner_versions: scannerVersions,
   path_patterns: pathPatterns,
   corrections,
+  mended_coords: mendedCoords,
+  matching_sets: matchingSets,
+  set_contents: setContents,
+  set_ranges: setRanges,
+  repairs,
   time_zones: timeZones,
   run_summaries: runSummaries,
   trimmed_log: trimmedLog,

@@ -1,4 +1,13 @@
-import { converted, fields, int64, listOf, nullable, text, textThat } from "../log/json-schema.js";
+import {
+  converted,
+  fields,
+  int64,
+  listOf,
+  nullable,
+  optional,
+  text,
+  textThat,
+} from "../log/json-schema.js";
 
 export interface SourceName {
   /** Absent for the index's own archive. */
@@ -6,9 +15,11 @@ export interface SourceName {
   sourcePath: string;
 }
 
-/** A source as one batch wrote it. Writing it again, or removing it, makes this stale. */
+/** A source as it was when a set was made from it. */
 export interface InputSource extends SourceName {
   batch: bigint;
+  /** Its fingerprint, or else its size and mtime as `SIZE@MTIME`. Absent if it had neither. */
+  content?: string;
 }
 
 export interface Analyser {
@@ -41,7 +52,9 @@ export const setSchema = converted(
     analyserVersion: nullable(text),
     parameters: nullable(textThat(isJson)),
     inputs: listOf(text),
-    sources: listOf(fields({ baseUri: nullable(text), sourcePath: text, batch: int64 })),
+    sources: listOf(
+      fields({ baseUri: nullable(text), sourcePath: text, batch: int64, content: optional(text) }),
+    ),
   }),
   ({ analyser: name, analyserVersion: version, parameters, ...set }): SetDefinition => ({
     ...set,

@@ -3,23 +3,28 @@ import type { SetRecord } from "../checkpoints/ledger.js";
 export type Sets = ReadonlyMap<string, SetRecord>;
 
 /** For each set, the sets that name it as an input. */
-export function outputsOf(sets: Sets): Map<string, string[]> {
-  const outputs = new Map<string, string[]>();
-  for (const { name, inputs } of sets.values()) {
-    outputs.set(name, []);
-    for (const input of inputs) outputs.get(input)!.push(name);
+export function outputsOf(
+  sets: Sets,
+  inputsOf = (set: SetRecord): readonly string[] => set.inputs,
+): Map<string, string[]> {
+  const outputs = new Map([...sets.keys()].map((name): [string, string[]] => [name, []]));
+  for (const set of sets.values()) {
+    for (const input of inputsOf(set)) outputs.get(input)!.push(set.name);
   }
   return outputs;
 }
 
-/** The set and all that derives from it, in order of creation. */
-export function withDescendants(sets: Sets, name: string): string[] {
-  const tainted = new Set([name]);
-  // One pass is enough, since a set comes after its inputs.
-  for (const set of sets.values()) {
-    if (set.inputs.some((input) => tainted.has(input))) tainted.add(set.name);
-  }
-  return [...tainted];
+/** These sets, and all that derive from them by `inputsOf`, which may have cycles. */
+export function reachableFrom(
+  names: readonly string[],
+  sets: Sets,
+  inputsOf: (set: SetRecord) => readonly string[],
+): Set<string> {
+  const outputs = outputsOf(sets, inputsOf);
+  const reached = new Set(names);
+  // A set's iterator goes on to the items that are added, which makes it a queue.
+  for (const name of reached) for (const output of outputs.get(name)!) reached.add(output);
+  return reached;
 }
 
 /** The sets as they stood at an earlier version. */

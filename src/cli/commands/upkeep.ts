@@ -30,11 +30,12 @@ function printDamage(damage: VerifyResult["damage"]): void {
   for (const { file, fault } of damage) console.log(printable(`${file} ${fault}`));
 }
 
-type Verifying = Invocation<undefined, { repair?: boolean; dryRun?: boolean }>;
+type Verifying = Invocation<undefined, { repair?: boolean; dryRun?: boolean; force?: boolean }>;
 
 async function runVerify(command: Verifying): Promise<void> {
   if (command.given.repair) return runRepair(command);
   if (command.given.dryRun) throw invalidInput("--dry-run goes with --repair.");
+  if (command.given.force) throw invalidInput("--force goes with --repair.");
   const { version, parts, rows, damage } = await command.ask<VerifyResult>();
   printDamage(damage);
   const checked = `${counted(version + 1, "commit")} and ${counted(parts, "part")}`;

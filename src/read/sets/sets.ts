@@ -12,14 +12,11 @@ import { relationSql } from "../../engine/relation.js";
 import { invalidInput } from "../../errors.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { Store } from "../../store/store.js";
-import { type Correction, correctionsSince } from "../listings/corrections.js";
+import type { Correction } from "../listings/corrections.js";
 import { IS_PATCH } from "../query.js";
-import { staleSources } from "./input-sources.js";
+import { staleSets } from "./staleness.js";
 
-/**
- * A stale set is still valid, but one of its input sources has been replaced or removed, or
- * patches that it was made from have been corrected.
- */
+/** A stale set is still read, but something that it was made from has changed since. */
 export type SetStatus = "valid" | "stale" | "invalid";
 
 /** As of a snapshot that vacuum has removed, what depends on rows is unknown, and so null. */
@@ -35,7 +32,11 @@ export interface SetSummary {
   /** The sets that it derives from directly, and those that derive directly from it. */
   inputs: string[];
   outputs: string[];
+  /** The selectors by which it takes sources, if it does. */
+  matching: string[] | null;
   input_sources: number;
+  /** The sets that it was made from which have lost a source since, or are stale themselves. */
+  stale_inputs: string[] | null;
   stale_sources: number | null;
   /** The corrections that have changed its inputs, or whose revert has. */
   stale_corrections: number[] | null;
@@ -51,6 +52,8 @@ export interface SetSummary {
 export interface SetDetail extends SetSummary {
   /** Its input sources. */
   sources: { base_uri: string | null; source_path: string; stale: boolean | null }[];
+  /** The latest sources that were rewritten in its input sets, or taken out of them. */
+  lost_sources: { set: string; base_uri: string | null; source_path: string; version: number }[];
   /** Those of `stale_corrections`. */
   corrections: Correction[];
   /** All that it derives from, and all that derives from it, each in order of creation. */
@@ -68,9 +71,9 @@ export async function summariseSets(
   catalog: Catalog,
   { asOf }: SetOptions = {},
 ): Promise<SetSummary[]> {
-  const { sets, snapshot } = await setsAndRows(catalog, asOf);
-  const all = [...sets.values()];
-  return all.map(summariser(sets, snapshot && (await readContents(catalog.store, snapshot, all))));
+  const { sets, snapshot, latest } = await setsAndRows(catalog, asOf);
+  const contents = snapshot && (await readContents(catalog.store, snapshot, sets));
+  return [...sets.values()].map(summariser(sets, latest, contents));
 }
 
 /** One set, with its lineage to `depth` steps each way; by default all of it. */
@@ -80,7 +83,7 @@ export async function describeSet(
   { asOf, depth = Infinity }: SetOptions & { depth?: number | undefined } = {},
 ): Promise<SetDetail> {
   if (!(depth >= 0)) throw invalidInput(`The depth must be 0 or more, not ${depth}.`);
-  const { sets, snapshot } = await setsAndRows(catalog, asOf);
+  const { sets, snapshot, latest } = await setsAndRows(catalog, asOf);
   const set = findSet(sets, name);
   const outputs = outputsOf(sets);
   const kin = (next: (name: string) => readonly string[]) => {
@@ -90,10 +93,10 @@ export async function describeSet(
   const ancestors = kin((name) => sets.get(name)!.inputs);
   const descendants = kin((name) => outputs.get(name)!);
 
-  const family = [...ancestors, set, ...descendants];
-  const contents = snapshot && (await readContents(catalog.store, snapshot, family));
-  const summarise = summariser(sets, contents);
-  const stale = contents && new Set(contents.stale.get(name));
+  const contents = snapshot && (await readContents(catalog.store, snapshot, sets));
+  const summarise = summariser(sets, latest, contents);
+  const why = contents?.stale.get(name);
+  const stale = contents && new Set(why?.sources);
   return {
     ...summarise(set),
     sources: set.sources.map((source) => ({
@@ -101,7 +104,13 @@ export async function describeSet(
       source_path: source.sourcePath,
       stale: stale?.has(source) ?? null,
     })),
-    corrections: contents?.corrected(name) ?? [],
+    lost_sources: (why?.lost ?? []).map(({ set, baseUri, sourcePath, version }) => ({
+      set,
+      base_uri: baseUri ?? null,
+      source_path: sourcePath,
+      version,
+    })),
+    corrections: why?.corrections ?? [],
     ancestors: ancestors.map(summarise),
     descendants: descendants.map(summarise),
   };
@@ -120,15 +129,15 @@ function reachable(start: string, next: (name: string) => readonly string[], dep
 
 async function setsAndRows(catalog: Catalog, asOf: AsOf | undefined) {
   const { sets, version, latest } = await setsAsOf(catalog, asOf);
-  if (version === latest.version) return { sets, snapshot: latest };
+  if (version === latest.version) return { sets, latest, snapshot: latest };
   const hasRows = isRetained(version, latest);
-  return { sets, snapshot: hasRows ? await catalog.snapshot(version) : undefined };
+  return { sets, latest, snapshot: hasRows ? await catalog.snapshot(version) : undefined };
 }
 
 type Contents = Awaited<ReturnType<typeof readContents>>;
 
 /** The counts and staleness, which the log does not hold. */
-async function readContents(store: Store, snapshot: Snapshot, sets: readonly SetRecord[]) {
+async function readContents(store: Store, snapshot: Snapshot, sets: Sets) {
   const where = allOf([present("set"), IS_PATCH]);
   const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(
     store,
@@ -137,21 +146,21 @@ async function readContents(store: Store, snapshot: Snapshot, sets: readonly Set
   );
   return {
     counts: new Map(rows.map((row) => [row.name, row])),
-    stale: await staleSources(store, snapshot, sets),
-    corrected: (name: string) => correctionsSince(snapshot, name),
+    stale: await staleSets(store, snapshot, sets),
   };
 }
 
-function summariser(sets: Sets, contents: Contents | undefined): (set: SetRecord) => SetSummary {
+function summariser(
+  sets: Sets,
+  latest: Snapshot,
+  contents: Contents | undefined,
+): (set: SetRecord) => SetSummary {
   const outputs = outputsOf(sets);
+  const matching = new Map(latest.featureState?.matching_sets?.map((set) => [set.name, set]));
   const ifKnown = (count: number | bigint = 0) => (contents ? Number(count) : null);
   return ({ name, analyser, inputs, sources, created, invalidated }) => ({
     name,
-    status: invalidated
-      ? "invalid"
-      : contents?.stale.has(name) || contents?.corrected(name).length
-        ? "stale"
-        : "valid",
+    status: invalidated ? "invalid" : contents?.stale.has(name) ? "stale" : "valid",
     patches: ifKnown(contents?.counts.get(name)?.patches),
     observations: ifKnown(contents?.counts.get(name)?.observations),
     analyser: analyser?.name ?? null,
@@ -159,9 +168,13 @@ function summariser(sets: Sets, contents: Contents | undefined): (set: SetRecord
     parameters: analyser?.parameters ?? null,
     inputs: [...inputs],
     outputs: outputs.get(name)!,
+    matching: matching.get(name)?.selectors.slice() ?? null,
     input_sources: sources.length,
-    stale_sources: ifKnown(contents?.stale.get(name)?.length),
-    stale_corrections: contents?.corrected(name).map(({ id }) => id) ?? null,
+    stale_inputs: contents ? (contents.stale.get(name)?.inputs ?? []) : null,
+    stale_sources: ifKnown(contents?.stale.get(name)?.sources.length),
+    stale_corrections: contents
+      ? (contents.stale.get(name)?.corrections ?? []).map(({ id }) => id)
+      : null,
     created: created.timeNs,
     created_version: created.version,
     invalidated: invalidated?.timeNs ?? null,

@@ -1,6 +1,6 @@
 /** What rules make of rows. See spec/corrections.md. */
 
-import type { CorrectionRecord, Rule } from "../../catalog/features/corrections.js";
+import type { NumberedRule, Rule } from "../../catalog/features/corrections.js";
 import {
   allRows,
   either,
@@ -14,7 +14,7 @@ import {
   columnOrNulls,
   differing,
   keepingOwn,
-  rowsWhoseList,
+  rowsWhoseJson,
   withItem,
   withOwnValues,
 } from "../../encode/own-values.js";
@@ -24,8 +24,6 @@ import { parseTag, valueFromText } from "../../model/types.js";
 import { quoted } from "../../wording.js";
 import { type ColumnEdit, movedCoords } from "./coords.js";
 import { rowsTakenBy } from "./matching.js";
-
-export type NumberedRule = Pick<CorrectionRecord, "id" | "rule">;
 
 /** Told of a patch that a rule takes but cannot wholly change. */
 export type OnProblem = (message: string) => void;
@@ -59,7 +57,7 @@ function editsOf({ id, rule }: NumberedRule, batch: RowBatch, mask: RowMask, tel
   const edits: ColumnEdit[] = [
     ...rule.drop.flatMap((name) => clearedAttr(name, batch, mask)),
     ...rule.attrs.flatMap((attr) => setAttr(attr, batch, mask)),
-    ...movedCoords(rule, batch, mask, refuse),
+    ...movedCoords({ id, rule }, batch, mask, refuse),
   ];
   if (!rule.withdraw) return edits;
   return [
@@ -68,8 +66,8 @@ function editsOf({ id, rule }: NumberedRule, batch: RowBatch, mask: RowMask, tel
 }
 
 /** The rows that this correction has changed. */
-export const rowsCorrectedBy = (batch: RowBatch, id: number): RowMask =>
-  rowsWhoseList<number>(batch, "correction_ids", (ids) => ids.includes(id));
+export const rowsCorrectedBy = (batch: RowBatch, id: number, among?: RowMask): RowMask =>
+  rowsWhoseJson<number[]>(batch, "correction_ids", (ids) => ids.includes(id), among);
 
 /** Applies one more rule, to the rows `among` if given. The same batch if it changes nothing. */
 export async function applyRule(
@@ -78,9 +76,9 @@ export async function applyRule(
   onProblem: OnProblem,
   among?: RowMask,
 ): Promise<RowBatch> {
-  const open = without(among ?? allRows(batch.rows), rowsCorrectedBy(batch, correction.id));
-  const mask = await rowsTakenBy(correction.rule, batch, open);
-  if (!hasRows(mask)) return batch;
+  const taken = await rowsTakenBy(correction.rule, batch, among ?? allRows(batch.rows));
+  if (!hasRows(taken)) return batch;
+  const mask = without(taken, rowsCorrectedBy(batch, correction.id, taken));
   let corrected = batch;
   let changed = noRows(batch.rows);
   for (const [key, values, rows] of editsOf(correction, batch, mask, onProblem)) {
@@ -106,7 +104,7 @@ export async function applyAfresh(
   return corrected;
 }
 
-/** Passes on only the first problem, which a million patches may share. */
+/** Reports only the first problem, since a million patches may have the same one. */
 export function firstOnly(onProblem: OnProblem): OnProblem {
   let isTold = false;
   return (message) => {

@@ -1,7 +1,8 @@
 /** Scales and shifts coords. See "Coords" in spec/corrections.md. */
 
-import type { Rule } from "../../catalog/features/corrections.js";
-import { noRows, type RowMask } from "../../encode/masks.js";
+import { coordsMovedBy, type NumberedRule, type Rule } from "../../catalog/features/corrections.js";
+import { noRows, type RowMask, without } from "../../encode/masks.js";
+import { rowsWhoseJson } from "../../encode/own-values.js";
 import {
   nullVector,
   type RowBatch,
@@ -136,22 +137,46 @@ function movedCoord(
   ];
 }
 
-const KINDS = Object.keys(COORD_TYPES) as CoordKind[];
+export const COORD_KINDS = Object.keys(COORD_TYPES) as CoordKind[];
+
+/** For each coord, the last rule whose move a row's own values hold already. */
+export type MovedThrough = [coord: string, id: number][];
+
+const motionOf = ({ scale, shift }: Rule, name: string): Motion => ({
+  factor: scale.find(({ coord }) => coord === name)?.factor,
+  amount: shift.find(({ coord }) => coord === name)?.amount,
+});
 
 /** A coord is scaled first, and then shifted. */
 export function movedCoords(
-  { scale, shift }: Rule,
+  { id, rule }: NumberedRule,
   batch: RowBatch,
   mask: RowMask,
   refuse: OnRefusal,
 ): ColumnEdit[] {
-  const names = new Set([...scale, ...shift].map(({ coord }) => coord));
-  return [...names].flatMap((name) => {
-    const motion = {
-      factor: scale.find(({ coord }) => coord === name)?.factor,
-      amount: shift.find(({ coord }) => coord === name)?.amount,
-    };
-    const kinds = KINDS.filter((kind) => batch.columns.has(coordKey(name, kind, "min")));
-    return kinds.flatMap((kind) => movedCoord(batch, mask, { name, kind, motion }, refuse));
+  return coordsMovedBy(rule).flatMap((name) => {
+    const holdsMove = (marks: MovedThrough) =>
+      marks.some(([coord, through]) => coord === name && through >= id);
+    const rows = without(mask, rowsWhoseJson(batch, "moved_through", holdsMove, mask));
+    const motion = motionOf(rule, name);
+    const kinds = COORD_KINDS.filter((kind) => batch.columns.has(coordKey(name, kind, "min")));
+    return kinds.flatMap((kind) => movedCoord(batch, rows, { name, kind, motion }, refuse));
+  });
+}
+
+/** Equal for one amount in any spelling, such as `-18s` and `-18000ms`. */
+function amountKey(amount: string): string {
+  const inMetres = offsetIn(amount, "m");
+  if (typeof inMetres === "number") return inMetres.toPrecision(12);
+  return String(parseDuration(amount) ?? amount.replaceAll(" ", ""));
+}
+
+/** Whether two rules shift some coord by the same amount, or scale it by the same factor. */
+export function moveAlike(a: Rule, b: Rule): boolean {
+  return coordsMovedBy(a).some((name) => {
+    const [first, second] = [motionOf(a, name), motionOf(b, name)];
+    if (Number(first.factor) === Number(second.factor)) return true;
+    if (first.amount === undefined || second.amount === undefined) return false;
+    return amountKey(first.amount) === amountKey(second.amount);
   });
 }

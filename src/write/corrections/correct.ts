@@ -7,7 +7,6 @@ import {
   correctionsInForce,
   correctionsOf,
   countRuleChanges,
-  ruleSchema,
 } from "../../catalog/features/corrections.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
 import { allRows, countRows } from "../../encode/masks.js";
@@ -20,20 +19,31 @@ import { invalidInput } from "../../errors.js";
 import { countCutPatches } from "../../read/cut-patches.js";
 import type { Query } from "../../read/query.js";
 import { namesIn } from "../../read/selectors/names.js";
-import { isSessionField, resolveQuery } from "../../sessions/pin-query.js";
-import { counted, quoted } from "../../wording.js";
+import { resolveQuery } from "../../sessions/pin-query.js";
+import { counted } from "../../wording.js";
 import { partRewriter, publishing, type Rewritten } from "../rewrites.js";
+import { SetFiller } from "../sets/matching.js";
 import { checkNote } from "../sets.js";
-import { applyAfresh, applyRule, firstOnly } from "./apply.js";
+import { applyAfresh, applyRule, firstOnly, rowsCorrectedBy } from "./apply.js";
+import { moveAlike } from "./coords.js";
 import { addExamples, type BeforeAndAfter } from "./examples.js";
+import {
+  alreadyDone,
+  checkLaterRules,
+  checkNotMovedBy,
+  movedTwice,
+  selectAlike,
+} from "./guards.js";
 import { partsThatMayMatch } from "./matching.js";
-import { type Changes, makeRule } from "./rule.js";
+import { type Changes, lastingSelectors, makeRule } from "./rule.js";
 import { correctedBy, setsMadeFrom } from "./stale-sets.js";
 
 export interface RevertOptions {
   /** Why, for the record. */
   reason?: string | undefined;
   dryRun?: boolean | undefined;
+  /** Go ahead even if patches are moved by the same amount again, or later corrections would take others. */
+  force?: boolean | undefined;
   onProgress?: ((partsDone: number, parts: number) => void) | undefined;
 }
 
@@ -77,6 +87,7 @@ async function commitStep(
   start?: Snapshot,
 ): Promise<RevertResult> {
   const rewrite = partRewriter(catalog);
+  const filler = new SetFiller(catalog);
   const result = { id: 0, patches: 0, examples: [], staleSets: [] as string[], skipped: false };
 
   async function plan(snapshot: Snapshot): Promise<Change | undefined> {
@@ -104,12 +115,12 @@ async function commitStep(
     const rewritten = await rewrite(snapshot, { parts, conditions, edit, onProgress });
     const outcome = { patches: rewritten.changedRows, staleSets: await step.staleSets(rewritten) };
     Object.assign(result, outcome);
-    return {
+    return filler.after(snapshot, {
       operation: change.rule ? "correct" : "revert-correction",
       ...publishing(rewritten),
       reason,
       featureChanges: { corrections: { ...change, ...outcome, reason } },
-    };
+    });
   }
   const { version } = await catalog.commit(plan, start);
   return { ...result, version };
@@ -140,31 +151,28 @@ export async function correct(query: Query, options: CorrectOptions): Promise<Co
   if (!reason?.trim()) throw invalidInput("Give a reason, for those who come after you.");
   const catalog = query.catalogs[0]!;
   const start = await catalog.snapshot();
-  const names = namesIn(start.parts);
-  for (const selector of query.selectors) {
-    if (!isSessionField(selector, names) && selector.name !== "correction_ids") continue;
-    throw invalidInput(
-      `A correction cannot select by ${quoted(selector.name)}, since it must also judge each new ` +
-        "patch from its record alone. Select by time, attrs or path instead.",
-    );
-  }
-  // This refuses the selectors that a query would.
+  const now = catalog.runtime.now();
+  const selectors = await lastingSelectors("A correction", query.selectors, start, now);
+  const rule = makeRule(selectors, options, namesIn(start.parts));
   const resolved = await resolveQuery({ ...query, includeInvalid: true });
-  const rule = makeRule(query.selectors, options, names, catalog.runtime.now());
   const cutPatches = await countCutPatches(resolved, query.selectors);
-  const textOf = (each: typeof rule) => JSON.stringify(ruleSchema.toJson(each));
 
   async function decide(snapshot: Snapshot): Promise<Step | number> {
-    // A command that is run again, perhaps after an unknown outcome, must not shift twice.
-    const same = correctionsInForce(snapshot).find(
-      (other) => other.made.reason === reason && textOf(other.rule) === textOf(rule),
-    );
-    if (same) return same.id;
+    const inForce = correctionsInForce(snapshot);
+    const done = alreadyDone(inForce, rule, reason);
+    if (done !== undefined) return done;
+    const alike = options.force ? [] : inForce.filter((other) => moveAlike(other.rule, rule));
+    const same = alike.find((other) => selectAlike(other.rule, rule));
+    if (same) throw movedTwice(same, "has the same selectors");
     const change = { id: correctionsOf(snapshot).length + 1, rule };
     return {
       change,
       parts: await partsThatMayMatch(rule, snapshot.parts),
-      edit: (batch) => applyRule(change, batch, refuse),
+      async edit(before) {
+        const after = await applyRule(change, before, refuse);
+        if (after !== before) checkNotMovedBy(alike, after, rowsCorrectedBy(after, change.id));
+        return after;
+      },
       staleSets: ({ added }) => setsMadeFrom(catalog, snapshot, { id: change.id, parts: added }),
     };
   }
@@ -206,10 +214,16 @@ export function revertCorrection(
     }
     if (target.reverted) return id;
     const others = correctionsInForce(snapshot).filter((each) => each !== target);
+    // A rule that changed nothing in a row has had no effect on what later rules made of it.
+    const where = correctedBy(id, snapshot.parts);
+    const parts = prune(snapshot.parts, where);
+    if (!options.force) {
+      const rows = () => sortedBatches(catalog.store, { ...snapshot, parts }, { where });
+      await checkLaterRules(target, others, rows);
+    }
     return {
       change: { id },
-      // A rule that changed nothing in a row has had no effect on what later rules made of it.
-      parts: prune(snapshot.parts, correctedBy(id, snapshot.parts)),
+      parts,
       async edit(before) {
         const after = await applyAfresh(others, before, warn);
         wakesOthers ||= gainsCorrections(before, after);

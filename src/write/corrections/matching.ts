@@ -13,7 +13,10 @@ import { everyReading, type Names, namesIn } from "../../read/selectors/names.js
 import { parseSelector } from "../../read/selectors/parse.js";
 
 /** A name that the rows lack, or a value that their kind cannot take, matches none of them. */
-export async function rulePredicate({ selectors }: Rule, names: Names): Promise<Predicate> {
+export async function rulePredicate(
+  { selectors }: Pick<Rule, "selectors">,
+  names: Names,
+): Promise<Predicate> {
   const parsed = selectors.map(parseSelector);
   const tests = [IS_PATCH, askedForBy(parsed)];
   for (const selector of parsed) {

@@ -1,11 +1,21 @@
 /** Checks what a user asks for, and makes it a rule that will always mean the same. */
 import type { Rule } from "../../catalog/features/corrections.js";
+import type { Snapshot } from "../../catalog/snapshot.js";
 import { invalidInput } from "../../errors.js";
 import { formatDuration } from "../../model/time.js";
-import { type Names, resolveName, SELECTABLE_FIELDS } from "../../read/selectors/names.js";
+import { compileSelectors } from "../../read/selectors/compile.js";
+import {
+  everyReading,
+  type Names,
+  namesIn,
+  resolveName,
+  SELECTABLE_FIELDS,
+} from "../../read/selectors/names.js";
 import { parseMeasure } from "../../read/selectors/numbers.js";
 import type { Selector } from "../../read/selectors/selector.js";
 import { spellSelector } from "../../read/selectors/spell.js";
+import { checkTimeKind } from "../../read/selectors/times.js";
+import { isSessionField } from "../../sessions/pin-query.js";
 import { counted, quoted } from "../../wording.js";
 import { attrsToSet, type CorrectedValue } from "./attr-values.js";
 
@@ -70,18 +80,43 @@ function amountText(coord: string, given: number | string | bigint): string {
   );
 }
 
-export function makeRule(
+/** Selectors as text that can be kept, and can judge any later patch by itself. */
+export async function lastingSelectors(
+  owner: "A correction" | "A set",
   selectors: readonly Selector[],
+  { parts }: Snapshot,
+  nowNs: bigint,
+): Promise<string[]> {
+  if (selectors.length === 0) {
+    throw invalidInput("Give at least one selector. To take every patch, use 'source_path=*'.");
+  }
+  const names = namesIn(parts);
+  for (const selector of selectors) {
+    if (!isSessionField(selector, names) && selector.name !== "correction_ids") continue;
+    throw invalidInput(
+      `${owner} cannot select by ${quoted(selector.name)}, since it must also judge each new ` +
+        "patch from its record alone. Select by time, attrs or path instead.",
+    );
+  }
+  // An empty index has no names yet to check them against.
+  if (parts.length === 0)
+    return selectors.map((each) => spellSelector(each, everyReading(names, each.name), nowNs));
+  for (const selector of selectors) checkTimeKind(selector, names);
+  await compileSelectors(selectors, names);
+  return selectors.map((each) => spellSelector(each, resolveName(names, each.name), nowNs));
+}
+
+export function makeRule(
+  selectors: readonly string[],
   { attrs = {}, drop = [], scale = {}, shift = {}, withdraw }: Changes,
   names: Names,
-  nowNs: bigint,
 ): Rule {
   if (!Array.isArray(drop)) throw invalidInput("drop takes a list of names.");
   for (const name of Object.keys(attrs)) checkSettable(names, name);
   for (const name of drop) checkHeld(names, name, "attr");
   for (const name of Object.keys({ ...scale, ...shift })) checkHeld(names, name, "coord");
   const rule: Rule = {
-    selectors: selectors.map((each) => spellSelector(each, resolveName(names, each.name), nowNs)),
+    selectors,
     attrs: Object.entries(attrs).flatMap(([name, value]) => attrsToSet(name, value, names)),
     drop: [...new Set(drop)],
     scale: Object.entries(scale).map(([coord, by]) => ({ coord, factor: factorText(coord, by) })),

@@ -1,14 +1,25 @@
 /** Applies the rules to a batch's rows before they are committed. */
 import type { Catalog } from "../../catalog/catalog.js";
-import { correctionsInForce } from "../../catalog/features/corrections.js";
+import {
+  coordsMovedBy,
+  correctionsInForce,
+  correctionsOf,
+  countRuleChanges,
+  hasMendedRows,
+} from "../../catalog/features/corrections.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
+import { overlapping } from "../../encode/paths.js";
+import type { RowBatch } from "../../encode/records/rows.js";
 import { schemaOf } from "../../encode/schema.js";
 import type { PartEntry } from "../../encode/summary.js";
-import { counted } from "../../wording.js";
+import { replacedRowFinder } from "../replaced-rows.js";
 import type { StagedParts } from "../staged-parts.js";
-import { applyAfresh, firstOnly } from "./apply.js";
-import { exportUndoer } from "./exported.js";
+import { firstOnly } from "./apply.js";
+import { type Incoming, IncomingRows } from "./incoming.js";
 import { partsThatMayMatch } from "./matching.js";
+
+const hasCorrectedRows = (part: PartEntry): boolean =>
+  schemaOf(part).has("correction_ids") || hasMendedRows(part);
 
 /** A rule that takes none of a part's own values can take none of what other rules leave of them. */
 export async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<boolean> {
@@ -24,25 +35,25 @@ export async function correctStaged(
   { store }: Catalog,
   snapshot: Snapshot,
   staged: StagedParts,
-  { parts, warn }: { parts: readonly PartEntry[]; warn: (message: string) => void },
+  options: Incoming & { parts: readonly PartEntry[]; warn: (message: string) => void },
 ): Promise<void> {
-  const rules = correctionsInForce(snapshot);
-  const onProblem = firstOnly(warn);
-  let kept = 0;
-  for (const part of parts) {
-    if (!(await mayChange(snapshot, part))) continue;
-    const schema = schemaOf(part);
-    const isExported = schema.has("correction_ids") && !schema.has("own_keys");
-    const undo =
-      isExported && (await exportUndoer(store, snapshot, part, (rows) => (kept += rows)));
-    await staged.edit(part, async (batch) =>
-      applyAfresh(rules, undo ? await undo(batch) : batch, onProblem),
-    );
-  }
-  if (kept === 0) return;
-  warn(
-    `${counted(kept, "record")} with correction_ids cannot be traced to a file's own values. Those ` +
-      "corrections will not change them again, and nor will a revert. If they are from another " +
-      "index, leave that column out.",
+  const { parts, warn, isScan } = options;
+  const incoming = new IncomingRows(correctionsOf(snapshot), options, firstOnly(warn));
+  const movesCoords = correctionsInForce(snapshot).some(
+    ({ rule }) => coordsMovedBy(rule).length > 0,
   );
+  for (const part of parts) {
+    const namesRules = !isScan && schemaOf(part).has("correction_ids");
+    const mayBeMoved =
+      movesCoords &&
+      (overlapping(snapshot.parts, [part]).some(hasCorrectedRows) ||
+        (isScan && snapshot.parts.some(hasMendedRows)));
+    if (!mayBeMoved && !(await mayChange(snapshot, part))) continue;
+    const replacedBy =
+      mayBeMoved || (namesRules && countRuleChanges(snapshot) > 0)
+        ? await replacedRowFinder(store, snapshot, part)
+        : ({ rows }: RowBatch) => ({ rows, columns: new Map() });
+    await staged.edit(part, (batch) => incoming.correct(batch, replacedBy(batch)));
+  }
+  for (const warning of incoming.warnings()) warn(warning);
 }

@@ -9,7 +9,7 @@ import { queryRows } from "../../engine/duckdb.js";
 import { oneOf, type Predicate } from "../../engine/predicate.js";
 import { relationSql } from "../../engine/relation.js";
 import { SQL } from "../../engine/sql.js";
-import { findSources, identify } from "../../read/sets/input-sources.js";
+import { locateInputs } from "../../read/sets/input-sources.js";
 
 /** The rows of these parts that a correction has changed. */
 export function correctedBy(id: number, parts: readonly PartEntry[]): Predicate {
@@ -42,21 +42,18 @@ export async function setsMadeFrom(
   );
   const named = derived.flatMap(({ sources }) => sources);
   const [changed, live] = [
-    await findSources(store, rows, named, where),
-    await findSources(store, snapshot, named),
+    await locateInputs(store, rows, named, where),
+    await locateInputs(store, snapshot, named),
   ];
 
   const stale = new Set<string>();
   // One pass is enough, since a set comes after its inputs.
   for (const set of derived) {
     // A set that names its sources was made from them, not from all of the sets that hold them.
-    const narrowed = new Set(
-      set.sources.flatMap((source) => live.get(identify(source))?.sets ?? []),
-    );
+    const narrowed = new Set(set.sources.flatMap((source) => live.get(source) ?? []));
     const holdsChange = (input: string) =>
       !narrowed.has(input) && holders.some((holder) => holder.set === input);
-    const isDirect =
-      set.sources.some((each) => changed.has(identify(each))) || set.inputs.some(holdsChange);
+    const isDirect = set.sources.some((each) => changed.has(each)) || set.inputs.some(holdsChange);
     if ((isDirect && isEligible(set)) || set.inputs.some((input) => stale.has(input))) {
       stale.add(set.name);
     }

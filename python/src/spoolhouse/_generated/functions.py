@@ -347,6 +347,7 @@ def repair(
     location: Location,
     *,
     dry_run: bool = False,
+    force: bool = False,
     anonymous: bool = False,
     requester_pays: bool = False,
     progress: bool | None = None,
@@ -356,6 +357,7 @@ def repair(
     Args:
         location: an index, or an archive that holds one; a folder, s3:// or https:// URL
         dry_run: say what would be dropped, and what would be lost
+        force: drop even sources whose sets it could not restore
         anonymous: send no credentials, for a public bucket
         requester_pays: accept the charges of a requester-pays bucket
         progress: whether to show a bar; by default in a terminal or a notebook
@@ -363,6 +365,7 @@ def repair(
     given: dict[str, Any] = {
         "location": convert.place(location),
         "dryRun": dry_run,
+        "force": force,
         "anonymous": anonymous,
         "requesterPays": requester_pays,
     }

@@ -22,6 +22,7 @@ class IndexQuestions(Askable):
         *,
         set: str | None = None,
         id: str | None = None,
+        corrected: bool = False,
         encodings: Mapping[str, int] | None = None,
         decimal: Literal[".", ","] | None = None,
         date_order: Literal["dmy", "mdy"] | None = None,
@@ -36,6 +37,7 @@ class IndexQuestions(Askable):
             rows: a frame, an Arrow table, patch records or a file
             set: put every patch in this set
             id: do nothing if a batch with this key has been committed
+            corrected: the records were exported from this index, and hold the corrections they name
             encodings: write this version of a type, as in time=0
             decimal: for numbers such as 1.234
             date_order: for dates such as 01/02/2024
@@ -46,6 +48,7 @@ class IndexQuestions(Askable):
             "rows": convert.upload(rows),
             "set": set,
             "id": id,
+            "corrected": corrected,
             "encodings": encodings,
             "decimal": decimal,
             "dateOrder": date_order,
@@ -75,6 +78,7 @@ class IndexQuestions(Askable):
         id: int,
         *,
         reason: str | None = None,
+        force: bool = False,
         dry_run: bool = False,
         progress: bool | None = None,
     ) -> results.RevertResult:
@@ -83,12 +87,14 @@ class IndexQuestions(Askable):
         Args:
             id: the correction's id
             reason: why, for the record
+            force: go ahead even if later corrections would then take other patches
             dry_run: say what would change
             progress: whether to show a bar; by default in a terminal or a notebook
         """
         given: dict[str, Any] = {
             "id": id,
             "reason": reason,
+            "force": force,
             "dryRun": dry_run,
         }
         answer: results.RevertResult = Call("index.revertCorrection", self._steps, given, Bar("Rewriting", "parts", progress)).one(results.RevertResult)
@@ -258,6 +264,7 @@ class IndexQuestions(Askable):
         self,
         name: str,
         *,
+        matching: Names | None = None,
         inputs: Names | None = None,
         sources: Names | None = None,
         base_uri: str | None = None,
@@ -269,6 +276,7 @@ class IndexQuestions(Askable):
 
         Args:
             name: the new set's name
+            matching: take every source with no set that matches selectors such as station=A, now and later
             inputs: the sets that it derives from
             sources: a source that it derives from; may be given again
             base_uri: the base_uri of those sources, if they have one
@@ -278,6 +286,7 @@ class IndexQuestions(Askable):
         """
         given: dict[str, Any] = {
             "name": name,
+            "matching": convert.names(matching),
             "inputs": convert.names(inputs),
             "sources": convert.names(sources),
             "baseUri": base_uri,
@@ -307,7 +316,7 @@ class IndexQuestions(Askable):
             "asOf": as_of,
             "depth": depth,
         }
-        answer: results.SetDetail = Call("index.describeSet", self._steps, given).row("parameters", "inputs", "outputs", "stale_corrections", "sources", "corrections", "ancestors", "descendants")
+        answer: results.SetDetail = Call("index.describeSet", self._steps, given).row("parameters", "inputs", "outputs", "matching", "stale_inputs", "stale_corrections", "sources", "lost_sources", "corrections", "ancestors", "descendants")
         return answer
 
     def invalidate_set(
@@ -345,7 +354,7 @@ class IndexQuestions(Askable):
         given: dict[str, Any] = {
             "asOf": as_of,
         }
-        answer: pd.DataFrame = Call("index.sets", self._steps, given).frame("parameters", "inputs", "outputs", "stale_corrections")
+        answer: pd.DataFrame = Call("index.sets", self._steps, given).frame("parameters", "inputs", "outputs", "matching", "stale_inputs", "stale_corrections")
         return answer
 
     def create_tag(

@@ -25,6 +25,7 @@ class SelectionQuestions(Askable):
         scale: Mapping[str, Any] | None = None,
         withdraw: bool = False,
         reason: str,
+        force: bool = False,
         dry_run: bool = False,
         progress: bool | None = None,
     ) -> results.CorrectResult:
@@ -37,6 +38,7 @@ class SelectionQuestions(Askable):
             scale: multiply a coord, before any shift
             withdraw: hide the patches from every reader
             reason: why, for the record
+            force: shift or scale patches by an amount that another correction has moved them by
             dry_run: say what would change
             progress: whether to show a bar; by default in a terminal or a notebook
         """
@@ -47,6 +49,7 @@ class SelectionQuestions(Askable):
             "scale": scale,
             "withdraw": withdraw,
             "reason": reason,
+            "force": force,
             "dryRun": dry_run,
         }
         answer: results.CorrectResult = Call("selection.correct", self._steps, given, Bar("Rewriting", "parts", progress)).one(results.CorrectResult)
