@@ -4,7 +4,7 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${plural}`;
 }
 
-/** A user's text, quoted and cut to a length that suits a message. */
+/** A user's text, quoted and shortened to a length that suits a message. */
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
 }

@@ -27,20 +27,20 @@ export function rarestKeys(counts: Iterable<[string, number]>, most = MAX_OWN_CO
 }
 
 export function foldIntoOverflow(draft: Draft, keys: readonly string[]): SparseColumn {
-  const members: string[][] = [];
+  const pairs: string[][] = [];
   for (const key of keys) {
     const { vector, at } = draft.columns.get(key)!;
     const type = overflowType(key);
     for (let i = 0, length = lengthOf(vector); i < length; i++) {
       const row = at ? at[i]! : i;
-      members[row] ??= [];
-      members[row].push(`"${key}":${JSON.stringify(valueToText(valueAt(vector, i)!, type))}`);
+      pairs[row] ??= [];
+      pairs[row].push(`"${key}":${JSON.stringify(valueToText(valueAt(vector, i)!, type))}`);
     }
   }
-  const dictionary = members.flatMap((row) => `{${row.join(",")}}`);
+  const dictionary = pairs.flatMap((row) => `{${row.join(",")}}`);
   return {
     vector: { layout: "text", codes: rowRange(0, dictionary.length), dictionary },
-    at: Int32Array.from(Object.keys(members), Number),
+    at: Int32Array.from(Object.keys(pairs), Number),
   };
 }
 
@@ -52,19 +52,19 @@ export function* expandOverflow(batch: RowBatch): Iterable<RowBatch> {
   if (!batch.columns.has("overflow")) return yield batch;
   const types = new Map<string, TypeVersion>();
   for (let from = 0; from < batch.rows; from += EXPANDED_ROWS) {
-    const piece = takeBatch(batch, rowRange(from, Math.min(batch.rows, from + EXPANDED_ROWS)));
-    const overflow = piece.columns.get("overflow");
-    piece.columns.delete("overflow");
-    for (let row = 0; row < piece.rows; row++) {
-      const members: Record<string, string> = JSON.parse(String(valueAt(overflow, row) ?? "{}"));
-      for (const [key, text] of Object.entries(members)) {
+    const few = takeBatch(batch, rowRange(from, Math.min(batch.rows, from + EXPANDED_ROWS)));
+    const overflow = few.columns.get("overflow");
+    few.columns.delete("overflow");
+    for (let row = 0; row < few.rows; row++) {
+      const pairs: Record<string, string> = JSON.parse(String(valueAt(overflow, row) ?? "{}"));
+      for (const [key, text] of Object.entries(pairs)) {
         const type = types.get(key) ?? overflowType(key);
-        const vector = piece.columns.get(key) ?? nullVector(type.layout, piece.rows);
+        const vector = few.columns.get(key) ?? nullVector(type.layout, few.rows);
         types.set(key, type);
-        piece.columns.set(key, vector);
+        few.columns.set(key, vector);
         setValue(vector, row, valueFromText(text, type));
       }
     }
-    yield piece;
+    yield few;
   }
 }

@@ -20,7 +20,7 @@ export interface ParquetColumn {
 }
 
 /** A vector for each column, all of one length. */
-export type Piece = readonly Vector[];
+export type Slab = readonly Vector[];
 
 export interface ParquetLayout {
   columns: readonly ParquetColumn[];
@@ -39,7 +39,7 @@ function isVaried(vector: Vector): boolean {
   return new Set(present).size > present.length * 0.9;
 }
 
-function writerProperties(layout: ParquetLayout, sample: Piece = []): Parquet.WriterProperties {
+function writerProperties(layout: ParquetLayout, sample: Slab = []): Parquet.WriterProperties {
   let builder = new parquet.WriterPropertiesBuilder()
     .setCompression(parquet.Compression.ZSTD)
     .setStatisticsEnabled(parquet.EnabledStatistics.Chunk)
@@ -55,23 +55,23 @@ function writerProperties(layout: ParquetLayout, sample: Piece = []): Parquet.Wr
   return builder.build();
 }
 
-const rowsOf = (piece: Piece): number => lengthOf(piece[0]!);
+const rowsOf = (slab: Slab): number => lengthOf(slab[0]!);
 
 /** A file that parquet-wasm writes from start to end. */
-export function wholeFile(layout: ParquetLayout, pieces: readonly Piece[]): Uint8Array {
+export function wholeFile(layout: ParquetLayout, slabs: readonly Slab[]): Uint8Array {
   const schema = new arrow.Schema(layout.columns.map(({ field }) => field));
-  const batches = pieces.map((piece) => {
-    const children = piece.map((vector, i) => {
+  const batches = slabs.map((slab) => {
+    const children = slab.map((vector, i) => {
       const { field, type } = layout.columns[i]!;
       const bytes = vector.layout === "int64" ? type.codec!.encode(vector.values) : undefined;
       return arrowData(vector, field.type, bytes);
     });
-    return arrowBatch(schema, rowsOf(piece), children);
+    return arrowBatch(schema, rowsOf(slab), children);
   });
   const stream = arrow.tableToIPC(new arrow.Table(schema, batches), "stream");
   return parquet.writeParquet(
     parquet.Table.fromIPCStream(stream),
-    writerProperties(layout, pieces[0]),
+    writerProperties(layout, slabs[0]),
   );
 }
 
@@ -93,10 +93,10 @@ function constantChunk(column: ParquetColumn, value: Value | null, rows: number)
   return constantChunks.get(key)!;
 }
 
-function constantIn(pieces: readonly Piece[], column: number): Value | null | undefined {
-  const value = soleValue(pieces[0]![column]!);
+function constantIn(slabs: readonly Slab[], column: number): Value | null | undefined {
+  const value = soleValue(slabs[0]![column]!);
   if (value === undefined || String(value).length > MAX_CONSTANT_LENGTH) return undefined;
-  const isShared = pieces.slice(1).every((piece) => Object.is(soleValue(piece[column]!), value));
+  const isShared = slabs.slice(1).every((slab) => Object.is(soleValue(slab[column]!), value));
   return isShared ? value : undefined;
 }
 
@@ -114,15 +114,15 @@ export class ParquetWriter {
     return this.#joiner.start();
   }
 
-  *rowGroups(pieces: readonly Piece[]): Iterable<Uint8Array> {
+  *rowGroups(slabs: readonly Slab[]): Iterable<Uint8Array> {
     const { columns, rowGroupRows } = this.#layout;
-    const constants = columns.map((_, i) => constantIn(pieces, i));
+    const constants = columns.map((_, i) => constantIn(slabs, i));
     const varying = <T>(items: readonly T[]): T[] =>
       items.filter((_, i) => constants[i] === undefined);
     const groups = constants.includes(undefined)
-      ? columnChunks(wholeFile({ columns: varying(columns), rowGroupRows }, pieces.map(varying)))
+      ? columnChunks(wholeFile({ columns: varying(columns), rowGroupRows }, slabs.map(varying)))
       : [];
-    const total = pieces.reduce((sum, piece) => sum + rowsOf(piece), 0);
+    const total = slabs.reduce((sum, slab) => sum + rowsOf(slab), 0);
     for (let done = 0; done < total; done += rowGroupRows) {
       const rows = Math.min(rowGroupRows, total - done);
       const written = groups.shift();

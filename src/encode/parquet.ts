@@ -44,9 +44,9 @@ export function writeParquet(columns: readonly StoredVector[], rows: number): Ui
     rowGroupRows: ROW_GROUP_ROWS,
     footerKeys: new Map([["spoolhouse.part_format", PART_FORMAT]]),
   };
-  const pieces = [columns.map(({ vector }) => vector)];
+  const slabs = [columns.map(({ vector }) => vector)];
   // With only one row group, there is no constant chunk to reuse.
-  if (rows <= ROW_GROUP_ROWS) return wholeFile(layout, pieces);
+  if (rows <= ROW_GROUP_ROWS) return wholeFile(layout, slabs);
   const writer = new ParquetWriter(layout);
-  return Buffer.concat([writer.start(), ...writer.rowGroups(pieces), writer.end()]);
+  return Buffer.concat([writer.start(), ...writer.rowGroups(slabs), writer.end()]);
 }

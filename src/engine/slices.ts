@@ -31,18 +31,18 @@ function spanOf<Part extends PartSummary>(part: Part): PartSpan<Part> | undefine
 }
 
 /** The times that divide the slices, assuming that each part's rows are spread evenly over its span. */
-function cutPoints(spans: readonly PartSpan<unknown>[], sliceRows: number): bigint[] {
+function sliceBounds(spans: readonly PartSpan<unknown>[], sliceRows: number): bigint[] {
   const edges = spans
     .flatMap((span) => [
       { at: span.from, span },
       { at: span.to, span },
     ])
     .sort((a, b) => compareValues(a.at, b.at));
-  const cuts = [edges[0]!.at];
+  const bounds = [edges[0]!.at];
   const open = new Set<PartSpan<unknown>>();
   let gathered = 0;
-  const cut = (at: bigint): void => {
-    if (at > cuts.at(-1)!) cuts.push(at);
+  const addBound = (at: bigint): void => {
+    if (at > bounds.at(-1)!) bounds.push(at);
     gathered = 0;
   };
   edges.forEach(({ at, span }, i) => {
@@ -52,15 +52,15 @@ function cutPoints(spans: readonly PartSpan<unknown>[], sliceRows: number): bigi
     let rows = 0;
     for (const { from, to, rows: all } of open) rows += (all * Number(length)) / Number(to - from);
     const solo = open.size === 1 && rows >= SOLO_ROWS;
-    if (solo || gathered + rows > sliceRows) cut(at);
-    const pieces = solo ? 1 : Math.ceil(rows / sliceRows);
-    for (let piece = 1; piece < pieces; piece++)
-      cut(at + (length * BigInt(piece)) / BigInt(pieces));
-    gathered += rows / Math.max(pieces, 1);
-    if (solo) cut(at + length);
+    if (solo || gathered + rows > sliceRows) addBound(at);
+    const shares = solo ? 1 : Math.ceil(rows / sliceRows);
+    for (let share = 1; share < shares; share++)
+      addBound(at + (length * BigInt(share)) / BigInt(shares));
+    gathered += rows / Math.max(shares, 1);
+    if (solo) addBound(at + length);
   });
-  cut(edges.at(-1)!.at);
-  return cuts;
+  addBound(edges.at(-1)!.at);
+  return bounds;
 }
 
 /** Slices of about `sliceRows` rows, in order. Rows with no absolute time come last, as one. */
@@ -71,11 +71,11 @@ export function* planSlices<Part extends PartSummary>(
   if (parts.length <= 1) return yield* parts.map((part) => ({ parts: [part], where: true }));
   const all = parts.map(spanOf);
   const spans = all.filter((span) => span !== undefined);
-  const cuts = spans.length > 0 ? cutPoints(spans, sliceRows) : [];
+  const bounds = spans.length > 0 ? sliceBounds(spans, sliceRows) : [];
   const waiting = spans.toSorted((a, b) => compareValues(b.from, a.from));
   let inside: PartSpan<Part>[] = [];
-  for (const [i, to] of cuts.slice(1).entries()) {
-    const from = cuts[i]!;
+  for (const [i, to] of bounds.slice(1).entries()) {
+    const from = bounds[i]!;
     inside = inside.filter((span) => span.to > from);
     while (waiting.length > 0 && waiting.at(-1)!.from < to) inside.push(waiting.pop()!);
     const whole = inside.every(

@@ -83,7 +83,7 @@ export function fingerprintOf(
   const hash = createHash("sha256");
   for (const { size, bytes } of files) {
     hash.update(`${size}\n`);
-    for (const piece of bytes) hash.update(piece);
+    for (const read of bytes) hash.update(read);
   }
   const firstBits = hash.digest().readBigUInt64BE() >> BigInt(64 - 5 * DIGEST_LENGTH);
   return firstBits.toString(32).padStart(DIGEST_LENGTH, "0") + coverage;

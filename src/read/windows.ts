@@ -28,7 +28,7 @@ export interface WindowQuery extends WindowMargins {
 /** The column of a batch that holds each row's window. */
 export const WINDOW = "window";
 
-/** At most `most` spans that cover these sorted ones, parted at the widest gaps. */
+/** At most `most` spans that cover these sorted ones, divided at the widest gaps. */
 function cover(spans: readonly ClosedSpan[], most: number): Predicate {
   const joined = unionOf(spans);
   const gapBefore = (i: number): bigint => joined[i]!.start - joined[i - 1]!.end;

@@ -51,9 +51,9 @@ export function blockCached(
     const bytes = new Uint8Array(length);
     for (let done = 0; done < length; ) {
       const start = (offset + done) % blockBytes;
-      const piece = block(Math.floor((offset + done) / blockBytes));
-      bytes.set(piece.subarray(start, start + length - done), done);
-      done += piece.length - start;
+      const cached = block(Math.floor((offset + done) / blockBytes));
+      bytes.set(cached.subarray(start, start + length - done), done);
+      done += cached.length - start;
     }
     return bytes;
   }

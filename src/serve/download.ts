@@ -6,7 +6,7 @@ import { refusalFor } from "./refusals.js";
 import type { Service } from "./service.js";
 
 /** Write this much at a time, so that a slow client is seen to make progress through a large chunk. */
-const PIECE_BYTES = 65_536;
+const WRITE_BYTES = 65_536;
 
 /** Over HTTP/1.0, which some proxies speak, a plain close would pass for the end of the file. */
 const reset = ({ socket }: ServerResponse): void => void socket?.resetAndDestroy();
@@ -39,8 +39,8 @@ export async function sendDownload(
         signal.throwIfAborted();
         begin();
         const whole = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
-        for (let at = 0; at < whole.length; at += PIECE_BYTES) {
-          if (!raw.write(whole.subarray(at, at + PIECE_BYTES))) await drained(signal);
+        for (let at = 0; at < whole.length; at += WRITE_BYTES) {
+          if (!raw.write(whole.subarray(at, at + WRITE_BYTES))) await drained(signal);
         }
       }
       signal.throwIfAborted();

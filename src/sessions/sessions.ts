@@ -14,7 +14,7 @@ export interface SessionOptions extends SessionRules {
 }
 
 /** A gap is known only if all of it lies in the window. */
-function cutTo(window: Window, session: Session): Session {
+function trimmedTo(window: Window, session: Session): Session {
   const { start, end } = clipped(session, window);
   const known = (gap: bigint | null, span: Span): bigint | null => {
     const inside = clipped(span, window);
@@ -45,7 +45,7 @@ export async function listSessions(query: Query, options: SessionOptions = {}): 
     const rows: Session[] = [];
     for (const { sessions } of stretchesOf(runs)) {
       for (const whole of sessions.filter((session) => meets(session, window))) {
-        const session = options.clip ? cutTo(window, whole) : whole;
+        const session = options.clip ? trimmedTo(window, whole) : whole;
         if (holdsFor(condition, session)) rows.push(session);
       }
       checkRows(rows.length, "Select less, or bridge short gaps with --max-gap.");

@@ -88,7 +88,7 @@ SELECT name, regexp_replace(name, '@[0-9]+$', '') AS key, type, stored_type, is_
     THEN error(format('The index holds a column {} of type {}, which this script does not know. '
       || 'Print a new script with a newer Spoolhouse.', name, tag))
   WHEN is_own THEN format(decoder, '"' || name || '"')
-  ELSE format('members[''{}'']::{}', key, stored_type) END AS value
+  ELSE format('overflow_values[''{}'']::{}', key, stored_type) END AS value
 FROM listed LEFT JOIN tags USING (tag)`,
 
   `-- A bare column, unlike one in coalesce, lets a filter prune.

@@ -8,7 +8,7 @@ const boundFields = (suffix: string, type: string, kinds: string, fields: string
   fields.map((field) => [`${field}_${suffix}`, type, `(${kinds}):${field}`]);
 
 /** The fields of a coord's struct: name, type, and a pattern for the `kind:field` that fills it. */
-const COORD_MEMBERS = [
+const COORD_SLOTS = [
   ["dtype", "VARCHAR", ".*:dtype"],
   ["dims", "VARCHAR[]", ".*:dims"],
   ["count", "BIGINT", ".*:count"],
@@ -20,7 +20,7 @@ const COORD_MEMBERS = [
   ...boundFields("str", "VARCHAR", "str", ["min", "max"]),
 ];
 
-const COORD = `STRUCT(name VARCHAR, kind VARCHAR, ${COORD_MEMBERS.map(([name, type]) => `${name} ${type}`).join(", ")})`;
+const COORD = `STRUCT(name VARCHAR, kind VARCHAR, ${COORD_SLOTS.map(([name, type]) => `${name} ${type}`).join(", ")})`;
 
 export const NESTED = [
   `-- SQL for a list of the items that are not null.
@@ -36,7 +36,7 @@ SET VARIABLE spoolhouse_attr_map = (
   )
   SELECT printf($$map_from_entries(list_concat(
       list_filter(list_zip(string_split('%s', ' '), [%s]), lambda entry: entry[2] IS NOT NULL),
-      list_filter(map_entries(members), lambda entry: starts_with(entry.key, 'attr:')
+      list_filter(map_entries(overflow_values), lambda entry: starts_with(entry.key, 'attr:')
         AND NOT list_contains(string_split('%s', ' '), split_part(entry.key, ':', 2) || ':'))))$$,
     string_agg(key, ' ' ORDER BY key) FILTER (scope = 'attr'),
     string_agg('(' || value || ')::VARCHAR', ', ' ORDER BY key) FILTER (scope = 'attr'),
@@ -54,12 +54,12 @@ CREATE OR REPLACE TEMP MACRO spoolhouse_attr_list(attr_map) AS list_transform(
   })`,
 
   `SET VARIABLE spoolhouse_coord_list = (
-  WITH members(member, member_type, pattern) AS (${valuesSql(COORD_MEMBERS)}
+  WITH slots(slot, slot_type, pattern) AS (${valuesSql(COORD_SLOTS)}
   ), coords AS (
     SELECT escaped, kind, printf($$CASE WHEN %s THEN {name: url_decode('%s'), kind: '%s', %s}::${COORD} END$$,
       string_agg(value || ' IS NOT NULL', ' OR '), escaped, kind,
-      string_agg(member || ': ' || if(type = 'json', shown, value), ', ')) AS item
-    FROM spoolhouse_columns JOIN members ON kind || ':' || field ~ pattern
+      string_agg(slot || ': ' || if(type = 'json', shown, value), ', ')) AS item
+    FROM spoolhouse_columns JOIN slots ON kind || ':' || field ~ pattern
     WHERE scope = 'coord' GROUP BY escaped, kind
   )
   SELECT spoolhouse_list(string_agg(item, ', ' ORDER BY escaped, kind), '${COORD}') FROM coords)`,

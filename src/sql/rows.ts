@@ -44,7 +44,7 @@ FROM spoolhouse_parts written ANTI JOIN spoolhouse_retractions cancelled
 SELECT * REPLACE (if(getvariable('spoolhouse_undoes'), nullif(source_status, 'withdrawn'), source_status) AS source_status),
   spoolhouse_source_id(base_uri, source_path) AS source_id,
   md5(spoolhouse_source_id(base_uri, source_path) || source_patch_id) AS patch_id,
-  from_json(overflow, '"MAP(VARCHAR, VARCHAR)"') AS members
+  from_json(overflow, '"MAP(VARCHAR, VARCHAR)"') AS overflow_values
 FROM spoolhouse_live ANTI JOIN (
   SELECT unnest(getvariable('spoolhouse_hidden_sets')) AS "set"
   WHERE len(getvariable('spoolhouse_hidden_sets')) > 0

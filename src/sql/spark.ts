@@ -34,7 +34,7 @@ const isPacked = ({ type }: SchemaColumn) => type.codec?.physical === "FIXED_LEN
 function storedSql(column: SchemaColumn): string {
   const { stored, role, type } = column;
   if (stored.overflow) {
-    return `CAST(try_element_at(members, '${role.key}') AS ${SPARK_TYPES[type.layout]})`;
+    return `CAST(try_element_at(overflow_values, '${role.key}') AS ${SPARK_TYPES[type.layout]})`;
   }
   if (!isPacked(column)) return sparkName(stored.name);
   return `(CAST(conv(hex(${sparkName(stored.name)}), 16, -10) AS BIGINT) ^ shiftleft(1L, 63))`;
@@ -180,7 +180,7 @@ export function sparkScript(
     filesView("spoolhouse_retractions", location, retractions, ALWAYS_READ),
     `CREATE OR REPLACE TEMPORARY VIEW spoolhouse_flat AS SELECT
   ${select.join(",\n  ")}
-FROM (SELECT *, from_json(overflow, 'MAP<STRING, STRING>') AS members FROM spoolhouse_parts) written
+FROM (SELECT *, from_json(overflow, 'MAP<STRING, STRING>') AS overflow_values FROM spoolhouse_parts) written
 LEFT ANTI JOIN spoolhouse_retractions cancelled ON written.batch = cancelled.batch
   AND written.source_path = cancelled.source_path AND written.base_uri <=> cancelled.base_uri
 WHERE ${tests.join("\n  AND ")}`,

@@ -24,7 +24,7 @@ export async function gatherTable({ columns, batches }: Table, maxRows: number):
 }
 
 export function sliceTable({ columns, batches }: Gathered, from: number, to: number): Table {
-  async function* cut(): AsyncIterable<RowBatch> {
+  async function* sliced(): AsyncIterable<RowBatch> {
     let at = 0;
     for (const batch of batches) {
       const [first, last] = [Math.max(from - at, 0), Math.min(to - at, batch.rows)];
@@ -32,5 +32,5 @@ export function sliceTable({ columns, batches }: Gathered, from: number, to: num
       at += batch.rows;
     }
   }
-  return { columns, batches: cut() };
+  return { columns, batches: sliced() };
 }

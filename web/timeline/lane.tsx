@@ -21,7 +21,7 @@ export const laneOf = ({ label, fraction, spans, gaps }: LaneView): Lane => ({
   gaps: gaps.map((gap) => ({ times: windowOf(gap), gap })),
 });
 
-export function LaneSummary({ lane, isChosen }: { lane: Lane; isChosen: boolean }) {
+export function LaneTotals({ lane, isChosen }: { lane: Lane; isChosen: boolean }) {
   const gaps = lane.gaps.reduce((sum, { gap }) => sum + gap.count, 0);
   return (
     <li aria-current={isChosen}>

@@ -8,7 +8,7 @@ import { PHONE, useMedia } from "../state/use-media.js";
 import type { Scope } from "../state/view.js";
 import { around, type Window } from "../state/window.js";
 import { Axis, ticksOf } from "./axis.js";
-import { BAR_ROW, LaneBars, LaneSummary, laneOf } from "./lane.js";
+import { BAR_ROW, LaneBars, LaneTotals, laneOf } from "./lane.js";
 import { type Pointer, useGestures } from "./use-gestures.js";
 
 /** Something that both a button and a key can do. */
@@ -121,7 +121,7 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
         <Axis scale={scale} />
         <ul aria-label="Lines" ref={list}>
           {lanes.map((lane, i) => (
-            <LaneSummary key={i} lane={lane} isChosen={i === chosen} />
+            <LaneTotals key={i} lane={lane} isChosen={i === chosen} />
           ))}
         </ul>
         <div

@@ -22,7 +22,7 @@ import { type CodedRun, type Holding, HoldingGatherer } from "./holding-gatherer
 export type { Holding };
 
 export interface AvailabilityOptions {
-  /** Reads only the patches that meet these. Their spans are not cut to them. */
+  /** Reads only the patches that meet these. Their spans are not trimmed to them. */
   windows?: readonly ClosedSpan[] | undefined;
   /** `NET.STA.LOC.CHA`: the codes of patches that lack their own. */
   defaultCodes?: string | undefined;

@@ -18,9 +18,9 @@ function split(text: string, separator: string): string[] {
   return syntaxOf(text)
     .split(separator)
     .map(({ length }) => {
-      const piece = text.slice(at, at + length);
+      const fragment = text.slice(at, at + length);
       at += length + separator.length;
-      return piece;
+      return fragment;
     });
 }
 

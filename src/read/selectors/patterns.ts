@@ -6,8 +6,10 @@ export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\
 
 const GLOB_TOKEN = /\\(.)|\*+|\?|\[([!^]?)(\]?(?:\\.|[^\]\\]){0,200})\]|./gsu;
 
-function classRegex(members: string, negated: boolean): string {
-  const escaped = members.replace(/\\(.)|[[\]^]/gsu, (all, letter) => escapeRegex(letter ?? all));
+function classRegex(characters: string, negated: boolean): string {
+  const escaped = characters.replace(/\\(.)|[[\]^]/gsu, (all, letter) =>
+    escapeRegex(letter ?? all),
+  );
   return `[${negated ? "^" : ""}${escaped}]`;
 }
 
@@ -18,11 +20,11 @@ export function globRegex(pattern: string, tree = false): { regex: string; prefi
   let prefix = "";
   let literal = true;
   for (const token of (subtree ? pattern.slice(0, -3) : pattern).matchAll(GLOB_TOKEN)) {
-    const [all, escaped, negation, members] = token;
+    const [all, escaped, negation, characters] = token;
     let wildcard: string | undefined;
     if (all[0] === "*") wildcard = tree && all === "*" ? "[^.]*" : ".*";
     else if (all === "?") wildcard = tree ? "[^.]" : ".";
-    else if (members) wildcard = classRegex(members, negation !== "");
+    else if (characters) wildcard = classRegex(characters, negation !== "");
     regex += wildcard ?? escapeRegex(escaped ?? all);
     literal &&= wildcard === undefined;
     if (literal) prefix += escaped ?? all;
@@ -30,7 +32,7 @@ export function globRegex(pattern: string, tree = false): { regex: string; prefi
   return { regex: `(?s)^${regex}${subtree ? "(\\..*)?" : ""}$`, prefix };
 }
 
-/** JavaScript's `\s` has more members than RE2's. */
+/** JavaScript's `\s` has more characters than RE2's. */
 const SPACES = "\\t-\\r\\p{Z}\\x{feff}";
 
 const REGEX_TOKEN =

@@ -31,8 +31,8 @@ export function parametersOf(method: Method): Parameter[] {
     { name: "location", short: "loc", type: "string", about: `${LIST} The blank code is --.` },
     { name: "channel", short: "cha", type: "string", about: LIST },
     { name: "quality", type: "string", about: LIST },
-    { name: "starttime", short: "start", type: "dateTime", about: "Spans are cut here. UTC." },
-    { name: "endtime", short: "end", type: "dateTime", about: "Spans are cut here. UTC." },
+    { name: "starttime", short: "start", type: "dateTime", about: "Spans are trimmed here. UTC." },
+    { name: "endtime", short: "end", type: "dateTime", about: "Spans are trimmed here. UTC." },
     {
       name: "merge",
       type: "string",

@@ -3,10 +3,10 @@
 function wildcardRegex(pattern: string): RegExp {
   const [first, ...rest] = pattern
     .split(/\*+/)
-    .map((piece) => piece.replace(/[\\^$.+()[\]{}|]/g, "\\$&").replaceAll("?", "."));
+    .map((fragment) => fragment.replace(/[\\^$.+()[\]{}|]/g, "\\$&").replaceAll("?", "."));
   const last = rest.pop();
-  // Each piece keeps its first match, as a lookahead never backtracks: `*a*a*a…` stays cheap.
-  const middle = rest.map((piece, i) => `(?=(.*?${piece}))(?:\\${i + 1})`).join("");
+  // Each fragment keeps its first match, as a lookahead never backtracks: `*a*a*a…` stays cheap.
+  const middle = rest.map((fragment, i) => `(?=(.*?${fragment}))(?:\\${i + 1})`).join("");
   return new RegExp(`^${first}${middle}${last === undefined ? "" : `.*${last}`}$`, "su");
 }
 

@@ -27,7 +27,7 @@ const BRIEF = {
 };
 
 /** The server has a quicker way to these rows than to gather the question's table. */
-const SHORT_CUTS: Record<string, Partial<Listing>> = {
+const OVERRIDES: Record<string, Partial<Listing>> = {
   patches: { rows: patchRows },
   log: { rows: logRows },
   status: { rows: statusRows, takes: { brief: BRIEF } },
@@ -46,14 +46,14 @@ function listingOf(question: Question): Listing {
       asOf: snapshot.version,
     }),
   );
-  const { takes, ...shortCut } = SHORT_CUTS[name] ?? {};
+  const { takes, ...override } = OVERRIDES[name] ?? {};
   return {
     name: snakeCase(name),
     summary: help,
     takes: { ...(on === "selection" ? SELECTING : PINNING), ...schemasOf(options), ...takes },
     columns: "columns" in result ? result.columns : {},
     rows,
-    ...shortCut,
+    ...override,
   };
 }
 

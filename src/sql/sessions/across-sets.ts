@@ -6,7 +6,7 @@ const PAIRS = `set_pairs AS MATERIALIZED (
   WITH streams AS (SELECT * REPLACE (family AS product) FROM set_streams), runs AS (FROM set_runs),
   ${SIDE_BY_SIDE},
   ranked AS (
-    SELECT n, stream, family, coalesce(rank, 0) AS rank FROM members JOIN extents USING (n)
+    SELECT n, stream, family, coalesce(rank, 0) AS rank FROM measured_streams JOIN extents USING (n)
     JOIN (SELECT stream, family, "set" FROM set_streams WHERE leads) USING (stream)
     LEFT JOIN (SELECT "set".name AS "set", row_number() OVER (ORDER BY created.version) AS rank FROM spoolhouse_sets)
       USING ("set")),
@@ -23,7 +23,7 @@ const PAIRS = `set_pairs AS MATERIALIZED (
     UNION ALL SELECT low, high, false FROM touching ANTI JOIN beside USING (low, high))
   JOIN ranked a ON a.n = low JOIN ranked b ON b.n = high)`;
 
-/** Each round joins the groups of one pair in each family, unless they have members side by side. */
+/** Each round joins the groups of one pair in each family, unless they have streams side by side. */
 const ROUNDS = `set_rounds(family, turn, groups) AS (
   SELECT family, 0::BIGINT, list(DISTINCT [stream]) FROM set_streams
   SEMI JOIN (FROM set_pairs WHERE NOT is_beside) USING (family) GROUP BY family

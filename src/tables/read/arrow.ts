@@ -60,7 +60,7 @@ function typedRows(rows: number, used: UsedColumn[], columns: readonly InputColu
 const MAX_BLOCK_COLUMNS = 1000;
 const BLOCK_CELLS = 1 << 20;
 
-async function* inPieces(input: ArrowInput): AsyncIterable<Arrow.RecordBatch> {
+async function* inSmallBatches(input: ArrowInput): AsyncIterable<Arrow.RecordBatch> {
   for await (const batch of "batches" in input ? input.batches : input) {
     const most = Math.ceil(BLOCK_CELLS / Math.min(batch.numCols, MAX_BLOCK_COLUMNS));
     if (batch.numRows <= most) yield batch;
@@ -81,7 +81,7 @@ export function readArrow(
     let position = 0;
     let cells = 0;
     let group: RecordInput[] = [];
-    for await (const batch of inPieces(input)) {
+    for await (const batch of inSmallBatches(input)) {
       const names = JSON.stringify(namesOf(batch.schema));
       if (!table) {
         const columns = columnsOf(batch.schema, name);

@@ -35,7 +35,7 @@ export async function toJsonTable(table: Table): Promise<JsonTable> {
 /** The table's rows, each as the JSON of such an object. */
 export async function* jsonTexts({ columns, batches }: Table): AsyncIterable<string[]> {
   for await (const batch of batches) {
-    const members = columns.flatMap((column, i) => [
+    const pairs = columns.flatMap((column, i) => [
       `${i > 0 ? "," : ""}${JSON.stringify(column.name)}:`,
       cellStretch(
         batch.columns.get(column.name),
@@ -43,7 +43,7 @@ export async function* jsonTexts({ columns, batches }: Table): AsyncIterable<str
         "null",
       ),
     ]);
-    yield rowTexts(batch.rows, rowText(["{", ...members, "}"]));
+    yield rowTexts(batch.rows, rowText(["{", ...pairs, "}"]));
   }
 }
 

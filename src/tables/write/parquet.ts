@@ -1,8 +1,8 @@
 import {
   type ParquetColumn,
   ParquetWriter,
-  type Piece,
   parquet,
+  type Slab,
   wholeFile,
 } from "../../encode/parquet-writer.js";
 import { nullVector } from "../../encode/records/rows.js";
@@ -25,7 +25,7 @@ function parquetColumns({ columns }: Table): ParquetColumn[] {
 export async function* parquetFile(table: Table): AsyncIterable<Uint8Array> {
   const layout = { columns: parquetColumns(table), rowGroupRows: ROW_GROUP_ROWS };
   let writer: ParquetWriter | undefined;
-  let pieces: Piece[] = [];
+  let slabs: Slab[] = [];
   let rows = 0;
   for await (const batch of table.batches) {
     if (rows > 0 && rows + batch.rows > ROW_GROUP_ROWS) {
@@ -33,18 +33,18 @@ export async function* parquetFile(table: Table): AsyncIterable<Uint8Array> {
         writer = new ParquetWriter(layout);
         yield writer.start();
       }
-      yield* writer.rowGroups(pieces);
-      [pieces, rows] = [[], 0];
+      yield* writer.rowGroups(slabs);
+      [slabs, rows] = [[], 0];
     }
     if (batch.rows === 0) continue;
     rows += batch.rows;
-    pieces.push(
+    slabs.push(
       layout.columns.map(
         ({ field, type }) => batch.columns.get(field.name) ?? nullVector(type.layout, batch.rows),
       ),
     );
   }
-  if (!writer) return yield wholeFile(layout, pieces);
-  yield* writer.rowGroups(pieces);
+  if (!writer) return yield wholeFile(layout, slabs);
+  yield* writer.rowGroups(slabs);
   yield writer.end();
 }

@@ -52,8 +52,8 @@ export function recordTexts(batch: RowBatch): string[] {
   };
   const writers = patchRecords(models).map((model) => {
     // The markers leave V8's string with two bytes a character, which is slow to join and to encode.
-    const pieces = Buffer.from(recordToJson(model)).toString().split(MARKER_JSON);
-    return rowText(pieces.map((piece, i) => (i % 2 === 0 ? piece : stretchOf(piece))));
+    const fragments = Buffer.from(recordToJson(model)).toString().split(MARKER_JSON);
+    return rowText(fragments.map((fragment, i) => (i % 2 === 0 ? fragment : stretchOf(fragment))));
   });
   return rowTexts(batch.rows, (row) => writers[alike.groups[row]!]!(row));
 }
