@@ -3,8 +3,10 @@ import { Index } from "./api/index.js";
 import type { ServeOptions, Server } from "./serve/server.js";
 
 export {
+  layouts,
   rebuildArchive,
   reconcileArchive,
+  type ShippedLayout,
   scanFiles,
   updateArchive,
   watchArchive,

@@ -3,6 +3,7 @@
 import type { ReconcileOptions, UpdateOptions } from "../archive/job.js";
 import type { UpdateResult } from "../archive/update.js";
 import type { WatchOptions, WatchResult } from "../archive/watch.js";
+import type { LayoutDocument } from "../formats/layouts/schema.js";
 import type { PatchRecord } from "../model/record.js";
 import type { ScanOptions } from "../scan/scan-files.js";
 import { openingForUpdate, openingWith } from "./open-catalog.js";
@@ -50,4 +51,22 @@ export async function* scanFiles(
   options?: ScanOptions,
 ): AsyncIterable<PatchRecord> {
   yield* (await import("../scan/scan-files.js")).scanFiles(paths, options);
+}
+
+export interface ShippedLayout {
+  /** What to give as `--layout`. */
+  name: string;
+  description: string;
+  /** The layout itself, to copy and change. */
+  layout: LayoutDocument;
+}
+
+/** The layouts that come with Spoolhouse. */
+export async function layouts(): Promise<ShippedLayout[]> {
+  const { SHIPPED_LAYOUTS } = await import("../formats/layouts/shipped.js");
+  return SHIPPED_LAYOUTS.map((layout) => ({
+    name: layout.name,
+    description: layout.description!,
+    layout,
+  }));
 }

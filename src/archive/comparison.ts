@@ -20,6 +20,7 @@ import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
 import { MARKERS, NAME_READING_FORMATS } from "../scan/format-lists.js";
 import type { Store } from "../store/store.js";
+import type { ArchiveLayouts } from "./layouts.js";
 import type { ArchiveZones } from "./time-zones.js";
 
 export interface Rules {
@@ -141,18 +142,31 @@ function appendSources(appender: DuckDBAppender, sources: ListedSource[]): void 
 export class Comparison {
   readonly snapshot: Snapshot;
   readonly zones: ArchiveZones;
+  readonly layouts: ArchiveLayouts;
   readonly #store: Store;
   readonly #schema = `scan_${randomBytes(8).toString("hex")}`;
   readonly #tablesMade: Promise<unknown>;
   readonly #indexRead: Promise<unknown>;
 
   /** Starts to read the index, which goes on while the archive is listed. */
-  constructor(store: Store, snapshot: Snapshot, where: Predicate, zones: ArchiveZones) {
+  constructor(
+    store: Store,
+    snapshot: Snapshot,
+    where: Predicate,
+    zones: ArchiveZones,
+    layouts: ArchiveLayouts,
+  ) {
     this.snapshot = snapshot;
     this.zones = zones;
+    this.layouts = layouts;
     this.#store = store;
     const s = this.#schema;
-    const known = knownSourcesSql(store, snapshot, where, zones.outdated);
+    const known = knownSourcesSql(
+      store,
+      snapshot,
+      where,
+      anyOf([zones.outdated, layouts.outdated]),
+    );
     this.#tablesMade = this.#query(`
       CREATE SCHEMA ${s};
       CREATE TABLE ${s}.listed (path VARCHAR, size BIGINT, mtime BIGINT, is_folder BOOLEAN);
@@ -360,6 +374,7 @@ export class Comparison {
           ${follow} AND NOT is_frozen AND coalesce(status, 'empty') IN ('empty', 'withdrawn')
             AND (${nameSql("known.path")} = ${nameSql("pairs.path")} OR reads_name IS NOT true)
             AND NOT is_outdated AND ${this.zones.nameSql("known.path")} = ${this.zones.nameSql("pairs.path")}
+            AND ${this.layouts.markSql("known.path")} = '' AND ${this.layouts.markSql("pairs.path")} = ''
         FROM ${s}.pairs JOIN ${s}.known ON known.rowid = old_id;
       INSERT INTO ${s}.renames FROM ${s}.pairs SEMI JOIN ${s}.gone ON gone.path = old_path;
       DROP TABLE ${s}.pairs`);

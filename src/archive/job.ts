@@ -1,4 +1,5 @@
 /** Opens what `update`, `reconcile`, `rebuild` and `--watch` work with, and checks their options. */
+
 import { statSync } from "node:fs";
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
 import { Catalog, type OpenCatalog } from "../catalog/catalog.js";
@@ -6,6 +7,8 @@ import { INDEX_FOLDER } from "../catalog/layout.js";
 import { savedPattern } from "../catalog/saved-patterns.js";
 import { checkRecord } from "../encode/parts.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { type LayoutOptions, loadLayouts } from "../formats/layouts/load.js";
+import type { Layout } from "../formats/layouts/schema.js";
 import { parseTimeZone } from "../model/local-time.js";
 import { checkEncodings, type Encodings } from "../model/types.js";
 import { type Archive, isHidden, locationOf, ROOT, type Scope } from "../scan/archive.js";
@@ -20,6 +23,7 @@ import { isS3Url, WriteRefused } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { checkValidSet } from "../write/sets.js";
 import type { Destination, Operation } from "./destination.js";
+import { saveLayouts } from "./layouts.js";
 import { claimRoot, isSamePlace } from "./root.js";
 import { saveZone } from "./time-zones.js";
 
@@ -31,7 +35,7 @@ export interface ScanProgress {
   scanned: number;
 }
 
-export interface ArchiveOptions extends PoolOptions, WarningOptions {
+export interface ArchiveOptions extends PoolOptions, LayoutOptions, WarningOptions {
   /** By default `.spoolhouse` in the archive. It is created if need be. */
   index?: string;
   /** Look only at this file or folder of the archive. */
@@ -80,6 +84,8 @@ export interface Job extends Destination {
   /** Undefined for an archive that is missing, and that the user has said to take as empty. */
   scope: Scope | undefined;
   pool: ScanPool;
+  /** Those that were given this time. */
+  layouts: Layout[];
 }
 
 export async function withJob<T>(
@@ -94,16 +100,20 @@ export async function withJob<T>(
   if (options.files && (operation !== "update" || shard || options.under !== undefined)) {
     throw invalidInput("A list of files is for update alone, without --under or --shard.");
   }
-  if (options.dryRun && (moved || (pathPattern ?? timeZone) !== undefined)) {
+  if (
+    options.dryRun &&
+    (moved || options.layouts?.length || (pathPattern ?? timeZone) !== undefined)
+  ) {
     throw invalidInput(
-      "--moved, --path-pattern and --time-zone change the index, so they have no dry run.",
+      "--moved, --layout, --path-pattern and --time-zone change the index, so they have no dry run.",
     );
   }
   checkEncodings(options.encodings);
   const baseUri = checkedBaseUri(options);
-  // A malformed pattern or zone is refused before anything is created.
+  // A malformed pattern, zone or layout is refused before anything is created.
   pathAttrsFor(pathPattern);
   if (timeZone) parseTimeZone(timeZone);
+  const layouts = loadLayouts(options);
 
   const pool = new ScanPool(options, { onS3: isS3Url(location) });
   const archive = await openArchive(location, options);
@@ -119,8 +129,9 @@ export async function withJob<T>(
 
     const { store } = catalog;
     const scope = exists ? { under, shard, index: store.location } : undefined;
-    const job = { operation, options, archive, scope, under, baseUri, catalog, pool };
+    const job = { operation, options, archive, scope, under, baseUri, catalog, pool, layouts };
     if (timeZone !== undefined) await saveZone(job, timeZone);
+    if (options.layouts?.length) await saveLayouts(job, layouts, options.layouts.includes(""));
     if (
       pathPattern !== undefined &&
       pathPattern !== (await savedPattern(store, catalog.lastSeen, baseUri))

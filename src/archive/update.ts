@@ -6,7 +6,8 @@ import type { StoredRecord } from "../model/record.js";
 import { ROOT } from "../scan/archive.js";
 import { type Recall, withFolderSources } from "../scan/folder-sources.js";
 import { type Outcome, targetOf } from "../scan/target.js";
-import { oncePerTopic, warner } from "../scan/warnings.js";
+import { UnknownFiles } from "../scan/unknown-files.js";
+import { layoutWatcher, oncePerTopic, warner } from "../scan/warnings.js";
 import { isS3Url } from "../store/store.js";
 import { counted, quoted } from "../wording.js";
 import type { ScanBatch } from "./commit-scan.js";
@@ -19,6 +20,7 @@ import {
 } from "./comparison.js";
 import { checkEmptiedFolders } from "./emptied-folders.js";
 import { type Job, type ReconcileOptions, type UpdateOptions, withJob } from "./job.js";
+import { layoutsIn } from "./layouts.js";
 import type { Listing } from "./named-files.js";
 import { claimRoot } from "./root.js";
 import { zonesIn } from "./time-zones.js";
@@ -98,6 +100,7 @@ export async function runPass(
     snapshot,
     listing?.rows ?? rowsOfArchive(baseUri, job.under),
     zones,
+    layoutsIn(snapshot, baseUri),
   );
   try {
     const unreadable = await listInto(comparison, job, listing);
@@ -163,6 +166,8 @@ async function listInto(comparison: Comparison, job: Job, listing?: Listing): Pr
   const isAfresh = operation === "rebuild" || options.retry;
   const recall: Recall | undefined = isAfresh ? undefined : (pages) => comparison.recall(pages);
   const context = { archive, pool, shard: scope.shard, recall };
+  // A list of files may well name only others.
+  const watcher = layoutWatcher(listing ? [] : job.layouts, options);
   let listed = 0;
   let unreadable = 0;
   await comparison.load(async (add) => {
@@ -173,9 +178,11 @@ async function listInto(comparison: Comparison, job: Job, listing?: Listing): Pr
       for (const each of page.unreadable ?? [])
         options.onProblem?.({ ...each, kind: "unreadable" });
       options.onProgress?.({ listed, scanned: 0 });
+      for (const { path } of page.files) watcher.see(path);
       add(page);
     }
   });
+  watcher.end(job.under ?? ROOT);
   return unreadable;
 }
 
@@ -191,16 +198,23 @@ async function* scannedRecords(
   const { archive, pool, options } = job;
   const sources = comparison.sourcesToScan(compared);
   const warnOf = warner(options, await rememberedPattern(job, comparison, compared));
-  for await (const chunk of pool.scan(sources, (source) => targetOf(archive, source))) {
+  const { layouts } = comparison;
+  const unknown = new UnknownFiles();
+  const locate = (source: SourceToScan) =>
+    targetOf(archive, source, layouts.of(source.path)?.layout);
+  for await (const chunk of pool.scan(sources, locate)) {
     for (const [{ path }, outcome] of chunk) {
       counts.scanned++;
       if (!("reason" in outcome)) continue;
       const { status: kind, reason } = outcome;
       counts[kind]++;
-      if (kind !== "unknown") options.onProblem?.({ path, kind, reason });
+      if (kind === "unknown") unknown.add(path, outcome.appearance);
+      else options.onProblem?.({ path, kind, reason });
     }
     const records = chunk
-      .flatMap(([source, outcome]) => recordsOf(job, source, outcome))
+      .flatMap(([source, outcome]) =>
+        recordsOf(job, source, outcome, layouts.of(source.path)?.mark),
+      )
       .map((record) => inTimeZone(record, comparison.zones.of(record.source_path)));
     for (const record of records) warnOf(record);
     yield records;
@@ -210,6 +224,8 @@ async function* scannedRecords(
       scanned: counts.scanned,
     });
   }
+  const warning = unknown.warning(compared.listed);
+  if (warning) options.onWarning?.(warning);
 }
 
 /** Empty if the user has just given the pattern, and so knows of it, or if nobody will be warned. */
@@ -220,7 +236,12 @@ async function rememberedPattern(job: Job, { snapshot }: Comparison, { toScan }:
 }
 
 /** The size and mtime are from before the scan, so a file that changed since is scanned again. */
-function recordsOf(job: Job, source: SourceToScan, outcome: Outcome): StoredRecord[] {
+function recordsOf(
+  job: Job,
+  source: SourceToScan,
+  outcome: Outcome,
+  layoutMark: string | undefined,
+): StoredRecord[] {
   const stamp = {
     base_uri: job.baseUri,
     source_path: source.path,
@@ -228,13 +249,13 @@ function recordsOf(job: Job, source: SourceToScan, outcome: Outcome): StoredReco
     size_bytes: source.size,
     set: source.set ?? job.options.set,
   };
-  const untaken = { ...stamp, scanner_version: ALL_SCANNERS_VERSION };
+  const untaken = { ...stamp, scanner: layoutMark, scanner_version: ALL_SCANNERS_VERSION };
   switch (outcome.status) {
     case "scanned":
     case "empty":
       return outcome.records.map((record) => ({
         ...stamp,
-        scanner: outcome.scanner,
+        scanner: layoutMark ?? outcome.scanner,
         scanner_version: outcome.scanner
           ? undefined
           : (SCANNER_VERSIONS[record.source_format!] ?? 1),

@@ -31,7 +31,8 @@ export const ai4eps: Hdf5Format = (root) => {
   });
   const origin = parseTime(data.text("event_time") ?? "");
   const attrs = attrsOf({
-    ...measuredIn(data.text("unit")),
+    // The MARS files say microstrain/s, but their converter applied no scale.
+    ...(data.text("source") !== "monterey bay" && measuredIn(data.text("unit"))),
     ...Object.fromEntries(attributesOf(data, NOT_OF_THE_EVENT)),
     ...(origin !== undefined && { event_time: { kind: "time", value: origin } }),
   });

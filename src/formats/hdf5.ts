@@ -14,6 +14,7 @@ import { febusT1 } from "./febus/t1.js";
 import { gdr } from "./gdr.js";
 import { h5Simple } from "./h5-simple.js";
 import { hdas } from "./hdas.js";
+import { matlab73 } from "./matlab/scan.js";
 import { netcdf } from "./netcdf/scan.js";
 import { neubrexDas } from "./neubrex/das.js";
 import { neubrexRfs } from "./neubrex/rfs.js";
@@ -47,6 +48,7 @@ const HDF5_FORMATS: Hdf5Format[] = [
   odh4,
   hdas,
   silixaCarina,
+  matlab73,
   netcdf,
   febusA1,
   h5Simple,

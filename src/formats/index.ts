@@ -9,6 +9,8 @@ export async function loadFileScanners(library: SlabReader): Promise<FileScanner
     import("./tdms/scan.js").then((module) => module.scanTdms),
     import("./sintela/protobuf.js").then((module) => module.scanSintelaProtobuf),
     import("./sintela/binary.js").then((module) => module.scanSintelaBinary),
+    import("./npy.js").then((module) => module.scanNpy),
+    import("./matlab/scan.js").then((module) => module.scanMatlab5),
     import("./sor.js").then((module) => module.scanSor),
     import("./dascore-pickle/scan.js").then((module) => module.scanDascorePickle),
     import("./dts/scan.js").then((module) => module.scanDts),

@@ -22,14 +22,27 @@ export function findPatch(patches: ScannedPatches, record: PatchRecord) {
   const id = record.source_patch_id;
   // An appended record may have no id of its own for a file's only array.
   const only = id === "0" && patches.size === 1 ? [...patches.values()][0] : undefined;
-  const patch = patches.get(id) ?? (only && !isRun(only) ? only : undefined);
+  const bare = patches.get(arrayOf(id).arrayId);
+  const patch =
+    patches.get(id) ??
+    (isBare(bare) ? bare : undefined) ??
+    (only && !isRun(only) ? only : undefined);
   const advice = `Scan it again, with \`spoolhouse ${isStamped(record) ? "rebuild" : "update"}\``;
   if (!patch) throw new Error(`a scan finds no patch ${quoted(id)} in it. ${advice}`);
   const [dims, shape] = [record.dims ?? [], shapeOf(record)];
-  const axes = dims.map((dim) => patch.dims.indexOf(dim));
+  // A layout may have renamed dims, and split a bare array into runs. It never reorders them.
+  const axes = dims.map((dim, at) =>
+    patch.dims.includes(dim) || !isStamped(record) ? patch.dims.indexOf(dim) : at,
+  );
+  const { rows } = arrayOf(id);
+  const fits = (axis: number, at: number) =>
+    rows && isBare(patch) && dims[at] === "time"
+      ? rows.to <= patch.shape[axis]!
+      : patch.shape[axis] === shape[at];
   const agrees =
     dims.length === patch.dims.length &&
-    axes.every((axis, at) => axis >= 0 && patch.shape[axis] === shape[at]);
+    new Set(axes).size === axes.length &&
+    axes.every((axis, at) => axis >= 0 && fits(axis, at));
   if (agrees && (isStamped(record) || startsAsIndexed(patch, record))) return { patch, axes };
   if (agrees) throw new Error(`its times are not those that the index has. ${advice}`);
   const found = described(patch.dims, patch.shape);
@@ -48,6 +61,8 @@ function startsAsIndexed({ coords }: ScannedPatch, record: PatchRecord): boolean
     miss <= Math.max(Math.abs(Number(found.step ?? 0)) / 2, found.kind === "numeric" ? 0 : 1000)
   );
 }
+
+const isBare = (patch?: ScannedPatch) => !!patch && Object.keys(patch.coords).length === 0;
 
 const isRun = ({ source_patch_id = "" }: ScannedPatch) => arrayOf(source_patch_id).rows;
 

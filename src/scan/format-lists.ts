@@ -8,7 +8,7 @@ export const MARKERS = FOLDER_SCANNERS.map((scanner) => scanner.marker);
 export const FOLDER_FORMATS = ["XMLBinary"];
 
 /** These take a time or an attr from the file's name, so a new name may change their records. */
-export const NAME_READING_FORMATS = ["sentek", "febus_g1_csv"];
+export const NAME_READING_FORMATS = ["sentek", "febus_g1_csv", "segy"];
 
 /** These may keep local time, so a new zone may change their records. */
 export const LOCAL_TIME_FORMATS = [

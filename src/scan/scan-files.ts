@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { invalidInput, SpoolhouseError } from "../errors.js";
+import { type LayoutOptions, loadLayouts } from "../formats/layouts/load.js";
+import { covers } from "../formats/layouts/patterns.js";
 import { inTimeZone, parseTimeZone } from "../model/local-time.js";
 import type { PatchRecord } from "../model/record.js";
 import { type AccessOptions, isS3Url } from "../store/store.js";
@@ -10,9 +12,9 @@ import { openArchive } from "./open-archive.js";
 import { pathAttrsFor } from "./path-attrs.js";
 import { type PoolOptions, ScanPool } from "./scan-pool.js";
 import { type Problem, type Target, targetOf } from "./target.js";
-import { type WarningOptions, warner } from "./warnings.js";
+import { layoutWatcher, type WarningOptions, warner } from "./warnings.js";
 
-export interface ScanOptions extends PoolOptions, WarningOptions {
+export interface ScanOptions extends PoolOptions, LayoutOptions, WarningOptions {
   /** Takes attrs from each `source_path`, as in `arm_{arm}/{year}`. */
   pathPattern?: string;
   /** Of the files that keep local time, as in `Europe/Amsterdam` or `+01:00`. */
@@ -47,6 +49,14 @@ export async function* scanFiles(
   const pathAttrs = pathAttrsFor(options.pathPattern);
   const zone = options.timeZone ? parseTimeZone(options.timeZone) : undefined;
   const warnOf = warner(options);
+  const layouts = loadLayouts(options);
+  const watcher = layoutWatcher(layouts, options);
+  const coverage = layouts.map(covers);
+  async function locate({ path, locate }: FoundSource): Promise<Target> {
+    watcher.see(path);
+    const layout = layouts.findLast((_, at) => coverage[at]!(path));
+    return { ...(await locate()), described: layout && { layout, path } };
+  }
   const pool = new ScanPool(options, { onS3: given.some(isS3Url) });
   const search: Search = {
     pool,
@@ -55,7 +65,7 @@ export async function* scanFiles(
     archives: new Map(),
   };
   try {
-    for await (const chunk of pool.scan(find(given, search), (found) => found.locate())) {
+    for await (const chunk of pool.scan(find(given, search), locate)) {
       for (const [{ path, size, mtimeNs, isFolder, isNamed }, outcome] of chunk) {
         if (outcome.status === "scanned") {
           const stamp = { source_path: path, mtime_ns: mtimeNs, size_bytes: size };
@@ -69,6 +79,7 @@ export async function* scanFiles(
         }
       }
     }
+    watcher.end(given[0] ?? ".");
   } finally {
     await pool.close();
     for (const archive of search.archives.values()) await archive.close();

@@ -13,6 +13,7 @@ import { fingerprintInFolder, fingerprintOfFile } from "./fingerprints.js";
 import { withLocalFile } from "./local-file.js";
 import { CHANGED, type RangeLine, remoteFile } from "./remote-file.js";
 import { failure, type Outcome, type Target } from "./target.js";
+import { appearanceOf } from "./unknown-files.js";
 
 /** Only a user's own scanner has a name. */
 export interface NamedScanner {
@@ -26,7 +27,7 @@ type Sizes = Map<string | undefined, number>;
 /** Gives a file as a scanner is to see it, and adds what the scanner reads to `reads`. */
 type Watch = (file: OpenFile, reads?: Span[]) => SourceFile;
 
-const UNKNOWN: Outcome = { status: "unknown", reason: "it is of no known format" };
+const UNKNOWN = { status: "unknown", reason: "it is of no known format" } as const;
 
 export function scanSource(target: Target, scanners: NamedScanner[], line: RangeLine): Outcome {
   let fault: ReadFault | undefined;
@@ -75,7 +76,7 @@ function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watc
     }
     return { ...outcome, scanner: name };
   }
-  return UNKNOWN;
+  return { ...UNKNOWN, appearance: appearanceOf(watched) };
 }
 
 function scanFolder({ location, members = [] }: Target, line: RangeLine, watch: Watch): Outcome {

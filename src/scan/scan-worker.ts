@@ -3,7 +3,7 @@ import { loadFileScanners } from "../formats/index.js";
 import { LateLibrary } from "../hdf5/late-library.js";
 import { nameOf } from "../sources/locations.js";
 import { type NamedScanner, scanSource } from "./scan-source.js";
-import type { Outcome, ScanTask } from "./target.js";
+import type { Outcome, ScanTask, Target } from "./target.js";
 
 const hdf5 = new LateLibrary();
 let loaded: Promise<NamedScanner[]> | undefined;
@@ -24,6 +24,15 @@ async function loadScanners(urls: string[]): Promise<NamedScanner[]> {
   return (await Promise.all([...urls.map(importScanner), builtIn])).flat();
 }
 
+async function layoutScanner(
+  { layout, path }: NonNullable<Target["described"]>,
+  scanners: NamedScanner[],
+): Promise<NamedScanner> {
+  const { scanWithLayout } = await import("../formats/layouts/scan.js");
+  const usual = scanners.map(({ scan }) => scan);
+  return { scan: (file) => scanWithLayout(layout, { file, path, library: hdf5, scanners: usual }) };
+}
+
 export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {
   const { targets, scannerUrls, position, line } = task;
   loaded ??= loadScanners(scannerUrls);
@@ -33,7 +42,8 @@ export default async function scanTargets(task: ScanTask): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   for (const [at, target] of targets.entries()) {
     Atomics.store(position, 0, at);
-    outcomes.push(await hdf5.serve(() => scanSource(target, scanners, line)));
+    const own = target.described ? [await layoutScanner(target.described, scanners)] : scanners;
+    outcomes.push(await hdf5.serve(() => scanSource(target, own, line)));
   }
   process.exit = exit;
   return outcomes;

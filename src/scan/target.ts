@@ -1,5 +1,7 @@
 /** What passes between the scan pool and its workers. */
+
 import { posix } from "node:path";
+import type { Layout } from "../formats/layouts/schema.js";
 import type { SourceStatus, StoredRecord } from "../model/record.js";
 import { type Archive, filesOfFolder, type ListedSource, locationOf } from "./archive.js";
 import type { RangeLine } from "./remote-file.js";
@@ -10,6 +12,8 @@ export interface Target {
   size: number;
   /** That which the index has for this path. */
   fingerprint?: string | undefined;
+  /** The layout that covers it, which may take values from its path. */
+  described?: { layout: Layout; path: string } | undefined;
   /** For a folder source: the files directly in it. */
   members?: { name: string; size: number }[];
 }
@@ -18,11 +22,12 @@ export type ScannedRecord = Omit<StoredRecord, "source_path">;
 
 /**
  * What a source holds. `scanner` names the user's own, if one took it.
+ * `appearance` is what a file of no known format seems to be.
  * "unreadable" is the fault of a disk or a server, and not of the source.
  */
 export type Outcome =
   | { status: "scanned" | "empty"; records: ScannedRecord[]; scanner?: string | undefined }
-  | { status: Exclude<SourceStatus, "empty"> | "unreadable"; reason: string };
+  | { status: Exclude<SourceStatus, "empty"> | "unreadable"; reason: string; appearance?: string };
 
 export interface ScanTask {
   targets: Target[];
@@ -43,9 +48,15 @@ export const failure = (reason: string): Outcome => ({
 export async function targetOf(
   archive: Archive,
   source: ListedSource & Pick<Target, "fingerprint">,
+  layout?: Layout,
 ): Promise<Target> {
   const { path, size, fingerprint } = source;
-  const target = { location: locationOf(archive, path), size, fingerprint };
+  const target = {
+    location: locationOf(archive, path),
+    size,
+    fingerprint,
+    described: layout && { layout, path },
+  };
   if (!source.isFolder) return target;
   const files = await filesOfFolder(archive, source.path);
   return {

@@ -1,9 +1,12 @@
 /** What a scan tells the user about sources that it read, but perhaps not as they would want. */
+import { covers } from "../formats/layouts/patterns.js";
+import type { Layout } from "../formats/layouts/schema.js";
 import { hasUnknownZone } from "../model/local-time.js";
 import type { Attr, StoredRecord } from "../model/record.js";
 import { formatDuration, formatTime, parseDuration, parseTime } from "../model/time.js";
 import { quoted } from "../wording.js";
 import { patternAttrsFor } from "./path-attrs.js";
+import { adviceFor } from "./unknown-files.js";
 
 export interface ScanWarning {
   /** Such as `local-time`, or `overridden:` and the attr's name. A run warns of each topic once. */
@@ -16,6 +19,26 @@ export interface ScanWarning {
 export interface WarningOptions {
   /** Told of local times that have no zone, of appended records that were replaced, and the like. */
   onWarning?: (warning: ScanWarning) => void;
+}
+
+const BARE_FORMATS = ["MAT", "NPY"];
+
+/** Is shown each path, and at the end warns of the layouts that cover none of them. */
+export function layoutWatcher(layouts: readonly Layout[], { onWarning }: WarningOptions) {
+  let idle = layouts.map((layout) => ({ layout, takes: covers(layout) }));
+  return {
+    see(path: string): void {
+      if (idle.length > 0) idle = idle.filter(({ takes }) => !takes(path));
+    },
+    end(path: string): void {
+      for (const {
+        layout: { name, paths },
+      } of idle) {
+        const message = `the layout ${quoted(name)} covers no file: no path ends like ${JSON.stringify(paths)}.`;
+        onWarning?.({ topic: `idle-layout:${name}`, path, message });
+      }
+    },
+  };
 }
 
 /** Passes on only the first warning of each topic. */
@@ -38,6 +61,10 @@ export function warner(options: WarningOptions, rememberedPattern = "") {
         `${path} keeps local time and names no zone, so it and any like it are taken as UTC. ` +
         "Give the zone with --time-zone, as in Europe/Amsterdam or +01:00.";
       warn({ topic: "local-time", path, message });
+    }
+    if (record.dims?.includes("dim_0") && BARE_FORMATS.includes(record.source_format!)) {
+      const message = `${path} does not say what its axes are, so it has no times. ${adviceFor(path)}`;
+      warn({ topic: "bare-array", path, message });
     }
     for (const [name, value] of patternAttrs(path)) {
       if (!Object.hasOwn(attrs, name) || isSame(attrs[name]!, value)) continue;

@@ -88,6 +88,7 @@ export {
   SetOptions,
   SetSummary,
   Shard,
+  ShippedLayout,
   SnapshotInfo,
   SnapshotOptions,
   SourceFile,
@@ -122,6 +123,7 @@ export {
   cancellable,
   drawLineage,
   formatTime,
+  layouts$1 as layouts,
   mergeStats,
   openIndex,
   readWindows,
@@ -166,7 +168,7 @@ interface Analyser {
 }
 type AppendOptions = Pick<Batch, "id" | "set" | "corrected" | "encodings" | "onProgress"> & TableOptions;
 declare function appendToIndex(location: string, path: string, options?: AppendOptions & AccessOptions): Promise<BatchResult>;
-interface ArchiveOptions extends PoolOptions, WarningOptions {
+interface ArchiveOptions extends PoolOptions, LayoutOptions, WarningOptions {
   index?: string;
   under?: string;
   set?: string;
@@ -405,6 +407,7 @@ declare const checkpointSchema: Schema<{
     })[] | undefined;
     fingerprints?: undefined;
     key_tables?: undefined;
+    layouts?: readonly FolderLayouts[] | undefined;
     manifests?: undefined;
     matching_sets?: readonly ({
       name: string;
@@ -598,6 +601,7 @@ declare const commitSchema: Schema<{
     }) | undefined;
     fingerprints?: undefined;
     key_tables?: undefined;
+    layouts?: readonly FolderLayouts[] | undefined;
     manifests?: undefined;
     matching_sets?: readonly ({
       name: string;
@@ -926,6 +930,7 @@ declare const FEATURES: {
     lostAppends?: true | undefined;
   })[]>;
   time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
+  layouts: FeatureWithState<readonly FolderLayouts[], readonly FolderLayouts[]>;
   run_summaries: Feature;
   trimmed_log: FeatureWithState<number, number>;
   key_tables: Feature;
@@ -1015,6 +1020,11 @@ interface FixedVector<L extends Layout, Values> {
   layout: L;
   values: Values;
   valid?: Uint8Array | undefined;
+}
+interface FolderLayouts {
+  archive: string;
+  under: string;
+  layouts: readonly string[];
 }
 interface FolderZone {
   archive: string;
@@ -1245,6 +1255,181 @@ interface LaneView {
   gaps: GapView[];
 }
 type Layout = "text" | "bool" | "float" | "int64";
+declare const LAYOUT: v.StrictObjectSchema<{
+  readonly $schema: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>;
+  readonly name: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+  readonly description: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>;
+  readonly paths: v.SchemaWithPipe<readonly [v.UnionSchema<[v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.SchemaWithPipe<readonly [v.ArraySchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>, v.MinLengthAction<string[], 1, undefined>]>], undefined>, v.DescriptionAction<string | string[], "The files that it covers: globs for the end of the path, in any letter case.">]>;
+  readonly formats: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.SchemaWithPipe<readonly [v.ArraySchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>, v.MinLengthAction<string[], 1, undefined>]>], undefined>, v.DescriptionAction<string | string[], string>]>, undefined>;
+  readonly array: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StrictObjectSchema<{
+    readonly dims: v.SchemaWithPipe<readonly [v.ArraySchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>, v.DescriptionAction<string[], "In the order in which NumPy, h5py or MATLAB shows them.">]>;
+    readonly raw: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StrictObjectSchema<{
+      readonly dtype: v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, "As NumPy spells it, with the byte order: <f4, >i2, |u1.">]>;
+      readonly shape: v.SchemaWithPipe<readonly [v.ArraySchema<v.NullableSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.IntegerAction<number, undefined>, v.MinValueAction<number, 0, undefined>]>, v.MinValueAction<number, 1, undefined>]>, undefined>, undefined>, v.DescriptionAction<(number | null)[], "The last dim varies fastest. One length may be null, to take it from the file's size.">]>;
+      readonly header: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.IntegerAction<number, undefined>, v.MinValueAction<number, 0, undefined>]>, v.DescriptionAction<number, string>]>, undefined>;
+      readonly row_header: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.IntegerAction<number, undefined>, v.MinValueAction<number, 0, undefined>]>, v.DescriptionAction<number, string>]>, undefined>;
+      readonly row_footer: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.IntegerAction<number, undefined>, v.MinValueAction<number, 0, undefined>]>, v.DescriptionAction<number, string>]>, undefined>;
+      readonly footer: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.IntegerAction<number, undefined>, v.MinValueAction<number, 0, undefined>]>, v.DescriptionAction<number, string>]>, undefined>;
+    }, undefined>, v.DescriptionAction<{
+      dtype: string;
+      shape: (number | null)[];
+      header?: number | undefined;
+      row_header?: number | undefined;
+      row_footer?: number | undefined;
+      footer?: number | undefined;
+    }, string>]>, undefined>;
+    readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+  }, undefined>, v.DescriptionAction<{
+    dims: string[];
+    raw?: {
+      dtype: string;
+      shape: (number | null)[];
+      header?: number | undefined;
+      row_header?: number | undefined;
+      row_footer?: number | undefined;
+      footer?: number | undefined;
+    } | undefined;
+    dataset?: string | undefined;
+    variable?: string | undefined;
+  }, string>]>, undefined>;
+  readonly time: v.OptionalSchema<v.StrictObjectSchema<{
+    readonly start: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.StrictObjectSchema<{
+      readonly value: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>], undefined>, v.DescriptionAction<string | number, string>]>, undefined>;
+      readonly attribute: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly of: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly path: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly format: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly units: v.OptionalSchema<v.SchemaWithPipe<readonly [v.PicklistSchema<["s", "ms", "us", "ns"], undefined>, v.DescriptionAction<"ms" | "ns" | "s" | "us", string>]>, undefined>;
+      readonly zone: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly offset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    }, undefined>], undefined>, v.DescriptionAction<string | {
+      value?: string | number | undefined;
+      attribute?: string | undefined;
+      of?: string | undefined;
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      path?: string | undefined;
+      format?: string | undefined;
+      units?: "ms" | "ns" | "s" | "us" | undefined;
+      zone?: string | undefined;
+      offset?: string | undefined;
+    }, string>]>, undefined>;
+    readonly rate: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.StrictObjectSchema<{
+      readonly value: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>], undefined>, v.DescriptionAction<string | number, string>]>, undefined>;
+      readonly attribute: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly of: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly path: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly scale: v.OptionalSchema<v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.DescriptionAction<number, string>]>, undefined>;
+    }, undefined>], undefined>, v.DescriptionAction<number | {
+      value?: string | number | undefined;
+      attribute?: string | undefined;
+      of?: string | undefined;
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      path?: string | undefined;
+      scale?: number | undefined;
+    }, string>]>, undefined>;
+    readonly step: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.StrictObjectSchema<{
+      readonly value: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>], undefined>, v.DescriptionAction<string | number, string>]>, undefined>;
+      readonly attribute: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly of: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly path: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly scale: v.OptionalSchema<v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.DescriptionAction<number, string>]>, undefined>;
+    }, undefined>], undefined>, v.DescriptionAction<number | {
+      value?: string | number | undefined;
+      attribute?: string | undefined;
+      of?: string | undefined;
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      path?: string | undefined;
+      scale?: number | undefined;
+    }, string>]>, undefined>;
+    readonly values: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StrictObjectSchema<{
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>;
+      readonly units: v.OptionalSchema<v.SchemaWithPipe<readonly [v.PicklistSchema<["s", "ms", "us", "ns"], undefined>, v.DescriptionAction<"ms" | "ns" | "s" | "us", string>]>, undefined>;
+    }, undefined>, v.DescriptionAction<{
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      units?: "ms" | "ns" | "s" | "us" | undefined;
+    }, string>]>, undefined>;
+    readonly if_missing: v.OptionalSchema<v.SchemaWithPipe<readonly [v.BooleanSchema<undefined>, v.DescriptionAction<boolean, string>]>, undefined>;
+  }, undefined>, undefined>;
+  readonly distance: v.OptionalSchema<v.StrictObjectSchema<{
+    readonly start: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.StrictObjectSchema<{
+      readonly value: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>], undefined>, v.DescriptionAction<string | number, string>]>, undefined>;
+      readonly attribute: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly of: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly path: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly scale: v.OptionalSchema<v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.DescriptionAction<number, string>]>, undefined>;
+    }, undefined>], undefined>, v.DescriptionAction<number | {
+      value?: string | number | undefined;
+      attribute?: string | undefined;
+      of?: string | undefined;
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      path?: string | undefined;
+      scale?: number | undefined;
+    }, string>]>, undefined>;
+    readonly step: v.OptionalSchema<v.UnionSchema<[v.NumberSchema<undefined>, v.StrictObjectSchema<{
+      readonly value: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>], undefined>, v.DescriptionAction<string | number, string>]>, undefined>;
+      readonly attribute: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly of: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly path: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+      readonly scale: v.OptionalSchema<v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.DescriptionAction<number, string>]>, undefined>;
+    }, undefined>], undefined>, undefined>;
+    readonly values: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StrictObjectSchema<{
+      readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>;
+      readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, undefined>;
+      readonly scale: v.OptionalSchema<v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.DescriptionAction<number, string>]>, undefined>;
+    }, undefined>, v.DescriptionAction<{
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      scale?: number | undefined;
+    }, string>]>, undefined>;
+    readonly units: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly if_missing: v.OptionalSchema<v.SchemaWithPipe<readonly [v.BooleanSchema<undefined>, v.DescriptionAction<boolean, string>]>, undefined>;
+  }, undefined>, undefined>;
+  readonly attrs: v.OptionalSchema<v.SchemaWithPipe<readonly [v.RecordSchema<v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.UnionSchema<[v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.NumberSchema<undefined>, v.BooleanSchema<undefined>, v.NullSchema<undefined>, v.StrictObjectSchema<{
+    readonly value: v.OptionalSchema<v.SchemaWithPipe<readonly [v.UnionSchema<[v.NumberSchema<undefined>, v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>], undefined>, v.DescriptionAction<string | number, string>]>, undefined>;
+    readonly attribute: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly of: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly dataset: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly variable: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly path: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly scale: v.OptionalSchema<v.SchemaWithPipe<readonly [v.NumberSchema<undefined>, v.DescriptionAction<number, string>]>, undefined>;
+    readonly units: v.OptionalSchema<v.SchemaWithPipe<readonly [v.SchemaWithPipe<readonly [v.StringSchema<undefined>, v.MinLengthAction<string, 1, undefined>, v.MaxLengthAction<string, 1000, undefined>]>, v.DescriptionAction<string, string>]>, undefined>;
+    readonly if_missing: v.OptionalSchema<v.SchemaWithPipe<readonly [v.BooleanSchema<undefined>, v.DescriptionAction<boolean, string>]>, undefined>;
+  }, undefined>], undefined>, undefined>, v.DescriptionAction<{
+    [x: string]: string | number | boolean | {
+      value?: string | number | undefined;
+      attribute?: string | undefined;
+      of?: string | undefined;
+      dataset?: string | undefined;
+      variable?: string | undefined;
+      path?: string | undefined;
+      scale?: number | undefined;
+      units?: string | undefined;
+      if_missing?: boolean | undefined;
+    } | null;
+  }, string>]>, undefined>;
+}, undefined>;
+type LayoutDocument = v.InferOutput<typeof LAYOUT>;
+interface LayoutOptions {
+  layouts?: readonly (string | LayoutDocument)[];
+}
+declare function layouts$1(): Promise<ShippedLayout[]>;
 interface Ledger {
   version: number;
   changes: number;
@@ -1567,7 +1752,7 @@ interface ScannedSource {
   version: string;
   patches: ScannedPatch[];
 }
-interface ScanOptions extends PoolOptions, WarningOptions {
+interface ScanOptions extends PoolOptions, LayoutOptions, WarningOptions {
   pathPattern?: string;
   timeZone?: string;
   onProblem?: (problem: Problem) => void;
@@ -1676,6 +1861,7 @@ interface ServeOptions extends Partial<ServeLimits> {
   host?: string | undefined;
   port?: number | undefined;
   token?: string | undefined;
+  public?: boolean | undefined;
   allowedHosts?: readonly string[] | undefined;
   defaultCodes?: string | undefined;
   onError?: ((error: unknown) => void) | undefined;
@@ -1766,6 +1952,11 @@ interface Shard {
   index: number;
   count: number;
 }
+interface ShippedLayout {
+  name: string;
+  description: string;
+  layout: LayoutDocument;
+}
 type Size = string | bigint | number;
 type Snapshot = Checkpoint & { outline?: Snapshot;
 };
@@ -1850,6 +2041,7 @@ declare const statusTable: (rows: readonly LineStatus[], options?: Ageing & {
 }) => ResultTable;
 interface Store {
   readonly location: string;
+  readonly isPublic?: boolean;
   readonly hidesMissing?: boolean;
   get(key: string, options?: {
     maxBytes?: number;

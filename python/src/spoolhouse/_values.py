@@ -123,7 +123,8 @@ def names(value: Any) -> list[str] | None:
     """One name stands for a list of it."""
     if value is None:
         return None
-    return [plain(one) for one in ([value] if isinstance(value, str | os.PathLike) else value)]
+    is_one = isinstance(value, str | os.PathLike | Mapping)
+    return [plain(one) for one in ([value] if is_one else value)]
 
 
 @overload

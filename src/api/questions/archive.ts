@@ -8,6 +8,7 @@ import type {
 import type { WatchOptions } from "../../archive/watch.js";
 import type { ScanOptions } from "../../scan/scan-files.js";
 import type { Shard } from "../../scan/shard.js";
+import type { ShippedLayout } from "../archive.js";
 import { ACCESS, ENCODINGS } from "./common.js";
 import {
   flag,
@@ -22,13 +23,24 @@ import {
   WARNINGS,
   wholeNumber,
 } from "./options.js";
-import { type OptionsOf, object, type Question, stream } from "./question.js";
+import { type OptionsOf, object, type Question, rows, stream } from "./question.js";
 
 const on = () => import("../archive.js");
 
 const SCANNING = {
   pathPattern: text("<pattern>", "take attrs from paths, as in 'arm_{arm}/{year}'"),
   timeZone: text("<zone>", "of files in local time, as in Europe/Amsterdam or +01:00"),
+  layouts: repeated(
+    "<file|name>",
+    "describe files that do not describe themselves; may be given again",
+    {
+      flag: "layout",
+      python: {
+        type: "Location | dict[str, Any] | Sequence[Location | dict[str, Any]]",
+        convert: "names($)",
+      },
+    },
+  ),
   scanners: repeated("<module>", "also try this module's scanner; may be given again", {
     flag: "scanner",
     python: { type: "Location | Sequence[Location]", convert: "names($)" },
@@ -176,4 +188,12 @@ export const scanFiles = {
   result: stream("PatchRecord"),
   python: "scan",
   command: { name: "scan", heading: "Write", examples: ["scan arm_1/0001.h5"] },
+} as const satisfies Question;
+
+export const layouts = {
+  on,
+  name: "layouts",
+  help: "List the layouts that come with Spoolhouse, for public datasets",
+  result: rows<ShippedLayout>("ShippedLayout", { name: "str", description: "str", layout: "json" }),
+  command: { name: "layouts", heading: "Write", examples: ["layouts", "layouts --format json"] },
 } as const satisfies Question;

@@ -6,6 +6,7 @@ import { keyTables, sharedCommits } from "./append-keys.js";
 import { arrayAddresses, fingerprints, scannerVersions } from "./columns.js";
 import { corrections, mendedCoords } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
+import { layouts } from "./layouts.js";
 import { manifests } from "./manifests.js";
 import { pathPatterns } from "./path-patterns.js";
 import { products } from "./products.js";
@@ -26,6 +27,7 @@ export const FEATURES = {
   set_ranges: setRanges,
   repairs,
   time_zones: timeZones,
+  layouts,
   run_summaries: runSummaries,
   trimmed_log: trimmedLog,
   key_tables: keyTables,

@@ -4,6 +4,7 @@
 # fmt: off
 
 FUNCTIONS = [
+    "layouts",
     "rebuild",
     "reconcile",
     "scan",

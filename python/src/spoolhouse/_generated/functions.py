@@ -16,6 +16,7 @@ from .._values import AsOf, Duration, Location, Names, Rows
 
 __all__ = [
     "ArchiveOptions",
+    "layouts",
     "rebuild",
     "reconcile",
     "scan",
@@ -42,6 +43,8 @@ class ArchiveOptions(TypedDict, total=False):
     """take attrs from paths, as in 'arm_{arm}/{year}'"""
     time_zone: str | None
     """of files in local time, as in Europe/Amsterdam or +01:00"""
+    layouts: Location | dict[str, Any] | Sequence[Location | dict[str, Any]] | None
+    """describe files that do not describe themselves; may be given again"""
     scanners: Location | Sequence[Location] | None
     """also try this module's scanner; may be given again"""
     workers: int | None
@@ -52,6 +55,14 @@ class ArchiveOptions(TypedDict, total=False):
     """send no credentials, for a public bucket"""
     requester_pays: bool
     """accept the charges of a requester-pays bucket"""
+
+def layouts(
+) -> pd.DataFrame:
+    """List the layouts that come with Spoolhouse, for public datasets."""
+    given: dict[str, Any] = {
+    }
+    answer: pd.DataFrame = Call("layouts", None, given).frame("layout")
+    return answer
 
 def rebuild(
     archive: Location,
@@ -64,6 +75,7 @@ def rebuild(
     encodings: Mapping[str, int] | None = None,
     path_pattern: str | None = None,
     time_zone: str | None = None,
+    layouts: Location | dict[str, Any] | Sequence[Location | dict[str, Any]] | None = None,
     scanners: Location | Sequence[Location] | None = None,
     workers: int | None = None,
     timeout: Duration | None = None,
@@ -85,6 +97,7 @@ def rebuild(
         encodings: write this version of a type, as in time=0
         path_pattern: take attrs from paths, as in 'arm_{arm}/{year}'
         time_zone: of files in local time, as in Europe/Amsterdam or +01:00
+        layouts: describe files that do not describe themselves; may be given again
         scanners: also try this module's scanner; may be given again
         workers: threads that scan (default: one a core)
         timeout: give up on a file after this (default: 1m)
@@ -104,6 +117,7 @@ def rebuild(
         "encodings": encodings,
         "pathPattern": path_pattern,
         "timeZone": time_zone,
+        "layouts": convert.names(layouts),
         "scanners": convert.names(scanners),
         "workers": workers,
         "timeout": convert.milliseconds(timeout),
@@ -126,6 +140,7 @@ def reconcile(
     encodings: Mapping[str, int] | None = None,
     path_pattern: str | None = None,
     time_zone: str | None = None,
+    layouts: Location | dict[str, Any] | Sequence[Location | dict[str, Any]] | None = None,
     scanners: Location | Sequence[Location] | None = None,
     workers: int | None = None,
     timeout: Duration | None = None,
@@ -147,6 +162,7 @@ def reconcile(
         encodings: write this version of a type, as in time=0
         path_pattern: take attrs from paths, as in 'arm_{arm}/{year}'
         time_zone: of files in local time, as in Europe/Amsterdam or +01:00
+        layouts: describe files that do not describe themselves; may be given again
         scanners: also try this module's scanner; may be given again
         workers: threads that scan (default: one a core)
         timeout: give up on a file after this (default: 1m)
@@ -166,6 +182,7 @@ def reconcile(
         "encodings": encodings,
         "pathPattern": path_pattern,
         "timeZone": time_zone,
+        "layouts": convert.names(layouts),
         "scanners": convert.names(scanners),
         "workers": workers,
         "timeout": convert.milliseconds(timeout),
@@ -181,6 +198,7 @@ def scan(
     *paths: Location,
     path_pattern: str | None = None,
     time_zone: str | None = None,
+    layouts: Location | dict[str, Any] | Sequence[Location | dict[str, Any]] | None = None,
     scanners: Location | Sequence[Location] | None = None,
     workers: int | None = None,
     timeout: Duration | None = None,
@@ -193,6 +211,7 @@ def scan(
         paths: files or folders, on a disk or on S3
         path_pattern: take attrs from paths, as in 'arm_{arm}/{year}'
         time_zone: of files in local time, as in Europe/Amsterdam or +01:00
+        layouts: describe files that do not describe themselves; may be given again
         scanners: also try this module's scanner; may be given again
         workers: threads that scan (default: one a core)
         timeout: give up on a file after this (default: 1m)
@@ -203,6 +222,7 @@ def scan(
         "paths": convert.places(paths),
         "pathPattern": path_pattern,
         "timeZone": time_zone,
+        "layouts": convert.names(layouts),
         "scanners": convert.names(scanners),
         "workers": workers,
         "timeout": convert.milliseconds(timeout),
@@ -223,6 +243,7 @@ def update(
     encodings: Mapping[str, int] | None = None,
     path_pattern: str | None = None,
     time_zone: str | None = None,
+    layouts: Location | dict[str, Any] | Sequence[Location | dict[str, Any]] | None = None,
     scanners: Location | Sequence[Location] | None = None,
     workers: int | None = None,
     timeout: Duration | None = None,
@@ -245,6 +266,7 @@ def update(
         encodings: write this version of a type, as in time=0
         path_pattern: take attrs from paths, as in 'arm_{arm}/{year}'
         time_zone: of files in local time, as in Europe/Amsterdam or +01:00
+        layouts: describe files that do not describe themselves; may be given again
         scanners: also try this module's scanner; may be given again
         workers: threads that scan (default: one a core)
         timeout: give up on a file after this (default: 1m)
@@ -265,6 +287,7 @@ def update(
         "encodings": encodings,
         "pathPattern": path_pattern,
         "timeZone": time_zone,
+        "layouts": convert.names(layouts),
         "scanners": convert.names(scanners),
         "workers": workers,
         "timeout": convert.milliseconds(timeout),
@@ -288,6 +311,7 @@ def watch(
     encodings: Mapping[str, int] | None = None,
     path_pattern: str | None = None,
     time_zone: str | None = None,
+    layouts: Location | dict[str, Any] | Sequence[Location | dict[str, Any]] | None = None,
     scanners: Location | Sequence[Location] | None = None,
     workers: int | None = None,
     timeout: Duration | None = None,
@@ -310,6 +334,7 @@ def watch(
         encodings: write this version of a type, as in time=0
         path_pattern: take attrs from paths, as in 'arm_{arm}/{year}'
         time_zone: of files in local time, as in Europe/Amsterdam or +01:00
+        layouts: describe files that do not describe themselves; may be given again
         scanners: also try this module's scanner; may be given again
         workers: threads that scan (default: one a core)
         timeout: give up on a file after this (default: 1m)
@@ -330,6 +355,7 @@ def watch(
         "encodings": encodings,
         "pathPattern": path_pattern,
         "timeZone": time_zone,
+        "layouts": convert.names(layouts),
         "scanners": convert.names(scanners),
         "workers": workers,
         "timeout": convert.milliseconds(timeout),
