@@ -32,7 +32,7 @@ else
   echo "$wheel has $megabytes MB"
   ((megabytes < 60))
   "$tools/uv" venv --quiet --python "$tools/python" env
-  "$tools/uv" pip install --quiet --python env "./$wheel"
+  "$tools/uv" pip install --quiet --python env "./${wheel}[dascore,xarray]"
   # Node is there, and npm is not.
   mkdir node && ln -s "$(command -v node)" node/
   path=$scratch/env/bin:$scratch/node
@@ -47,4 +47,14 @@ assert len(shots.to_pandas()) == 5
 assert sh.rebuild("archive", under="shots")["scanned"] == 12
 assert sh.open("archive").append(shots.to_arrow())["patches"] == 5
 END
+if [[ ${1-} != --conda ]]; then
+  # The README's extras must bring all that reading samples needs.
+  PATH=$path python - <<'END'
+import spoolhouse as sh
+
+arm = sh.open("archive").select(station="ARM2", data_type="strain_rate")
+first = arm.spool()[0].data
+assert (arm.to_xarray()[0][: len(first)].values == first).all()
+END
+fi
 echo "Works when installed"

@@ -40,7 +40,7 @@ import { Selection } from "./selection.js";
 export interface CompactEveryOptions extends CompactOptions {
   signal: AbortSignal;
   onResult?: (result: CompactResult) => void;
-  /** Called for a failure that may pass. The next run goes ahead. */
+  /** Called for a failure that may be temporary. The next pass goes ahead. */
   onError?: (error: SpoolhouseError) => void;
 }
 
@@ -170,7 +170,7 @@ export class Index {
     yield* listCommits(this.#catalog, options);
   }
 
-  /** Its inputs must exist and be valid. */
+  /** Records a new set. Its inputs must exist and be valid. */
   async createSet(set: NewSet): Promise<NewSetResult> {
     const { createSet } = await import("../write/sets.js");
     return { version: (await createSet(this.#catalog, set)).created.version };
@@ -201,7 +201,7 @@ export class Index {
     return set;
   }
 
-  /** In the order in which they apply. Those that were reverted too. */
+  /** All corrections, including reverted ones, in the order in which they apply. */
   async corrections({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<Correction[]> {
     const { listCorrections } = await import("../read/listings/corrections.js");
     return listCorrections(await this.#catalog.snapshot(asOf));

@@ -57,7 +57,10 @@ export interface SourceToScan extends ListedSource {
 /** The most rows that a DuckDB chunk holds. */
 const PAGE_ROWS = 2048;
 
-/** No listing holds these, so their absence means nothing: absolute, URLs, hidden, or above the root. */
+/**
+ * Paths that no listing includes: absolute paths, URLs, hidden files and those above the root.
+ * Their absence does not mean that they have gone.
+ */
 const UNLISTED_PATH = String.raw`^/|://|^[A-Za-z]:[\\/]|^\..|/\.`;
 
 const KNOWN_COLUMNS = [
@@ -92,7 +95,7 @@ export function rowsOfArchive(baseUri: string | undefined, under?: string): Pred
   ]);
 }
 
-/** No scan touches a source with such a row: one of an invalid set, or an analyser's observation. */
+/** The rows of invalid sets, and observations. A scan leaves alone any source that has such a row. */
 export const frozenRows = ({ invalidSets }: Snapshot): Predicate =>
   anyOf([present("condition"), oneOf("set", [...invalidSets])]);
 
@@ -208,7 +211,10 @@ export class Comparison {
     if (listing.status === "rejected") throw listing.reason;
   }
 
-  /** A folder is a source if it was one. It is not, if its marker was one and has not changed. */
+  /**
+   * A folder that was a source before is still one. A folder is not a source if its marker file was
+   * indexed by itself and has not changed.
+   */
   async recall(pages: FolderPage[]): Promise<(boolean | undefined)[]> {
     await this.#indexRead;
     const markers = pages.map(({ files }) =>
@@ -329,7 +335,10 @@ export class Comparison {
     return rows.map(({ folder }) => folder);
   }
 
-  /** Whether any source has gone. One that is, or lies in, something unreadable has not. */
+  /**
+   * Whether any source has gone. A source that is unreadable, or is in an unreadable folder, does
+   * not count as gone.
+   */
   async #findGone(): Promise<boolean> {
     const s = this.#schema;
     const rows = await this.#query(`

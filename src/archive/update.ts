@@ -44,7 +44,10 @@ export interface UpdateResult {
   renamed: number;
 }
 
-/** Commits start often, so that little is lost, and grow apart, so that parts are few. */
+/**
+ * Early commits come often, so that a crash loses little. Later ones come less often, so that there
+ * are few parts.
+ */
 const FIRST_COMMIT_MS = 2000;
 const LONGEST_COMMIT_MS = 30_000;
 const COMMIT_RECORDS = 50_000;
@@ -264,7 +267,8 @@ function recordsOf(
     case "failed":
       return [{ ...untaken, source_status: "failed", source_error: outcome.reason }];
     case "unknown":
-      // Whoever appended its records knew the format better than we do.
+      // Keep the records that were appended for it: their writer could read a format that we
+      // cannot.
       return source.wasAppended ? [] : [{ ...untaken, source_status: "unknown" }];
     case "unreadable":
       return [];

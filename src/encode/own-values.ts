@@ -36,7 +36,10 @@ function compacted(codes: Int32Array, dictionary: readonly string[]): TextVector
   return { layout: "text", codes: codes.map(recode), dictionary: [...codeOf.keys()] };
 }
 
-/** `chosen` in the mask's rows, and `other` elsewhere. Neither is changed: batches share vectors. */
+/**
+ * Takes `chosen` in the mask's rows, and `other` elsewhere. It changes neither, since batches share
+ * vectors.
+ */
 export function blend(mask: RowMask, chosen: Vector, other: Vector): Vector {
   if (isEveryRow(mask)) return chosen;
   if (!hasRows(mask)) return other;
@@ -66,7 +69,7 @@ export function differing(among: RowMask, a: Vector | undefined, b: Vector | und
   if (a?.layout !== "int64" || b?.layout !== "int64" || a.valid || b.valid) {
     return rowsThat(among, (row) => !Object.is(valueAt(a, row), valueAt(b, row)));
   }
-  // By halves, since reading a 64-bit integer whole would allocate it.
+  // Compare 32-bit halves, since reading each whole value would allocate a bigint.
   const [first, second] = [halvesOf(a.values), halvesOf(b.values)];
   return rowsThat(
     among,
@@ -112,7 +115,10 @@ export function withItem(vector: Vector, mask: RowMask, item: string | number): 
   return compacted(next, lists);
 }
 
-/** The batch with a column changed in the mask's rows, which keep the first value that they had. */
+/**
+ * Changes a column in the mask's rows. Each row keeps, as its own value, the one that it had before
+ * any correction.
+ */
 export function keepingOwn(batch: RowBatch, key: string, next: Vector, mask: RowMask): RowBatch {
   const isKept = rowsWhoseJson<string[]>(batch, "own_keys", (keys) => keys.includes(key), mask);
   const isFirst = without(mask, isKept);

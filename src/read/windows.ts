@@ -54,11 +54,11 @@ export function narrowToSpans<Parts extends FilteredParts>(
   spans: readonly ClosedSpan[],
 ): Parts[] {
   // DuckDB prunes row groups by one range and filters quickly by a few; parts are pruned by many.
-  const [outline, coarse, fine] = [1, 16, 2000].map((most) => cover(spans, most));
+  const [hull, coarse, fine] = [1, 16, 2000].map((most) => cover(spans, most));
   return perIndex.map((filtered) => ({
     ...filtered,
-    parts: prune(filtered.parts, outline!).filter((part) => mayMatch(fine!, part)),
-    where: allOf([filtered.where, outline!, coarse!]),
+    parts: prune(filtered.parts, hull!).filter((part) => mayMatch(fine!, part)),
+    where: allOf([filtered.where, hull!, coarse!]),
   }));
 }
 

@@ -49,7 +49,7 @@ export function scanSource(target: Target, scanners: NamedScanner[], line: Range
   try {
     const { location, size } = target;
     const scan = (file: OpenFile) => scanFile(file, target, scanners, watch);
-    if (target.members) outcome = scanFolder(target, line, watch);
+    if (target.folderFiles) outcome = scanFolder(target, line, watch);
     else if (isRemote(location)) outcome = scan(remoteFile(line, location, size));
     else outcome = withLocalFile(location, scan);
   } catch (error) {
@@ -79,9 +79,13 @@ function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watc
   return { ...UNKNOWN, appearance: appearanceOf(watched) };
 }
 
-function scanFolder({ location, members = [] }: Target, line: RangeLine, watch: Watch): Outcome {
-  if (members.length === 0) throw new ReadFault(CHANGED);
-  const sizes = new Map(members.map((member) => [member.name, member.size]));
+function scanFolder(
+  { location, folderFiles = [] }: Target,
+  line: RangeLine,
+  watch: Watch,
+): Outcome {
+  if (folderFiles.length === 0) throw new ReadFault(CHANGED);
+  const sizes = new Map(folderFiles.map((folderFile) => [folderFile.name, folderFile.size]));
   function open(name: string): OpenFile {
     const size = sizes.get(name);
     if (size === undefined) throw new Error(`it holds no file ${quoted(name)}`);

@@ -15,7 +15,7 @@ export interface Target {
   /** The layout that covers it, which may take values from its path. */
   described?: { layout: Layout; path: string } | undefined;
   /** For a folder source: the files directly in it. */
-  members?: { name: string; size: number }[];
+  folderFiles?: { name: string; size: number }[];
 }
 
 export type ScannedRecord = Omit<StoredRecord, "source_path">;
@@ -61,7 +61,7 @@ export async function targetOf(
   const files = await filesOfFolder(archive, source.path);
   return {
     ...target,
-    members: files.map(({ path, size }) => ({ name: posix.basename(path), size })),
+    folderFiles: files.map(({ path, size }) => ({ name: posix.basename(path), size })),
   };
 }
 

@@ -9,7 +9,7 @@ import { patternAttrsFor } from "./path-attrs.js";
 import { adviceFor } from "./unknown-files.js";
 
 export interface ScanWarning {
-  /** Such as `local-time`, or `overridden:` and the attr's name. A run warns of each topic once. */
+  /** Such as `local-time`, or `overridden:` and the attr's name. A job warns of each topic once. */
   topic: string;
   /** The first source that shows it, or else the folder that was scanned. */
   path: string;

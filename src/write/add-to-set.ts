@@ -23,7 +23,10 @@ export interface AddToSetResult {
   patches: number;
 }
 
-/** A source that changed sets would slip out of an invalidation, and out of its lineage. */
+/**
+ * Refuses a source that is in another set already. Moving it would let it escape that set's
+ * invalidation and lineage.
+ */
 async function measure(filtered: SnapshotParts, parts: readonly PartEntry[], name: string) {
   const [totals] = await queryRows<{
     sources: bigint;
@@ -58,7 +61,8 @@ export async function addToSet(
   const { version } = await catalog.commit(async (snapshot) => {
     checkValidSet((await catalog.ledger(snapshot)).sets, name);
     const filtered = (await resolveQuery(query)).perIndex[0]!;
-    // A newer snapshot means that this attempt has lost its race already, whatever it offers.
+    // If the snapshot is newer than this attempt's, the commit will lose its race anyway, so do no
+    // more work.
     if (!dryRun && filtered.snapshot.id !== snapshot.id) return { operation: "add-to-set" };
     const joinings = [{ name, matching: filtered }];
     const parts = partsToJoin(joinings);

@@ -66,7 +66,7 @@ const isEnough = (head: unknown[]): boolean =>
   head.length === REHEARSED_GROUPS ||
   head.some((group) => group instanceof RecordBlock && group.columns);
 
-/** Throws what the start of the batch would. */
+/** Encodes the start of the batch without storing it, to throw any error that it has. */
 async function rehearse(input: Input, { id, encodings }: AppendOptions): Promise<Input> {
   if (id !== undefined) checkName("an id", id);
   const { head, all } = await peek(input.groups, isEnough);
@@ -87,7 +87,7 @@ async function appendAt(
 ): Promise<BatchResult> {
   const existing = await openCatalog(location).catch((error) => {
     const isAbsent = error instanceof SpoolhouseError && error.code === "not-an-index";
-    // A new index would not have the set.
+    // A set was named, and a new index would not have it, so do not create one.
     if (!isAbsent || options.set !== undefined) throw error;
   });
   const checked = existing ? input : await rehearse(input, options);

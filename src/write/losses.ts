@@ -1,4 +1,4 @@
-/** Warns of what a batch took out of the index, if its writer probably did not mean it to. */
+/** Warns when a batch replaced something that its writer probably did not mean to replace. */
 import type { Snapshot } from "../catalog/snapshot.js";
 import { pathKeyOver } from "../encode/path-attrs.js";
 import { overlapping } from "../encode/paths.js";
@@ -52,7 +52,8 @@ function mayBeAppended(part: PartEntry): boolean {
 export async function lossesOfScan({ store, before, written }: Replacement): Promise<string[]> {
   const parts = overlapping(before.parts, written).filter(mayBeAppended);
   if (parts.length === 0) return [];
-  // Older releases did not mark their appends, but no scan leaves out the mtime.
+  // Older releases did not mark appended rows. But a scan always stores an mtime, so a row without
+  // one was appended.
   const wasAppended = allOf([
     not(present("source_status")),
     anyOf([

@@ -32,7 +32,7 @@ export interface RepairOptions {
   /** Go ahead even if sources lose a set that is invalid, or that a correction selects by. */
   force?: boolean | undefined;
   /** Told what will be dropped, before anything is. */
-  onPlan?: ((dropped: DroppedFile[]) => void) | undefined;
+  beforeDropping?: ((dropped: DroppedFile[]) => void) | undefined;
 }
 
 const cellAt = ({ columns }: RowBatch, key: string, row: number) => valueAt(columns.get(key), row);
@@ -59,7 +59,10 @@ function perhapsPartial(batch: RowBatch, lost: readonly PartEntry[]): RowMask {
 const writeOf = (cells: unknown[]): string =>
   JSON.stringify(cells.map((cell) => cell && String(cell)));
 
-/** The writes in a part that a lost retraction had cancelled: those with a later one of their source. */
+/**
+ * Finds the rows of a part that a lost retraction had cancelled: those whose source was written
+ * again later.
+ */
 async function supersededIn(store: Store, rest: Snapshot, part: PartEntry): Promise<Set<string>> {
   const columns = [...RETRACTION_KEYS, "indexed_ns"];
   const rowsOf = (parts: readonly PartEntry[]) =>
@@ -78,7 +81,8 @@ async function supersededIn(store: Store, rest: Snapshot, part: PartEntry): Prom
 function mender(store: Store, rest: Snapshot, lost: Record<"parts" | "retractions", PartEntry[]>) {
   const superseded = new WeakMap<PartEntry, Set<string>>();
   return async (rows: RowBatch, part: PartEntry): Promise<Edited> => {
-    // With no size, a source looks changed to the next scan, which keeps it in its set.
+    // Drop the size, so that the next scan sees a changed source and reads it again. The source
+    // keeps its set.
     const partial = perhapsPartial(rows, lost.parts);
     const sizes = blend(partial, nullVector("int64", rows.rows), columnOrNulls(rows, "size_bytes"));
     const batch = { ...rows, columns: new Map(rows.columns).set("size_bytes", sizes) };
@@ -101,13 +105,13 @@ function mender(store: Store, rest: Snapshot, lost: Record<"parts" | "retraction
 export async function dropDamaged(
   catalog: Catalog,
   files: ReadonlySet<string>,
-  { dryRun, force, onPlan }: RepairOptions = {},
+  { dryRun, force, beforeDropping }: RepairOptions = {},
 ): Promise<{ version: number; dropped: DroppedFile[] }> {
   const rewrite = partRewriter(catalog);
   const isLost = ({ file }: PartEntry) => files.has(file);
   let dropped: DroppedFile[] | undefined;
   const { version } = await catalog.commitToOutline(async (outline) => {
-    // A lost manifest stays shut, and its summary stands for all its parts.
+    // A lost manifest cannot be opened, so its entry in the log stands for all its parts.
     const sound = outline.parts.filter((entry) => isManifest(entry) && !isLost(entry));
     const snapshot = await catalog.withParts(outline, sound);
     const lost = {
@@ -118,7 +122,7 @@ export async function dropDamaged(
     const isFirstAttempt = dropped === undefined;
     const { ranges, unknown } = lostRanges(lost.parts);
     dropped = all.map((entry) => describeDropped(entry, snapshot, unknown.has(entry)));
-    if (isFirstAttempt) onPlan?.(dropped);
+    if (isFirstAttempt) beforeDropping?.(dropped);
     if (dryRun || all.length === 0) return undefined;
     if (!force) checkSetsMayGo(unknown, snapshot);
     const lostAppends = lost.parts.some(appendedRecords) || undefined;

@@ -20,7 +20,8 @@ const waiting = new WeakMap<Catalog, Append[]>();
 /** As `catalog.commitToOutline`, for a plan that adds rows, and retracts only the sources of those rows. */
 export function commitAppend(catalog: Catalog, plan: Plan, start: Snapshot): Promise<Snapshot> {
   return new Promise((settle) => {
-    // Bound, so that one caller's cancellation does not reach another's plan.
+    // Bind it to the caller's context, so that cancelling one append cannot interrupt another in
+    // the same commit.
     const append = { plan: AsyncResource.bind(plan), start, settle };
     const group = waiting.get(catalog);
     if (group) group.push(append);
@@ -77,7 +78,8 @@ function joined(first: Change | undefined, second: Change): Change | undefined {
   const addParts = both.flatMap((change) => change.addParts ?? []);
   const areIndependent =
     both.every(({ createSets, archiveRoot }) => !createSets?.length && archiveRoot === undefined) &&
-    // A retraction says what remains of the parts that it hits, which another would make untrue.
+    // Each retraction records which runs remain in the parts that it affects. Two in one commit
+    // would make each other's record wrong.
     both.some(({ addRetractions }) => !addRetractions?.length) &&
     overlapping(first.addParts ?? [], second.addParts ?? []).length === 0 &&
     new Set(keys).size === keys.length;

@@ -1632,7 +1632,7 @@ declare function repairIndex(location: string, options?: VerifyOptions & RepairO
 interface RepairOptions {
   dryRun?: boolean | undefined;
   force?: boolean | undefined;
-  onPlan?: ((dropped: DroppedFile[]) => void) | undefined;
+  beforeDropping?: ((dropped: DroppedFile[]) => void) | undefined;
 }
 interface RepairResult {
   version: number;

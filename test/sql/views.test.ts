@@ -41,7 +41,7 @@ const name = fc.constantFrom(
     "station",
     "Station",
     "patch_id",
-    "members",
+    "overflow_values",
     "history",
     "",
     "a\0b",

@@ -145,7 +145,7 @@ class SetDetail(TypedDict):
     name: str
     status: str
     patches: int | None
-    """Observations are not among them."""
+    """Does not count observations."""
     observations: int | None
     analyser: str | None
     analyser_version: str | None

@@ -99,7 +99,7 @@ export const repairIndex = {
   options: {
     dryRun: flag("say what would be dropped, and what would be lost"),
     force: flag("drop even sources whose sets it could not restore"),
-    onPlan: TYPESCRIPT_ONLY,
+    beforeDropping: TYPESCRIPT_ONLY,
     ...VERIFYING,
   } satisfies OptionsOf<VerifyOptions & RepairOptions>,
   result: object("RepairResult"),

@@ -47,7 +47,7 @@ async function runVerify(command: Verifying): Promise<void> {
   );
 }
 
-function onPlan(dropped: DroppedFile[]): void {
+function beforeDropping(dropped: DroppedFile[]): void {
   for (const { file, rows, firstPath, lastPath, losses } of dropped) {
     const paths = firstPath === lastPath ? `of ${firstPath}` : `from ${firstPath} to ${lastPath}`;
     console.log(printable(`${file} is damaged. It held ${counted(rows, "row")}, ${paths}.`));
@@ -58,7 +58,10 @@ function onPlan(dropped: DroppedFile[]): void {
 }
 
 async function runRepair(command: Verifying): Promise<void> {
-  const { version, dropped, damage } = await command.ask<RepairResult>({ onPlan }, repairIndex);
+  const { version, dropped, damage } = await command.ask<RepairResult>(
+    { beforeDropping },
+    repairIndex,
+  );
   const files = counted(dropped.length, "file");
   if (dropped.length + damage.length === 0)
     console.log("No damage, so there is nothing to repair.");

@@ -19,11 +19,11 @@ import { staleSets } from "./staleness.js";
 /** A stale set is still read, but something that it was made from has changed since. */
 export type SetStatus = "valid" | "stale" | "invalid";
 
-/** As of a snapshot that vacuum has removed, what depends on rows is unknown, and so null. */
+/** For a snapshot that vacuum has removed, the fields that depend on rows are unknown, and so null. */
 export interface SetSummary {
   name: string;
   status: SetStatus;
-  /** Observations are not among them. */
+  /** Does not count observations. */
   patches: number | null;
   observations: number | null;
   analyser: string | null;
@@ -119,7 +119,7 @@ export async function describeSet(
 /** Each set that is at most `depth` steps from the start, with its distance. */
 function reachable(start: string, next: (name: string) => readonly string[], depth: number) {
   const distances = new Map([[start, 0]]);
-  // A map's iterator goes on to the entries that are added, which makes it a queue.
+  // Iterating a map also visits the entries that are added meanwhile, so the map serves as a queue.
   for (const [name, distance] of distances) {
     if (distance >= depth) break;
     for (const other of next(name)) if (!distances.has(other)) distances.set(other, distance + 1);

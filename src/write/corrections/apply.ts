@@ -1,4 +1,4 @@
-/** What rules make of rows. See spec/corrections.md. */
+/** Applies corrections to rows. See spec/corrections.md. */
 
 import type { NumberedRule, Rule } from "../../catalog/features/corrections.js";
 import {
@@ -92,7 +92,7 @@ export async function applyRule(
   return keepingOwn(corrected, "correction_ids", ids, changed);
 }
 
-/** What these rules, and no others, make of the rows' own values. */
+/** Starts from the rows' own values, and applies exactly these rules. */
 export async function applyAfresh(
   corrections: readonly NumberedRule[],
   batch: RowBatch,

@@ -214,7 +214,8 @@ export function revertCorrection(
     }
     if (target.reverted) return id;
     const others = correctionsInForce(snapshot).filter((each) => each !== target);
-    // A rule that changed nothing in a row has had no effect on what later rules made of it.
+    // Rewrite only the rows that this rule changed. In any other row it had no effect, even on
+    // later rules.
     const where = correctedBy(id, snapshot.parts);
     const parts = prune(snapshot.parts, where);
     if (!options.force) {

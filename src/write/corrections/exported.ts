@@ -29,7 +29,10 @@ export function withKnownIds(batch: RowBatch, known: number): RowBatch {
   return { ...batch, columns: new Map(batch.columns).set("correction_ids", ids) };
 }
 
-/** Undoes the corrections that the rows name, where they hold just what those made of `own`. */
+/**
+ * Undoes the corrections that the rows name, wherever a row holds exactly what those corrections
+ * make of `own`.
+ */
 export async function undoNamed(
   all: readonly NumberedRule[],
   batch: RowBatch,

@@ -21,7 +21,10 @@ import { partsThatMayMatch } from "./matching.js";
 const hasCorrectedRows = (part: PartEntry): boolean =>
   schemaOf(part).has("correction_ids") || hasMendedRows(part);
 
-/** A rule that takes none of a part's own values can take none of what other rules leave of them. */
+/**
+ * If no rule matches a part's own values, then no rule changes the part, so none can come to match
+ * it.
+ */
 export async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<boolean> {
   if (schemaOf(part).has("correction_ids")) return true;
   for (const { rule } of correctionsInForce(snapshot)) {
@@ -30,7 +33,10 @@ export async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<bo
   return false;
 }
 
-/** Leaves these staged parts as the snapshot's rules would have them, whatever rules they have met. */
+/**
+ * Makes these staged parts agree with the snapshot's rules, whichever rules were applied to them
+ * before.
+ */
 export async function correctStaged(
   { store }: Catalog,
   snapshot: Snapshot,
