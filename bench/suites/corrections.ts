@@ -1,7 +1,27 @@
-import { ok } from "node:assert";
+import { equal, ok } from "node:assert";
+import { openIndex } from "spoolhouse";
 import type { Suite } from "../bench.js";
 import { medians, task, withIndex } from "../measure.js";
 import { startOf } from "../workload.js";
+
+/** The milliseconds to revert one of so many one-file corrections, which applies all the others afresh. */
+async function revertAmong(rules: number, location: string): Promise<number> {
+  const index = await openIndex(location, { create: true });
+  const record = (source_path: string) => ({ source_path, attrs: { station: "A" } });
+  await index.append([record("first")]);
+  for (let file = 0; file < rules; file++) {
+    await index
+      .select(`source_path=${file}.h5`)
+      .correct({ attrs: { station: "B" }, reason: "Log" });
+  }
+  await index.append(Array.from({ length: 2000 }, (_, file) => record(`${file}.h5`)));
+  const started = performance.now();
+  await index.revertCorrection(1);
+  const ms = performance.now() - started;
+  equal(await index.select("station=B").count(), rules - 1);
+  await index.close();
+  return ms;
+}
 
 export const corrections: Suite = async function* (bench) {
   const { total } = bench;
@@ -32,4 +52,13 @@ export const corrections: Suite = async function* (bench) {
     baseline: { name: "with no corrections", value: times.plain },
   };
   yield { name: "Revert it", value: (await task("revert", location, total)).ms, ...against };
+
+  const few = await revertAmong(100, bench.newPlace());
+  yield {
+    name: "Revert one of 1,000 corrections",
+    value: await revertAmong(1000, bench.newPlace()),
+    unit: "ms",
+    baseline: { name: "one of 100", value: few },
+    target: { atMost: 10 },
+  };
 };

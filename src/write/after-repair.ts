@@ -12,10 +12,8 @@ import { relationSql } from "../engine/relation.js";
 import { sameSourceSql, sourceIsIn } from "../engine/sources.js";
 import { SQL } from "../engine/sql.js";
 import { compareText } from "../model/text-order.js";
-import { type NewMembers, sourceKey, withMembers } from "./sets/members.js";
+import { type NewMembers, SOURCE, sourceKey, withMembers } from "./sets/members.js";
 import type { StagedParts } from "./staged-parts.js";
-
-const SOURCE = ["base_uri", "source_path"];
 
 interface SourceRow {
   base_uri: string | null;

@@ -103,7 +103,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   const staged = await stage(catalog, batch, stamp);
   const warn = batch.onWarning ?? catalog.runtime.warn;
   const correct = stagedCorrector(catalog, staged, batch, warn);
-  const { joinSets, restoredSets } = setJoiner(catalog, staged, warn);
+  const { joinSets, restoredSets } = setJoiner(catalog, staged, batch, warn);
   let hasForms = batch.stored;
   let replacement: Replacement | undefined;
   const findRetractions = retractionFinder(catalog, batch);
@@ -245,7 +245,7 @@ function stagedCorrector(
 }
 
 /** `joinSets` gives an attempt's parts, in which the sources that had no set may have one. */
-function setJoiner(catalog: Catalog, staged: StagedParts, warn: Warn) {
+function setJoiner(catalog: Catalog, staged: StagedParts, { stored }: Batch, warn: Warn) {
   // These are exempt from the rule that nothing joins an invalid set.
   const restoredSets = new Set<string>();
   let filler: SetFiller | undefined;
@@ -256,9 +256,13 @@ function setJoiner(catalog: Catalog, staged: StagedParts, warn: Warn) {
       const { restoreSets } = await afterRepair();
       for (const set of await restoreSets(catalog, snapshot, staged, warn)) restoredSets.add(set);
     }
-    if (!matching_sets) return staged.entries;
+    let parts = staged.entries;
+    if (!stored && overlapping(snapshot.parts, parts).flatMap(setsOf).length > 0) {
+      parts = await (await import("./sets/kept.js")).withKeptSets(catalog, snapshot, parts, warn);
+    }
+    if (!matching_sets) return parts;
     filler ??= new (await import("./sets/matching.js")).SetFiller(catalog);
-    return filler.fill(snapshot, { parts: staged.entries, retractions: [] });
+    return filler.fill(snapshot, { parts, retractions: [] });
   }
   return { joinSets, restoredSets };
 }

@@ -5,7 +5,7 @@ import { outputsOf } from "../../src/catalog/sets/lineage.js";
 import { setsAsOf } from "../../src/catalog/sets/lookup.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
-import { staleSources } from "../../src/read/sets/input-sources.js";
+import { staleSets } from "../../src/read/sets/staleness.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { scratchLocation } from "../support/stores.js";
@@ -68,10 +68,10 @@ describe("creating", () => {
     await append(catalog, "a");
     await writeBatch(catalog, { retract: removing(catalog, ["b"]) });
     await compact(catalog, { full: true });
-    const sets = [...(await listSets(catalog)).values()];
-    const stale = await staleSources(catalog.store, await catalog.snapshot(), sets);
+    const sets = await listSets(catalog);
+    const stale = await staleSets(catalog.store, await catalog.snapshot(), sets);
     expect([...stale.keys()]).toEqual(["from-a", "from-b"]);
-    expect((await staleSources(catalog.store, before, sets)).size).toBe(0);
+    expect((await staleSets(catalog.store, before, sets)).size).toBe(0);
   });
 
   test("a set made from another's sources derives from it", async () => {

@@ -195,3 +195,17 @@ test("after a repair, a batch with its old id brings back what was dropped, and 
     "new",
   ]);
 });
+
+test("an append that names no set keeps each source's, and cannot bring back an invalid one", async () => {
+  const { index, pathsOf } = await scanned("a", "b");
+  for (const name of ["raw", "redone"]) await index.createSet({ name });
+  await index.select("source_path=a").addToSet("raw");
+  await index.select("set=raw").correct({ attrs: { network: "NO" }, reason });
+  const batch = ["a", "b"].map((source_path) => ({ source_path }));
+  await index.append(batch);
+  expect(await pathsOf("set=raw", "network=NO")).toEqual(["a"]);
+  await index.invalidateSet("raw");
+  await expect(index.append(batch)).rejects.toThrow(/"a" is in the invalid set "raw"/);
+  await index.append(batch, { set: "redone" });
+  expect(await pathsOf("set=redone")).toEqual(["a", "b"]);
+});

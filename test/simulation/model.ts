@@ -1,6 +1,6 @@
 /** What an index should hold, with no parts, log or races. */
 import { correctedText, type SimulatedRule } from "./correction-model.js";
-import { effectOf, type Step } from "./scan-model.js";
+import { effectOf, type Step, setOf } from "./scan-model.js";
 import { FIRST_SETS, type Operation } from "./schedule.js";
 
 export interface Source {
@@ -76,7 +76,11 @@ export function verdict(model: Model, { operation, version }: Call) {
     case "append":
       if (operation.key && model.keys.includes(operation.key)) return "nothing";
       if (operation.observes && operation.paths.some(holdsData)) return "refuse";
-      return operation.set && !isValid(operation.set) ? "refuse" : "commit";
+      return operation.paths
+        .map((path) => operation.set ?? setOf(model.sources[path]))
+        .every((set) => set === undefined || isValid(set))
+        ? "commit"
+        : "refuse";
     case "update":
     case "reconcile":
       return operation.set && !isValid(operation.set) ? "refuse" : "either";
@@ -138,7 +142,7 @@ export function apply(
   switch (operation.kind) {
     case "append":
       for (const path of operation.paths) {
-        const { patches, set, observes: isObservation } = operation;
+        const { patches, set = setOf(model.sources[path]), observes: isObservation } = operation;
         const old = model.sources[path];
         const second =
           old?.kept ?? (old?.patches === 2 ? { mark: old.mark, set: old.set } : undefined);

@@ -12,7 +12,7 @@ interface Effect {
 
 const isInvalid = ({ sets }: Model, set?: string) => set !== undefined && !sets[set]!.valid;
 
-const setOf = (source?: Source) => source?.set ?? source?.kept?.set;
+export const setOf = (source?: Source) => source?.set ?? source?.kept?.set;
 
 export const isFrozen = (model: Model, source: Source) =>
   Boolean(source.isObservation) || isInvalid(model, setOf(source));

@@ -20,7 +20,7 @@ import { applyAfresh, type OnProblem } from "../corrections/apply.js";
 import { rulePredicate } from "../corrections/matching.js";
 import type { Edited, Rewriting } from "../rewrites.js";
 
-const SOURCE = ["base_uri", "source_path"];
+export const SOURCE = ["base_uri", "source_path"];
 
 /** A set, and the patches whose sources are to join it. */
 export interface Joining {
