@@ -30,9 +30,9 @@ export function createProgram(): Command {
     .showHelpAfterError("(add --help for usage and an example)");
   for (const heading of HEADINGS) {
     program.commandsGroup(`${heading}:`);
-    for (const question of QUESTIONS) {
-      if (question.command?.heading === heading) addCommand(program, question, ACTIONS);
-    }
+    const listed = QUESTIONS.filter(({ command }) => command?.heading === heading);
+    listed.sort((a, b) => Number(!a.command!.leads) - Number(!b.command!.leads));
+    for (const question of listed) addCommand(program, question, ACTIONS);
     if (heading === "Ask") addServeCommand(program);
   }
   return program;

@@ -99,7 +99,10 @@ function attrNames(group: Group): string[] {
     .map((name) => name.slice(ATTR.length));
 }
 
-/** Unlike vendors, DASCore stores a scalar as a scalar, so an array of one is a list and no attr. */
+/**
+ * Unlike vendors, DASCore stores a scalar as a scalar. So an array of one element is a list, and is
+ * not an attr.
+ */
 function unlessList(value: Value): Exclude<Value, Value[]> {
   return Array.isArray(value) ? undefined : value;
 }
@@ -143,7 +146,7 @@ function oldLayout(group: Group, coordNames: string[]): Layout {
     attrs: attrNames(group)
       .filter((name) => name !== "coords" && !ofCoords.has(name))
       .map((name) => [name, name === "data_units" ? unitText(attr(name)) : attr(name)]),
-    // A summary can be stale, so its step is used only where the values give none.
+    // The step in the attrs can be stale, so it is used only where the values give none.
     sampling: (name, values) => ({
       units: unitText(field(name, "units")),
       step: values.count === 1 ? stepOf(field(name, "step") ?? attr(`d_${name}`)) : undefined,

@@ -103,7 +103,7 @@ function clockIn(seconds: Dataset): Clock {
   return { field: seconds.name, time, times, stored: seconds.count, advances };
 }
 
-/** The recorder allots a whole file at once, so an unfinished one ends in zeros. */
+/** The recorder allocates a whole file at once, so an unfinished file ends in zeros. */
 function writtenCount(seconds: Dataset): number {
   let [written, blank] = [0, seconds.count];
   for (let probe = blank - 1; written < blank; probe = Math.floor((written + blank) / 2)) {

@@ -55,7 +55,7 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
   if (!(sampleBytes > 0)) throw new Error(`<DataType> in ${MARKER} must be a type such as int16`);
   const kind = /^(u?int|float)\d+$/.exec(textIn(root, "DataType"))?.[1] ?? "?";
   const dtype = dtypeCode(kind[0]!, sampleBytes);
-  // No library reads a transposed file, so nothing bears out its layout.
+  // No library reads a transposed file, so its layout cannot be confirmed, and it gets no address.
   const hasAddress = isDtypeCode(dtype) && !isTransposed && Number.isInteger(channels);
 
   return (name, size) => {

@@ -27,7 +27,7 @@ export type SlabReader = Pick<Hdf5Library, "read">;
 const MOUNT_PATH = "/source";
 const STANDARD_STREAMS = 3;
 const CHUNKS_A_READ = 256;
-/** WebAssembly's memory never shrinks, so a large slab passes through it in pieces. */
+/** WebAssembly's memory never shrinks, so a large slab is read this many bytes at a time. */
 const BYTES_A_READ = 32 * 2 ** 20;
 
 /** The filters that are not built into HDF5, by their registered numbers. */
@@ -54,7 +54,7 @@ export class Hdf5Library {
   readonly #mount: ReturnType<MemoryFileSystem["create"]>;
   readonly #freshMemory: Uint8Array;
   readonly #plugins = new Set<string>();
-  /** It was reset with a plugin loaded, whose memory that wiped. It must not be used again. */
+  /** A reset has wiped the memory of a loaded plugin, so this instance must not be used again. */
   isSpent = false;
 
   static async load(): Promise<Hdf5Library> {
@@ -132,7 +132,7 @@ function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
   const along = (values: number[]) => (values.length > 0 ? values.map(BigInt) : null);
   const strides = along(slab.start.map(() => 1));
   let done = 0;
-  for (const { start, lengths } of piecesOf(slab, type.chunks, type.size)) {
+  for (const { start, lengths } of smallSlabs(slab, type.chunks, type.size)) {
     const size = countOf(lengths) * type.size;
     const pointer = h5._malloc(size) >>> 0;
     if (pointer === 0) throw new Error(`there is no memory to read ${path}`);
@@ -152,13 +152,17 @@ function readSlab(h5: H5Module, id: bigint, path: string, slab: Slab) {
 }
 
 /** Splits a read, since h5wasm needs kilobytes for each chunk and a chunk may hold one value. */
-function* piecesOf({ start, lengths }: Slab, chunk: number[] | null, size: number): Iterable<Slab> {
+function* smallSlabs(
+  { start, lengths }: Slab,
+  chunk: number[] | null,
+  size: number,
+): Iterable<Slab> {
   if (!chunk) return yield { start, lengths };
   const across = countOf(lengths.slice(1).map((length, at) => Math.ceil(length / chunk[at + 1]!)));
   const layerBytes = countOf(lengths.with(0, chunk[0]!)) * size;
   const rows = chunk[0]! * Math.ceil(Math.min(CHUNKS_A_READ / across, BYTES_A_READ / layerBytes));
   const end = start[0]! + lengths[0]!;
-  // Pieces end where chunks do, so that no chunk is unpacked twice.
+  // Each read ends where a chunk does, so that no chunk is unpacked twice.
   for (let from = start[0]!; from < end; ) {
     const to = Math.min(from - (from % chunk[0]!) + rows, end);
     yield { start: start.with(0, from), lengths: lengths.with(0, to - from) };

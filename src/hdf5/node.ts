@@ -259,7 +259,7 @@ export class Dataset extends Hdf5Node {
     return this.#values(this.#read(0, this.count), this.count);
   }
 
-  /** A part can be read only of a dataset that has at most one axis longer than 1. */
+  /** A range can be read only if the dataset has at most one axis longer than 1. */
   numbers(from = 0, to = this.count): NumberArray {
     required(this.dtype, `the array of numbers ${this.path}`);
     const { type, data } = this.#read(from, to - from) as Elements & { data: Cursor };

@@ -60,7 +60,8 @@ export function readDataset(
     const read = dataset.library.read(source, path, { start, lengths }) as Buffer;
     return storedSamples(read, code.replace(">", "<"), lengths);
   }
-  // h5wasm opens only what has a name. JLD2 stores each of its unnamed arrays in one piece.
+  // h5wasm can open only a dataset that has a name. JLD2 stores each of its unnamed arrays
+  // contiguously.
   const whole = storageOf(header, shape).read(0, bytes)?.take(bytes);
   if (!whole) throw new Error(`${path} is stored in a way that is not supported`);
   return sliced(storedSamples(new Uint8Array(whole), code, shape), ranges);

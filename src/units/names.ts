@@ -7,7 +7,7 @@ type UnitName = keyof typeof UNIT_SIZES;
 export interface NamedUnit {
   /** pint's short spelling: `km`. */
   symbol: string;
-  /** pint's long spelling, in its two parts: `kilo` and `meter`. */
+  /** pint's long spelling is a prefix and a name: `kilo` and `meter`. */
   prefix: Prefix;
   name: UnitName;
 }

@@ -113,6 +113,7 @@ export const updateArchive = {
   python: "update",
   command: {
     name: "update",
+    leads: true,
     heading: "Write",
     options: { strict, watch: flag("keep updating until stopped"), interval },
     examples: [

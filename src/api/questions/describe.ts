@@ -30,7 +30,7 @@ export const info = {
     bytes: "int",
     encodings: "json",
   }),
-  command: { heading: "Describe", examples: ["info archive --format json"] },
+  command: { heading: "Describe", leads: true, examples: ["info archive --format json"] },
 } as const satisfies Question;
 
 export const fields = {

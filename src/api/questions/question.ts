@@ -89,6 +89,8 @@ export interface CommandDeclaration {
   parent?: { name: string; help: string; example: string };
   /** Where `--help` lists it. */
   heading: (typeof HEADINGS)[number];
+  /** Lists it first under that heading. The others follow by subject, and then by name. */
+  leads?: boolean;
   /** Each is what follows `spoolhouse`. */
   examples: readonly string[];
   /** In place of the question's own. */

@@ -71,8 +71,9 @@ export function regularTimeAxis(
 }
 
 /**
- * Summarises stored numbers, which have a step only if they are evenly spaced. A typed array gives
- * the dtype. Flatten a coordinate of several dimensions; its count is that of all its values.
+ * Describes stored numbers as a coord. It has a step only if they are evenly spaced. A typed array
+ * gives the dtype. A coord of several dims must be flattened, and its count is that of all its
+ * values.
  */
 export function storedNumericAxis(
   dims: Dims,
@@ -191,7 +192,7 @@ function temporalCoord(dims: Dims, count: number, kind: TemporalCoord["kind"]): 
   return { kind, dtype, dims: listOf(dims), count: checkedCount(dims, count), units: "s" };
 }
 
-/** It fills the coord in place, since spreading objects was a tenth of a scan. */
+/** Fills the coord in place, since spreading objects took a tenth of a scan's time. */
 function withEnds<T extends number | bigint, Even extends { min?: T; max?: T; step?: T | null }>(
   coord: Even,
   first: T,
@@ -214,7 +215,7 @@ function extremes<T extends number | bigint>(values: T[]): { min?: T; max?: T } 
   return { min, max };
 }
 
-/** Only a line of several values, with none missing, can have a step. */
+/** A coord can have a step only if it has one dim and several values, with none missing. */
 function isWholeLine(coord: Coord, known: unknown[]): boolean {
   return coord.dims!.length === 1 && known.length > 1 && known.length === coord.count;
 }

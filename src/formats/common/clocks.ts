@@ -11,9 +11,9 @@ export interface Stamp {
 }
 
 /**
- * The start, from an instrument's GPS receiver unless that is unset or stale. A receiver without
- * a fix keeps an old time, and a computer that lost power goes back to one, so of two clocks that
- * are far apart the later is right. `conflict` is the field that was overruled.
+ * The start, from the instrument's GPS receiver unless that is unset or stale. A receiver without a
+ * fix keeps an old time, and a computer that lost power goes back to an old time. So when the two
+ * clocks are far apart, the later one is right. `conflict` names the field that was overruled.
  */
 export function trustedStart(
   gps: Stamp,

@@ -16,7 +16,7 @@ export class Call {
   ) {}
 }
 
-/** Tuples and lists are arrays. Parts may be shared or circular, so never walk one blindly. */
+/** Tuples and lists are arrays. Values may be shared or circular, so a walk over one needs a limit. */
 export type Pickled =
   null | boolean | bigint | number | string | Pickled[] | Map<Pickled, Pickled> | Global | Call;
 

@@ -36,8 +36,8 @@ export function strainFactor(factor: number, units: string) {
 }
 
 /**
- * One stored unit is this much stretch of the gauge, or rate of stretch. The gauge length is left
- * for readers to divide by, so that a correction of it needs no second one.
+ * One stored unit is this much stretch of the gauge, or rate of stretch. Readers divide by the
+ * gauge length themselves, so that correcting the gauge length is enough to correct the strain.
  */
 export function elongationFactor(factor: number, units: "nm" | "nm/s") {
   return {

@@ -19,7 +19,7 @@ export interface Pace {
   jitter?: number;
 }
 
-/** Two neighbours that are each a sample or so out can be this many steps too far apart. */
+/** If two neighbouring times are each about a sample out, they can be this many steps too far apart. */
 export const JITTER = 2.5;
 
 /** A time that is less than this many steps out is still nearest to its own row. */
@@ -102,7 +102,7 @@ export class GapDetector {
 
   /** The stretches between the gaps, in order. Rows without a time form stretches of their own. */
   stretches(): RunRows[] {
-    // Losing a sample every few rows is really a change of rate.
+    // If a sample seems lost every few rows, the rate has really changed.
     const lostSamples = this.#isSteady && 4 * this.#lostSamples.length <= this.count;
     const starts = [0, ...this.#gaps, ...(lostSamples ? this.#lostSamples : [])];
     return starts

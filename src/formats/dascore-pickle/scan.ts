@@ -126,7 +126,8 @@ const attrValue = (name: string, value: Pickled): PythonValue =>
 
 /** A coordinate that is stored as an array. */
 function storedCoord(array: PickledArray, dims: string[], units?: string): Coord | CoordByRun {
-  // The values of several dims may lie in either order, so only a line is cut into runs.
+  // Values with several dims may lie in either order, so only a coord with one dim is divided into
+  // runs.
   const line = { dims: dims.length === 1 ? dims : [], shape: [array.values.length] };
   switch (array.kind) {
     case "str":

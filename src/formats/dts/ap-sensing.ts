@@ -43,7 +43,8 @@ export function scanApSensingXml(file: SourceFile, opening: string): ScannedSour
       channel: textAt(wellbore, "dtsMeasurementSet/dtsMeasurement/connectedToFiber/@uidRef"),
       well_name: textAt(root, "wellSet/well/name"),
       well_bore_id: textAt(wellbore, "@uid"),
-      // It hints at the zone, but cannot settle it: a reading may be exported at any later time.
+      // The time of export hints at the zone, but cannot settle it, since a reading may be exported
+      // at any later time.
       export_time: exportTime && { kind: "time", value: exportTime },
     },
   });

@@ -7,7 +7,10 @@ import { decimalIn, profilePatch, stampIn } from "./profile.js";
 import { logContents, readWitsml } from "./witsml.js";
 
 const ROOT_TAG = /<(logs|wellLogs)\s/;
-/** Version 4 has its own settings first. Later ones have them last, where a cut file loses them. */
+/**
+ * Version 4 puts its own settings first. Later versions put them last, where a truncated file loses
+ * them.
+ */
 const MARK = /<forwardMeasurementChannel>|<classWitsml>length along fiber</;
 
 /** Silixa's Ultima and XT-DTS. Software 4 writes a `wellLog`, and later versions a `log`. */

@@ -58,9 +58,9 @@ export function blockTimes(zone: Group, seconds: Dataset, { blocks, rows, isSpec
 }
 
 /**
- * How many of a block's rows are its own. The header has two ways to say, and the stamps, which
- * are `stamped` rows apart, judge between them. Stamps that are further apart than a block is long
- * show lost blocks, and say nothing of the overlap.
+ * How many of a block's rows do not overlap its neighbours. The header states this in two ways. If
+ * they disagree, the stamps decide, which are `stamped` rows apart. Stamps that are further apart
+ * than a block is long mean that blocks were lost, and say nothing of the overlap.
  */
 function keptRows(zone: Group, rows: number, step: number, stamped: number | undefined) {
   const isCropped = component(zone, "Extent", 2) !== 0;
@@ -83,7 +83,10 @@ function keptRows(zone: Group, rows: number, step: number, stamped: number | und
   return { kept, conflicts: stale.map(({ field }) => field) };
 }
 
-/** Old files overlap by all or by nothing, and the stamps' jitter should not blur that. */
+/**
+ * In old files, blocks overlap either wholly or not at all. Round to one of those, whatever the
+ * stamps' jitter.
+ */
 function keptByStamps(zone: Group, rows: number, isCropped: boolean, stamped: number | undefined) {
   if (isCropped) return Math.min(required(stamped, `the block rate of ${zone.path}`), rows);
   if (stamped === undefined || Math.abs(stamped / (rows / 2) - 1) <= STAMP_SLACK) return rows / 2;

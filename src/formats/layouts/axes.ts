@@ -38,7 +38,7 @@ function numberAt(field: string, source: NumberSource, contents: Contents, patch
   return inField(field, () => numberFrom(contents.scalar(source, patch.attrs), source.scale));
 }
 
-/** The coords that ran along a dim go on doing so, under their own names. */
+/** The coords that ran along a renamed dim still run along it, and keep their own names. */
 function renamed(patch: ScannedPatch, nameOf: (dim: string, axis: number) => string): ScannedPatch {
   const dims = patch.dims.map(nameOf);
   const coords = Object.entries(patch.coords).map(([name, coord]) => [
@@ -100,7 +100,7 @@ function startAt(source: StartSource, contents: Contents, patch: ScannedPatch): 
 
 type Times = NonNullable<Layout["time"]>;
 
-/** The patches of one file keep their places in time, each against the others. */
+/** The patches of one file keep the same differences in time between them. */
 export function withTimes(patches: ScannedPatch[], times: Times, contents: Contents) {
   const own = (patch: ScannedPatch) => patch.coords.time as TemporalCoord | undefined;
   if (times.if_missing && patches.every((patch) => own(patch)?.kind === "time")) return patches;

@@ -40,7 +40,8 @@ export function checkedDocument(given: unknown): LayoutDocument {
 function faultsOf(issue: v.BaseIssue<unknown>, above: number | string[] = []): string[] {
   const keys = (issue.path ?? []).map(({ key }) => String(key));
   const path = Array.isArray(above) ? [...above, ...keys] : keys;
-  // Of a union's choices, the one that got furthest is what was meant.
+  // If no choice of a union fits, report the one that got furthest, since the user probably meant
+  // that.
   const inside = issue.issues?.filter((choice) => choice.path);
   if (inside?.length) return inside.flatMap((choice) => faultsOf(choice, path));
   const field = path.join(".") || "its top level";

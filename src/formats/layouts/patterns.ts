@@ -20,7 +20,7 @@ const DIRECTIVES: Record<string, string> = {
   s: "\\d{9,10}",
 };
 
-/** Matching takes time that grows as the path's length to this power, at worst. */
+/** At worst, the time to match grows as the path's length to the power of this number. */
 const MAX_WILDCARDS = 6;
 
 /** In the syntax that JavaScript and DuckDB share. `own` may claim a token for a group. */

@@ -4,9 +4,15 @@ import { secondsToNs } from "../common/axis.js";
 import { sampleTypeOfEncoding } from "./encodings.js";
 import type { SeedRecord } from "./records.js";
 
-/** Records with no gap between them. `length` is the longest's, and the rest is the first's. */
+/**
+ * Records with no gap between them. `length` is that of the longest record, and the other fields
+ * are the first record's.
+ */
 export interface Run extends SeedRecord {
-  /** The time of the last sample, by the last record's own start, so that drift never adds up. */
+  /**
+   * The time of the last sample. It comes from the last record's own start, so that drift never
+   * adds up.
+   */
   last: Nanoseconds;
   /** Of each record: where it is in the file, and how many samples it holds. */
   offsets: number[];

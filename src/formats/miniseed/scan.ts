@@ -27,7 +27,7 @@ interface Channel {
 
 const LABELS = ["source_id", "network", "station", "location", "seed_channel"] as const;
 
-/** Each run of each channel is a patch, so that one channel's gap is no other's. */
+/** Each run of each channel is a patch, so that a gap in one channel does not divide the others. */
 export function scanMiniseed(file: SourceFile): ScannedSource | undefined {
   const start = firstRecordOffset(file);
   if (start === undefined) return undefined;
@@ -71,7 +71,7 @@ function channelPatches(file: SourceFile, channel: Channel, stored: Run[]): Scan
   });
 }
 
-/** Stands for more runs than are worth indexing. */
+/** One uneven patch, for a channel with more runs than are worth indexing. */
 function unevenPatch(file: SourceFile, channel: Channel, runs: Run[]): ScannedPatch {
   const whole = { ...runs[0]!, count: 0 };
   for (const { count, last } of runs) {

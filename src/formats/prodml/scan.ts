@@ -101,7 +101,10 @@ function bandPatches(acquisition: Acquisition, group: Group, qualify: boolean): 
   });
 }
 
-/** The array's own shape beats the counts in its header, and can show its order of axes wrong. */
+/**
+ * The array's own shape overrules the counts in its header, and can show that the stated order of
+ * axes is wrong.
+ */
 function axesOf(acquisition: Acquisition, group: Group, data: Dataset, times: Dataset | undefined) {
   const stated = data.attribute("Dimensions") ?? group.attribute("Dimensions");
   const named = dimsOf(stated);

@@ -10,7 +10,7 @@ const DATA_TYPES = new Set(
   otdr`.split(/\s+/),
 );
 
-/** Silixa writes this on its counts. It is the unit of no stored number. */
+/** Silixa writes this label on its raw counts, though they are not in that unit. */
 const SILIXA_LABEL = /^\(nm\/m\)\/s ?\* ?Hz\/m$/;
 /** OptaSense's counts of phase: `rad * 2PI/2^16`. */
 const PHASE_COUNTS = /^rad ?\* ?2 ?PI ?\/ ?2\^(\d\d?)$/i;

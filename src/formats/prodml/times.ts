@@ -50,7 +50,7 @@ interface Header {
   rate: number | undefined;
 }
 
-/** The stored times beat the stamps and the rate, unless they cannot be times of these rows. */
+/** The stored times overrule the stamps and the rate, unless they cannot be the times of these rows. */
 export function prodmlTimes(array: ProdmlArray): ProdmlTimes {
   const { group, data, times, rows } = array;
   if (rows === 0) return { time: singleRun(storedTimeAxis("time", [])), conflicts: [] };
@@ -141,7 +141,7 @@ function fromStored(
   return time;
 }
 
-/** With no stored times to go by, the rate and the array's length beat `PartEndTime`. */
+/** With no stored times, the rate and the array's length overrule `PartEndTime`. */
 function fromHeader({ data, rows }: ProdmlArray, { first, last, rate }: Header): TimeRuns {
   // DASPy restamps the data of a file that it trims, but not the times.
   const start = required(

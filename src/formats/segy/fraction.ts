@@ -25,6 +25,9 @@ export function statedStarts(cards: string, name: string): Nanoseconds[] {
   return [...onCards, ...inName].flatMap((text) => parseTime(text) ?? []);
 }
 
-/** A stated start counts only if the traces have its whole second, and no fraction of their own. */
+/**
+ * Uses a stated start only if it is in the same whole second as the traces, and they have no
+ * fraction of their own.
+ */
 export const withFraction = (first: Nanoseconds, stated: Nanoseconds[]): Nanoseconds =>
   stated.find((start) => start - (start % NS_PER_SECOND) === first) ?? first;

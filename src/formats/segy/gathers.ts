@@ -97,15 +97,16 @@ function settle(binary: BinaryHeader, header: TraceHeader, fixedSamples?: number
   return { ...header, samples, microseconds, firstTrace: 0, traces: 1, conflicts };
 }
 
-/** Adds the loser, if there is one, to `conflicts`. */
+/** If the two headers disagree, adds the field that is overruled to `conflicts`. */
 function settleInterval(binary: BinaryHeader, trace: TraceHeader, conflicts: Set<string>): number {
   const [usual, own] = [binary.microseconds, trace.microseconds];
-  // A 16-bit interval may be a precise one, rounded or cut down to fit.
+  // A 16-bit interval may be a precise one that was rounded or truncated to fit.
   const agree = Math.abs(usual - own) < 1 || Math.abs((usual % 0x10000) - (own % 0x10000)) < 1;
   if (agree || !usual || !own) {
     return trace.isPrecise || !usual ? own : usual;
   }
-  // Before revision 2 these fields are signed. Writers pass that limit, but then in both alike.
+  // Before revision 2 these fields are signed. Writers that exceed the signed limit do so in both
+  // headers alike.
   const isNegative = (interval: number) => binary.major < 2 && interval > INT16_MAX;
   if (isNegative(usual) && isNegative(own)) {
     throw new Error("the SEG-Y binary and trace headers give different, negative sample intervals");

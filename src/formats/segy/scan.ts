@@ -49,7 +49,10 @@ function textHeaderCount({ textHeaders, firstTraceOffset }: BinaryHeader): numbe
   return textHeaders < 0 ? room : Math.min(textHeaders, room);
 }
 
-/** There is no magic number, so the text header or what follows must bear the binary header out. */
+/**
+ * SEG-Y has no magic number. So the binary header must be confirmed by the text header, or by what
+ * follows it.
+ */
 function isSegy(file: SourceFile, header: Buffer, binary: BinaryHeader): boolean {
   const text = header.subarray(0, TEXT_BYTES);
   // The first two lines start with a C, in ASCII or EBCDIC.

@@ -31,7 +31,10 @@ const EBCDIC = new Map(
 export const fromEbcdic = (bytes: Uint8Array): string =>
   Array.from(bytes, (byte) => EBCDIC.get(byte) ?? " ").join("");
 
-/** The first text header as lines. Nearly all its bytes are ASCII's or EBCDIC's blank, which says which. */
+/**
+ * The first text header as lines. Most of its bytes are blanks, which show whether it is ASCII or
+ * EBCDIC.
+ */
 export function cardsOf(header: Buffer): string {
   const bytes = header.subarray(0, TEXT_BYTES);
   const count = (blank: number) => bytes.reduce((sum, byte) => sum + Number(byte === blank), 0);

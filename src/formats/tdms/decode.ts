@@ -42,7 +42,8 @@ export function chunksOf({ bytes, channels, isInterleaved, isCut }: SegmentData)
   const rest = bytes % chunkBytes;
   let before = 0;
   const partial = channels.map(({ samplesPerChunk, sampleBytes }) => {
-    // If the channels are stored one after another, a cut file loses the last ones' samples first.
+    // If the channels are stored one after another, a truncated file loses the last channels'
+    // samples first.
     const samples =
       isInterleaved || !isCut
         ? (rest * samplesPerChunk) / chunkBytes

@@ -30,7 +30,7 @@ export function startTimeIn(properties: TdmsProperties): StartTime | undefined {
   const iso = typeof text === "string" ? parseTime(text.trim()) : undefined;
   if (iso !== undefined) {
     const isLocal = !statesZone(String(text).trim());
-    // The text is the GPS stamp cut to milliseconds, unless the file has been trimmed since.
+    // The text is the GPS stamp truncated to milliseconds, unless the file has been trimmed since.
     if (gps !== undefined && isSameInstant(gps, iso, isLocal)) return { time: gps, clock: "GPS" };
     return { time: iso, clock: "GPS", isLocal, conflict: gps !== undefined && GPS };
   }
