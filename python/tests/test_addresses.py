@@ -3,9 +3,7 @@
 import itertools
 import os
 import random
-from pathlib import Path
 
-import dascore as dc
 import h5py
 import numpy as np
 import pytest
@@ -103,37 +101,5 @@ def test_a_file_that_changes_while_it_is_read_is_an_error(tmp_path, monkeypatch)
 def test_an_address_with_an_unknown_member_is_not_used(tmp_path):
     (tmp_path / "a").write_bytes(bytes(100))
     address = {"dtype": "<i2", "offset": 0, "strides": [2], "codec": "zfp"}
-    with pytest.raises(sh.SourceError, match="DASCore"):
+    with pytest.raises(sh.SourceError, match="no known format"):
         read_samples(stored(tmp_path / "a", address, {"time": 50}), {})
-
-
-@pytest.mark.skipif("SPOOLHOUSE_CORPUS" not in os.environ, reason="needs real files")
-@pytest.mark.filterwarnings("ignore")
-def test_real_files_read_as_in_dascore_or_are_refused_by_name(tmp_path):
-    archive = Path(os.environ["SPOOLHOUSE_CORPUS"], "real")
-    spool = sh.spool(archive, index=tmp_path).update()
-    contents = spool.get_contents()
-    same, different, refused = set(), set(), {}
-    for position, row in contents.drop_duplicates("path", keep=False).iterrows():
-        one = spool[position : position + 1]
-        try:
-            whole = one[0]
-        except sh.SourceError as error:
-            refused[row.path] = str(error)
-            continue
-        part = {d: (n // 3, n // 2 + 1) for d, n in zip(whole.dims, whole.shape, strict=True)}
-        cut = one.select(**part, samples=True)[0].data
-        np.testing.assert_array_equal(cut, whole.data[tuple(slice(*part[d]) for d in whole.dims)])
-        try:
-            theirs = np.asarray(dc.read(archive / row.path)[0].data)
-        except Exception:
-            continue
-        theirs = theirs.astype(theirs.dtype.newbyteorder("="))
-        if whole.data.dtype == theirs.dtype and np.array_equal(whole.data, theirs, equal_nan=True):
-            same.add(row.file_format)
-        else:
-            different.add(Path(row.path).name)
-    # DASCore misreads these two, as docs/formats.md explains. test/peers judges our samples.
-    assert different == {"valencia_febus_example.h5", "DASDMSShot00_20230328155653619.das"}
-    assert all(path in message for path, message in refused.items())
-    assert {"PRODML", "TDMS", "TERRA15", "OptoDAS", "Silixa_H5"} <= same, refused

@@ -62,7 +62,7 @@ def served(folder, handler=RangedFiles):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The folder, the samples of the event, and a patch that only DASCore can give whole."""
+    """The folder, the samples of the event, and a patch with an uneven coord."""
     folder = tmp_path_factory.mktemp("site")
     arrays = [
         write_prodml(folder / f"arm #1/{n}.h5", 10 * n + np.arange(1000) / 100, **storage)[0]

@@ -15,7 +15,6 @@ from archives import assert_same_patch, at, make_patch, without_addresses, write
 from dascore.exceptions import CoordMergeError, InvalidSpoolError, ParameterError
 
 import spoolhouse as sh
-from spoolhouse._samples import dascore_reader
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +154,7 @@ def test_a_split_piece_needs_neither_node_nor_the_index(folder, patches, tmp_pat
 def test_a_file_that_has_changed_or_gone_says_to_update(tmp_path):
     spool = sh.spool(write(tmp_path, [make_patch(0), make_patch(2), make_patch(4)])).update()
     (tmp_path / "000.h5").unlink()
-    os.utime(tmp_path / "001.h5", ns=(1, 1))
+    (tmp_path / "001.h5").write_bytes((tmp_path / "002.h5").read_bytes())
     with pytest.raises(sh.SourceChangedError, match=r"000.h5 has gone .* Update"):
         spool[0]
     with pytest.raises(sh.SourceChangedError, match=r"001.h5 has changed .* Update"):
@@ -235,9 +234,8 @@ def test_each_array_of_a_file_is_its_own(tmp_path):
         np.testing.assert_array_equal(patch.data, samples)
 
 
-@pytest.mark.parametrize("reader", ["address", "dascore", "dascore in part"])
-def test_a_gap_inside_a_file(tmp_path, monkeypatch, reader):
-    monkeypatch.setattr(dascore_reader, "_BYTES_WORTH_SKIPPING", 0 if "part" in reader else np.inf)
+@pytest.mark.parametrize("reader", ["address", "scan"])
+def test_a_gap_inside_a_file(tmp_path, reader):
     (samples,) = write_prodml(tmp_path / "a.h5", np.r_[0:100, 300:400] / 100)
     whole = sh.spool(tmp_path) if reader == "address" else without_addresses(tmp_path).spool()
     spool = whole.select(time=(at(0.9), at(3.19)), distance=(2, 6))
@@ -247,27 +245,16 @@ def test_a_gap_inside_a_file(tmp_path, monkeypatch, reader):
         assert after.get_coord("time").min() == at(3)
 
 
-def test_dascore_reads_a_large_file_only_in_part(tmp_path, monkeypatch):
-    (samples,) = write_prodml(tmp_path / "a.h5", np.arange(3000) / 100, channels=200)
-    shapes, read = [], dc.read
-    spy = lambda *a, **k: [shapes.append(p.shape) or p for p in read(*a, **k)]  # noqa: E731
-    monkeypatch.setattr(dc, "read", spy)
-    (patch,) = without_addresses(tmp_path).select(time=(at(10), at(10.99))).spool()
-    np.testing.assert_array_equal(patch.data, samples[1000:1100])
-    assert shapes == [(100, 200)]
-
-
 def test_a_restart_is_merged_across(tmp_path):
     halves = [write_prodml(tmp_path / f"{n}.h5", n + np.arange(100) / 100)[0] for n in (0, 1)]
     (patch,) = sh.spool(tmp_path).chunk(time=None)
     np.testing.assert_array_equal(patch.data, np.concatenate(halves))
 
 
-def test_an_array_that_dascore_misreads_is_right_or_an_error_that_names_the_file(tmp_path):
+def test_an_array_that_dascore_misreads_is_right(tmp_path):
     (samples,) = write_prodml(tmp_path / "loci.h5", np.arange(50) / 100, stated_channels=4)
     np.testing.assert_array_equal(sh.spool(tmp_path)[0].data, samples)
-    with pytest.raises(sh.SourceError, match=r"loci\.h5"):
-        without_addresses(tmp_path).spool()[0]
+    np.testing.assert_array_equal(without_addresses(tmp_path).spool()[0].data, samples)
 
 
 def test_it_shows_itself(spool):

@@ -146,10 +146,12 @@ def test_a_year_opens_with_no_file_read_and_a_slice_reads_only_its_own(empty, tm
     with (tmp_path / "200").open("wb") as file:
         file.seek(4 * 1000)
         file.write(np.arange(8, dtype="<i2").tobytes())
-    time = {"kind": "time", "step": MS, "count": rows}
+    time, found = {"kind": "time", "step": MS, "count": rows}, (tmp_path / "200").stat()
     empty.append(
         {
             "source_path": tmp_path / str(day),
+            "size_bytes": found.st_size,
+            "mtime_ns": found.st_mtime_ns,
             "dims": ["time", "distance"],
             "shape": [rows, 2],
             "array_address": {"dtype": "<i2", "offset": 0, "strides": [4, 2]},

@@ -12,6 +12,7 @@ import {
   storedNumericAxis,
 } from "./common/axis.js";
 import { headerConflicts } from "./common/conflicts.js";
+import { coordAddress, withAddress } from "./common/coord-values.js";
 import type { Hdf5Format } from "./common/hdf5-patch.js";
 import { gaugeLength, measuredIn, strainFactor } from "./common/strain.js";
 import { cappedRuns, type TimeRuns } from "./common/time-runs.js";
@@ -95,12 +96,11 @@ function axisOf(header: Group, range: Group, dim: string, count: number, units?:
     return regularNumericAxis(dim, { first: range.numberAt("min") * step, step, count, units });
   }
   // Channels may be decimated, or come from several stretches of the fibre.
-  const channels = header.requiredDataset("channels").floats();
-  return storedNumericAxis(
-    dim,
-    channels.map((channel) => channel * step),
-    { units },
-  );
+  const channels = header.requiredDataset("channels");
+  const distances = channels.floats().map((channel) => channel * step);
+  const stored = coordAddress(channels, [dim]);
+  const address = stored && { ...stored, result: "float64" as const, scale: step };
+  return withAddress(storedNumericAxis(dim, distances, { units }), address);
 }
 
 /**

@@ -12,6 +12,7 @@ import {
   storedTimeAxis,
   type TemporalCoord,
 } from "./common/axis.js";
+import { withAddress } from "./common/coord-values.js";
 import { findRuns, JITTER, usualStep } from "./common/time-gaps.js";
 import { cappedRuns, singleRun, type TimeRuns } from "./common/time-runs.js";
 
@@ -30,12 +31,12 @@ export function scanSentek(file: SourceFile): ScannedSource | undefined {
     throw new Error(`the Sentek file is cut short: it has ${file.size} of ${size} bytes`);
   }
   const distance = storedNumericAxis("distance", floatsAt(file, HEADER_VALUES, sensors));
+  withAddress(distance, { dtype: "<f4", offset: 4 * HEADER_VALUES, strides: [4] });
   const time = timeRuns(baseTime(file.name), floatsAt(file, HEADER_VALUES + sensors, readings));
   const attrs = { data_type: isRate ? "strain_rate" : "strain" };
-  // The samples end the file, one reading after another.
+  // The samples follow the times, one reading after another.
   const offset = size - 4 * sensors * readings;
-  const arrayAddress =
-    size === file.size ? { dtype: "<f4", offset, strides: [4, 4 * sensors] } : undefined;
+  const arrayAddress = { dtype: "<f4", offset, strides: [4, 4 * sensors] };
   const patches = patchesOf(
     { path: "the Sentek file", shape: [sensors, readings], arrayAddress },
     { dims: ["distance", "time"], time, attrs, coords: { distance } },

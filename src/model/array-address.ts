@@ -2,6 +2,7 @@
 import { counted, quoted } from "../wording.js";
 import { MAX_PATH_LENGTH } from "./limits.js";
 import { arrayOf } from "./runs.js";
+import { compareText } from "./text-order.js";
 import {
   expected,
   readCount,
@@ -35,6 +36,22 @@ export interface ArrayAddress {
   scale?: number;
   /** Added after the scale. */
   shift?: number;
+  /** By name: where the values are of coords that are not even. */
+  coords?: Record<string, CoordAddress>;
+}
+
+/** That of an array along the coord's dims. */
+export interface CoordAddress extends Omit<ArrayAddress, "coords" | "file" | "miniseed"> {
+  /** For times and durations: the nanoseconds in each unit of the stored values. */
+  tick?: number;
+}
+
+/** Whole numbers are multiplied exactly, and floats as 64-bit floats, rounding halves to even. */
+export function ticksToNs(value: number | bigint, tick: number, isFloat: boolean): bigint {
+  if (!isFloat) return BigInt(value) * BigInt(tick);
+  const nanoseconds = Number(value) * tick;
+  const rounded = Math.round(nanoseconds);
+  return BigInt(rounded - nanoseconds === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded);
 }
 
 const DTYPE = /^(\|(b1|[iu]1)|[<>]([iuf][248]|c8|c16))$/;
@@ -109,13 +126,11 @@ const RECORDS: Readers = {
   count: readCount,
 };
 
-const MEMBERS: Readers = {
-  file: matching(/^(?!\.\.?$)[^/\\\0]+$/, "the name of a file directly in the folder"),
+const SHARED: Readers = {
   dtype: matching(DTYPE, 'a type with its byte order, such as "<i2", ">f4" or "|u1"'),
   offset: readCount,
   strides: readShape,
   dataset: matching(/^\/[^\0]+$/, 'a path from the root, such as "/data"'),
-  miniseed: (value) => readMembers(value, RECORDS, ...Object.keys(RECORDS)),
   blocks: (value) => readMembers(value, BLOCKS, "length"),
   result: matching(/^float(32|64)$/, '"float32" or "float64"'),
   missing: readMissing,
@@ -123,8 +138,34 @@ const MEMBERS: Readers = {
   shift: readFinite,
 };
 
-export function readArrayAddress(value: unknown): ArrayAddress {
-  const address = readMembers(value, MEMBERS, "dtype") as unknown as ArrayAddress;
+const OF_COORD: Readers = { ...SHARED, tick: readCount };
+
+function readCoordAddresses(value: unknown): Record<string, CoordAddress> {
+  const entries = Object.entries(readObject(value)).sort(([a], [b]) => compareText(a, b));
+  return Object.fromEntries(
+    entries.map(([name, address]) => {
+      try {
+        return [name, readAddress(address, OF_COORD)];
+      } catch (error) {
+        throw within(error, name);
+      }
+    }),
+  );
+}
+
+export const FILE_NAME = /^(?!\.\.?$)[^/\\\0]+$/;
+
+const OF_ARRAY: Readers = {
+  file: matching(FILE_NAME, "the name of a file directly in the folder"),
+  ...SHARED,
+  miniseed: (value) => readMembers(value, RECORDS, ...Object.keys(RECORDS)),
+  coords: readCoordAddresses,
+};
+
+export const readArrayAddress = (value: unknown): ArrayAddress => readAddress(value, OF_ARRAY);
+
+function readAddress(value: unknown, members: Readers): ArrayAddress {
+  const address = readMembers(value, members, "dtype") as unknown as ArrayAddress;
   const { dtype, offset, strides, dataset, miniseed, blocks, result, missing, scale, shift } =
     address;
   if (miniseed && (dataset ?? blocks ?? result) !== undefined) {

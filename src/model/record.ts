@@ -35,6 +35,9 @@ export type Coord =
   | CoordOf<"numeric", number, number>
   | CoordOf<"str", string, never>;
 
+/** The `hash` of an uneven coord that corrections have reversed: its greatest value became its least. */
+export const MIRRORED = "mirrored";
+
 export type CoordKind = Coord["kind"];
 
 /** What the index knows of one array in one source. */

@@ -4,6 +4,7 @@ import { PROMOTED_ATTRS } from "./record.js";
 export const STREAM_ATTRS: readonly string[] = [
   ...PROMOTED_ATTRS,
   "data_units",
+  "variable",
   "instrument_id",
   "gauge_length",
   "gauge_length_units",

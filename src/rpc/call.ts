@@ -86,7 +86,11 @@ export class Call {
   }
 
   async #follow(steps: Step[]): Promise<unknown> {
-    let result: unknown = { ...library, ask: this.#ask.bind(this) };
+    let result: unknown = {
+      ...library,
+      sampleReading: () => import("./samples.js"),
+      ask: this.#ask.bind(this),
+    };
     for (const [name, ...values] of steps) {
       if (!(name in Object(result))) throw new Error(`The library has no ${name}.`);
       const member = (result as Record<string, unknown>)[name];

@@ -52,7 +52,16 @@ export function frame(message: object, arrow: readonly Uint8Array[] = []): Uint8
 const isArrowBatch = (part: unknown): part is Arrow.RecordBatch =>
   typeof (part as Arrow.RecordBatch | undefined)?.getChildAt === "function";
 
+/** An answer that has bytes with it, which Python takes as a pair. */
+export class Bytes {
+  constructor(
+    readonly about: unknown,
+    readonly chunks: Uint8Array[],
+  ) {}
+}
+
 export async function partFrame(id: number, part: unknown): Promise<Uint8Array[]> {
+  if (part instanceof Bytes) return frame({ id, about: part.about }, part.chunks);
   if (!isArrowBatch(part)) return frame({ id, part: part ?? null });
   const { ipcChunks } = await import("../api/arrow-ipc.js");
   return frame({ id }, await ipcChunks(part));

@@ -1,6 +1,6 @@
 /** The index may have corrected a coord. See "Coords" in spec/addresses.md. */
 import { earlier, later } from "../model/interval.js";
-import type { Coord, PatchRecord } from "../model/record.js";
+import { type Coord, MIRRORED, type PatchRecord } from "../model/record.js";
 import { INT64_MIN } from "../model/time.js";
 import { quoted } from "../wording.js";
 import type { CoordArray } from "./jobs.js";
@@ -40,8 +40,6 @@ export function asIndexed(values: CoordArray, record: PatchRecord, name: string)
     scale === 1 ? since : BigInt(Math.round(Number(since) * scale));
   return values.map((time) => (isKnown(time) ? BigInt(min) + moved(time - BigInt(low)) : time));
 }
-
-const MIRRORED = "mirrored";
 
 const kindOf = ({ kind }: Coord) =>
   kind === "str" ? Array : kind === "numeric" ? Float64Array : BigInt64Array;

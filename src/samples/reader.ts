@@ -6,8 +6,10 @@
  *     await reader.close();
  */
 import { randomUUID } from "node:crypto";
+import { fileURLToPath } from "node:url";
 import pMap from "p-map";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { FILE_NAME } from "../model/array-address.js";
 import { groupBy } from "../model/group-by.js";
 import type { Attr } from "../model/record.js";
 import { arrayOf } from "../model/runs.js";
@@ -26,6 +28,8 @@ import { locationIn } from "../sources/locations.js";
 import { SourceReader } from "../sources/source-reader.js";
 import type { AccessOptions } from "../store/store.js";
 import { quoted } from "../wording.js";
+import { CheckedFiles } from "./checked-files.js";
+import { coordAsArray } from "./coord-address.js";
 import { asIndexed } from "./corrected-coord.js";
 import { readFlatAddress } from "./flat.js";
 import type { Answer, CoordArray, Job } from "./jobs.js";
@@ -58,6 +62,7 @@ const SOURCES_AT_ONCE = 8;
 export class SampleReader {
   readonly #options: ReaderOptions;
   readonly #files: SourceReader;
+  readonly #checked = new CheckedFiles();
   #threads: Promise<ReadThreads> | undefined;
   /** Counts the reads that failed, after each of which the threads forget their scans. */
   #failures = 0;
@@ -111,9 +116,13 @@ export class SampleReader {
       coord.count ?? shapeOf(record)[record.dims?.indexOf(coord.dims?.[0] ?? name) ?? -1];
     const even = evenValues(coord, count);
     if (even) return even;
-    const [values] = await this.#answer(patch, [{ wants: "coord", record, name }], signal);
+    const array = coordAsArray(record, name);
+    const job: Job = { wants: "coord", record, name };
+    const found = array
+      ? await this.read({ record: array.record, path }, {}, signal)
+      : (await this.#answer(patch, [job], signal))[0];
     try {
-      return asIndexed(values as CoordArray, record, name);
+      return asIndexed(array?.valuesOf(found as Samples) ?? (found as CoordArray), record, name);
     } catch (error) {
       throw cannotRead(path, messageOf(error));
     }
@@ -132,7 +141,8 @@ export class SampleReader {
 
   /** The jobs are all on one version of one file. */
   async #answer(patch: StoredPatch, jobs: Job[], signal?: AbortSignal): Promise<Answer[]> {
-    const { record, path } = patch;
+    const { record } = patch;
+    const path = patch.path.startsWith("file://") ? fileURLToPath(patch.path) : patch.path;
     if (jobs.length === 0) return [];
     const file = fileOf(patch);
     const location = file === undefined ? path : locationIn(path, file);
@@ -142,7 +152,10 @@ export class SampleReader {
     // The check comes last, since a file may be rewritten while it is read.
     const check = async () => {
       try {
-        if (isStamped(record)) await checkSource(this.#files, path, record, file);
+        if (!isStamped(record)) return;
+        const full = () => checkSource(this.#files, path, record, file);
+        // The fingerprint of a folder's file covers a second file too.
+        await (file === undefined ? this.#checked.check(path, versionOf(patch), full) : full());
       } catch (error) {
         this.#failures++;
         throw error;
@@ -150,11 +163,15 @@ export class SampleReader {
     };
     let answers: Answer[];
     try {
-      answers = await this.#run(patch, location, jobs, signal);
+      answers = await this.#run({ record, path }, location, jobs, signal);
     } catch (error) {
       signal?.throwIfAborted();
       await check();
-      throw error instanceof SpoolhouseError ? error : cannotRead(path, messageOf(error), error);
+      const failure =
+        error instanceof SpoolhouseError ? error : cannotRead(path, messageOf(error), error);
+      if (isStamped(record) || failure.code !== "unreadable") throw failure;
+      // The scan stands in for the check, so its failure may well mean another file.
+      throw new SpoolhouseError("source-changed", failure.message, { cause: error });
     }
     await check();
     return answers;
@@ -188,7 +205,7 @@ function fileOf({ record }: StoredPatch): string | undefined {
   const isFolder = FOLDER_FORMATS.includes(record.source_format ?? "");
   const name =
     record.array_address?.file ?? (isFolder ? arrayOf(record.source_patch_id).arrayId : undefined);
-  if (name === undefined || /^(?!\.\.?$)[^/\\\0]+$/.test(name)) return name;
+  if (name === undefined || FILE_NAME.test(name)) return name;
   throw invalidInput(`${quoted(name)} is not the name of a file in ${record.source_path}.`);
 }
 

@@ -21,6 +21,7 @@ test.each(["a disk", "a web server", "a web server that ignores ranges"])(
     const ignoresRanges = place.endsWith("ranges");
     const root = place === "a disk" ? FILES : (await webServer(FILES, { ignoresRanges })).url;
     for (const { name, file, ranges, dtype, samples, ...fields } of VECTORS) {
+      if (!samples) continue;
       const { record } = patchAt(join(FILES, file), fields);
       const found = await reader.read({ record, path: `${root}/${file}` }, ranges);
       const text = Array.from<number | bigint>(found.data);
@@ -29,6 +30,18 @@ test.each(["a disk", "a web server", "a web server that ignores ranges"])(
     }
   },
 );
+
+test("the vectors of coords", async () => {
+  for (const { name, file, values, coords, ...fields } of VECTORS) {
+    if (!values) continue;
+    const [[coordName, coord]] = Object.entries(coords) as [[string, Record<string, string>]];
+    const number = coord.kind === "numeric" ? Number : BigInt;
+    const typed = { ...coord, min: number(coord.min!), max: number(coord.max!) };
+    const patch = patchAt(join(FILES, file), { ...fields, coords: { [coordName]: typed } });
+    const found = await reader.readCoord(patch, coordName);
+    expect([name, [...found]]).toEqual([name, values.split(" ").map(number)]);
+  }
+});
 
 const axis = fc
   .record({

@@ -106,7 +106,9 @@ class _Process:
                 while True:
                     text_size, arrow_size = _LENGTHS.unpack(self._take(_LENGTHS.size))
                     message = decode(self._take(text_size).to_pybytes())
-                    if arrow_size:
+                    if "about" in message:
+                        message["part"] = message["about"], self._take(arrow_size)
+                    elif arrow_size:
                         message["part"] = self._take(arrow_size)
                     if inbox := self.inboxes.get(message["id"]):
                         inbox.put(message)

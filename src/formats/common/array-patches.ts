@@ -1,10 +1,12 @@
+import type { CoordAddress } from "../../model/array-address.js";
 import type { Attr, Coord } from "../../model/record.js";
 import { type RunRows, runId } from "../../model/runs.js";
 import { readThrough } from "../../model/samples/address-reads.js";
-import type { Decoder } from "../../model/samples/samples.js";
+import { type Decoder, sizeOf } from "../../model/samples/samples.js";
 import type { ScannedAddress, ScannedPatch } from "../../model/scanner.js";
 import { quoted } from "../../wording.js";
-import type { TimeRuns } from "./time-runs.js";
+import { isUneven, notedAddress } from "./coord-values.js";
+import { type TimeRuns, timeAddress } from "./time-runs.js";
 
 /** An array of samples in a file, such as an HDF5 dataset. `path` names it in errors. */
 export interface StoredArray {
@@ -39,6 +41,33 @@ export interface ArrayDescription {
 
 /** One patch for each run of the array. Every format that is built on HDF5 makes its patches here. */
 export function patchesOf(data: StoredArray, array: ArrayDescription): ScannedPatch[] {
+  const patches = runsOf(data, array);
+  for (const [at, patch] of patches.entries()) {
+    const coords = patch.array_address && coordAddresses(patch, array, at);
+    if (coords) patch.array_address = { ...patch.array_address!, coords };
+  }
+  return patches;
+}
+
+/** Of the uneven coords that lie along the patch's dims, where those are known. */
+function coordAddresses(
+  { dims, shape, coords }: ScannedPatch,
+  array: ArrayDescription,
+  run: number,
+) {
+  let found: Record<string, CoordAddress> | undefined;
+  for (const name in coords) {
+    const coord = coords[name]!;
+    const lengths = isUneven(coord) && coord.dims?.map((dim) => shape[dims.indexOf(dim)]!);
+    if (!lengths || sizeOf(lengths) !== coord.count) continue;
+    const stated = array.coords[name];
+    const address = stated ? notedAddress(stated) : timeAddress(array.time!, run);
+    if (address) found = { ...found, [name]: address };
+  }
+  return found;
+}
+
+function runsOf(data: StoredArray, array: ArrayDescription): ScannedPatch[] {
   const { id = "0", dims, shape = data.shape, time } = array;
   if (shape.length !== dims.length) throw wrongShape(data, dims);
   const attrs: Record<string, Attr> = time?.hiddenGaps

@@ -4,7 +4,8 @@ import type { Coord } from "../../model/record.js";
 import { type CoordByRun, coordByRun } from "./array-patches.js";
 import { storedNumericAxis, storedTimeAxis } from "./axis.js";
 import { type TimeEncoding, timeEncodingOf } from "./cf-time.js";
-import { decodedDtype, decoderOf } from "./cf-values.js";
+import { decodedDtype, decoderOf, isPacked } from "./cf-values.js";
+import { coordAddress, withAddress } from "./coord-values.js";
 import { storedCoord } from "./hdf5-patch.js";
 import { timesIn } from "./hdf5-times.js";
 import type { StoredTimes } from "./time-runs.js";
@@ -35,7 +36,14 @@ export function decodedCoord(dims: string[], variable: Dataset): Coord | CoordBy
     );
   }
   const options = { units: variable.text("units"), dtype: decodedDtype(variable) };
-  return coordByRun(layout, decodedNumbers(variable), (numbers) =>
-    storedNumericAxis(dims, numbers, options),
-  );
+  const values = decodedNumbers(variable);
+  const coord = coordByRun(layout, values, (numbers) => storedNumericAxis(dims, numbers, options));
+  return withAddress(coord, plainAddress(variable, values, dims));
+}
+
+/** That of a variable which decoding leaves as it is stored. */
+export function plainAddress(variable: Dataset, decoded: Float64Array, dims: string[]) {
+  const isPlain = decodedDtype(variable) === variable.dtype && !isPacked(variable);
+  const isMasked = decoded.some(Number.isNaN);
+  return isPlain && !isMasked ? coordAddress(variable, dims) : undefined;
 }

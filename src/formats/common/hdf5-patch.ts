@@ -4,6 +4,7 @@ import type { Coord } from "../../model/record.js";
 import type { ScannedSource } from "../../model/scanner.js";
 import { type CoordByRun, coordByRun } from "./array-patches.js";
 import { type NumericCoord, storedNumericAxis, stringAxis } from "./axis.js";
+import { coordAddress, withAddress } from "./coord-values.js";
 
 /** Given a file's root group. Undefined for a file of another format. */
 export type Hdf5Format = (root: Group) => ScannedSource | undefined;
@@ -12,9 +13,10 @@ export type Hdf5Format = (root: Group) => ScannedSource | undefined;
 export function storedCoord(dims: string[], dataset: Dataset, units?: string): Coord | CoordByRun {
   const { dtype, shape } = dataset;
   if (dtype) {
-    return coordByRun({ dims, shape }, dataset.floats(), (numbers) =>
+    const coord = coordByRun({ dims, shape }, dataset.floats(), (numbers) =>
       storedNumericAxis(dims, numbers, { units, dtype }),
     );
+    return withAddress(coord, coordAddress(dataset, dims));
   }
   return coordByRun({ dims, shape }, dataset.values(), (values) =>
     otherCoord(dims, Array.from(values)),

@@ -22,7 +22,7 @@ export function timesIn(dataset: Dataset, toTime: (value: Stored) => Nanoseconds
     for (let at = 0; at < times.length; at++) times[at] = toTime(numbers[at]!);
     return times;
   }
-  return { count, read, chunkRows: Math.ceil(dataset.packedBytes / 8) };
+  return { count, read, dataset, chunkRows: Math.ceil(dataset.packedBytes / 8) };
 }
 
 /** From float seconds since 1970. */

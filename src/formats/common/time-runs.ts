@@ -1,5 +1,7 @@
 /** Turns an array's stored times into its unbroken runs, each with its own time coord. */
 
+import type { Dataset } from "../../hdf5/node.js";
+import { type CoordAddress, ticksToNs } from "../../model/array-address.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { RunRows } from "../../model/runs.js";
 import { evenValues } from "../../model/samples/even-values.js";
@@ -12,7 +14,7 @@ import {
   storedTimeAxis,
   type TemporalCoord,
 } from "./axis.js";
-import { notedValues, withValues } from "./coord-values.js";
+import { coordAddress, notedValues, withValues } from "./coord-values.js";
 import {
   findRuns,
   isOnTime,
@@ -43,6 +45,8 @@ export interface StoredTimes extends TimeReader {
   kind?: TemporalCoord["kind"];
   /** The `rounding` of `storedTimeAxis`, for times of this size. By default that of floats. */
   rounding?(times: BigInt64Array): number;
+  /** What they are read from, if that is one dataset. */
+  dataset?: Dataset;
 }
 
 export interface TimeRun extends RunRows {
@@ -55,6 +59,26 @@ export interface TimeRuns {
   runs: TimeRun[];
   /** How many gaps lie inside the only run, if there were too many to index. */
   hiddenGaps?: number;
+  dataset?: Dataset | undefined;
+}
+
+/** The nanoseconds in each unit that files count time in, from a nanosecond to a day. */
+const TICKS = [1, 1e3, 1e6, 1e9, 6e10, 3.6e12, 8.64e13];
+
+/** Where an uneven run's times are, if what a reader makes of that gives every one of them exactly. */
+export function timeAddress({ runs, dataset }: TimeRuns, run: number): CoordAddress | undefined {
+  const { from, to, time } = runs[run]!;
+  const address = dataset && to - from <= SMALL_ARRAY && coordAddress(dataset, ["time"]);
+  const times = address ? (notedValues(time) as ArrayLike<Nanoseconds> | undefined) : undefined;
+  if (!address || !times || to > dataset.count) return undefined;
+  const stored = Array.from<number | bigint>(dataset.numbers(from, to));
+  if (!stored.every((value) => Number.isFinite(Number(value)))) return undefined;
+  const tick = TICKS.find((tick) => {
+    const toNs = (value: number | bigint) => ticksToNs(value, tick, address.dtype[1] === "f");
+    const origin = times[0]! - toNs(stored[0]!);
+    return stored.every((value, row) => origin + BigInt.asIntN(64, toNs(value)) === times[row]);
+  });
+  return tick === undefined ? undefined : { ...address, tick };
 }
 
 export function singleRun(time: TemporalCoord): TimeRuns {
@@ -93,6 +117,10 @@ export function cappedRuns(
  * refine it.
  */
 export function runsAtStep(stored: StoredTimes, stated: number, isNominal = false): TimeRuns {
+  return { ...runsNearStep(stored, stated, isNominal), dataset: stored.dataset };
+}
+
+function runsNearStep(stored: StoredTimes, stated: number, isNominal: boolean): TimeRuns {
   const { count } = stored;
   if (count === 0) return wholeAxis(stored);
   const endsAgree = isOnTime(
@@ -114,6 +142,10 @@ export function runsAtStep(stored: StoredTimes, stated: number, isNominal = fals
  * if `storedTimeAxis` finds one, or if its times are all within `slack` steps of a line.
  */
 export function runsOfStoredTimes(stored: StoredTimes, slack = 0): TimeRuns {
+  return { ...measuredRuns(stored, slack), dataset: stored.dataset };
+}
+
+function measuredRuns(stored: StoredTimes, slack: number): TimeRuns {
   const times = cached(stored);
   const sample = sampleOf(times);
   const step = usualStep(sample);

@@ -14,6 +14,7 @@ import { attributesOf, type Hdf5Format } from "../common/hdf5-patch.js";
 import { runsOfStoredTimes, type TimeRuns } from "../common/time-runs.js";
 import { hasBareEpochSeconds } from "../h5-simple.js";
 import { decodedAddress } from "./array-address.js";
+import { variableDecoder } from "./decode.js";
 import { tiedCoord, tiedCoordsOf, tiedRuns } from "./tie-points.js";
 
 const BOOKKEEPING =
@@ -37,7 +38,7 @@ export const netcdf: Hdf5Format = (root) => {
   if (!isCf && (!hasNetcdfMarks(root) || hasBareEpochSeconds(root))) return undefined;
   const scopes = scopesUnder([root], new Set());
   const patches = scopes.flatMap((scope) =>
-    dataVariables(scope[0]).flatMap((data) => patchesIn(scope, data)),
+    dataVariables(scope[0]).flatMap((data, _, all) => patchesIn(scope, data, all.length > 1)),
   );
   const version = scopes.map(([group]) => cfVersion(group)).find(Boolean) ?? "4";
   return { format: "NETCDF_CF", version, patches };
@@ -112,7 +113,7 @@ function scalesOf(scope: Scope, variable: Dataset): Dataset[] {
   });
 }
 
-function patchesIn(scope: Scope, data: Dataset): ScannedPatch[] {
+function patchesIn(scope: Scope, data: Dataset, isOneOfSeveral: boolean): ScannedPatch[] {
   const scales = scalesOf(scope, data);
   const dims = scales.map((scale) => scale.name);
   const lengthOf = (dim: string) => data.shape[dims.indexOf(dim)]!;
@@ -141,12 +142,17 @@ function patchesIn(scope: Scope, data: Dataset): ScannedPatch[] {
     const isSpelt = variable.characters() && !dims.includes(along.at(-1)!);
     coords.set(nameOf(variable), variableCoord(isSpelt ? along.slice(0, -1) : along, variable));
   }
-  return patchesOf(addressed(data, decodedAddress(data)), {
+  const stored = { ...addressed(data, decodedAddress(data)), decoder: variableDecoder(data) };
+  return patchesOf(stored, {
     id: data.path.slice(1).replace(RENAMED, ""),
     dims,
     time,
     coords: Object.fromEntries(coords),
-    attrs: attrsOf([["data_units", data.text("units")], ...attributesOf(data, BOOKKEEPING)]),
+    attrs: attrsOf([
+      ["data_units", data.text("units")],
+      ...attributesOf(data, BOOKKEEPING),
+      ...(isOneOfSeveral ? [["variable", nameOf(data)] as const] : []),
+    ]),
   });
 }
 

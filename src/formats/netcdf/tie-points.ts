@@ -1,6 +1,6 @@
 /**
  * Coordinates that are stored as a few tie points joined by straight lines, as CF 1.9 allows and
- * xdas writes. They are never expanded, since a year of times is a few numbers.
+ * xdas writes. A scan never expands them, since a year of times is a few numbers.
  */
 import { type Dataset, type Group, required } from "../../hdf5/node.js";
 import type { Coord, Nanoseconds } from "../../model/record.js";
@@ -15,6 +15,7 @@ import {
 } from "../common/axis.js";
 import { decodedNumbers, encodedTimes } from "../common/cf-coords.js";
 import { timeEncodingOf, timeUnit } from "../common/cf-time.js";
+import { withValues } from "../common/coord-values.js";
 import { GapDetector, JITTER } from "../common/time-gaps.js";
 import { cappedRuns, singleRun, type TimeRuns } from "../common/time-runs.js";
 
@@ -77,14 +78,16 @@ export function tiedCoord(tied: TiedCoord, count: number): (run?: RunRows) => Co
   );
   const units = tied.values.text("units");
   return (run = whole) => {
-    const { rows, values } = within(ties, run, (a, b, share) => a + (b - a) * share);
+    const { rows, values } = within(ties, run, betweenNumbers);
     const [first, count] = [values[0]!, run.to - run.from];
     const step = (values.at(-1)! - first) / (count - 1);
     const agrees = (row: number, i: number) =>
       i === 0 || Math.abs((values[i]! - values[i - 1]!) / (row - rows[i - 1]!) / step - 1) <= 0.001;
     return count > 1 && rows.every(agrees)
       ? regularNumericAxis(tied.dim, { first, step, count, units })
-      : { ...storedNumericAxis(tied.dim, values, { units }), count, step: null };
+      : withValues({ ...storedNumericAxis(tied.dim, values, { units }), count, step: null }, () =>
+          expanded({ rows, values }, betweenNumbers),
+        );
   };
 }
 
@@ -139,6 +142,22 @@ function tiesOf<T>(
   return ties;
 }
 
+const betweenNumbers = (a: number, b: number, share: number) => a + (b - a) * share;
+const betweenTimes = (a: Nanoseconds, b: Nanoseconds, share: number) =>
+  a + BigInt(Math.round(Number(b - a) * share));
+
+/** A value for every row, from the first tie point to the last. */
+function expanded<T>({ rows, values }: Ties<T>, between: (a: T, b: T, share: number) => T): T[] {
+  const all = values.slice(0, 1);
+  for (let tie = 1; tie < rows.length; tie++) {
+    const length = rows[tie]! - rows[tie - 1]!;
+    for (let row = 1; row < length; row++)
+      all.push(between(values[tie - 1]!, values[tie]!, row / length));
+    all.push(values[tie]!);
+  }
+  return all;
+}
+
 /** The tie points of some rows, with one interpolated at each end that has none. */
 function within<T>(
   { rows, values }: Ties<T>,
@@ -165,11 +184,7 @@ function within<T>(
 
 /** Joined files leave tie points that jitter around one line, which is still a step. */
 function timeAxis(dim: string, ties: TimeTies, run: RunRows, usual = 0): TemporalCoord {
-  const { rows, values } = within(
-    ties,
-    run,
-    (a, b, share) => a + BigInt(Math.round(Number(b - a) * share)),
-  );
+  const { rows, values } = within(ties, run, betweenTimes);
   const count = run.to - run.from;
   const axis = { ...storedTimeAxis(dim, values, ties.kind), count };
   if (count === 1) return { ...axis, step: BigInt(Math.round(usual)) || null };
@@ -177,8 +192,6 @@ function timeAxis(dim: string, ties: TimeTies, run: RunRows, usual = 0): Tempora
   const step = Number(span) / (count - 1);
   const isNear = (row: number, i: number) =>
     Math.abs(Number(values[i]! - values[0]!) / step - (row - run.from)) <= JITTER / 2;
-  return {
-    ...axis,
-    step: rows.every(isNear) ? stepOver(span, count - 1, floatRounding(values)) : null,
-  };
+  const even = rows.every(isNear) ? stepOver(span, count - 1, floatRounding(values)) : null;
+  return withValues({ ...axis, step: even }, () => expanded({ rows, values }, betweenTimes));
 }

@@ -4,15 +4,15 @@ import { coordsMovedBy, type NumberedRule, type Rule } from "../../catalog/featu
 import { noRows, type RowMask, without } from "../../encode/masks.js";
 import { rowsWhoseJson } from "../../encode/own-values.js";
 import {
-  nullVector,
   type RowBatch,
   repeated,
   type TextVector,
+  textVector,
   type Vector,
   valueAt,
 } from "../../encode/records/rows.js";
 import { COORD_TYPES, type CoordField, coordKey } from "../../model/keys.js";
-import type { CoordKind } from "../../model/record.js";
+import { type CoordKind, MIRRORED } from "../../model/record.js";
 import { INT64_MAX, INT64_MIN, parseDuration, TIME_MAX, TIME_MIN } from "../../model/time.js";
 import { parseMeasure } from "../../read/selectors/numbers.js";
 import { bareUnitFor, unitConverter } from "../../units/convert.js";
@@ -129,10 +129,14 @@ function movedCoord(
     const hasFractions = kind === "numeric" && moved.some((value) => !Number.isInteger(value ?? 0));
     if (hasFractions && String(valueAt(dtypes, row)).includes("int")) becomesFloat[row] = 1;
   }
+  // A step shows which way a coord runs. With none, only this mark tells a reader to reverse its values.
+  const isMirrored = (row: number) =>
+    valueAt(steps, row) === null &&
+    Number(motion.factor) < 0 !== (valueAt(batch.columns.get(keyOf("hash")), row) === MIRRORED);
   return [
     ...keys.map((key, at): ColumnEdit => [key, vectors[at]!, isMoved]),
-    // A hash is of the file's values.
-    [keyOf("hash"), nullVector("text", batch.rows), isMoved],
+    // Any other hash is of the file's values.
+    [keyOf("hash"), textVector(batch.rows, (row) => (isMirrored(row) ? MIRRORED : null)), isMoved],
     [keyOf("dtype"), repeated(keyOf("dtype"), "float64", batch.rows), becomesFloat],
   ];
 }

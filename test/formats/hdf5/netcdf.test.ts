@@ -56,7 +56,11 @@ test("each data variable is a patch, with its other coordinates", () => {
     version: "1.9",
     patches: [{ source_patch_id: "east" }, { source_patch_id: "north" }],
   });
-  expect(source.patches[0]!.attrs).toEqual({ units: "m/s", data_units: unit("m/s") });
+  expect(source.patches[0]!.attrs).toEqual({
+    units: "m/s",
+    variable: "east",
+    data_units: unit("m/s"),
+  });
   expect(source.patches[0]!.coords).toMatchObject({
     x: { step: 2, units: "m" },
     depth: { dims: ["x"], min: 2, max: 4 },

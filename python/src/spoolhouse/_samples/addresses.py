@@ -8,24 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._records import Record
+from .datasets import read_dataset
 from .files import DataFile, Span
 
-_MEMBERS = {"dtype", "offset", "strides", "dataset", "file", "blocks"}
+_MEMBERS = {"dtype", "offset", "strides", "dataset", "file", "blocks", "miniseed", "coords"}
 _CONVERSIONS = {"result", "missing", "scale", "shift"}
 _BLOCK_MEMBERS = {"length", "skip", "stride"}
 
 
-def usable(address: Record | None) -> Record | None:
+def usable(address: Record | None, *more: str) -> Record | None:
     """A member that a later release adds may change what the others mean."""
     is_known = (
         address is not None
-        and address.keys() <= _MEMBERS | _CONVERSIONS
+        and address.keys() <= _MEMBERS | _CONVERSIONS | set(more)
         and address.get("blocks", {}).keys() <= _BLOCK_MEMBERS
     )
     return address if is_known else None
 
 
-def dtype_of(address: Record) -> np.dtype[Any]:
+def is_direct(address: Record) -> bool:
+    """Whether it leads to the values themselves, and not to records that encode them."""
+    return "strides" in address or "dataset" in address
+
+
+def sample_dtype(address: Record) -> np.dtype[Any]:
     """That of the samples as they are returned."""
     dtype: np.dtype[Any] = np.dtype(address.get("result", address["dtype"]))
     return dtype.newbyteorder("=")
@@ -106,26 +112,10 @@ def _read_flat(
             box.out[...] = np.ndarray(box.out.shape, stored, found, strides=box.strides)
 
 
-def _read_dataset(
-    file: DataFile, address: Record, parts: Sequence[tuple[list[range], NDArray[Any]]]
-) -> None:
-    import h5py
-
-    # A recorder may hold a lock on its file, and a change is noticed anyway.
-    with h5py.File(file.for_h5py(), locking=False) as hdf5:
-        dataset = hdf5[address["dataset"]]
-        for wanted, out in parts:
-            found = dataset[tuple(slice(kept.start, kept.stop) for kept in wanted)]
-            if found.shape != out.shape:
-                raise file.cut_short()
-            # The address knows better than the dataset whether its ints have a sign.
-            out[...] = found.astype(address["dtype"], copy=False)
-
-
 def read_by_address(
     file: DataFile, address: Record, wanted: dict[str, range], out: NDArray[Any]
 ) -> None:
-    """`wanted` has the array's indices along every dim, in order. `out` has `dtype_of`."""
+    """`wanted` has the array's indices along every dim, in order. `out` has `sample_dtype`."""
     ranges, axis = list(wanted.values()), 0
     # Missing values are told by what is stored, which a float may not hold exactly.
     stored = np.empty(out.shape, address["dtype"]) if "missing" in address else out
@@ -137,11 +127,13 @@ def read_by_address(
             for blocks, rows, part in _by_block(address["blocks"], ranges[axis], stored, axis)
         ]
     if "dataset" in address:
-        _read_dataset(file, address, parts)
+        read_dataset(file, address, parts)
     else:
         _read_flat(file, address, parts, axis)
     if "missing" in address:
-        out[...] = np.where(np.isin(stored, address["missing"]), np.nan, stored)
+        # A file may state its mark more precisely than it stores its values.
+        marks = np.array(address["missing"], stored.dtype if stored.dtype.kind == "f" else None)
+        out[...] = np.where(np.isin(stored, marks), np.nan, stored)
     if "scale" in address:
         out *= address["scale"]
     if "shift" in address:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from .._calls import warn
 from .._records import Record
-from ..errors import SourceChangedError, SourceError
 from .axes import DTYPES, EvenAxis, straightened, values_of
-from .read import Samples, known_dtype, read_samples, through_dascore
+from .coords import read_coord
+from .read import read_private_attrs, read_samples
 from .stored import Ranges, StoredArray
 
 Bounds = Mapping[str, Mapping[str, Any]]
@@ -72,66 +72,24 @@ def even_axis(name: str, stored: StoredArray) -> EvenAxis | None:
     return EvenAxis.of(coord, stored.sizes.get(dims[0])) if len(dims) == 1 else None
 
 
-def _as_indexed(name: str, values: NDArray[Any], stored: StoredArray) -> NDArray[Any]:
-    """The file's values of an uneven coord, moved to where the index says that they lie."""
-    coord = stored.record["coords"][name]
-    if coord["kind"] == "str":
-        return values
-    if (values.dtype.kind in "mM") != (coord["kind"] in DTYPES):
-        raise stored.error(f"DASCore reads {name!r} as {values.dtype}, unlike the index")
-    if coord["kind"] in DTYPES:
-        values = values.astype(f"{values.dtype.kind}8[ns]").view(np.int64)
-    low, high = np.nanmin(values).item(), np.nanmax(values).item()
-    span = coord.get("max", coord["min"]) - coord["min"]
-    slack = 1e-3 * span / values.size
-    gaps = np.diff(values.ravel())
-    looks_even = len(gaps) > 1 and np.ptp(gaps) <= slack / 10
-    # A scan looks for no step in a coord that lies along no dim.
-    is_along_one = values.ndim == 1 and coord.get("dims") != []
-    is_uneven = "step" in coord and not coord["step"] and is_along_one and span > 0
-    if abs(high - low - span) > slack or (looks_even and is_uneven):
-        raise stored.error(f"{name!r} is uneven, and DASCore reads other values than the index did")
-    shifted: NDArray[Any] = values if low == coord["min"] else values + (coord["min"] - low)
-    return shifted
-
-
-def _read(
-    stored: StoredArray, ranges: Ranges, uneven: list[str], bounds: Bounds, out: NDArray[Any] | None
-) -> Samples:
-    """With the values of the coords of which the index has just the ends."""
-    data = None if uneven and known_dtype(stored) is None else read_samples(stored, ranges, out)
-    if data is not None and not uneven:
-        return Samples(data)
-    try:
-        found = through_dascore(stored, ranges, uneven)
-        coords = {n: (dims, _as_indexed(n, v, stored)) for n, (dims, v) in found.coords.items()}
-    except SourceError as error:
-        if data is None or bounds or isinstance(error, SourceChangedError):
-            raise
-        warn(f"The samples come without the values of {', '.join(uneven)}. {error}")
-        return Samples(data)
-    return replace(found, data=found.data if data is None else data, coords=coords)
-
-
 def load(
     stored: StoredArray, ranges: Ranges, bounds: Bounds, out: NDArray[Any] | None = None
 ) -> Array:
     """`out` is as for `read_samples`."""
-    summaries = {name: one for name, one in stored.record["coords"].items() if "min" in one}
-    axes = {name: even_axis(name, stored) for name in summaries}
-    samples = _read(stored, ranges, [n for n in axes if axes[n] is None], bounds, out)
-    coords = {}
-    for name, summary in summaries.items():
-        values: Any
-        dims, values = samples.coords.get(name, (dims_of(name, summary, stored), axes[name]))
-        if values is None:
+    data, coords = read_samples(stored, ranges, out), {}
+    for name, summary in stored.record["coords"].items():
+        if "min" not in summary:
             continue
+        dims = dims_of(name, summary, stored)
+        values: Any = even_axis(name, stored)
+        if values is None:
+            values = read_coord(stored, name)
         index = [
             slice(ranges[d].start, ranges[d].stop) if d in ranges else slice(None) for d in dims
         ]
         coords[name] = Coord(dims, values[index[0] if len(dims) == 1 else tuple(index)], summary)
     array = Array(
-        samples.data, tuple(stored.sizes), coords, samples.private | stored.record["attrs"]
+        data, tuple(stored.sizes), coords, read_private_attrs(stored) | stored.record["attrs"]
     )
     for name, limits in bounds.items():
         coord = array.coords[name]

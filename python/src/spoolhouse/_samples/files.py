@@ -4,7 +4,7 @@ import abc
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -38,9 +38,6 @@ class DataFile(abc.ABC):
 
     @abc.abstractmethod
     def for_h5py(self) -> Any: ...
-
-    @abc.abstractmethod
-    def on_disk(self) -> AbstractContextManager[Path]: ...
 
     @abc.abstractmethod
     def read_covered(self, files: Sequence[Covered]) -> list[tuple[int, list[Bytes]]]:
@@ -111,9 +108,6 @@ class LocalFile(DataFile):
     def for_h5py(self) -> Path:
         return self._path
 
-    def on_disk(self) -> AbstractContextManager[Path]:
-        return nullcontext(self._path)
-
     def read_covered(self, files: Sequence[Covered]) -> list[tuple[int, list[Bytes]]]:
         found = []
         for name, _, spans in files:
@@ -160,8 +154,7 @@ class LocalFile(DataFile):
 @contextmanager
 def unchanged(array: StoredArray, name: str | None = None) -> Iterator[DataFile]:
     """The check comes last, since a file may be rewritten while it is read."""
-    held = {field for field, value in array.record.items() if value is not None}
-    if "size_bytes" not in held or not held & {"fingerprint", "mtime_ns"}:
+    if not array.is_stamped:
         raise SourceChangedError(
             f"The index has no size and mtime of {array.path}, so it cannot tell whether the file "
             "has changed. Scan it, with `spoolhouse update`, and select again."

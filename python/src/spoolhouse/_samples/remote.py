@@ -4,14 +4,11 @@ import functools
 import io
 import math
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
 import numpy as np
 
@@ -124,15 +121,6 @@ class RemoteFile(DataFile):
         with self._requesting():
             size = size or self._server.head(self._url).size or 0
         return io.BufferedReader(_Stream(self, size), _HDF5_BLOCK)
-
-    @contextmanager
-    def on_disk(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="spoolhouse-") as folder:
-            # Some formats are known by their names.
-            copy = Path(folder, Path(unquote(urlsplit(self._url).path)).name)
-            with copy.open("wb") as file:
-                shutil.copyfileobj(self.for_h5py(), file, self.longest_read)
-            yield copy
 
     def has_size_and_time(self, size: int, mtime_ns: int) -> bool:
         with self._requesting():

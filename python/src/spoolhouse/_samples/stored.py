@@ -45,6 +45,12 @@ class StoredArray:
     def is_remote(self) -> bool:
         return "://" in self.path and not self.path.startswith("file://")
 
+    @property
+    def is_stamped(self) -> bool:
+        """Whether the record has what it takes to tell that the file has changed."""
+        size, *others = map(self.record.get, ("size_bytes", "fingerprint", "mtime_ns"))
+        return size is not None and others != [None, None]
+
     def in_array(self, ranges: Ranges) -> Ranges:
         """Turns the patch's own indices into its array's."""
         if self.run is None:

@@ -24,7 +24,7 @@ def attrs_of(attrs: Record) -> Record:
 
 
 def name_of(attrs: Record) -> str | None:
-    name = attrs.get("data_type")
+    name = attrs.get("variable") or attrs.get("data_type")
     return name if isinstance(name, str) and name else None
 
 
