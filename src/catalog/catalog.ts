@@ -30,7 +30,8 @@ import {
 import { withManifests } from "./checkpoints/manifest-changes.js";
 import { openManifests } from "./checkpoints/manifests.js";
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
-import { featuresChangedBy } from "./features/index.js";
+import { LEAST_BYTES_WITH_TAIL } from "./features/chunk-checksums.js";
+import { featuresChangedBy, featuresOfEntries } from "./features/index.js";
 import { checkWritable, hasFeature, isFormat1, newestFormat, withFeatures } from "./format.js";
 import { upgradeChange } from "./format-1.js";
 import {
@@ -192,8 +193,12 @@ export class Catalog {
     // With a slow clock alone, a new part could be dated before vacuum's cut-off.
     const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
     const file = partKey(folder, createdNs, randomId(this.runtime));
-    await upload(this.store, this.runtime, file, part.bytes);
-    return { file, bytes: part.bytes.length, sha256: sha256(part.bytes), ...part.summary };
+    const { bytes, ...more } =
+      part.bytes.length < LEAST_BYTES_WITH_TAIL
+        ? { bytes: part.bytes }
+        : (await import("../encode/chunk-checksums.js")).withChunkChecksums(part.bytes);
+    await upload(this.store, this.runtime, file, bytes);
+    return { file, bytes: bytes.length, sha256: sha256(bytes), ...more, ...part.summary };
   }
 
   /**
@@ -282,8 +287,9 @@ export class Catalog {
     const known = this.#known;
     this.checkSameIndex(snapshot);
     const features = [...(change.features ?? []), ...featuresChangedBy(change.featureChanges)];
-    if (change.addParts?.some(({ runSummary }) => runSummary)) features.push("run_summaries");
-    if (change.addParts?.some(({ setRanges }) => setRanges)) features.push("set_ranges");
+    features.push(
+      ...featuresOfEntries([...(change.addParts ?? []), ...(change.addRetractions ?? [])]),
+    );
     if (change.key !== undefined && isCrowded(this.log, known.ledger)) features.push("key_tables");
     const draft: Commit = {
       ...NO_CHANGE,

@@ -39,6 +39,7 @@ export const partsSchema = listOf(
     file: textThat((file) => PART_KEY.test(file)),
     bytes: whole,
     sha256: text,
+    tail: optional(fields({ bytes: whole, sha256: text })),
     rows: whole,
     schema: whole,
     counts: plainListOf(isWhole),

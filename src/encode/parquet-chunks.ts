@@ -14,15 +14,18 @@ const GROUP = {
 } as const;
 const CHUNK = { unusedOffset: "field_2", column: "field_3" } as const;
 const COLUMN = {
+  path: "field_3",
   plainBytes: "field_6",
   bytes: "field_7",
   dataStart: "field_9",
   dictionaryStart: "field_11",
+  statistics: "field_12",
 } as const;
+const STATISTICS = { max: "field_5", min: "field_6" } as const;
 
 type Struct = ReturnType<typeof deserializeTCompactProtocol>;
 
-const MAGIC = Buffer.from("PAR1");
+export const MAGIC = Buffer.from("PAR1");
 /** A file ends with the length of its footer, and the magic again. */
 const TRAILER_BYTES = 8;
 
@@ -32,10 +35,24 @@ export interface ColumnChunk {
   metadata: Struct;
 }
 
-function footerOf({ buffer, byteOffset, length }: Uint8Array): Struct {
-  const view = new DataView(buffer, byteOffset, length);
-  const end = length - TRAILER_BYTES;
-  return deserializeTCompactProtocol({ view, offset: end - view.getUint32(end, true) });
+const viewOf = ({ buffer, byteOffset, length }: Uint8Array) =>
+  new DataView(buffer, byteOffset, length);
+
+/** Where the footer begins in a file, or in some last bytes of one. */
+export function footerStart(bytes: Uint8Array): number {
+  const end = bytes.length - TRAILER_BYTES;
+  return end - viewOf(bytes).getUint32(end, true);
+}
+
+const footerOf = (bytes: Uint8Array): Struct =>
+  deserializeTCompactProtocol({ view: viewOf(bytes), offset: footerStart(bytes) });
+
+function footerBytes(footer: Struct): Uint8Array {
+  const writer = new ByteWriter();
+  serializeTCompactProtocol(writer, footer);
+  writer.appendUint32(writer.offset);
+  writer.appendBytes(MAGIC);
+  return writer.getBytes();
 }
 
 const startOf = (column: Struct): bigint =>
@@ -49,6 +66,39 @@ export function columnChunks(file: Uint8Array): ColumnChunk[][] {
       return { pages: file.subarray(start, start + Number(metadata[COLUMN.bytes])), metadata };
     }),
   );
+}
+
+/** Where a chunk lies in its file, and the bounds of its values in Parquet's plain encoding. */
+export interface ChunkPlace {
+  column: string;
+  start: number;
+  end: number;
+  min: Uint8Array | undefined;
+  max: Uint8Array | undefined;
+}
+
+/** For each row group. `bytes` need only be the end of the file. */
+export function chunkPlaces(bytes: Uint8Array): ChunkPlace[][] {
+  return footerOf(bytes)[FILE.rowGroups].map((group: Struct) =>
+    group[GROUP.chunks].map(({ [CHUNK.column]: metadata }: Struct): ChunkPlace => {
+      const start = Number(startOf(metadata));
+      return {
+        column: Buffer.from(metadata[COLUMN.path][0]).toString(),
+        start,
+        end: start + Number(metadata[COLUMN.bytes]),
+        min: metadata[COLUMN.statistics]?.[STATISTICS.min],
+        max: metadata[COLUMN.statistics]?.[STATISTICS.max],
+      };
+    }),
+  );
+}
+
+/** An end for the same file that lists only the row groups at these positions. */
+export function footerWithOnly(bytes: Uint8Array, positions: readonly number[]): Uint8Array {
+  const footer = footerOf(bytes);
+  const groups: Struct[] = positions.map((position) => footer[FILE.rowGroups][position]);
+  const rows = groups.reduce((sum, group) => sum + group[GROUP.rows], 0n);
+  return footerBytes({ ...footer, [FILE.rowGroups]: groups, [FILE.rows]: rows });
 }
 
 /** Gives the bytes of a file, in order. It keeps nothing but the footer. */
@@ -89,10 +139,6 @@ export class ChunkJoiner {
   }
 
   end(): Uint8Array {
-    const writer = new ByteWriter();
-    serializeTCompactProtocol(writer, this.#footer);
-    writer.appendUint32(writer.offset);
-    writer.appendBytes(MAGIC);
-    return writer.getBytes();
+    return footerBytes(this.#footer);
   }
 }

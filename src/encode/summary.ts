@@ -75,12 +75,19 @@ export interface EncodedPart {
   summary: PartSummary;
 }
 
+/** The last bytes of a part: the checksums of its column chunks, and its footer. */
+export interface PartTail {
+  bytes: number;
+  sha256: string;
+}
+
 /** A part as the log lists it. A file of retractions is a part too. */
 export interface PartEntry extends PartSummary {
   /** Its key in the index's store. */
   file: string;
   bytes: number;
   sha256: string;
+  tail?: PartTail | undefined;
   /** For a file of retractions: what it and all before it leave of some parts. */
   remaining?: readonly Remaining[];
 }

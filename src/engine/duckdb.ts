@@ -8,58 +8,24 @@ import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../host/tem
 import { explained } from "../store/read-failures.js";
 import type { Store } from "../store/store.js";
 import { returnFreeMemory, weighed } from "./free-memory.js";
-import { explainRequestFailure, isRequestFailure, loadHttpfs, remoteSetUp } from "./httpfs.js";
-import { checkedText } from "./sound-parts.js";
+import { type OpenedSql, openSql } from "./parts/open.js";
 import type { Sql } from "./sql.js";
 
-/** The stores that a query reads. */
+/** The stores that a query reads, whose logs may explain its failure. */
 export type Stores = Store | readonly Store[];
 
 /** Loaded on first use, and by `require`, which takes a fifth of the time that `import` does. */
 export const duckdbApi = (): typeof DuckDB => createRequire(import.meta.url)("@duckdb/node-api");
 
-/** The connections that read a remote store, and have not yet had to read it afresh. */
-const mayReadShort = new WeakSet<DuckDB.DuckDBConnection>();
-
-/**
- * DuckDB does not notice a reply that is cut short and states no length, and may cache it. Whole
- * downloads go past any cache. False if that cannot help.
- */
-async function readAfresh(connection: DuckDB.DuckDBConnection): Promise<boolean> {
-  if (!mayReadShort.delete(connection)) return false;
-  await connection.run("SET SESSION force_download = true");
-  return true;
-}
-
-/** Runs a query once more if it may have failed for bytes lost on the way. It must only read. */
-export async function confirmingFailure<T>(
-  connection: DuckDB.DuckDBConnection,
-  query: () => Promise<T>,
-): Promise<T> {
-  try {
-    return await query();
-  } catch (error) {
-    const message = messageOf(error);
-    const hasOtherCause = isRequestFailure(message) || NOT_THE_BYTES.test(message);
-    if (hasOtherCause || !(await readAfresh(connection))) throw error;
-    return query();
-  }
-}
-
-const NOT_THE_BYTES = /^(INTERRUPT|Out of Memory|Parser|Binder|Catalog) Error/;
-
 /** One DuckDB. Sorts and joins that outgrow its memory spill to a temporary folder. */
 export class Database {
   readonly #instance: Promise<DuckDB.DuckDBInstance>;
-  readonly #secrets = new Map<string, string>();
   readonly #spillFolder = temporaryPath();
   readonly #forgetSpillFolder = removeAtExit(this.#spillFolder);
-  #setUp: Promise<unknown> = Promise.resolve();
 
   constructor(settings: Record<string, string> = {}) {
     this.#instance = duckdbApi().DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: String(!process.env.SPOOLHOUSE_OFFLINE),
-      allow_unsigned_extensions: String(Boolean(process.env.SPOOLHOUSE_HTTPFS)),
       temp_directory: this.#spillFolder,
       ...duckdbLimits(),
       ...settings,
@@ -67,34 +33,8 @@ export class Database {
   }
 
   /** The caller closes it. A connection runs one query at a time. */
-  async connect(stores: Stores): Promise<DuckDB.DuckDBConnection> {
-    const connection = await (await this.#instance).connect();
-    try {
-      for (const store of [stores].flat()) {
-        const setUp = await remoteSetUp(store);
-        if (!setUp) continue;
-        // In turn, because two changes to one secret would conflict.
-        const grant = () => this.#grant(connection, store.location, setUp.secret);
-        this.#setUp = this.#setUp.then(grant, grant);
-        await this.#setUp;
-        for (const statement of setUp.session) await connection.run(statement);
-        mayReadShort.add(connection);
-      }
-      return connection;
-    } catch (error) {
-      connection.closeSync();
-      throw error;
-    }
-  }
-
-  async #grant(connection: DuckDB.DuckDBConnection, location: string, sql: string): Promise<void> {
-    if (this.#secrets.get(location) === sql) return;
-    if (this.#secrets.size === 0) await loadHttpfs(connection);
-    await connection.run(sql).catch(() => {
-      // DuckDB's own message may quote the statement, credentials and all.
-      throw new SpoolhouseError("unavailable", `DuckDB refused the settings for ${location}.`);
-    });
-    this.#secrets.set(location, sql);
+  async connect(): Promise<DuckDB.DuckDBConnection> {
+    return (await this.#instance).connect();
   }
 
   async close(): Promise<void> {
@@ -131,7 +71,7 @@ export function lackOfRoom(message: string): SpoolhouseError | undefined {
   return new SpoolhouseError("unavailable", `${message.split("\n")[0]} ${advice}`);
 }
 
-async function queryFailure(error: unknown, stores: Stores): Promise<unknown> {
+function queryFailure(error: unknown): unknown {
   if (error instanceof SpoolhouseError) return error;
   const message = messageOf(error).split("\n")[0]!;
   if (
@@ -139,8 +79,7 @@ async function queryFailure(error: unknown, stores: Stores): Promise<unknown> {
   ) {
     return invalidInput(`DuckDB cannot run this regular expression: ${message}`);
   }
-  const refusal =
-    lackOfRoom(messageOf(error)) ?? (await explainRequestFailure([stores].flat(), message));
+  const refusal = lackOfRoom(messageOf(error));
   if (refusal) return refusal;
   if (/No files found|magic bytes|too small|TProtocol|ZSTD|[Cc]orrupt/.test(message)) {
     const advice = "Run `spoolhouse verify` to list the damage.";
@@ -153,6 +92,8 @@ const INTERRUPT_EVERY_MS = 20;
 
 interface Lease {
   connection: DuckDB.DuckDBConnection;
+  /** Checks or fetches the parts that a query reads, and gives its text. */
+  open(query: Sql): Promise<string>;
   failure(error: unknown): Promise<unknown>;
   release(): void;
 }
@@ -182,29 +123,33 @@ export function interruptOnAbort(
 async function lease(stores: Stores): Promise<Lease> {
   const signal = currentSignal();
   signal?.throwIfAborted();
-  const connection = await sharedDatabase().connect(stores);
+  const connection = await sharedDatabase().connect();
   await returnFreeMemory(connection, memoryLimit());
   const stopInterrupting = interruptOnAbort(connection, signal);
+  let opened: OpenedSql | undefined;
   return {
     connection,
+    async open(query) {
+      opened = await openSql(query, signal);
+      return opened.text;
+    },
     failure: async (error) =>
-      signal?.aborted
-        ? signal.reason
-        : explained(await queryFailure(error, stores), [stores].flat()),
+      signal?.aborted ? signal.reason : explained(queryFailure(error), [stores].flat()),
     release() {
       stopInterrupting();
       connection.closeSync();
+      opened?.close();
     },
   };
 }
 
 export async function withConnection<T>(
   stores: Stores,
-  work: (connection: DuckDB.DuckDBConnection) => Promise<T>,
+  work: (connection: DuckDB.DuckDBConnection, open: Lease["open"]) => Promise<T>,
 ): Promise<T> {
-  const { connection, failure, release } = await lease(stores);
+  const { connection, open, failure, release } = await lease(stores);
   try {
-    return await work(connection);
+    return await work(connection, open);
   } catch (error) {
     throw await failure(error);
   } finally {
@@ -214,10 +159,9 @@ export async function withConnection<T>(
 
 /** The whole result of a query, for small ones. */
 export function queryAll(stores: Stores, query: Sql): Promise<DuckDB.DuckDBResultReader> {
-  return withConnection(stores, async (connection) => {
-    const sql = await checkedText([stores].flat(), query);
-    return confirmingFailure(connection, () => connection.runAndReadAll(sql));
-  });
+  return withConnection(stores, async (connection, open) =>
+    connection.runAndReadAll(await open(query)),
+  );
 }
 
 /** For small results. BIGINT comes as `bigint`. */
@@ -239,7 +183,6 @@ export async function* streamChunks(
   }
   if (result.returnType !== duckdbApi().ResultReturnType.INVALID) return;
   // A stream's error cannot be read, so provoke it again, keeping no rows.
-  await readAfresh(connection);
   await connection.run(`SELECT bit_xor(hash(COLUMNS(*))) FROM (\n${sql}\n)`);
   throw new Error("it broke off before its last row. Try again.");
 }
@@ -253,13 +196,11 @@ export async function* queryBatches(
   query: Sql,
   fitsMemory = false,
 ): AsyncGenerator<RowBatch> {
-  const { connection, failure, release } = await lease(stores);
+  const { connection, open, failure, release } = await lease(stores);
   try {
-    const sql = await checkedText([stores].flat(), query);
+    const sql = await open(query);
     const [result, { readChunk }] = await Promise.all([
-      confirmingFailure(connection, () =>
-        fitsMemory ? connection.run(sql).then(weighed) : connection.stream(sql),
-      ),
+      fitsMemory ? connection.run(sql).then(weighed) : connection.stream(sql),
       import("./chunks.js"),
     ]);
     const names = result.columnNames();

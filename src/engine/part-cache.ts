@@ -16,7 +16,7 @@ import { SORT_KEYS, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { PART_ROWS } from "../model/limits.js";
 import { compareValues } from "../model/text-order.js";
 import { type KeptPart, keepPart, matchingRows, needsDuckdb } from "./kept-part.js";
-import { prune, testedKeys } from "./predicate.js";
+import { keysRead, prune } from "./predicate.js";
 import type { FilteredParts } from "./sorted.js";
 import { mayCancel } from "./summaries.js";
 
@@ -62,7 +62,7 @@ export class PartCache {
   /** The first matching rows of a time window, in order. Undefined if DuckDB must find them. */
   async firstRows(filtered: FilteredParts, limit: number): Promise<RowBatch[] | undefined> {
     const { where } = filtered;
-    const isWindow = testedKeys(where).some((key) => key === TIME_MIN_KEY || key === TIME_MAX_KEY);
+    const isWindow = keysRead(where).some((key) => key === TIME_MIN_KEY || key === TIME_MAX_KEY);
     if (!isWindow || needsDuckdb(where)) return undefined;
     const parts = prune(filtered.parts, where);
     const rows = parts.reduce((sum, part) => sum + part.rows, 0);

@@ -51,12 +51,14 @@ export const within = (key: string, min?: Value, max?: Value): Predicate => ({
 export const oneOf = (key: string, values: readonly Value[]): Predicate =>
   values.length > 0 && { op: "in", key, values };
 
-/** The keys of the columns that it tests. */
-export function testedKeys(predicate: Predicate): string[] {
+/** The keys of the columns that it reads. */
+export function keysRead(predicate: Predicate): string[] {
   if (typeof predicate === "boolean") return [];
-  if ("terms" in predicate) return predicate.terms.flatMap(testedKeys);
-  if (predicate.op === "not") return testedKeys(predicate.term);
-  return predicate.key === undefined ? [] : [predicate.key];
+  if ("terms" in predicate) return predicate.terms.flatMap(keysRead);
+  if (predicate.op === "not") return keysRead(predicate.term);
+  const keys = predicate.key === undefined ? [] : [predicate.key];
+  if (predicate.op === "sql") predicate.sql((key) => String(keys.push(key)));
+  return keys;
 }
 
 /** The predicate with all that a part's list of columns decides taken out. */

@@ -1,11 +1,12 @@
 import { pathsOverlap } from "../encode/paths.js";
 import { type Schema, type SchemaColumn, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
+import { TIMESTAMP_COPIES } from "../model/keys.js";
 import type { Store } from "../store/store.js";
 import { columnSql, predicateSql } from "./expressions.js";
-import { type Predicate, prune, simplify } from "./predicate.js";
+import { keysRead, type Predicate, prune, simplify } from "./predicate.js";
 import { RETRACTION_KEYS, sameWriteSql } from "./sources.js";
-import { SQL, type Sql, scanSql, sqlName, sqlText } from "./sql.js";
+import { readParquetSql, SQL, type Sql, sqlName, sqlText } from "./sql.js";
 
 /** Parts, less the rows that the retractions cancel. */
 export interface LiveRows {
@@ -40,6 +41,25 @@ function overflowSql(schema: Schema, kept: ReadonlySet<string>): string {
   return `'{' || concat_ws(',', nullif(trim(trim(${own})[2:-2]), ''), ${members.join(", ")}) || '}'`;
 }
 
+/** Undefined if it may be any of them. */
+function storedColumnsRead(schemas: readonly Schema[], options: RelationOptions) {
+  const { columns, where = true, foldRest } = options;
+  if (foldRest) return undefined;
+  const names = new Set<string>();
+  for (const schema of schemas) {
+    const tested = keysRead(simplify(where, schema));
+    // A time's value is taken from its native copy, while a test compares its own column.
+    const copies = [...columns, ...tested].flatMap((key) => TIMESTAMP_COPIES.get(key) ?? []);
+    const own = columns.filter((key) => !schema.has(TIMESTAMP_COPIES.get(key) ?? ""));
+    for (const key of [...own, ...tested, ...copies]) {
+      const stored = schema.get(key)?.stored;
+      if (stored?.sql) return undefined;
+      if (stored) names.add(stored.overflow ? "overflow" : stored.name);
+    }
+  }
+  return names;
+}
+
 /** One SELECT for each way in which the parts store these columns. */
 function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): Sql {
   const { columns, where = true, foldRest } = options;
@@ -58,24 +78,25 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
   ];
   if (parts.length === 0) return `SELECT ${clauses(NO_COLUMNS)[0]} WHERE false`;
 
-  type Group = { select: string; filter: string; files: PartEntry[] };
+  type Group = { select: string; filter: string; files: PartEntry[]; schemas: Schema[] };
   const bySchema = new Map<Schema, Group>();
   const bySql = new Map<string, Group>();
   for (const part of parts) {
     const schema = schemaOf(part);
     if (!bySchema.has(schema)) {
       const [select, filter] = clauses(schema);
-      const group = bySql.get(select + filter) ?? { select, filter, files: [] };
+      const group = bySql.get(select + filter) ?? { select, filter, files: [], schemas: [] };
+      group.schemas.push(schema);
       bySql.set(select + filter, group);
       bySchema.set(schema, group);
     }
     bySchema.get(schema)!.files.push(part);
   }
   return unionAll(
-    [...bySql.values()].map(
-      ({ select, filter, files }) =>
-        SQL`SELECT ${select} FROM ${scanSql({ store, parts: files })} WHERE ${filter}`,
-    ),
+    [...bySql.values()].map(({ select, filter, files, schemas }) => {
+      const scan = { store, parts: files, where, columns: storedColumnsRead(schemas, options) };
+      return SQL`SELECT ${select} FROM ${readParquetSql(scan)} WHERE ${filter}`;
+    }),
   );
 }
 

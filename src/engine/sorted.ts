@@ -105,7 +105,7 @@ function sliceQuery(
   });
   const order = sorts ? ` ORDER BY ${ROW_ORDER}${perIndex.length > 1 ? `, ${ORIGIN}` : ""}` : "";
   const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;
-  const sql = `SELECT * FROM (${unionAll(selects)})${order}${limit}`;
+  const sql = SQL`SELECT * FROM (${unionAll(selects)})${order}${limit}`;
   const rows = slice.parts.reduce((sum, part) => sum + part.rows, 0);
   return { sql, constants, fitsMemory: rows * keys.length <= SLICE_CELLS };
 }

@@ -1,6 +1,8 @@
 /** The one place that turns users' text into SQL, and SQL that knows which parts it reads. */
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { PartEntry } from "../encode/summary.js";
-import { isRemote, type Store } from "../store/store.js";
+import type { Store } from "../store/store.js";
 import type { Predicate } from "./predicate.js";
 
 export function sqlText(text: string): string {
@@ -33,14 +35,18 @@ class SqlWithParts {
     this.pieces = pieces;
   }
 
-  /** In a template with no `SQL` tag, the parts are named with their checksums and checked whole. */
+  /** In a template with no `SQL` tag, each scan is named by a token. */
   toString(): string {
-    const named = ({ store, parts }: PartScan) => parts.map((part) => partSql(store, part));
-    return this.pieces
-      .map((piece) => (typeof piece === "string" ? piece : `[${named(piece).join(", ")}]`))
-      .join("");
+    const named = (scan: PartScan): string => {
+      const token = randomUUID();
+      untagged.set(token, scan);
+      return `\0${token}\0`;
+    };
+    return this.pieces.map((piece) => (typeof piece === "string" ? piece : named(piece))).join("");
   }
 }
+
+const untagged = new LRUCache<string, PartScan>({ max: 20_000 });
 
 /** Text, or text with the parts that it reads. Put it together with `SQL` or `joinSql`. */
 export type Sql = string;
@@ -48,7 +54,11 @@ export type Sql = string;
 const fromPieces = (pieces: readonly Piece[]) => new SqlWithParts(pieces) as unknown as Sql;
 
 const piecesOf = (value: unknown): readonly Piece[] =>
-  value instanceof SqlWithParts ? value.pieces : [String(value)];
+  value instanceof SqlWithParts
+    ? value.pieces
+    : String(value)
+        .split("\0")
+        .map((text, i) => (i % 2 ? untagged.get(text)! : text));
 
 /** A template whose values may read parts. Like a plain template, it quotes nothing. */
 export const SQL = (texts: TemplateStringsArray, ...values: unknown[]): Sql =>
@@ -63,7 +73,7 @@ export const joinSql = (items: readonly Sql[], separator: string): Sql =>
 export const filesSql = (scan: PartScan): Sql => fromPieces([scan]);
 
 /** Reads the parts, with no columns made up from folders such as `station=A`. */
-export const scanSql = (scan: PartScan): Sql =>
+export const readParquetSql = (scan: PartScan): Sql =>
   SQL`read_parquet(${filesSql(scan)}, hive_partitioning = false)`;
 
 export const scansOf = (sql: Sql): PartScan[] =>
@@ -76,31 +86,3 @@ export const textOf = (sql: Sql, pathsOf: (scan: PartScan) => readonly string[])
       typeof piece === "string" ? piece : `[${pathsOf(piece).map(sqlText).join(", ")}]`,
     )
     .join("");
-
-/** The name by which DuckDB opens this object. It sees no globs in URLs (see `httpfs.ts`). */
-export const partUrl = (store: Store, key: string): string =>
-  `${isRemote(store.location) ? store.location : escapeGlob(store.location)}/${key}`;
-
-export type PartFile = Pick<PartEntry, "file" | "sha256">;
-
-/** A part's name, followed by its checksum, so that whoever runs the SQL can check what it reads. */
-export const partSql = (store: Store, { file, sha256 }: PartFile): string =>
-  `${sqlText(partUrl(store, file))}/*${sha256.replace(/[^\da-f]/g, "")}*/`;
-
-/** Users' text cannot pass for this, since its quotes are doubled. */
-const NAMED_PART = /((?:parts|retractions)\/\d{19}-[\da-f]{32}\.parquet)'\/\*([\da-f]*)\*\//g;
-
-/** Those of the store's parts that `partSql` has named in this SQL. */
-export function partsNamedIn(sql: string, store: Store): PartFile[] {
-  const folder = sqlText(partUrl(store, "")).slice(0, -1);
-  const named = [...sql.matchAll(NAMED_PART)].filter(({ index }) => sql.endsWith(folder, index));
-  return [
-    ...new Map(named.map(([, file, sha256]) => [file, { file: file!, sha256: sha256! }])).values(),
-  ];
-}
-
-/** Reads these parts, with no columns made up from folders such as `station=A`. */
-export function readParquetSql(store: Store, parts: readonly PartFile[]): string {
-  const files = parts.map((part) => partSql(store, part));
-  return `read_parquet([${files.join(", ")}], hive_partitioning = false)`;
-}

@@ -13,7 +13,16 @@ import { roleOf, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { compareValues } from "../model/text-order.js";
 import { valueToText } from "../model/types.js";
 import { predicateSql, SQL_TYPES } from "./expressions.js";
-import { allOf, anyOf, mayMatch, not, type Predicate, prune, simplify } from "./predicate.js";
+import {
+  allOf,
+  anyOf,
+  keysRead,
+  mayMatch,
+  not,
+  type Predicate,
+  prune,
+  simplify,
+} from "./predicate.js";
 import { unionAll } from "./relation.js";
 import type { FilteredParts } from "./sorted.js";
 import { type Sql, sqlName, sqlText } from "./sql.js";
@@ -46,12 +55,6 @@ export function liveSummaries(retractions: readonly PartEntry[]) {
 }
 
 type Leaf = Exclude<Predicate, boolean | { op: "and" | "or" | "not" }>;
-
-function keysRead(leaf: Leaf): string[] {
-  const keys = leaf.key === undefined ? [] : [leaf.key];
-  if (leaf.op === "sql") leaf.sql((key) => String(keys.push(key)));
-  return keys;
-}
 
 /** Whether all the part's timed rows pass the test, or none, if the log's bounds tell. */
 function verdictOf(leaf: Leaf, part: PartEntry): boolean | undefined {
@@ -87,12 +90,6 @@ function onKnownKeys(
   if (terms.includes(decisive)) return decisive;
   if (terms.includes(undefined)) return undefined;
   return (decisive ? anyOf : allOf)(terms as Predicate[]);
-}
-
-function allKeysRead(predicate: Predicate): string[] {
-  if (typeof predicate === "boolean") return [];
-  if (predicate.op === "not") return allKeysRead(predicate.term);
-  return "terms" in predicate ? predicate.terms.flatMap(allKeysRead) : keysRead(predicate);
 }
 
 const plainSchema = (keys: readonly string[]): Schema =>
@@ -150,7 +147,7 @@ function groupsOf(
   if (left === false) return [];
   if (onKnownKeys(simplify(onlyIfAll, schema), part, () => false) !== true) return undefined;
 
-  const tested = allKeysRead(left);
+  const tested = keysRead(left);
   const readers = [...new Set([...keys, ...tested])].map((key) => {
     const isMoot = () => ignoresAlongTime && isAlongTime(schema.get(key)!.role, part);
     return [key, readerOf(key) ?? (isMoot() ? () => null : undefined)] as const;

@@ -7,20 +7,21 @@ import { setLossesSchema } from "../catalog/features/sets.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas, type SchemaColumn } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { partUrl, sqlText } from "../engine/sql.js";
+import { SQL, type Sql, sqlText } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import { SET_RECORD, SNAPSHOT, shapeSql } from "./shapes.js";
 
 const fromJson = (value: unknown, shape: object): string =>
   `from_json(${sqlText(JSON.stringify(value))}, ${shapeSql(shape)})`;
 
+/** `paths` are SQL for the lists of files that the views read. */
 export function knownSnapshot(
   store: Store,
   snapshot: Snapshot,
+  paths: { parts: Sql; retractions: Sql },
   isNeeded: (column: SchemaColumn) => boolean = () => true,
-): string {
+): Sql {
   const files = (parts: readonly PartEntry[]) => ({
-    paths: parts.map(({ file }) => partUrl(store, file)).sort(),
     rows: parts.reduce((sum, part) => sum + part.rows, 0),
   });
   const columns = distinctSchemas([...snapshot.parts, ...snapshot.retractions])
@@ -43,11 +44,15 @@ export function knownSnapshot(
     set_contents: setLossesSchema.toJson(snapshot.featureState?.set_contents ?? []),
     corrections: correctionsOf(snapshot).map(correctionSchema.toJson),
   };
-  return `SET VARIABLE spoolhouse_snapshot = ${fromJson(json, SNAPSHOT)}`;
+  const listed = (name: keyof typeof paths) =>
+    SQL`${name} := struct_update(known.${name}, paths := ${paths[name]}::VARCHAR[])`;
+  return SQL`SET VARIABLE spoolhouse_snapshot = (
+    SELECT struct_update(known, ${listed("parts")}, ${listed("retractions")})
+    FROM (SELECT ${fromJson(json, SNAPSHOT)} AS known))`;
 }
 
 export function knownSets(sets: Ledger["sets"]): string {
   const records = [...sets.values()].map(setRecordSchema.toJson);
-  return `CREATE TEMP TABLE spoolhouse_sets AS
+  return `CREATE OR REPLACE TEMP TABLE spoolhouse_sets AS
     SELECT unnest(${fromJson(records, [SET_RECORD])}, max_depth := 2)`;
 }

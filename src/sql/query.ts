@@ -11,14 +11,17 @@ import {
   lackOfRoom,
   streamChunks,
 } from "../engine/duckdb.js";
-import { checkParts } from "../engine/sound-parts.js";
-import { sqlText } from "../engine/sql.js";
+import { type OpenedSql, openSql } from "../engine/parts/open.js";
+import { prune } from "../engine/predicate.js";
+import { filesSql, joinSql, type Sql, sqlText, textOf } from "../engine/sql.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
+import { compareText } from "../model/text-order.js";
 import { explained } from "../store/read-failures.js";
-import type { Store } from "../store/store.js";
+import { isRemote, type Store } from "../store/store.js";
 import { mapCells, type Table } from "../tables/table.js";
 import { knownSets, knownSnapshot } from "./known-snapshot.js";
 import { neededColumns } from "./named-columns.js";
+import { plannedReads, STAND_IN_PATHS } from "./planned-reads.js";
 import { resultTable } from "./result-table.js";
 import { statementsFor, viewStatements } from "./views.js";
 
@@ -48,28 +51,43 @@ async function rethrow(error: unknown, store: Store): Promise<never> {
   throw await explained(sqlFailure(error), [store]);
 }
 
+/** The statements that make the views which the query needs, with the parts that those read. */
 async function setUpSql(
   connection: DuckDBConnection,
   catalog: Catalog,
   query: string,
   options: SqlOptions,
-): Promise<string> {
+): Promise<Sql> {
+  const { store } = catalog;
   const snapshot = await catalog.snapshot(options.asOf);
   const views = statementsFor(query, viewStatements(options));
-  // Only DuckDB knows which of the parts the query will read.
-  if (views.some((statement) => statement.includes("spoolhouse_parts"))) {
-    const { store } = catalog;
-    await checkParts(store, [...snapshot.parts, ...snapshot.retractions]).catch((error) =>
-      rethrow(error, store),
+  const uses = (name: string) => views.some((statement) => statement.includes(name));
+  const isNeeded = await neededColumns(connection, query);
+  const sets = uses("spoolhouse_sets")
+    ? [knownSets((await setsAsOf(catalog, snapshot.version)).sets)]
+    : [];
+  const reading = (paths: Record<"parts" | "retractions", Sql>) =>
+    joinSql(
+      ["SET TimeZone = 'UTC'", knownSnapshot(store, snapshot, paths, isNeeded), ...sets, ...views],
+      ";\n",
     );
-  }
-  const needsSets = views.some((statement) => statement.includes("spoolhouse_sets"));
-  return [
-    "SET TimeZone = 'UTC'",
-    knownSnapshot(catalog.store, snapshot, await neededColumns(connection, query)),
-    ...(needsSets ? [knownSets((await setsAsOf(catalog, snapshot.version)).sets)] : []),
-    ...views,
-  ].join(";\n");
+  if (!uses("spoolhouse_parts")) return reading({ parts: "[]", retractions: "[]" });
+
+  // In a folder every part is checked, which a process does only once.
+  const reads = isRemote(store.location)
+    ? await plannedReads(
+        connection,
+        textOf(reading(STAND_IN_PATHS), () => []),
+        query,
+      )
+    : undefined;
+  const parts = prune(snapshot.parts, reads?.where ?? true).sort((a, b) =>
+    compareText(a.file, b.file),
+  );
+  return reading({
+    parts: filesSql({ store, parts, ...reads }),
+    retractions: filesSql({ store, parts: parts.length > 0 ? snapshot.retractions : [] }),
+  });
 }
 
 async function* chunksOf(
@@ -103,17 +121,20 @@ export async function openSqlTable(
   const limit = process.env.SPOOLHOUSE_MEMORY_LIMIT;
   const database = new Database(limit ? { memory_limit: limit } : {});
   let connection: DuckDBConnection | undefined;
+  let opened: OpenedSql | undefined;
   let stopInterrupting: (() => void) | undefined;
   const close = async (): Promise<void> => {
     stopInterrupting?.();
     connection?.closeSync();
     await database.close();
+    opened?.close();
   };
   try {
-    connection = await database.connect(catalog.store);
+    connection = await database.connect();
     stopInterrupting = interruptOnAbort(connection, currentSignal());
     const setUp = await setUpSql(connection, catalog, query, options);
-    await connection.run(setUp).catch((error) => rethrow(error, catalog.store));
+    opened = await openSql(setUp, currentSignal()).catch((error) => rethrow(error, catalog.store));
+    await connection.run(opened.text).catch((error) => rethrow(error, catalog.store));
     const result = await start(connection, query).catch((error) => rethrow(error, catalog.store));
     return {
       ...(await resultTable(result, chunksOf(connection, result, query, catalog.store))),

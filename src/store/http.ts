@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { invalidInput } from "../errors.js";
-import { isEncoded, type Request, readWhole } from "./requests.js";
-import { type HttpAccess, ListingRefused, type Store, WriteRefused } from "./store.js";
+import { type Request, rangeHeader, readRange, readWhole } from "./requests.js";
+import { ListingRefused, type Store, WriteRefused } from "./store.js";
 import { HttpStatusError, WebClient } from "./web-client.js";
 
 /** Buckets and the CDNs in front of them answer 403 for a missing object. */
@@ -14,8 +14,7 @@ export class HttpStore implements Store {
   readonly isPublic = true;
   hidesMissing = false;
   readonly #client: WebClient;
-  #knownKey: string | undefined;
-  #servesRanges: boolean | undefined;
+  #ignoresRanges = false;
 
   static async open(url: string): Promise<HttpStore> {
     return new HttpStore(folderUrl(url), await WebClient.open());
@@ -34,11 +33,18 @@ export class HttpStore implements Store {
         readWhole(() => this.#open(key, signal, isFresh), { path, maxBytes, progressed });
       for (const isFresh of [false, true]) {
         const bytes = await read(isFresh);
-        if (!bytes || isWebPage(bytes)) continue;
-        this.#knownKey = key;
-        return bytes;
+        if (bytes && !isWebPage(bytes)) return bytes;
       }
       return undefined;
+    });
+  }
+
+  async getRange(key: string, start: number, end: number): Promise<Uint8Array | undefined> {
+    if (this.#ignoresRanges) return undefined;
+    return this.#send(key, async (signal, progressed) => {
+      const response = await this.#open(key, signal, false, { range: rangeHeader(start, end) });
+      this.#ignoresRanges ||= response?.statusCode === 200;
+      return response && readRange(response, end - start, progressed);
     });
   }
 
@@ -57,14 +63,8 @@ export class HttpStore implements Store {
         // The server is sending the whole object.
         if (response.statusCode === 200) break;
       }
-      if (!isPage) this.#servesRanges ??= response.statusCode === 206 && !isEncoded(response);
       return !isPage;
     });
-  }
-
-  async httpAccess(): Promise<HttpAccess> {
-    if (this.#servesRanges === undefined && this.#knownKey) await this.has(this.#knownKey);
-    return { ...this.#client.routeTo(this.location), servesRanges: this.#servesRanges ?? true };
   }
 
   list(): never {

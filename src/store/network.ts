@@ -5,7 +5,6 @@ import * as https from "node:https";
 import { ProxyAgent } from "proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
 import { invalidInput, messageOf } from "../errors.js";
-import type { Route } from "./store.js";
 
 const MAX_SOCKETS = 50;
 
@@ -26,11 +25,6 @@ export async function openAgents(caFile: string | undefined): Promise<Agents> {
     https: new ProxyAgent({ ...options, keepAlive: true, httpsAgent: new https.Agent(direct) }),
   };
 }
-
-export const routeTo = (url: string, caFile: string | undefined): Route => ({
-  caFile,
-  proxy: proxyFor(url),
-});
 
 function proxyFor(url: string): URL | undefined {
   const proxy = getProxyForUrl(url);

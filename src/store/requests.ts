@@ -132,3 +132,23 @@ export async function readWhole(
     earlier = bytes;
   }
 }
+
+export const rangeHeader = (start: number, end: number) => `bytes=${start}-${end - 1}`;
+
+/** The body of a reply to a request for a range; undefined if it is not a range of that length. */
+export async function readRange(
+  response: IncomingMessage,
+  length: number,
+  progressed: () => void,
+): Promise<Buffer | undefined> {
+  if (response.statusCode !== 206 || isEncoded(response)) return void response.destroy();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    size += chunk.length;
+    if (size > length) return undefined;
+    chunks.push(chunk);
+    progressed();
+  }
+  return size === length ? Buffer.concat(chunks) : undefined;
+}

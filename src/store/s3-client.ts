@@ -1,9 +1,9 @@
 import { S3Client, type S3ServiceException } from "@aws-sdk/client-s3";
 import { loadConfig } from "@smithy/core/config";
 import { invalidInput } from "../errors.js";
-import { type Agents, explainNetworkError, openAgents, routeTo } from "./network.js";
+import { type Agents, explainNetworkError, openAgents } from "./network.js";
 import { IDLE_TIMEOUT_MS, isFinalStatus, Pause, type Request, withRetries } from "./requests.js";
-import type { AccessOptions, S3Access } from "./store.js";
+import type { AccessOptions } from "./store.js";
 
 const DEFAULT_REGION = "us-east-1";
 
@@ -125,7 +125,7 @@ export class S3Bucket {
       try {
         return await request(...args);
       } catch (error) {
-        // The SDK can follow a bucket to its region, but would forget it, and DuckDB needs it too.
+        // The SDK can follow a bucket to its region, but would forget it.
         const region = (error as S3ServiceException).$response?.headers["x-amz-bucket-region"];
         if (!region || region === asked || ![301, 307, 400].includes(httpStatus(error)!)) {
           throw error;
@@ -134,35 +134,6 @@ export class S3Bucket {
         return request(...args);
       }
     });
-  }
-
-  async access(): Promise<S3Access> {
-    const { config } = this.client;
-    const { region, endpoint: given, caFile, anonymous, requesterPays, tries } = this.#settings;
-    const { Bucket } = this.input;
-    // The SDK knows each partition's host, and that a name with a dot must go in the path.
-    const { url } = config.endpointProvider({
-      Bucket,
-      Region: region,
-      Endpoint: given,
-      ForcePathStyle: Boolean(given),
-      UseFIPS: await config.useFipsEndpoint(),
-      UseDualStack: await config.useDualstackEndpoint(),
-    });
-    const pathStyle = url.pathname !== "/";
-    const endpoint = new URL(url);
-    if (pathStyle) endpoint.pathname = url.pathname.slice(0, url.pathname.lastIndexOf(Bucket));
-    else endpoint.hostname = url.hostname.slice(Bucket.length + 1);
-    const credentials = anonymous ? undefined : await config.credentials();
-    return {
-      ...routeTo(url.href, caFile),
-      region,
-      endpoint,
-      pathStyle,
-      requesterPays,
-      tries,
-      credentials,
-    };
   }
 
   /** Why a request failed, and what to do about it. */

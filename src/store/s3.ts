@@ -11,12 +11,11 @@ import {
 import pMap from "p-map";
 import { SpoolhouseError } from "../errors.js";
 import { NS_PER_MS } from "../model/time.js";
-import { IDLE_TIMEOUT_MS, type Request, readWhole } from "./requests.js";
+import { IDLE_TIMEOUT_MS, type Request, rangeHeader, readRange, readWhole } from "./requests.js";
 import { httpStatus, isFinal, parseS3Url, S3Bucket } from "./s3-client.js";
 import {
   type AccessOptions,
   ListingRefused,
-  type S3Access,
   type Store,
   type StoredObject,
   WriteRefused,
@@ -59,6 +58,19 @@ export class S3Store implements Store {
     return this.#unlessMissing(key, (signal, progressed) =>
       readWhole(() => this.#open(key, signal), { path, maxBytes, progressed }),
     );
+  }
+
+  getRange(key: string, start: number, end: number): Promise<Uint8Array | undefined> {
+    return this.#unlessMissing(key, async (signal, progressed) => {
+      try {
+        const response = await this.#open(key, signal, rangeHeader(start, end));
+        return await readRange(response, end - start, progressed);
+      } catch (error) {
+        // The object ends before the range begins.
+        if (httpStatus(error) === 416) return undefined;
+        throw error;
+      }
+    });
   }
 
   /** Asks for one byte, because the answer to a HEAD has no room to say what is wrong. */
@@ -129,10 +141,6 @@ export class S3Store implements Store {
         this.#bucket.client.send(new DeleteObjectCommand(this.#object(key)), { abortSignal }),
       );
     await pMap(keys, deleteOne, { concurrency: 32 });
-  }
-
-  s3Access(): Promise<S3Access> {
-    return this.#send("read", "", () => this.#bucket.access());
   }
 
   close(): void {

@@ -16,31 +16,6 @@ export interface AccessOptions {
   requesterPays?: boolean | undefined;
 }
 
-/** The way to a server, which DuckDB must take too. Never log it: a proxy may have a password. */
-export interface Route {
-  /** A PEM file of the authorities to trust, in place of the usual ones. */
-  caFile?: string | undefined;
-  proxy?: URL | undefined;
-}
-
-/** What DuckDB needs to read the objects that the AWS SDK writes. Never log it. */
-export interface S3Access extends Route {
-  region: string;
-  /** Without the bucket. */
-  endpoint: URL;
-  /** The bucket is named in the path, not in the host. */
-  pathStyle: boolean;
-  requesterPays: boolean;
-  /** How often to try a request, if the user has said. */
-  tries?: number | undefined;
-  /** Absent if requests are not signed. */
-  credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
-}
-
-export interface HttpAccess extends Route {
-  servesRanges: boolean;
-}
-
 /** A folder, an S3 prefix or a URL. Objects are written once and, but for `replace`, never changed. */
 export interface Store {
   /** An absolute path, `s3://bucket/prefix` or an HTTP URL, with no trailing slash. */
@@ -51,6 +26,11 @@ export interface Store {
   readonly hidesMissing?: boolean;
   /** Undefined if there is no such object. One over `maxBytes` is reported as damaged, unread. */
   get(key: string, options?: { maxBytes?: number }): Promise<Uint8Array | undefined>;
+  /**
+   * Only on a remote store: the bytes from `start` up to `end`. Undefined if it will not give just
+   * those, for whatever reason. The caller checks them.
+   */
+  getRange?(key: string, start: number, end: number): Promise<Uint8Array | undefined>;
   /** Whether the object is there now, whatever a cache remembers. Throws if it cannot be read. */
   has(key: string): Promise<boolean>;
   /**
@@ -68,10 +48,6 @@ export interface Store {
   list(prefix: string, options?: { after?: string; limit?: number }): AsyncIterable<StoredObject>;
   /** Keys that do not exist are ignored. */
   delete(keys: readonly string[]): Promise<void>;
-  /** Only on S3. The credentials are current at each call. */
-  s3Access?(): Promise<S3Access>;
-  /** Only on a web server, once an object has been read. */
-  httpAccess?(): Promise<HttpAccess>;
   close(): void;
 }
 

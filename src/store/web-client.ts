@@ -2,9 +2,8 @@
 import type { IncomingMessage } from "node:http";
 import redirects from "follow-redirects";
 import { SpoolhouseError } from "../errors.js";
-import { type Agents, explainNetworkError, openAgents, routeTo } from "./network.js";
+import { type Agents, explainNetworkError, openAgents } from "./network.js";
 import { IDLE_TIMEOUT_MS, isFinalStatus, Pause, type Request, withRetries } from "./requests.js";
-import type { Route } from "./store.js";
 
 export class HttpStatusError extends Error {
   readonly status: number;
@@ -22,21 +21,14 @@ export const webStatus = (error: unknown) =>
 
 export class WebClient {
   readonly #agents: Agents;
-  readonly #caFile: string | undefined;
   readonly #pauses = new Map<string, Pause>();
 
   static async open(): Promise<WebClient> {
-    const caFile = process.env.SSL_CERT_FILE || undefined;
-    return new WebClient(await openAgents(caFile), caFile);
+    return new WebClient(await openAgents(process.env.SSL_CERT_FILE || undefined));
   }
 
-  private constructor(agents: Agents, caFile: string | undefined) {
+  private constructor(agents: Agents) {
     this.#agents = agents;
-    this.#caFile = caFile;
-  }
-
-  routeTo(url: string): Route {
-    return routeTo(url, this.#caFile);
   }
 
   /** One GET, with its redirects. It gives the reply whatever its status. */

@@ -16,7 +16,7 @@ export async function watch(location: string, runtime: Partial<Runtime> = {}) {
   const interceptions: Interception[] = [];
   const store: Store = {
     location: real.location,
-    s3Access: real.s3Access?.bind(real),
+    getRange: real.getRange?.bind(real),
     close: () => real.close(),
     get(key, options) {
       requests.push(`GET ${key}`);

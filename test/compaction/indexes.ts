@@ -81,7 +81,7 @@ export function interfering(catalog: Catalog, before: (key: string) => unknown):
     list: store.list.bind(store),
     delete: store.delete.bind(store),
     has: (key) => store.has(key),
-    s3Access: store.s3Access?.bind(store),
+    getRange: store.getRange?.bind(store),
     close() {},
     async create(key, bytes) {
       await before(key);

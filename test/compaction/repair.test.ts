@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import {
@@ -45,8 +45,6 @@ test("nothing copies rows out of a damaged part", async () => {
   for (const copy of copiers) await expect(copy()).rejects.toMatchObject({ code: "damaged" });
   expect((await verifyIndex(location)).version).toBe(version);
 
-  vi.stubEnv("SPOOLHOUSE_CHECKSUMS", "always");
-  onTestFinished(() => void vi.unstubAllEnvs());
   await expect(index.select().toArray()).rejects.toThrow(/does not match its checksum/);
 });
 

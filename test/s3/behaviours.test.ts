@@ -14,7 +14,7 @@ import { listen, NO_CREDENTIALS, setEnv } from "../support/listen.js";
 import { scratchFolder } from "../support/scratch.js";
 import { onS3, scratchLocation } from "../support/stores.js";
 import { owner, publicBucket } from "./buckets.js";
-import { isFromDuckdb, isListing, refuse, relay, s3Proxy } from "./proxy.js";
+import { isForPart, isListing, refuse, relay, s3Proxy } from "./proxy.js";
 
 const NAMES = ["a", "b", "c"];
 const SCAN = { ...TOY, workers: 1 };
@@ -33,7 +33,7 @@ async function newIndex(location = scratchLocation()): Promise<string> {
   return location;
 }
 
-/** Reads a part, and so goes through DuckDB. */
+/** Reads a part. */
 async function selected(location: string): Promise<string[]> {
   await using index = await openIndex(location);
   const paths = [];
@@ -70,7 +70,7 @@ describe.runIf(onS3)("S3", () => {
     const ends = new Map<string, number>();
     await s3Proxy((incoming, outgoing) => {
       const { url, method } = incoming;
-      const [kind, ms] = isFromDuckdb(incoming)
+      const [kind, ms] = isForPart(incoming)
         ? ["query", 3000]
         : method === "PUT"
           ? ["write", 5000]
@@ -86,7 +86,7 @@ describe.runIf(onS3)("S3", () => {
     expect(ends.size).toBe(3);
   });
 
-  test("with a private CA is trusted, by DuckDB too, once AWS_CA_BUNDLE names it", async () => {
+  test("with a private CA is trusted once AWS_CA_BUNDLE names it", async () => {
     const certificate = privateCertificate();
     await s3Proxy(undefined, certificate);
     setEnv({ AWS_CA_BUNDLE: undefined });
@@ -105,7 +105,7 @@ describe.runIf(onS3)("S3", () => {
     const location = await newIndex();
     expect(await selected(location)).toEqual(NAMES);
     expect(direct.requests.length).toBe(0);
-    expect(traffic.requests.some(isFromDuckdb)).toBe(true);
+    expect(traffic.requests.some(isForPart)).toBe(true);
     const passwords = traffic.requests.map(({ headers }) => headers["proxy-authorization"]);
     expect(new Set(passwords)).toEqual(new Set([`Basic ${btoa("me:p@ss")}`]));
 
@@ -211,7 +211,7 @@ describe.runIf(onS3)("S3", () => {
     });
   });
 
-  test("that charges the requester is read, by DuckDB too, only if the user accepts", async () => {
+  test("that charges the requester is read only if the user accepts", async () => {
     const root = await toyArchive();
     await s3Proxy(({ headers }, outgoing) => {
       if (headers["x-amz-request-payer"] !== "requester") refuse(outgoing, 403, "AccessDenied");
@@ -242,7 +242,7 @@ describe.runIf(onS3)("a reply that is cut short, and states no length,", () => {
   ])("is fetched again, for %s, and is not remembered", async (_, victim) => {
     const location = await newIndex();
     let cuts = 1;
-    const traffic = await s3Proxy(async ({ method, url, socket }, _outgoing, ask) => {
+    await s3Proxy(async ({ method, url, socket }, _outgoing, ask) => {
       if (method !== "GET" || !victim.test(url!) || url!.includes("list-type") || cuts-- <= 0)
         return;
       const { status, body } = await ask();
@@ -251,13 +251,7 @@ describe.runIf(onS3)("a reply that is cut short, and states no length,", () => {
     });
     expect(await selected(location)).toEqual(NAMES);
     expect(cuts).toBeLessThan(0);
-
-    traffic.requests.length = 0;
     expect(await selected(location)).toEqual(NAMES);
-    const wholeParts = traffic.requests.filter(
-      (request) => isFromDuckdb(request) && request.method === "GET" && !request.headers.range,
-    );
-    expect(wholeParts.length).toBe(0);
   });
 
   test("is told apart from a part that really is", async () => {

@@ -63,5 +63,5 @@ export function refuse(outgoing: ServerResponse, status: number, code: string, h
 
 export const isListing = ({ url }: IncomingMessage) => url!.includes("list-type=2");
 
-export const isFromDuckdb = ({ headers }: IncomingMessage) =>
-  /duckdb/i.test(headers["user-agent"] ?? "");
+export const isForPart = ({ url, method }: IncomingMessage) =>
+  method === "GET" && url!.includes(".parquet");

@@ -126,6 +126,7 @@ export async function checkRows(model: Model, { store }: Catalog, snapshot: Snap
   }
   for (const part of snapshot.parts) {
     assert.ok(!part.runSummary || hasFeature(snapshot.format, "run_summaries"), "undeclared runs");
+    assert.ok(!part.tail || hasFeature(snapshot.format, "chunk_checksums"), "undeclared checksums");
     assert.equal(await faultInRemainingRuns(store, part, snapshot.retractions), undefined);
   }
   return rows;

@@ -9,6 +9,7 @@ import { PART_ROWS } from "../../model/limits.js";
 import { compareValues } from "../../model/text-order.js";
 import { TIME_MAX } from "../../model/time.js";
 import type { Change } from "../commit.js";
+import { featuresOfEntries } from "../features/index.js";
 import { holdsProduct } from "../features/products.js";
 import { isManifest, partKey } from "../layout.js";
 import { sha256 } from "../log/document.js";
@@ -90,7 +91,7 @@ export async function withManifests(
   const manifests = await pMap([...remainders, ...groups], store, { concurrency: WRITES_AT_ONCE });
   const features = new Set(change.features);
   if (manifests.length > 0) features.add("manifests");
-  if ([...moved].some(({ runSummary }) => runSummary)) features.add("run_summaries");
+  for (const name of featuresOfEntries([...moved])) features.add(name);
   return {
     ...change,
     features: [...features],

@@ -1,8 +1,9 @@
 /** The features that this release knows. A new one is a file in this folder and a line here. */
 
-import type { PartSummary } from "../../encode/summary.js";
+import type { PartEntry, PartSummary } from "../../encode/summary.js";
 import { fields, optional, type Schema } from "../log/json-schema.js";
 import { keyTables, sharedCommits } from "./append-keys.js";
+import { chunkChecksums } from "./chunk-checksums.js";
 import { arrayAddresses, fingerprints, scannerVersions } from "./columns.js";
 import { corrections, mendedCoords } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
@@ -33,6 +34,7 @@ export const FEATURES = {
   key_tables: keyTables,
   shared_commits: sharedCommits,
   manifests,
+  chunk_checksums: chunkChecksums,
   products,
 } satisfies Record<string, Feature>;
 
@@ -61,6 +63,13 @@ export const featureStateSchema = schemaOf("state");
 
 export const featuresChangedBy = (changes: FeatureChanges = {}): FeatureName[] =>
   WITH_STATE.map(([name]) => name).filter((name) => changes[name] !== undefined);
+
+/** The features that add fields to the entries of parts, and that these entries use. */
+export const featuresOfEntries = (entries: readonly PartEntry[]): FeatureName[] => [
+  ...(entries.some(({ runSummary }) => runSummary) ? (["run_summaries"] as const) : []),
+  ...(entries.some(({ setRanges }) => setRanges) ? (["set_ranges"] as const) : []),
+  ...(entries.some(({ tail }) => tail) ? (["chunk_checksums"] as const) : []),
+];
 
 export function applyFeatureChanges(
   state: FeatureState | undefined,

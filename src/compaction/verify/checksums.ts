@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { damaged, sha256 } from "../../catalog/log/document.js";
+import { hasSoundTail } from "../../encode/chunk-checksums.js";
 import type { PartEntry } from "../../encode/summary.js";
 import type { Store } from "../../store/store.js";
 
@@ -10,7 +11,10 @@ export async function faultInBytes(store: Store, part: PartEntry): Promise<strin
   const bytes = await store.get(part.file);
   if (!bytes) return "is missing";
   if (bytes.length !== part.bytes) return `holds ${bytes.length} bytes, not ${part.bytes}`;
-  return sha256(bytes) === part.sha256 ? undefined : "does not match its checksum";
+  if (sha256(bytes) !== part.sha256) return "does not match its checksum";
+  return part.tail && !hasSoundTail(bytes, part.tail)
+    ? "has wrong checksums of its chunks"
+    : undefined;
 }
 
 /** DuckDB may read a flipped bit as a value, and a rewrite would give it a good checksum. */

@@ -49,7 +49,7 @@ async function faultInTimestampCopies(store: Store, part: PartEntry): Promise<st
     return column ? `${decodedSql(column)} IS DISTINCT FROM ${columnSql(schema, key)}` : [];
   });
   if (differs.length === 0) return undefined;
-  const from = readParquetSql(store, [part]);
+  const from = readParquetSql({ store, parts: [part] });
   const rows = await queryRows(
     store,
     `SELECT 1 FROM ${from} WHERE ${differs.join(" OR ")} LIMIT 1`,
