@@ -77,7 +77,7 @@ export function keepRows({ rows, columns }: RowBatch): KeptRows {
   return kept;
 }
 
-export function keptValue(column: KeptColumn, row: number): Value | null {
+function keptValue(column: KeptColumn, row: number): Value | null {
   if ("sole" in column) return column.sole;
   if (column.layout !== "text") return valueAt(column, row);
   const code = column.codes[row]!;
@@ -95,4 +95,20 @@ export function takeKept({ columns }: KeptRows, rows: Int32Array): RowBatch {
   const taken = new Map<string, Vector>();
   for (const [key, column] of columns) taken.set(key, takeColumn(column, rows));
   return { rows: rows.length, columns: taken };
+}
+
+function wholeColumn(column: KeptColumn, rows: number): Vector {
+  if ("sole" in column) return constantVector(column.layout, column.sole, rows);
+  if (column.layout !== "text") return column;
+  const { codes, joined, offsets } = column;
+  const dictionary = Array.from(offsets.subarray(1), (end, code) =>
+    joined.slice(offsets[code], end),
+  );
+  return { layout: "text", codes: Int32Array.from(codes), dictionary };
+}
+
+/** Every row of some columns, as a batch. */
+export function keptColumns({ rows, columns }: KeptRows, keys: readonly string[]): RowBatch {
+  const held = [...new Set(keys)].filter((key) => columns.has(key));
+  return { rows, columns: new Map(held.map((key) => [key, wholeColumn(columns.get(key)!, rows)])) };
 }

@@ -4,10 +4,8 @@ import { type RowBatch, soleValue, valueAt } from "../encode/records/rows.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { queryRows } from "./duckdb.js";
-import type { Predicate } from "./predicate.js";
+import type { Predicate, Test } from "./predicate.js";
 import { sqlText } from "./sql.js";
-
-type Test = Extract<Predicate, { key?: string }>;
 
 /** DuckDB itself judges the values, so that a pattern means here just what it does in a query. */
 async function passingSql(test: Test & { op: "sql" }, values: Value[]): Promise<Set<Value>> {

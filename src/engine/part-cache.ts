@@ -15,8 +15,8 @@ import type { PartEntry } from "../encode/summary.js";
 import { SORT_KEYS, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { PART_ROWS } from "../model/limits.js";
 import { compareValues } from "../model/text-order.js";
-import { type KeptPart, keepPart, matchingRows, needsDuckdb } from "./kept-part.js";
-import { keysRead, prune } from "./predicate.js";
+import { firstKeptRows, type KeptPart, keepPart } from "./kept-part.js";
+import { prune, testsIn } from "./predicate.js";
 import type { FilteredParts } from "./sorted.js";
 import { mayCancel } from "./summaries.js";
 
@@ -62,8 +62,9 @@ export class PartCache {
   /** The first matching rows of a time window, in order. Undefined if DuckDB must find them. */
   async firstRows(filtered: FilteredParts, limit: number): Promise<RowBatch[] | undefined> {
     const { where } = filtered;
-    const isWindow = keysRead(where).some((key) => key === TIME_MIN_KEY || key === TIME_MAX_KEY);
-    if (!isWindow || needsDuckdb(where)) return undefined;
+    const tests = testsIn(where);
+    const isWindow = tests.some(({ key }) => key === TIME_MIN_KEY || key === TIME_MAX_KEY);
+    if (!isWindow || tests.some(({ op }) => op === "sql")) return undefined;
     const parts = prune(filtered.parts, where);
     const rows = parts.reduce((sum, part) => sum + part.rows, 0);
     if (parts.length > MAX_PARTS || rows > MAX_ROWS_TESTED || !parts.every(canKeep))
@@ -72,7 +73,9 @@ export class PartCache {
     const kept: (KeptPart | undefined)[] = [];
     for (const part of parts) kept.push(await this.#use(part, filtered));
     if (kept.includes(undefined)) return undefined;
-    const batches = kept.flatMap((part) => matchingRows(part!, where, limit));
+    const batches = (
+      await Promise.all(kept.map((part) => firstKeptRows(part!, where, limit)))
+    ).flat();
     if (parts.length <= 1 || batches.length <= 1) return batches;
     if (batches.reduce((sum, batch) => sum + batch.rows, 0) > MAX_ROWS_MERGED) return undefined;
     const all = concatBatches(batches);

@@ -51,35 +51,45 @@ export const within = (key: string, min?: Value, max?: Value): Predicate => ({
 export const oneOf = (key: string, values: readonly Value[]): Predicate =>
   values.length > 0 && { op: "in", key, values };
 
-/** The keys of the columns that it reads. */
-export function keysRead(predicate: Predicate): string[] {
+export type Test = Exclude<Predicate, boolean | { op: "and" | "or" | "not" }>;
+
+export function testsIn(predicate: Predicate): Test[] {
   if (typeof predicate === "boolean") return [];
-  if ("terms" in predicate) return predicate.terms.flatMap(keysRead);
-  if (predicate.op === "not") return keysRead(predicate.term);
-  const keys = predicate.key === undefined ? [] : [predicate.key];
-  if (predicate.op === "sql") predicate.sql((key) => String(keys.push(key)));
-  return keys;
+  if ("terms" in predicate) return predicate.terms.flatMap(testsIn);
+  return predicate.op === "not" ? testsIn(predicate.term) : [predicate];
+}
+
+/** The keys of the columns that it reads. */
+export const keysRead = (predicate: Predicate): string[] =>
+  testsIn(predicate).flatMap((test) => {
+    const keys = test.key === undefined ? [] : [test.key];
+    if (test.op === "sql") test.sql((key) => String(keys.push(key)));
+    return keys;
+  });
+
+/** Replaces each test, and takes out whatever that decides. */
+export function replaceTests(predicate: Predicate, replace: (test: Test) => Predicate): Predicate {
+  if (typeof predicate === "boolean") return predicate;
+  if (predicate.op === "not") return not(replaceTests(predicate.term, replace));
+  if (!("terms" in predicate)) return replace(predicate);
+  return join(
+    predicate.op,
+    predicate.terms.map((term) => replaceTests(term, replace)),
+  );
 }
 
 /** The predicate with all that a part's list of columns decides taken out. */
-export function simplify(predicate: Predicate, schema: Schema): Predicate {
-  if (typeof predicate === "boolean") return predicate;
-  if ("terms" in predicate) {
-    return join(
-      predicate.op,
-      predicate.terms.map((term) => simplify(term, schema)),
-    );
-  }
-  if (predicate.op === "not") return not(simplify(predicate.term, schema));
-  if (predicate.key === undefined) return predicate;
-  const column = schema.get(predicate.key);
-  if (!column) return false;
-  const listed = column.stored.units;
-  if (predicate.op !== "in" || !listed) return predicate;
-  const wanted = new Set(predicate.values);
-  const values = listed.filter((value) => wanted.has(value));
-  return values.length === listed.length ? present(predicate.key) : oneOf(predicate.key, values);
-}
+export const simplify = (predicate: Predicate, schema: Schema): Predicate =>
+  replaceTests(predicate, (test) => {
+    if (test.key === undefined) return test;
+    const column = schema.get(test.key);
+    if (!column) return false;
+    const listed = column.stored.units;
+    if (test.op !== "in" || !listed) return test;
+    const wanted = new Set(test.values);
+    const values = listed.filter((value) => wanted.has(value));
+    return values.length === listed.length ? present(test.key) : oneOf(test.key, values);
+  });
 
 function overlaps([low, high]: readonly [Value, Value], min?: Value, max?: Value): boolean {
   return (

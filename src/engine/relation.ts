@@ -4,7 +4,7 @@ import type { PartEntry } from "../encode/summary.js";
 import { TIMESTAMP_COPIES } from "../model/keys.js";
 import type { Store } from "../store/store.js";
 import { columnSql, predicateSql } from "./expressions.js";
-import { keysRead, type Predicate, prune, simplify } from "./predicate.js";
+import { keysRead, type Predicate, prune, simplify, testsIn } from "./predicate.js";
 import { RETRACTION_KEYS, sameWriteSql } from "./sources.js";
 import { readParquetSql, SQL, type Sql, sqlName, sqlText } from "./sql.js";
 
@@ -47,11 +47,18 @@ function storedColumnsRead(schemas: readonly Schema[], options: RelationOptions)
   if (foldRest) return undefined;
   const names = new Set<string>();
   for (const schema of schemas) {
-    const tested = keysRead(simplify(where, schema));
-    // A time's value is taken from its native copy, while a test compares its own column.
-    const copies = [...columns, ...tested].flatMap((key) => TIMESTAMP_COPIES.get(key) ?? []);
-    const own = columns.filter((key) => !schema.has(TIMESTAMP_COPIES.get(key) ?? ""));
-    for (const key of [...own, ...tested, ...copies]) {
+    const tests = testsIn(simplify(where, schema));
+    const compared = tests.flatMap((test) => (test.op === "sql" ? [] : test.key));
+    const decoded = [
+      ...columns,
+      ...tests.flatMap((test) => (test.op === "sql" ? keysRead(test) : [])),
+    ];
+    // As in `columnSql`, a time's value is taken from its native copy.
+    const sourceOf = (key: string) => {
+      const copy = TIMESTAMP_COPIES.get(key);
+      return copy && schema.has(copy) ? copy : key;
+    };
+    for (const key of [...compared, ...decoded.map(sourceOf)]) {
       const stored = schema.get(key)?.stored;
       if (stored?.sql) return undefined;
       if (stored) names.add(stored.overflow ? "overflow" : stored.name);

@@ -7,7 +7,7 @@ import { MAX_OWN_COLUMNS } from "../model/limits.js";
 import type { Store } from "../store/store.js";
 import { type Constants, constantFiller, constantsIn } from "./constants.js";
 import { queryBatches } from "./duckdb.js";
-import { allOf, type Predicate, prune } from "./predicate.js";
+import { allOf, type Predicate, prune, testsIn } from "./predicate.js";
 import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
 import { planSlices, type Slice } from "./slices.js";
@@ -60,13 +60,10 @@ export const ROW_ORDER = SORT_KEYS.map(
 ).join(", ");
 
 /** DuckDB turns a list of values into a join, and other SQL may hold one. */
-function mayJoin(predicate: Predicate): boolean {
-  if (typeof predicate === "boolean") return false;
-  if ("terms" in predicate) return predicate.terms.some(mayJoin);
-  if (predicate.op === "not") return mayJoin(predicate.term);
-  if (predicate.op === "sql") return !predicate.isPlain;
-  return predicate.op === "in" && predicate.values.length > 1;
-}
+const mayJoin = (predicate: Predicate): boolean =>
+  testsIn(predicate).some((test) =>
+    test.op === "sql" ? !test.isPlain : test.op === "in" && test.values.length > 1,
+  );
 
 /** A query, and the columns that it leaves out. */
 interface SliceQuery {

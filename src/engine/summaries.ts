@@ -14,14 +14,13 @@ import { compareValues } from "../model/text-order.js";
 import { valueToText } from "../model/types.js";
 import { predicateSql, SQL_TYPES } from "./expressions.js";
 import {
-  allOf,
-  anyOf,
   keysRead,
   mayMatch,
-  not,
   type Predicate,
   prune,
+  replaceTests,
   simplify,
+  type Test,
 } from "./predicate.js";
 import { unionAll } from "./relation.js";
 import type { FilteredParts } from "./sorted.js";
@@ -54,20 +53,18 @@ export function liveSummaries(retractions: readonly PartEntry[]) {
   };
 }
 
-type Leaf = Exclude<Predicate, boolean | { op: "and" | "or" | "not" }>;
-
 /** Whether all the part's timed rows pass the test, or none, if the log's bounds tell. */
-function verdictOf(leaf: Leaf, part: PartEntry): boolean | undefined {
-  if (!mayMatch(leaf, part)) return false;
-  if (leaf.op !== "present" && leaf.op !== "range") return undefined;
-  const column = schemaOf(part).get(leaf.key)!;
-  const isTime = leaf.key === TIME_MIN_KEY || leaf.key === TIME_MAX_KEY;
+function verdictOf(test: Test, part: PartEntry): boolean | undefined {
+  if (!mayMatch(test, part)) return false;
+  if (test.op !== "present" && test.op !== "range") return undefined;
+  const column = schemaOf(part).get(test.key)!;
+  const isTime = test.key === TIME_MIN_KEY || test.key === TIME_MAX_KEY;
   if (!isTime && part.counts[column.position] !== part.rows) return undefined;
-  if (leaf.op === "present") return true;
+  if (test.op === "present") return true;
   // Bounds leave out NaN.
   const bounds = column.type.layout === "float" ? undefined : boundsOf(part, column);
   if (!bounds) return undefined;
-  const { min = bounds[0], max = bounds[1] } = leaf;
+  const { min = bounds[0], max = bounds[1] } = test;
   return (compareValues(min, bounds[0]) <= 0 && compareValues(bounds[1], max) <= 0) || undefined;
 }
 
@@ -77,19 +74,11 @@ function onKnownKeys(
   part: PartEntry,
   isKnown: (key: string) => boolean,
 ): Predicate | undefined {
-  if (typeof predicate === "boolean") return predicate;
-  if (predicate.op === "not") {
-    const term = onKnownKeys(predicate.term, part, isKnown);
-    return term === undefined ? undefined : not(term);
-  }
-  if (!("terms" in predicate)) {
-    return keysRead(predicate).every(isKnown) ? predicate : verdictOf(predicate, part);
-  }
-  const terms = predicate.terms.map((term) => onKnownKeys(term, part, isKnown));
-  const decisive = predicate.op === "or";
-  if (terms.includes(decisive)) return decisive;
-  if (terms.includes(undefined)) return undefined;
-  return (decisive ? anyOf : allOf)(terms as Predicate[]);
+  const isAnswerable = (each: Predicate) => keysRead(each).every(isKnown);
+  const left = replaceTests(predicate, (test) =>
+    isAnswerable(test) ? test : (verdictOf(test, part) ?? test),
+  );
+  return isAnswerable(left) ? left : undefined;
 }
 
 const plainSchema = (keys: readonly string[]): Schema =>

@@ -1,7 +1,7 @@
 import { pathKeyOver } from "../encode/path-attrs.js";
 import type { RowBatch } from "../encode/records/rows.js";
 import { distinctSchemas } from "../encode/schema.js";
-import { prune, keysRead } from "../engine/predicate.js";
+import { prune } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
 import { flatten } from "../tables/flatten.js";
@@ -71,7 +71,9 @@ export function briefColumns(resolved: Resolved): string[] {
   const present = usual.filter((name) => used.some((column) => column.name === name));
   // A name may have several kinds, of which a selector tests some: a date, only absolute times.
   const stemOf = (key: string): string => key.split(":", 3).join(":");
-  const tested = new Set(perIndex.flatMap((filtered) => keysRead(filtered.where)).map(stemOf));
+  const tested = new Set(
+    perIndex.flatMap(({ where }) => testsIn(where)).map(({ key = "" }) => stemOf(key)),
+  );
   const named = chooseColumns(resolved, selected).filter(({ keys }) =>
     keys.some((key) => tested.has(stemOf(key))),
   );

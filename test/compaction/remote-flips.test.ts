@@ -5,6 +5,8 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { Index } from "../../src/api/index.js";
 import { Catalog } from "../../src/catalog/catalog.js";
+import { partKey } from "../../src/catalog/layout.js";
+import { compact } from "../../src/compaction/compact/compact.js";
 import { verify } from "../../src/compaction/verify/verify.js";
 import { chunkPlaces } from "../../src/encode/parquet-chunks.js";
 import type { PartEntry } from "../../src/encode/summary.js";
@@ -139,9 +141,21 @@ test("no flipped bit changes an answer", { timeout: 0 }, async () => {
   expect(errors).toBeGreaterThan(numRuns / 3);
 });
 
-test("the checksums are a feature, and verify finds a tail that is not the part's", async () => {
+test("the checksums are a feature, which an upgrade adds, and verify finds a tail that is not the part's", async () => {
   expect(local.lastSeen.format.writerFeatures).toContain("chunk_checksums");
   expect((await verify(local)).damage).toEqual([]);
+  const old = await Catalog.open(scratchFolder(), { create: true });
+  const entry = {
+    ...part,
+    file: partKey("parts", old.lastSeen.timeNs + 1n, "0".repeat(32)),
+    tail: undefined,
+  };
+  await old.store.create(entry.file, sound);
+  await old.commit(() => ({ operation: "append", addParts: [entry] }));
+  expect((await compact(old, { upgrade: true })).partsAdded).toBe(1);
+  expect(old.lastSeen.parts[0]!.tail).toBeDefined();
+  expect((await compact(old, { upgrade: true })).partsAdded).toBe(0);
+
   const file = part.file.replace(/-\w+/, `-${"0".repeat(32)}`);
   await local.store.create(file, sound);
   const wrong = { ...part, file, tail: { ...part.tail!, bytes: part.tail!.bytes - 8 } };

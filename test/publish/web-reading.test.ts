@@ -1,4 +1,4 @@
-/** Reading parts where nothing can be listed. It needs httpfs, which the S3 tests bring. */
+/** Reading parts where nothing can be listed. The script needs httpfs, which the S3 tests bring. */
 import { readdirSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

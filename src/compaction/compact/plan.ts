@@ -1,8 +1,9 @@
 /** Decides which parts to rewrite, from the log's summaries alone. See spec/compaction.md. */
 
+import { LEAST_BYTES_WITH_TAIL } from "../../catalog/features/chunk-checksums.js";
 import { holdsProduct } from "../../catalog/features/products.js";
 import { boundsOf, schemaOf } from "../../encode/schema.js";
-import type { PartSummary } from "../../encode/summary.js";
+import type { PartEntry, PartSummary } from "../../encode/summary.js";
 import { groupBy } from "../../model/group-by.js";
 import { TIME_MIN_KEY } from "../../model/keys.js";
 import { MAX_OWN_COLUMNS, PART_CELLS, PART_ROWS } from "../../model/limits.js";
@@ -14,7 +15,7 @@ export interface PlanOptions<Part> {
   /** How many rows the live retractions cancel, for each part that has any. */
   cancelled?: ReadonlyMap<Part, number>;
   full?: boolean;
-  /** Rewrite the parts that hold any other version of a type, or lack a summary of their runs. */
+  /** Rewrite the parts that hold any other version of a type, or lack a summary of runs or chunk checksums. */
   upgradeTo?: Encodings;
   partRows?: number;
 }
@@ -56,7 +57,8 @@ export function planCompaction<Part extends PartSummary>(
   { cancelled = new Map(), full, upgradeTo, partRows = PART_ROWS }: PlanOptions<Part> = {},
 ): CompactionPlan<Part> {
   const isOutdated = (part: Part) =>
-    upgradeTo !== undefined && (differsFrom(upgradeTo, part) || lacksSummary(part));
+    upgradeTo !== undefined &&
+    (differsFrom(upgradeTo, part) || lacksSummary(part) || lacksTail(part));
   const inScope = upgradeTo && !full ? parts.filter(isOutdated) : parts;
   const spared = full ? [] : sparedParts(cancelled, partRows).filter((part) => !isOutdated(part));
   const all = inScope.map((part): Candidate<Part> => {
@@ -147,6 +149,9 @@ function capacityOf({ full, rows, columns }: PartSummary, partRows: number): num
 }
 
 const lacksSummary = (part: PartSummary) => !part.runSummary && schemaOf(part).has(TIME_MIN_KEY);
+
+const lacksTail = ({ tail, bytes = 0 }: Partial<PartEntry>) =>
+  !tail && bytes >= LEAST_BYTES_WITH_TAIL;
 
 const differsFrom = (encodings: Encodings, part: PartSummary) =>
   ownTypes(part).some((type) => type !== versionToWrite(type.type, encodings));
