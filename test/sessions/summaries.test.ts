@@ -27,6 +27,7 @@ import { asking, at, during, indexOf, ns, patch, spans } from "./archive.js";
 const withoutSummaries = (catalog: Catalog) =>
   asking({
     store: catalog.store,
+    ledger: async (snapshot) => catalog.ledger(await catalog.snapshot(snapshot.version)),
     async snapshot(asOf) {
       const snapshot = await catalog.snapshot(asOf);
       return { ...snapshot, parts: snapshot.parts.map(({ runSummary: _, ...part }) => part) };
