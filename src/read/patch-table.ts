@@ -1,7 +1,7 @@
 import { pathKeyOver } from "../encode/path-attrs.js";
 import type { RowBatch } from "../encode/records/rows.js";
 import { distinctSchemas } from "../encode/schema.js";
-import { prune } from "../engine/predicate.js";
+import { prune, testsIn } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";
 import { type FlatColumn, flatColumns } from "../tables/flat-columns.js";
 import { flatten } from "../tables/flatten.js";

@@ -201,6 +201,7 @@ interface ArrayAddress {
   missing?: number[];
   scale?: number;
   shift?: number;
+  coords?: Record<string, CoordAddress>;
 }
 type AsOf = number | Nanoseconds | string;
 type Attr = string | boolean | {
@@ -324,6 +325,10 @@ declare const checkpointSchema: Schema<{
     max: (string | null)[];
     paths: [string, string][];
   } & {
+    tail?: ({
+      bytes: number;
+      sha256: string;
+    } & {}) | undefined;
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
     setRanges?: readonly SetRange[] | undefined;
@@ -345,6 +350,10 @@ declare const checkpointSchema: Schema<{
     max: (string | null)[];
     paths: [string, string][];
   } & {
+    tail?: ({
+      bytes: number;
+      sha256: string;
+    } & {}) | undefined;
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
     setRanges?: readonly SetRange[] | undefined;
@@ -364,6 +373,7 @@ declare const checkpointSchema: Schema<{
   archiveRoot?: string | undefined;
   featureState?: {
     array_addresses?: undefined;
+    chunk_checksums?: undefined;
     corrections?: readonly ({
       id: number;
       rule: {
@@ -529,6 +539,10 @@ declare const commitSchema: Schema<{
     max: (string | null)[];
     paths: [string, string][];
   } & {
+    tail?: ({
+      bytes: number;
+      sha256: string;
+    } & {}) | undefined;
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
     setRanges?: readonly SetRange[] | undefined;
@@ -550,6 +564,10 @@ declare const commitSchema: Schema<{
     max: (string | null)[];
     paths: [string, string][];
   } & {
+    tail?: ({
+      bytes: number;
+      sha256: string;
+    } & {}) | undefined;
     full?: true | undefined;
     runSummary?: RunSummary | undefined;
     setRanges?: readonly SetRange[] | undefined;
@@ -571,6 +589,7 @@ declare const commitSchema: Schema<{
   cutoffNs?: bigint | undefined;
   featureChanges?: {
     array_addresses?: undefined;
+    chunk_checksums?: undefined;
     corrections?: ({
       patches: number;
       staleSets: readonly string[];
@@ -707,6 +726,9 @@ interface ConditionNode {
 }
 type Content = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 type Coord = CoordOf<"time", Nanoseconds, Nanoseconds> | CoordOf<"duration", Nanoseconds, Nanoseconds> | CoordOf<"numeric", number, number> | CoordOf<"str", string, never>;
+interface CoordAddress extends Omit<ArrayAddress, "coords" | "file" | "miniseed"> {
+  tick?: number;
+}
 type CoordKind = Coord["kind"];
 interface CoordOf<Kind, Value, Step> {
   kind: Kind;
@@ -936,6 +958,7 @@ declare const FEATURES: {
   key_tables: Feature;
   shared_commits: Feature;
   manifests: Feature;
+  chunk_checksums: Feature;
   products: FeatureWithState<{
     name: string;
     recipe: {
@@ -1088,9 +1111,6 @@ interface HistogramBin {
 interface Holding extends PatchCodes {
   rate: number;
   spans: SampleSpan[];
-}
-interface HttpAccess extends Route {
-  servesRanges: boolean;
 }
 declare class Index {
   get location(): string;
@@ -1509,6 +1529,7 @@ interface PartEntry extends PartSummary {
   file: string;
   bytes: number;
   sha256: string;
+  tail?: PartTail | undefined;
   remaining?: readonly Remaining[];
 }
 type PartFolder = (typeof PART_FOLDERS)[number];
@@ -1522,6 +1543,10 @@ interface PartSummary {
   full?: true;
   runSummary?: RunSummary;
   setRanges?: readonly SetRange[];
+}
+interface PartTail {
+  bytes: number;
+  sha256: string;
 }
 interface PatchCodes extends Omit<Codes, "station"> {
   stations: string[];
@@ -1666,10 +1691,6 @@ interface RevertResult {
   staleSets: string[];
   skipped: boolean;
 }
-interface Route {
-  caFile?: string | undefined;
-  proxy?: URL | undefined;
-}
 interface RowBatch {
   rows: number;
   columns: Map<string, Vector>;
@@ -1690,18 +1711,6 @@ interface Runtime {
   randomBytes(count: number): Buffer;
   sleep(ms: number): Promise<void>;
   warn(message: string): void;
-}
-interface S3Access extends Route {
-  region: string;
-  endpoint: URL;
-  pathStyle: boolean;
-  requesterPays: boolean;
-  tries?: number | undefined;
-  credentials?: {
-    accessKeyId: string;
-    secretAccessKey: string;
-    sessionToken?: string;
-  };
 }
 declare const SAMPLE_ARRAYS: {
   bool: Uint8ArrayConstructor;
@@ -2046,6 +2055,7 @@ interface Store {
   get(key: string, options?: {
     maxBytes?: number;
   }): Promise<Uint8Array | undefined>;
+  getRange?(key: string, start: number, end: number): Promise<Uint8Array | undefined>;
   has(key: string): Promise<boolean>;
   create(key: string, bytes: Uint8Array): Promise<boolean>;
   replace(key: string, bytes: Uint8Array): Promise<void>;
@@ -2054,8 +2064,6 @@ interface Store {
     limit?: number;
   }): AsyncIterable<StoredObject>;
   delete(keys: readonly string[]): Promise<void>;
-  s3Access?(): Promise<S3Access>;
-  httpAccess?(): Promise<HttpAccess>;
   close(): void;
 }
 interface StoredObject {
