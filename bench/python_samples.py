@@ -36,7 +36,8 @@ def path_of(folder, number):
     return Path(folder, f"{number:07}.h5")
 
 
-def write(folder, files):
+def write(folder, files, samples_of=None, **storage):
+    """`samples_of` gives a file's samples by its number, and `storage` is for h5py."""
     Path(folder).mkdir()
     loci = {"NumberOfLoci": CHANNELS, "StartLocusIndex": 0}
     lengths = {"SpatialSamplingInterval": 1.0, "GaugeLength": 10.0}
@@ -49,7 +50,8 @@ def write(folder, files):
         ends = {"PartStartTime": times[0], "PartEndTime": times[-1]}
         ends = {name: np.bytes_(f"{end}+00:00") for name, end in ends.items()}
         with h5py.File(path_of(folder, number), "w") as file:
-            data = file.create_dataset(DATASET, data=samples(rows, range(CHANNELS)))
+            values = samples_of(number) if samples_of else samples(rows, range(CHANNELS))
+            data = file.create_dataset(DATASET, data=values, **storage)
             data.attrs.update(ends, Dimensions=["time", "locus"])
             data.parent.attrs.update(loci, OutputDataRate=float(RATE))
             stamps = data.parent.create_dataset("RawDataTime", data=times.view("i8"))

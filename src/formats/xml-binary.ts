@@ -55,8 +55,7 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
   if (!(sampleBytes > 0)) throw new Error(`<DataType> in ${MARKER} must be a type such as int16`);
   const kind = /^(u?int|float)\d+$/.exec(textIn(root, "DataType"))?.[1] ?? "?";
   const dtype = dtypeCode(kind[0]!, sampleBytes);
-  // No library reads a transposed file, so its layout cannot be confirmed, and it gets no address.
-  const hasAddress = isDtypeCode(dtype) && !isTransposed && Number.isInteger(channels);
+  const hasAddress = isDtypeCode(dtype) && Number.isInteger(channels);
 
   return (name, size) => {
     const held = size / (channels * sampleBytes);
@@ -65,13 +64,14 @@ function describeFiles(root: Element): (name: string, size: number) => ScannedPa
     // A transposed file is written channel by channel, so it has no whole frame until the end.
     if (count === 0 || (isTransposed && count < frames)) return undefined;
     const time = regularTimeAxis("time", { first: startOf(name), rate, count });
+    const shape = isTransposed ? [channels, count] : [count, channels];
     return {
       source_patch_id: name,
       dims: isTransposed ? ["distance", "time"] : ["time", "distance"],
-      shape: isTransposed ? [channels, count] : [count, channels],
+      shape,
       array_address:
         hasAddress && !name.includes("\\")
-          ? { file: name, ...packedArray(dtype, 0, [count, channels]) }
+          ? { file: name, ...packedArray(dtype, 0, shape) }
           : undefined,
       attrs: { ...attrs, ...headerConflicts(held !== frames && "NumberOfFrames") },
       coords: { time, distance },
