@@ -42,6 +42,7 @@ requirements:
     - h5py
     - xarray >=2025.7
     - dask-core
+    - platformdirs
     - matplotlib-base
 
 tests:

@@ -3,6 +3,7 @@
 They keep clear of the differences that docs/python.md lists, which test_spool.py pins.
 """
 
+import contextlib
 import os
 import random
 
@@ -20,10 +21,15 @@ IS_NEW_LINE = hasattr(dc, "PatchSummary")
 
 @pytest.fixture(scope="module")
 def spools(tmp_path_factory):
-    """A has a gap, B starts late with longer files, and C's files overlap."""
+    """A has a gap, B starts late with longer files, C's files overlap, and D changes its
+    instrument and then loses two samples."""
     patches = [make_patch(start) for start in (0, 2, 4, 9, 11)]
     patches += [make_patch(start, 300, station="B", data_units="m/s") for start in (1, 4, 7)]
     patches += [make_patch(start, station="C", tag="other") for start in (3, 4.5, 6)]
+    patches += [
+        make_patch(t, station="D", instrument_id=n)
+        for t, n in zip((1, 3, 5.02), "122", strict=True)
+    ]
     folder = write(tmp_path_factory.mktemp("archive"), patches)
     return sh.spool(folder).update(), dc.spool(folder).update(progress=None)
 
@@ -33,7 +39,7 @@ def references(spools):
     """DASCore 0.1 lets one station fill another's gap, and on files it forgets all but the last
     range of distance. So there each station is judged by itself, in memory."""
     _, theirs = spools
-    return [theirs] if IS_NEW_LINE else [dc.spool(list(theirs.select(station=s))) for s in "ABC"]
+    return [theirs] if IS_NEW_LINE else [dc.spool(list(theirs.select(station=s))) for s in "ABCD"]
 
 
 def random_selectors(rng):
@@ -48,17 +54,22 @@ def random_selectors(rng):
             ]
         ),
         "distance": (low, rng.choice([20, 26.2, 90])),
-        "station": rng.choice(["A", "B", "[AC]", ("A", "B"), ["C", "B"]]),
+        "station": rng.choice(["A", "D", "[AC]", ("A", "B"), ["C", "D"]]),
         "tag": rng.choice(["r*", "raw", "?ther"]),
     }
     return {name: choices[name] for name in rng.sample(sorted(choices), rng.randint(1, 2))}
 
 
 def random_chunking(rng):
-    if rng.random() < 0.3:
-        return {"time": None}
-    size = rng.choice([0.5, 1, 1.7, 2, 3.25])
-    return {"time": size} | rng.choice([{}, {"overlap": 0.25}, {"keep_partial": True}])
+    size = rng.choice([None, None, 0.5, 1, 1.7, 2, 3.25])
+    ends = [{}, {"overlap": 0.25}, {"keep_partial": True}, {"overlap": 0.4, "keep_partial": True}]
+    chunking = {"time": size} | (rng.choice(ends) if size else {})
+    conflict = {"conflict": rng.choice(["drop", "keep_first"])}
+    chunking |= rng.choice([{}, conflict, conflict | {"group": "station"}])
+    # DASCore would move samples to hide a gap that it bridges, unless it is told not to.
+    return chunking | rng.choice(
+        [{}, {}, {"tolerance": 1.1}, {"tolerance": 5, "snap_coords": False}]
+    )
 
 
 def random_script(rng):
@@ -72,6 +83,20 @@ def random_script(rng):
     return script or random_script(rng)
 
 
+def chunk_like_ours(spool, group=None, **arguments):
+    """DASCore's default groups leave out the instrument, and 0.1 has no `group`."""
+    if IS_NEW_LINE:
+        return spool.chunk(group=group or ["station", "tag", "instrument_id"], **arguments)
+    instruments = {}
+    for patch in spool:
+        instruments.setdefault(group or patch.attrs.instrument_id, []).append(patch)
+    patches = []
+    for own in instruments.values():
+        with contextlib.suppress(ChunkError):
+            patches += dc.spool(own).chunk(**arguments)
+    return dc.spool(patches)
+
+
 def run(spool, script):
     is_chunked = False
     try:
@@ -80,8 +105,10 @@ def run(spool, script):
             if is_chunked and (method == "chunk" or not IS_NEW_LINE):
                 spool = spool if isinstance(spool, sh.Spool) else dc.spool(list(spool))
             # An empty spool of DASCore 0.2 refuses every name.
-            if len(spool) or isinstance(spool, sh.Spool):
+            if isinstance(spool, sh.Spool) or (len(spool) and method == "select"):
                 spool = getattr(spool, method)(**arguments)
+            elif len(spool):
+                spool = chunk_like_ours(spool, **arguments)
             is_chunked |= method == "chunk"
     except ChunkError:
         return [], 0

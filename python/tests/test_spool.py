@@ -1,4 +1,3 @@
-import functools
 import os
 import pickle
 import shutil
@@ -104,19 +103,96 @@ def test_attrs_that_conflict(spool):
     assert spool.chunk(time=None, conflict="drop")[0].attrs.get("shot") is None
 
 
-def test_a_bridged_gap_keeps_its_times_or_warns(spool, patches):
-    bridge = functools.partial(spool.chunk, time=None, tolerance=500, conflict="drop")
+def test_a_bridged_gap_keeps_its_times_and_only_jitter_is_snapped(spool, patches, tmp_path):
+    bridged = spool.chunk(time=None, tolerance=500, conflict="drop")
     times = np.concatenate([patch.get_array("time") for patch in patches])
-    np.testing.assert_array_equal(bridge(snap_coords=False)[0].get_array("time"), times)
-    with pytest.warns(sh.SpoolhouseWarning, match="moved samples"):
-        assert bridge()[0].get_coord("time").evenly_sampled
+    np.testing.assert_array_equal(bridged[0].get_array("time"), times)
+    for again in (
+        bridged.chunk(time=7, keep_partial=True),
+        bridged[:].chunk(time=7, keep_partial=True),
+    ):
+        assert [patch.shape[1] for patch in again] == [600, 200]
+    jittery = sh.spool(write(tmp_path, [make_patch(0), make_patch(2.003)]))
+    assert jittery.chunk(time=None)[0].get_coord("time").evenly_sampled
+    assert jittery.chunk(time=None, snap_coords=False)[0].get_array("time")[200] == at(2.003)
+
+
+def test_a_second_chunk_keeps_what_the_first_has_joined(tmp_path):
+    patches = [make_patch(0, 300, tag="a"), make_patch(3, 300, tag="b")]
+    merged = sh.spool(write(tmp_path, patches)).chunk(time=None, group="station", conflict="drop")
+    whole = np.concatenate([patch.data for patch in patches], axis=1)
+    for first in (merged, merged[:], merged.chunk(time=6), merged.chunk(distance=None)):
+        pieces = list(first.chunk(time=2))
+        np.testing.assert_array_equal(np.concatenate([p.data for p in pieces], axis=1), whole)
+
+
+def test_sections_merge_along_two_dims_and_can_be_cut_again(tmp_path):
+    def section(start, first):
+        return make_patch(
+            start, distance=dc.get_coord(start=first, step=1.0, shape=(4,), units="m")
+        )
+
+    tiles = [[section(start, first) for start in (0, 2)] for first in (0.0, 4.0)]
+    whole = np.block([[tile.data for tile in row] for row in tiles])
+    merged = sh.spool(write(tmp_path, [*tiles[0], *tiles[1]])).chunk(time=None).chunk(distance=None)
+    np.testing.assert_array_equal(merged[0].data, whole)
+    some = merged[:].select(distance=(2, 5), time=(at(1), None)).chunk(time=1.5)
+    np.testing.assert_array_equal(some[0].data, whole[2:6, 100:250])
+    assert list(some[1].get_array("distance")) == [2, 3, 4, 5]
+    np.testing.assert_array_equal(
+        merged.select(time=(190, -190), samples=True)[0].data, whole[:, 190:210]
+    )
+
+
+def test_concatenate_keeps_every_row_of_a_coord_along_the_dim(tmp_path):
+    heat = np.arange(400.0) ** 2
+    patches = [make_patch(9 * n, coords={"heat": ("time", heat[200 * n :][:200])}) for n in (0, 1)]
+    other = make_patch(20, distance=np.arange(3.0))
+    spool = sh.spool(write(tmp_path, [*patches, other]))
+    with pytest.warns(sh.SpoolhouseWarning, match=r"002.h5.* left out"):
+        (joined,) = spool.concatenate(time=None)
+    np.testing.assert_array_equal(joined.data, np.concatenate([p.data for p in patches], axis=1))
+    np.testing.assert_array_equal(joined.get_array("heat"), heat)
+    assert joined.get_array("time")[200] == at(9)
+
+
+def test_a_sorted_spool_can_be_updated(tmp_path):
+    spool = sh.spool(write(tmp_path, [make_patch(2, shot=1)])).update()
+    by_time, by_shot = spool.sort("time"), spool.sort("shot")
+    dc.write(make_patch(0, shot=2), tmp_path / "late.h5", "dasdae")
+    assert shots(by_time.update()) == [2, 1]
+    assert shots(by_shot.update()) == [1, 2]
+
+
+def test_a_read_only_archive_has_its_index_in_the_cache(tmp_path, monkeypatch):
+    archive = write(tmp_path / "archive", [make_patch()])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def is_in(path):
+        return str(path).startswith(str(archive))
+
+    # Permissions do not bind root, which the checks may run as.
+    access = os.access
+    monkeypatch.setattr(
+        os,
+        "access",
+        lambda path, mode: access(path, mode) and not (mode == os.W_OK and is_in(path)),
+    )
+    assert len(sh.spool(archive).update()) == 1
+    assert [path.name for path in archive.iterdir()] == ["000.h5"]
+    (write(tmp_path / "new", [make_patch(2)]) / "000.h5").rename(archive / "late.h5")
+    assert len(sh.spool(archive)) == 1
+    assert len(sh.spool(archive).update()) == 2
+    # An index of the archive's own comes first, and is only read.
+    sh.update(archive, files="late.h5")
+    assert len(sh.spool(archive).update()) == 1
 
 
 @pytest.mark.parametrize(
     ("work", "error", "message"),
     [
         (lambda spool: spool.select(staton="A"), sh.InvalidInputError, "station"),
-        (lambda spool: spool.select(distance=5), ParameterError, "takes a range"),
+        (lambda spool: spool.select(distance=(5, 6, 7)), ParameterError, "takes a range"),
         (lambda spool: spool.chunk(time=1, distance=1), ParameterError, "one dimension"),
         (lambda spool: len(spool.chunk(time=-1)), sh.InvalidInputError, "not a length"),
         (lambda spool: spool.sort("nothing"), IndexError, "Invalid attribute"),
@@ -262,3 +338,6 @@ def test_it_shows_itself(spool):
     assert "<td>003.h5</td>" in spool._repr_html_()
     assert list(spool.get_patch_names()) == ["000", "001", "002", "003"]
     assert spool.chunk(time=1).get_patch_names().is_unique
+    coverage = spool._origin.selection.draw_coverage
+    assert coverage()._repr_svg_() == str(coverage())
+    assert (coverage("text")._repr_svg_(), repr(coverage("text"))) == (None, str(coverage("text")))

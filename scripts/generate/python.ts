@@ -71,6 +71,7 @@ export function returnOf({ question: { result }, form }: Method): [type: string,
     return form === "arrow" ? ["pa.Table", "arrow()"] : ["Iterator[pa.RecordBatch]", "batches()"];
   }
   if (result.shape === "value") {
+    if (result.python === "Drawing") return [result.python, "drawing()"];
     return [result.python, result.python.startsWith("list[") ? "joined()" : "value()"];
   }
   const type = `results.${result.type}`;
@@ -150,6 +151,7 @@ const IMPORTS = [
   "from .. import _values as convert",
   "from .. import results",
   "from .._asking import Askable, Bar, Call",
+  "from .._display import Drawing",
   "from .._values import AsOf, Duration, Location, Names, Rows",
 ];
 

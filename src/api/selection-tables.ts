@@ -1,5 +1,4 @@
-import type { ChunkOptions } from "../plans/chunk.js";
-import type { WindowChunkOptions } from "../plans/window-plan.js";
+import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
 import type { Query } from "../read/query.js";
@@ -116,9 +115,9 @@ export class SelectionTables {
 
   chunk(options: ChunkOptions & Partial<WindowChunkOptions> = {}): ResultTable {
     return new ResultTable(async ({ brief }) => {
-      const { planPieces } = await import("../plans/plan.js");
+      const { listChunks } = await import("../plans/chunk.js");
       const { WINDOW_CHUNK_COLUMNS, streamTable } = await import("./stream-table.js");
-      const { streams, chunks } = await planPieces(this.#query, options);
+      const { streams, chunks } = await listChunks(this.#query, options);
       const columns = options.windows ? WINDOW_CHUNK_COLUMNS : chunk.result.own;
       return streamTable(columns, chunks, { streams, brief });
     });

@@ -2,10 +2,8 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
-import type { ChunkOptions } from "../plans/chunk.js";
-import type { Chunk } from "../plans/pieces.js";
-import type { WindowChunk } from "../plans/window-pieces.js";
-import type { WindowChunkOptions } from "../plans/window-plan.js";
+import type { Chunk, WindowChunk } from "../plans/chunk.js";
+import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 import type { AvailabilityOptions, Holding } from "../read/availability/holdings.js";
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
@@ -226,8 +224,8 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Plans pieces for processing: which samples of which sources make each. */
   chunk(options?: ChunkOptions): AsyncIterable<Chunk>;
   async *chunk(options: ChunkOptions | WindowChunkOptions = {}): AsyncIterable<Chunk> {
-    const { planPieces } = await import("../plans/plan.js");
-    yield* (await planPieces(this.#query, options)).chunks;
+    const { listChunks } = await import("../plans/chunk.js");
+    yield* (await listChunks(this.#query, options)).chunks;
   }
 
   /** The tree of the matching observations' conditions: each node, then its children. */

@@ -1,179 +1,239 @@
 /** What the Python package asks of an index in order to read samples. It ships with that package, and may change. */
 import type * as Arrow from "apache-arrow";
+import { LRUCache } from "lru-cache";
 import { commitKey } from "../catalog/layout.js";
+import { currentSignal } from "../engine/duckdb.js";
 import { invalidInput } from "../errors.js";
-import { roleOf } from "../model/keys.js";
-import type { Attr, CoordKind, Nanoseconds } from "../model/record.js";
-import { namedWindows } from "../model/time-window.js";
-import { type ChunkOptions, planChunks } from "../plans/chunk.js";
-import type { Chunk } from "../plans/pieces.js";
+import type { CoordKind, Nanoseconds } from "../model/record.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
+import { taggedJson } from "../model/tagged-json.js";
+import { namedWindows, type WindowMargins } from "../model/time-window.js";
+import type { WindowShape } from "../plans/cutter/by-window.js";
+import { checkWindows } from "../plans/cutter/windows.js";
+import { memberTable, sessionTable } from "../plans/member-table.js";
+import { inGroups, type Piece } from "../plans/piece.js";
+import { type Lines, planLines, planSessions, trimmerOf } from "../plans/plan.js";
+import type { CoordValues } from "../plans/samples.js";
 import { contentsTable } from "../plans/spool/contents.js";
-import { memberMaker, piecesOfChunks, type SpoolPiece } from "../plans/spool/pieces.js";
+import { fromListed, type ListedPiece } from "../plans/spool/listed.js";
 import { ALL, atPositions, type Positions } from "../plans/spool/positions.js";
-import type { WindowChunk } from "../plans/window-pieces.js";
-import type { WindowChunkOptions } from "../plans/window-plan.js";
-import { archiveRootOf } from "../read/paths.js";
+import { afterSteps, type Step, splitSteps, spoolPieces } from "../plans/spool/steps.js";
+import type { ReadCoord } from "../plans/trims.js";
+import { archiveRootOf, sourceAccess } from "../read/paths.js";
 import type { Query } from "../read/query.js";
-import { countPatches, selectRecords } from "../read/select.js";
-import { type Selectors, toSelectors } from "../read/selectors/typed.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { countPatches } from "../read/select.js";
+import { compileSelectors } from "../read/selectors/compile.js";
+import { mentionsNow } from "../read/selectors/times.js";
+import { toSelectors } from "../read/selectors/typed.js";
+import type { SampleReader } from "../samples/reader.js";
+import { isSessionField, pinQuery, resolveMatches, resolveQuery } from "../sessions/pin-query.js";
 import type { SessionRules } from "../sessions/rules.js";
-import { attrGrouping, storedRoles } from "../sessions/streams/grouping-columns.js";
+import { storedRoles } from "../sessions/streams/grouping-columns.js";
+import type { AccessOptions } from "../store/store.js";
+import type { Table } from "../tables/table.js";
 import { ResultTable } from "./result-table.js";
 import { Selection } from "./selection.js";
 
+export type { ListedPiece };
+
 export interface SpoolOptions {
   /** With none, each patch is a piece. */
-  chunk?: ChunkOptions;
-  /** These trim and drop pieces after they are cut, and so move no boundary. */
-  later?: Selectors[];
+  steps?: Step[];
+  /** Names this selection, at one snapshot, with these steps. Its pieces can then be kept. */
+  token?: string;
+  /** For the files whose uneven coords have to be read. */
+  access?: AccessOptions;
+  onWarning?(message: string): void;
 }
 
 /** All from the log, with no query. */
-export interface Outline {
+export interface IndexFacts {
   version: number;
   location: string;
   commit: { path: string; time: Nanoseconds };
   archive: string | undefined;
+  /** How its files may be requested. */
+  access: AccessOptions;
   attrs: string[];
+  /** Those of the attrs that come from paths and tell streams apart. */
+  pathAttrs: string[];
   coords: Record<string, CoordKind[]>;
-  /** The names that tell streams apart by default. */
-  by: string[];
 }
 
-/** The samples that one stream has in one window. It may have no members. */
-export interface Cut
-  extends Pick<WindowChunk, "window" | "start" | "end" | "partial" | "fraction"> {
-  /** Those of the stream. */
-  attrs: Record<string, Attr>;
-  members: SpoolPiece;
-}
+const batchesOf = (table: Table) => new ResultTable(async () => table).arrowBatches();
 
-const MEMBERS_A_GROUP = 512;
+const membersIn = (pieces: readonly Piece[]): number =>
+  pieces.reduce((sum, { members }) => sum + members.length, 0);
 
-async function* inGroups<Piece extends Chunk>(
-  chunks: AsyncIterable<Piece>,
-): AsyncIterable<Piece[]> {
-  let [group, members] = [[] as Piece[], 0];
-  for await (const chunk of chunks) {
-    group.push(chunk);
-    members += chunk.members.length || 1;
-    if (members < MEMBERS_A_GROUP) continue;
-    yield group;
-    [group, members] = [[], 0];
-  }
-  if (group.length > 0) yield group;
-}
+const MAX_KEPT_MEMBERS = 100_000;
+
+/** The pieces of the spools that were last counted or read through, so that `spool[i]` plans nothing. */
+const keptPlans = new LRUCache<string, Piece[]>({
+  maxSize: 2 * MAX_KEPT_MEMBERS,
+  sizeCalculation: (pieces) => 1000 + membersIn(pieces),
+});
+
+const LINES_KEPT = 8;
+const keptLines = new WeakMap<object, LRUCache<string, Lines>>();
+
+/** Gives the reader that the process keeps for these options. */
+export type ReaderFor = (access: AccessOptions) => Promise<SampleReader>;
+
+const coordReader =
+  (readerFor: ReaderFor, access: AccessOptions): ReadCoord =>
+  async ({ record, path }, name) =>
+    (await (
+      await readerFor(access)
+    ).readCoord({ record, path }, name, currentSignal())) as CoordValues;
 
 export class SpoolPlan {
   readonly #query: Query;
-  readonly #narrowed: Query;
-  readonly #chunk: ChunkOptions | undefined;
+  readonly #steps: Step[];
+  readonly #options: SpoolOptions;
+  readonly #access: AccessOptions;
+  readonly #readCoord: ReadCoord;
 
-  constructor(selection: Selection, { chunk, later = [] }: SpoolOptions = {}) {
-    const query = Selection.queryOf(selection);
-    if (query.catalogs.length > 1)
+  constructor(selection: Selection, options: SpoolOptions, readerFor: ReaderFor) {
+    this.#query = Selection.queryOf(selection);
+    if (this.#query.catalogs.length > 1) {
       throw invalidInput("Samples come from one index at a time. Leave out `also`.");
-    this.#query = query;
-    this.#chunk = chunk;
-    const selectors = [...query.selectors, ...toSelectors(later)];
-    this.#narrowed = later.length > 0 ? { ...query, selectors } : query;
+    }
+    this.#steps = options.steps ?? [];
+    this.#options = options;
+    this.#access = sourceAccess(this.#query.catalogs[0]!.store, options.access);
+    this.#readCoord = coordReader(readerFor, this.#access);
   }
 
-  /** Throws if the selectors are unsound. */
-  async outline(): Promise<Outline> {
-    const { perIndex, names } = await resolveQuery(this.#narrowed);
-    const { store, snapshot } = perIndex[0]!;
-    const roles = storedRoles(snapshot.parts);
+  async #pinned() {
+    const query = { ...this.#query, maxSamples: undefined };
+    const { names, filter } = await pinQuery(query, !query.uncorrected);
+    const [index] = await filter([]);
+    const roles = storedRoles(index!.snapshot.parts);
+    const fromPaths = roles.filter(
+      ({ scope, name }) => scope === "path" && name !== ACQUISITION_ATTR,
+    );
+    return { index: index!, names, roles, pathAttrs: fromPaths.map(({ name }) => name) };
+  }
+
+  /** Throws if any selector is unsound. */
+  async facts(): Promise<IndexFacts> {
+    const { index, names, roles, pathAttrs } = await this.#pinned();
+    const later = this.#steps.flatMap((step) => ("select" in step ? [step.select] : []));
+    const selectors = [...this.#query.selectors, ...toSelectors(later)];
+    await compileSelectors(
+      selectors.filter((one) => !isSessionField(one, names)),
+      names,
+    );
     const coords = new Map<string, CoordKind[]>();
     for (const role of roles) {
       if (role.scope !== "coord" || role.field !== "min") continue;
       coords.set(role.name, [...(coords.get(role.name) ?? []), role.kind]);
     }
-    const grouping = attrGrouping(roles, names, undefined).map(({ key }) => roleOf(key).name);
     const attrs = roles.filter(({ scope }) => scope === "attr" || scope === "path");
+    const { store, snapshot } = index;
     return {
       version: snapshot.version,
       location: store.location,
       commit: { path: `${store.location}/${commitKey(snapshot.version)}`, time: snapshot.timeNs },
-      archive: archiveRootOf(perIndex[0]!),
+      archive: archiveRootOf(index),
+      access: this.#access,
       attrs: [...new Set(attrs.map(({ name }) => name))],
+      pathAttrs,
       coords: Object.fromEntries(coords),
-      by: [...new Set(grouping)],
     };
   }
 
-  async *#chunkGroups(): AsyncIterable<Chunk[]> {
-    yield* inGroups((await planChunks(this.#query, this.#chunk)).chunks);
+  async *#planned(): AsyncIterable<Piece[]> {
+    const { onWarning = () => {} } = this.#options;
+    const context = { ...(await this.#pinned()), readCoord: this.#readCoord, onWarning };
+    yield* spoolPieces(this.#query, this.#steps, context);
+  }
+
+  /** Keeps the pieces if they are all taken, and are not too many. */
+  async *#groups(): AsyncIterable<Piece[]> {
+    const { token = "" } = this.#options;
+    const known = keptPlans.get(token);
+    if (known) return yield* inGroups(known);
+    let [all, members] = [[] as Piece[], 0];
+    for await (const group of this.#planned()) {
+      members += membersIn(group);
+      if (members <= MAX_KEPT_MEMBERS) all.push(...group);
+      else all = [];
+      yield group;
+    }
+    if (token && members <= MAX_KEPT_MEMBERS) keptPlans.set(token, all);
   }
 
   async count(): Promise<number> {
-    if (!this.#chunk) return countPatches(await resolveQuery(this.#narrowed));
+    const { query, chunk, rest } = splitSteps(this.#query, this.#steps);
+    if (!chunk && rest.every((step) => "samples" in step))
+      return countPatches(await resolveMatches(query));
     let count = 0;
-    const groups = this.#narrowed === this.#query ? this.#chunkGroups() : this.pieces();
-    for await (const { length } of groups) count += length;
+    for await (const { length } of this.#groups()) count += length;
     return count;
   }
 
-  /** Streams the pieces, some hundreds at a time. */
-  async *pieces(positions: Positions = ALL): AsyncIterable<SpoolPiece[]> {
-    const resolved = await resolveQuery(this.#narrowed);
-    const memberOf = memberMaker(resolved, this.#narrowed.selectors);
-    if (!this.#chunk) {
-      for await (const records of atPositions(selectRecords(resolved), positions)) {
-        for (let at = 0; at < records.length; at += MEMBERS_A_GROUP) {
-          const group = records.slice(at, at + MEMBERS_A_GROUP);
-          yield await Promise.all(group.map(async (record) => [await memberOf(record)]));
-        }
-      }
-      return;
-    }
-    const { dim = "time" } = this.#chunk;
-    async function* lookedUp(groups: AsyncIterable<Chunk[]>): AsyncIterable<SpoolPiece[]> {
-      for await (const chunks of groups) {
-        const pieces = await piecesOfChunks(resolved, memberOf, { chunks, dim });
-        yield pieces.filter(({ length }) => length > 0);
-      }
-    }
-    // Later selectors drop pieces, so positions are then known only after the look-up.
-    if (this.#narrowed === this.#query)
-      yield* lookedUp(atPositions(this.#chunkGroups(), positions));
-    else yield* atPositions(lookedUp(this.#chunkGroups()), positions);
+  /** The table of members, of the pieces at these positions. */
+  async *pieces(positions: Positions = ALL): AsyncIterable<Arrow.RecordBatch> {
+    yield* batchesOf(memberTable(atPositions(this.#groups(), positions)));
   }
 
-  /** Streams the pieces of a plan for windows, some hundreds at a time. */
-  async *cuts(options: WindowChunkOptions): AsyncIterable<Cut[]> {
-    const { planWindows } = await import("../plans/window-plan.js");
-    const { streams, chunks } = await planWindows(this.#query, options);
-    if (streams.length === 0) {
-      const nothing = { partial: true, fraction: 0, attrs: {}, members: [] };
-      const windows = namedWindows(options.windows, options);
-      yield windows.map(({ id, start, end }) => ({ window: id, start, end, ...nothing }));
-    }
-    const resolved = await resolveQuery(this.#query);
-    const memberOf = memberMaker(resolved, this.#query.selectors);
-    for await (const group of inGroups(chunks)) {
-      const pieces = await piecesOfChunks(resolved, memberOf, { chunks: group, dim: "time" });
-      yield group.map(({ window, start, end, partial, fraction, stream: { attrs } }, i) => ({
-        ...{ window, start, end, partial, fraction, attrs },
-        members: pieces[i]!,
-      }));
-    }
-  }
-
-  /** For each stream, what its patches share, and then the batches of its table of files. */
-  async *sessionFiles(rules: SessionRules): AsyncIterable<object | Arrow.RecordBatch> {
-    const { sessionFiles } = await import("../plans/spool/session-files.js");
-    for await (const { files, ...stream } of sessionFiles(this.#query, rules)) {
-      yield { ...stream, isEven: files !== undefined };
-      if (files) yield* new ResultTable(async () => files).arrowBatches();
-    }
-  }
-
-  /** A row for each patch, whatever the chunks. */
-  contents(): ResultTable {
-    return new ResultTable(async () =>
-      contentsTable(await resolveQuery(this.#narrowed), this.#narrowed.selectors),
+  /** The table of members for the windows of a catalogue. With no line, each has an empty piece. */
+  async *cuts(path: string, options: SessionRules & WindowMargins & WindowShape) {
+    const { readWindows } = await import("../tables/read/windows.js");
+    const { before, after, fill, samples, ...rules } = options;
+    const windows = namedWindows(await readWindows(path, {}, true), { before, after });
+    checkWindows(windows, { samples });
+    const lines = await this.#lines(rules);
+    const empty = () => windows.map(({ id, ...rest }) => ({ window: id, ...rest, members: [] }));
+    const shape = { unbroken: true, fill, samples };
+    yield* batchesOf(
+      memberTable(lines.streams.length > 0 ? lines.cut(windows, shape) : inGroups(empty())),
     );
   }
+
+  /** They are kept, so that cutting one event after another finds them only once. */
+  async #lines(rules: SessionRules): Promise<Lines> {
+    const { catalogs, snapshot, ...asked } = this.#query;
+    const { version, timeNs } = (await this.#pinned()).index.snapshot;
+    const key = taggedJson([version, timeNs, asked, rules, this.#access]);
+    const kept = keptLines.get(catalogs[0]!) ?? new LRUCache<string, Lines>({ max: LINES_KEPT });
+    const query = { ...this.#query, asOf: version };
+    const lines =
+      kept.get(key) ?? (await planLines(query, { ...rules, readCoord: this.#readCoord }));
+    if (!asked.selectors.some(mentionsNow)) keptLines.set(catalogs[0]!, kept.set(key, lines));
+    return lines;
+  }
+
+  /** The table of members for whole sessions. */
+  async *sessions(
+    options: SessionRules & Pick<WindowShape, "fill">,
+  ): AsyncIterable<Arrow.RecordBatch> {
+    yield* batchesOf(
+      sessionTable(planSessions(this.#query, { ...options, readCoord: this.#readCoord })),
+    );
+  }
+
+  /** A row for each patch. The steps may only select. */
+  contents(): ResultTable {
+    return new ResultTable(async () => {
+      const { query } = splitSteps(this.#query, this.#steps);
+      const resolved = await resolveQuery(query);
+      return contentsTable(resolved, trimmerOf(query, resolved.perIndex, {}));
+    });
+  }
+}
+
+export type ListedOptions = Omit<SpoolOptions, "token"> & Pick<IndexFacts, "pathAttrs">;
+
+/** The table of members that the steps make of these pieces. It needs no index. */
+export async function* listedPlan(
+  listed: ListedPiece[],
+  options: ListedOptions,
+  readerFor: ReaderFor,
+) {
+  const { steps = [], pathAttrs, access = {}, onWarning = () => {} } = options;
+  const { pieces, ...known } = fromListed(listed);
+  const context = { ...known, pathAttrs, readCoord: coordReader(readerFor, access), onWarning };
+  yield* batchesOf(memberTable(afterSteps(pieces, steps, context)));
 }

@@ -6,8 +6,7 @@ import { jsonValue } from "../model/json.js";
 import { COORD_TYPES } from "../model/keys.js";
 import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { layoutOf, type Value } from "../model/types.js";
-import type { Member } from "../plans/members.js";
-import type { Chunk } from "../plans/pieces.js";
+import type { Chunk, ChunkMember } from "../plans/chunk.js";
 import {
   type Cell,
   distinguishingColumns,
@@ -44,7 +43,7 @@ export interface TableOptions {
 
 /** For people: the first member and the last, as `path[from:to]`. */
 function briefMembers({ members }: Chunk): string {
-  const spell = ({ source_path, from, to }: Member): string => `${source_path}[${from}:${to}]`;
+  const spell = ({ source_path, from, to }: ChunkMember): string => `${source_path}[${from}:${to}]`;
   if (members.length <= 2) return members.map(spell).join(" ");
   return `${spell(members[0]!)} … ${spell(members.at(-1)!)} (${counted(members.length, "patch")})`;
 }

@@ -17,12 +17,9 @@ export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "../mode
 export type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 export type { TimeEvent, TimeWindow, WindowMargins } from "../model/time-window.js";
 export type { Encodings } from "../model/types.js";
-export type { ChunkOptions } from "../plans/chunk.js";
-export type { Member } from "../plans/members.js";
-export type { Chunk } from "../plans/pieces.js";
-export type { IndexRange } from "../plans/trims.js";
-export type { WindowChunk } from "../plans/window-pieces.js";
-export type { WindowChunkOptions } from "../plans/window-plan.js";
+export type { Chunk, ChunkMember as Member, WindowChunk } from "../plans/chunk.js";
+export type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
+export type { IndexRange } from "../plans/ranges.js";
 export type { AvailabilityOptions, Holding } from "../read/availability/holdings.js";
 export type { Explanation } from "../read/explain.js";
 export type { CommitSummary } from "../read/listings/commits.js";

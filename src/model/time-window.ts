@@ -2,7 +2,7 @@
 import { invalidInput } from "../errors.js";
 import { counted, quoted } from "../wording.js";
 import { byStart, type Span } from "./interval.js";
-import type { Nanoseconds } from "./record.js";
+import type { Attr, Nanoseconds } from "./record.js";
 import { parseDuration } from "./time.js";
 import { describe, readTime, ValueError } from "./values.js";
 
@@ -33,6 +33,8 @@ export interface WindowMargins {
 
 export interface NamedWindow extends Span {
   id: string;
+  /** Its row of the catalogue, if that was kept. */
+  columns?: Record<string, Attr>;
 }
 
 function marginOf(name: keyof WindowMargins, given: Nanoseconds | string = 0n): bigint {
@@ -51,13 +53,13 @@ export function namedWindows(
   }
   const [before, after] = [marginOf("before", margins.before), marginOf("after", margins.after)];
   const named = windows.map((window, i) => {
-    const { id } = window;
+    const { id, columns } = window as Partial<NamedWindow>;
     const [first, last] =
       "start" in window ? [window.start, window.end] : [window.time, window.time];
     try {
       const [start, end] = [readTime(readTime(first) - before), readTime(readTime(last) + after)];
       if (start > end) throw new ValueError("it ends before it starts");
-      return { id: id ?? String(i + 1), start, end };
+      return { id: id ?? String(i + 1), start, end, ...(columns && { columns }) };
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       throw invalidInput(`Window ${id === undefined ? i + 1 : quoted(id)}: ${error.message}.`);

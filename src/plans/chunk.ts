@@ -1,92 +1,92 @@
-import { invalidInput } from "../errors.js";
+/** A plan as `chunk` shows it: plain data, with indices into the files' own arrays. */
+import type { ArrayAddress } from "../model/array-address.js";
+import type { Position, Span } from "../model/interval.js";
+import { arrayOf } from "../model/runs.js";
+import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import type { Query } from "../read/query.js";
-import { resolveName } from "../read/selectors/names.js";
-import { pinWhole } from "../sessions/answer.js";
-import { findStreams } from "../sessions/lines/across-sets.js";
-import { inLineOrder } from "../sessions/lines/line-order.js";
-import type { SessionRules } from "../sessions/rules.js";
-import {
-  type MaxJoinGap,
-  maxJoinGapOf,
-  type OpensSession,
-  sessionBreaks,
-} from "../sessions/runs/session-break.js";
-import type { FoundStreams } from "../sessions/streams/find-streams.js";
-import { placedPatches } from "../sessions/streams/patches.js";
-import { neverJoins, type Stream } from "../sessions/streams/streams.js";
-import { quoted } from "../wording.js";
-import { cutsFor, type PieceOptions } from "./cuts.js";
-import { addPatch, type Chunk, type Cut, type Cutting, finish } from "./pieces.js";
+import { attrValue, type Stream } from "../sessions/streams/streams.js";
+import type { ChunkOptions, WindowChunkOptions } from "./options.js";
+import type { Member, StreamPiece } from "./piece.js";
+import { planPieces } from "./plan.js";
+import type { IndexRange } from "./ranges.js";
 
-export interface ChunkOptions extends SessionRules, PieceOptions {
-  /** By default `time`. */
-  dim?: string | undefined;
+/** `from` and `to` count along the dim that is cut. */
+export interface ChunkMember extends IndexRange {
+  base_uri?: string;
+  source_path: string;
+  source_patch_id: string;
+  /** The array that holds the samples, if the patch is only one run of it. */
+  array_id?: string;
+  /** For each other dim of which the piece has only a part: its range, or a list if it has several. */
+  ranges?: Record<string, IndexRange | IndexRange[]>;
+  /** Where the array lies in the source, if the index knows. */
+  array_address?: ArrayAddress;
 }
 
-export interface ChunkPlan<Piece extends Chunk = Chunk> {
-  streams: Stream[];
-  /** By line, then in order. It is worked out as it is read, and can be read once. */
-  chunks: AsyncIterable<Piece>;
+export interface Chunk extends Span<Position> {
+  stream: Stream;
+  samples: number;
+  /** The session ended before the piece did or, if it is aligned, began after it. */
+  partial: boolean;
+  /** In rising order of the coord. */
+  members: ChunkMember[];
+  /** Null unless all its members have the same one. */
+  acquisition_id: string | null;
 }
 
-async function* cutStreams(
-  found: FoundStreams,
-  cuts: ReadonlyMap<Stream, Cut>,
-  maxJoinGap: MaxJoinGap,
-): AsyncIterable<Chunk> {
-  let session: (Cutting & { stream: Stream; opens: OpensSession }) | undefined;
-  for await (const patches of placedPatches(found)) {
-    for (const patch of patches) {
-      const { stream, first, last, step } = patch;
-      const cut = cuts.get(stream);
-      if (!cut) continue;
-      const opens: OpensSession =
-        session?.stream === stream ? session.opens : sessionBreaks(maxJoinGap);
-      if (opens(first, last, step) || !session || neverJoins(stream, found.axis)) {
-        if (session) yield* finish(session);
-        session = { cut, open: new Map(), stream, opens };
-      }
-      for (const piece of addPatch(session, patch)) yield piece;
-    }
-  }
-  if (session) yield* finish(session);
+/** The samples that one stream has in one window. It may hold a gap, or nothing. */
+export interface WindowChunk extends Chunk {
+  start: bigint;
+  end: bigint;
+  /** The window's id. */
+  window: string;
+  /** How much of the window the samples fill: 1 unless the piece is partial. */
+  fraction: number;
 }
 
-export async function planChunks(query: Query, options: ChunkOptions = {}): Promise<ChunkPlan> {
-  const { dim = "time" } = options;
-  if (options.size === undefined && options.overlap !== undefined) {
-    throw invalidInput("An overlap needs a size.");
-  }
-  const maxJoinGap = maxJoinGapOf(options);
-  const { names, filter } = await pinWhole(query);
-  const kinds = resolveName(names, `coord.${dim}`).flatMap(({ role }) =>
-    role.scope === "coord" && role.name === dim && role.kind !== "str" ? [role.kind] : [],
+function chunkMember({ patch, ranges }: Member, dim: string): ChunkMember {
+  const [base, id, address] = ["base_uri", "source_patch_id", "array_address"].map(
+    (key) => patch.value(key) as string | null,
   );
-  if (kinds.length === 0) {
-    throw invalidInput(`Cannot cut along ${quoted(dim)}: it is not a coord of times or numbers.`);
-  }
-  const perIndex = await filter(query.selectors, options);
-  const streams: Stream[] = [];
-  const plans: AsyncIterable<Chunk>[] = [];
-  for (const kind of kinds) {
-    const axis = { name: dim, kind };
-    const found = await inLineOrder(
-      await findStreams(perIndex, { ...options, axis, names }),
-      options,
-    );
-    if (kind === "numeric" && found.streams.length > 0 && options.maxGap !== undefined) {
-      throw invalidInput(`--max-gap is a length of time. Along ${quoted(dim)}, use --tolerance.`);
-    }
-    const cuts = await cutsFor(found, { ...options, perIndex, selectors: query.selectors });
-    const firstLine = (streams.at(-1)?.line ?? -1) + 1;
-    for (const { stream } of found.streams) {
-      stream.id = streams.push(stream) - 1;
-      stream.line += firstLine;
-    }
-    plans.push(cutStreams(found, cuts, maxJoinGap));
-  }
+  const { arrayId, rows } = arrayOf(id!);
+  const time = rows && (ranges.time ?? [{ from: 0, to: rows.to - rows.from }]);
+  const { [dim]: along, ...others } = time
+    ? {
+        ...ranges,
+        time: time.map(({ from, to }) => ({ from: from + rows.from, to: to + rows.from })),
+      }
+    : ranges;
+  const shown = Object.entries(others).map(([name, all]) => [name, all.length > 1 ? all : all[0]]);
+  return {
+    ...(base && { base_uri: base }),
+    source_path: patch.sourcePath,
+    source_patch_id: id!,
+    ...along![0]!,
+    ...(rows && { array_id: arrayId }),
+    ...(shown.length > 0 && { ranges: Object.fromEntries(shown) }),
+    ...(address && { array_address: JSON.parse(address) }),
+  };
+}
+
+function chunkOf({ dim, members, ...piece }: StreamPiece): Chunk {
+  const ids = members.map(({ patch }) => patch.attrs[ACQUISITION_ATTR]);
+  const [id, ...more] = new Set(
+    ids.map((own) => (own === undefined ? null : String(attrValue(own)))),
+  );
+  return {
+    ...piece,
+    members: members.map((member) => chunkMember(member, dim)),
+    acquisition_id: more.length > 0 ? null : (id ?? null),
+  };
+}
+
+export async function listChunks(
+  query: Query,
+  options: ChunkOptions & Partial<WindowChunkOptions> = {},
+): Promise<{ streams: readonly Stream[]; chunks: AsyncIterable<Chunk> }> {
+  const { streams, pieces } = await planPieces(query, { ...options, locationsOnly: true });
   async function* chunks(): AsyncIterable<Chunk> {
-    for (const plan of plans) yield* plan;
+    for await (const group of pieces) for (const piece of group) yield chunkOf(piece);
   }
   return { streams, chunks: chunks() };
 }

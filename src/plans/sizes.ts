@@ -5,6 +5,7 @@ import { parseDuration } from "../model/time.js";
 import { describe } from "../model/values.js";
 import { parseMeasure } from "../read/selectors/numbers.js";
 import type { Stream } from "../sessions/streams/streams.js";
+import { bareUnitFor, unitConverter } from "../units/convert.js";
 import { quoted } from "../wording.js";
 
 /** Text such as `10m`, `300ft` or `2GB`; nanoseconds; or a number for a numeric coord. */
@@ -19,10 +20,9 @@ export function bytesIn(size: Size | undefined): number | undefined {
   return measure!.value * (binary ? 1024 : 1000) ** power;
 }
 
-async function numericLength(size: Size, stored: string | null): Promise<number | undefined> {
+function numericLength(size: Size, stored: string | null): number | undefined {
   const measure = typeof size === "bigint" ? undefined : parseMeasure(String(size));
   if (!measure || stored === null) return measure?.units ? undefined : measure?.value;
-  const { bareUnitFor, unitConverter } = await import("../units/convert.js");
   const convert = unitConverter(measure.units ?? bareUnitFor(stored), stored);
   if (convert) return convert(measure.value) - convert(0);
   // Against seconds, `5m` is five minutes.
@@ -30,13 +30,9 @@ async function numericLength(size: Size, stored: string | null): Promise<number 
   return duration === undefined ? undefined : unitConverter("ns", stored)?.(Number(duration));
 }
 
-export async function lengthAlong(
-  dim: string,
-  { kind, units }: Stream,
-  size: Size,
-): Promise<number> {
+export function lengthOfSize(dim: string, { kind, units }: Stream, size: Size): number {
   let length: number | bigint | undefined;
-  if (kind === "numeric") length = await numericLength(size, units);
+  if (kind === "numeric") length = numericLength(size, units);
   else if (String(size) === "0") length = 0;
   else if (typeof size !== "number") length = typeof size === "string" ? parseDuration(size) : size;
   if (length !== undefined && length >= 0 && length < Infinity) return Number(length);

@@ -3,7 +3,7 @@ import * as archive from "../api/archive.js";
 import * as files from "../api/files.js";
 import { type Index, openIndex } from "../api/index.js";
 import type { Selection } from "../api/selection.js";
-import type { SpoolOptions } from "../api/spool-plan.js";
+import type { ListedOptions, ListedPiece, ReaderFor, SpoolOptions } from "../api/spool-plan.js";
 import type { PatchRecord } from "../api/types.js";
 import { repairIndex, verifyIndex } from "../api/verify.js";
 
@@ -40,6 +40,8 @@ async function* recordGroups(selection: Selection): AsyncIterable<PatchRecord[]>
   yield group;
 }
 
+const readerFor: ReaderFor = async (access) => (await import("./samples.js")).readerFor(access);
+
 export const library = {
   ...archive,
   ...files,
@@ -47,8 +49,8 @@ export const library = {
   recordGroups,
   verifyIndex,
   repairIndex,
-  spoolPlan: async (selection: Selection, options?: SpoolOptions) =>
-    new (await import("../api/spool-plan.js")).SpoolPlan(selection, options),
-  planAfresh: async (records: PatchRecord[], options: SpoolOptions) =>
-    (await import("./plan-afresh.js")).planAfresh(records, options),
+  spoolPlan: async (selection: Selection, options: SpoolOptions) =>
+    new (await import("../api/spool-plan.js")).SpoolPlan(selection, options, readerFor),
+  listedPlan: async (pieces: ListedPiece[], options: ListedOptions) =>
+    (await import("../api/spool-plan.js")).listedPlan(pieces, options, readerFor),
 };

@@ -18,7 +18,7 @@ const ALIGNMENT = 8;
 const readers = new Map<string, SampleReader>();
 
 /** Users change their credentials and proxies long after Node has started. */
-function readerFor(access: ReaderOptions): SampleReader {
+export function readerFor(access: ReaderOptions): SampleReader {
   const settings = Object.entries(process.env).filter(([name]) =>
     /^AWS_|^SSL_|_proxy$/i.test(name),
   );

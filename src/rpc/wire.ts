@@ -1,7 +1,6 @@
 /** JSON, with tags for the values that it lacks. python/src/spoolhouse/_wire.py is the other side. */
 import type * as Arrow from "apache-arrow";
-
-const TAG = "\0";
+import { TAG, taggedJson } from "../model/tagged-json.js";
 
 /** What the tags of one request stand for, beyond plain values. */
 export interface CallTags {
@@ -31,15 +30,9 @@ export async function untagged(value: unknown, tags: CallTags): Promise<unknown>
   return value;
 }
 
-function tagged(_: string, value: unknown): unknown {
-  if (typeof value === "bigint") return { [TAG]: ["bigint", String(value)] };
-  if (typeof value !== "number" || Number.isFinite(value)) return value;
-  return { [TAG]: ["number", String(value)] };
-}
-
 /** The bytes of one reply. */
 export function frame(message: object, arrow: readonly Uint8Array[] = []): Uint8Array[] {
-  const text = Buffer.from(JSON.stringify(message, tagged));
+  const text = Buffer.from(taggedJson(message));
   const lengths = Buffer.alloc(8);
   lengths.writeUInt32LE(text.length, 0);
   lengths.writeUInt32LE(

@@ -1,3 +1,4 @@
+import { valueAt } from "../encode/records/rows.js";
 import { clipped, earlier, later, meets } from "../model/interval.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
@@ -5,11 +6,14 @@ import type { Gap, GapOptions } from "./gaps.js";
 import { findStreams } from "./lines/across-sets.js";
 import { inLineOrder } from "./lines/line-order.js";
 import { splitWindow } from "./lines/read-lines.js";
-import { nanoseconds } from "./rules.js";
+import { nanoseconds, STEP_SLACK } from "./rules.js";
 import { maxJoinGapOf } from "./runs/session-break.js";
-import { ABSOLUTE_TIME } from "./streams/axis.js";
+import { ABSOLUTE_TIME, extentSql } from "./streams/axis.js";
+import type { FoundStreams } from "./streams/find-streams.js";
 import { narrowed } from "./streams/find-streams.js";
-import { coincide, type Placed, placedPatches } from "./streams/patches.js";
+import { acquisitionSql } from "./streams/grouping-columns.js";
+import { patchBatches } from "./streams/patches.js";
+import type { Stream } from "./streams/streams.js";
 import { nearWindow } from "./window.js";
 
 /** The span of a patch that an earlier patch of its stream, the other, holds too. */
@@ -22,7 +26,34 @@ export interface Overlap extends Gap {
   other_patch_id: string;
 }
 
-type Patch = Placed<bigint>;
+interface Patch {
+  stream: Stream;
+  source_path: string;
+  source_patch_id: string;
+  first: bigint;
+  last: bigint;
+  step: bigint;
+  acquisition_id: string | null;
+}
+
+async function* patchesOf(found: FoundStreams): AsyncIterable<Patch[]> {
+  const keys = ["source_path", "source_patch_id"];
+  const computed = {
+    ...extentSql(found.axis),
+    acquisition_id: acquisitionSql(found.acquisitionKeys),
+  };
+  for await (const { rows, columns } of patchBatches(found, { order: "streams", keys, computed })) {
+    yield Array.from({ length: rows }, (_, row) => {
+      const patch: Record<string, unknown> = {};
+      for (const [name, vector] of columns) patch[name] = valueAt(vector, row);
+      patch.stream = found.streams[Number(patch.stream)]!.stream;
+      return patch as unknown as Patch;
+    });
+  }
+}
+
+const coincide = (a: bigint, b: bigint, step: bigint): boolean =>
+  Math.abs(Number(a - b)) <= Number(step) * STEP_SLACK;
 
 const areDuplicates = (a: Patch, b: Patch): boolean =>
   coincide(a.first, b.first, a.step) && coincide(a.last, b.last, a.step);
@@ -61,11 +92,11 @@ export async function listOverlaps(query: Query, options: GapOptions = {}): Prom
     axis,
     names: pinned.names,
   });
-  const { turns: _, ...found } = await inLineOrder(streams, options);
+  const found = await inLineOrder(streams, options);
   const rows: Overlap[] = [];
   let previous: Patch | undefined;
   let furthest: Patch | undefined;
-  for await (const patches of placedPatches<bigint>(found)) {
+  for await (const patches of patchesOf(found)) {
     for (const patch of patches) {
       if (previous?.stream !== patch.stream) furthest = undefined;
       const other = furthest && (areDuplicates(patch, previous!) ? previous : furthest);

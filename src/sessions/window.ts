@@ -3,10 +3,12 @@
 import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import { allOf, type Predicate, within } from "../engine/predicate.js";
-import { earlier, later, meets, type Position, type Span, type Window } from "../model/interval.js";
+import { earlier, later, meets, type Span, type Window } from "../model/interval.js";
 import { roleOf } from "../model/keys.js";
 import { INT64_MAX, INT64_MIN } from "../model/time.js";
 import { matchTargets } from "../read/selectors/compile.js";
+import { intervalsOf, namesCoord } from "../read/selectors/intervals.js";
+import { namesIn } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
 import type { MaxJoinGap } from "./runs/session-break.js";
 import { type Axis, axisKey, extentKeys } from "./streams/axis.js";
@@ -14,40 +16,21 @@ import { type Axis, axisKey, extentKeys } from "./streams/axis.js";
 /** One range on the coord. A list or a negation picks patches, as any other selector does. */
 export const isWindowOn =
   (coord: string) =>
-  ({ name, negated, terms }: Selector): boolean =>
-    (name === coord || name === `coord.${coord}`) && !negated && terms.length === 1;
+  (selector: Selector): boolean =>
+    namesCoord(coord)(selector) && selector.terms.length === 1;
 
 /** Null if the selectors rule the axis out, as dates rule out relative time. */
-export async function windowOn<P extends Position = bigint>(
-  axis: Axis,
-  selectors: readonly Selector[],
-  units: string | null = null,
-): Promise<Window<P> | null> {
-  const [low, high, unitsKey] = [
-    axisKey(axis, "min"),
-    axisKey(axis, "max"),
-    axisKey(axis, "units"),
-  ];
+export async function windowOn(axis: Axis, selectors: readonly Selector[]): Promise<Window | null> {
+  const [low, high] = [axisKey(axis, "min"), axisKey(axis, "max")];
   const role = roleOf(low);
-  const target = { role, type: role.type, low, high, unitsKey, guard: true };
-  const names = { roles: new Map(), units: new Map([[unitsKey, new Set(units ? [units] : [])]]) };
-  const window: Window<P> = {};
-  const narrow = (condition: Predicate): void => {
-    if (typeof condition === "boolean") return;
-    // With units, the last choice is the one that has them.
-    if (condition.op === "or") narrow(condition.terms.at(-1)!);
-    if (condition.op === "and") condition.terms.forEach(narrow);
-    if (condition.op !== "range") return;
-    const [min, max] = [condition.min, condition.max].map((end) =>
-      Number.isFinite(Number(end)) ? (end as P) : undefined,
-    );
-    if (min !== undefined) window.start = later(min, window.start);
-    if (max !== undefined) window.end = earlier(max, window.end);
-  };
+  const target = { role, type: role.type, low, high, guard: true };
+  const window: Window = {};
   for (const selector of selectors.filter(isWindowOn(axis.name))) {
-    const condition = await matchTargets(selector, [target], names);
-    if (condition === false) return null;
-    narrow(condition);
+    // This refuses a selector that is backwards, or that holds no times.
+    if ((await matchTargets(selector, [target], namesIn([]))) === false) return null;
+    const { start, end } = intervalsOf(selector, axis.kind, null)[0] as Window;
+    if (start !== undefined && start >= INT64_MIN) window.start = later(start, window.start);
+    if (end !== undefined && end <= INT64_MAX) window.end = earlier(end, window.end);
   }
   return window.start! > window.end! ? null : window;
 }

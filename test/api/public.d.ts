@@ -54,7 +54,7 @@ export {
   InvalidateResult,
   JsonTable,
   LineStatus,
-  Member,
+  ChunkMember as Member,
   Nanoseconds,
   NewSet,
   NewSetResult,
@@ -485,11 +485,23 @@ interface Chunk extends Span<Position> {
   stream: Stream;
   samples: number;
   partial: boolean;
-  members: Member[];
+  members: ChunkMember[];
   acquisition_id: string | null;
 }
-interface ChunkOptions extends SessionRules, PieceOptions {
+interface ChunkMember extends IndexRange {
+  base_uri?: string;
+  source_path: string;
+  source_patch_id: string;
+  array_id?: string;
+  ranges?: Record<string, IndexRange | IndexRange[]>;
+  array_address?: ArrayAddress;
+}
+interface ChunkOptions extends SessionRules {
   dim?: string | undefined;
+  size?: Size | undefined;
+  overlap?: Size | undefined;
+  keepPartial?: boolean | undefined;
+  align?: boolean | undefined;
 }
 type ClosedSpan<P extends Position = bigint> = Span<P>;
 declare const CODE_NAMES: readonly ["network", "station", "location", "channel"];
@@ -1468,14 +1480,6 @@ interface Log {
   schemas: KnownSchemas;
   intervals?: Intervals | undefined;
 }
-interface Member extends IndexRange {
-  base_uri?: string;
-  source_path: string;
-  source_patch_id: string;
-  array_id?: string;
-  ranges?: Record<string, IndexRange>;
-  array_address?: ArrayAddress;
-}
 declare function mergeStats(results: readonly (readonly Stat[])[]): Stat[];
 interface Moment {
   version: number;
@@ -1578,11 +1582,6 @@ interface PatchRecord {
 type PathPatterns = ReadonlyMap<string, string>;
 type Period = (typeof PERIODS)[number];
 declare const PERIODS: readonly ["hour", "day", "month"];
-interface PieceOptions {
-  size?: Size | undefined;
-  overlap?: Size | undefined;
-  keepPartial?: boolean | undefined;
-}
 type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 interface PoolOptions extends AccessOptions {
   workers?: number;

@@ -2,8 +2,9 @@
 import { Catalog } from "../../src/catalog/catalog.js";
 import type { RecordInput } from "../../src/model/record.js";
 import { formatTime, parseTime } from "../../src/model/time.js";
-import { type ChunkOptions, planChunks } from "../../src/plans/chunk.js";
-import type { Chunk } from "../../src/plans/pieces.js";
+import type { Chunk } from "../../src/plans/chunk.js";
+import { listChunks } from "../../src/plans/chunk.js";
+import type { ChunkOptions } from "../../src/plans/options.js";
 import type { Query } from "../../src/read/query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { type Selectors, toSelectors } from "../../src/read/selectors/typed.js";
@@ -94,7 +95,7 @@ export async function pathsOf(query: Query): Promise<string[]> {
 
 export async function chunksOf(query: Query, options?: ChunkOptions): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
-  for await (const chunk of (await planChunks(query, options)).chunks) chunks.push(chunk);
+  for await (const chunk of (await listChunks(query, options)).chunks) chunks.push(chunk);
   return chunks;
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Member } from "../../src/plans/members.js";
+import type { ChunkMember } from "../../src/plans/chunk.js";
 import { listCoverage } from "../../src/sessions/coverage/coverage.js";
 import { listGaps } from "../../src/sessions/gaps.js";
 import { listSessions } from "../../src/sessions/sessions.js";
@@ -97,7 +97,7 @@ const plans = fc
     overlap: (overlap * STEP) / 4,
   }));
 
-const samplesIn = ({ source_path, from, to }: Member): string[] =>
+const samplesIn = ({ source_path, from, to }: ChunkMember): string[] =>
   Array.from({ length: to - from }, (_, i) => `${source_path}#${from + i}`);
 
 test("chunks agree with the model", async () => {

@@ -105,7 +105,7 @@ export function modelChunks(
     const lacking = start + size - (last.time + STEP);
     const partial =
       lacking > SLACK && !(lacking < STEP / 2 && inside.length >= Math.round(size / STEP));
-    const addsNothing = pieces.at(-1)?.samples.includes(last);
+    const addsNothing = inside.length === 1 && pieces.at(-1)?.samples.includes(last);
     if (inside.length > 0 && (!partial || (keepPartial && !addsNothing))) {
       pieces.push({ start, partial, samples: inside });
     }

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from . import results
 from ._calls import Steps, Table, progress_bar, warn
+from ._display import Drawing
 from ._records import python_record, python_value
 from ._uploads import as_file
 from ._values import Upload, plain
@@ -99,6 +100,9 @@ class Call:
     def value(self) -> Any:
         (value,) = self._items()
         return value
+
+    def drawing(self) -> Drawing:
+        return Drawing(self.value())
 
     def joined(self) -> list[Any]:
         """A list, which may come as several."""

@@ -1,4 +1,4 @@
-"""How selections and spools show themselves."""
+"""How selections, spools and drawings show themselves."""
 
 from html import escape
 
@@ -7,6 +7,16 @@ import pandas as pd
 ROWS_SHOWN = 5
 
 _COLUMNS = ["source_path", "path", "station", "tag", "data_type", "time_min", "time_max", "dims"]
+
+
+class Drawing(str):
+    """SVG, which a notebook shows as a picture, or text, which it shows as lines."""
+
+    def _repr_svg_(self) -> str | None:
+        return str(self) if "<svg" in self[:200] else None
+
+    def __repr__(self) -> str:
+        return f"<SVG picture of {len(self):,} characters>" if self._repr_svg_() else str(self)
 
 
 def counted(patches: int) -> str:

@@ -1,15 +1,13 @@
 """A question about patches."""
 
-import itertools
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 import pandas as pd
 
 from ._asking import Askable, as_declared
-from ._calls import WARN, Steps
+from ._calls import Steps
 from ._display import ROWS_SHOWN, as_html, as_text, counted
 from ._generated.selection import SelectionQuestions
 from ._samples.stored import Access
@@ -39,19 +37,6 @@ def _rules(
     by: Names | None = None, tolerance: float | None = None, max_gap: Duration | None = None
 ) -> dict[str, Any]:
     return options(by=names(by), tolerance=tolerance, max_gap=duration(max_gap))
-
-
-@contextmanager
-def _windows(
-    windows: Rows = None, before: Duration | None = None, after: Duration | None = None
-) -> Iterator[dict[str, Any]]:
-    margins = options(before=duration(before), after=duration(after))
-    if windows is None:
-        yield margins
-        return
-    with as_file(windows) as path:
-        read = Steps().then("readWindows", path, options(on_warning=WARN))
-        yield margins | {"windows": read.as_argument()}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -111,15 +96,17 @@ class Selection(SelectionQuestions):
         for group in Steps().then("recordGroups", self._steps.as_argument()).parts():
             yield from as_declared(list[PatchRecord], group)
 
-    def _plan(self, how: Mapping[str, Any] | None = None) -> Steps:
+    def _plan(self) -> Steps:
         """A `SpoolPlan` of src/api/spool-plan.ts."""
-        return Steps().then("spoolPlan", self._steps.as_argument(), how or {})
+        how = {"access": options(**self._index._access)}
+        return Steps().then("spoolPlan", self._steps.as_argument(), how)
 
     def _pinned(self) -> tuple[Self, Access, dict[str, Any]]:
-        """The same of the snapshot that it means now, how to reach its files, and its `Outline`."""
-        outline = self._plan().then("outline").value()
-        commit = {"commit_path": outline["commit"]["path"], "commit_ns": outline["commit"]["time"]}
-        return self.as_of(outline["version"]), Access(**self._index._access, **commit), outline
+        """The same of the snapshot that it means now, how to reach its files, and `IndexFacts`."""
+        facts = self._plan().then("facts").value()
+        commit = {"commit_path": facts["commit"]["path"], "commit_ns": facts["commit"]["time"]}
+        anonymous, pays = (bool(facts["access"].get(key)) for key in ("anonymous", "requesterPays"))
+        return self.as_of(facts["version"]), Access(anonymous, pays, **commit), facts
 
     def cuts(
         self,
@@ -127,28 +114,46 @@ class Selection(SelectionQuestions):
         *,
         before: Duration | None = None,
         after: Duration | None = None,
+        samples: int | None = None,
+        fill: complex | None = None,
         **rules: Unpack[SessionRules],
     ) -> "Cuts":
-        """Yields an `xarray.DataArray` of each line's samples around each event.
+        """Each line's samples around each event, as a sequence of `xarray.DataArray`s.
 
-        `events` is a frame or a file with `time`, or `start` and `end`; and optionally `id`.
-        A cut's attrs give its `window`, whether it is `whole`, and the `fraction` that is there.
+        A cut's attrs give its `window`, whether it is `whole`, the `fraction` of the window that it
+        has, and the catalogue's columns.
+
+        Args:
+            events: a frame, a file or dicts with `time`, or `start` and `end`, and optionally `id`;
+                or an ObsPy `Catalog`
+            samples: the length of each window, in the place of `after`
+            fill: the value for missing samples. Without it, a gap makes two cuts.
         """
+        from ._samples.members import check_fill
+        from ._xarray.catalogues import as_table
         from ._xarray.cuts import Cuts
 
+        check_fill(fill)
         pinned, access, _ = self._pinned()
-        with _windows(events, before, after) as windows:
-            groups = pinned._plan().then("cuts", windows | _rules(**rules)).parts()
-            # The events are read now, so that a fault in them shows on this line.
-            first = list(itertools.islice(groups, 1))
-        return Cuts(itertools.chain(first, groups), access)
+        how = options(before=duration(before), after=duration(after), samples=samples)
+        how |= options(fill=fill is not None) | _rules(**rules)
+        with as_file(as_table(events)) as path:
+            return Cuts(pinned._plan().then("cuts", path, how).parts(), access, fill)
 
-    def to_xarray(self, **rules: Unpack[SessionRules]) -> "list[xr.DataArray]":
-        """Each session as one lazy, Dask-backed array, by line and then in time order."""
+    def to_xarray(
+        self, *, fill: complex | None = None, **rules: Unpack[SessionRules]
+    ) -> "list[xr.DataArray]":
+        """Each session as one lazy, Dask-backed array, by line and then in time order.
+
+        With `fill`, each stream is one array on an even grid, with that value in its gaps.
+        """
+        from ._samples.members import check_fill
         from ._xarray.sessions import session_arrays
 
+        check_fill(fill)
         pinned, access, _ = self._pinned()
-        return session_arrays(pinned._plan().then("sessionFiles", _rules(**rules)).parts(), access)
+        how = options(fill=fill is not None) | _rules(**rules)
+        return session_arrays(pinned._plan().then("sessions", how).parts(), access, fill)
 
     def spool(self) -> "Spool":
         """The patches as a DASCore spool. Ranges on coords trim them."""

@@ -105,7 +105,7 @@ class Explanation(TypedDict):
     bytes: int
     """The size of every part."""
     bytes_fetched: int
-    """What DuckDB asked of the file system or S3, with nothing cached."""
+    """What is read from the disk, S3 or a web server, with nothing cached."""
     rows: int
 
 class IndexInfo(TypedDict):

@@ -1,6 +1,5 @@
 /** When streams were recording, and how to divide them into pieces. */
-import type { ChunkOptions } from "../../plans/chunk.js";
-import type { WindowChunkOptions } from "../../plans/window-plan.js";
+import type { ChunkOptions, WindowChunkOptions } from "../../plans/options.js";
 import { PERIODS } from "../../sessions/coverage/bins.js";
 import type { CoverageOptions } from "../../sessions/coverage/coverage.js";
 import type { GapOptions } from "../../sessions/gaps.js";
@@ -124,7 +123,7 @@ export const drawCoverage = {
     width: wholeNumber("<n>", "of the text, in characters (default: 80)"),
     ...COVERAGE_OPTIONS,
   } satisfies OptionsOf<DrawingOptions>,
-  result: value("str"),
+  result: value("Drawing"),
 } as const satisfies Question;
 
 export const status = {
@@ -154,7 +153,8 @@ export const chunk = {
     }),
     dim: text("<name>", "the dim to divide", { default: "time" }),
     overlap: size("<size>", "how much each piece shares with the next"),
-    keepPartial: flag("keep the short piece at the end of a session"),
+    keepPartial: flag("keep the short pieces at the ends of a session"),
+    align: flag("start pieces at multiples of the size since 1970, not at each session's start"),
     ...SESSION_RULES,
     ...WINDOWS,
   } satisfies OptionsOf<ChunkOptions & WindowChunkOptions>,

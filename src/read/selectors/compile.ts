@@ -10,15 +10,9 @@ import type { Selector, Term } from "./selector.js";
 
 const MAX_TERMS = 10_000;
 
-function endsOf(term: Term): values.Ends | undefined {
-  if (term.type === "pair") return endsOf(term.range);
-  if (term.type === "value") return [term.value, term.value];
-  return term.type === "range" ? [term.min, term.max] : undefined;
-}
-
 async function matchTerm(target: SelectorTarget, term: Term, names: Names): Promise<Match> {
   if (target.type === "str") return matchText(target, term);
-  const ends = endsOf(term);
+  const ends = values.endsOf(term);
   if (!ends) return new Mismatch("patterns match only text");
   if (target.type === "bool") return values.matchBool(target, ends);
   if (target.type === "int") return values.matchInt(target, ends);

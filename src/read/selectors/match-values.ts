@@ -7,10 +7,16 @@ import { quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
 import type { Names, SelectorTarget } from "./names.js";
 import { floatBound, intBound, type Measure, parseMeasure, type Side } from "./numbers.js";
-import type { Operand } from "./selector.js";
+import type { Operand, Term } from "./selector.js";
 import { parseFromNow } from "./times.js";
 
 export type Ends = readonly [min: Operand | undefined, max: Operand | undefined];
+
+export function endsOf(term: Term): Ends | undefined {
+  if (term.type === "pair") return endsOf(term.range);
+  if (term.type === "value") return [term.value, term.value];
+  return term.type === "range" ? [term.min, term.max] : undefined;
+}
 
 /** Undefined for an open end, and null for one that cannot be read. */
 function readEnds<T>(ends: Ends, read: (end: Operand) => T | undefined): (T | undefined)[] | null {
@@ -50,17 +56,20 @@ export function matchBool(target: SelectorTarget, [min, max]: Ends): Match {
   return oneOf(target.low, [text === "true"]);
 }
 
-export function matchNanoseconds(target: SelectorTarget, ends: Ends): Match {
-  const reader = (parse: typeof parseTime) => (end: Operand) => {
-    const isCount = end.typed === "bigint" || (target.low === "mtime_ns" && /^\d+$/.test(end.text));
-    return isCount ? BigInt(end.text) : end.text.length < 100 ? parse(end.text) : undefined;
-  };
+/** Null unless both ends are times, or both durations. With `takesDigits`, bare digits are nanoseconds. */
+export function nanosecondEnds(ends: Ends, kind: "time" | "duration", takesDigits = false) {
   const now = currentTime();
-  const times = readEnds(
-    ends,
-    reader((text) => parseTime(text) ?? parseFromNow(text, now)),
-  );
-  const durations = readEnds(shareUnits(ends), reader(parseDuration));
+  const parse = (text: string): bigint | undefined =>
+    kind === "time" ? (parseTime(text) ?? parseFromNow(text, now)) : parseDuration(text);
+  return readEnds(kind === "time" ? ends : shareUnits(ends), ({ text, typed }) => {
+    const isCount = typed === "bigint" || (takesDigits && /^\d+$/.test(text));
+    return isCount ? BigInt(text) : text.length < 100 ? parse(text) : undefined;
+  });
+}
+
+export function matchNanoseconds(target: SelectorTarget, ends: Ends): Match {
+  const times = nanosecondEnds(ends, "time", target.low === "mtime_ns");
+  const durations = nanosecondEnds(ends, "duration", target.low === "mtime_ns");
   const [own, other] = target.type === "time" ? [times, durations] : [durations, times];
   const [min, max] = own ?? other ?? [];
   if (min !== undefined && max !== undefined && min > max) return BACKWARDS;
@@ -98,7 +107,7 @@ export function matchInt(target: SelectorTarget, ends: Ends): Match {
 /** Wide enough for a conversion's rounding, and too narrow to take in a neighbouring sample. */
 const CONVERSION_SLACK = 1e-13;
 
-function boundIn(target: SelectorTarget, stored: string, end: Measure, side: Side) {
+function boundIn(stored: string, end: Measure, side: Side, isStep = false) {
   const from = end.units ?? bareUnitFor(stored);
   if (from === stored) return floatBound(end, side);
   let convert = unitConverter(from, stored);
@@ -107,9 +116,21 @@ function boundIn(target: SelectorTarget, stored: string, end: Measure, side: Sid
   // Against seconds, `5m` is five minutes.
   if (duration !== undefined) [convert, value] = [unitConverter("ns", stored), Number(duration)];
   if (!convert) return null;
-  const converted = convert(value) - (target.low.endsWith(":step") ? convert(0) : 0);
+  const converted = convert(value) - (isStep ? convert(0) : 0);
   if (!Number.isFinite(converted)) return converted;
   return converted + Math.abs(converted) * (side === "min" ? -CONVERSION_SLACK : CONVERSION_SLACK);
+}
+
+/** The ends in a coord's stored units. Null unless they are numbers that convert to those. */
+export function floatEnds(ends: Ends, stored: string | null): (number | undefined)[] | null {
+  const bounds = readMeasures(ends)?.map((end, i) => {
+    const side = i === 0 ? "min" : "max";
+    if (!end) return undefined;
+    if (stored !== null) return boundIn(stored, end, side);
+    return end.units ? null : floatBound(end, side);
+  });
+  const isSound = bounds?.every((bound) => bound !== null && !Number.isNaN(bound));
+  return isSound ? (bounds as (number | undefined)[]) : null;
 }
 
 /** The range is converted to each stored unit, rather than the column, so that bounds prune. */
@@ -136,8 +157,8 @@ export function matchFloat(target: SelectorTarget, ends: Ends, names: Names): Ma
     choose(guard, min && floatBound(min, "min"), max && floatBound(max, "max"));
   }
   for (const unit of stored) {
-    const from = min && boundIn(target, unit, min, "min");
-    const to = max && boundIn(target, unit, max, "max");
+    const from = min && boundIn(unit, min, "min", key.endsWith(":step"));
+    const to = max && boundIn(unit, max, "max", key.endsWith(":step"));
     if (from === null || to === null) continue;
     if (min?.units !== max?.units && from! > to!) return BACKWARDS;
     choose(oneOf(unitsKey!, [unit]), from, to);

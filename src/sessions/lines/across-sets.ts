@@ -3,13 +3,12 @@ import { groupBy } from "../../model/group-by.js";
 import type { Span } from "../../model/interval.js";
 import type { SnapshotParts } from "../../read/query.js";
 import type { Run } from "../runs/run-list.js";
-import { foldRuns } from "../runs/runs.js";
+import { type RunsOf, runReader } from "../runs/runs.js";
 import {
   type FindOptions,
   type FoundStream,
   type FoundStreams,
   findStreamsBySet,
-  inStreams,
   joinStreams,
 } from "../streams/find-streams.js";
 import type { Stream } from "../streams/streams.js";
@@ -38,12 +37,10 @@ function touchingPairs(families: readonly Member[][], runs: Iterable<Run>): [Str
   return [...pairs.values()];
 }
 
-/** Ranks streams by the age of their sets. Data in no set come first. */
-async function rankBySet(all: readonly SnapshotParts[]): Promise<(stream: Stream) => number> {
+/** The names of the indexes' sets, oldest first. */
+export async function setsByAge(all: readonly SnapshotParts[]): Promise<string[]> {
   const sets = await Promise.all(all.map((index) => index.sets()));
-  const names = new Set(sets.flatMap((each) => [...each.keys()]));
-  const ranks = new Map<unknown, number>([...names].map((name, rank) => [name, rank]));
-  return ({ attrs }) => ranks.get(attrs.set) ?? -1;
+  return [...new Set(sets.flatMap((each) => [...each.keys()]))];
 }
 
 export async function findStreams(
@@ -52,26 +49,36 @@ export async function findStreams(
 ): Promise<FoundStreams> {
   const found = await findStreamsBySet(all, options);
   if (found.axis.kind !== "time" || options.by !== undefined) return found;
-  const families = groupBy(found.streams as Member[], ({ family }) => String(family)).filter(
+  const streams = await joinAcrossSets(found.streams, runReader(found, options), () =>
+    setsByAge(all),
+  );
+  return { ...found, streams };
+}
+
+export async function joinAcrossSets(
+  streams: FoundStream[],
+  runsOf: RunsOf,
+  setNames: () => Promise<string[]>,
+): Promise<FoundStream[]> {
+  const families = groupBy(streams as Member[], ({ family }) => String(family)).filter(
     ({ length }) => length > 1,
   );
-  if (families.length === 0) return found;
+  if (families.length === 0) return streams;
 
-  const streams = families.flat();
-  const ownPatches = inStreams(found, streams);
-  const runs = await foldRuns({ ...found, streams }, options, { ownPatches });
+  const runs = await runsOf(families.flat());
   const neighbours = findNeighbours(families, runs);
   const isBeside = (a: Stream, b: Stream): boolean => neighbours.get(a)!.beside.includes(b);
   const uncrowded = families.filter(([first]) => !neighbours.get(first!.stream)!.isCrowded);
   const pairs = touchingPairs(uncrowded, runs).filter(([a, b]) => !isBeside(a, b));
-  if (pairs.length === 0) return found;
+  if (pairs.length === 0) return streams;
 
   // Raw data and a copy may both end where a new file starts. The older set is the raw data.
-  const rankOf = await rankBySet(all);
+  const ranks = new Map<unknown, number>((await setNames()).map((name, rank) => [name, rank]));
+  const rankOf = ({ attrs }: Stream): number => ranks.get(attrs.set) ?? -1;
   const ranked = pairs
     .map((pair) => ({ pair, ranks: pair.map(rankOf).sort((a, b) => a - b) }))
     .sort(({ ranks: a }, { ranks: b }) => a[0]! - b[0]! || a[1]! - b[1]!);
-  const groups = new Map(found.streams.map((member) => [member.stream, [member]]));
+  const groups = new Map(streams.map((member) => [member.stream, [member]]));
   for (const { pair } of ranked) {
     const [these, those] = [groups.get(pair[0])!, groups.get(pair[1])!];
     if (these === those) continue;
@@ -79,5 +86,5 @@ export async function findStreams(
     these.push(...those);
     for (const { stream } of those) groups.set(stream, these);
   }
-  return { ...found, streams: joinStreams([...new Set(groups.values())]) };
+  return joinStreams([...new Set(groups.values())]);
 }

@@ -9,7 +9,14 @@ import { earlier, later, meets, type Window } from "../../model/interval.js";
 import { INT64_MAX } from "../../model/time.js";
 import { DEFAULT_TOLERANCE, type SessionRules, toleranceOf } from "../rules.js";
 import { extentSql } from "../streams/axis.js";
-import { type FoundStreams, narrowed, patchesSql, storesOf } from "../streams/find-streams.js";
+import {
+  type FoundStream,
+  type FoundStreams,
+  inStreams,
+  narrowed,
+  patchesSql,
+  storesOf,
+} from "../streams/find-streams.js";
 import { acquisitionSql, signatureHashSql } from "../streams/grouping-columns.js";
 import { acquisitionOf, neverJoins, type Stream } from "../streams/streams.js";
 import { type Acquisitions, type Run, RunList } from "./run-list.js";
@@ -71,9 +78,12 @@ function settle({ run, last, step }: StreamState, maxJoinGap: MaxJoinGap): void 
   run!.joinsUntil = later(run!.joinsUntil, earlier(last + maxJoinGap(step), INT64_MAX));
 }
 
+/** Runs bridge no gap, or a stream would seem to record beside one that only fills its gap. */
+export const touchingGap = (rules: SessionRules): MaxJoinGap =>
+  maxJoinGapOf({ tolerance: Math.min(toleranceOf(rules), DEFAULT_TOLERANCE) });
+
 function statesByHash(found: FoundStreams, rules: SessionRules): Map<bigint, StreamState> {
-  // Runs bridge no gap, or a stream would seem to record beside one that only fills its gap.
-  const touching = maxJoinGapOf({ tolerance: Math.min(toleranceOf(rules), DEFAULT_TOLERANCE) });
+  const touching = touchingGap(rules);
   const states = new Map<bigint, StreamState>();
   for (const { stream, hashes, hasRestarts } of found.streams) {
     const state = {
@@ -184,3 +194,11 @@ export async function foldRuns(
   for (const state of new Set(states.values())) close(state);
   return runs;
 }
+
+/** Gives the runs of some of the streams, in order of first sample. */
+export type RunsOf = (streams: FoundStream[]) => Promise<Iterable<Run>>;
+
+export const runReader =
+  (found: FoundStreams, rules: SessionRules): RunsOf =>
+  (streams) =>
+    foldRuns({ ...found, streams }, rules, { ownPatches: inStreams(found, streams) });

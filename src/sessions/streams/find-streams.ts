@@ -104,7 +104,7 @@ export function patchesSql(
   );
 }
 
-interface FoundSignature {
+export interface FoundSignature {
   signature: Signature;
   hash: bigint;
   start: Position;
@@ -230,6 +230,11 @@ export async function findStreamsBySet(
 ): Promise<FoundStreams> {
   const source = groupPatches(all, options);
   const signatures = hasParts(source.perIndex) ? await readSignatures(source) : [];
+  return { ...source, streams: streamsBySet(signatures) };
+}
+
+/** The signatures are in order of their start. */
+export function streamsBySet(signatures: readonly FoundSignature[]): FoundStream[] {
   const families = groupIntoStreams(
     signatures.map((own) => ({ own, signature: withoutAttrs(own.signature, ["set"]) })),
   );
@@ -239,7 +244,7 @@ export async function findStreamsBySet(
       ({ signature }) => JSON.stringify([signature.attrs.set]),
     ).map((group) => toStream(group, family)),
   );
-  return { ...source, streams: numbered(streams) };
+  return numbered(streams);
 }
 
 /** Holds for the patches of these streams, among those found. */

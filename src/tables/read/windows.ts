@@ -7,6 +7,7 @@ import type { ArrowInput } from "./arrow.js";
 import { fileBytes } from "./bytes.js";
 import { type Cell, type CellStyle, contentOf, readCell } from "./cells.js";
 import { looksLikeTime, provenOrder } from "./dates.js";
+import { eventColumns } from "./event-columns.js";
 import { refusal } from "./flat-records.js";
 import { agreed } from "./inferred-schema.js";
 import { lineOf, type TableOptions } from "./input.js";
@@ -23,6 +24,8 @@ interface Catalogue {
   names: readonly string[];
   columns: WindowColumns;
   rows: (Cells & { position: number })[];
+  /** Every cell of each row, if they are wanted. */
+  wholeRows: (Cell | undefined)[][] | undefined;
   locate(position: number): string;
 }
 
@@ -38,7 +41,11 @@ function addRow(
   throw invalidInput(`${locate(position)}: past the limit of ${counted(MAX_WINDOWS, "window")}.`);
 }
 
-async function csvCatalogue(bytes: AsyncIterable<Buffer>, name: string): Promise<Catalogue> {
+async function csvCatalogue(
+  bytes: AsyncIterable<Buffer>,
+  name: string,
+  keepsAll: boolean,
+): Promise<Catalogue> {
   const { header, all } = await findHeader(lineBlocks(asUtf8(bytes, name), name), namesTimes);
   if (!header) {
     throw invalidInput(
@@ -48,25 +55,39 @@ async function csvCatalogue(bytes: AsyncIterable<Buffer>, name: string): Promise
   }
   const locate = (line: number): string => lineOf(name, line);
   const { names } = header;
-  const catalogue = { names, columns: windowColumns(names, locate(header.line)), rows: [], locate };
+  const columns = windowColumns(names, locate(header.line));
+  const catalogue: Catalogue = {
+    names,
+    columns,
+    rows: [],
+    wholeRows: keepsAll ? [] : undefined,
+    locate,
+  };
   for await (const { row, line } of csvRows(all, header, name)) {
-    addRow(catalogue, line, (column) => row.find(([at]) => at === column)?.[1]);
+    const cells = new Map(row);
+    addRow(catalogue, line, (column) => cells.get(column));
+    catalogue.wholeRows?.push(names.map((_, column) => cells.get(column)));
   }
   return catalogue;
 }
 
-async function arrowCatalogue(input: ArrowInput, name: string): Promise<Catalogue | undefined> {
+async function arrowCatalogue(
+  input: ArrowInput,
+  name: string,
+  keepsAll: boolean,
+): Promise<Catalogue | undefined> {
   const { cellReader } = await import("./arrow-cells.js");
   const locate = (row: number): string => `${name}, row ${row + 1}`;
   let catalogue: Catalogue | undefined;
   for await (const batch of "batches" in input ? input.batches : input) {
     const { fields } = batch.schema;
     const names = fields.map((field) => field.name);
-    catalogue ??= { names, columns: windowColumns(names, name), rows: [], locate };
+    const wholeRows = keepsAll ? [] : undefined;
+    catalogue ??= { names, columns: windowColumns(names, name), rows: [], wholeRows, locate };
     const vectors = fields.map((_, column) => batch.getChildAt(column)!);
     const readers = vectors.map(cellReader);
     for (let row = 0; row < batch.numRows; row++) {
-      addRow(catalogue, catalogue.rows.length, (column) => {
+      const cellIn = (column: number): Cell | undefined => {
         if (!vectors[column]!.isValid(row)) return undefined;
         try {
           if (readers[column]) return readers[column](row);
@@ -75,7 +96,9 @@ async function arrowCatalogue(input: ArrowInput, name: string): Promise<Catalogu
         }
         const { name: field, type } = fields[column]!;
         throw invalidInput(`${name}: the column ${quoted(field)} has the type ${type}. Cast it.`);
-      });
+      };
+      addRow(catalogue, catalogue.rows.length, cellIn);
+      catalogue.wholeRows?.push(readers.map((read, column) => read && cellIn(column)));
     }
   }
   return catalogue;
@@ -111,14 +134,18 @@ function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindo
     ),
   );
   const style = { ...options, dateOrder: options.dateOrder ?? agreed(proofs, "dmy", "mdy") };
-  return rows.map((row) => {
-    const id = textOf(row.id) === "" ? {} : { id: textOf(row.id) };
+  const attrs = catalogue.wholeRows && eventColumns(names, catalogue.wholeRows, style);
+  return rows.map((row, i) => {
+    const about = {
+      ...(textOf(row.id) !== "" && { id: textOf(row.id) }),
+      ...(attrs && { columns: attrs[i]! }),
+    };
     try {
       const start = timeIn(withDate(row.start, row.date), names[columns.start]!, style);
-      if (columns.end === undefined) return { ...id, time: start };
+      if (columns.end === undefined) return { ...about, time: start };
       const field = names[columns.end]!;
       const end = timeIn(withDate(row.end, row.date), field, style);
-      if (end >= start) return { ...id, start, end };
+      if (end >= start) return { ...about, start, end };
       throw Object.assign(new ValueError("the window ends before it starts"), { field });
     } catch (error) {
       throw refusal(error, locate(row.position));
@@ -126,20 +153,28 @@ function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindo
   });
 }
 
-/** From the path of a CSV, Parquet or Arrow file, `-` for standard input, or an Arrow table. */
+/**
+ * From the path of a CSV, Parquet or Arrow file, `-` for standard input, or an Arrow table. With
+ * `keepsAll`, each window has all its row's `columns`.
+ */
 export async function readWindows(
   source: string | ArrowInput,
   options: WindowFileOptions = {},
+  keepsAll = false,
 ): Promise<(TimeWindow | TimeEvent)[]> {
   const catalogue =
     typeof source !== "string"
-      ? await arrowCatalogue(source, "the table")
+      ? await arrowCatalogue(source, "the table", keepsAll)
       : await withSniffedFile(source, async (file) => {
           // A title in brackets looks like JSON.
-          if (file.format === "JSON") return csvCatalogue(file.bytes, file.name);
-          if (file.format === "CSV") return csvCatalogue(fileBytes(file.path), file.name);
+          if (file.format === "JSON") return csvCatalogue(file.bytes, file.name, keepsAll);
+          if (file.format === "CSV") return csvCatalogue(fileBytes(file.path), file.name, keepsAll);
           const { fileBatches } = await import("./binary.js");
-          return arrowCatalogue(fileBatches(file.path, file.format, file.name), file.name);
+          return arrowCatalogue(
+            fileBatches(file.path, file.format, file.name),
+            file.name,
+            keepsAll,
+          );
         });
   return catalogue ? windowsOf(catalogue, options) : [];
 }

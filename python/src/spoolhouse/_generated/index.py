@@ -12,6 +12,7 @@ import pyarrow as pa
 from .. import _values as convert
 from .. import results
 from .._asking import Askable, Bar, Call
+from .._display import Drawing
 from .._values import AsOf, Duration, Location, Names, Rows
 
 class IndexQuestions(Askable):

@@ -12,6 +12,7 @@ import pyarrow as pa
 from .. import _values as convert
 from .. import results
 from .._asking import Askable, Bar, Call
+from .._display import Drawing
 from .._values import AsOf, Duration, Location, Names, Rows
 
 class SelectionQuestions(Askable):
@@ -276,6 +277,7 @@ class SelectionQuestions(Askable):
         dim: str = "time",
         overlap: Any = None,
         keep_partial: bool = False,
+        align: bool = False,
         by: Names | None = None,
         tolerance: float | None = None,
         max_gap: Duration | None = None,
@@ -293,7 +295,8 @@ class SelectionQuestions(Askable):
             size: such as 10m, 500ft or 2GB; with none, a piece is a session
             dim: the dim to divide
             overlap: how much each piece shares with the next
-            keep_partial: keep the short piece at the end of a session
+            keep_partial: keep the short pieces at the ends of a session
+            align: start pieces at multiples of the size since 1970, not at each session's start
             by: tell streams apart by these attrs, not by the usual ones
             tolerance: how many steps after the latest sample a patch may start (default: 1.5)
             max_gap: join across gaps up to this long, such as 5s
@@ -308,6 +311,7 @@ class SelectionQuestions(Askable):
             "dim": dim,
             "overlap": convert.size(overlap, dim),
             "keepPartial": keep_partial,
+            "align": align,
             "by": convert.names(by),
             "tolerance": tolerance,
             "maxGap": convert.duration(max_gap),
@@ -327,6 +331,7 @@ class SelectionQuestions(Askable):
         dim: str = "time",
         overlap: Any = None,
         keep_partial: bool = False,
+        align: bool = False,
         by: Names | None = None,
         tolerance: float | None = None,
         max_gap: Duration | None = None,
@@ -344,7 +349,8 @@ class SelectionQuestions(Askable):
             size: such as 10m, 500ft or 2GB; with none, a piece is a session
             dim: the dim to divide
             overlap: how much each piece shares with the next
-            keep_partial: keep the short piece at the end of a session
+            keep_partial: keep the short pieces at the ends of a session
+            align: start pieces at multiples of the size since 1970, not at each session's start
             by: tell streams apart by these attrs, not by the usual ones
             tolerance: how many steps after the latest sample a patch may start (default: 1.5)
             max_gap: join across gaps up to this long, such as 5s
@@ -359,6 +365,7 @@ class SelectionQuestions(Askable):
             "dim": dim,
             "overlap": convert.size(overlap, dim),
             "keepPartial": keep_partial,
+            "align": align,
             "by": convert.names(by),
             "tolerance": tolerance,
             "maxGap": convert.duration(max_gap),
@@ -409,7 +416,7 @@ class SelectionQuestions(Askable):
         max_gap: Duration | None = None,
         per: Literal["hour", "day", "month"] | None = None,
         bins: int | None = None,
-    ) -> str:
+    ) -> Drawing:
         """Draw each line's coverage.
 
         Args:
@@ -430,7 +437,7 @@ class SelectionQuestions(Askable):
             "per": per,
             "bins": bins,
         }
-        answer: str = Call("selection.drawCoverage", self._steps, given).value()
+        answer: Drawing = Call("selection.drawCoverage", self._steps, given).drawing()
         return answer
 
     def gaps(

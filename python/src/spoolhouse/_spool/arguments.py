@@ -1,5 +1,6 @@
 """DASCore's ways to spell ranges and lengths, as the library takes them."""
 
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,6 @@ import pandas as pd
 from dascore.exceptions import ParameterError
 
 from .._records import Record
-from .._samples.pieces import Piece
 from .._selectors import selector_value
 from .._values import duration, is_number, is_quantity, plain
 from .contents import FIELDS
@@ -42,16 +42,29 @@ def _position(end: Any, kinds: list[str]) -> Any:
     return dc.to_timedelta64(seconds) if "duration" in kinds else dc.to_datetime64(seconds)
 
 
-def selectors_of(given: Mapping[str, Any], outline: Record) -> dict[str, Any]:
+def _on_coord(name: str, value: Any, kinds: list[str]) -> Any:
+    """A range, one value, or a list of either. As in DASCore, a list of two values is a range."""
+    if isinstance(value, tuple | slice):
+        return tuple(_position(end, kinds) for end in ends_of(name, value))
+    is_listed = isinstance(value, list | set | range | pd.Index | pd.Series)
+    if not is_listed and (is_quantity(value) or np.ndim(value) == 0):
+        return _position(value, kinds)
+    has_ranges = any(isinstance(item, tuple | slice | list) for item in value)
+    if isinstance(value, list | np.ndarray) and len(value) == 2 and not has_ranges:
+        return _on_coord(name, tuple(value), kinds)
+    return [_on_coord(name, item, kinds) for item in value]
+
+
+def selectors_of(given: Mapping[str, Any], facts: Record) -> dict[str, Any]:
     selectors = {}
     for name, value in given.items():
         if value is None or value is ...:
             continue
-        is_attr = name in outline["attrs"] and name != "time"
-        kinds = [] if is_attr else outline["coords"].get(name.removeprefix("coord."), [])
+        is_attr = name in facts["attrs"] and name != "time"
+        kinds = [] if is_attr else facts["coords"].get(name.removeprefix("coord."), [])
         if set(kinds) - {"str"}:
-            value = tuple(_position(end, kinds) for end in ends_of(name, value))
-            if value[0] is None and value[1] is None:
+            value = _on_coord(name, value, kinds)
+            if isinstance(value, tuple) and value[0] is None and value[1] is None:
                 continue
         elif isinstance(value, slice):
             value = ends_of(name, value)
@@ -61,12 +74,12 @@ def selectors_of(given: Mapping[str, Any], outline: Record) -> dict[str, Any]:
     return selectors
 
 
-def from_columns(given: Mapping[str, Any], outline: Record) -> dict[str, Any]:
+def from_columns(given: Mapping[str, Any], facts: Record) -> dict[str, Any]:
     """`time_min=a, time_max=b` is DASCore 0.1's other way to say `time=(a, b)`."""
     ranges = dict(given)
-    for name in outline["coords"].keys() - given.keys():
+    for name in facts["coords"].keys() - given.keys():
         columns = [f"{name}_min", f"{name}_max"]
-        if given.keys() & columns and not set(columns) & set(outline["attrs"]):
+        if given.keys() & columns and not set(columns) & set(facts["attrs"]):
             ranges[name] = tuple(ranges.pop(column, None) for column in columns)
     return ranges
 
@@ -90,16 +103,14 @@ def from_relative(name: str, value: Any, contents: pd.DataFrame) -> tuple[Any, A
     return absolute(start), absolute(stop)
 
 
-def by_index(slices: Mapping[str, slice], piece: Piece) -> Piece:
-    stored = next(piece.members()).stored
-    ranges = {}
-    for dim in slices.keys() & stored.sizes.keys():
-        size = piece.size(dim)
-        if size is None or any(member.bounds for member in piece.members()):
-            raise stored.error(f"the index cannot number its samples along {dim}")
-        kept = range(size)[slices[dim]]
-        ranges[dim] = range(kept.start, max(kept.start, kept.stop))
-    return piece.cut(ranges, {})
+def slice_of(name: str, value: Any) -> list[int | None]:
+    """The start and the stop of a range in samples. One index keeps one sample."""
+    if isinstance(value, int | np.integer):
+        return [int(value), int(value) + 1 or None]
+    try:
+        return [None if end is None else operator.index(end) for end in ends_of(name, value)]
+    except TypeError:
+        raise ParameterError(f"With samples=True, {name} takes ints, not {value!r}.") from None
 
 
 def length(value: Any, kinds: list[str]) -> Any:

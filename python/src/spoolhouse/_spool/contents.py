@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from .._calls import to_frame
 from .._records import Record, flat_attrs, python_coord
+from .._samples.pieces import Piece
 
 FIELDS = {
     "source_path": "path",
@@ -96,8 +97,8 @@ def _row(record: Record) -> Record:
     return {name: value for name, value in row.items() if value is not None}
 
 
-def of_records(records: Iterable[Record]) -> pd.DataFrame:
-    rows = [_row(record) for record in records]
+def of_pieces(pieces: Iterable[Piece]) -> pd.DataFrame:
+    rows = [_row(piece.members[0].stored.record | piece.about) for piece in pieces]
     columns = {}
     for name in {name for row in rows for name in row}:
         cells = [row.get(name) for row in rows]

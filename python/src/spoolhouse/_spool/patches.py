@@ -1,18 +1,19 @@
 """Turns pieces into DASCore's patches."""
 
+from dataclasses import replace
 from typing import Any
 
 import dascore as dc
 import numpy as np
 from dascore.core.coords import CoordMonotonicArray
 from dascore.exceptions import CoordMergeError
-from dascore.utils.patch import concatenate_patches
 
 from .._calls import warn
 from .._records import Record, python_attr, python_value
-from .._samples.arrays import Array, Coord, MergeConflict
+from .._samples.arrays import Array, Coord
 from .._samples.axes import DTYPES, EvenAxis, values_of
-from .._samples.pieces import Concatenation, Joined, Piece
+from .._samples.pieces import Piece
+from .._samples.read import read_private_attrs
 
 _COORD_FIELDS = ("min", "max", "step", "units", "dtype", "len")
 _NAMES_OF_STRUCTURE = ("dims", "coords")
@@ -77,30 +78,12 @@ def _patch(array: Array) -> Any:
     return dc.Patch(data=array.data, coords=coords, dims=array.dims, attrs=_attrs(array))
 
 
-def _array(patch: Any, attrs: Record) -> Array:
-    coords = {}
-    for name, coord in patch.coords.coord_map.items():
-        values = np.asarray(coord.values)
-        kind = {"M": "time", "m": "duration", "U": "str"}.get(values.dtype.kind, "numeric")
-        summary = {"kind": kind, "dtype": str(values.dtype), "units": coord.units}
-        values = values.view(np.int64) if kind in DTYPES else values
-        coords[name] = Coord(tuple(patch.coords.dim_map[name]), values, summary)
-    return Array(np.asarray(patch.data), tuple(patch.dims), coords, attrs)
-
-
-def concatenated_array(piece: Joined) -> Array:
-    return _array(read_patch(piece), piece.summary()["attrs"])
-
-
 def read_patch(piece: Piece) -> Any:
-    if isinstance(piece, Joined) and isinstance(how := piece.how, Concatenation):
-        patches = [read_patch(part) for part in piece.parts]
-        return concatenate_patches(patches, how.check_behavior, **{how.dim: None})[0]
-    try:
-        return _patch(piece.load())
-    except MergeConflict as conflict:
-        first = next(piece.members()).stored.path
+    first = piece.members[0].stored
+    if conflicts := piece.about["conflicts"]:
         raise CoordMergeError(
-            f"Cannot merge {first} with the files after it, because the values of {conflict} "
-            "are not equal. Give chunk conflict='drop' or 'keep_first'."
-        ) from None
+            f"Cannot merge {first.path} with the files after it, because the values of "
+            f"{conflicts[0]} are not equal. Give chunk conflict='drop' or 'keep_first'."
+        )
+    array = piece.load()
+    return _patch(replace(array, attrs=read_private_attrs(first) | array.attrs))

@@ -1,6 +1,5 @@
 """A DASCore spool whose contents and plans come from an index."""
 
-import functools
 import math
 import operator
 import os
@@ -22,26 +21,15 @@ from .._archive import ArchiveOptions, reconcile, update
 from .._display import ROWS_SHOWN, as_html, as_text, counted
 from .._index import Index, access_in
 from .._records import Record
-from .._samples.arrays import Merge
-from .._samples.pieces import Concatenation, Piece
+from .._samples.pieces import Piece
 from .._selection import Selection
 from .._values import Location, known, names, options, place
 from ..errors import NotAnIndexError
 from . import arguments
-from .contents import IDENTITY, of_records
+from .cache import cached_index, is_read_only_folder
+from .contents import IDENTITY, of_pieces
 from .patches import read_patch
-from .plans import (
-    Changed,
-    Chunking,
-    Concatenated,
-    Listed,
-    Picked,
-    Plan,
-    Queried,
-    Sorted,
-    in_groups,
-    union,
-)
+from .plans import Listed, Picked, Plan, Queried, Sorted, Step, in_groups, union
 
 _PIECES_A_PAGE = 256
 
@@ -53,13 +41,14 @@ class _Origin:
     selection: Selection
     location: str
     how: ArchiveOptions
+    sorted_by: str | None = None
 
 
 @dataclass(frozen=True)
 class _State:
     plan: Plan
-    outline: Record
-    """The `Outline` of src/api/spool-plan.ts."""
+    facts: Record
+    """The `IndexFacts` of src/api/spool-plan.ts."""
 
 
 class Spool(dc.BaseSpool):
@@ -84,12 +73,14 @@ class Spool(dc.BaseSpool):
     def _pin(self) -> _State:
         assert self._origin is not None
         selection = self._origin.selection
-        pinned, access, outline = selection._pinned()
-        plan: Plan = Queried(pinned, access)
+        pinned, access, facts = selection._pinned()
+        plan: Plan = Queried(pinned._steps, access)
         if any(name == "limit" for name, *_ in selection._narrowing):
             # Later selectors must narrow these patches, and not pick others up to the limit.
             plan = Picked(plan, range(len(plan)))
-        self._known_state, self._page = _State(plan, outline), (range(0), [])
+        if self._origin.sorted_by not in (None, "time_min"):
+            plan = Sorted(plan, str(self._origin.sorted_by))
+        self._known_state, self._page = _State(plan, facts), (range(0), [])
         return self._known_state
 
     @property
@@ -110,14 +101,18 @@ class Spool(dc.BaseSpool):
     def _with(self, plan: Plan) -> Self:
         return type(self)(None, replace(self._state, plan=plan))
 
+    def _then(self, step: Step) -> Self:
+        return self._with(self._plan.then(step, self._state.facts["pathAttrs"]))
+
     def update(self, progress: Any = "standard") -> Self:
         """Indexes new and changed files, and drops those that have gone.
 
-        A published index is only read again, as is an index that names no archive.
+        An index that is published, is read-only or names no archive is only read again.
         """
         if self._origin is None:
             raise InvalidSpoolError(
-                "update() is only allowed on a root spool. Update that, and select again."
+                "update() is only allowed on a root spool, sorted or not. "
+                "Update that, and select again."
             )
         archive: str | None = self._origin.location
         how = self._origin.how
@@ -134,7 +129,10 @@ class Spool(dc.BaseSpool):
             is_inside = found["location"].rstrip("/") != self._origin.location.rstrip("/")
             archive = archive if is_inside else found.get("archive")
             how = how | {"index": found["location"]}
-        is_read_only = how.get("anonymous") and "://" in place(how.get("index") or archive or "")
+        index_place = place(how.get("index") or archive or "")
+        is_read_only = (
+            how.get("anonymous") if "://" in index_place else is_read_only_folder(index_place)
+        )
         if archive is not None and not is_published and not is_read_only:
             # With no patches to lose, an empty folder is no cause for alarm.
             run = reconcile if found and found["coords"] else update
@@ -159,8 +157,8 @@ class Spool(dc.BaseSpool):
         With `samples`, ranges are indices in each patch. With `relative`, they are offsets from
         the spool's first value or, if negative, from its last.
         """
-        outline = self._state.outline
-        given = arguments.from_columns(given, outline)
+        facts = self._state.facts
+        given = arguments.from_columns(given, facts)
         for scope, named in (("attr", _attrs), ("coord", _coords)):
             if not isinstance(named, Mapping):
                 if unknown := set(names(named) or ()) - given.keys():
@@ -169,20 +167,20 @@ class Spool(dc.BaseSpool):
             is_plain = scope == "coord" and (samples or relative)
             given |= {name if is_plain else f"{scope}.{name}": one for name, one in named.items()}
         if samples:
-            if unknown := given.keys() - outline["coords"].keys():
+            if unknown := given.keys() - facts["coords"].keys():
                 raise ParameterError(f"samples=True is for coords only, not {min(unknown)!r}.")
-            slices = {dim: slice(*arguments.ends_of(dim, ends)) for dim, ends in given.items()}
-            return self._with(Changed(self._plan, functools.partial(arguments.by_index, slices)))
+            slices = {dim: arguments.slice_of(dim, ends) for dim, ends in given.items()}
+            return self._then({"samples": slices})
         if relative and len(self):
             contents = self.get_contents()
-            for name in given.keys() & outline["coords"].keys():
+            for name in given.keys() & facts["coords"].keys():
                 given[name] = arguments.from_relative(name, given[name], contents)
-        selectors = arguments.selectors_of(given, outline)
-        plan = self._plan.select(selectors) if selectors else self._plan
-        if isinstance(plan, Queried):
+        selectors = arguments.selectors_of(given, facts)
+        selected = self._then({"select": selectors}) if selectors else self._with(self._plan)
+        if isinstance(plan := selected._plan, Queried):
             # A wrong name should fail on the line that has it.
-            plan.steps.then("outline").value()
-        return self._with(plan)
+            plan.steps.then("facts").value()
+        return selected
 
     def chunk(
         self,
@@ -203,36 +201,36 @@ class Spool(dc.BaseSpool):
             raise ParameterError(
                 "Patches that lack the dim are always left out: missing_dim='drop'."
             )
-        outline = self._state.outline
-        if not outline["coords"]:
+        facts = self._state.facts
+        if not facts["coords"]:
             return self._with(Listed([]))
-        if dim not in outline["coords"]:
+        if dim not in facts["coords"]:
             raise ChunkError(f"No patch in the spool has a {dim!r} dimension to chunk.")
         if arguments.is_open(size) and (overlap or keep_partial):
             raise ParameterError("When chunk merges, keep_partial and overlap are not supported.")
-        size, overlap = (arguments.length(one, outline["coords"][dim]) for one in (size, overlap))
+        size, overlap = (arguments.length(one, facts["coords"][dim]) for one in (size, overlap))
         how = options(dim=dim, size=size, overlap=overlap if size is not None else None)
         how |= options(keep_partial=keep_partial, tolerance=tolerance, by=names(group))
-        merge = Merge(dim, snap_coords, tolerance, conflict)
-        return self._with(self._plan.chunk(Chunking(how, merge), outline["by"]))
+        return self._then({"chunk": how | {"snap": bool(snap_coords), "conflict": conflict}})
 
     def concatenate(self, check_behavior: str | None = "warn", **along: Any) -> Self:
         """Puts patches end to end whatever their coords: `time=3` by threes, `time=None` all."""
         dim, size = _only_dim("concatenate", along)
-        size = max(len(self) if arguments.is_open(size) else int(size), 1)
-        return self._with(Concatenated(self._plan, Concatenation(dim, check_behavior), size))
+        how = options(dim=dim, size=None if arguments.is_open(size) else max(int(size), 1))
+        return self._then({"concatenate": how | {"check": check_behavior}})
 
     def sort(self, attribute: str) -> Self:
         """Orders the patches by a column of `get_contents`, or by a coord's least value."""
-        outline = self._state.outline
-        ends = {f"{name}_{end}" for name in outline["coords"] for end in ("min", "max", "step")}
-        columns = {*of_records([]).columns, *outline["attrs"], *ends}
+        facts = self._state.facts
+        ends = {f"{name}_{end}" for name in facts["coords"] for end in ("min", "max", "step")}
+        columns = {*of_pieces([]).columns, *facts["attrs"], *ends}
         column = attribute if attribute in columns else f"{attribute}_min"
         if column not in columns:
             raise IndexError(f"Invalid attribute {attribute!r}. Sort by one such as 'time'.")
         plan = self._plan
-        is_in_order = isinstance(plan, Queried) and plan.chunking is None and column == "time_min"
-        return self._with(plan if is_in_order else Sorted(plan, column))
+        is_in_order = isinstance(plan, Queried) and plan.is_of_patches and column == "time_min"
+        state = replace(self._state, plan=plan if is_in_order else Sorted(plan, column))
+        return type(self)(self._origin and replace(self._origin, sorted_by=column), state)
 
     def split(self, size: float | None = None, count: int | None = None) -> Iterator[Self]:
         """Yields spools of `size` patches, or `count` spools. Each pickles with its whole plan."""
@@ -253,7 +251,7 @@ class Spool(dc.BaseSpool):
         """A name for each patch, as DASCore makes them."""
         contents = self.get_contents()
         # A piece of a file must not be named after all of it.
-        is_whole = isinstance(self._plan, Queried) and self._plan.chunking is None
+        is_whole = isinstance(self._plan, Queried) and self._plan.is_of_patches
         return dc.utils.patch.get_patch_names(
             contents if is_whole else contents.drop(columns="path"), **how
         )
@@ -264,26 +262,27 @@ class Spool(dc.BaseSpool):
     def __iter__(self) -> Iterator[Any]:
         yield from map(read_patch, self._plan)
 
-    def _piece(self, position: int) -> Piece:
+    def _piece(self, index: int) -> Piece:
         page, pieces = self._page
-        if position not in page:
-            # Planning ahead pays only in a loop, and `spool[0]` should cost one piece.
+        # The first patch needs no count. Node keeps what it counts, so later ones need no plan.
+        position = index if index == 0 else index + len(self) * (index < 0)
+        if position not in page and position >= 0 and (position == 0 or position < len(self)):
+            # Planning ahead pays only in a loop.
             ahead = _PIECES_A_PAGE if page and position == page.stop else 1
-            page = range(position, position + ahead)
-            page = page[: len(self) - position] if position else page
-            pieces = list(self._plan.at(page))
+            pieces = list(self._plan.at(range(position, position + ahead)))
+            page = range(position, position + len(pieces))
             self._page = page, pieces
+        if position not in page:
+            raise IndexError(f"index of [{index}] is out of bounds for spool.")
         return pieces[position - page.start]
 
     def __getitem__(self, item: Any) -> Any:
         """A patch for an int; a spool for a slice, or for an array of ints or booleans."""
+        if not isinstance(item, slice) and np.ndim(item) == 0:
+            return read_patch(self._piece(operator.index(item)))
         positions = range(len(self))
         if isinstance(item, slice):
             return self._with(Picked(self._plan, positions[item]))
-        if np.ndim(item) == 0:
-            if not -len(positions) <= operator.index(item) < len(positions):
-                raise IndexError(f"index of [{item}] is out of bounds for spool.")
-            return read_patch(self._piece(positions[int(item)]))
         if isinstance(item, pd.Series) and pd.api.types.is_bool_dtype(item):
             if not item.index.equals(pd.RangeIndex(len(positions))):
                 raise ParameterError("The index of a mask must match this spool's get_contents.")
@@ -302,10 +301,10 @@ class Spool(dc.BaseSpool):
             return NotImplemented
         if not isinstance(other, Spool):
             return dc.spool([*self, *other])
-        mine, theirs = self._state.outline, other._state.outline
-        lists = {name: sorted({*mine[name], *theirs[name]}) for name in ("attrs", "by")}
-        outline = mine | lists | {"coords": theirs["coords"] | mine["coords"]}
-        return type(self)(None, _State(union(self._plan, other._plan), outline))
+        mine, theirs = self._state.facts, other._state.facts
+        lists = {name: sorted({*mine[name], *theirs[name]}) for name in ("attrs", "pathAttrs")}
+        facts = mine | lists | {"coords": theirs["coords"] | mine["coords"]}
+        return type(self)(None, _State(union(self._plan, other._plan), facts))
 
     def __eq__(self, other: object) -> bool:
         """Spools are equal if their contents are, wherever their files lie."""
@@ -326,8 +325,8 @@ class Spool(dc.BaseSpool):
                 self._pin()
             except NotAnIndexError:
                 return f"Spool of {self._origin.location}, not yet indexed", pd.DataFrame()
-        outline = self._state.outline
-        title = f"Spool of {counted(len(self))} in {outline.get('archive', outline['location'])}"
+        facts = self._state.facts
+        title = f"Spool of {counted(len(self))} in {facts.get('archive', facts['location'])}"
         return title, self[:ROWS_SHOWN].get_contents()
 
     def __repr__(self) -> str:
@@ -351,13 +350,14 @@ def spool(
     """A DASCore spool of an archive, or of an index: a folder, an `s3://` prefix or a URL.
 
     `index` keeps the index outside the archive, and the other options are those of `update`.
+    A read-only archive with no index of its own gets one in the user's cache folder.
     Patches, and single files, need no index and go to `dascore.spool`.
     """
     if not isinstance(source, str | os.PathLike) or Path(place(source)).is_file():
         return dc.spool(source)
     known(how, ArchiveOptions)
     location = place(source)
-    index = how.get("index") or index_path
+    index = how.get("index") or index_path or cached_index(location)
     if index is not None:
         how["index"] = place(index)
     elif "://" not in location and not Path(location).exists():

@@ -1,83 +1,164 @@
 """The samples around each event of a catalogue."""
 
+import copy
 import math
+import operator
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Self
+from html import escape
+from typing import Any, Self, overload
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import xarray as xr
 
 from .._calls import warn
+from .._display import ROWS_SHOWN
 from .._records import Record, flat_attrs, python_value
-from .._samples.arrays import Array, Merge
-from .._samples.pieces import Member, Piece, merged
-from .._samples.read import known_dtype
+from .._samples.arrays import Array
+from .._samples.pieces import Piece
+from .._samples.plan import PackedPlan, blocks_of, tables_in
 from .._samples.stored import Access
-from .labels import data_array
+from .._wire import decode
+from .labels import data_array, saveable
 
-if TYPE_CHECKING:
-    import xarray as xr
-
-# Each sample keeps the time that its own file gives it, and only what is true of all is said.
-_EXACT = Merge("time", snap_coords=False, conflict="drop")
+# A random cut unpacks one block.
+_BLOCK_ROWS = 16
 _WINDOWS_NAMED = 5
 _READ_AHEAD = 2
 _MOST_SAMPLES_AHEAD = 25_000_000
-
-_Planned = tuple[Piece, Record]
-
-
-def _is_small(piece: Piece) -> bool:
-    """Others are not read ahead: large ones for their memory, and DASCore's for its threads."""
-    members = list(piece.members())
-    sizes = [piece.size(dim) or 0 for dim in members[0].stored.sizes]
-    has_addresses = all(known_dtype(member.stored) is not None for member in members)
-    return has_addresses and math.prod(sizes) <= _MOST_SAMPLES_AHEAD
+_OWN_ATTRS = ("window", "whole", "fraction", "units")
+_ATTRS_SHOWN = ("station", "channel", "tag", "data_type")
 
 
-class Cuts(Iterator["xr.DataArray"]):
-    """Reads one cut at a time, by line and then in time order. See `Selection.cuts`."""
+def _event_attrs(about: Record) -> Record:
+    """A column of the catalogue gets the prefix `event_` if the cut has something of its name."""
+    taken = {*_OWN_ATTRS, "time", *flat_attrs(about["attrs"]), *about.get("coords", ())}
+    columns = flat_attrs(about["columns"])
+    return {f"event_{name}" if name in taken else name: one for name, one in columns.items()}
 
-    def __init__(self, groups: Iterable[list[Record]], access: Access) -> None:
-        self._missing: list[Record] = []
-        self._cuts = self._read(groups, access)
 
-    def __iter__(self) -> Self:
-        return self
+def _window(about: Record) -> Record:
+    ends = {end: python_value("time", about[end]) for end in ("start", "end")}
+    return {"window": about["window"]} | ends
 
-    def __next__(self) -> "xr.DataArray":
-        return next(self._cuts)
+
+def _labelled(piece: Piece, array: Array) -> xr.DataArray:
+    about = piece.about
+    own = {"window": about["window"], "whole": not about["partial"]}
+    return data_array(
+        array, saveable(_event_attrs(about) | own) | {"fraction": 1.0 * about["fraction"]}
+    )
+
+
+class Cuts(Sequence[xr.DataArray]):
+    """The cuts of `Selection.cuts`, by line and then in time order. Each is read when it is taken.
+
+    It pickles with its whole plan, so a data loader's workers need no index.
+    """
+
+    def __init__(self, messages: Iterable[pa.Buffer], access: Access, fill: Any) -> None:
+        blocks: list[tuple[int, bytes]] = []
+        is_last, is_empty, self._missing = [], [], []
+        for table in tables_in(messages):
+            blocks += blocks_of(table, _BLOCK_ROWS)
+            is_last += table["piece"].is_valid().to_pylist()
+            is_empty += table["path"].is_null().to_pylist()
+            for text in table["piece"].filter(table["path"].is_null()).to_pylist():
+                about = decode(text.encode())
+                row = _window(about) | flat_attrs(about["attrs"]) | _event_attrs(about)
+                self._missing.append(row | _window(about))
+        self._plan, self._fill = PackedPlan.of(blocks, access), fill
+        edges = np.concatenate([[0], np.flatnonzero(is_last) + 1])
+        rows = np.stack([edges[:-1], edges[1:]], axis=1)
+        self._rows = rows[~np.array(is_empty, bool)[rows[:, 0]]]
+        self._has_warned = False
+        self._rest: Iterator[xr.DataArray] | None = None
 
     @property
     def missing(self) -> pd.DataFrame:
-        """So far, a row for each window in which a line had no data, with the line's attrs."""
+        """A row for each window in which a line has no data, with the line's attrs."""
         return pd.DataFrame(self._missing or {"window": [], "start": [], "end": []})
 
-    def _planned(self, groups: Iterable[list[Record]], access: Access) -> Iterator[_Planned]:
-        for cut in (cut for group in groups for cut in group):
-            if cut["members"]:
-                piece = merged([Member.planned(one, access) for one in cut["members"]], _EXACT)
-                facts = {"window": cut["window"], "whole": not cut["partial"]}
-                yield piece, facts | {"fraction": float(cut["fraction"])}
-            else:
-                row = {"window": cut["window"]}
-                row |= {end: python_value("time", cut[end]) for end in ("start", "end")}
-                self._missing.append(row | flat_attrs(cut["attrs"]) | row)
-
-    def _read(self, groups: Iterable[list[Record]], access: Access) -> Iterator["xr.DataArray"]:
-        ahead: deque[tuple[Future[Array], Record]] = deque()
-        with ThreadPoolExecutor(_READ_AHEAD) as pool:
-            for piece, facts in self._planned(groups, access):
-                ahead.append((pool.submit(piece.load), facts))
-                while len(ahead) > (_READ_AHEAD if _is_small(piece) else 0):
-                    array, its_facts = ahead.popleft()
-                    yield data_array(array.result(), its_facts)
-            for array, facts in ahead:
-                yield data_array(array.result(), facts)
-        if ids := list(dict.fromkeys(row["window"] for row in self._missing)):
+    def _warn_of_missing(self) -> None:
+        if self._missing and not self._has_warned:
+            self._has_warned = True
+            ids = list(dict.fromkeys(row["window"] for row in self._missing))
             named = ", ".join(ids[:_WINDOWS_NAMED]) + ", …" * (len(ids) > _WINDOWS_NAMED)
             warn(
                 f"A line had no data in {len(ids):,} of the windows: {named}. "
                 "The cuts' `missing` lists them."
             )
+
+    def _piece(self, position: int) -> Piece:
+        return next(self._plan.part(*self._rows[position].tolist()).pieces())
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row for each cut, with its window, shape and attrs. No data file is opened."""
+        return self._frame(len(self))
+
+    def _frame(self, count: int) -> pd.DataFrame:
+        rows = []
+        for about in (self._piece(position).about for position in range(count)):
+            own = {"shape": tuple(about["shape"]), "whole": not about["partial"]}
+            own = _window(about) | own | {"fraction": 1.0 * about["fraction"]}
+            rows.append(own | _event_attrs(about) | flat_attrs(about["attrs"]) | own)
+        return pd.DataFrame(rows)
+
+    def __len__(self) -> int:
+        self._warn_of_missing()
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, item: int) -> xr.DataArray: ...
+    @overload
+    def __getitem__(self, item: slice | Sequence[int] | np.ndarray[Any, Any]) -> Self: ...
+    def __getitem__(self, item: Any) -> Any:
+        """A cut for an int; more cuts for a slice, or for an array of ints or booleans."""
+        self._warn_of_missing()
+        if isinstance(item, slice) or np.ndim(item) > 0:
+            picked = copy.copy(self)
+            picked._rows = self._rows[item]
+            return picked
+        if not -len(self) <= operator.index(item) < len(self):
+            raise IndexError(f"There are {len(self):,} cuts, so none has the index {item}.")
+        piece = self._piece(int(item))
+        return _labelled(piece, piece.load(self._fill))
+
+    def __iter__(self) -> Iterator[xr.DataArray]:
+        ahead: deque[tuple[Piece, Future[Array]]] = deque()
+        with ThreadPoolExecutor(_READ_AHEAD) as pool:
+            for piece in map(self._piece, range(len(self))):
+                ahead.append((piece, pool.submit(piece.load, self._fill)))
+                is_small = math.prod(piece.sizes.values()) <= _MOST_SAMPLES_AHEAD
+                while len(ahead) > (_READ_AHEAD if is_small else 0):
+                    yield _labelled(ahead[0][0], ahead.popleft()[1].result())
+            while ahead:
+                yield _labelled(ahead[0][0], ahead.popleft()[1].result())
+
+    def __next__(self) -> xr.DataArray:
+        self._rest = self._rest or iter(self)
+        return next(self._rest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._warn_of_missing()
+        return self.__dict__ | {"_rest": None}
+
+    def _preview(self) -> tuple[str, pd.DataFrame]:
+        count, missing = len(self._rows), len({row["window"] for row in self._missing})
+        title = f"{count:,} cut{'s' * (count != 1)}"
+        title += f". A line has no data in {missing:,} of the windows." if missing else ""
+        head = self._frame(min(count, ROWS_SHOWN))
+        shown = ["window", "start", "shape", "whole", "fraction", *_ATTRS_SHOWN]
+        return title, head[[name for name in shown if name in head]]
+
+    def __repr__(self) -> str:
+        title, head = self._preview()
+        return title if head.empty else f"{title}\n{head.to_string(na_rep='')}"
+
+    def _repr_html_(self) -> str:
+        title, head = self._preview()
+        table = "" if head.empty else head.to_html(na_rep="")
+        return f"<div><p><strong>{escape(title)}</strong></p>{table}</div>"

@@ -1,105 +1,136 @@
 """Each session of a selection, as one lazy array."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+import re
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import xarray as xr
 from numpy.typing import NDArray
 
-from .._calls import warn
 from .._records import Record
-from .._samples.arrays import Coord, dims_of, even_axis
 from .._samples.axes import DTYPES
-from .._samples.pieces import Member
-from .._samples.read import known_dtype, read_samples
+from .._samples.members import dtype_for
+from .._samples.pieces import Piece
+from .._samples.plan import PackedPlan, blocks_of, tables_in
+from .._samples.read import dtype_of
 from .._samples.stored import Access
-from ..errors import InvalidInputError
-from .files import Files, read_files
-from .labels import attrs_of, name_of, variable
-from .session_array import SessionArray, lazily, stored_array
+from .._wire import decode
+from . import times
+from .labels import attrs_of, coord_attrs, name_of, variables
+from .session_array import SessionArray, lazily
 from .times import TimeIndex, Times
 
+_NUMBERS = ("first", "last", "count", "from", "at")
 
-def _streams(parts: Iterable[Any]) -> Iterator[tuple[Record, Iterable[pa.Buffer]]]:
-    stream: Record = {}
-    for is_table, group in itertools.groupby(parts, lambda part: isinstance(part, pa.Buffer)):
-        if is_table:
-            yield stream, group
+
+@dataclass(frozen=True)
+class _Session:
+    about: Record
+    plan: PackedPlan
+    numbers: dict[str, NDArray[np.int64]]
+    """A column for each of `_NUMBERS`, with -1 for null. Members stored alike share a `storage`."""
+    is_scaled: bool
+
+
+def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Session]:
+    blocks: list[tuple[int, bytes]] = []
+    # These grow in place, where joining them at the end would hold everything twice.
+    numbers = {name: array("q") for name in (*_NUMBERS, "storage")}
+    storages: dict[str, int] = {}
+    ends: list[tuple[int, Record]] = []
+    is_scaled = False
+    for table in tables_in(messages):
+        is_member, passed = table["path"].is_valid(), len(numbers["at"])
+        stops = np.cumsum(is_member.to_numpy())[table["piece"].is_valid().to_numpy()] + passed
+        abouts = (decode(text.encode()) for text in table["piece"].drop_null().to_pylist())
+        ends += zip(stops.tolist(), abouts, strict=True)
+        members = table.filter(is_member) if table["path"].null_count else table
+        if len(members) == 0:
             continue
-        for stream in group:
-            if not stream["isEven"]:
-                warn(
-                    f"Left out {stream['first']['path']} and the patches like it, since the index "
-                    "does not have their uneven times. A spool reads them."
-                )
-
-
-def _dtype(
-    files: Files, addresses: NDArray[np.int64], sizes: dict[str, int], access: Access
-) -> np.dtype[Any]:
-    """One that holds every file's samples. Without an address, a file has to be asked."""
-    dtypes = set()
-    changes = np.flatnonzero(np.diff(addresses, prepend=-1))
-    for at in changes[np.unique(addresses[changes], return_index=True)[1]]:
-        array = stored_array(files.part(at, at + 1).listed()[0], sizes, access)
-        dtype = known_dtype(array)
-        corner = dict.fromkeys(sizes, range(1))
-        dtypes.add(read_samples(array, corner).dtype if dtype is None else dtype)
-    return np.result_type(*dtypes)
-
-
-def _other_coords(first: Member) -> dict[str, Any]:
-    coords = {}
-    for name, summary in first.stored.record["coords"].items():
-        dims, axis = dims_of(name, summary, first.stored), even_axis(name, first.stored)
-        if axis is not None and dims != ("time",):
-            kept = first.ranges.get(dims[0], range(len(axis)))
-            coords[name] = variable(Coord(dims, axis[kept.start : kept.stop], summary))
-    return coords
-
-
-def _sessions(
-    stream: Record, messages: Iterable[pa.Buffer], access: Access
-) -> Iterator[xr.DataArray]:
-    first = Member.planned(stream["first"], access)
-    record = first.stored.record
-    if first.bounds:
-        raise InvalidInputError(
-            f"Only the files know which samples a range on {min(first.bounds)!r} keeps. "
-            "Leave it out and use `isel`, or use a spool."
+        blocks += blocks_of(members)
+        for name in _NUMBERS:
+            numbers[name].frombytes(pc.fill_null(members[name], -1).to_numpy().tobytes())
+        addresses = members["array_address"].fill_null("").combine_chunks().dictionary_encode()
+        alike = (re.sub(r'"offset":\d+', "", text) for text in addresses.dictionary.to_pylist())
+        codes = np.array([storages.setdefault(text, len(storages)) for text in alike], np.int64)
+        numbers["storage"].frombytes(codes[addresses.indices].tobytes())
+        is_scaled |= members["factor"].null_count < len(members)
+    plan = PackedPlan.of(blocks, access)
+    columns = {name: np.frombuffer(values, np.int64) for name, values in numbers.items()}
+    return [
+        _Session(
+            about,
+            plan.part(start, stop),
+            {name: values[start:stop] for name, values in columns.items()},
+            is_scaled,
         )
-    if "time" not in first.stored.sizes or None in first.stored.sizes.values():
-        raise first.stored.error("the index lacks its shape, or time is not one of its dims")
-    sizes = {dim: size or 0 for dim, size in first.stored.sizes.items()}
-    kept = {dim: first.ranges.get(dim, range(size)) for dim, size in sizes.items()}
-    coords = _other_coords(first)
-    all_files, numbers = read_files(messages)
-    starts = np.flatnonzero(np.diff(numbers.pop("session"), prepend=-1))
-    for start, stop in itertools.pairwise([*starts, len(numbers["first"])]):
-        files = all_files.part(start, stop)
-        own = {name: values[start:stop] for name, values in numbers.items()}
-        rows, origin = range(files.edges[-1]), files.edges[:-1] - own["from"]
-        time_dtype = np.dtype(DTYPES[record["coords"]["time"]["kind"]])
-        times = Times(
-            own["first"], own["last"], own["count"], origin, files.edges, time_dtype, rows
-        )
-        dtype = _dtype(files, own["address"], sizes, access)
-        data = lazily(SessionArray(files, sizes, kept | {"time": rows}, dtype, access))
-        labels = xr.Coordinates.from_xindex(TimeIndex.of(times)).assign(coords)
-        array = xr.DataArray(data, labels, list(sizes), attrs=attrs_of(record["attrs"]))
-        # Left to itself, xarray would take the name of Dask's tasks.
-        array.name = name_of(record["attrs"])
-        yield array
-
-
-def session_arrays(parts: Iterable[Any], access: Access) -> list[xr.DataArray]:
-    """From the parts of `SpoolPlan.sessionFiles`, by line and then in time order."""
-    found = [
-        (stream["line"], int(array["time"][0].values.view("i8")), array)
-        for stream, messages in _streams(parts)
-        for array in _sessions(stream, messages, access)
+        for (start, _), (stop, about) in itertools.pairwise([(0, {}), *ends])
     ]
-    return [array for *_, array in sorted(found, key=lambda one: one[:2])]
+
+
+def _dtype(session: _Session, fill: Any) -> np.dtype[Any]:
+    """One that holds every member's samples."""
+    storage = session.numbers["storage"]
+    changes = np.flatnonzero(np.diff(storage, prepend=-1))
+    firsts = changes[np.unique(storage[changes], return_index=True)[1]].tolist()
+    stored = [session.plan.part(at, at + 1).members()[0].stored for at in firsts]
+    return dtype_for(list(map(dtype_of, stored)), is_scaled=session.is_scaled, fill=fill)
+
+
+def _even_times(session: _Session, rows: int) -> Times:
+    about, numbers = session.about, session.numbers
+    if grid := about.get("grid"):
+        numbers = {name: np.array([grid.get(name, 0)], np.int64) for name in _NUMBERS}
+    ends = numbers["first"], numbers["last"], numbers["count"]
+    dtype = np.dtype(DTYPES[about["coords"]["time"]["kind"]])
+    return Times(*ends, numbers["at"] - numbers["from"], numbers["at"], dtype, range(rows))
+
+
+def _array(session: _Session, fill: Any, *, lists_times: bool) -> xr.DataArray:
+    about, plan = session.about, session.plan
+    is_even = (session.numbers["count"] > 0).all()
+    # Only the files have uneven times, and an index needs them all.
+    piece = Piece(about, (plan.part(0, 1) if is_even else plan).members())
+    starts = session.numbers["at"] if is_even else [one.at["time"] for one in piece.members]
+    kept = {dim: range(size) for dim, size in piece.sizes.items()}
+    samples = SessionArray(plan, np.asarray(starts), kept, _dtype(session, fill), fill)
+    listed, lazy = {}, {}
+    for name, dims in piece.coord_dims().items():
+        summary = about["coords"][name]
+        if "time" not in dims or (name == "time" and not is_even):
+            if coord := piece.coord(name, dims):
+                listed[name] = coord
+        elif name != "time":
+            dtype = np.dtype(
+                DTYPES.get(summary["kind"], object if summary["kind"] == "str" else float)
+            )
+            along = {dim: kept[dim] for dim in dims}
+            blank = {"f": np.nan, "O": ""}.get(dtype.kind, "NaT")
+            values = replace(samples, kept=along, dtype=dtype, fill=blank, coord=name)
+            lazy[name] = xr.Variable(dims, lazily(values), coord_attrs(summary))
+    others = variables(listed) | lazy
+    if not is_even:
+        coords = xr.Coordinates(others)
+    elif lists_times:
+        stamps = _even_times(session, len(kept["time"])).at(np.arange(len(kept["time"])))
+        coords = xr.Coordinates({"time": stamps} | others)
+    else:
+        index = TimeIndex.of(_even_times(session, len(kept["time"])))
+        coords = xr.Coordinates.from_xindex(index).assign(others)
+    found = xr.DataArray(lazily(samples), coords, list(kept), attrs=attrs_of(about["attrs"]))
+    # Left to itself, xarray would take the name of Dask's tasks.
+    found.name = name_of(about["attrs"], about["coords"])
+    return found
+
+
+def session_arrays(messages: Iterable[pa.Buffer], access: Access, fill: Any) -> list[xr.DataArray]:
+    """From the table of `SpoolPlan.sessions`."""
+    sessions = _read_sessions(messages, access)
+    rows = sum(one.about["shape"][one.about["dims"].index("time")] for one in sessions)
+    return [_array(one, fill, lists_times=rows <= times.MOST_LISTED) for one in sessions]

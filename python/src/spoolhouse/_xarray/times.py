@@ -1,6 +1,7 @@
-"""The times of a session, which are worked out only when they are asked for."""
+"""The times of a long session, which are worked out only when they are asked for."""
 
-from collections.abc import Hashable, Mapping
+import bisect
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,33 +9,32 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
-from xarray.core.indexing import IndexSelResult
 from xarray.indexes import CoordinateTransform, CoordinateTransformIndex, PandasIndex
 
 from .._samples.axes import spread_ints
 
-# So many times take 80 MB. With no more, a slice gets the ordinary index that all of xarray knows.
-_MOST_LISTED = 10_000_000
+# So many times take 80 MB. With no more, an array gets xarray's ordinary index.
+MOST_LISTED = 10_000_000
 
 
 @dataclass(frozen=True)
 class Times:
-    """For each file: the ends and the count of its patch, and where the patch would start."""
+    """For each member: the ends and the count of its patch, and where the patch would start."""
 
     first: NDArray[np.int64]
     last: NDArray[np.int64]
     count: NDArray[np.int64]
     origin: NDArray[np.int64]
-    edges: NDArray[np.int64]
-    """The row of the session at which each file takes over, and then the session's length."""
+    starts: NDArray[np.int64]
+    """The row of the session at which each member takes over."""
     dtype: np.dtype[Any]
     rows: range
 
     def at(self, positions: Any) -> NDArray[Any]:
         rows = self.rows.start + self.rows.step * np.asarray(positions, np.int64)
-        file = np.searchsorted(self.edges, rows, "right") - 1
-        ends = self.first[file], self.last[file]
-        times = spread_ints(*ends, self.count[file], rows - self.origin[file])
+        member = np.searchsorted(self.starts, rows, "right") - 1
+        ends = self.first[member], self.last[member]
+        times = spread_ints(*ends, self.count[member], rows - self.origin[member])
         return np.asarray(times).view(self.dtype)
 
     def before(self, times: NDArray[Any]) -> NDArray[np.int64]:
@@ -45,6 +45,24 @@ class Times:
             is_before = is_open & (self.at(np.minimum(middle, len(self.rows) - 1)) < times)
             low, high = np.where(is_before, middle + 1, low), np.where(is_before, high, middle)
         return low
+
+
+def _end_to_end(each: Sequence[Times]) -> Times | None:
+    """None unless the times go on rising, and none has been left out."""
+    ends = np.concatenate([times.at([0, len(times.rows) - 1]) for times in each])
+    if (ends[2::2] <= ends[1:-1:2]).any() or any(times.rows.step != 1 for times in each):
+        return None
+    columns, passed = [], 0
+    for times in each:
+        rows, shift = times.rows, passed - times.rows.start
+        first, last = np.searchsorted(times.starts, [rows.start, rows.stop - 1], "right") - 1
+        moved = times.origin + shift, np.maximum(times.starts + shift, passed)
+        columns.append(
+            np.stack([times.first, times.last, times.count, *moved])[:, first : last + 1]
+        )
+        passed += len(rows)
+    firsts, lasts, counts, origins, starts = np.concatenate(columns, axis=1)
+    return Times(firsts, lasts, counts, origins, starts, each[0].dtype, range(passed))
 
 
 class _Transform(CoordinateTransform):
@@ -70,67 +88,128 @@ class _Transform(CoordinateTransform):
         return f"<{len(self.times.rows):,} times>"
 
 
-class TimeIndex(CoordinateTransformIndex):
+class _AlignsWithPandasIndex(type):
+    """xarray aligns indexes only if their classes are equal, and a slice has an ordinary one."""
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is PandasIndex
+
+    def __hash__(cls) -> int:
+        return hash(PandasIndex)
+
+
+def _ordinary(index: Any) -> PandasIndex:
+    return PandasIndex(index.index, index.dim) if isinstance(index, TimeIndex) else index
+
+
+class TimeIndex(CoordinateTransformIndex, metaclass=_AlignsWithPandasIndex):
+    """Selecting lists only the times that it keeps. What needs all of them is left to pandas."""
+
     transform: _Transform
 
     @classmethod
     def of(cls, times: Times, name: Hashable = "time", dim: str = "time") -> "TimeIndex":
         return cls(_Transform(times, name, dim))
 
-    def _listed(self, positions: NDArray[np.int64]) -> PandasIndex:
-        (name,), (dim,) = self.transform.coord_names, self.transform.dims
-        return PandasIndex(pd.Index(self.transform.times.at(positions), name=name), dim)
-
-    def to_pandas_index(self) -> "pd.Index[Any]":
+    # An ordinary index reads these three of another that it is joined to.
+    @property
+    def index(self) -> "pd.Index[Any]":
         return self._listed(np.arange(len(self.transform.times.rows))).index
 
+    @property
+    def dim(self) -> str:
+        return self.transform.dims[0]
+
+    @property
+    def coord_dtype(self) -> np.dtype[Any]:
+        return self.transform.times.dtype
+
+    def _listed(self, positions: Any) -> PandasIndex:
+        times = self.transform.times.at(positions)
+        return PandasIndex(pd.Index(times, name=self.transform.coord_names[0]), self.dim)
+
+    def to_pandas_index(self) -> "pd.Index[Any]":
+        return self.index
+
     def isel(self, indexers: Mapping[Any, Any]) -> xr.Index | None:
-        (name,), (dim,) = self.transform.coord_names, self.transform.dims
-        times, key = self.transform.times, indexers[dim]
+        times, key = self.transform.times, indexers[self.dim]
         if isinstance(key, slice):
             kept = range(len(times.rows))[key]
-            if len(kept) > _MOST_LISTED and kept.step > 0:
-                return self.of(replace(times, rows=times.rows[key]), name, dim)
+            if len(kept) > MOST_LISTED and kept.step > 0:
+                sliced = replace(times, rows=times.rows[key])
+                return self.of(sliced, self.transform.coord_names[0], self.dim)
             return self._listed(np.arange(kept.start, kept.stop, kept.step))
-        if np.ndim(key) != 1 or getattr(key, "dims", (dim,)) != (dim,):
+        if np.ndim(key) != 1 or getattr(key, "dims", (self.dim,)) != (self.dim,):
             return None
         positions = np.flatnonzero(key) if np.asarray(key).dtype == bool else np.asarray(key)
         return self._listed(positions % len(times.rows))
 
-    def _span(self, label: Any) -> tuple[int, int]:
-        """The samples that a label covers. As in pandas, "2024-01-02" is all of that day."""
+    def _between(self, low: Any, high: Any) -> range:
+        """pandas judges each time that is tried, so that "2024-01-02" is all of that day."""
+
+        def is_within(position: int, low: Any, high: Any) -> bool:
+            one = self._listed([position]).index
+            return len(one[one.slice_indexer(low, high)]) == 1
+
+        rows = range(len(self.transform.times.rows))
+        start = bisect.bisect(rows, False, key=lambda at: is_within(at, low, None))
+        return rows[
+            start : bisect.bisect(rows, False, key=lambda at: not is_within(at, None, high))
+        ]
+
+    def _near(self, labels: Any) -> NDArray[np.int64]:
+        """The neighbours of these times. pandas chooses among those as it would among all."""
         times = self.transform.times
-        if times.dtype.kind == "m":
-            ends: list[Any] = [pd.Timedelta(label)] * 2
-        elif isinstance(label, str) and pd.Timestamp(label).tz is None:
-            period = pd.Period(label)
-            ends = [period.start_time, (period + 1).start_time.as_unit("ns") - pd.Timedelta(1)]
-        else:
-            ends = [pd.Timestamp(label)] * 2
-        first, last = (end.as_unit("ns").value for end in ends)
-        start, stop = times.before(np.array([first, last + 1]).view(times.dtype))
-        return int(start), int(stop)
+        convert: Any = pd.to_timedelta if times.dtype.kind == "m" else pd.to_datetime
+        after = times.before(convert(np.ravel(labels)).to_numpy(times.dtype))
+        return np.unique(np.clip([after - 1, after, after + 1], 0, len(times.rows) - 1))
 
     def sel(self, labels: dict[Any, Any], method: Any = None, tolerance: Any = None) -> Any:
-        ((name, label),), (dim,) = labels.items(), self.transform.dims
-        times = self.transform.times
+        ((name, label),) = labels.items()
+        if isinstance(label, slice) and method is None and tolerance is None:
+            ends = [label.start, label.stop]
+            ends = [end.values[()] if isinstance(end, xr.DataArray) else end for end in ends]
+            order = -1 if (label.step or 1) < 0 else 1
+            kept = self._between(*ends[::order])[:: label.step]
+            found = slice(kept.start, kept.stop if kept.stop >= 0 else None, kept.step)
+            return xr.IndexSelResult({self.dim: found if kept else slice(0)})
         if isinstance(label, slice):
-            start, stop = (
-                None if end is None else self._span(np.asarray(end)[()] if is_wrapped else end)[at]
-                for at, end in enumerate([label.start, label.stop])
-                for is_wrapped in [isinstance(end, xr.DataArray)]
-            )
-            return IndexSelResult({dim: slice(start, stop, label.step)})
-        if isinstance(label, str) and method is None:
-            start, stop = self._span(label)
-            if stop - start > 1:
-                return IndexSelResult({dim: slice(start, stop)})
-        # pandas chooses among the neighbours of each time, as it would among them all.
-        convert: Any = pd.to_timedelta if times.dtype.kind == "m" else pd.to_datetime
-        after = times.before(convert(np.ravel(label)).to_numpy(times.dtype))
-        near = np.unique(np.clip([after - 1, after], 0, len(times.rows) - 1))
+            return self._listed([0]).sel(labels, method, tolerance)
+        if np.asarray(label).dtype == bool:
+            return xr.IndexSelResult({self.dim: np.asarray(label)})
+        if (
+            isinstance(label, str)
+            and method is None
+            and len(kept := self._between(label, label)) > 1
+        ):
+            return xr.IndexSelResult({self.dim: slice(kept.start, kept.stop)})
+        near = self._near(label)
         result = self._listed(near).sel({name: label}, method, tolerance)
-        found = result.dim_indexers[dim]
-        is_labelled = isinstance(found, xr.DataArray | xr.Variable)
-        result.dim_indexers[dim] = found.copy(data=near[found]) if is_labelled else near[found]
+        picked = result.dim_indexers[self.dim]
+        is_labelled = isinstance(picked, xr.DataArray | xr.Variable)
+        result.dim_indexers[self.dim] = (
+            picked.copy(data=near[picked]) if is_labelled else near[picked]
+        )
         return result
+
+    def reindex_like(self, other: Any, method: Any = None, tolerance: Any = None) -> Any:
+        wanted = _ordinary(other)
+        is_few = 0 < len(wanted.index) < len(self.transform.times.rows) // 100
+        near = self._near(wanted.index) if is_few else np.arange(len(self.transform.times.rows))
+        (found,) = self._listed(near).reindex_like(wanted, method, tolerance).values()
+        return {self.dim: np.where(found < 0, -1, near[found])}
+
+    def join(self, other: Any, how: Any = "inner") -> Any:
+        return _ordinary(self).join(_ordinary(other), how)
+
+    def roll(self, shifts: Mapping[Any, int]) -> Any:
+        return _ordinary(self).roll(shifts)
+
+    @classmethod
+    def concat(
+        cls, indexes: Sequence[Any], dim: Hashable, positions: Iterable[Iterable[int]] | None = None
+    ) -> Any:
+        are_lazy = positions is None and all(isinstance(one, TimeIndex) for one in indexes)
+        if are_lazy and (times := _end_to_end([one.transform.times for one in indexes])):
+            return cls.of(times, indexes[0].transform.coord_names[0], str(dim))
+        return PandasIndex.concat([_ordinary(one) for one in indexes], dim, positions)

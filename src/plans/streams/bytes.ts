@@ -1,13 +1,13 @@
 /** How much of a stream fits in so many bytes, going by the sizes of its files. */
-import { queryRows } from "../engine/duckdb.js";
-import { relationSql } from "../engine/relation.js";
-import type { FilteredParts } from "../engine/sorted.js";
-import { sqlName } from "../engine/sql.js";
-import { invalidInput } from "../errors.js";
-import { axisKey, extentSql } from "../sessions/streams/axis.js";
-import { type FoundStreams, patchesSql } from "../sessions/streams/find-streams.js";
-import { signatureHashSql } from "../sessions/streams/grouping-columns.js";
-import { quoted } from "../wording.js";
+import { queryRows } from "../../engine/duckdb.js";
+import { relationSql } from "../../engine/relation.js";
+import type { FilteredParts } from "../../engine/sorted.js";
+import { SQL, sqlName } from "../../engine/sql.js";
+import { invalidInput } from "../../errors.js";
+import { axisKey, extentSql } from "../../sessions/streams/axis.js";
+import { type FoundStreams, patchesSql } from "../../sessions/streams/find-streams.js";
+import { signatureHashSql } from "../../sessions/streams/grouping-columns.js";
+import { quoted } from "../../wording.js";
 
 interface Weight {
   hash: bigint;
@@ -31,7 +31,7 @@ function weigh(
   const count = sqlName(axisKey(found.axis, "count"));
   return queryRows<Weight>(
     whole.store,
-    `WITH selected AS (${patchesSql({ ...found, perIndex: [selected] }, [...source, "size_bytes"])}),
+    SQL`WITH selected AS (${patchesSql({ ...found, perIndex: [selected] }, [...source, "size_bytes"])}),
     sources AS (
       SELECT base_uri AS base, source_path AS path, sum(${VALUE_COUNT}) AS source_values
       FROM (${relationSql(whole.store, whole, { columns: source })})

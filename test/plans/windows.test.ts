@@ -3,10 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openIndex } from "../../src/index.js";
+import { at, chunksOf, indexOf, membersOf, ns, patch } from "../sessions/archive.js";
 import { jsonLines, spoolhouse } from "../support/cli.js";
 import { collect } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
-import { at, chunksOf, indexOf, membersOf, ns, patch } from "./archive.js";
 
 const planOf = async ({ location }, options, ...selectors) =>
   collect((await openIndex(location)).select(...selectors).chunk(options));

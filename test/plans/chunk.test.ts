@@ -11,7 +11,7 @@ import {
   reading,
   shot,
   spans,
-} from "./archive.js";
+} from "../sessions/archive.js";
 
 const ask = await indexOf(
   [0, 8, 16].map((start) => patch(`f${start}`, start, 8, { size_bytes: 8e6 })),
@@ -36,6 +36,68 @@ test("a sample within 1% of a step of a boundary lies on it", async () => {
     )[0];
   expect(await cutWith(0.999991)).toBe("a[0:1000]");
   expect(await cutWith(0.999989)).toBe("a[0:1000] b[0:1]");
+});
+
+test("however long the step, a sample a millisecond from a boundary does not lie on it", async () => {
+  const slow = (start: number) => indexOf([patch("a", start, 900, { rate: 1 / 300 })]);
+  const windows = [{ start: at(-299), end: at(600) }];
+  const cutWith = async (start: number) =>
+    membersOf(await chunksOf((await slow(start))(), { windows }));
+  expect(await cutWith(-2)).toEqual(["a[0:3]"]);
+  expect(await cutWith(-0.001)).toEqual(["a[0:3]"]);
+  expect(await cutWith(-0.0001)).toEqual(["a[0:2]"]);
+});
+
+test("aligned pieces start at multiples of their size, whenever the session does", async () => {
+  const untidy = await indexOf([patch("a", 7, 20), patch("b", 33.5, 16.5)]);
+  expect(spans(await chunksOf(untidy(), { size: "10s", align: true }))).toEqual([
+    [10, 20],
+    [40, 50],
+  ]);
+  const all = await chunksOf(untidy(), { size: "10s", align: true, keepPartial: true });
+  expect(spans(all)).toEqual([
+    [7, 10],
+    [10, 20],
+    [20, 27],
+    [33.5, 40],
+    [40, 50],
+  ]);
+  expect(all.map(({ partial }) => partial)).toEqual([true, false, true, true, false]);
+  expect(membersOf(all).slice(0, 2)).toEqual(["a[0:3000]", "a[3000:13000]"]);
+  const along = await chunksOf(untidy("source_path=a", "distance=13.."), {
+    dim: "distance",
+    size: 40,
+    align: true,
+  });
+  expect(membersOf(along)).toEqual(["a[40:80]"]);
+});
+
+test("with overlap, every partial piece is kept, as in DASCore", async () => {
+  const kept = await chunksOf(ask(), { size: "10s", overlap: "5s", keepPartial: true });
+  expect(spans(kept).slice(-3)).toEqual([
+    [10, 20],
+    [15, 24],
+    [20, 24],
+  ]);
+});
+
+test("several ranges, lists and single values all trim", async () => {
+  const rangesOf = async (selector: string) =>
+    (await chunksOf(ask(selector)))[0]!.members[0]!.ranges?.distance;
+  expect(await rangesOf("distance=90..200,0..4,3..6")).toEqual([
+    { from: 0, to: 7 },
+    { from: 90, to: 100 },
+  ]);
+  expect(await rangesOf("distance=10.6")).toEqual({ from: 11, to: 12 });
+  expect(await rangesOf("distance=10.4,0.02km,500")).toEqual([
+    { from: 10, to: 11 },
+    { from: 20, to: 21 },
+  ]);
+  const stretches = `${during(1, 2)},${during(7.5, 9).replace("time=", "")}`;
+  expect(membersOf(await chunksOf(ask(stretches)))).toEqual([
+    "f0[1000:2001]",
+    "f0[7500:8000] f8[0:1001]",
+  ]);
 });
 
 test("partial pieces, overlap, and no size", async () => {
@@ -158,6 +220,8 @@ test.each([
   [{ size: "1s", overlap: "1s" }, "less an overlap"],
   [{ size: "1000s", overlap: "999.99s" }, "Overlap less"],
   [{ overlap: "1s" }, "needs a size"],
+  [{ align: true }, "with a size"],
+  [{ size: "1MB", align: true }, "not bytes"],
   [{ dim: "distance", size: "5s" }, 'units like "m"'],
   [{ dim: "distance", maxGap: "5s" }, "use --tolerance"],
   [{ dim: "distanse" }, '"distance"'],

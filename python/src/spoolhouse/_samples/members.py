@@ -1,0 +1,186 @@
+"""Reads members, and lays them side by side where the plan says."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InvalidInputError
+from .axes import EvenAxis, values_of
+from .coords import read_coord
+from .read import known_dtype, read_many
+from .stored import StoredArray
+
+# Ranges are read as one, with what lies between, unless that is over this share of them all.
+_WIDEST_GAP_READ = 1 / 8
+_NAT = np.iinfo(np.int64).min
+
+Place = tuple[slice | int, ...]
+
+
+@dataclass(frozen=True)
+class Member:
+    """The samples that one patch gives to a piece."""
+
+    stored: StoredArray
+    ranges: Mapping[str, Sequence[range]]
+    """Among the patch's own samples. A dim that is not here is whole."""
+    at: Mapping[str, int]
+    """Where it starts in the piece. It is 0 along a dim that is not here."""
+    axes: Mapping[str, EvenAxis]
+    """The patch's even coords."""
+    factor: float | None
+
+    def along(self, dim: str) -> Sequence[range]:
+        return self.ranges.get(dim, [range(self.stored.sizes[dim] or 0)])
+
+    def size(self, dim: str) -> int:
+        return sum(map(len, self.along(dim)))
+
+    def place(self, dims: Sequence[str]) -> Place:
+        """Its part of an array with these dims, among which may be one that it is stacked along."""
+        return tuple(
+            slice(start, start + self.size(dim)) if dim in self.stored.sizes else start
+            for dim in dims
+            for start in [self.at.get(dim, 0)]
+        )
+
+    def within(self, box: Mapping[str, range]) -> "Member":
+        """Its share of this part of the piece, as a member of that part."""
+        ranges, at = dict(self.ranges), dict(self.at)
+        for dim, kept in box.items():
+            start = self.at.get(dim, 0)
+            at[dim], ranges[dim] = max(start - kept.start, 0), []
+            for own in self.along(dim):
+                if part := own[max(kept.start - start, 0) : max(kept.stop - start, 0)]:
+                    ranges[dim] = [*ranges[dim], part]
+                start += len(own)
+        return replace(self, ranges=ranges, at=at)
+
+    def coord(self, name: str, dims: Sequence[str]) -> EvenAxis | NDArray[Any]:
+        """Its share of a coord that runs along these dims."""
+        axis = self.axes.get(name)
+        if axis is not None and len(kept := self.along(dims[0])) == 1:
+            return axis[kept[0].start : kept[0].stop]
+        if axis is not None:
+            return np.asarray(axis.at(_indices(self.along(dims[0]))))
+        values = read_coord(self.stored, name)
+        return values[np.ix_(*(_indices(self.along(dim)) for dim in dims))] if dims else values
+
+
+def _indices(ranges: Sequence[range]) -> NDArray[np.int64]:
+    return np.concatenate([np.arange(kept.start, kept.stop) for kept in [range(0), *ranges]])
+
+
+@dataclass(frozen=True)
+class _Span:
+    """Ranges along one dim that are read as one."""
+
+    read: range
+    picked: NDArray[np.int64] | None
+    """Which of the samples that are read are wanted, unless all are."""
+    place: slice
+
+
+def _spans(ranges: Sequence[range]) -> Iterator[_Span]:
+    groups: list[list[range]] = []
+    for kept in ranges:
+        widest = _WIDEST_GAP_READ * (ranges[-1].stop - ranges[0].start)
+        if groups and kept.start - groups[-1][-1].stop <= widest:
+            groups[-1].append(kept)
+        else:
+            groups.append([kept])
+    start = 0
+    for group in groups:
+        read, size = range(group[0].start, group[-1].stop), sum(map(len, group))
+        picked = _indices(group) - read.start if len(group) > 1 else None
+        yield _Span(read, picked, slice(start, start + size))
+        start += size
+
+
+def check_fill(fill: Any) -> None:
+    if fill is not None and (np.ndim(fill) != 0 or np.asarray(fill).dtype.kind not in "biufc"):
+        raise InvalidInputError(f"fill is a number, such as np.nan or 0, not {fill!r}.")
+
+
+def dtype_for(stored: Sequence[np.dtype[Any]], *, is_scaled: bool, fill: Any) -> np.dtype[Any]:
+    """It is the same whether or not anything is filled, so all a stream's arrays share it."""
+    dtype = np.result_type(*stored, *([np.float32] if is_scaled else []))
+    if fill is None or (dtype.kind in "fc" and not np.iscomplexobj(fill)):
+        return dtype
+    if np.iscomplexobj(fill) or not float(fill).is_integer():
+        return np.result_type(dtype, np.complex64 if np.iscomplexobj(fill) else np.float32)
+    fits = dtype.kind in "iu" and np.iinfo(dtype).min <= fill <= np.iinfo(dtype).max
+    return dtype if fits else np.result_type(dtype, np.min_scalar_type(int(fill)))
+
+
+def read_members(
+    members: Sequence[Member],
+    sizes: Mapping[str, int],
+    fill: Any = None,
+    dtype: np.dtype[Any] | None = None,
+) -> NDArray[Any]:
+    """An array of these sizes, with `fill` where no member lies. By default the dtype fits all."""
+    is_scaled = any(member.factor is not None for member in members)
+    known = [known_dtype(member.stored) for member in members]
+    if dtype is None and all(own is not None for own in known):
+        dtype = dtype_for(list(set(filter(None, known))), is_scaled=is_scaled, fill=fill)
+
+    def allocated(dtype: np.dtype[Any]) -> NDArray[Any]:
+        shape = tuple(sizes.values())
+        return np.empty(shape, dtype) if fill is None else np.full(shape, fill, dtype)
+
+    out = None if dtype is None else allocated(dtype)
+    boxes, requests = [], []
+    for member, own in zip(members, known, strict=True):
+        dims = member.stored.sizes
+        for spans in itertools.product(*(list(_spans(member.along(dim))) for dim in dims)):
+            # Reading straight into the result spares a copy.
+            is_direct = own is not None and own == dtype and all(s.picked is None for s in spans)
+            place = _part(out, list(sizes), member, spans) if is_direct else None
+            ranges = {dim: span.read for dim, span in zip(dims, spans, strict=True)}
+            boxes.append((member, spans, place))
+            requests.append((member.stored, ranges, place))
+    found = read_many(requests)
+    if out is None:
+        dtypes = list({samples.dtype for samples in found}) or [np.dtype(float)]
+        out = allocated(dtype_for(dtypes, is_scaled=is_scaled, fill=fill))
+    for (member, spans, place), samples in zip(boxes, found, strict=True):
+        if place is None:
+            if not np.can_cast(samples.dtype, out.dtype):
+                raise member.stored.error(f"it holds {samples.dtype}, and its session {out.dtype}")
+            for axis, span in enumerate(spans):
+                samples = samples if span.picked is None else samples.take(span.picked, axis)
+            place = _part(out, list(sizes), member, spans)
+            place[...] = samples
+        if member.factor is not None:
+            place *= member.factor
+    return out
+
+
+def _part(out: Any, dims: Sequence[str], member: Member, spans: Sequence[_Span]) -> NDArray[Any]:
+    part: NDArray[Any] = out[member.place(dims)][tuple(span.place for span in spans)]
+    return part
+
+
+def joined_coord(
+    members: Sequence[Member], name: str, sizes: Mapping[str, int]
+) -> EvenAxis | NDArray[Any]:
+    """A coord along the dims of `sizes`. Where no member lies, it is NaN, NaT or empty."""
+    dims, shape = list(sizes), tuple(sizes.values())
+    by_place = {tuple(one.at.get(dim, 0) for dim in dims): one for one in reversed(members)}
+    parts = [(member, member.coord(name, dims)) for member in by_place.values()]
+    if len(parts) == 1 and all(parts[0][0].size(dim) == size for dim, size in sizes.items()):
+        return parts[0][1]
+    arrays = [values_of(values) for _, values in parts]
+    dtype = np.result_type(*{values.dtype for values in arrays})
+    if members[0].stored.record["coords"][name]["kind"] == "numeric":
+        joined = np.full(shape, np.nan, np.result_type(dtype, np.float32))
+    else:
+        joined = np.full(shape, "" if dtype.kind == "U" else _NAT, dtype)
+    for (member, _), values in zip(parts, arrays, strict=True):
+        joined[member.place(dims)] = values
+    return joined

@@ -1,0 +1,155 @@
+"""Reads the table of members that src/plans/member-table.ts writes."""
+
+import functools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .._records import Record
+from .._wire import BigInt, decode
+from .axes import EvenAxis
+from .members import Member
+from .pieces import Piece
+from .stored import Access, StoredArray
+
+_TEXT_FIELDS = ("source_path", "source_patch_id", "fingerprint")
+
+
+@functools.lru_cache(64)
+def _shared(text: str) -> tuple[Record, dict[str, list[range]], dict[str, EvenAxis]]:
+    shared = decode(text.encode())
+    coords = shared["record"]["coords"]
+    ranges = {
+        dim: [range(kept["from"], kept["to"]) for kept in own]
+        for dim, own in shared["ranges"].items()
+    }
+    axes = {name: EvenAxis.of(axis, coords[name]["kind"]) for name, axis in shared["axes"].items()}
+    return shared, ranges, axes
+
+
+def _member(row: Record, origins: Sequence[Access]) -> Member:
+    shared, ranges, axes = _shared(row["shared"])
+    record, at = dict(shared["record"]), shared["at"]
+    record |= {name: row[name] for name in (*_TEXT_FIELDS, "size_bytes") if row[name] is not None}
+    if row["mtime_ns"] is not None:
+        record["mtime_ns"] = BigInt(row["mtime_ns"])
+    if row["array_address"] is not None:
+        record["array_address"] = json.loads(row["array_address"])
+    if row["first"] is not None:
+        first, last, count = row["first"], row["last"], row["count"]
+        time = record["coords"]["time"] | {"min": BigInt(first), "max": BigInt(last)}
+        record["coords"] = record["coords"] | {"time": time}
+        sizes = zip(record["dims"], record["shape"], strict=True)
+        record["shape"] = [count if dim == "time" else size for dim, size in sizes]
+        axes = axes | {"time": EvenAxis(first, last, count, axes["time"].step)}
+        ranges, at = ranges | {"time": [range(row["from"], row["to"])]}, at | {"time": row["at"]}
+    if None in record.get("shape", ()):
+        del record["shape"]
+    origin = origins[int(shared["origin"] or 0)]
+    stored = StoredArray(row["path"], row["array_id"], record, None, origin)
+    if row["run"] is not None:
+        stored = replace(stored, run=range(row["run"], row["run"] + (stored.sizes["time"] or 0)))
+    return Member(stored, ranges, at, axes, row["factor"])
+
+
+def _with_shared(table: pa.Table) -> pa.Table:
+    column = table.schema.get_field_index("shared")
+    return table.set_column(column, "shared", pc.fill_null_forward(table["shared"]))
+
+
+def _pieces(rows: Iterable[Record], origins: Sequence[Access]) -> Iterator[Piece]:
+    members: list[Member] = []
+    for row in rows:
+        if row["path"] is not None:
+            members.append(_member(row, origins))
+        if row["piece"] is not None:
+            yield Piece(decode(row["piece"].encode()), members)
+            members = []
+
+
+def tables_in(messages: Iterable[pa.Buffer]) -> Iterator[pa.Table]:
+    tables = (pa.ipc.open_stream(message).read_all() for message in messages)
+    return (table for table in tables if len(table))
+
+
+def pieces_of(messages: Iterable[pa.Buffer], *origins: Access) -> Iterator[Piece]:
+    """A member's `origin` is the position of its way to reach files."""
+    rows = (row for table in tables_in(messages) for row in _with_shared(table).to_pylist())
+    return _pieces(rows, origins)
+
+
+def as_listed(pieces: Iterable[Piece]) -> tuple[list[Record], list[Access]]:
+    """The `ListedPiece`s of src/plans/spool/listed.ts, and their members' origins."""
+    origins: dict[Access, int] = {}
+
+    def listed(member: Member) -> Record:
+        stored = member.stored
+        ranges = {
+            dim: [{"from": kept.start, "to": kept.stop} for kept in own]
+            for dim, own in member.ranges.items()
+        }
+        origin = str(origins.setdefault(stored.access, len(origins)))
+        where = {"record": stored.record, "path": stored.path, "origin": origin}
+        return where | {"ranges": ranges, "at": member.at, "factor": member.factor}
+
+    return [
+        {key: piece.about[key] for key in piece.about.keys() & {"snapped", "addedDims", "conflict"}}
+        | {"members": [listed(member) for member in piece.members]}
+        for piece in pieces
+    ], list(origins)
+
+
+def _compressed(table: pa.Table) -> bytes:
+    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def blocks_of(table: pa.Table, rows: int | None = None) -> Iterator[tuple[int, bytes]]:
+    """Compressed blocks of at most so many rows, each with its length."""
+    if rows is None:
+        yield len(table), _compressed(table)
+        return
+    whole = _with_shared(table)
+    for start in range(0, len(whole), rows):
+        block = whole.slice(start, rows)
+        yield len(block), _compressed(block)
+
+
+@dataclass(frozen=True)
+class PackedPlan:
+    """Rows of the table, compressed, since a year of files has millions."""
+
+    blocks: Sequence[bytes]
+    starts: NDArray[np.int64]
+    """The number of each block's first row. The first block may begin before row 0."""
+    rows: int
+    access: Access
+
+    @classmethod
+    def of(cls, blocks: Sequence[tuple[int, bytes]], access: Access) -> "PackedPlan":
+        edges = np.cumsum([0, *(rows for rows, _ in blocks)], dtype=np.int64)
+        return cls([block for _, block in blocks], edges[:-1], int(edges[-1]), access)
+
+    def part(self, start: int, stop: int) -> "PackedPlan":
+        """A pickle of it has only the blocks that these rows are in."""
+        first = int(np.searchsorted(self.starts, start, "right")) - 1
+        kept = slice(first, int(np.searchsorted(self.starts, stop)) if stop > start else first)
+        return PackedPlan(self.blocks[kept], self.starts[kept] - start, stop - start, self.access)
+
+    def _listed(self) -> Iterator[dict[str, Any]]:
+        for start, table in zip(self.starts.tolist(), tables_in(self.blocks), strict=True):
+            yield from _with_shared(table)[max(-start, 0) : self.rows - start].to_pylist()
+
+    def members(self) -> list[Member]:
+        return [_member(row, [self.access]) for row in self._listed()]
+
+    def pieces(self) -> Iterator[Piece]:
+        return _pieces(self._listed(), [self.access])

@@ -1,0 +1,100 @@
+/** A patch as a plan holds it: a row of a batch, which becomes a record only if that is asked for. */
+import { DraftBuilder, densify } from "../encode/draft.js";
+import { RecordWriter } from "../encode/records/record-writer.js";
+import { patchRecords } from "../encode/records/records-from-rows.js";
+import { type RowBatch, soleValue, takeBatch, valueAt } from "../encode/records/rows.js";
+import type { PatchRecord } from "../model/record.js";
+import type { Value } from "../model/types.js";
+import type { CoordValues } from "./samples.js";
+
+/** Chooses columns by their keys. Records are kept for each such function, so make it only once. */
+export type KeyFilter = (key: string) => boolean;
+
+const EVERY_KEY: KeyFilter = () => true;
+const ATTR_KEYS: KeyFilter = (key) => key.startsWith("attr:") || key.startsWith("path:");
+
+/** A record of these columns for each row. Neighbours that are equal share one object. */
+function sharedRecords(batch: RowBatch, isWanted: KeyFilter): PatchRecord[] {
+  const columns = new Map([...batch.columns].filter(([key]) => isWanted(key)));
+  const varying = [...columns.values()].filter((vector) => soleValue(vector) === undefined);
+  const firsts: number[] = [];
+  const groups = new Int32Array(batch.rows);
+  for (let row = 0; row < batch.rows; row++) {
+    const isNew =
+      row === 0 || varying.some((vector) => valueAt(vector, row) !== valueAt(vector, row - 1));
+    if (isNew) firsts.push(row);
+    groups[row] = firsts.length - 1;
+  }
+  const records = patchRecords(takeBatch({ rows: batch.rows, columns }, Int32Array.from(firsts)));
+  return Array.from(groups, (group) => records[group]!);
+}
+
+interface Rows {
+  batch: RowBatch;
+  pathOf(patch: Patch): string;
+  records: Map<KeyFilter, PatchRecord[]>;
+}
+
+export class Patch {
+  readonly #rows: Rows;
+  readonly row: number;
+  /** The values of uneven coords, by name, once they have been read from the file. */
+  coordValues: Map<string, CoordValues> | undefined;
+
+  constructor(rows: Rows, row: number) {
+    this.#rows = rows;
+    this.row = row;
+  }
+
+  get batch(): RowBatch {
+    return this.#rows.batch;
+  }
+
+  /** Another object for the same patch. */
+  copy(): Patch {
+    return Object.assign(new Patch(this.#rows, this.row), { coordValues: this.coordValues });
+  }
+
+  value(key: string): Value | null {
+    return valueAt(this.#rows.batch.columns.get(key), this.row);
+  }
+
+  /** A record of only some columns. It may be shared with other patches, so it must not be changed. */
+  partialRecord(isWanted: KeyFilter): PatchRecord {
+    const { batch, records } = this.#rows;
+    if (!records.has(isWanted)) records.set(isWanted, sharedRecords(batch, isWanted));
+    return records.get(isWanted)![this.row]!;
+  }
+
+  get record(): PatchRecord {
+    return this.partialRecord(EVERY_KEY);
+  }
+
+  get attrs(): PatchRecord["attrs"] {
+    return this.partialRecord(ATTR_KEYS).attrs;
+  }
+
+  get sourcePath(): string {
+    return this.value("source_path") as string;
+  }
+
+  /** Where its source can be opened. */
+  get path(): string {
+    return this.#rows.pathOf(this);
+  }
+}
+
+export function patchesIn(batch: RowBatch, pathOf: Rows["pathOf"]): Patch[] {
+  const rows: Rows = { batch, pathOf, records: new Map() };
+  return Array.from({ length: batch.rows }, (_, row) => new Patch(rows, row));
+}
+
+/** Checks the records, and puts them in columns as an index would. */
+export function batchOf(records: readonly PatchRecord[]): RowBatch {
+  const draft = new DraftBuilder(records.length);
+  const writer = new RecordWriter(draft, { batch: 0n, indexedNs: 0n, stored: true });
+  for (const record of records) writer.add(record);
+  const rows = records.length;
+  const columns = [...draft.take().columns].map(([key, own]) => [key, densify(own, rows)] as const);
+  return { rows, columns: new Map(columns) };
+}
