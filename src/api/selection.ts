@@ -162,7 +162,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return stats(await resolveMatches(this.#query), options);
   }
 
-  /** Each stream's runs of unbroken recording. */
+  /** Each stream's spans of unbroken recording. */
   async sessions(options?: SessionOptions): Promise<Session[]> {
     const { listSessions } = await import("../sessions/sessions.js");
     return listSessions(this.#query, options);

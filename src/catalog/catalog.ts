@@ -76,7 +76,10 @@ const OVERTAKEN = Symbol("overtaken by a vacuum");
 const RACE_MINUTES = 5;
 const LONGEST_PAUSE_MS = 500;
 
-/** What a catalog has learnt of an index. It is all dropped if another index takes the place. */
+/**
+ * What a catalog has cached about its index. All of it is dropped if the index is deleted and made
+ * again.
+ */
 interface Known {
   end: LogEnd;
   /** Every snapshot of this index that has been handed out. */
@@ -133,7 +136,10 @@ export class Catalog {
     }
   }
 
-  /** The outline that this catalog last saw, at no cost. Just after `open` it is the latest. */
+  /**
+   * The outline that this catalog last read. It makes no request, and just after `open` it is the
+   * latest.
+   */
   get lastSeen(): Snapshot {
     return this.#known.end.snapshot;
   }
@@ -150,7 +156,10 @@ export class Catalog {
     });
   }
 
-  /** As `snapshot`, but no manifest is read, so some of its parts may each stand for many. */
+  /**
+   * Like `snapshot`, but reads no manifest. Some entries of its `parts` are then manifests, each
+   * listing many parts.
+   */
   async outline(asOf?: AsOf): Promise<Snapshot> {
     const latest = await this.#refresh();
     if (asOf === undefined) return latest;
@@ -158,7 +167,8 @@ export class Catalog {
     await checkRetained(this.log, latest, version);
     if (version === latest.version) return latest;
     return loadVersion(this.log, version).catch(async (error) => {
-      // A vacuum may have given it up just now.
+      // The file may be missing because a vacuum has just removed this snapshot, which is not
+      // damage.
       if (isDamage(error)) await checkRetained(this.log, await this.#refresh(), version);
       throw error;
     });
@@ -182,7 +192,7 @@ export class Catalog {
     return findInTable(this.log, known.keyTable, key);
   }
 
-  /** Throws "conflict" if another index has taken the place since `start` was the latest. */
+  /** Throws "conflict" if the index has been deleted and made again since `start` was read. */
   checkSameIndex(start: Snapshot): void {
     if (!this.#known.snapshots.has(outlineOf(start))) throw indexReplaced(this.store);
   }
@@ -190,7 +200,7 @@ export class Catalog {
   /** Stores a part, which no reader sees until a commit adds it. */
   async storePart(part: EncodedPart, folder: PartFolder = "parts"): Promise<PartEntry> {
     this.#checkWritable(this.lastSeen);
-    // With a slow clock alone, a new part could be dated before vacuum's cut-off.
+    // If this machine's clock is slow, it alone could date a new part before vacuum's cut-off.
     const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
     const file = partKey(folder, createdNs, randomId(this.runtime));
     const { bytes, ...more } =
@@ -234,7 +244,7 @@ export class Catalog {
       const snapshot = await this.#refresh();
       start ??= snapshot;
       this.checkSameIndex(start);
-      // Before the plan, because a vacuum deletes files even when it has nothing to commit.
+      // Check this first, because a vacuum deletes files even when it has nothing to commit.
       this.#checkWritable(snapshot);
       const change = await this.#ask(plan, snapshot);
       if (!change) return snapshot;
@@ -254,7 +264,10 @@ export class Catalog {
     }
   }
 
-  /** A plan that reads parts fails if a vacuum deletes them meanwhile, which is just a lost race. */
+  /**
+   * If a vacuum deletes a part while the change is being worked out, treat that as a lost race and
+   * try again.
+   */
   async #ask(plan: Plan, snapshot: Snapshot): Promise<Change | typeof OVERTAKEN | undefined> {
     try {
       const change = await plan(snapshot);
@@ -320,7 +333,8 @@ export class Catalog {
       const write = () => writeCheckpoint(log, snapshot);
       known.checkpointOverdue = !(await this.#trySummary("checkpoints", commit, write));
     }
-    // Every plan that changes the ledger has just read it, so the count is that of the parent.
+    // A writer reads the ledger just before it changes it, so the cached count is that of the
+    // parent commit.
     if (!changesLedger(commit) || (known.ledger.changes + 1) % ledgerInterval(log) !== 0) return;
     if (hasFeature(snapshot.format, "key_tables") && isCrowded(log, known.ledger)) {
       await this.#trySummary("keys", commit, () => this.#moveKeys(known, snapshot));
@@ -332,7 +346,7 @@ export class Catalog {
 
   async #moveKeys(known: Known, snapshot: Snapshot): Promise<void> {
     const ledger = await this.ledger(snapshot);
-    // Another writer may have made a table of most of these.
+    // Another writer may already have put most of these keys in a key table.
     const newest = await this.#loadKeyTable(known, snapshot, ledger.keysAfter ?? -1);
     const moved = await moveKeys(this.log, ledger, newest, this.runtime.now());
     if (moved.table.version > known.keyTable.version) known.keyTable = moved.table;
@@ -351,7 +365,8 @@ export class Catalog {
     const key = summaryKey(folder, commit.version);
     try {
       await write();
-      // It would mislead the readers of another index that has taken the place meanwhile.
+      // If the index has been made again meanwhile, this file would mislead the new index's
+      // readers.
       if (await isReplaced(this.log, commit)) await this.store.delete([key]);
       return true;
     } catch (error) {
@@ -380,7 +395,8 @@ export class Catalog {
     if (loaded && snapshot !== BEFORE_CREATION && !(await isReplaced(this.log, snapshot))) {
       advance(outdated, loaded);
     } else if (loaded && this.#known === outdated) {
-      // Of several calls that find the index replaced, the first decides.
+      // Several calls may find that the index has been replaced. Keep what the first of them
+      // loaded.
       this.#known = knownFrom(loaded, loaded.replayed > CHECKPOINT_INTERVAL);
     }
     return loaded !== undefined;
@@ -406,7 +422,7 @@ export class Catalog {
       const format = newestFormat(id);
       if (await this.#tryCommit(BEFORE_CREATION, { operation: "create", format }, id)) return this;
     }
-    // What we found, or lost to, may be the work of another creator.
+    // Another process may have been creating the same index at the same time. If so, open that one.
     if (await this.#load()) return this;
     const { location } = this.store;
     throw new SpoolhouseError(

@@ -86,7 +86,10 @@ export function partPacker(format: Format) {
   return { schemas, pack };
 }
 
-/** The lists of columns seen so far. Equal lists are one array, since readers memoise on it. */
+/**
+ * The lists of columns seen so far. Equal lists share one array, since readers cache their work by
+ * that array.
+ */
 export type KnownSchemas = Map<string, Columns>;
 
 export function partUnpacker(schemas: ColumnLists, known: KnownSchemas, path: string) {

@@ -23,7 +23,7 @@ export interface PartSummary {
   max: (string | null)[];
   /** Sorted, disjoint, closed ranges, in UTF-8 byte order, that cover every `source_path`. */
   paths: [first: string, last: string][];
-  /** The writer cut the part here because it was as large as a part should be. */
+  /** The writer ended the part here because it had reached the largest size. */
   full?: true;
   runSummary?: RunSummary;
   /** For a part with several sets, or with a set and a `base_uri`. */
@@ -88,6 +88,9 @@ export interface PartEntry extends PartSummary {
   bytes: number;
   sha256: string;
   tail?: PartTail | undefined;
-  /** For a file of retractions: what it and all before it leave of some parts. */
+  /**
+   * For a file of retractions: the runs that remain in some parts, after it and all earlier
+   * retractions.
+   */
   remaining?: readonly Remaining[];
 }

@@ -182,7 +182,8 @@ export async function* streamChunks(
     yield chunk;
   }
   if (result.returnType !== duckdbApi().ResultReturnType.INVALID) return;
-  // A stream's error cannot be read, so provoke it again, keeping no rows.
+  // DuckDB does not give a stream's error, so run the query again, discarding its rows, to get the
+  // message.
   await connection.run(`SELECT bit_xor(hash(COLUMNS(*))) FROM (\n${sql}\n)`);
   throw new Error("it broke off before its last row. Try again.");
 }

@@ -20,12 +20,12 @@ import { prune, testsIn } from "./predicate.js";
 import type { FilteredParts } from "./sorted.js";
 import { mayCancel } from "./summaries.js";
 
-/** Past these DuckDB is quicker, and does not hold up other requests. */
+/** Above these limits DuckDB is quicker, and does not hold up other requests. */
 const MAX_PARTS = 64;
 const MAX_ROWS_TESTED = 3 * PART_ROWS;
 const MAX_ROWS_MERGED = 4096;
 
-/** Reading so many rows of a part whole costs what one query does. */
+/** Reading this many rows of a part into memory costs as much as one query. */
 const ROWS_A_QUERY = 8192;
 const USUAL_ROW_BYTES = 80;
 /** Counts of uses are halved this often, so that they follow what is asked for now. */
@@ -91,7 +91,7 @@ export class PartCache {
     if (known || this.#loading.has(key) || !this.#deservesRoom(part, uses)) return known;
     this.#loading.add(key);
     const loaded = await keepPart(store, part, against).finally(() => this.#loading.delete(key));
-    // One that proves too large must not be read again at once.
+    // If the part proves too large to keep, reset its count, so that it is not read again at once.
     if (!this.#kept.set(key, loaded).has(key)) this.#uses.set(key, -HALVING_USES);
     return loaded;
   }
@@ -110,8 +110,9 @@ export class PartCache {
   }
 
   /**
-   * A part is read whole once its queries have cost as much. It displaces only parts that are asked
-   * for far less, or requests spread over a large index would keep replacing one with another.
+   * A part is loaded once its queries have cost as much as loading it would. It evicts only parts
+   * that are used far less. Otherwise requests that are spread over a large index would keep
+   * replacing one part with another.
    */
   #deservesRoom({ rows }: PartEntry, uses: number): boolean {
     const cost = rows / ROWS_A_QUERY;

@@ -78,7 +78,7 @@ export function replaceTests(predicate: Predicate, replace: (test: Test) => Pred
   );
 }
 
-/** The predicate with all that a part's list of columns decides taken out. */
+/** Removes from the predicate every test whose answer is known from a part's list of columns. */
 export const simplify = (predicate: Predicate, schema: Schema): Predicate =>
   replaceTests(predicate, (test) => {
     if (test.key === undefined) return test;

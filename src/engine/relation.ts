@@ -25,7 +25,7 @@ export interface RelationOptions {
 const NO_COLUMNS: Schema = new Map();
 
 /** Null where the row has no value. A key needs no escaping, and nor does a number. */
-function memberSql(schema: Schema, { role, type }: SchemaColumn): string {
+function pairSql(schema: Schema, { role, type }: SchemaColumn): string {
   const value = columnSql(schema, role.key);
   const json = type.layout === "text" ? `to_json(${value})::VARCHAR` : `'"' || ${value} || '"'`;
   return `${sqlText(`"${role.key}":`)} || ${json}`;
@@ -33,12 +33,12 @@ function memberSql(schema: Schema, { role, type }: SchemaColumn): string {
 
 /** Joined as text: `json_object` would take gigabytes for a few hundred columns. */
 function overflowSql(schema: Schema, kept: ReadonlySet<string>): string {
-  const members = [...schema.values()]
+  const pairs = [...schema.values()]
     .filter(({ role, stored }) => role.key.includes(":") && !stored.overflow && !kept.has(role.key))
-    .map((column) => memberSql(schema, column));
+    .map((column) => pairSql(schema, column));
   const own = columnSql(schema, "overflow");
-  if (members.length === 0) return own;
-  return `'{' || concat_ws(',', nullif(trim(trim(${own})[2:-2]), ''), ${members.join(", ")}) || '}'`;
+  if (pairs.length === 0) return own;
+  return `'{' || concat_ws(',', nullif(trim(trim(${own})[2:-2]), ''), ${pairs.join(", ")}) || '}'`;
 }
 
 /** Undefined if it may be any of them. */
@@ -70,7 +70,8 @@ function storedColumnsRead(schemas: readonly Schema[], options: RelationOptions)
 /** One SELECT for each way in which the parts store these columns. */
 function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): Sql {
   const { columns, where = true, foldRest } = options;
-  // Its values then stay in it, because DuckDB would parse it once for each that was taken out.
+  // Leave the values inside the overflow column, because DuckDB would parse it again for each value
+  // that is extracted.
   const carriesOverflow = columns.includes("overflow");
   const clauses = (schema: Schema): [select: string, where: string] => [
     columns

@@ -64,7 +64,7 @@ function sliceBounds(spans: readonly PartSpan<unknown>[], sliceRows: number): bi
 }
 
 /** Slices of about `sliceRows` rows, in order. Rows with no absolute time come last, as one. */
-export function* planSlices<Part extends PartSummary>(
+export function* timeSlices<Part extends PartSummary>(
   parts: readonly Part[],
   sliceRows: number,
 ): Generator<Slice<Part>> {

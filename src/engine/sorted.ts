@@ -10,7 +10,7 @@ import { queryBatches } from "./duckdb.js";
 import { allOf, type Predicate, prune, testsIn } from "./predicate.js";
 import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
-import { planSlices, type Slice } from "./slices.js";
+import { type Slice, timeSlices } from "./slices.js";
 import { SQL, type Sql, sqlName } from "./sql.js";
 
 /** The rows of one index that meet a predicate. */
@@ -118,7 +118,7 @@ export function* sortedQueries(
   }));
   const parts = pruned.flatMap((filtered) => filtered.parts);
   const width = projection(parts, options.columns).columns.length + SORT_KEYS.length;
-  for (const slice of planSlices(parts, SLICE_CELLS / width))
+  for (const slice of timeSlices(parts, SLICE_CELLS / width))
     yield sliceQuery(pruned, slice, options);
 }
 

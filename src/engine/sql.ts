@@ -26,13 +26,13 @@ export interface PartScan {
   where?: Predicate | undefined;
 }
 
-type Piece = string | PartScan;
+type Fragment = string | PartScan;
 
 class SqlWithParts {
-  readonly pieces: readonly Piece[];
+  readonly fragments: readonly Fragment[];
 
-  constructor(pieces: readonly Piece[]) {
-    this.pieces = pieces;
+  constructor(fragments: readonly Fragment[]) {
+    this.fragments = fragments;
   }
 
   /** In a template with no `SQL` tag, each scan is named by a token. */
@@ -42,7 +42,9 @@ class SqlWithParts {
       untagged.set(token, scan);
       return `\0${token}\0`;
     };
-    return this.pieces.map((piece) => (typeof piece === "string" ? piece : named(piece))).join("");
+    return this.fragments
+      .map((fragment) => (typeof fragment === "string" ? fragment : named(fragment)))
+      .join("");
   }
 }
 
@@ -51,38 +53,41 @@ const untagged = new LRUCache<string, PartScan>({ max: 20_000 });
 /** Text, or text with the parts that it reads. Put it together with `SQL` or `joinSql`. */
 export type Sql = string;
 
-const fromPieces = (pieces: readonly Piece[]) => new SqlWithParts(pieces) as unknown as Sql;
+const fromFragments = (fragments: readonly Fragment[]) =>
+  new SqlWithParts(fragments) as unknown as Sql;
 
-const piecesOf = (value: unknown): readonly Piece[] =>
+const fragmentsOf = (value: unknown): readonly Fragment[] =>
   value instanceof SqlWithParts
-    ? value.pieces
+    ? value.fragments
     : String(value)
         .split("\0")
         .map((text, i) => (i % 2 ? untagged.get(text)! : text));
 
 /** A template whose values may read parts. Like a plain template, it quotes nothing. */
 export const SQL = (texts: TemplateStringsArray, ...values: unknown[]): Sql =>
-  fromPieces(texts.flatMap((text, i) => (i === 0 ? [text] : [...piecesOf(values[i - 1]), text])));
+  fromFragments(
+    texts.flatMap((text, i) => (i === 0 ? [text] : [...fragmentsOf(values[i - 1]), text])),
+  );
 
 export const joinSql = (items: readonly Sql[], separator: string): Sql =>
-  fromPieces(
-    items.flatMap((item, i) => (i === 0 ? piecesOf(item) : [separator, ...piecesOf(item)])),
+  fromFragments(
+    items.flatMap((item, i) => (i === 0 ? fragmentsOf(item) : [separator, ...fragmentsOf(item)])),
   );
 
 /** The list of the scan's files. */
-export const filesSql = (scan: PartScan): Sql => fromPieces([scan]);
+export const filesSql = (scan: PartScan): Sql => fromFragments([scan]);
 
 /** Reads the parts, with no columns made up from folders such as `station=A`. */
 export const readParquetSql = (scan: PartScan): Sql =>
   SQL`read_parquet(${filesSql(scan)}, hive_partitioning = false)`;
 
 export const scansOf = (sql: Sql): PartScan[] =>
-  piecesOf(sql).filter((piece) => typeof piece !== "string");
+  fragmentsOf(sql).filter((fragment) => typeof fragment !== "string");
 
 /** The text to run, once each scan's files have been given paths. */
 export const textOf = (sql: Sql, pathsOf: (scan: PartScan) => readonly string[]): string =>
-  piecesOf(sql)
-    .map((piece) =>
-      typeof piece === "string" ? piece : `[${pathsOf(piece).map(sqlText).join(", ")}]`,
+  fragmentsOf(sql)
+    .map((fragment) =>
+      typeof fragment === "string" ? fragment : `[${pathsOf(fragment).map(sqlText).join(", ")}]`,
     )
     .join("");

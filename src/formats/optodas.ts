@@ -104,8 +104,8 @@ function axisOf(header: Group, range: Group, dim: string, count: number, units?:
 }
 
 /**
- * Time is one or more ranges of sample numbers. They give runs if they account for the array's
- * rows, with or without `missingSamples`. Otherwise the array's length beats them.
+ * Time is stored as one or more ranges of sample numbers. They give the runs if they add up to the
+ * array's rows, with or without `missingSamples`. Otherwise the array's length overrules them.
  */
 function timesOf(header: Group, range: Group, count: number): { time: TimeRuns; isStale: boolean } {
   const step = range.numberAt("unitScale");

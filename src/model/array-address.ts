@@ -79,8 +79,8 @@ export const floatFor = (dtype: string): "float32" | "float64" =>
 
 type Readers = Record<string, (value: unknown) => unknown>;
 
-/** Members come out in the readers' order, so that equal addresses are equal text. */
-function readMembers(
+/** Properties come out in the readers' order, so that equal addresses are equal text. */
+function readProperties(
   value: unknown,
   readers: Readers,
   ...needed: string[]
@@ -90,16 +90,16 @@ function readMembers(
   if (other !== undefined) {
     throw new ValueError(`has no ${quoted(other)}, only ${Object.keys(readers).join(", ")}`);
   }
-  const members: Record<string, unknown> = {};
+  const properties: Record<string, unknown> = {};
   for (const name in readers) {
     try {
-      if (given[name] != null) members[name] = readers[name]!(given[name]);
+      if (given[name] != null) properties[name] = readers[name]!(given[name]);
       else if (needed.includes(name)) throw new ValueError("is required");
     } catch (error) {
       throw within(error, name);
     }
   }
-  return members;
+  return properties;
 }
 
 const matching = (pattern: RegExp, what: string) => (value: unknown) => {
@@ -131,7 +131,7 @@ const SHARED: Readers = {
   offset: readCount,
   strides: readShape,
   dataset: matching(/^\/[^\0]+$/, 'a path from the root, such as "/data"'),
-  blocks: (value) => readMembers(value, BLOCKS, "length"),
+  blocks: (value) => readProperties(value, BLOCKS, "length"),
   result: matching(/^float(32|64)$/, '"float32" or "float64"'),
   missing: readMissing,
   scale: readFinite,
@@ -158,14 +158,14 @@ export const FILE_NAME = /^(?!\.\.?$)[^/\\\0]+$/;
 const OF_ARRAY: Readers = {
   file: matching(FILE_NAME, "the name of a file directly in the folder"),
   ...SHARED,
-  miniseed: (value) => readMembers(value, RECORDS, ...Object.keys(RECORDS)),
+  miniseed: (value) => readProperties(value, RECORDS, ...Object.keys(RECORDS)),
   coords: readCoordAddresses,
 };
 
 export const readArrayAddress = (value: unknown): ArrayAddress => readAddress(value, OF_ARRAY);
 
-function readAddress(value: unknown, members: Readers): ArrayAddress {
-  const address = readMembers(value, members, "dtype") as unknown as ArrayAddress;
+function readAddress(value: unknown, properties: Readers): ArrayAddress {
+  const address = readProperties(value, properties, "dtype") as unknown as ArrayAddress;
   const { dtype, offset, strides, dataset, miniseed, blocks, result, missing, scale, shift } =
     address;
   if (miniseed && (dataset ?? blocks ?? result) !== undefined) {

@@ -69,7 +69,8 @@ export function briefColumns(resolved: Resolved): string[] {
   const used = flatColumns(parts).filter(({ keys }) => keys.some((key) => stored.has(key)));
   const usual = ["station", "tag", "time_min", "time_max", "dims", "shape"];
   const present = usual.filter((name) => used.some((column) => column.name === name));
-  // A name may have several kinds, of which a selector tests some: a date, only absolute times.
+  // A name may have columns of several kinds, and a selector tests only some. A date, for one,
+  // tests only absolute times.
   const stemOf = (key: string): string => key.split(":", 3).join(":");
   const tested = new Set(
     perIndex.flatMap(({ where }) => testsIn(where)).map(({ key = "" }) => stemOf(key)),

@@ -93,9 +93,9 @@ export class Call {
     };
     for (const [name, ...values] of steps) {
       if (!(name in Object(result))) throw new Error(`The library has no ${name}.`);
-      const member = (result as Record<string, unknown>)[name];
+      const property = (result as Record<string, unknown>)[name];
       const given = await untagged(values, this.#tags);
-      result = typeof member === "function" ? await member.apply(result, given) : member;
+      result = typeof property === "function" ? await property.apply(result, given) : property;
     }
     return result;
   }

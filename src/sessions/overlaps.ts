@@ -16,7 +16,10 @@ import { patchBatches } from "./streams/patches.js";
 import type { Stream } from "./streams/streams.js";
 import { nearWindow } from "./window.js";
 
-/** The span of a patch that an earlier patch of its stream, the other, holds too. */
+/**
+ * The span that a patch shares with an earlier patch of its stream. The fields `other_…` name the
+ * earlier patch.
+ */
 export interface Overlap extends Gap {
   /** The two have the same first and last sample. */
   duplicate: boolean;

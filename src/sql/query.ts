@@ -103,7 +103,10 @@ async function* chunksOf(
   }
 }
 
-/** The result of the last statement. Only a lone one streams, since a failure runs it again. */
+/**
+ * The result of the last statement. It is streamed only if there is just one, since a failed stream
+ * is run again to get its error.
+ */
 async function start(connection: DuckDBConnection, query: string): Promise<DuckDBResult> {
   const { count } = await connection.extractStatements(query);
   return count === 1 ? connection.stream(query) : connection.run(query);

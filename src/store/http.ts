@@ -25,7 +25,10 @@ export class HttpStore implements Store {
     this.#client = client;
   }
 
-  /** Objects never change, so a cache may supply one. It may not deny one. */
+  /**
+   * Objects never change, so a cached copy is fine. A cached "not found" is not, since the object
+   * may have been written since.
+   */
   get(key: string, { maxBytes }: { maxBytes?: number } = {}): Promise<Uint8Array | undefined> {
     const path = `${this.location}/${key}`;
     return this.#send(key, async (signal, progressed) => {
@@ -91,7 +94,7 @@ export class HttpStore implements Store {
 
   /** Undefined if there is no such object. */
   async #open(key: string, signal: AbortSignal, isFresh: boolean, headers = {}) {
-    // Many caches ignore `no-cache`, but none has seen this query before.
+    // Many caches ignore `no-cache`, so add a query string that none of them has seen.
     const url = new URL(`${this.location}/${key}${isFresh ? `?fresh=${randomUUID()}` : ""}`);
     const response = await this.#client.get(url, signal, {
       ...(isFresh && { "cache-control": "no-cache" }),
@@ -110,7 +113,7 @@ export class HttpStore implements Store {
   }
 }
 
-/** Some sites answer every unknown path with a page of their own. No object of ours starts so. */
+/** Some sites answer every unknown path with an HTML page. No object of an index starts with `<`. */
 const isWebPage = (start: Buffer) => /^\s*</.test(start.toString("utf8", 0, 256));
 
 export function folderUrl(given: string): string {

@@ -13,7 +13,10 @@ export const IDLE_TIMEOUT_MS = 20_000;
 const THROTTLED_TRIES = 10;
 const TRIES = 3;
 const THROTTLED = [429, 503];
-/** A request timeout, a concurrent conditional write, and throttling: nothing is wrong with us. */
+/**
+ * A request timeout, a concurrent conditional write, and throttling. The same request may succeed
+ * later.
+ */
 const PASSING = [408, 409, 429];
 
 /** A server that asks for a longer wait counts as down. */

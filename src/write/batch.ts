@@ -34,7 +34,7 @@ export interface Batch extends Removal {
   records?: BatchRecords;
   /** The records are a scan's `StoredRecord`s. */
   stored?: boolean;
-  /** They come from a flat table, whose cells had to show their kinds. */
+  /** The records come from a flat table, so their kinds were inferred from its cells. */
   isFlat?: boolean;
   /** For 30 days, a second batch with this key does nothing. */
   id?: string;
@@ -50,7 +50,10 @@ export interface Batch extends Removal {
   onWarning?: (message: string) => void;
   /** What the log calls this commit; "append" by default. */
   operation?: string;
-  /** The snapshot that the records were worked out from, if any. They go into no other index. */
+  /**
+   * The snapshot that the records were worked out from, if any. The batch fails if the index has
+   * since been replaced.
+   */
   start?: Snapshot;
   /** Called first on every attempt. It may edit the rows to suit the snapshot. */
   revise?: (snapshot: Snapshot, staged: StagedParts) => Promise<void>;
@@ -186,7 +189,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
 
 async function warnOfLosses(replacement: Replacement, { stored }: Batch, warn: Warn) {
   const { lossesOfAppend, lossesOfScan } = await import("./losses.js");
-  // The commit has landed, so a failure to look back must not fail the batch.
+  // The commit has landed, so a failure to work out the warnings must not fail the batch.
   const warnings = await (stored ? lossesOfScan : lossesOfAppend)(replacement).catch((error) => {
     if (!(error instanceof SpoolhouseError)) throw error;
     return [];
@@ -294,7 +297,10 @@ async function repeatOf(catalog: Catalog, snapshot: Snapshot, { id }: Batch) {
   };
 }
 
-/** A set that only the records name, as when they come from another index, gets no inputs. */
+/**
+ * A set that is named only in the records, as when they come from another index, is created with no
+ * inputs.
+ */
 async function setsToRegister(
   catalog: Catalog,
   snapshot: Snapshot,

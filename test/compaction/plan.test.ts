@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { firstStep, planCompaction } from "../../src/compaction/compact/plan.js";
+import { chooseParts, firstStep } from "../../src/compaction/compact/choose-parts.js";
 import type { PartSummary } from "../../src/encode/summary.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import { PART_ROWS } from "../../src/model/limits.js";
@@ -24,7 +24,7 @@ function trickle(sizes: number[], compactEvery: number) {
     parts.push(part(size, batch));
     written += size;
     if ((batch + 1) % compactEvery > 0) return;
-    for (const group of planCompaction(parts).groups) {
+    for (const group of chooseParts(parts).groups) {
       parts = parts.filter((other) => !group.includes(other));
       written += rowsIn(group);
       for (let left = rowsIn(group); left > 0; left -= PART_ROWS) {
@@ -52,13 +52,13 @@ describe.each([1, 2, 3, 5, 10, 100])("2,000 appends, compacted after every %i", 
 
 test("two new parts of any small size are merged, and an old larger one is left", () => {
   const parts = [part(5000, 0, 9), part(300, 10), part(1, 11)];
-  expect(planCompaction(parts).groups).toEqual([parts.slice(1)]);
+  expect(chooseParts(parts).groups).toEqual([parts.slice(1)]);
 });
 
 test("a part that is at least half full is never merged for its size", () => {
   const wide = { ...part(20_000, 0), full: true as const };
   const parts = [wide, { ...wide }, part(PART_ROWS / 2, 1), part(PART_ROWS - 1, 2), part(1, 3)];
-  expect(planCompaction(parts).groups).toEqual([]);
+  expect(chooseParts(parts).groups).toEqual([]);
 });
 
 test("a large part that loses rows is rewritten alone, and one that loses all is dropped", () => {
@@ -67,7 +67,7 @@ test("a large part that loses rows is rewritten alone, and one that loses all is
     [dented!, 2000],
     [gone!, PART_ROWS],
   ]);
-  expect(planCompaction([dented!, gone!, whole!, part(1, 3)], { cancelled })).toEqual({
+  expect(chooseParts([dented!, gone!, whole!, part(1, 3)], { cancelled })).toEqual({
     spared: [],
     groups: [[dented]],
     emptied: [gone],
@@ -77,14 +77,14 @@ test("a large part that loses rows is rewritten alone, and one that loses all is
 test("a full plan merges what overlaps or is small, and keeps large parts that only touch", () => {
   const large = (first: number, last: number) => part(PART_ROWS, first, last);
   const [a, b, c, d, e] = [large(0, 9), large(9, 19), large(20, 29), part(5, 25), part(5, 30)];
-  const plan = planCompaction([e, part(5, 50), c, large(40, 49), a, d, b], { full: true });
+  const plan = chooseParts([e, part(5, 50), c, large(40, 49), a, d, b], { full: true });
   expect(plan.groups).toEqual([[c, d, e]]);
 });
 
 test("only so many cancelled rows are left in large parts", () => {
   const parts = Array.from({ length: 20 }, (_, i) => part(PART_ROWS, i));
   const cancelled = new Map(parts.map((one, i) => [one, i === 0 ? 1400 : 1000 + i]));
-  const { spared, groups } = planCompaction(parts, { cancelled });
+  const { spared, groups } = chooseParts(parts, { cancelled });
   expect(spared).toEqual(parts.slice(1, 17));
   expect(groups.flat()).toEqual([parts[0], ...parts.slice(17)]);
 });

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { encodeRecords } from "../../src/encode/parts.js";
 import { queryBatches } from "../../src/engine/duckdb.js";
-import { planSlices } from "../../src/engine/slices.js";
+import { timeSlices } from "../../src/engine/slices.js";
 import type { Index } from "../../src/index.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import { armPatch, armPatches, collect, indexOf, SECOND, START } from "../support/records.js";
@@ -121,7 +121,7 @@ test("slices take each row once, in order", async () => {
         parts.push({ ...summary, mins });
       }
       const sorted = (mins) => mins.map((min) => Number(min ?? 99)).sort((a, b) => a - b);
-      const read = [...planSlices(parts, 5)].flatMap(({ parts, where }) => {
+      const read = [...timeSlices(parts, 5)].flatMap(({ parts, where }) => {
         expect(where === true || (where.key ?? where.term.key) === TIME_MIN_KEY).toBe(true);
         return sorted(parts.flatMap(({ mins }) => mins.filter((min) => admits(where, min))));
       });

@@ -27,7 +27,10 @@ function startOf(part: PartEntry): bigint {
   return ((column && boundsOf(part, column))?.[0] ?? TIME_MAX) as bigint;
 }
 
-/** The first waits until there are parts for two, so that an index of modest size has none. */
+/**
+ * No manifest is made until there are parts enough for two, so that an index of modest size has
+ * none.
+ */
 function newManifests(log: Log, entries: readonly PartEntry[]): PartEntry[][] {
   const size = log.intervals?.manifest ?? MANIFEST_PARTS;
   // Compaction will soon replace a small part.
@@ -68,7 +71,8 @@ export async function withManifests(
   change: Change,
 ): Promise<Change> {
   const { addParts = [], removeParts = [] } = change;
-  // Inside a manifest, a part that vacuum may have deleted would escape the commit's check.
+  // The commit must refuse a part that vacuum may have deleted, and cannot see one inside a
+  // manifest.
   const isRefused = addParts.some(({ file }) => isCutOff(file, snapshot));
   if (addParts.length + removeParts.length === 0 || isRefused) return change;
 

@@ -10,9 +10,9 @@ import { PART_ROWS } from "../../model/limits.js";
 import { checkEncodings, type Encodings } from "../../model/types.js";
 import { checkBytes } from "../verify/checksums.js";
 import { CancelledRows } from "./cancelled.js";
+import { chooseParts, firstStep } from "./choose-parts.js";
 import { encodingsToKeep } from "./encodings.js";
 import { mergeRetractions, writeMerges } from "./merge.js";
-import { firstStep, planCompaction } from "./plan.js";
 import { withRemainingRuns } from "./remaining-runs.js";
 
 export interface CompactOptions {
@@ -105,7 +105,7 @@ export async function compactIfCrowded(
   const isCrowded =
     retractions.length >= CROWD ||
     rowsIn(retractions) >= PART_ROWS ||
-    planCompaction(parts).groups.flat().length >= CROWD;
+    chooseParts(parts).groups.flat().length >= CROWD;
   return isCrowded ? compact(catalog, options) : undefined;
 }
 
@@ -122,7 +122,7 @@ async function wasOvertaken(catalog: Catalog, snapshot: Snapshot, error: unknown
   return isUnreadable && vacuumedSince(snapshot, await catalog.snapshot());
 }
 
-async function planStep({ options, counter }: Job, snapshot: Snapshot) {
+async function nextStep({ options, counter }: Job, snapshot: Snapshot) {
   const { parts, retractions } = snapshot;
   const { full, upgrade, partRows, dryRun } = options;
   const encodings = upgrade ? { ...options.encodings } : encodingsToKeep(parts, options.encodings);
@@ -132,19 +132,19 @@ async function planStep({ options, counter }: Job, snapshot: Snapshot) {
     some.reduce((sum, part) => sum + (cancelled.get(part) ?? 0), 0);
   const liveRowsIn = (some: readonly PartEntry[]) => rowsIn(some) - cancelledIn(some);
 
-  const plan = planCompaction(parts, {
+  const chosen = chooseParts(parts, {
     cancelled,
     full,
     upgradeTo: upgrade ? encodings : undefined,
     partRows,
   });
-  const groups = dryRun ? plan.groups : firstStep(plan.groups, partRows);
-  const removed = new Set([...groups.flat(), ...plan.emptied]);
+  const groups = dryRun ? chosen.groups : firstStep(chosen.groups, partRows);
+  const removed = new Set([...groups.flat(), ...chosen.emptied]);
   const dented = [...cancelled.keys()].filter((part) => !removed.has(part));
-  const isLast = groups.flat().length === plan.groups.flat().length;
+  const isLast = groups.flat().length === chosen.groups.flat().length;
   // Retractions that cancel rows of the parts that are not rewritten must be kept, in a new file.
   const isTidy = retractions.length === 1 && rowsIn(retractions) <= cancelledIn(dented);
-  const isRenewed = isLast && !isTidy && dented.every((part) => plan.spared.includes(part));
+  const isRenewed = isLast && !isTidy && dented.every((part) => chosen.spared.includes(part));
   return {
     encodings,
     suspects,
@@ -158,7 +158,7 @@ async function planStep({ options, counter }: Job, snapshot: Snapshot) {
       liveRows: liveRowsIn(group),
     })),
     rowsWritten: liveRowsIn(groups.flat()),
-    rowsToWrite: liveRowsIn(plan.groups.flat()),
+    rowsToWrite: liveRowsIn(chosen.groups.flat()),
     rowsCancelled: cancelledIn([...removed]),
   };
 }
@@ -167,7 +167,7 @@ async function planStep({ options, counter }: Job, snapshot: Snapshot) {
 async function takeStep(job: Job, snapshot: Snapshot): Promise<boolean> {
   const { catalog, options, done } = job;
   const { store } = catalog;
-  const step = await planStep(job, snapshot);
+  const step = await nextStep(job, snapshot);
   const { removed, dented, spent } = step;
   const sum = (version: number, partsAdded: number, retractionsRemoved: number) => ({
     version,

@@ -17,7 +17,10 @@ export async function faultInBytes(store: Store, part: PartEntry): Promise<strin
     : undefined;
 }
 
-/** DuckDB may read a flipped bit as a value, and a rewrite would give it a good checksum. */
+/**
+ * Check before rewriting. DuckDB may read a flipped bit as a value, and the new part would give
+ * that value a valid checksum.
+ */
 export async function checkBytes(
   store: Store,
   parts: Iterable<PartEntry>,

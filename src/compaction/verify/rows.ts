@@ -116,7 +116,7 @@ function faultInFingerprints({ columns }: RowBatch): string | undefined {
 }
 
 function* columnsOf(batch: RowBatch): Iterable<[string, Vector]> {
-  for (const piece of expandOverflow(batch)) yield* piece.columns;
+  for (const expanded of expandOverflow(batch)) yield* expanded.columns;
 }
 
 function isAfter(a: SortKey, b: SortKey): boolean {

@@ -8,7 +8,7 @@ import { checkWhole, damagedPart } from "./damage.js";
 
 /** A disk can change bytes without changing a file's times, so no check is trusted for ever. */
 const TRUSTED_MS = 3_600_000;
-/** A file written this lately could be written again, and keep the same times. */
+/** A file that was written this recently could be written again without its times changing. */
 const SETTLING_MS = 50;
 
 /** By path: what was found sound, or is being checked. It is emptied when it has grown old. */

@@ -23,7 +23,7 @@ export const addressed = (
   arrayAddress: ScannedAddress | undefined,
 ): StoredArray => ({ path, shape, arrayAddress });
 
-/** Summarises the rows of one run, or with no rows the whole coordinate. */
+/** Describes the coord over the rows of one run, or over all rows if none are given. */
 export type CoordByRun = (rows?: RunRows) => Coord;
 
 /** What a format knows of one array. */

@@ -13,8 +13,8 @@ const addresses = new WeakMap<object, ArrayAddress>();
 export const isUneven = ({ step, count, min }: Coord): boolean =>
   !step && count !== 1 && min !== undefined;
 
-/** A copy of the coord does not have the note. */
-export function withValues<Summary extends Coord>(coord: Summary, values: () => CoordValues) {
+/** The registration is for this very object. A copy of the coord does not have it. */
+export function withValues<Described extends Coord>(coord: Described, values: () => CoordValues) {
   if (!coord.step) valuesOf.set(coord, values);
   return coord;
 }
@@ -38,8 +38,8 @@ export function coordAddress(
 }
 
 /** `coord` is a summary, or a function that makes one for each run. */
-export function withAddress<Summary extends object>(
-  coord: Summary,
+export function withAddress<Described extends object>(
+  coord: Described,
   address: ArrayAddress | undefined,
 ) {
   if (address) addresses.set(coord, address);

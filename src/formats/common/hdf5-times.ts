@@ -38,7 +38,10 @@ export function microsecondsToNs(microseconds: Stored): Nanoseconds {
   return Math.abs(rounded) < MAX_MICROSECONDS ? BigInt(rounded) * 1000n : NOT_A_TIME;
 }
 
-/** Recorders allot their times as zeros. Unless the first time is zero too, those are missing. */
+/**
+ * Recorders fill their array of times with zeros in advance. So a zero is a missing time, unless
+ * the first time is zero too.
+ */
 export function withoutZeros(times: StoredTimes): StoredTimes {
   if (times.count === 0 || times.read(0, 1)[0]! <= 0n) return times;
   return { ...times, read: (from, to) => times.read(from, to).map((time) => time || NOT_A_TIME) };

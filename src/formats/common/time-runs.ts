@@ -129,7 +129,7 @@ function runsNearStep(stored: StoredTimes, stated: number, isNominal: boolean): 
   if (endsAgree) return singleRun(steadyAxis(stored, { from: 0, to: count }, stated, isNominal));
   const times = cached(stored);
   const measured = usualStep(sampleOf(times));
-  // Jitter blurs the measured step, and two or three times prove nothing against the header.
+  // Jitter blurs the measured step, so two or three times are too few to overrule the header.
   const isStale = measured && count > 3 && Math.abs(measured / stated - 1) > 0.2;
   const step = isStale ? measured : stated;
   const rows = findRuns(times, { step });
@@ -201,7 +201,7 @@ function steadyAxis(times: StoredTimes, run: RunRows, step: number, isNominal: b
   const span = Number(axis.max! - axis.min!);
   const late = Math.abs(span / Math.abs(step) - (axis.count! - 1));
   if (late > JITTER) return probesStraight(times, run, JITTER) ? axis : uneven(axis, times, run);
-  // In a short run, the jitter of the ends would outweigh the drift that they measure.
+  // In a short run, the jitter of the two ends is larger than the drift that they would measure.
   const isRefined = isNominal && axis.step && late <= 1e-3 * axis.count!;
   return isRefined ? axis : { ...axis, step: BigInt(Math.round(step)) || null };
 }

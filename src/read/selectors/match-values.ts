@@ -74,7 +74,8 @@ export function matchNanoseconds(target: SelectorTarget, ends: Ends): Match {
   const [min, max] = own ?? other ?? [];
   if (min !== undefined && max !== undefined && min > max) return BACKWARDS;
   if (own) return int64Overlap(target, min, max);
-  // A coord may be absolute in one patch and relative in the next, so this is no mistake.
+  // A coord may be absolute in one patch and relative in the next, so a value of the other kind is
+  // not an error.
   if (other && target.low !== target.high) return false;
   return new Mismatch(
     target.type === "time"
@@ -133,7 +134,10 @@ export function floatEnds(ends: Ends, stored: string | null): (number | undefine
   return isSound ? (bounds as (number | undefined)[]) : null;
 }
 
-/** The range is converted to each stored unit, rather than the column, so that bounds prune. */
+/**
+ * Convert the range to each stored unit, and not the column, so that the parts' bounds can still
+ * prune.
+ */
 export function matchFloat(target: SelectorTarget, ends: Ends, names: Names): Match {
   const measures = readMeasures(ends);
   if (!measures) return NOT_NUMBERS;

@@ -3,7 +3,7 @@ import { type RowBatch, valueAt } from "../../encode/records/rows.js";
 import { paceOf, type SummaryRun } from "../../encode/runs/run-summary.js";
 import { queryBatches } from "../../engine/duckdb.js";
 import { allOf, type Predicate } from "../../engine/predicate.js";
-import { planSlices } from "../../engine/slices.js";
+import { timeSlices } from "../../engine/slices.js";
 import { sqlName } from "../../engine/sql.js";
 import { earlier, later, meets, type Window } from "../../model/interval.js";
 import { INT64_MAX } from "../../model/time.js";
@@ -37,7 +37,7 @@ async function* extentsInOrder(found: FoundStreams): AsyncIterable<RowBatch> {
   const more = keys.length > 0 ? `, ${acquisitionSql(keys)} AS acquisition` : "";
   const parts = found.perIndex.flatMap((filtered) => filtered.parts);
   const slices =
-    found.axis.kind === "time" ? planSlices(parts, SLICE_ROWS) : [{ parts, where: true }];
+    found.axis.kind === "time" ? timeSlices(parts, SLICE_ROWS) : [{ parts, where: true }];
   for (const slice of slices) {
     if (slice.parts.length === 0) continue;
     const inSlice = new Set(slice.parts);
@@ -104,7 +104,10 @@ function statesByHash(found: FoundStreams, rules: SessionRules): Map<bigint, Str
 const isBefore = (a: string | null, b: string | null): boolean =>
   b !== null && (a === null || a < b);
 
-/** Of patches that start together, the least id counts as first, so their order does not matter. */
+/**
+ * Among patches that start together, the least id counts as the first, so that the result does not
+ * depend on their order.
+ */
 function noteAcquisition(state: StreamState, start: bigint, id: string | null): void {
   const { acquisitions: ids, start: runStart } = state.run!;
   if (id !== ids.only) ids.only = null;

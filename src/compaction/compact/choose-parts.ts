@@ -11,7 +11,7 @@ import { compareValues } from "../../model/text-order.js";
 import { type Encodings, versionToWrite } from "../../model/types.js";
 import { ownTypes } from "./encodings.js";
 
-export interface PlanOptions<Part> {
+export interface ChoiceOptions<Part> {
   /** How many rows the live retractions cancel, for each part that has any. */
   cancelled?: ReadonlyMap<Part, number>;
   full?: boolean;
@@ -20,7 +20,7 @@ export interface PlanOptions<Part> {
   partRows?: number;
 }
 
-export interface CompactionPlan<Part> {
+export interface ChosenParts<Part> {
   /** Each group is merged into as few parts as will hold its live rows. */
   groups: Part[][];
   /** Parts with no live row. */
@@ -52,10 +52,10 @@ const REWRITTEN_SHARE = 1 / 8;
 /** Later than any time: rows with no absolute time sort last. */
 const UNTIMED = 2n ** 63n;
 
-export function planCompaction<Part extends PartSummary>(
+export function chooseParts<Part extends PartSummary>(
   parts: readonly Part[],
-  { cancelled = new Map(), full, upgradeTo, partRows = PART_ROWS }: PlanOptions<Part> = {},
-): CompactionPlan<Part> {
+  { cancelled = new Map(), full, upgradeTo, partRows = PART_ROWS }: ChoiceOptions<Part> = {},
+): ChosenParts<Part> {
   const isOutdated = (part: Part) =>
     upgradeTo !== undefined &&
     (differsFrom(upgradeTo, part) || lacksSummary(part) || lacksTail(part));
@@ -129,7 +129,7 @@ function earliestParts<Part extends PartSummary>(group: Part[], rows: number): P
   const spans = inTimeOrder(group.map((part) => ({ part })));
   let open: typeof spans = [];
   let taken = 0;
-  const cut = spans.findIndex((span) => {
+  const end = spans.findIndex((span) => {
     open = open.filter(({ last }) => last > span.first);
     const overlap = rowsIn(open.map(({ candidate }) => candidate.part));
     if (taken >= rows && overlap <= taken * REWRITTEN_SHARE) return true;
@@ -137,7 +137,7 @@ function earliestParts<Part extends PartSummary>(group: Part[], rows: number): P
     taken += span.candidate.part.rows;
     return false;
   });
-  return cut < 0 ? group : spans.slice(0, cut).map(({ candidate }) => candidate.part);
+  return end < 0 ? group : spans.slice(0, end).map(({ candidate }) => candidate.part);
 }
 
 const isSmall = (part: PartSummary, liveRows: number, partRows: number): boolean =>
