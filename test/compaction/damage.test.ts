@@ -125,6 +125,10 @@ describe("verify", () => {
     ],
     ['holds "das_000010.h5" in "source_path"', () => ({ paths: [["a", "das_000000.h5"]] })],
     [
+      'holds "das_000000.h5" in another set than the log says',
+      () => ({ setRanges: [{ set: "raw", first: "a", last: "z" }] }),
+    ],
+    [
       "is not Parquet with the columns",
       (part) => ({
         columns: part.columns.with(position(part, "batch"), {

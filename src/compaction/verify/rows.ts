@@ -69,7 +69,8 @@ async function faultInBatches(part: PartEntry, batches: AsyncIterable<RowBatch>)
       if (previous && isAfter(previous, current)) return `is out of order at row ${rows + row + 1}`;
       previous = current;
     }
-    const fault = faultInAddresses(batch) ?? faultInFingerprints(batch);
+    const fault =
+      faultInAddresses(batch) ?? faultInFingerprints(batch) ?? faultInSetRanges(part, batch);
     if (fault) return fault;
     rows += batch.rows;
     for (const [key, vector] of columnsOf(batch)) {
@@ -104,6 +105,25 @@ function faultInAddresses({ rows, columns }: RowBatch): string | undefined {
       if (!(error instanceof ValueError || error instanceof SyntaxError)) throw error;
       return `holds an array_address that is not valid: ${quoted(String(texts[0]))}`;
     }
+  }
+  return undefined;
+}
+
+function faultInSetRanges(
+  { setRanges }: PartEntry,
+  { rows, columns }: RowBatch,
+): string | undefined {
+  const vectors = ["set", "base_uri", "source_path"].map((key) => columns.get(key));
+  for (let row = 0; setRanges && row < rows; row++) {
+    const [set, baseUri, path] = vectors.map(
+      (vector) => valueAt(vector, row) ?? undefined,
+    ) as string[];
+    const range = setRanges.find(
+      (each) =>
+        each.baseUri === baseUri && pathsOverlap([[each.first, each.last]], [[path!, path!]]),
+    );
+    if (!range || range.set !== set)
+      return `holds ${quoted(path!)} in another set than the log says`;
   }
   return undefined;
 }
