@@ -9,7 +9,7 @@ const LAYERS = [
   ["serve", "rpc"],
   ["api"],
   ["archive", "sql", "render", "products"],
-  ["write"],
+  ["arrays", "write"],
   ["plans"],
   ["sessions", "samples"],
   ["read", "compaction", "scan"],

@@ -47,7 +47,7 @@ import type { ReadThreads } from "./threads.js";
 
 export interface ReaderOptions extends AccessOptions {
   /** If given, only files under these folders or URLs are read, virtual datasets' sources too. */
-  roots?: readonly string[];
+  roots?: readonly string[] | undefined;
 }
 
 export interface SampleRequest {

@@ -35,6 +35,14 @@ export const isStamped = ({ size_bytes, fingerprint, mtime_ns }: PatchRecord): b
 
 /** Undefined too for one with a member that a later release adds, which may change the others' meaning. */
 export function addressOf(record: PatchRecord): ArrayAddress | undefined {
+  if (!checkedAddresses.has(record)) checkedAddresses.set(record, checkedAddress(record));
+  return checkedAddresses.get(record);
+}
+
+/** Each step of a read asks for the address, and checking it takes as long as a small read. */
+const checkedAddresses = new WeakMap<PatchRecord, ArrayAddress | undefined>();
+
+function checkedAddress(record: PatchRecord): ArrayAddress | undefined {
   const { array_address, dims, shape } = record;
   // It may be that of another file, so the file is scanned instead.
   if (!isStamped(record)) return undefined;

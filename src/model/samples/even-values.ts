@@ -19,7 +19,7 @@ export function evenValues(
   const steps = Math.max(count - 1, 1);
   if (typeof first === "number") {
     const spacing = ((last as number) - first) / steps;
-    return Float64Array.from({ length: to - from }, (_, at) =>
+    return new Float64Array(to - from).map((_, at) =>
       from + at === count - 1 ? (last as number) : first + spacing * (from + at),
     );
   }
@@ -28,9 +28,12 @@ export function evenValues(
   const rest = ((span % gaps) + gaps) % gaps;
   const whole = (span - rest) / gaps;
   const values = new BigInt64Array(to - from);
-  for (let at = 0, index = BigInt(from); at < values.length; at++, index++) {
-    const rounded = rest && (2n * rest * index + gaps) / (2n * gaps);
-    values[at] = (first as bigint) + whole * index + rounded;
+  // Arithmetic that stays within 64 bits allocates no bigints.
+  values[0] = (first as bigint) + whole * BigInt(from);
+  for (let at = 1; at < values.length; at++)
+    values[at] = BigInt.asIntN(64, values[at - 1]! + whole);
+  for (let at = 0; rest && at < values.length; at++) {
+    values[at]! += (2n * rest * BigInt(from + at) + gaps) / (2n * gaps);
   }
   return values;
 }
