@@ -15,7 +15,7 @@ import { pathAttrsFor } from "../scan/path-attrs.js";
 import { applyAfresh, firstOnly } from "../write/corrections/apply.js";
 import { partRewriter, publishing } from "../write/rewrites.js";
 import { SetFiller } from "../write/sets/matching.js";
-import { frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
+import { frozenRows, pathsSql, rowsOfArchive } from "./archive-rows.js";
 import type { Destination } from "./destination.js";
 import { withPathAttrs } from "./row-attrs.js";
 

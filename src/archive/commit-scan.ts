@@ -23,7 +23,8 @@ import { type Batch, type BatchResult, writeBatch } from "../write/batch.js";
 import { addedBetween, hasNewInvalidSets } from "../write/retract.js";
 import { checkValidSet } from "../write/sets.js";
 import { type StagedParts, setsOf } from "../write/staged-parts.js";
-import { type Comparison, frozenRows, pathsSql, rowsOfArchive } from "./comparison.js";
+import { frozenRows, pathsSql, rowsOfArchive } from "./archive-rows.js";
+import type { Comparison } from "./comparison.js";
 import type { Job } from "./job.js";
 import { pathAttrsOf, withPathAttrs } from "./row-attrs.js";
 

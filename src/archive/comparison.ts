@@ -11,16 +11,19 @@ import { isProductFile } from "../catalog/product-files.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { distinctSchemas } from "../encode/schema.js";
 import { duckdbApi, queryRows, withConnection } from "../engine/duckdb.js";
-import { allOf, anyOf, not, oneOf, type Predicate, present, within } from "../engine/predicate.js";
-import { type LiveRows, relationSql } from "../engine/relation.js";
-import { sqlText } from "../engine/sql.js";
-import { IS_DERIVED } from "../read/query.js";
+import { allOf, anyOf, not, type Predicate, present, prune } from "../engine/predicate.js";
+import { relationSql } from "../engine/relation.js";
+import { SQL, type Sql, sqlText } from "../engine/sql.js";
+import { SCANNER_VERSIONS } from "../formats/versions.js";
 import { uncorrectedSnapshot } from "../read/uncorrected.js";
 import type { ListedSource, Page } from "../scan/archive.js";
 import type { FolderPage } from "../scan/folder-sources.js";
 import { MARKERS, NAME_READING_FORMATS } from "../scan/format-lists.js";
 import type { Store } from "../store/store.js";
+import { frozenRows, IN_SET_OR_CORRECTED, inSql, pathsSql, UNLISTED_PATH } from "./archive-rows.js";
 import type { ArchiveLayouts } from "./layouts.js";
+import { OLDER_ROWS } from "./older-rows.js";
+import { PAGE_ROWS, type Round, ScanList } from "./scan-list.js";
 import type { ArchiveZones } from "./time-zones.js";
 
 export interface Rules {
@@ -32,6 +35,10 @@ export interface Rules {
   findRenames: boolean;
   /** Carry a renamed source's rows over, rather than scan it again. */
   followRenames: boolean;
+  /** Look for copies that were indexed while the sources that have gone were still there. */
+  findCopies: boolean;
+  /** Scan the changed files of invalid sets, which may be new data for another set. */
+  reopenInvalid: boolean;
   /** Told of the outermost folders that have lost sources, and now hold no file. */
   onEmptied?: ((folders: string[]) => void) | undefined;
 }
@@ -48,20 +55,8 @@ export interface ComparisonCounts {
   inNoSet: number;
 }
 
-export interface SourceToScan extends ListedSource {
-  set?: string;
-  /** The index holds records for it that no scan wrote. */
-  wasAppended: boolean;
-}
-
-/** The most rows that a DuckDB chunk holds. */
-const PAGE_ROWS = 2048;
-
-/**
- * Paths that no listing includes: absolute paths, URLs, hidden files and those above the root.
- * Their absence does not mean that they have gone.
- */
-const UNLISTED_PATH = String.raw`^/|://|^[A-Za-z]:[\\/]|^\..|/\.`;
+/** A rescan's round is its format's place here, from 1. Sources with no format come last. */
+const FORMATS = Object.keys(SCANNER_VERSIONS);
 
 const KNOWN_COLUMNS = [
   "source_path",
@@ -71,36 +66,10 @@ const KNOWN_COLUMNS = [
   "source_status",
   "source_format",
   "set",
+  "condition",
 ];
 
-const inSql = (value: string, texts: Iterable<string>) =>
-  `${value} IN (${[...texts].map(sqlText).join(", ") || "NULL"})`;
-
 const nameSql = (path: string) => `string_split(${path}, '/')[-1]`;
-
-/** The rows of one archive, or of one file or folder in it. */
-export function rowsOfArchive(baseUri: string | undefined, under?: string): Predicate {
-  return allOf([
-    not(IS_DERIVED),
-    baseUri === undefined ? not(present("base_uri")) : oneOf("base_uri", [baseUri]),
-    under === undefined ||
-      anyOf([
-        oneOf("source_path", [under]),
-        // "0" is the character after "/".
-        allOf([
-          within("source_path", `${under}/`, `${under}0`),
-          not(oneOf("source_path", [`${under}0`])),
-        ]),
-      ]),
-  ]);
-}
-
-/** The rows of invalid sets, and observations. A scan leaves alone any source that has such a row. */
-export const frozenRows = ({ invalidSets }: Snapshot): Predicate =>
-  anyOf([present("condition"), oneOf("set", [...invalidSets])]);
-
-export const pathsSql = (store: Store, rows: LiveRows, where: Predicate = true) =>
-  relationSql(store, rows, { columns: ["source_path"], where });
 
 /** One row a source. */
 function knownSourcesSql(
@@ -108,18 +77,21 @@ function knownSourcesSql(
   snapshot: Snapshot,
   where: Predicate,
   outdated: Predicate,
-): string {
+): Sql {
   // DuckDB cannot spill the greatest of a group's texts, but it can an enum.
   const named = distinctSchemas(snapshot.parts).flatMap(
     (schema) => schema.get("set")?.stored.units ?? [],
   );
   const sets = [...new Set(["", ...named])].map(sqlText);
   const frozen = pathsSql(store, snapshot, allOf([where, frozenRows(snapshot)]));
-  return `
+  const older = pathsSql(store, snapshot, allOf([where, OLDER_ROWS]));
+  return SQL`
     SELECT source_path AS path, max(size_bytes) AS size, max(mtime_ns) AS mtime,
       max(batch) AS batch, max(source_status) AS status,
       max("set"::ENUM(${sets.join(", ")}))::VARCHAR AS "set",
-      source_path IN (${frozen}) AS is_frozen,
+      source_path IN (${frozen}) AS is_frozen, count(condition) > 0 AS has_observations,
+      source_path IN (${older}) AS is_older,
+      max(list_position([${FORMATS.map(sqlText).join(", ")}], source_format)) AS format,
       source_path IN (${pathsSql(store, uncorrectedSnapshot(snapshot), allOf([where, outdated]))}) AS is_outdated,
       bool_or(${inSql("source_format", NAME_READING_FORMATS)}) AS reads_name
     FROM (${relationSql(store, snapshot, { columns: KNOWN_COLUMNS, where })})
@@ -146,6 +118,10 @@ export class Comparison {
   readonly snapshot: Snapshot;
   readonly zones: ArchiveZones;
   readonly layouts: ArchiveLayouts;
+  readonly list: ScanList;
+  /** Set by `decide`. */
+  rounds: Round[] = [];
+  readonly #where: Predicate;
   readonly #store: Store;
   readonly #schema = `scan_${randomBytes(8).toString("hex")}`;
   readonly #tablesMade: Promise<unknown>;
@@ -163,7 +139,9 @@ export class Comparison {
     this.zones = zones;
     this.layouts = layouts;
     this.#store = store;
+    this.#where = where;
     const s = this.#schema;
+    this.list = new ScanList(store, snapshot, where, s);
     const known = knownSourcesSql(
       store,
       snapshot,
@@ -174,12 +152,14 @@ export class Comparison {
       CREATE SCHEMA ${s};
       CREATE TABLE ${s}.listed (path VARCHAR, size BIGINT, mtime BIGINT, is_folder BOOLEAN);
       CREATE TABLE ${s}.to_scan (path VARCHAR, "set" VARCHAR, batch BIGINT);
+      CREATE TABLE ${s}.twins (path VARCHAR, is_hidden BOOLEAN);
+      CREATE TABLE ${s}.copies (path VARCHAR, mtime BIGINT, batch BIGINT);
       CREATE TABLE ${s}.unreadable (path VARCHAR);
       CREATE TABLE ${s}.gone (path VARCHAR, size BIGINT, mtime BIGINT, batch BIGINT, is_frozen BOOLEAN);
       CREATE TABLE ${s}.renames (
         old_path VARCHAR, path VARCHAR, "set" VARCHAR, is_frozen BOOLEAN, is_followed BOOLEAN)`);
     this.#indexRead = this.#tablesMade.then(() =>
-      this.#query(`CREATE TABLE ${s}.known AS ${known}`),
+      this.#query(SQL`CREATE TABLE ${s}.known AS ${known}`),
     );
     // It is awaited later, and must not count as unhandled before then.
     this.#indexRead.catch(() => {});
@@ -241,18 +221,30 @@ export class Comparison {
     const anyGone = rules.findGone && (await this.#findGone());
     if (anyGone && rules.findRenames) await this.#findRenames(rules.followRenames);
     if (anyGone && rules.onEmptied) rules.onEmptied(await this.#emptiedFolders());
+    if (anyGone && rules.findCopies) await this.#findTwins();
     const isDue = {
       all: "true",
       failures: "known.status IN ('failed', 'unknown')",
       changes: "false",
     }[rules.rescan ?? "changes"];
+    const mayReopen = `${rules.reopenInvalid} AND NOT has_observations AND known.mtime IS NOT NULL`;
     const compared = `
-      SELECT listed.*, known.status, known.batch, coalesce(known."set", renames."set") AS "set",
-        known.path IS NOT NULL AND known.mtime IS NULL AS was_appended,
-        NOT coalesce(known.is_frozen, renames.is_frozen OR renames.is_followed, false) AND (
-          known.size IS DISTINCT FROM listed.size OR known.mtime IS DISTINCT FROM listed.mtime
-          OR coalesce(known.is_outdated OR ${isDue}, false)) AS needs_scan
-      FROM ${s}.listed LEFT JOIN ${s}.known USING (path) LEFT JOIN ${s}.renames USING (path)`;
+      SELECT * EXCLUDE (is_frozen, is_due, may_reopen, format, is_same_size),
+        CASE WHEN is_frozen THEN may_reopen AND is_changed ELSE is_changed OR is_due OR is_older END AS needs_scan,
+        is_same_size AND NOT (is_due OR is_older) AS may_be_copy,
+        CASE WHEN is_changed OR is_due THEN 0 ELSE coalesce(format, ${FORMATS.length + 1}) END AS round
+      FROM (
+        SELECT listed.*, known.status, known.batch, known.format, coalesce(known."set", renames."set") AS "set",
+          known.path IS NOT NULL AND known.mtime IS NULL AS was_appended,
+          known.path IS NULL OR twins.path IS NOT NULL OR coalesce(known.status IN ('failed', 'unknown'), false) AS is_new,
+          coalesce(known.size = listed.size, false) AS is_same_size,
+          NOT is_same_size OR known.mtime IS DISTINCT FROM listed.mtime AS is_changed,
+          twins.path IS NOT NULL OR coalesce(known.is_outdated OR ${isDue}, false) AS is_due,
+          coalesce(known.is_older, false) AS is_older,
+          coalesce(known.is_frozen, renames.is_frozen OR renames.is_followed, false) AS is_frozen,
+          coalesce(${mayReopen}, false) AS may_reopen
+        FROM ${s}.listed LEFT JOIN ${s}.known USING (path) LEFT JOIN ${s}.renames USING (path)
+          LEFT JOIN ${s}.twins USING (path))`;
     const [counts] = await this.#query<Record<keyof ComparisonCounts, bigint>>(`
       SELECT count(*) AS listed, count(*) FILTER (needs_scan) AS toScan,
         count(*) FILTER (NOT needs_scan AND status = 'failed') AS failed,
@@ -264,26 +256,15 @@ export class Comparison {
     if (counts!.toScan > 0n) {
       await this.#query(`
         CREATE TABLE ${s}.unsorted AS
-        SELECT path, size, mtime, is_folder, "set", was_appended, batch FROM (${compared}) WHERE needs_scan;
+        SELECT * EXCLUDE (status, needs_scan) FROM (${compared}) WHERE needs_scan;
         DROP TABLE ${s}.listed;
         DROP TABLE ${s}.known;
-        CREATE OR REPLACE TABLE ${s}.to_scan AS FROM ${s}.unsorted ORDER BY path;
+        CREATE OR REPLACE TABLE ${s}.to_scan AS FROM ${s}.unsorted ORDER BY round, path;
         DROP TABLE ${s}.unsorted`);
+      this.rounds = await this.list.rounds(FORMATS);
     }
     const numbers = Object.entries(counts!).map(([name, count]) => [name, Number(count)]);
     return Object.fromEntries(numbers) as ComparisonCounts;
-  }
-
-  /** In path order, so that each commit's paths overlap those of few parts. */
-  async *sourcesToScan({ toScan }: ComparisonCounts): AsyncIterable<SourceToScan[]> {
-    for (let first = 0; first < toScan; first += PAGE_ROWS) {
-      const rows = await this.#query<SourceToScan>(`
-        SELECT path, size::DOUBLE AS size, mtime AS mtimeNs, is_folder AS isFolder, "set",
-          was_appended AS wasAppended
-        FROM ${this.#schema}.to_scan WHERE rowid >= ${first} AND rowid < ${first + PAGE_ROWS}
-        ORDER BY rowid`);
-      yield rows.map((row) => ({ ...row, set: row.set ?? undefined }));
-    }
   }
 
   /** The (base_uri, source_path, batch) of the sources to drop, old names included. */
@@ -344,7 +325,7 @@ export class Comparison {
     const rows = await this.#query(`
       INSERT INTO ${s}.gone SELECT path, size, mtime, batch, is_frozen
       FROM ${s}.known ANTI JOIN ${s}.listed USING (path)
-      WHERE NOT regexp_matches(path, ${sqlText(UNLISTED_PATH)});
+      WHERE NOT regexp_matches(path, ${sqlText(UNLISTED_PATH.source)});
       DELETE FROM ${s}.gone WHERE path IN (
         SELECT path FROM (
           SELECT path, array_to_string(names[:unnest(generate_series(1, len(names)))], '/') AS stem
@@ -389,7 +370,31 @@ export class Comparison {
       DROP TABLE ${s}.pairs`);
   }
 
-  #query<Row>(sql: string): Promise<Row[]> {
+  /**
+   * A file may be copied, indexed, and only then deleted. If the original was in a set or corrected,
+   * the copy is scanned as if it were new, and so takes its place.
+   */
+  async #findTwins(): Promise<void> {
+    const s = this.#schema;
+    const where = allOf([this.#where, present("fingerprint")]);
+    if (prune(this.snapshot.parts, allOf([where, IN_SET_OR_CORRECTED])).length === 0) return;
+    const columns = ["source_path", "fingerprint", "mtime_ns", "indexed_ns"];
+    const rowsSql = (also: Predicate) =>
+      relationSql(this.#store, this.snapshot, { columns, where: allOf([where, also]) });
+    await this.#query(SQL`
+      CREATE TABLE ${s}.lost AS
+        SELECT fingerprint, min(mtime_ns) AS mtime, min(indexed_ns) AS indexed, bool_and(is_frozen) AS is_frozen
+        FROM (${rowsSql(IN_SET_OR_CORRECTED)}) JOIN ${s}.gone ON path = source_path
+        WHERE path NOT IN (SELECT old_path FROM ${s}.renames) GROUP BY fingerprint;
+      INSERT INTO ${s}.twins SELECT source_path, bool_and(is_frozen)
+        FROM (${rowsSql(allOf([not(present("set")), not(present("condition"))]))}) JOIN ${s}.lost USING (fingerprint)
+        WHERE mtime_ns >= mtime AND indexed_ns > indexed GROUP BY source_path;
+      DELETE FROM ${s}.twins WHERE path IN (SELECT path FROM ${s}.gone);
+      INSERT INTO ${s}.gone SELECT path, size, mtime, batch, false
+        FROM ${s}.known JOIN ${s}.twins USING (path) WHERE is_hidden AND NOT is_frozen`);
+  }
+
+  #query<Row>(sql: Sql): Promise<Row[]> {
     return queryRows<Row>(this.#store, sql);
   }
 }

@@ -15,11 +15,12 @@ import { type Archive, isHidden, locationOf, ROOT, type Scope } from "../scan/ar
 import { MARKERS } from "../scan/format-lists.js";
 import { openArchive } from "../scan/open-archive.js";
 import { pathAttrsFor } from "../scan/path-attrs.js";
+import { pathInUrl } from "../scan/remote/web-archive.js";
 import { type PoolOptions, ScanPool } from "../scan/scan-pool.js";
 import { checkShard, type Shard } from "../scan/shard.js";
 import type { Problem } from "../scan/target.js";
 import type { WarningOptions } from "../scan/warnings.js";
-import { isS3Url, WriteRefused } from "../store/store.js";
+import { isHttpUrl, isRemote, isS3Url, WriteRefused } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { checkValidSet } from "../write/sets.js";
 import type { Destination, Operation } from "./destination.js";
@@ -40,7 +41,7 @@ export interface ArchiveOptions extends PoolOptions, LayoutOptions, WarningOptio
   index?: string;
   /** Look only at this file or folder of the archive. */
   under?: string;
-  /** The set for the sources that are scanned and have none yet. */
+  /** The set for the sources that are new or rewritten, or are scanned and have none yet. */
   set?: string;
   /** The archive is not the index's own, and its records carry this `base_uri`. */
   baseUri?: string;
@@ -74,6 +75,8 @@ export interface UpdateOptions extends ArchiveOptions {
 export interface ReconcileOptions extends ArchiveOptions {
   /** Go on even though the archive is missing, or it or a folder in it has no files left. */
   force?: boolean;
+  /** The archive is a copy. Accept a new mtime, with no scan, wherever size and fingerprint agree. */
+  copied?: boolean;
   /** Only count. `scanned` is then the sources that would be, and no file is opened. */
   dryRun?: boolean;
 }
@@ -84,6 +87,10 @@ export interface Job extends Destination {
   /** Undefined for an archive that is missing, and that the user has said to take as empty. */
   scope: Scope | undefined;
   pool: ScanPool;
+  /** How long a pass may spend on what older scanners wrote. By default, until all of it is done. */
+  rescanMs?: number;
+  /** Called when `reconcile` has committed its scans, and turns to the sources that have gone. */
+  onDropping?: () => void;
   /** Those that were given this time. */
   layouts: Layout[];
 }
@@ -108,6 +115,12 @@ export async function withJob<T>(
       "--moved, --layout, --path-pattern and --time-zone change the index, so they have no dry run.",
     );
   }
+  if (isHttpUrl(location) && (!options.files || options.index === undefined)) {
+    throw invalidInput(
+      "A web server cannot be listed or written to. Name its files and a place for the index: " +
+        "`spoolhouse update URL --files LIST --index FOLDER`.",
+    );
+  }
   checkEncodings(options.encodings);
   const baseUri = checkedBaseUri(options);
   // A malformed pattern, zone or layout is refused before anything is created.
@@ -115,7 +128,7 @@ export async function withJob<T>(
   if (timeZone) parseTimeZone(timeZone);
   const layouts = loadLayouts(options);
 
-  const pool = new ScanPool(options, { onS3: isS3Url(location) });
+  const pool = new ScanPool(options, [location]);
   const archive = await openArchive(location, options);
   let catalog: Catalog | undefined;
   try {
@@ -161,10 +174,11 @@ function checkedBaseUri({ baseUri, moved }: ArchiveOptions): string | undefined 
 
 /** From the archive's root. It starts with ".." if it is outside. */
 export function pathInArchive({ root }: Archive, given: string): string {
+  if (isHttpUrl(given)) return pathInUrl(root, given);
   const isInside = `${given}/`.startsWith(`${root}/`);
   if (isS3Url(given) && !isInside) return `../${given}`;
   let path = given;
-  if (isAbsolute(given)) path = isS3Url(root) ? `..${given}` : relative(root, given);
+  if (isAbsolute(given)) path = isRemote(root) ? `..${given}` : relative(root, given);
   else if (isInside) path = given.slice(root.length + 1);
   return posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
 }
@@ -197,9 +211,9 @@ async function checkPresence(
 ): Promise<boolean> {
   const { root } = archive;
   const place = locationOf(archive, under ?? ROOT);
-  const exists = isS3Url(root) || isFolder(root);
+  const exists = isRemote(root) || isFolder(root);
   if (operation === "update") {
-    if (isS3Url(root) || statSync(place, { throwIfNoEntry: false })) return true;
+    if (isRemote(root) || statSync(place, { throwIfNoEntry: false })) return true;
     throw invalidInput(`${place} does not exist. Check the path, and that its disk is mounted.`);
   }
   const scope = { under, index: isS3Url(index) ? index : resolve(index) };

@@ -5,19 +5,14 @@ import { isAbsolute, join, posix, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import type { Snapshot } from "../catalog/snapshot.js";
-import { pathRanges } from "../encode/paths.js";
-import { queryRows } from "../engine/duckdb.js";
-import { allOf, anyOf, oneOf, type Predicate, within } from "../engine/predicate.js";
-import { relationSql } from "../engine/relation.js";
-import { SQL } from "../engine/sql.js";
+import { anyOf, type Predicate } from "../engine/predicate.js";
 import { invalidInput } from "../errors.js";
-import { hullOf } from "../model/interval.js";
 import { childPath, isHidden, locationOf, type Page, ROOT } from "../scan/archive.js";
 import { MARKERS } from "../scan/format-lists.js";
-import { isS3Url } from "../store/store.js";
+import { WEB_REQUESTS_AT_ONCE } from "../scan/remote/remote-ranges.js";
+import { isHttpUrl, isRemote } from "../store/store.js";
 import { quoted } from "../wording.js";
-import { rowsOfArchive } from "./comparison.js";
+import { rowsAt, rowsOfArchive } from "./archive-rows.js";
 import { type Job, pathInArchive } from "./job.js";
 
 /** Some of an archive, and the rows that it is to be compared with. */
@@ -45,26 +40,23 @@ export async function* bursts(paths: Iterable<string> | AsyncIterable<string>) {
 }
 
 /** Undefined if the paths come to the whole archive. */
-export async function listNamed(
-  job: Job,
-  snapshot: Snapshot,
-  names: readonly string[],
-): Promise<Listing | undefined> {
+export async function listNamed(job: Job, names: readonly string[]): Promise<Listing | undefined> {
   const given = new Set(names.map((name) => namedPath(job, name)));
   const outside = [...given].filter((path) => `${path}/`.startsWith("../"));
   // Watchers also report the index's own files, and the temporary names of rsync.
   const paths = [...given].filter((path) => path === ROOT || !isHidden(path));
-  const named = await listPaths(job, await withFolders(job, paths));
+  const named = await listPaths(
+    job,
+    isHttpUrl(job.archive.root) ? paths : await withFolders(job, paths),
+  );
   if (!named) return undefined;
   const isAbsent = (path: string) =>
-    isS3Url(job.archive.root) || !existsSync(locationOf(job.archive, path));
+    isRemote(job.archive.root) || !existsSync(locationOf(job.archive, path));
   const unreadable = [
     ...outside.map((path) => ({ path, reason: `it is outside ${job.archive.root}` })),
     ...named.empty.filter(isAbsent).map((path) => ({ path, reason: "it does not exist" })),
   ];
-  const oldNames = await invalidLookalikes(job, snapshot, named.pages);
-  const all = oldNames.length > 0 ? await listPaths(job, [...named.paths, ...oldNames]) : named;
-  return all && { pages: [...all.pages, { files: [], unreadable }], rows: all.rows };
+  return { pages: [...named.pages, { files: [], unreadable }], rows: named.rows };
 }
 
 function namedPath({ archive }: Job, name: string): string {
@@ -75,7 +67,7 @@ function namedPath({ archive }: Job, name: string): string {
   }
   // `find archive` gives paths from the current folder.
   const isFromHere =
-    !isS3Url(archive.root) && !isAbsolute(name) && !existsSync(join(archive.root, name));
+    !isRemote(archive.root) && !isAbsolute(name) && !existsSync(join(archive.root, name));
   const fromHere = isFromHere ? pathInArchive(archive, resolve(name)) : undefined;
   return fromHere && (fromHere === ROOT || !isHidden(fromHere)) && existsSync(name)
     ? fromHere
@@ -106,17 +98,13 @@ async function listPaths(job: Job, given: readonly string[]) {
   const isCovered = (path: string): boolean =>
     path.includes("/") && (all.has(posix.dirname(path)) || isCovered(posix.dirname(path)));
   const paths = [...all].filter((path) => !isCovered(path));
-  const listed = await pMap(paths, (path) => pagesOf(job, path), { concurrency: LISTINGS_AT_ONCE });
+  const concurrency = isHttpUrl(job.archive.root) ? WEB_REQUESTS_AT_ONCE : LISTINGS_AT_ONCE;
+  const listed = await pMap(paths, (path) => pagesOf(job, path), { concurrency });
   const isFolder = (path: string, i: number) =>
     listed[i]!.some(({ files }) => files.some((file) => file.path !== path));
   const plain = listed.flat().filter((page) => !page.folder);
   const rows = anyOf([
-    allOf([
-      rowsOfArchive(job.baseUri),
-      // A few ranges rule most parts out far sooner than thousands of paths do.
-      anyOf(pathRanges(paths).map(([first, last]) => within("source_path", first, last))),
-      oneOf("source_path", paths),
-    ]),
+    rowsAt(job.baseUri, paths),
     ...paths.filter(isFolder).map((folder) => rowsOfArchive(job.baseUri, folder)),
   ]);
   const pages: Page[] = [
@@ -126,35 +114,5 @@ async function listPaths(job: Job, given: readonly string[]) {
     },
     ...listed.flat().filter((page) => page.folder),
   ];
-  return { paths, pages, rows, empty: paths.filter((_, i) => listed[i]!.length === 0) };
-}
-
-/**
- * A named file may be a renamed source of an invalid set. Finds those sources, so that the new name
- * does not bring their patches back.
- */
-async function invalidLookalikes(job: Job, snapshot: Snapshot, pages: Page[]): Promise<string[]> {
-  const { store } = job.catalog;
-  const sources = pages.flatMap(({ files, folder }) => (folder ? [folder, ...files] : files));
-  if (snapshot.invalidSets.size === 0 || sources.length === 0 || isS3Url(job.archive.root))
-    return [];
-  const times = hullOf(sources.map(({ mtimeNs }) => ({ start: mtimeNs, end: mtimeNs })))!;
-  const where = allOf([
-    rowsOfArchive(job.baseUri),
-    oneOf("set", [...snapshot.invalidSets]),
-    within("mtime_ns", times.start, times.end),
-  ]);
-  const columns = ["source_path", "size_bytes", "mtime_ns"];
-  const sql = SQL`SELECT DISTINCT * FROM (${relationSql(store, snapshot, { columns, where })})`;
-  const rows = await queryRows<{ source_path: string; size_bytes: bigint; mtime_ns: bigint }>(
-    store,
-    sql,
-  );
-  const stamps = new Set(sources.map(({ size, mtimeNs }) => `${size} ${mtimeNs}`));
-  return rows
-    .filter((row) => stamps.has(`${row.size_bytes} ${row.mtime_ns}`))
-    .map((row) => row.source_path)
-    .filter(
-      (path) => !isHidden(path) && !isAbsolute(path) && !existsSync(locationOf(job.archive, path)),
-    );
+  return { pages, rows, empty: paths.filter((_, i) => listed[i]!.length === 0) };
 }

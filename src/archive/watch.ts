@@ -5,6 +5,9 @@ import { oncePerTopic } from "../scan/warnings.js";
 import { type UpdateOptions, withJob } from "./job.js";
 import { runPass, type UpdateResult } from "./update.js";
 
+/** After this long on what older scanners wrote, a pass ends, so that the next can take new files. */
+const RESCAN_MS = 30_000;
+
 export interface WatchOptions extends UpdateOptions {
   /** Ends the watch, once what has been scanned is committed. */
   signal: AbortSignal;
@@ -46,7 +49,7 @@ export async function watchArchive(archive: string, options: WatchOptions): Prom
     const totals = { passes: 0, scanned: 0, patches: 0 };
     async function pass(): Promise<void> {
       [before, now] = [now, new Set()];
-      const result = await runPass(job);
+      const result = await runPass({ ...job, rescanMs: RESCAN_MS });
       totals.passes++;
       totals.scanned += result.scanned;
       totals.patches += result.patches;

@@ -80,7 +80,7 @@ export function differing(among: RowMask, a: Vector | undefined, b: Vector | und
 /** Those of the rows `among` whose JSON in this column passes the test. */
 export function rowsWhoseJson<Json>(
   batch: RowBatch,
-  key: "own_keys" | "correction_ids" | "moved_through",
+  key: "own_keys" | "correction_ids" | "moved_through" | "kept_corrections",
   test: (json: Json) => boolean,
   among: RowMask = allRows(batch.rows),
 ): RowMask {

@@ -53,3 +53,12 @@ export const SCANNER_VERSIONS: Readonly<Record<string, number>> = {
  * better scanner, so that they are tried again. A line above is therefore never removed.
  */
 export const ALL_SCANNERS_VERSION = Object.values(SCANNER_VERSIONS).reduce((sum, n) => sum + n);
+
+/** Those that were built in before versions were stored. Any other in such a row came from a user's scanner. */
+export const UNVERSIONED_FORMATS = `
+  APSensing APSensing_DTS_TRA APSensing_DTS_XML DASDAE DASHDF5 DASPy DASVader febus febus_bsl_h5
+  febus_g1_csv febus_mtx_h5 FEBUS_T1 GDR_DAS H5Simple MSEED NETCDF_CF NeubrexDAS NeubrexRFS
+  OptoDAS PICKLE PRODML segy Sensornet_DDF Sensortran sentek Silixa_DTS_XML Silixa_H5
+  Sintela_Binary Sintela_Protobuf SR4731 TDMS TERRA15 Uptech_H5 XMLBinary`
+  .trim()
+  .split(/\s+/);

@@ -25,6 +25,7 @@ export const FIXED_COLUMNS = {
   correction_ids: "json",
   own_keys: "json",
   moved_through: "json",
+  kept_corrections: "json",
   window_id: "str",
   window_record: "json",
   batch: "int",

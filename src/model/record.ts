@@ -110,6 +110,8 @@ export interface StoredRecord extends Partial<PatchRecord> {
   scanner?: string;
   /** Of the built-in scanner that gave the row. */
   scanner_version?: number;
+  /** The corrections that take it whatever their selectors, since they did before its file was moved. */
+  kept_corrections?: number[];
 }
 
 /** Always selectable, and always columns of `patches`. */

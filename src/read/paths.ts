@@ -29,10 +29,6 @@ export function sourceLocator(filtered: SnapshotParts): (source: SourcePath) => 
 export const sourceAccess = (store: Store, asked: AccessOptions = {}): AccessOptions =>
   store.isPublic ? { anonymous: true, requesterPays: false } : asked;
 
-/** Where a source is, given the root of its index's own archive. */
-export const usablePath = (root: string | undefined, source: SourcePath): string =>
-  locateSource({ root, isPublic: false }, source);
-
 /** Where the matching patches' sources are: each once, in the order of their first patches. */
 export async function* selectPaths({ perIndex, limit }: Resolved): AsyncIterable<string[]> {
   const patches = unionAll(

@@ -5,17 +5,24 @@ import {
   coveredFiles,
   fingerprintOf,
   folderCoverage,
+  isFingerprint,
   type Span,
 } from "../model/fingerprint.js";
 import type { OpenFile } from "./block-cache.js";
 
 /** `files` are those that the coverage names, in order. */
-export function takeFingerprint(coverage: string, files: readonly OpenFile[]): string {
+function takeFingerprint(coverage: string, files: readonly OpenFile[]): string {
   const read = coveredFiles(coverage, files[0]!.size).map(({ size, spans }, at) => ({
     size,
     bytes: files[at]!.readSpans(spans),
   }));
   return fingerprintOf(coverage, read);
+}
+
+export function fits(file: OpenFile, fingerprint: string | undefined): boolean {
+  if (fingerprint === undefined || !isFingerprint(fingerprint) || fingerprint.includes("@"))
+    return false;
+  return takeFingerprint(coverageOf(fingerprint), [file]) === fingerprint;
 }
 
 /**
@@ -27,9 +34,7 @@ export function fingerprintOfFile(
   { reads, patches, known }: { reads: Span[]; patches: number; known: string | undefined },
 ): string {
   const coverage = coverageOfReads(reads, file.size, patches);
-  const former = known === undefined ? coverage : coverageOf(known);
-  const mayKeep = former !== coverage && !former.startsWith("@");
-  if (mayKeep && takeFingerprint(former, [file]) === known) return known;
+  if (known !== undefined && coverageOf(known) !== coverage && fits(file, known)) return known;
   return takeFingerprint(coverage, [file]);
 }
 

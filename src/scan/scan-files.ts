@@ -5,11 +5,12 @@ import { type LayoutOptions, loadLayouts } from "../formats/layouts/load.js";
 import { covers } from "../formats/layouts/patterns.js";
 import { inTimeZone, parseTimeZone } from "../model/local-time.js";
 import type { PatchRecord } from "../model/record.js";
-import { type AccessOptions, isS3Url } from "../store/store.js";
+import { type AccessOptions, isHttpUrl, isS3Url } from "../store/store.js";
 import type { Archive, ListedSource } from "./archive.js";
 import { withFolderSources } from "./folder-sources.js";
 import { openArchive } from "./open-archive.js";
 import { pathAttrsFor } from "./path-attrs.js";
+import { pathInUrl } from "./remote/web-archive.js";
 import { type PoolOptions, ScanPool } from "./scan-pool.js";
 import { type Problem, type Target, targetOf } from "./target.js";
 import { layoutWatcher, type WarningOptions, warner } from "./warnings.js";
@@ -57,7 +58,7 @@ export async function* scanFiles(
     const layout = layouts.findLast((_, at) => coverage[at]!(path));
     return { ...(await locate()), described: layout && { layout, path } };
   }
-  const pool = new ScanPool(options, { onS3: given.some(isS3Url) });
+  const pool = new ScanPool(options, given);
   const search: Search = {
     pool,
     access: options,
@@ -96,6 +97,7 @@ const missing = (path: string) => invalidInput(`${path} does not exist.`);
 async function* find(paths: string[], search: Search): AsyncIterable<FoundSource[]> {
   for (const path of paths) {
     if (isS3Url(path)) yield* findOnS3(path, search);
+    else if (isHttpUrl(path)) yield* findOnWeb(path, search);
     else yield* findOnDisk(path, search);
   }
 }
@@ -121,6 +123,11 @@ async function* findOnS3(url: string, search: Search): AsyncIterable<FoundSource
     yield page;
   }
   if (count === 0) throw missing(url);
+}
+
+function findOnWeb(url: string, search: Search): AsyncIterable<FoundSource[]> {
+  const root = URL.canParse(url) ? new URL(url).origin : "";
+  return findIn(root, pathInUrl(root, url) || undefined, () => url, search);
 }
 
 async function* findIn(

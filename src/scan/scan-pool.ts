@@ -5,13 +5,14 @@ import pMap, { pMapIterable } from "p-map";
 import { Tinypool } from "tinypool";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { threadsThatFit, WORKER_LIMITS } from "../host/address-space.js";
-import type { AccessOptions } from "../store/store.js";
+import { nameOf } from "../sources/locations.js";
+import { type AccessOptions, isHttpUrl, isS3Url } from "../store/store.js";
+import { RemoteRanges, WEB_REQUESTS_AT_ONCE } from "./remote/remote-ranges.js";
 import { type RangeLine, type RangeRequest, sendReply } from "./remote-file.js";
-import { RemoteRanges } from "./remote-ranges.js";
 import { failure, type Outcome, type ScanTask, type Target } from "./target.js";
 
 export interface PoolOptions extends AccessOptions {
-  /** Threads that scan. By default one a core, and at least 8 for S3, where they mostly wait. */
+  /** Threads that scan. By default one a core, and at least 8 for S3, where they mostly wait. 4 for a web server. */
   workers?: number;
   /** Milliseconds after which a file counts as failed, not counting waits for S3. One minute by default. */
   timeout?: number;
@@ -33,6 +34,11 @@ const CHUNK_SOURCES = 64;
 const WORKER_HEAP_MB = 1024;
 const TICKS_PER_TIMEOUT = 20;
 
+function usualWorkers(locations: readonly string[]): number {
+  if (locations.some(isHttpUrl)) return WEB_REQUESTS_AT_ONCE;
+  return Math.max(availableParallelism(), locations.some(isS3Url) ? S3_WORKERS : 1);
+}
+
 const sharedInt = (value: number) => new Int32Array(new SharedArrayBuffer(4)).fill(value);
 
 const moduleUrl = (module: string | URL) =>
@@ -40,6 +46,8 @@ const moduleUrl = (module: string | URL) =>
 
 /** Scans sources on worker threads, which start only when there is work. */
 export class ScanPool {
+  /** The file names of the user's own scanners. */
+  readonly scannerNames: readonly string[];
   readonly #workers: number;
   readonly #timeout: number;
   readonly #scannerUrls: string[];
@@ -48,8 +56,8 @@ export class ScanPool {
   readonly #ranges: RemoteRanges;
   #closed = false;
 
-  constructor(options: PoolOptions, { onS3 }: { onS3: boolean }) {
-    const { workers = Math.max(availableParallelism(), onS3 ? S3_WORKERS : 1) } = options;
+  constructor(options: PoolOptions, locations: readonly string[]) {
+    const { workers = usualWorkers(locations) } = options;
     const { timeout = 60_000, scanners = [] } = options;
     if (!(Number.isInteger(workers) && workers >= 1 && workers <= MAX_WORKERS)) {
       throw invalidInput(`The number of workers must be a whole number from 1 to ${MAX_WORKERS}.`);
@@ -60,6 +68,7 @@ export class ScanPool {
     this.#workers = threadsThatFit(workers);
     this.#timeout = timeout;
     this.#scannerUrls = scanners.map(moduleUrl);
+    this.scannerNames = this.#scannerUrls.map(nameOf);
     this.#signal = options.signal;
     this.#ranges = new RemoteRanges(options);
     this.#threads = new Tinypool({

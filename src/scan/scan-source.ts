@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { checkRecord } from "../encode/parts.js";
 import { messageOf } from "../errors.js";
 import { FOLDER_SCANNERS } from "../formats/index.js";
@@ -9,7 +10,7 @@ import { locationIn } from "../sources/locations.js";
 import { isRemote } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { type OpenFile, ReadFault } from "./block-cache.js";
-import { fingerprintInFolder, fingerprintOfFile } from "./fingerprints.js";
+import { fingerprintInFolder, fingerprintOfFile, fits } from "./fingerprints.js";
 import { withLocalFile } from "./local-file.js";
 import { CHANGED, type RangeLine, remoteFile } from "./remote-file.js";
 import { failure, type Outcome, type Target } from "./target.js";
@@ -54,12 +55,16 @@ export function scanSource(target: Target, scanners: NamedScanner[], line: Range
     else outcome = withLocalFile(location, scan);
   } catch (error) {
     if (error instanceof ReadFault) fault = error;
-    outcome = failure(messageOf(error));
+    // The reason is stored, and an index may be published, so it must hold no local path.
+    outcome = failure(messageOf(error).replaceAll(target.location, basename(target.location)));
   }
   return fault ? { status: "unreadable", reason: fault.message } : outcome;
 }
 
 function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watch: Watch): Outcome {
+  if (target.mayBeCopy && file.size === target.size && fits(file, target.fingerprint)) {
+    return { status: "unchanged" };
+  }
   const reads: Span[] = [];
   const watched = watch(file, reads);
   for (const { scan, name } of scanners) {

@@ -12,6 +12,8 @@ export interface Target {
   size: number;
   /** That which the index has for this path. */
   fingerprint?: string | undefined;
+  /** It needs no scan if it fits that fingerprint. */
+  mayBeCopy?: boolean;
   /** The layout that covers it, which may take values from its path. */
   described?: { layout: Layout; path: string } | undefined;
   /** For a folder source: the files directly in it. */
@@ -26,6 +28,7 @@ export type ScannedRecord = Omit<StoredRecord, "source_path">;
  * "unreadable" is the fault of a disk or a server, and not of the source.
  */
 export type Outcome =
+  | { status: "unchanged" }
   | { status: "scanned" | "empty"; records: ScannedRecord[]; scanner?: string | undefined }
   | { status: Exclude<SourceStatus, "empty"> | "unreadable"; reason: string; appearance?: string };
 

@@ -58,7 +58,7 @@ export function warner(options: WarningOptions, rememberedPattern = "") {
     const { source_path: path, attrs = {} } = record;
     if (hasUnknownZone(record)) {
       const message =
-        `${path} keeps local time and names no zone, so it and any like it are taken as UTC. ` +
+        `${path} keeps local time and names no zone, so it and any like it are shown as if in UTC. ` +
         "Give the zone with --time-zone, as in Europe/Amsterdam or +01:00.";
       warn({ topic: "local-time", path, message });
     }

@@ -14,6 +14,9 @@ export interface FileBytes {
   whole?: Uint8Array;
 }
 
+/** Asked for when only a file's size and mtime are wanted, since not every server answers HEAD. */
+export const FIRST_BYTE = { offset: 0, length: 1 };
+
 /** The place answers, but will not give this file. Other files may still be readable. */
 export class FileRefused extends SpoolhouseError {}
 

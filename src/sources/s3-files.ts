@@ -5,7 +5,7 @@ import type { Span } from "../model/fingerprint.js";
 import { NS_PER_MS } from "../model/time.js";
 import { httpStatus, parseS3Url, S3Bucket } from "../store/s3-client.js";
 import type { AccessOptions } from "../store/store.js";
-import { type FileBytes, FileRefused, joinReplies, rangeBody } from "./file-bytes.js";
+import { FIRST_BYTE, type FileBytes, FileRefused, joinReplies, rangeBody } from "./file-bytes.js";
 
 /** Reads ranges of objects in any bucket. */
 export class S3Files {
@@ -20,6 +20,10 @@ export class S3Files {
     const { bucket: name } = parseS3Url(url);
     if (!this.#buckets.has(name)) this.#buckets.set(name, S3Bucket.open(name, this.#access));
     const bucket = await this.#buckets.get(name)!;
+    if (spans.length === 0) {
+      const found = await readSpan(bucket, url, FIRST_BYTE);
+      return found && { ...found, bytes: [] };
+    }
     const replies = await pMap(spans, (span) => readSpan(bucket, url, span), {
       concurrency: atOnce,
     });

@@ -32,9 +32,7 @@ export class SourceReader {
   ): Promise<FileBytes | undefined> {
     const files = await this.#remoteFiles(location);
     if (!files) return readLocal(location, spans);
-    if (spans.length > 0) return files.read(location, spans, atOnce);
-    const found = await files.read(location, [{ offset: 0, length: 1 }], 1);
-    return found && { ...found, bytes: [] };
+    return files.read(location, spans, atOnce);
   }
 
   async close(): Promise<void> {

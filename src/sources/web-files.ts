@@ -6,6 +6,7 @@ import { decodedBody, isEncoded } from "../store/requests.js";
 import { HttpStatusError, WebClient } from "../store/web-client.js";
 import { formatBytes } from "../wording.js";
 import {
+  FIRST_BYTE,
   type FileBytes,
   FileRefused,
   joinReplies,
@@ -45,6 +46,9 @@ export class WebFiles {
             const body = await rangeBody(response, headers["content-range"], span, progressed);
             return { ...stampOf(response), ...body };
           }
+          const length = status === 200 && !isEncoded(response) && headers["content-length"];
+          if (length && spans.length === 0)
+            return { ...stampOf(response), size: Number(length), bytes: [] };
           if (status === 200 && !sent) {
             sent = wholeFile(url, response, progressed);
             sent.catch(() => (sent = undefined));
@@ -60,6 +64,10 @@ export class WebFiles {
         if (status !== 401 && status !== 403) throw new HttpStatusError(response);
         throw new FileRefused("unavailable", `Cannot read ${url}: the server answered ${status}.`);
       });
+    if (spans.length === 0) {
+      const found = await readSpan(FIRST_BYTE);
+      return found && { ...found, bytes: [] };
+    }
     const replies = await pMap(spans, readSpan, { concurrency: atOnce });
     const all = replies.find((reply) => reply?.whole);
     if (!all) return joinReplies(url, replies);

@@ -49,7 +49,7 @@ FROM spoolhouse_coords WHERE kind = 'numeric'`,
 SELECT id, min_str AS min, max_str AS max, count FROM spoolhouse_coords WHERE kind = 'str'`,
 ];
 
-/** As `archiveRootOf` and `usablePath` do. */
+/** Joins paths as `sourceLocator` does. It gives only text, so it refuses none. */
 export const PATHS = [
   `CREATE OR REPLACE TEMP MACRO spoolhouse_archive_root() AS coalesce(
   CASE WHEN contains(getvariable('spoolhouse_snapshot').archive_root, '://')

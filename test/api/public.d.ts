@@ -416,6 +416,7 @@ declare const checkpointSchema: Schema<{
       }) | undefined;
     })[] | undefined;
     fingerprints?: undefined;
+    kept_corrections?: undefined;
     key_tables?: undefined;
     layouts?: readonly FolderLayouts[] | undefined;
     manifests?: undefined;
@@ -463,6 +464,15 @@ declare const checkpointSchema: Schema<{
     } & {
       lostAppends?: true | undefined;
     })[] | undefined;
+    rescans?: readonly ({
+      archive: string;
+      relabellings: readonly (readonly ({
+        name: string;
+      } & {
+        older?: readonly string[] | undefined;
+        newer?: readonly string[] | undefined;
+      })[])[];
+    } & {})[] | undefined;
     run_summaries?: undefined;
     scanner_versions?: undefined;
     set_contents?: readonly ({
@@ -631,6 +641,7 @@ declare const commitSchema: Schema<{
       }) | undefined;
     }) | undefined;
     fingerprints?: undefined;
+    kept_corrections?: undefined;
     key_tables?: undefined;
     layouts?: readonly FolderLayouts[] | undefined;
     manifests?: undefined;
@@ -676,6 +687,15 @@ declare const commitSchema: Schema<{
     } & {
       lostAppends?: true | undefined;
     }) | undefined;
+    rescans?: readonly ({
+      archive: string;
+      relabellings: readonly (readonly ({
+        name: string;
+      } & {
+        older?: readonly string[] | undefined;
+        newer?: readonly string[] | undefined;
+      })[])[];
+    } & {})[] | undefined;
     run_summaries?: undefined;
     scanner_versions?: undefined;
     set_contents?: readonly ({
@@ -963,6 +983,24 @@ declare const FEATURES: {
   } & {
     lostAppends?: true | undefined;
   })[]>;
+  kept_corrections: Feature;
+  rescans: FeatureWithState<readonly ({
+    archive: string;
+    relabellings: readonly (readonly ({
+      name: string;
+    } & {
+      older?: readonly string[] | undefined;
+      newer?: readonly string[] | undefined;
+    })[])[];
+  } & {})[], readonly ({
+    archive: string;
+    relabellings: readonly (readonly ({
+      name: string;
+    } & {
+      older?: readonly string[] | undefined;
+      newer?: readonly string[] | undefined;
+    })[])[];
+  } & {})[]>;
   time_zones: FeatureWithState<readonly FolderZone[], readonly FolderZone[]>;
   layouts: FeatureWithState<readonly FolderLayouts[], readonly FolderLayouts[]>;
   run_summaries: Feature;
@@ -1600,6 +1638,7 @@ declare function rebuildArchive(archive: string, options?: ReconcileOptions): Pr
 declare function reconcileArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
 interface ReconcileOptions extends ArchiveOptions {
   force?: boolean;
+  copied?: boolean;
   dryRun?: boolean;
 }
 declare class RecordBlock {
@@ -2079,6 +2118,7 @@ interface StoredRecord extends Partial<PatchRecord> {
   window_record?: string;
   scanner?: string;
   scanner_version?: number;
+  kept_corrections?: number[];
 }
 interface Stream {
   id: number;
@@ -2194,6 +2234,7 @@ interface UpdateResult {
   version: number;
   sources: number;
   scanned: number;
+  copied: number;
   patches: number;
   failed: number;
   unknown: number;

@@ -6,6 +6,8 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { storedRecords } from "../../src/encode/records/records-from-rows.js";
 import { sortedBatches } from "../../src/engine/sorted.js";
 import type { StoredRecord } from "../../src/model/record.js";
+import { scanFiles } from "../../src/scan/scan-files.js";
+import { writeBatch } from "../../src/write/batch.js";
 import { scratchFolder } from "../support/scratch.js";
 
 export const TOY_SCANNER = fileURLToPath(new URL("toy-scanner.mjs", import.meta.url));
@@ -50,6 +52,22 @@ export function rowsOf(index: string): Promise<StoredRecord[]> {
       `${row.source_path}\0${row.base_uri}\0${row.source_patch_id}`;
     return rows.sort((a, b) => (key(a) < key(b) ? -1 : 1));
   });
+}
+
+/** Indexes the archive as a release did that stored no fingerprints and no scanner versions. */
+export async function asReleased(
+  root: string,
+  older = (record: StoredRecord) => record,
+  options = {},
+) {
+  const records: StoredRecord[] = [];
+  for await (const { fingerprint, ...record } of scanFiles(root, { workers: 1, ...options })) {
+    records.push(older({ ...record, source_path: record.source_path.slice(root.length + 1) }));
+  }
+  const catalog = await Catalog.open(join(root, ".spoolhouse"), { create: true });
+  await writeBatch(catalog, { records: [records], stored: true, operation: "update" }).finally(() =>
+    catalog.close(),
+  );
 }
 
 export const pathsOf = async (index: string) => (await rowsOf(index)).map((row) => row.source_path);

@@ -7,7 +7,7 @@ import { formatTime } from "../../src/model/time.js";
 import type { ScanWarning } from "../../src/scan/warnings.js";
 import { apSensingXml, silixaXml } from "../fixtures/binary/dts.js";
 import { spoolhouse } from "../support/cli.js";
-import { archiveOf, rowsOf, writeFiles } from "./archives.js";
+import { archiveOf, asReleased, rowsOf, writeFiles } from "./archives.js";
 
 const NOON = apSensingXml("2024-07-01T12:00:00");
 const ONE = { workers: 1 };
@@ -20,12 +20,13 @@ async function clocksIn(root: string): Promise<Record<string, string>> {
   );
 }
 
-it("warns of local time, then applies a zone to old files and remembers it for new ones", async () => {
+it("holds back files in local time until it has a zone, and remembers that for new ones", async () => {
   const root = archiveOf({ a: NOON, b: NOON, zoned: silixaXml() });
   const warnings: string[] = [];
   const options = { ...ONE, onWarning: ({ message }: ScanWarning) => warnings.push(message) };
-  await updateArchive(root, options);
-  expect(await clocksIn(root)).toEqual({ a: "12:00", b: "12:00", zoned: "00:00" });
+  expect(await updateArchive(root, options)).toMatchObject({ failed: 2, patches: 1 });
+  expect((await rowsOf(root))[0]!.source_error).toContain("--time-zone");
+  expect(await updateArchive(root, options)).toMatchObject({ failed: 2, scanned: 0 });
 
   const timeZone = "Europe/Amsterdam";
   const { scanned, version } = await updateArchive(root, { ...options, timeZone });
@@ -39,10 +40,23 @@ it("warns of local time, then applies a zone to old files and remembers it for n
   expect(await clocksIn(root)).toEqual(expected);
   await rebuildArchive(root, options);
   expect(await clocksIn(root)).toEqual(expected);
-  expect(warnings).toEqual([expect.stringMatching(/^a keeps local time.*--time-zone/)]);
+  expect(warnings).toEqual([]);
 
-  await updateArchive(root, { ...ONE, timeZone: "" });
-  expect(await clocksIn(root)).toMatchObject({ a: "12:00", c: "12:00" });
+  expect(await updateArchive(root, { ...ONE, timeZone: "" })).toMatchObject({ failed: 3 });
+});
+
+it("keeps and names the rows that an earlier release took as UTC", async () => {
+  const root = archiveOf({ a: NOON });
+  await asReleased(root);
+  const warnings: string[] = [];
+  const options = { ...ONE, onWarning: ({ message }: ScanWarning) => warnings.push(message) };
+  for (const run of [updateArchive, updateArchive, rebuildArchive]) {
+    await run(root, options);
+    expect(await clocksIn(root)).toEqual({ a: "12:00" });
+    expect(warnings.splice(0)).toEqual([expect.stringMatching(/as UTC in a\. .*--time-zone/)]);
+  }
+  await updateArchive(root, { ...options, timeZone: "+01:00" });
+  expect([await clocksIn(root), warnings]).toEqual([{ a: "11:00" }, []]);
 });
 
 it("gives a folder its own zone, which a file takes when it moves there", async () => {

@@ -63,7 +63,9 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "A rename starts from a row's own values",
-    edits: [["src/archive/renames.ts", "const own = withOwnValues(before)", "const own = before"]],
+    edits: [
+      ["src/archive/moves/renames.ts", "const own = withOwnValues(before)", "const own = before"],
+    ],
     test: "test/corrections/scans.test.ts",
   },
   {

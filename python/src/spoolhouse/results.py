@@ -14,7 +14,9 @@ class UpdateResult(TypedDict):
     sources: int
     """Found in the archive."""
     scanned: int
-    """Opened this time, because they were new or had changed."""
+    """Opened this time, because they were new or had changed, or an older scanner had given their rows."""
+    copied: int
+    """With `copied`: found to be as the index describes them, and given their new mtimes."""
     patches: int
     """Written for those."""
     failed: int

@@ -56,7 +56,7 @@ const SCANNING = {
 export const ARCHIVE_OPTIONS = {
   index: location("<location>", "where the index is (default: .spoolhouse in the archive)"),
   under: text("<path>", "look only at this folder or file of the archive"),
-  set: text("<name>", "put the scanned sources that have no set in this one"),
+  set: text("<name>", "put new and rewritten sources in this set"),
   moved: flag("the index's archive has moved here"),
   baseUri: text("<uri>", "this is a second archive, whose records carry this base_uri"),
   encodings: ENCODINGS,
@@ -96,10 +96,14 @@ const UPDATING = {
 const RECONCILING = {
   ...ARCHIVE_OPTIONS,
   force: flag("go on even if the archive is missing, or it or a folder in it has no files left"),
+  copied: flag("the archive is a copy: accept new mtimes wherever size and fingerprint agree"),
   dryRun: flag("count what would be scanned, renamed and removed"),
 } satisfies OptionsOf<ReconcileOptions>;
 
-const archive = location("<archive>", "a folder, or s3://bucket/prefix");
+const archive = location(
+  "<archive>",
+  "a folder, s3://bucket/prefix, or with --files a web server's URL",
+);
 const strict = flag("exit with 1 if any file is broken or unreadable");
 const interval = milliseconds("<duration>", "pause between passes (default: 5s)");
 
@@ -181,7 +185,7 @@ export const scanFiles = {
   name: "scanFiles",
   help: "Give the patch records of files, and write nothing",
   arguments: {
-    paths: location("<paths...>", "files or folders, on a disk or on S3", {
+    paths: location("<paths...>", "files or folders on a disk or on S3, or files on a web server", {
       python: { type: "Location", convert: "places($)" },
     }),
   },

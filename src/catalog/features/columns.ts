@@ -9,3 +9,5 @@ export const scannerVersions: Feature = {
   neededTo: "read",
   columns: ["scanner", "scanner_version"],
 };
+
+export const keptCorrections: Feature = { neededTo: "read", columns: ["kept_corrections"] };

@@ -4,13 +4,14 @@ import type { PartEntry, PartSummary } from "../../encode/summary.js";
 import { fields, optional, type Schema } from "../log/json-schema.js";
 import { keyTables, sharedCommits } from "./append-keys.js";
 import { chunkChecksums } from "./chunk-checksums.js";
-import { arrayAddresses, fingerprints, scannerVersions } from "./columns.js";
+import { arrayAddresses, fingerprints, keptCorrections, scannerVersions } from "./columns.js";
 import { corrections, mendedCoords } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
 import { layouts } from "./layouts.js";
 import { manifests } from "./manifests.js";
 import { pathPatterns } from "./path-patterns.js";
 import { products } from "./products.js";
+import { rescans } from "./rescans.js";
 import { runSummaries } from "./run-summaries.js";
 import { matchingSets, repairs, setContents, setRanges } from "./sets.js";
 import { timeZones } from "./time-zones.js";
@@ -27,6 +28,8 @@ export const FEATURES = {
   set_contents: setContents,
   set_ranges: setRanges,
   repairs,
+  kept_corrections: keptCorrections,
+  rescans,
   time_zones: timeZones,
   layouts,
   run_summaries: runSummaries,

@@ -63,6 +63,7 @@ function outcome(result: UpdateResult): string {
     count > 0 && `${count.toLocaleString("en-US")} ${what}`;
   const notes = [
     `${scanned.toLocaleString("en-US")} scanned (${counted(patches, "patch")})`,
+    note(result.copied, "accepted as copies"),
     note(renamed, "renamed"),
     note(removed, "removed"),
     note(unknown, "of unknown format"),

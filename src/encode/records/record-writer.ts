@@ -213,6 +213,7 @@ export class RecordWriter {
       fields.source_error = text("source_error");
       fields.window_id = text("window_id");
       fields.window_record = text("window_record");
+      fields.kept_corrections = listSink(draft.column("kept_corrections"), values.readIds);
       fields.scanner = text("scanner");
       fields.scanner_version = this.#sink("scanner_version", readCount);
     }

@@ -24,7 +24,7 @@ const RECORD_FIELDS = [
 ];
 
 /** Only a scan has a use for these, so users' records leave them out. */
-const SCAN_FIELDS = ["scanner", "scanner_version"];
+const SCAN_FIELDS = ["scanner", "scanner_version", "kept_corrections"];
 
 const COORD_FIELDS = "dtype dims count min max step units is_monotonic hash".split(" ");
 

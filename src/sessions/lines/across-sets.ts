@@ -47,7 +47,10 @@ export async function findStreams(
   all: readonly SnapshotParts[],
   options: FindOptions,
 ): Promise<FoundStreams> {
-  const found = await findStreamsBySet(all, options);
+  const relabellings = all
+    .flatMap(({ snapshot }) => snapshot.featureState?.rescans ?? [])
+    .flatMap((archive) => archive.relabellings);
+  const found = await findStreamsBySet(all, { ...options, relabellings });
   if (found.axis.kind !== "time" || options.by !== undefined) return found;
   const streams = await joinAcrossSets(found.streams, runReader(found, options), () =>
     setsByAge(all),

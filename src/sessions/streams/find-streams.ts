@@ -1,4 +1,5 @@
 /** A first pass over the patches, which finds their streams. */
+import type { Relabelling } from "../../catalog/features/rescans.js";
 import { patchRecords } from "../../encode/records/records-from-rows.js";
 import { valueAt } from "../../encode/records/rows.js";
 import { queryBatches } from "../../engine/duckdb.js";
@@ -27,6 +28,7 @@ import {
   signatureHashSql,
   storedRoles,
 } from "./grouping-columns.js";
+import { withOlderLabels } from "./relabelled.js";
 import { sortByStream } from "./stream-columns.js";
 import {
   acquisitionOf,
@@ -62,6 +64,7 @@ export interface FoundStreams {
   perIndex: FilteredParts[];
   grouping: GroupingColumn[];
   acquisitionKeys: string[];
+  relabellings?: readonly Relabelling[] | undefined;
   streams: FoundStream[];
   /** By line, then in time order. Set only if some line goes back to a stream that it had left. */
   turns?: Turn[];
@@ -72,6 +75,8 @@ export interface FindOptions extends SessionRules {
   names: Names;
   /** Only the attrs and the sampling tell streams apart. */
   anyGrid?: boolean;
+  /** What newer scanners change in streams that are only partly scanned again. */
+  relabellings?: readonly Relabelling[];
 }
 
 const MAX_SIGNATURES = 250_000;
@@ -157,7 +162,7 @@ async function readSignatures(found: Omit<FoundStreams, "streams">) {
       );
     }
   }
-  return signatures;
+  return withOlderLabels(signatures, found.relabellings);
 }
 
 function toStream(group: readonly FoundSignature[], family: number): FoundStream {
@@ -214,13 +219,13 @@ export function groupPatches(
   all: readonly FilteredParts[],
   options: FindOptions,
 ): Omit<FoundStreams, "streams"> {
-  const { axis, names, by, anyGrid } = options;
+  const { axis, names, by, anyGrid, relabellings } = options;
   const perIndex = narrowed(all, present(axisKey(axis, "min")));
   const roles = storedRoles(perIndex.flatMap(({ parts }) => parts));
   const grid = anyGrid ? [] : gridGrouping(roles, axis);
   const wanted = [...attrGrouping(roles, names, by), ...samplingGrouping(axis), ...grid];
   const grouping = [...new Map(wanted.map((grouped) => [grouped.key, grouped])).values()];
-  return { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles) };
+  return { axis, perIndex, grouping, acquisitionKeys: acquisitionKeys(roles), relabellings };
 }
 
 /** Each set has streams of its own here, unless `by` leaves sets out. */

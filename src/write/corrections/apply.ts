@@ -76,7 +76,11 @@ export async function applyRule(
   onProblem: OnProblem,
   among?: RowMask,
 ): Promise<RowBatch> {
-  const taken = await rowsTakenBy(correction.rule, batch, among ?? allRows(batch.rows));
+  let taken = await rowsTakenBy(correction.rule, batch, among ?? allRows(batch.rows));
+  if (batch.columns.has("kept_corrections")) {
+    const keeps = (ids: number[]) => ids.includes(correction.id);
+    taken = either(taken, rowsWhoseJson(batch, "kept_corrections", keeps, among));
+  }
   if (!hasRows(taken)) return batch;
   const mask = without(taken, rowsCorrectedBy(batch, correction.id, taken));
   let corrected = batch;

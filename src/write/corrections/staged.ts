@@ -26,7 +26,7 @@ const hasCorrectedRows = (part: PartEntry): boolean =>
  * it.
  */
 export async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<boolean> {
-  if (schemaOf(part).has("correction_ids")) return true;
+  if (["correction_ids", "kept_corrections"].some((key) => schemaOf(part).has(key))) return true;
   for (const { rule } of correctionsInForce(snapshot)) {
     if ((await partsThatMayMatch(rule, [part])).length > 0) return true;
   }

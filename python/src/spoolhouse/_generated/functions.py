@@ -33,7 +33,7 @@ class ArchiveOptions(TypedDict, total=False):
     under: str | None
     """look only at this folder or file of the archive"""
     set: str | None
-    """put the scanned sources that have no set in this one"""
+    """put new and rewritten sources in this set"""
     moved: bool
     """the index's archive has moved here"""
     base_uri: str | None
@@ -83,16 +83,17 @@ def rebuild(
     anonymous: bool = False,
     requester_pays: bool = False,
     force: bool = False,
+    copied: bool = False,
     dry_run: bool = False,
     progress: bool | None = None,
 ) -> results.UpdateResult:
     """Scan every file afresh, and swap the result in at once.
 
     Args:
-        archive: a folder, or s3://bucket/prefix
+        archive: a folder, s3://bucket/prefix, or with --files a web server's URL
         index: where the index is (default: .spoolhouse in the archive)
         under: look only at this folder or file of the archive
-        set: put the scanned sources that have no set in this one
+        set: put new and rewritten sources in this set
         moved: the index's archive has moved here
         base_uri: this is a second archive, whose records carry this base_uri
         encodings: write this version of a type, as in time=0
@@ -105,6 +106,7 @@ def rebuild(
         anonymous: send no credentials, for a public bucket
         requester_pays: accept the charges of a requester-pays bucket
         force: go on even if the archive is missing, or it or a folder in it has no files left
+        copied: the archive is a copy: accept new mtimes wherever size and fingerprint agree
         dry_run: count what would be scanned, renamed and removed
         progress: whether to show a bar; by default in a terminal or a notebook
     """
@@ -125,6 +127,7 @@ def rebuild(
         "anonymous": anonymous,
         "requesterPays": requester_pays,
         "force": force,
+        "copied": copied,
         "dryRun": dry_run,
     }
     answer: results.UpdateResult = Call("rebuildArchive", None, given, Bar("Indexing", "files", progress)).one(results.UpdateResult)
@@ -148,16 +151,17 @@ def reconcile(
     anonymous: bool = False,
     requester_pays: bool = False,
     force: bool = False,
+    copied: bool = False,
     dry_run: bool = False,
     progress: bool | None = None,
 ) -> results.UpdateResult:
     """Update, drop the files that have gone, and follow renames.
 
     Args:
-        archive: a folder, or s3://bucket/prefix
+        archive: a folder, s3://bucket/prefix, or with --files a web server's URL
         index: where the index is (default: .spoolhouse in the archive)
         under: look only at this folder or file of the archive
-        set: put the scanned sources that have no set in this one
+        set: put new and rewritten sources in this set
         moved: the index's archive has moved here
         base_uri: this is a second archive, whose records carry this base_uri
         encodings: write this version of a type, as in time=0
@@ -170,6 +174,7 @@ def reconcile(
         anonymous: send no credentials, for a public bucket
         requester_pays: accept the charges of a requester-pays bucket
         force: go on even if the archive is missing, or it or a folder in it has no files left
+        copied: the archive is a copy: accept new mtimes wherever size and fingerprint agree
         dry_run: count what would be scanned, renamed and removed
         progress: whether to show a bar; by default in a terminal or a notebook
     """
@@ -190,6 +195,7 @@ def reconcile(
         "anonymous": anonymous,
         "requesterPays": requester_pays,
         "force": force,
+        "copied": copied,
         "dryRun": dry_run,
     }
     answer: results.UpdateResult = Call("reconcileArchive", None, given, Bar("Indexing", "files", progress)).one(results.UpdateResult)
@@ -209,7 +215,7 @@ def scan(
     """Give the patch records of files, and write nothing.
 
     Args:
-        paths: files or folders, on a disk or on S3
+        paths: files or folders on a disk or on S3, or files on a web server
         path_pattern: take attrs from paths, as in 'arm_{arm}/{year}'
         time_zone: of files in local time, as in Europe/Amsterdam or +01:00
         layouts: describe files that do not describe themselves; may be given again
@@ -258,10 +264,10 @@ def update(
     """Index an archive's new and changed files, and never remove any.
 
     Args:
-        archive: a folder, or s3://bucket/prefix
+        archive: a folder, s3://bucket/prefix, or with --files a web server's URL
         index: where the index is (default: .spoolhouse in the archive)
         under: look only at this folder or file of the archive
-        set: put the scanned sources that have no set in this one
+        set: put new and rewritten sources in this set
         moved: the index's archive has moved here
         base_uri: this is a second archive, whose records carry this base_uri
         encodings: write this version of a type, as in time=0
@@ -326,10 +332,10 @@ def watch(
     """Update again and again, and give the counts of each pass, until the loop is left.
 
     Args:
-        archive: a folder, or s3://bucket/prefix
+        archive: a folder, s3://bucket/prefix, or with --files a web server's URL
         index: where the index is (default: .spoolhouse in the archive)
         under: look only at this folder or file of the archive
-        set: put the scanned sources that have no set in this one
+        set: put new and rewritten sources in this set
         moved: the index's archive has moved here
         base_uri: this is a second archive, whose records carry this base_uri
         encodings: write this version of a type, as in time=0

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Store } from "../store/store.js";
+import type { Store } from "../../store/store.js";
 import {
   type Archive,
   childPath,
@@ -9,9 +9,9 @@ import {
   type Page,
   ROOT,
   type Scope,
-} from "./archive.js";
-import { MARKERS } from "./format-lists.js";
-import { isInShard } from "./shard.js";
+} from "../archive.js";
+import { MARKERS } from "../format-lists.js";
+import { isInShard } from "../shard.js";
 
 const PAGE_FILES = 1000;
 

@@ -1,11 +1,14 @@
-import { messageOf, SpoolhouseError } from "../errors.js";
-import { FileRefused } from "../sources/file-bytes.js";
-import { SourceReader } from "../sources/source-reader.js";
-import { type AccessOptions, isHttpUrl } from "../store/store.js";
-import { CHANGED, type RangeReply, type RangeRequest } from "./remote-file.js";
+import { messageOf, SpoolhouseError } from "../../errors.js";
+import { FileRefused } from "../../sources/file-bytes.js";
+import { SourceReader } from "../../sources/source-reader.js";
+import { type AccessOptions, isHttpUrl } from "../../store/store.js";
+import { CHANGED, type RangeReply, type RangeRequest } from "../remote-file.js";
 
 /** This many failures in a row, none of them about its file, mean that the server is down. */
 const OUTAGE_FAILURES = 16;
+
+/** A web server is usually someone else's, and small. */
+export const WEB_REQUESTS_AT_ONCE = 4;
 
 /** Fetches the ranges that a scan asks for. */
 export class RemoteRanges {

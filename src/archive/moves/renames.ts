@@ -1,23 +1,25 @@
 /** Writes renamed sources again under their new paths, without opening their files. */
 
-import { correctionsInForce } from "../catalog/features/corrections.js";
-import { savedPattern } from "../catalog/saved-patterns.js";
-import type { Snapshot } from "../catalog/snapshot.js";
-import { checkBytes } from "../compaction/verify/checksums.js";
-import { withOwnValues } from "../encode/own-values.js";
-import { overlapping, pathRanges } from "../encode/paths.js";
-import { storedRecords } from "../encode/records/records-from-rows.js";
-import { type RowBatch, type TextVector, valueAt } from "../encode/records/rows.js";
-import type { PartEntry } from "../encode/summary.js";
-import { allOf, type Predicate } from "../engine/predicate.js";
-import { sortedBatches } from "../engine/sorted.js";
-import type { StoredRecord } from "../model/record.js";
-import { pathAttrsFor } from "../scan/path-attrs.js";
-import { oncePerTopic, type ScanWarning } from "../scan/warnings.js";
-import { applyAfresh, rowsCorrectedBy } from "../write/corrections/apply.js";
-import { type Comparison, rowsOfArchive } from "./comparison.js";
-import type { Job } from "./job.js";
-import { withPathAttrs } from "./row-attrs.js";
+import { correctionsInForce } from "../../catalog/features/corrections.js";
+import { savedPattern } from "../../catalog/saved-patterns.js";
+import type { Snapshot } from "../../catalog/snapshot.js";
+import { checkBytes } from "../../compaction/verify/checksums.js";
+import { withOwnValues } from "../../encode/own-values.js";
+import { overlapping, pathRanges } from "../../encode/paths.js";
+import { storedRecords } from "../../encode/records/records-from-rows.js";
+import { type RowBatch, type TextVector, textVector, valueAt } from "../../encode/records/rows.js";
+import type { PartEntry } from "../../encode/summary.js";
+import { allOf, type Predicate } from "../../engine/predicate.js";
+import { sortedBatches } from "../../engine/sorted.js";
+import type { StoredRecord } from "../../model/record.js";
+import { pathAttrsFor } from "../../scan/path-attrs.js";
+import { oncePerTopic, type ScanWarning } from "../../scan/warnings.js";
+import { applyAfresh, rowsCorrectedBy } from "../../write/corrections/apply.js";
+import { rowsOfArchive } from "../archive-rows.js";
+import type { Comparison } from "../comparison.js";
+import type { Job } from "../job.js";
+import { withPathAttrs } from "../row-attrs.js";
+import { keptAfterMove } from "./kept-corrections.js";
 
 /**
  * A rule that selects by path stops applying to a file that has been moved. Warns of that, since it
@@ -54,6 +56,7 @@ export async function* renamedRecords(
   };
   const where = allOf([rowsOfArchive(baseUri), isFollowed]);
   const warn = oncePerTopic(options);
+  const kept = keptAfterMove(snapshot);
   const checked = new Set<PartEntry>();
   for await (const before of sortedBatches(store, snapshot, { where })) {
     const own = withOwnValues(before);
@@ -71,6 +74,14 @@ export async function* renamedRecords(
     const moved = { ...old, dictionary: old.dictionary.map((path) => paths.get(path)!) };
     const batch = { ...own, columns: new Map(own.columns).set("source_path", moved) };
     if (own !== before) {
+      const corrected = storedRecords(before);
+      const lists = storedRecords(own).map((record, row) =>
+        kept({ ...record, correction_ids: corrected[row]!.correction_ids }),
+      );
+      batch.columns.set(
+        "kept_corrections",
+        textVector(batch.rows, (row) => (lists[row] ? JSON.stringify(lists[row]) : null)),
+      );
       const pathAttrs = pathAttrsFor(await savedPattern(store, snapshot, baseUri));
       const renamed = withPathAttrs(batch, pathAttrs).batch;
       for await (const warning of lostCorrections(snapshot, { before, renamed })) warn(warning);
