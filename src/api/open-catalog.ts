@@ -9,16 +9,12 @@ async function refreshScript(catalog: Catalog): Promise<void> {
   await (await import("../sql/kept-script.js")).keepScript(catalog);
 }
 
-/**
- * The script needs writing only once, unless an upgrade gives the index an id, or the index is made
- * again.
- */
+/** The script needs writing only once, unless the index is made again. */
 async function afterCommit(catalog: Catalog, { operation }: Commit): Promise<void> {
   // On a full disk, vacuum may have deleted the script to make room. It writes the script again
   // itself.
   if (operation === "vacuum") return;
-  const isNew = operation === "create" || operation === "upgrade";
-  if (isNew || !hasCurrentScript.has(catalog)) await refreshScript(catalog);
+  if (operation === "create" || !hasCurrentScript.has(catalog)) await refreshScript(catalog);
 }
 
 /** Opens a catalog whose commits keep the index's `init.sql`, of which the log knows nothing. */
@@ -31,8 +27,8 @@ export const openingWith =
     openCatalog(location, { ...options, anonymous, requesterPays });
 
 /**
- * Refreshes the script on opening. Users run `update` after moving an index, and it may then have
- * nothing to commit.
+ * Refreshes the script on opening, so that an `update` with nothing to commit also replaces an
+ * outdated one.
  */
 export const openingForUpdate =
   (access?: AccessOptions): OpenCatalog =>

@@ -59,4 +59,7 @@ export function partCreatedNs(key: string): Nanoseconds | undefined {
 
 export const probeKey = (id: string) => `tmp/${id}.probe`;
 
-export const PROBE_KEY = /^tmp\/[\da-f]{32}\.probe$/;
+export const fenceKey = (id: string) => `tmp/${id}/fence.probe`;
+
+/** A probe or a fence. */
+export const PROBE_KEY = /^tmp\/[\da-f]{32}(\/fence)?\.probe$/;

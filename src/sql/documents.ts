@@ -14,8 +14,6 @@ import { existingSummariesSql, FIND_EXISTING, listedOrNot } from "./unlisted.js"
 export interface Home {
   /** Absent in a portable script, which must be told. */
   location?: string | undefined;
-  /** The id of the first commit. It tells this index from another that has taken its place. */
-  id?: string | undefined;
 }
 
 /** The place itself, or else the index folder in it. */
@@ -24,8 +22,7 @@ const firstPlace = (how: "listed" | "found"): string =>
     FROM spoolhouse_${how}_at(getvariable('spoolhouse_place') || '/${INDEX_FOLDER}'))`;
 
 /** Sets `spoolhouse_location`. */
-export function locate({ location, id }: Home): string[] {
-  const isAnotherIndex = `getvariable('spoolhouse_index') IS NULL AND id <> ${sqlText(id ?? "")}`;
+export function locate({ location }: Home): string[] {
   const home = location === undefined ? "NULL" : sqlText(location);
   const advice = "Name its place first, with SET VARIABLE spoolhouse_index = ''...'';";
   return [
@@ -65,15 +62,8 @@ SELECT place AS location, filename FROM spoolhouse_existing([spoolhouse_first_co
 
     `SET VARIABLE spoolhouse_found = ${listedOrNot(firstPlace("listed"), firstPlace("found"))}`,
 
-    `SET VARIABLE spoolhouse_found = coalesce(getvariable('spoolhouse_found'),
+    `SET VARIABLE spoolhouse_location = coalesce(getvariable('spoolhouse_found'),
   error(getvariable('spoolhouse_place') || ' is not a Spoolhouse index, and holds none. ${advice}'))`,
-
-    `SET VARIABLE spoolhouse_location = (
-  SELECT if(${id === undefined ? "false" : isAnotherIndex},
-    error(location || ' now holds another index than the one that this script was kept in. ${advice}'), location)
-  FROM (
-    SELECT getvariable('spoolhouse_found') AS location, try(content ->> 'id') AS id
-    FROM read_text(spoolhouse_first_commit(getvariable('spoolhouse_found')))))`,
   ];
 }
 

@@ -1,4 +1,6 @@
 import type { Catalog } from "../catalog/catalog.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { boundsOf, schemaOf } from "../encode/schema.js";
 import { invalidInput } from "../errors.js";
 import { isHttpUrl } from "../store/store.js";
 import { quoted } from "../wording.js";
@@ -10,6 +12,17 @@ export interface InitOptions extends SqlOptions {
   dialect?: "duckdb" | "spark" | undefined;
   /** Name no place, so that the script gives no path away. `spoolhouse_index` must then be set. */
   portable?: boolean | undefined;
+}
+
+const LOCAL_PATH = /^([/\\]|[a-z]:[/\\]|file:)/i;
+
+/** A path on this machine that the log shows the index to hold. */
+function localPathIn({ archiveRoot, parts }: Snapshot): string | undefined {
+  const named = parts.flatMap((part) => {
+    const column = schemaOf(part).get("base_uri");
+    return [...((column && boundsOf(part, column)) ?? []), ...part.paths.flat()] as string[];
+  });
+  return [archiveRoot ?? "", ...named].find((path) => LOCAL_PATH.test(path));
 }
 
 /** DuckDB's script follows the log unless `asOf` is given. Spark's is always for one snapshot. */
@@ -26,6 +39,13 @@ export async function initScript(catalog: Catalog, options: InitOptions = {}): P
   if (dialect === "spark") return sparkScript(location, snapshot, { includeInvalid, uncorrected });
   if (dialect !== "duckdb") {
     throw invalidInput(`There is no dialect ${quoted(dialect)}. Use duckdb or spark.`);
+  }
+  const localPath = portable && localPathIn(snapshot);
+  if (localPath) {
+    throw invalidInput(
+      `Publishing this index would give away the local path ${quoted(localPath)}. Make one to publish ` +
+        "with `spoolhouse update ARCHIVE --index public --base-uri URL`.",
+    );
   }
   const version = asOf === undefined ? undefined : snapshot.version;
   return duckdbScript(portable ? {} : { location }, { version, includeInvalid, uncorrected });

@@ -1,17 +1,15 @@
 import type { Catalog } from "../catalog/catalog.js";
 import { SCRIPT_KEY } from "../catalog/layout.js";
-import { readRecord } from "../catalog/log/log.js";
 import { retryWrite } from "../catalog/log/upload.js";
 import { messageOf } from "../errors.js";
-import { duckdbScript, isPortable } from "./script.js";
+import { duckdbScript } from "./script.js";
 
-/** Writes the index's `init.sql` if it is missing, outdated, or names another place. */
-export async function keepScript({ store, log, runtime, lastSeen }: Catalog): Promise<void> {
+/** Writes the index's `init.sql` if it is missing or outdated. */
+export async function keepScript({ store, runtime }: Catalog): Promise<void> {
   try {
     const kept = Buffer.from((await store.get(SCRIPT_KEY)) ?? []).toString();
-    const id = lastSeen.format.indexId ?? (await readRecord(log, 0)).id;
-    // A publisher chose the portable one so that it would give no path away.
-    const script = duckdbScript(isPortable(kept) ? {} : { location: store.location, id });
+    // It names no place, so that a copy of the index neither reads the original nor gives its path away.
+    const script = duckdbScript({});
     if (script === kept) return;
     await retryWrite(runtime, () => store.replace(SCRIPT_KEY, Buffer.from(script)));
   } catch (cause) {

@@ -28,8 +28,6 @@ const PORTABLE = "-- It is portable: it names no place, so spoolhouse_index must
 const PLACED =
   "-- Without spoolhouse_index it reads the place where it was made, even if it is a copy.";
 
-export const isPortable = (script: string) => script.includes(`\n${PORTABLE}\n`);
-
 /**
  * A shell carries on after an error. Drop the old definitions first, so that it cannot use those of
  * an earlier script.

@@ -2,10 +2,20 @@ import { randomBytes } from "node:crypto";
 import { link, mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, SpoolhouseError } from "../errors.js";
-import { checkSize, type Store, type StoredObject, StoreFull, WriteRefused } from "./store.js";
+import {
+  checkSize,
+  type Fenced,
+  fenceGone,
+  type Store,
+  type StoredObject,
+  StoreFull,
+  WriteRefused,
+} from "./store.js";
 
 /** What a crash in the middle of a write leaves behind. */
-export const TEMPORARY_KEY = /^tmp\/[\da-f]{32}\.tmp$/;
+export const TEMPORARY_KEY = /^tmp\/([\da-f]{32}\/)?[\da-f]{32}\.tmp$/;
+
+const temporaryName = () => `${randomBytes(16).toString("hex")}.tmp`;
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
 const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EMLINK", "EXDEV"];
@@ -44,8 +54,12 @@ export class FolderStore implements Store {
   }
 
   /** `rename` would overwrite, and `O_EXCL` would show a half-written file; `link` does neither. */
-  create(key: string, bytes: Uint8Array): Promise<boolean> {
-    return this.#write(key, bytes, (temporary, path) => this.#link(temporary, path));
+  create(key: string, bytes: Uint8Array, { fence }: Fenced = {}): Promise<boolean> {
+    return this.#write(key, bytes, (temporary, path) =>
+      fence === undefined
+        ? this.#link(temporary, path)
+        : this.#through(fence, temporary, (inside) => this.#link(inside, path)),
+    );
   }
 
   replace(key: string, bytes: Uint8Array): Promise<void> {
@@ -63,10 +77,15 @@ export class FolderStore implements Store {
     }
   }
 
-  async delete(keys: readonly string[]): Promise<void> {
+  async delete(keys: readonly string[], { fence }: Fenced = {}): Promise<void> {
     for (const key of keys) {
       const path = join(this.location, key);
-      await rm(path, { force: true }).catch((error) => {
+      const deleting =
+        fence === undefined
+          ? rm(path, { force: true })
+          : this.#through(fence, path, async () => {});
+      await deleting.catch((error) => {
+        if (hasCode(error, ABSENT)) return;
         throw unavailable("delete", path, error);
       });
     }
@@ -79,13 +98,29 @@ export class FolderStore implements Store {
 
   close(): void {}
 
+  /**
+   * Moves a file into the fence's folder, uses it there, and deletes it. The move and the use each
+   * fail, in one step, if that folder has gone.
+   */
+  async #through<T>(fence: string, path: string, use: (inside: string) => Promise<T>): Promise<T> {
+    const inside = join(this.location, dirname(fence), temporaryName());
+    try {
+      await rename(path, inside);
+      return await use(inside);
+    } catch (error) {
+      throw (await this.has(fence)) ? error : fenceGone(this.location);
+    } finally {
+      await rm(inside, { force: true }).catch(() => {});
+    }
+  }
+
   async #write<T>(
     key: string,
     bytes: Uint8Array,
     moveIntoPlace: (temporary: string, path: string) => Promise<T>,
   ): Promise<T> {
     const path = join(this.location, key);
-    const temporary = join(this.location, "tmp", `${randomBytes(16).toString("hex")}.tmp`);
+    const temporary = join(this.location, "tmp", temporaryName());
     try {
       try {
         await mkdir(dirname(temporary), { recursive: true });

@@ -3,6 +3,7 @@ import type { IncomingMessage } from "node:http";
 import {
   DeleteObjectCommand,
   GetObjectCommand,
+  HeadObjectCommand,
   ListObjectsV2Command,
   type ListObjectsV2Output,
   NoSuchKey,
@@ -15,6 +16,8 @@ import { IDLE_TIMEOUT_MS, type Request, rangeHeader, readRange, readWhole } from
 import { httpStatus, isFinal, parseS3Url, S3Bucket } from "./s3-client.js";
 import {
   type AccessOptions,
+  type Fenced,
+  fenceGone,
   ListingRefused,
   type Store,
   type StoredObject,
@@ -87,7 +90,8 @@ export class S3Store implements Store {
     return found ?? false;
   }
 
-  async create(key: string, bytes: Uint8Array): Promise<boolean> {
+  async create(key: string, bytes: Uint8Array, { fence }: Fenced = {}): Promise<boolean> {
+    await this.#checkFence(fence);
     try {
       await this.#put(key, bytes, "*");
       return true;
@@ -135,16 +139,49 @@ export class S3Store implements Store {
   }
 
   /** One request a key: `DeleteObjects` needs a checksum, and stores disagree on which. */
-  async delete(keys: readonly string[]): Promise<void> {
-    const deleteOne = (key: string) =>
-      this.#send("delete", key, (abortSignal) =>
-        this.#bucket.client.send(new DeleteObjectCommand(this.#object(key)), { abortSignal }),
-      );
-    await pMap(keys, deleteOne, { concurrency: 32 });
+  async delete(keys: readonly string[], { fence }: Fenced = {}): Promise<void> {
+    const options = { concurrency: 32 };
+    if (fence === undefined) return void (await pMap(keys, (key) => this.#deleteOne(key), options));
+    // The fence is still there afterwards, so these tags are of this index's objects.
+    const tags = await pMap(keys, (key) => this.#tagOf(key), options);
+    await this.#checkFence(fence);
+    await pMap(keys, (key, at) => (tags[at] ? this.#deleteOne(key, tags[at]) : undefined), options);
   }
 
   close(): void {
     this.#bucket.close();
+  }
+
+  async #checkFence(fence: string | undefined): Promise<void> {
+    if (fence !== undefined && !(await this.has(fence))) throw fenceGone(this.location);
+  }
+
+  #tagOf(key: string): Promise<string | undefined> {
+    return this.#send("read", key, async (abortSignal) => {
+      try {
+        return (
+          await this.#bucket.client.send(new HeadObjectCommand(this.#object(key)), { abortSignal })
+        ).ETag;
+      } catch (error) {
+        if (httpStatus(error) === 404) return undefined;
+        throw error;
+      }
+    });
+  }
+
+  /** With a tag, it leaves another object that has taken the key. */
+  async #deleteOne(key: string, tag?: string): Promise<void> {
+    try {
+      const command = new DeleteObjectCommand({ ...this.#object(key), IfMatch: tag });
+      await this.#send("delete", key, (abortSignal) =>
+        this.#bucket.client.send(command, { abortSignal }),
+      );
+    } catch (error) {
+      const status = tag && httpStatus((error as Error).cause ?? error);
+      // Some stores have no conditional deletes, and say so.
+      if (status === 501) return this.#deleteOne(key);
+      if (status !== 404 && status !== 412) throw error;
+    }
   }
 
   #object(key: string) {

@@ -38,7 +38,7 @@ export interface Store {
    * our own. If this throws, the object may still land, even later, unless the error is a
    * `WriteRefused`.
    */
-  create(key: string, bytes: Uint8Array): Promise<boolean>;
+  create(key: string, bytes: Uint8Array, options?: Fenced): Promise<boolean>;
   /** Writes the whole object over any other, in one step. Nothing that the log names is replaced. */
   replace(key: string, bytes: Uint8Array): Promise<void>;
   /**
@@ -47,12 +47,24 @@ export interface Store {
    */
   list(prefix: string, options?: { after?: string; limit?: number }): AsyncIterable<StoredObject>;
   /** Keys that do not exist are ignored. */
-  delete(keys: readonly string[]): Promise<void>;
+  delete(keys: readonly string[], options?: Fenced): Promise<void>;
   close(): void;
+}
+
+/** Keeps a change out of another index that has taken this one's place. See "Fences" in spec/log.md. */
+export interface Fenced {
+  /** The key of an object, alone in its folder. The change is made only while that is there. */
+  fence?: string | undefined;
 }
 
 /** A write that certainly did not land, and that trying again would not help. */
 export class WriteRefused extends SpoolhouseError {}
+
+export const fenceGone = (location: string) =>
+  new WriteRefused(
+    "conflict",
+    `The index at ${location} was deleted or replaced while this ran. Try again.`,
+  );
 
 /** The disk, or the quota, has no room. */
 export class StoreFull extends WriteRefused {}

@@ -120,9 +120,11 @@ test("the command upgrades, and leaves a script that reads the new format", asyn
   expect(await run()).toBe("The index is in format 2 already.\n");
   const script = Buffer.from((await store.get(SCRIPT_KEY))!).toString();
   const sql = "SELECT index_version, (SELECT count(*) FROM patches) AS patches FROM meta_data";
-  expect(await (await plainDuckdb()).rows(script + sql)).toEqual([
-    { index_version: 2, patches: 1n },
-  ]);
+  expect(
+    await (await plainDuckdb()).rows(
+      `SET VARIABLE spoolhouse_index = '${store.location}';${script}${sql}`,
+    ),
+  ).toEqual([{ index_version: 2, patches: 1n }]);
 });
 
 describe("features", () => {

@@ -7,11 +7,12 @@ import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { verify } from "../../src/compaction/verify/verify.js";
 import { listCommits } from "../../src/read/listings/commits.js";
 import { duckdbScript } from "../../src/sql/script.js";
+import { openStore } from "../../src/store/open.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { createTag, deleteTag } from "../../src/write/tags.js";
 import { plainDuckdb } from "../sql/session.js";
 import { scratchFolder } from "../support/scratch.js";
-import { scratchLocation } from "../support/stores.js";
+import { onS3, scratchLocation } from "../support/stores.js";
 import { webServer } from "../support/web-server.js";
 import { padTo } from "./long-log.js";
 import { append, failure, pad, rowsAt } from "./patches.js";
@@ -167,6 +168,38 @@ describe("with segments of four commits", () => {
     await deleteTag(catalog, "paper");
     await vacuum(catalog, { keepNs: 0n });
     expect(await keysOf(catalog.store, "packs/")).toEqual([]);
+  });
+
+  test("a vacuum that stalls at any change of the log leaves an index made anew alone", async () => {
+    const changesLog = /^(log|history|packs|checkpoints)\//;
+    let stalls = 0;
+    for (let stallAt = 0; stallAt === stalls; stallAt++) {
+      const location = scratchLocation();
+      const { catalog } = await open(location);
+      await pad(catalog, 8);
+      let [changes, remade] = [0, [] as string[]];
+      const plain = await openStore(location);
+      for (const name of ["create", "delete"] as const) {
+        const real = catalog.store[name];
+        catalog.store[name] = async (keys, ...rest) => {
+          const isCommit = name === "create" && keys.startsWith("log/");
+          if (!isCommit && changesLog.test(String(keys)) && changes++ === stallAt) {
+            stalls++;
+            if (onS3) await plain.delete(await keysOf(plain));
+            else rmSync(location, { recursive: true });
+            await pad((await open(location)).catalog, 12);
+            remade = await keysOf(plain);
+          }
+          return real(keys, ...rest);
+        };
+      }
+      const outcome = await vacuum(catalog).catch((error) => error.code);
+      if (remade.length === 0) continue;
+      expect(outcome).toBe("conflict");
+      expect(await keysOf(plain)).toEqual(remade);
+    }
+    // The pack, the history, the checkpoint of the trim, and the deletion.
+    expect(stalls).toBe(4);
   });
 
   test("a damaged commit stops it, before any is deleted", async () => {

@@ -27,9 +27,9 @@ export async function watch(location: string, runtime: Partial<Runtime> = {}) {
       return real.has(key);
     },
     replace: (key, bytes) => real.replace(key, bytes),
-    create(key, bytes) {
+    create(key, bytes, options) {
       requests.push(`PUT ${key}`);
-      const write = () => real.create(key, bytes);
+      const write = () => real.create(key, bytes, options);
       return (key.startsWith("log/") && interceptions.shift()?.(write)) || write();
     },
     async *list(prefix, options) {
@@ -40,9 +40,9 @@ export async function watch(location: string, runtime: Partial<Runtime> = {}) {
         yield object;
       }
     },
-    delete(keys) {
+    delete(keys, options) {
       requests.push(...keys.map((key) => `DELETE ${key}`));
-      return real.delete(keys);
+      return real.delete(keys, options);
     },
   };
   const catalog = await Catalog.open(store, {

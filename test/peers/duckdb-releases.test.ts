@@ -46,7 +46,7 @@ test.each(["oldest", "newest"])("the %s DuckDB has the views of the sql command"
 
   const catalog = await eventfulIndex();
   for (const i of range(35)) await createSet(catalog, { name: `s${i}` });
-  const kept = readFileSync(join(catalog.store.location, "init.sql"), "utf8");
+  const kept = `SET VARIABLE spoolhouse_index = '${catalog.store.location}';\n${readFileSync(join(catalog.store.location, "init.sql"), "utf8")}`;
   const expected = await sqlRows(catalog, ROWS);
   expect(await shell(kept)).toEqual(expected);
   expect(await python(kept)).toEqual(expected);

@@ -34,7 +34,7 @@ const TOOLS = {
 };
 
 const keptScript = async ({ store }: Catalog) =>
-  Buffer.from((await store.get(SCRIPT_KEY))!).toString();
+  `SET VARIABLE spoolhouse_index = '${store.location}';\n${Buffer.from((await store.get(SCRIPT_KEY))!)}`;
 
 const COUNT = "SELECT count(*) AS n FROM patches";
 

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
@@ -17,18 +17,20 @@ async function append(location: string, i: number) {
   await index.append([patch(i)]);
 }
 
+const toldScript = (index: string) =>
+  `SET VARIABLE spoolhouse_index = '${index}';${scriptIn(index)}`;
+
 test.each([1, 2])(
   "a write to format %i refreshes an old script, and a read does not",
   async (formatVersion) => {
     const index = scratchFolder();
-    const { lastSeen, store } = await Catalog.open(index, { create: true });
+    const { store } = await Catalog.open(index, { create: true });
     if (formatVersion === 1) await toFormat1(store);
     writeFileSync(join(index, "init.sql"), "-- old");
     await (await openIndex(index)).select().count();
     expect(scriptIn(index)).toBe("-- old");
     await append(index, 0);
-    expect(scriptIn(index)).toContain(lastSeen.id);
-    expect(await countBy(scriptIn(index))).toBe(1n);
+    expect(await countBy(toldScript(index))).toBe(1n);
 
     const { ino } = statSync(join(index, "init.sql"));
     await append(index, 1);
@@ -36,30 +38,41 @@ test.each([1, 2])(
   },
 );
 
-test("a write to a copy points its script at the copy", async () => {
+test("a copy holds no path of the original, and its script never reads that", async () => {
   const [original, copy] = [scratchFolder(), scratchFolder()];
   await append(original, 0);
   cpSync(original, copy, { recursive: true });
-  await append(copy, 1);
-  expect([await countBy(scriptIn(original)), await countBy(scriptIn(copy))]).toEqual([1n, 2n]);
+  await append(original, 1);
+  const files = readdirSync(copy, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  expect(files.length).toBeGreaterThan(3);
+  for (const { path, name } of files)
+    expect(readFileSync(join(path, name), "latin1")).not.toContain(original);
+  await expect(countBy(scriptIn(copy))).rejects.toThrow("SET VARIABLE spoolhouse_index");
+  expect(await countBy(toldScript(copy))).toBe(1n);
 });
 
-test("an update with nothing to commit mends the script of an archive that was moved", async () => {
-  const [old, moved] = [scratchFolder(), join(scratchFolder(), "moved")];
-  await updateArchive(old);
-  renameSync(old, moved);
-  expect(await updateArchive(moved)).toMatchObject({ version: 0 });
-  expect(await countBy(scriptIn(join(moved, ".spoolhouse")))).toBe(0n);
+test("an update with nothing to commit replaces a script that names its place", async () => {
+  const archive = scratchFolder();
+  const index = join(archive, ".spoolhouse");
+  await updateArchive(archive);
+  writeFileSync(join(index, "init.sql"), await (await openIndex(archive)).initScript());
+  expect(await updateArchive(archive)).toMatchObject({ version: 0 });
+  expect(scriptIn(index)).not.toContain(archive);
 });
 
-test("a portable script stays portable when it is refreshed, and must be told the place", async () => {
-  const location = scratchFolder();
-  await append(location, 0);
-  const portable = await (await openIndex(location)).initScript({ portable: true });
-  expect(portable).not.toContain(location);
-  writeFileSync(join(location, "init.sql"), `${portable}-- outdated`);
-  await append(location, 1);
-  expect(scriptIn(location)).toBe(portable);
-  await expect(countBy(portable)).rejects.toThrow("SET VARIABLE spoolhouse_index");
-  expect(await countBy(`SET VARIABLE spoolhouse_index = '${location}';${portable}`)).toBe(2n);
+test("no script for publishing is given for an index that holds a local path", async () => {
+  const [archive, index] = [scratchFolder(), scratchFolder()];
+  await updateArchive(archive, { index });
+  await expect((await openIndex(index)).initScript({ portable: true })).rejects.toThrow(
+    /local path.*--base-uri/,
+  );
+  for (const fields of [{ source_path: "/data/a.h5" }, { base_uri: "/data" }]) {
+    await using appended = await openIndex(scratchFolder(), { create: true });
+    await appended.append([patch(0)]);
+    expect(await appended.initScript({ portable: true })).not.toContain(appended.location);
+    await appended.append([patch(1, fields)]);
+    await expect(appended.initScript({ portable: true })).rejects.toThrow('"/data');
+  }
 });

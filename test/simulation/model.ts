@@ -51,6 +51,8 @@ export interface Call {
   version: number;
   /** A scan is past its drops and renames. */
   isScanning?: boolean;
+  /** The sources that, at `version`, had their rows in the part that a repair drops. */
+  lost?: string[];
 }
 
 export const retains = (model: Model, version: number) =>
@@ -82,6 +84,7 @@ export function verdict(model: Model, { operation, version }: Call) {
         ? "commit"
         : "refuse";
     case "update":
+    case "rebuild":
     case "reconcile":
       return operation.set && !isValid(operation.set) ? "refuse" : "either";
     case "set-zone":
@@ -128,7 +131,7 @@ export function verdict(model: Model, { operation, version }: Call) {
 /** The model after the call commits. `models` are those of every version so far. */
 export function apply(
   models: Model[],
-  { operation, mark, version }: Call,
+  { operation, mark, version, lost }: Call,
   step: Step,
   committedPaths: string[],
 ): Model {
@@ -151,10 +154,17 @@ export function apply(
       }
       if (operation.key) model.keys.push(operation.key);
       break;
+    case "repair":
+      for (const path of lost!) {
+        if (model.sources[path]?.batch === models[version]!.sources[path]!.batch)
+          delete model.sources[path];
+      }
+      break;
     case "remove":
       for (const path of operation.paths) delete model.sources[path];
       break;
     case "update":
+    case "rebuild":
     case "reconcile": {
       const { written, dropped } = effectOf(models[version]!, model, operation, step, mark);
       for (const path of dropped) delete model.sources[path];

@@ -292,6 +292,13 @@ export const MUTATIONS: Mutation[] = [
     test: "test/compaction/remove.test.ts",
   },
   {
+    rule: "Vacuum changes the log only behind its fence",
+    edits: [
+      ["src/compaction/vacuum/fence.ts", "store.delete(keys, { fence })", "store.delete(keys)"],
+    ],
+    test: "test/catalog/trim.test.ts",
+  },
+  {
     rule: "An unknown writer feature stops a write",
     edits: [[CATALOG, "this.#checkWritable(snapshot);", ""]],
     test: "test/catalog/format.test.ts",

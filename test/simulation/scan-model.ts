@@ -2,7 +2,7 @@
 import type { Model, Source } from "./model.js";
 import type { Scan } from "./schedule.js";
 
-/** `reconcile` first drops and renames. Both commands then write what they scanned. */
+/** `reconcile` first drops and renames. Every scan then writes what it scanned, and `rebuild` drops in that commit. */
 export type Step = "drop" | "scan";
 
 interface Effect {
@@ -18,9 +18,9 @@ export const isFrozen = (model: Model, source: Source) =>
   Boolean(source.isObservation) || isInvalid(model, setOf(source));
 
 /** The old path of each new file that has the stamp of one source only, which has gone. */
-function renamesIn(compared: Model, { kind, files }: Scan): Map<string, string> {
+function renamesIn(compared: Model, { kind, files, shard }: Scan): Map<string, string> {
   const looksForGone =
-    kind === "reconcile" || Object.values(compared.sets).some((set) => !set.valid);
+    kind !== "update" || (!shard && Object.values(compared.sets).some((set) => !set.valid));
   const renames = new Map<string, string>();
   for (const [path, stamp] of looksForGone ? Object.entries(files) : []) {
     const alike = Object.keys(compared.sources).filter(
@@ -41,12 +41,13 @@ function planned(compared: Model, scan: Scan, step: Step, mark: string): Effect 
     const old = sources[renames.get(path) ?? path];
     if (old && isFrozen(compared, old)) continue;
     const isFollowed = scan.kind === "reconcile" && renames.has(path);
-    if (isFollowed !== (step === "drop") || sources[path]?.stamp === stamp) continue;
+    if (isFollowed !== (step === "drop")) continue;
+    if (scan.kind !== "rebuild" && sources[path]?.stamp === stamp) continue;
     written[path] = isFollowed
       ? { ...old!, batch: mark }
       : { mark, batch: mark, patches: 1, stamp, set: setOf(old) ?? scan.set };
   }
-  const drops = scan.kind === "reconcile" && step === "drop";
+  const drops = scan.kind === (step === "drop" ? "reconcile" : "rebuild");
   return {
     written,
     dropped: drops ? Object.keys(sources).filter((path) => !(path in scan.files)) : [],

@@ -43,14 +43,15 @@ function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
       for await (const page of pages) yield page.map((source) => [source, outcome]);
     },
   } as ScanPool;
-  const options = { set: scan.set };
+  const options = { set: scan.set, shard: scan.shard };
   return {
     operation: scan.kind,
     options,
     archive,
     pool,
     catalog,
-    scope: {},
+    scope: { shard: scan.shard },
+    layouts: [],
     under: undefined,
     baseUri: undefined,
   };

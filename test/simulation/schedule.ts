@@ -1,25 +1,33 @@
 import fc from "fast-check";
 import type { Intervals } from "../../src/catalog/log/log.js";
+import { isInShard, type Shard } from "../../src/scan/shard.js";
 import type { SimulatedRule } from "./correction-model.js";
 
 export const HOUR_NS = 3_600_000_000_000n;
 
 /** `files` is the archive as this scan lists it: for each path, a stamp that stands for size and mtime. */
 export interface Scan {
-  kind: "update" | "reconcile";
+  kind: "update" | "reconcile" | "rebuild";
+  shard?: Shard | undefined;
   files: Record<string, number>;
   set?: string;
 }
 
+export interface Append {
+  kind: "append";
+  paths: string[];
+  patches: number;
+  key?: string;
+  set?: string;
+  observes: boolean;
+}
+
 export type Operation =
-  | {
-      kind: "append";
-      paths: string[];
-      patches: number;
-      key?: string;
-      set?: string;
-      observes: boolean;
-    }
+  | Append
+  /** They wait for one catalog at the same time, and so may share a commit. */
+  | { kind: "append-together"; appends: Append[] }
+  /** Drops a live part as if it were damaged. `part` picks which. */
+  | { kind: "repair"; part: number }
   | Scan
   | { kind: "set-pattern"; pattern: string }
   | { kind: "set-zone"; zone: string }
@@ -75,19 +83,41 @@ const files = fc
 const scanOf = (name: Scan["kind"]) =>
   fc.record({ kind: kind(name), files, set: sometimes(fc.constantFrom(...FIRST_SETS)) });
 
+const append = fc
+  .record({
+    kind: kind("append"),
+    paths,
+    patches: fc.integer({ min: 1, max: 2 }),
+    key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
+    set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
+    observes: fc.constantFrom(false, false, false, true),
+  })
+  // A withdrawn patch that is left out keeps its set. The model gives a source at most one.
+  .map((append) => (append.set ? { ...append, patches: 2 } : append));
+
+/** Some updates are one of two jobs that share the archive, and list only their own files. */
+const update = fc
+  .tuple(scanOf("update"), fc.constantFrom(undefined, undefined, 0, 1))
+  .map(([scan, index]): Scan => {
+    const shard = index === undefined ? undefined : { index, count: 2 };
+    const own = Object.entries(scan.files).filter(([path]) => isInShard(path, shard));
+    return { ...scan, shard, files: Object.fromEntries(own) };
+  });
+
 const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
-  append: fc
-    .record({
-      kind: kind("append"),
-      paths,
-      patches: fc.integer({ min: 1, max: 2 }),
-      key: sometimes(fc.constantFrom("monday", "tuesday", "friday")),
-      set: fc.oneof(fc.constant(undefined), sometimes(anySet)),
-      observes: fc.constantFrom(false, false, false, true),
-    })
-    // A withdrawn patch that is left out keeps its set. The model gives a source at most one.
-    .map((append) => (append.set ? { ...append, patches: 2 } : append)),
-  update: scanOf("update"),
+  append,
+  "append-together": fc
+    .tuple(
+      fc.array(append, { minLength: 2, maxLength: 3 }),
+      fc.shuffledSubarray(PATHS, { minLength: 3 }),
+    )
+    .map(([appends, own]) => ({
+      kind: "append-together",
+      appends: appends.map((each, i) => ({ ...each, paths: [own[i]!] })),
+    })),
+  repair: fc.record({ kind: kind("repair"), part: fc.nat(5) }),
+  rebuild: scanOf("rebuild"),
+  update,
   reconcile: scanOf("reconcile"),
   "set-pattern": fc.record({
     kind: kind("set-pattern"),
@@ -135,6 +165,7 @@ const EVERYTHING: Mix = {
   remove: 2,
   update: 2,
   reconcile: 2,
+  rebuild: 1,
   "set-pattern": 1,
   "set-zone": 1,
   "add-to-set": 1,
@@ -154,7 +185,14 @@ const EVERYTHING: Mix = {
 /** Among everything, two rare operations seldom meet. These mixes make them race. */
 const SETS: Mix = { append: 3, "create-set": 3, "invalidate-set": 2 };
 const TAGS: Mix = { append: 4, compact: 2, vacuum: 3, "create-tag": 3, "delete-tag": 1 };
-const SCANS: Mix = { append: 3, update: 3, reconcile: 3, "invalidate-set": 1, compact: 1 };
+const SCANS: Mix = {
+  append: 3,
+  update: 4,
+  reconcile: 3,
+  rebuild: 3,
+  "invalidate-set": 1,
+  compact: 1,
+};
 const PATTERNS: Mix = { update: 4, "set-pattern": 3, "set-zone": 1, upgrade: 1, compact: 1 };
 const JOINS: Mix = {
   "add-to-set": 5,
@@ -195,28 +233,49 @@ const CORRECTIONS: Mix = {
   compact: 1,
   vacuum: 1,
 };
-const REMAKES: Mix = { append: 6, remake: 2, compact: 2, vacuum: 1, update: 1, read: 1 };
+const REMAKES: Mix = { append: 6, remake: 2, compact: 2, vacuum: 4, update: 1, read: 1 };
+const SHARES: Mix = {
+  "append-together": 6,
+  append: 2,
+  remove: 1,
+  "invalidate-set": 1,
+  compact: 1,
+  vacuum: 1,
+};
+const REPAIRS: Mix = {
+  repair: 4,
+  append: 4,
+  update: 3,
+  rebuild: 1,
+  remove: 1,
+  compact: 2,
+  vacuum: 1,
+  read: 1,
+};
+
+/** The model does not follow what a repair remembers of sets and keys. */
+const withNoSetOrKey = (operation: Operation) =>
+  ({ ...operation, set: undefined, key: undefined }) as Operation;
 
 function schedulesOf(mix: Mix): fc.Arbitrary<Schedule> {
   const operation = fc.oneof(
     ...Object.entries(mix).map(([name, weight]) => ({
       weight,
-      arbitrary: OPERATIONS[name as Operation["kind"]],
+      arbitrary: OPERATIONS[name as Operation["kind"]].map((each) =>
+        mix.repair ? withNoSetOrKey(each) : each,
+      ),
     })),
   );
   return fc.record({
     seed: fc.noShrink(fc.noBias(fc.nat())),
     format,
-    // Deleting an index under a vacuum that is trimming it is beyond the guarantees.
-    intervals: mix.remake
-      ? fc.constant({})
-      : fc
-          .record({
-            segment: fc.constantFrom(2, 3, 1000),
-            ledger: fc.constantFrom(1, 10),
-            keyTable: fc.constant(1),
-          })
-          .map((intervals) => ({ ...intervals, manifest: intervals.segment - 1 })),
+    intervals: fc
+      .record({
+        segment: fc.constantFrom(2, 3, 1000),
+        ledger: fc.constantFrom(1, 10),
+        keyTable: fc.constant(1),
+      })
+      .map((intervals) => ({ ...intervals, manifest: intervals.segment - 1 })),
     faultPercent: fc.constantFrom(0, 10, 30),
     processes: fc.array(
       fc.record({
@@ -239,6 +298,8 @@ const MIXES = {
   CORRECTIONS,
   TRIMS,
   REMAKES,
+  SHARES,
+  REPAIRS,
 };
 
 export type MixName = keyof typeof MIXES;

@@ -10,12 +10,14 @@ import { upgrade } from "../../src/catalog/upgrade.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
 import { queryRows } from "../../src/engine/duckdb.js";
+import { relationSql } from "../../src/engine/relation.js";
 import { SpoolhouseError } from "../../src/errors.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
 import { FolderStore } from "../../src/store/folder.js";
 import { addToSet } from "../../src/write/add-to-set.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { revertCorrection } from "../../src/write/corrections/correct.js";
+import { dropDamaged } from "../../src/write/repair.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { createTag, deleteTag } from "../../src/write/tags.js";
 import { toFormat1 } from "../catalog/format-1.js";
@@ -26,7 +28,7 @@ import { OWN_COORDS, runCorrection } from "./correction-model.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { apply, FIRST_MODEL } from "./model.js";
 import { runScan, setPattern, setZone } from "./scans.js";
-import { HOUR_NS, type Operation, type Schedule } from "./schedule.js";
+import { type Append, HOUR_NS, type Operation, type Schedule } from "./schedule.js";
 import { type Seat, World } from "./world.js";
 
 interface Run {
@@ -67,13 +69,19 @@ async function simulate(schedule: Schedule, archive: string): Promise<string[]> 
   const catalog = await Catalog.open(store, { runtime, intervals });
   await checkPathAttrs(run.history.models.at(-1)!, catalog);
   await checkHistory(world, run.history, catalog);
-  return run.attempts.map(({ operation, error, commits, strayed }) =>
-    [
-      operation.kind,
+  const isShared = (attempt: Attempt) =>
+    run.attempts.some(
+      (other) =>
+        other !== attempt && other.commits.some(({ json }) => json === attempt.commits[0]?.json),
+    );
+  return run.attempts.map((attempt) => {
+    const { operation, error, commits, strayed } = attempt;
+    return [
+      isShared(attempt) ? "shared-append" : operation.kind,
       error?.code ?? "ok",
       strayed ? "strayed" : commits.length > 0 ? "landed" : "none",
-    ].join(" "),
-  );
+    ].join(" ");
+  });
 }
 
 /** With the first sets, and then commits that change nothing, up to `version`. */
@@ -125,22 +133,25 @@ async function runProcess(run: Run, name: string, seat: Seat, operations: Operat
     while (run.world.pause) await run.world.pause;
     const { history } = run;
     const from = history.models.length - 1;
-    const attempt: Attempt = {
-      operation,
-      mark: `${name}.${index}`,
-      version: Math.max(FIRST_VERSION, from - ("back" in operation ? operation.back : 0)),
-      history,
-      startNs: run.world.nowNs,
-      from,
-      to: from,
-      commits: [],
-      faulted: false,
-      disturbed: !isSettled(run),
-      strayed: false,
-    };
-    run.attempts.push(attempt);
-    run.underWay.add(attempt);
-    seat.begin((key, bytes) => recordCommit(run, attempt, key, bytes));
+    const steps = operation.kind === "append-together" ? operation.appends : [operation];
+    const attempts = steps.map(
+      (step, i): Attempt => ({
+        operation: step,
+        mark: `${name}.${index}${steps.length > 1 ? `.${i}` : ""}`,
+        version: Math.max(FIRST_VERSION, from - ("back" in step ? step.back : 0)),
+        history,
+        startNs: run.world.nowNs,
+        from,
+        to: from,
+        commits: [],
+        faulted: false,
+        disturbed: !isSettled(run),
+        strayed: false,
+      }),
+    );
+    run.attempts.push(...attempts);
+    for (const attempt of attempts) run.underWay.add(attempt);
+    seat.begin((key, bytes) => recordCommit(run, attempts, key, bytes));
     try {
       if (operation.kind === "remake") await remake(run, seat.store.location, operation);
       if (operation.kind === "reopen") catalog = undefined;
@@ -148,16 +159,48 @@ async function runProcess(run: Run, name: string, seat: Seat, operations: Operat
         runtime: seat.runtime,
         intervals: seat.intervals,
       });
-      await perform(catalog, attempt);
+      if (attempts.length === 1) await perform(catalog, attempts[0]!);
+      else await performTogether(catalog, attempts);
     } catch (error) {
-      if (!(error instanceof SpoolhouseError)) throw error;
-      attempt.error = error;
+      for (const attempt of attempts) noteFailure(attempt, error);
     }
-    attempt.to = history.models.length - 1;
-    attempt.faulted = seat.faulted();
-    run.underWay.delete(attempt);
+    for (const attempt of attempts) {
+      attempt.to = history.models.length - 1;
+      attempt.faulted = seat.faulted();
+      run.underWay.delete(attempt);
+    }
     run.world.isCalm = !isSettled(run);
   }
+}
+
+function noteFailure(attempt: Attempt, error: unknown): void {
+  if (!(error instanceof SpoolhouseError)) throw error;
+  attempt.error = error;
+}
+
+/** Holds the catalog's queue until each append, in turn, has stored its part or has ended. */
+async function performTogether(catalog: Catalog, attempts: Attempt[]): Promise<void> {
+  const running: Promise<unknown>[] = [];
+  const { storePart } = catalog;
+  await catalog.commitToOutline(async () => {
+    for (const attempt of attempts) {
+      await new Promise((next) => {
+        catalog.storePart = (...args) =>
+          storePart.apply(catalog, args).then((entry) => {
+            setImmediate(next);
+            return entry;
+          });
+        running.push(
+          perform(catalog, attempt)
+            .catch((error) => noteFailure(attempt, error))
+            .finally(() => next(undefined)),
+        );
+      });
+    }
+    catalog.storePart = storePart;
+    return undefined;
+  });
+  await Promise.all(running);
 }
 
 /** Of the parts that no earlier commit listed, since a new manifest holds older parts too. */
@@ -171,27 +214,38 @@ function newPaths(location: string, { listed }: History, entries): string[] {
   return parts.flatMap((part) => part.paths.flat());
 }
 
-function recordCommit({ history, world }: Run, attempt: Attempt, key: string, bytes: Uint8Array) {
+function recordCommit(
+  { history, world }: Run,
+  attempts: Attempt[],
+  key: string,
+  bytes: Uint8Array,
+) {
   const version = commitVersion(key);
   if (version === undefined) return;
   const json = JSON.parse(Buffer.from(bytes).toString());
-  if (attempt.disturbed && json.parent_id !== history.lastId) {
-    attempt.strayed = true;
+  const first = attempts[0]!;
+  if (first.disturbed && json.parent_id !== history.lastId) {
+    first.strayed = true;
     return;
   }
   // It has filled a slot that vacuum emptied, which commits nothing.
   if (version < history.models.length) return;
-  const step = attempt.isScanning ? "scan" : "drop";
+  const step = first.isScanning ? "scan" : "drop";
+  const paths = newPaths(world.location, history, json.add_parts);
   // Any writer upgrades an index in format 1 before its own commit.
   const isUpgrade = json.operation === "upgrade";
   if (isUpgrade) assert.equal(history.models.at(-1)!.format, 1, "only format 1 is upgraded");
-  if (!isUpgrade || attempt.operation.kind === "upgrade") {
+  const isAuthor = ({ operation }: Attempt) => {
+    if (isUpgrade) return operation.kind === "upgrade";
+    return attempts.length === 1 || paths.includes((operation as Append).paths[0]!);
+  };
+  let model = history.models.at(-1)!;
+  for (const attempt of attempts.filter(isAuthor)) {
     attempt.commits.push({ history, version, json, atNs: world.nowNs, step });
+    // A scan compacts by itself when small parts pile up.
+    if (json.operation === "compact") continue;
+    model = apply([...history.models.slice(0, -1), model], attempt, step, paths);
   }
-  const paths = newPaths(world.location, history, json.add_parts);
-  // A scan compacts by itself when small parts pile up.
-  const isUpkeep = json.operation === "compact" || isUpgrade;
-  const model = isUpkeep ? history.models.at(-1)! : apply(history.models, attempt, step, paths);
   // Vacuum chooses how much history to give up; `checkAttempt` holds it to its promise.
   history.models.push({
     ...model,
@@ -221,7 +275,21 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
       return writeBatch(catalog, { retract: removing(catalog, operation.paths) });
     case "update":
     case "reconcile":
+    case "rebuild":
       return runScan(catalog, operation, attempt);
+    case "repair": {
+      const snapshot = await catalog.snapshot();
+      const part = snapshot.parts[operation.part % snapshot.parts.length];
+      if (!part) return;
+      const live = relationSql(
+        catalog.store,
+        { ...snapshot, parts: [part] },
+        { columns: ["source_path"] },
+      );
+      attempt.version = snapshot.version;
+      attempt.lost = (await queryRows(catalog.store, live)).map((row) => row.source_path as string);
+      return dropDamaged(catalog, new Set([part.file]));
+    }
     case "set-pattern":
       await catalog.snapshot();
       return setPattern(catalog, operation.pattern, attempt);

@@ -10,7 +10,18 @@ const schedules = schedulesIn();
 /** Thirty random schedules may draw a kind too seldom for it to land, so one schedule has each. */
 const COMMON: Operation[] = [
   { kind: "append", paths: ["a", "b"], patches: 1, observes: false },
+  { kind: "repair", part: 0 },
+  {
+    kind: "append-together",
+    appends: ["a", "b"].map((path) => ({
+      kind: "append",
+      paths: [path],
+      patches: 1,
+      observes: false,
+    })),
+  },
   { kind: "remove", paths: ["a"] },
+  { kind: "rebuild", files: { b: 1, e: 2 } },
   { kind: "update", files: { c: 1 } },
   { kind: "reconcile", files: { b: 2, d: 3 } },
   { kind: "set-zone", zone: "UTC" },
@@ -41,7 +52,8 @@ test("racing, failing processes leave what a plain model would", { timeout: 0 },
     { numRuns: 30, examples: [[IN_TURN]], endOnFailure: true },
   );
   for (const { kind } of COMMON) {
-    expect(totals.get(`${kind} ok landed`), kind).toBeGreaterThan(0);
+    const name = kind === "append-together" ? "shared-append" : kind;
+    expect(totals.get(`${name} ok landed`), kind).toBeGreaterThan(0);
   }
 });
 

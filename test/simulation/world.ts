@@ -22,6 +22,11 @@ const FAULTS = [
   "stall",
 ] as const;
 
+/** A late write may find that its fence has been taken down. */
+function unlessFenced(error: unknown): void {
+  if (!(error instanceof WriteRefused && error.code === "conflict")) throw error;
+}
+
 /** A process's view of the world. */
 export interface Seat {
   store: Store;
@@ -64,7 +69,7 @@ export class World {
     });
     await this.#passTurn();
     const results = await Promise.allSettled(running);
-    for (const write of this.#lateWrites.splice(0)) await write();
+    for (const write of this.#lateWrites.splice(0)) await write().catch(unlessFenced);
     for (const result of results) if (result.status === "rejected") throw result.reason;
   }
 
@@ -126,10 +131,10 @@ export class World {
         await beforeRead(key);
         return real.has(key);
       },
-      async create(key, bytes) {
+      async create(key, bytes, options) {
         const tell = onCreate;
         const land = async () => {
-          if (!(await real.create(key, bytes))) return false;
+          if (!(await real.create(key, bytes, options))) return false;
           world.nowNs += NS_PER_MS;
           world.#mtimes.set(key, world.nowNs);
           tell(key, bytes);
@@ -152,10 +157,14 @@ export class World {
         if (prefix === "log/" && objects.length > 1 && (await meet(false))) throw fail();
         yield* objects;
       },
-      async delete(keys) {
+      async delete(keys, options) {
         const fault = await meet(true);
-        if (fault === "late") world.#lateWrites.push(() => real.delete(keys));
-        else await real.delete(fault ? keys.slice(0, draw("deleted", keys.length + 1)) : keys);
+        if (fault === "late") world.#lateWrites.push(() => real.delete(keys, options));
+        else
+          await real.delete(
+            fault ? keys.slice(0, draw("deleted", keys.length + 1)) : keys,
+            options,
+          );
         if (fault) throw fail();
       },
       close() {},
@@ -195,7 +204,7 @@ export class World {
     this.#step++;
     this.nowNs += NS_PER_MS;
     const dice = this.#draw("turn");
-    if (dice[0]! < 48) await this.#lateWrites.shift()?.();
+    if (dice[0]! < 48) await this.#lateWrites.shift()?.().catch(unlessFenced);
     const awake = this.#waiting.filter(({ notBefore }) => notBefore <= this.#step);
     const candidates = awake.length > 0 ? awake : this.#waiting;
     const next = candidates[dice[1]! % candidates.length];

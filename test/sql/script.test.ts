@@ -230,18 +230,14 @@ describe("refuses", () => {
   });
 });
 
-test("the kept copy follows a moved index only when told, and never reads another", async () => {
+test("the kept copy reads the index that it is told, wherever that has moved", async () => {
   const [old, moved] = [join(scratchFolder(), "old"), join(scratchFolder(), "moved")];
-  const catalog = await newIndex(old);
-  await write(catalog, [patch(0)]);
+  await write(await newIndex(old), [patch(0)]);
   const script = readFileSync(join(old, SCRIPT_KEY), "utf8");
-  const shell = await plainDuckdb();
-  expect(await shell.column(script + COUNT)).toEqual([1n]);
-
   renameSync(old, moved);
-  await expect(shell.rows(script)).rejects.toThrow("SET VARIABLE spoolhouse_index");
   await newIndex(old);
-  await expect(shell.rows(script)).rejects.toThrow("now holds another index");
+  const shell = await plainDuckdb();
+  await expect(shell.rows(script)).rejects.toThrow("SET VARIABLE spoolhouse_index");
   const told = `SET VARIABLE spoolhouse_index = ${sqlText(moved)};`;
   expect(await shell.column(told + script + COUNT)).toEqual([1n]);
 });

@@ -2,6 +2,7 @@
 import { SpoolhouseError } from "../../errors.js";
 import { readSummary, writeSummary } from "../checkpoints/log-summary.js";
 import { type Commit, type CommitRecord, decodeCommit, recordOf, recordSchema } from "../commit.js";
+import type { Format } from "../format.js";
 import { type SegmentFolder, segmentKey } from "../layout.js";
 import type { Snapshot } from "../snapshot.js";
 import { damaged, encodeDocument } from "./document.js";
@@ -40,18 +41,21 @@ async function readSegment<T>(
   folder: SegmentFolder,
   first: number,
   schema: Schema<{ commits: readonly T[] }>,
+  format?: Format,
 ): Promise<readonly T[]> {
   const key = segmentKey(folder, first);
   const path = `${log.store.location}/${key}`;
   const document = await readSummary(log.store, key, first, schema);
   if (!document) throw new MissingSegment("damaged", damaged(path, "is missing").message);
   if (document.commits.length !== segmentLength(log)) throw damaged(path, "is not a whole segment");
+  if (format && document.format.indexId !== format.indexId)
+    throw damaged(path, "belongs to another index");
   return document.commits;
 }
 
-/** Gives the record of any version in the segment. */
-export async function readHistory(log: Log, first: number) {
-  const records = await readSegment(log, "history", first, historySchema);
+/** Gives the record of any version in the segment. With `format`, it must be of that index. */
+export async function readHistory(log: Log, first: number, format?: Format) {
+  const records = await readSegment(log, "history", first, historySchema, format);
   return (version: number): CommitRecord => ({ ...records[version - first]!, version });
 }
 

@@ -2,19 +2,11 @@
 import type { Catalog } from "../../catalog/catalog.js";
 import { readCheckpoint, writeCheckpoint } from "../../catalog/checkpoints/checkpoint.js";
 import { isFormat1 } from "../../catalog/format.js";
-import {
-  commitKey,
-  commitVersion,
-  segmentKey,
-  segmentVersion,
-  summaryKey,
-} from "../../catalog/layout.js";
+import { commitKey, commitVersion, segmentVersion, summaryKey } from "../../catalog/layout.js";
 import { damaged, isDamage, MAX_DOCUMENT_BYTES } from "../../catalog/log/document.js";
 import {
   commitPath,
   decodeSlot,
-  indexReplaced,
-  isReplaced,
   type Log,
   readSlots,
   versionRange,
@@ -52,8 +44,7 @@ export function trimTarget(log: Log, snapshot: Snapshot): number {
  * nothing. Returns a snapshot whose retained versions can all be read without those commits, so the
  * caller may delete them.
  */
-export async function trimLog(catalog: Catalog, start: Snapshot) {
-  const { log } = catalog;
+export async function trimLog(catalog: Catalog, log: Log, start: Snapshot) {
   let snapshot = start;
   for (;;) {
     try {
@@ -120,14 +111,10 @@ async function replaceSegment(log: Log, snapshot: Snapshot, first: number): Prom
     // Write the pack first, because a reader that sees the history looks for the pack.
     if (needsPack) await writePack(log, snapshot, first, slots as Buffer[]);
     await writeHistory(log, snapshot, commits);
-    if (await isReplaced(log, snapshot)) {
-      await log.store.delete([segmentKey("history", first), segmentKey("packs", first)]);
-      throw indexReplaced(log.store);
-    }
   }
   // Read both back, since they are about to be the only copies, and an earlier vacuum may have
   // written them.
-  await readHistory(log, first);
+  await readHistory(log, first, snapshot.format);
   if (needsPack) await readPack(log, first);
   return true;
 }
@@ -147,7 +134,5 @@ export async function surplusLog(log: Log, snapshot: Snapshot, boundary: number)
     const first = segmentVersion("packs", object.key);
     if (first !== undefined && !isSegmentNeeded(log, first, snapshot)) found.push(object);
   }
-  // An index that was made again here would use these same names, which is not so for parts.
-  if (await isReplaced(log, snapshot)) throw indexReplaced(log.store);
   return found;
 }

@@ -21,6 +21,7 @@ import type { Nanoseconds } from "../../model/record.js";
 import { NS_PER_SECOND } from "../../model/time.js";
 import { TEMPORARY_KEY } from "../../store/folder.js";
 import type { Store, StoredObject } from "../../store/store.js";
+import { behindFence } from "./fence.js";
 import { makingRoom } from "./make-room.js";
 import { ProductGarbage } from "./product-files.js";
 import { surplusLog, trimLog, trimTarget } from "./trim.js";
@@ -120,23 +121,29 @@ async function vacuumOnce(
   // The cut-off is now in the log, so no later commit can refer to any of these files.
   if (!dryRun) await results.delete();
   const deleted = results.objects;
-  const remove = async (objects: StoredObject[]) => {
-    if (!dryRun) await store.delete(objects.map(({ key }) => key));
+  const remove = async (objects: StoredObject[], from = store) => {
+    if (!dryRun) await from.delete(objects.map(({ key }) => key));
     for (const object of objects) deleted.push(object);
   };
   // Trimming needs room, so these go first.
   await remove([...garbage.values(), ...(await leftovers(store, horizonNs, nowNs))]);
 
   const retained = { ...snapshot, oldestVersion: Math.max(oldest, snapshot.oldestVersion) };
-  const trimmed = dryRun
-    ? { snapshot: retained, boundary: trimTarget(log, retained), latest: retained }
-    : await trimLog(catalog, snapshot);
-  await remove([
-    ...(await surplusSummaries(store, "checkpoints", checkpointsToKeep(log, trimmed.snapshot))),
-    ...(await surplusSummaries(store, "ledgers")),
-    ...(await surplusSummaries(store, "keys")),
-    ...(await surplusLog(log, trimmed.snapshot, trimmed.boundary)),
-  ]);
+  const trimmed = await behindFence(catalog, snapshot, async (fenced) => {
+    const trimmed = dryRun
+      ? { snapshot: retained, boundary: trimTarget(log, retained), latest: retained }
+      : await trimLog(catalog, fenced, snapshot);
+    await remove(
+      [
+        ...(await surplusSummaries(store, "checkpoints", checkpointsToKeep(log, trimmed.snapshot))),
+        ...(await surplusSummaries(store, "ledgers")),
+        ...(await surplusSummaries(store, "keys")),
+        ...(await surplusLog(log, trimmed.snapshot, trimmed.boundary)),
+      ],
+      fenced.store,
+    );
+    return trimmed;
+  });
   return {
     version: trimmed.latest.version,
     oldestVersion: trimmed.latest.oldestVersion,
@@ -203,6 +210,7 @@ async function leftovers(store: Store, horizonNs: Nanoseconds, nowNs: Nanosecond
   const found: StoredObject[] = [];
   for await (const object of store.list("tmp/")) {
     const { key, mtimeNs } = object;
+    // A fence that a failed vacuum left goes as a probe does.
     const isSpentProbe = PROBE_KEY.test(key) && mtimeNs <= nowNs - PROBE_LIFE_NS;
     if (isSpentProbe || (TEMPORARY_KEY.test(key) && mtimeNs <= horizonNs)) found.push(object);
   }
