@@ -29,12 +29,19 @@ export interface Stretch extends Span {
   sessions: Session[];
 }
 
+interface OpenSession {
+  session: Session;
+  /** Of its latest run. */
+  lastStart: bigint;
+  joinsUntil: bigint;
+}
+
 interface OpenStretch {
   stretch: Stretch;
   gapBefore: bigint | null;
   joinsUntil: bigint;
-  /** The same for its latest session. */
-  sessionJoinsUntil: bigint;
+  /** The sessions that a later run may still join. */
+  joinable: OpenSession[];
 }
 
 const edge = (stream: Stream, acquisitions: Acquisitions, side: "first" | "last"): Edge => ({
@@ -46,18 +53,30 @@ function begin(run: Run, gapBefore: bigint | null): OpenStretch {
   const { stream, start, end, joinsUntil, acquisitions } = run;
   const first = edge(stream, acquisitions, "first");
   const stretch = { line: stream.line, start, end, first, last: first, sessions: [] };
-  return { stretch, gapBefore, joinsUntil, sessionJoinsUntil: joinsUntil };
+  return { stretch, gapBefore, joinsUntil, joinable: [] };
 }
 
 function extend(open: OpenStretch, run: Run): void {
   const { stretch } = open;
   const { stream, start, end, joinsUntil, patches, acquisitions } = run;
-  const session = stretch.sessions.at(-1);
-  if (session?.stream === stream && start <= open.sessionJoinsUntil) {
+  // A session ends when another stream starts in its pause. Runs that start together come in no
+  // particular order, so none of them ends the session of another.
+  const latestStart = open.joinable.at(-1)?.lastStart;
+  if (open.joinable.length > 1 && start !== latestStart) {
+    open.joinable = open.joinable.filter(({ lastStart }) => lastStart === latestStart);
+  }
+  const at = open.joinable.findIndex(({ session }) => session.stream === stream);
+  const own = at < 0 ? undefined : open.joinable.splice(at, 1)[0];
+  if (own && start <= own.joinsUntil) {
+    const { session } = own;
     session.end = later(session.end, end);
     session.patches += patches;
     if (session.acquisition_id !== acquisitions.only) session.acquisition_id = null;
-    open.sessionJoinsUntil = later(open.sessionJoinsUntil, joinsUntil);
+    open.joinable.push({
+      session,
+      lastStart: start,
+      joinsUntil: later(own.joinsUntil, joinsUntil),
+    });
   } else {
     stretch.sessions.push({
       stream,
@@ -69,7 +88,7 @@ function extend(open: OpenStretch, run: Run): void {
       gap_after: 0n,
       acquisition_id: acquisitions.only,
     });
-    open.sessionJoinsUntil = joinsUntil;
+    open.joinable.push({ session: stretch.sessions.at(-1)!, lastStart: start, joinsUntil });
   }
   if (end >= stretch.end) [stretch.end, stretch.last] = [end, edge(stream, acquisitions, "last")];
   open.joinsUntil = later(open.joinsUntil, joinsUntil);

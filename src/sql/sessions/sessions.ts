@@ -36,24 +36,26 @@ set_runs AS MATERIALIZED (${runsOf("timed")}),
 ${ACROSS_SETS_SQL},
 runs AS MATERIALIZED (${runsOf("(SELECT * REPLACE (joined AS stream) FROM set_runs JOIN set_joins USING (stream))")})`;
 
-/** A stretch is a time in which a line has no gap. In a turn, it is recorded by one stream. */
+/** A stretch is a time in which a line has no gap. A turn is one stream's runs, with no other starting between them. */
 const LINE_SESSIONS = `CREATE OR REPLACE TEMP VIEW spoolhouse_sessions AS
 WITH RECURSIVE set_streams AS MATERIALIZED (FROM spoolhouse_streams),
 ${RUNS},
 ${LINES_SQL},
 breaks AS (
-  SELECT *, row_number() OVER by_start AS place, stream IS DISTINCT FROM lag(stream) OVER by_start AS opens_turn,
+  SELECT *, row_number() OVER by_start AS place, dense_rank() OVER (PARTITION BY line_id ORDER BY start_ns) AS moment,
     coalesce(start_ns > max(joins_until) OVER (by_start ${EARLIER_ROWS}), true) AS opens_stretch
   FROM runs JOIN lines USING (stream) WINDOW by_start AS (PARTITION BY line_id ORDER BY start_ns, end_ns, stream)),
 turns AS (
-  SELECT *, count_if(opens_turn) OVER by_place AS turn, count_if(opens_stretch) OVER by_place AS stretch
-  FROM breaks WINDOW by_place AS (PARTITION BY line_id ORDER BY place)),
+  SELECT *, count_if(opens_turn) OVER (PARTITION BY stream ORDER BY place) AS turn,
+    count_if(opens_stretch) OVER (PARTITION BY line_id ORDER BY place) AS stretch
+  FROM (SELECT *, coalesce(moment > 1 + lag(moment) OVER (PARTITION BY stream ORDER BY place), true) AS opens_turn
+    FROM breaks)),
 joined AS (
   SELECT line_id, stretch, stream, min(place) AS place, min(start_ns) AS start_ns, max(last_ns) AS last_ns,
     max(end_ns) AS end_ns, sum(patches)::BIGINT AS patches, arg_min_null(first_id, place) AS first_id,
     arg_max_null(last_id, place) AS last_id, ${shared("only_id")} AS only_id
-  FROM (SELECT *, count_if(opens) OVER (PARTITION BY line_id ORDER BY place) AS session FROM (
-    SELECT *, coalesce(start_ns > max(joins_until) OVER (PARTITION BY line_id, turn ORDER BY place ${EARLIER_ROWS}),
+  FROM (SELECT *, count_if(opens) OVER (PARTITION BY stream ORDER BY place) AS session FROM (
+    SELECT *, coalesce(start_ns > max(joins_until) OVER (PARTITION BY stream, turn ORDER BY place ${EARLIER_ROWS}),
       true) AS opens FROM turns))
   GROUP BY line_id, stretch, stream, session),
 stretches AS (
