@@ -1,5 +1,8 @@
 import { PROMOTED_ATTRS } from "./record.js";
 
+/** How long a block is, for an instrument that stamps blocks by a clock that jitters. */
+export const STAMP_INTERVAL_ATTR = "stamp_interval";
+
 /** With the attrs from paths, these tell streams apart unless `by` names others. */
 export const STREAM_ATTRS: readonly string[] = [
   ...PROMOTED_ATTRS,
@@ -10,6 +13,7 @@ export const STREAM_ATTRS: readonly string[] = [
   "gauge_length_units",
   "start_frequency",
   "end_frequency",
+  STAMP_INTERVAL_ATTR,
 ];
 
 /** A change of it does not start a new stream: every restart changes it, and some writers change it with every file. */

@@ -1,10 +1,12 @@
 /** What a piece is like as one array, as far as the index can tell without its samples. */
+
 import { groupBy } from "../model/group-by.js";
 import { earlier, later, type Position } from "../model/interval.js";
 import type { Attr, Coord } from "../model/record.js";
 import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { DEFAULT_TOLERANCE } from "../sessions/rules.js";
 import { advance, distanceTo } from "../sessions/streams/axis.js";
+import { stampJitter } from "../sessions/streams/stamps.js";
 import { attrIdentity } from "../sessions/streams/streams.js";
 import type { Conflict, EvenAxis, Member, Piece } from "./piece.js";
 import { lengthOf } from "./ranges.js";
@@ -101,6 +103,36 @@ function straightened(axes: readonly EvenAxis[], slack: number): EvenAxis | unde
   return { first, last, count, step };
 }
 
+/**
+ * The times of joined files whose stamps jitter. They run on at the first file's rate, as the blocks of
+ * one file do, unless by the end that would be further from the stamps than jitter can explain.
+ */
+export function stampedAxis(
+  first: EvenAxis,
+  last: Position,
+  count: number,
+  jitter: bigint,
+): EvenAxis {
+  const spacing =
+    first.count > 1 ? distanceTo(first.first, first.last) / (first.count - 1) : Number(first.step);
+  const due = advance(first.first, spacing, count - 1);
+  const isOnTime = Math.abs(distanceTo(due, last)) <= jitter;
+  const step = isOnTime
+    ? first.step
+    : BigInt(Math.round(distanceTo(first.first, last) / (count - 1)));
+  return { first: first.first, last: isOnTime ? due : last, count, step };
+}
+
+/** Undefined unless only the jitter of their stamps sets these apart. */
+function joinedStamps(axes: readonly EvenAxis[], jitter: bigint): EvenAxis | undefined {
+  const miss = (axis: EvenAxis, i: number) =>
+    distanceTo(axes[i]!.last, axis.first) - Number(axis.step);
+  if (jitter === 0n || axes.slice(1).some((axis, i) => Math.abs(miss(axis, i)) > jitter))
+    return undefined;
+  const count = axes.reduce((sum, axis) => sum + axis.count, 0);
+  return stampedAxis(axes[0]!, axes.at(-1)!.last, count, jitter);
+}
+
 /** For each range that the member has of an even coord, its values. */
 function axesOf({ patch, ranges }: Member, name: string, dim: string): EvenAxis[] | undefined {
   const samples = evenCoord(patch.record, name);
@@ -150,13 +182,21 @@ function joinedCoord(
     each.includes(undefined) || (grid && dim === "time")
       ? undefined
       : (each as EvenAxis[][]).flat();
+  // The ranges of one patch have no jitter between them, only what was left out.
+  const isStamped =
+    coord.kind === "time" &&
+    name === dim &&
+    new Set(line.map(({ patch }) => patch)).size === axes?.length;
+  const jitter = isStamped ? stampJitter(line[0]!.patch) : 0n;
   const slack = name === dim && snapped?.includes(dim) ? DEFAULT_TOLERANCE : 0;
   const axis =
     axes && axes.length > 1 && axes.every(({ step }) => step)
-      ? straightened(axes, slack)
+      ? (joinedStamps(axes, jitter) ?? straightened(axes, slack))
       : undefined;
   const step = axis?.step ?? (axes && axes.length <= 1 ? (coord.step ?? null) : null);
-  const values = line.flatMap((member) => extremesOf(member, name, dim));
+  const values = axis
+    ? [axis.first, axis.last]
+    : line.flatMap((member) => extremesOf(member, name, dim));
   return { axis, coord: summarised(coord, values, count, step) };
 }
 

@@ -55,6 +55,11 @@ export class Patch {
     return Object.assign(new Patch(this.#rows, this.row), { coordValues: this.coordValues });
   }
 
+  /** A patch for each row of its batch. */
+  batchMates(): Patch[] {
+    return Array.from({ length: this.batch.rows }, (_, row) => new Patch(this.#rows, row));
+  }
+
   value(key: string): Value | null {
     return valueAt(this.#rows.batch.columns.get(key), this.row);
   }

@@ -19,6 +19,7 @@ import type { WindowShape } from "./cutter/by-window.js";
 import { checkChunkOptions, cutChunks } from "./cutter/chunks.js";
 import { cutSessions, type Instalment } from "./cutter/sessions.js";
 import { checkWindows, cutWindows } from "./cutter/windows.js";
+import { inUnits } from "./in-units.js";
 import type { ChunkOptions, PlanOptions, Reading, WindowChunkOptions } from "./options.js";
 import { inGroups, type Piece, type StreamPiece, type WindowPiece } from "./piece.js";
 import { fewPatches, groupIndexed, patchesOfIndex } from "./streams/in-index.js";
@@ -37,15 +38,20 @@ export const trimmerOf = (
   { readCoord }: Reading,
 ) => new Trimmer(query.selectors, storedRoles(perIndex.flatMap(({ parts }) => parts)), readCoord);
 
+/** A plan that only says where samples are has no units. */
+const converterOf = ({ units }: Query, { locationsOnly }: Reading) =>
+  units === undefined || locationsOnly ? undefined : inUnits(units);
+
 /** Each patch as a piece, in time order, trimmed by the selectors. A piece may be left with no samples. */
 export async function* planPatches(query: Query, reading: Reading = {}): AsyncIterable<Piece[]> {
   const { perIndex, limit } = await resolveMatches(query);
   const trimmer = trimmerOf(query, perIndex, reading);
+  const convert = converterOf(query, reading);
   for await (const batch of mergedBatches(perIndex, { limit })) {
     const pieces: Piece[] = [];
     for (const patch of patchesOfIndex(perIndex[0]!, batch)) {
       const ranges = trimmer.coords.length > 0 ? await trimmer.ranges(patch.record, patch) : {};
-      pieces.push({ members: [{ patch, ranges, at: {} }] });
+      pieces.push({ members: [{ patch: convert?.(patch) ?? patch, ranges, at: {} }] });
     }
     yield* inGroups(pieces);
   }
@@ -76,7 +82,7 @@ async function streamsOf(query: Query, along: Axis[] | string, options: SessionR
   const found: TrimmedStreams[] = [];
   for (const axis of axes) {
     const grouped = await groupIndexed(perIndex, few, { ...options, axis, names });
-    found.push(await trimStreams(grouped, trimmer));
+    found.push(await trimStreams(grouped, trimmer, converterOf(query, options)));
   }
   return found;
 }

@@ -24,6 +24,8 @@ export interface Query {
   limit?: number | undefined;
   /** Keep, for each station, the finest product that covers the time window in this many samples. */
   maxSamples?: number | undefined;
+  /** Samples are to be scaled to these units, spelt as `canonicalUnit` does. Records are unchanged. */
+  units?: string | undefined;
 }
 
 /** All the selectors that hold for the catalog at this position. */
@@ -37,8 +39,8 @@ export const selectorsFor = ({ selectors, ownSelectors }: Query, position: numbe
  * alone.
  */
 export function joined(query: Query, other: Query): Query {
-  const { asOf, includeInvalid, uncorrected, limit, maxSamples } = other;
-  if ((asOf ?? includeInvalid ?? uncorrected ?? limit ?? maxSamples) !== undefined) {
+  const { asOf, includeInvalid, uncorrected, limit, maxSamples, units } = other;
+  if ((asOf ?? includeInvalid ?? uncorrected ?? limit ?? maxSamples ?? units) !== undefined) {
     throw invalidInput(
       "A selection that is given to also() may have only selectors. Narrow the whole in other ways.",
     );

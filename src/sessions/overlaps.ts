@@ -13,6 +13,7 @@ import type { FoundStreams } from "./streams/find-streams.js";
 import { narrowed } from "./streams/find-streams.js";
 import { acquisitionSql } from "./streams/grouping-columns.js";
 import { patchBatches } from "./streams/patches.js";
+import { stampJitter } from "./streams/stamps.js";
 import type { Stream } from "./streams/streams.js";
 import { nearWindow } from "./window.js";
 
@@ -65,6 +66,7 @@ function overlapOf(patch: Patch, other: Patch): Overlap | undefined {
   const { stream, first: start, step, source_path, source_patch_id } = patch;
   if (start > other.last && !coincide(start, other.last, step)) return undefined;
   const end = later(start, earlier(patch.last + step, other.last + other.step));
+  if (end - start < stampJitter(stream)) return undefined;
   return {
     stream,
     start,

@@ -16,6 +16,7 @@ import { compileSelectors } from "../read/selectors/compile.js";
 import { type Names, namesIn } from "../read/selectors/names.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { checkTimeKind } from "../read/selectors/times.js";
+import { textsIn } from "../read/selectors/units-beside.js";
 import { uncorrectedSnapshot } from "../read/uncorrected.js";
 import type { Pinned } from "./pinned.js";
 
@@ -45,7 +46,14 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
   const shownParts = await Promise.all(
     snapshots.map(({ parts }, i) => withoutOtherProducts(parts, selectorsFor(query, i))),
   );
-  const names = namesIn(shownParts.flat());
+  async function textsOf(key: string): Promise<string[]> {
+    const each = catalogs.map(async (catalog, i) => {
+      const listed = await catalog.withParts({ ...snapshots[i]!, parts: shownParts[i]! });
+      return textsIn(catalog.store, listed.parts, key);
+    });
+    return [...new Set((await Promise.all(each)).flat())];
+  }
+  const names = { ...namesIn(shownParts.flat()), textsOf };
   if (snapshots.some(({ parts }) => parts.length > 0)) {
     for (const selector of query.selectors) checkTimeKind(selector, names);
   }

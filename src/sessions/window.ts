@@ -4,7 +4,8 @@ import { boundsOf, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import { allOf, type Predicate, within } from "../engine/predicate.js";
 import { earlier, later, meets, type Span, type Window } from "../model/interval.js";
-import { roleOf } from "../model/keys.js";
+import { attrKey, roleOf } from "../model/keys.js";
+import { STAMP_INTERVAL_ATTR } from "../model/stream-attrs.js";
 import { INT64_MAX, INT64_MIN } from "../model/time.js";
 import { matchTargets } from "../read/selectors/compile.js";
 import { intervalsOf, namesCoord } from "../read/selectors/intervals.js";
@@ -56,7 +57,9 @@ export function nearWindow(
   for (const part of parts) {
     const span = partExtent(part, axis);
     if (!span) continue;
-    const own = maxJoinGap(span.step);
+    const stamps = schemaOf(part).get(attrKey(STAMP_INTERVAL_ATTR, "duration"));
+    const [, interval = 0n] = ((stamps && boundsOf(part, stamps)) ?? []) as bigint[];
+    const own = later(maxJoinGap(span.step), span.step + interval / 2n);
     if (meets({ start: span.start - own, end: span.end + own }, window))
       margin = later(margin, own);
   }

@@ -1079,6 +1079,9 @@ interface FeatureWithState<Change, State> extends Feature {
     timeNs: bigint;
   }): State;
 }
+interface Fenced {
+  fence?: string | undefined;
+}
 interface Field {
   name: string;
   scope: "field" | "attr" | "coord";
@@ -2095,13 +2098,13 @@ interface Store {
   }): Promise<Uint8Array | undefined>;
   getRange?(key: string, start: number, end: number): Promise<Uint8Array | undefined>;
   has(key: string): Promise<boolean>;
-  create(key: string, bytes: Uint8Array): Promise<boolean>;
+  create(key: string, bytes: Uint8Array, options?: Fenced): Promise<boolean>;
   replace(key: string, bytes: Uint8Array): Promise<void>;
   list(prefix: string, options?: {
     after?: string;
     limit?: number;
   }): AsyncIterable<StoredObject>;
-  delete(keys: readonly string[]): Promise<void>;
+  delete(keys: readonly string[], options?: Fenced): Promise<void>;
   close(): void;
 }
 interface StoredObject {

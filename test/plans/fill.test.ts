@@ -101,7 +101,12 @@ test("a grid moves no sample by more than three quarters of a step, or half afte
         );
         const samples = evenSamples({ first, last, step: BigInt(step), count });
         const members = [
-          ...grid.place({ of: { samples, others: {} }, from: 0, to: count, session }),
+          ...grid.place({
+            of: { samples, others: {}, stream: { attrs: {} } },
+            from: 0,
+            to: count,
+            session,
+          }),
         ];
         let placed = 0;
         for (const { ranges, at } of members) {

@@ -42,7 +42,11 @@ function patchesIn(source: Group, zone: Group): ScannedPatch[] {
   const distance = regularNumericAxis("distance", { first, step, count, units: "m" });
   const product = PRODUCTS.find(({ name }) => name.test(data.name))!;
   const stack = { blocks, rows, isSpectrum: !product.data_units };
-  const { time, kept, conflicts } = blockTimes(zone, source.requiredDataset("time"), stack);
+  const { time, kept, interval, conflicts } = blockTimes(
+    zone,
+    source.requiredDataset("time"),
+    stack,
+  );
   const names = zone.path.split("/").slice(1);
   const version = zone.text("Version");
   const attrs = attrsOf({
@@ -57,6 +61,7 @@ function patchesIn(source: Group, zone: Group): ScannedPatch[] {
     zone: zone.name,
     data_type: product.data_type,
     data_units: unitsIn(data.name) ?? product.data_units,
+    stamp_interval: { kind: "duration", value: interval },
     ...headerConflicts(...conflicts),
   });
   const [dims, shape] = [

@@ -53,6 +53,7 @@ export function blockTimes(zone: Group, seconds: Dataset, { blocks, rows, isSpec
   return {
     time,
     kept: { length: kept, skip },
+    interval: secondsToNs(kept * step),
     conflicts: [...conflicts, isVersioned && extent !== rows && "Extent"],
   };
 }

@@ -1,6 +1,8 @@
 /** Puts a stream's samples on one even grid of times, across gaps and restarts. */
+
 import { invalidInput } from "../../errors.js";
 import { advance, distanceTo } from "../../sessions/streams/axis.js";
+import { stampJitter } from "../../sessions/streams/stamps.js";
 import { quoted } from "../../wording.js";
 import type { EvenAxis, Member } from "../piece.js";
 import { memberOf, type Stretch, type Trimmed } from "./stretches.js";
@@ -55,17 +57,17 @@ export class Grid {
   *place(stretch: Stretch): Iterable<Member> {
     const { samples } = stretch.of;
     const driftEach = samples.spacing / this.#spacing - 1;
+    const maxDrift = Math.max(MAX_DRIFT, Number(stampJitter(stretch.of.stream)) / this.#spacing);
     for (let from = stretch.from; from < stretch.to; ) {
       const exact = distanceTo(this.#first, samples.at(from)) / this.#spacing;
-      const follows =
-        stretch.session === this.#session && Math.abs(exact - this.#next) <= MAX_DRIFT;
+      const follows = stretch.session === this.#session && Math.abs(exact - this.#next) <= maxDrift;
       const row = follows ? this.#next : Math.round(exact);
       if (row >= this.#rows) return;
       if (row < this.#next) {
         from++;
         continue;
       }
-      const room = MAX_DRIFT - Math.sign(driftEach) * (exact - row);
+      const room = maxDrift - Math.sign(driftEach) * (exact - row);
       const inStep = Math.floor(room / Math.abs(driftEach)) + 1;
       const count = Math.min(inStep, stretch.to - from, this.#rows - row);
       yield memberOf({ ...stretch, from, to: from + count }, "time", row);

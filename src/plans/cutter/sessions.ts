@@ -1,11 +1,15 @@
 /** Each session as one piece, in instalments, since a session may have millions of members. */
+
 import type { SessionRules } from "../../sessions/rules.js";
 import { maxJoinGapOf } from "../../sessions/runs/session-break.js";
+import { distanceTo } from "../../sessions/streams/axis.js";
+import { stampJitter } from "../../sessions/streams/stamps.js";
 import { neverJoins, type Stream } from "../../sessions/streams/streams.js";
+import { evenAxis, stampedAxis } from "../describe.js";
 import type { EvenAxis, Member } from "../piece.js";
 import type { TrimmedStreams } from "../streams/trimmed.js";
 import { Grid, gridSpacing } from "./grid.js";
-import { firstOf, memberOf, type Stretch, stretchFinder } from "./stretches.js";
+import { firstOf, lastOf, memberOf, type Stretch, stretchFinder } from "./stretches.js";
 
 /** The next members of a piece. Only its last instalment has `end`. */
 export interface Instalment {
@@ -18,9 +22,17 @@ class OpenSession {
   readonly #grid: Grid | undefined;
   #members: Member[] = [];
   #rows = 0;
+  #latest: Stretch;
+  /** Its stamps jitter, and nothing else lies between its stretches. */
+  #isSeamless: boolean;
+  readonly #jitter: bigint;
 
   constructor(first: Stretch, fill: boolean) {
     this.first = first;
+    this.#latest = first;
+    const { stream } = first.of;
+    this.#jitter = stream.kind === "time" && stream.step ? stampJitter(stream) : 0n;
+    this.#isSeamless = this.#jitter > 0n;
     this.#grid = fill ? new Grid(firstOf(first) as bigint, gridSpacing(first.of)) : undefined;
   }
 
@@ -28,6 +40,18 @@ class OpenSession {
     if (this.#grid) this.#members.push(...this.#grid.place(stretch));
     else this.#members.push(memberOf(stretch, "time", this.#rows));
     this.#rows += stretch.to - stretch.from;
+    if (this.#isSeamless && stretch !== this.first) {
+      const miss = distanceTo(lastOf(this.#latest), firstOf(stretch)) - stretch.of.samples.spacing;
+      this.#isSeamless = stretch.of !== this.#latest.of && Math.abs(miss) <= this.#jitter;
+    }
+    this.#latest = stretch;
+  }
+
+  #stampedAxis(): EvenAxis | undefined {
+    const { of, from, to } = this.first;
+    if (!this.#isSeamless) return undefined;
+    const opening = evenAxis(of.samples, of.stream.step, from, to);
+    return stampedAxis(opening, lastOf(this.#latest), this.#rows, this.#jitter);
   }
 
   take(): Instalment {
@@ -35,7 +59,7 @@ class OpenSession {
   }
 
   finish(): Instalment {
-    const grid = this.#grid?.axis;
+    const grid = this.#grid?.axis ?? this.#stampedAxis();
     const end = { stream: this.first.of.stream, rows: grid?.count ?? this.#rows, grid };
     return { ...this.take(), end };
   }

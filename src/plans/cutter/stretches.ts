@@ -1,4 +1,5 @@
 /** The first step of every plan: finds sessions, and takes each sample from only one patch. */
+
 import { invalidInput } from "../../errors.js";
 import { later, type Position } from "../../model/interval.js";
 import { STEP_SLACK } from "../../sessions/rules.js";
@@ -6,8 +7,10 @@ import {
   type MaxJoinGap,
   type OpensSession,
   sessionBreaks,
+  withJitter,
 } from "../../sessions/runs/session-break.js";
 import { type Axis, distanceTo } from "../../sessions/streams/axis.js";
+import { stampInterval } from "../../sessions/streams/stamps.js";
 import { neverJoins, type Stream } from "../../sessions/streams/streams.js";
 import { counted } from "../../wording.js";
 import type { Patch } from "../patch.js";
@@ -43,16 +46,37 @@ export const firstOf = ({ of, from }: Stretch): Position => of.samples.at(from);
 
 export const lastOf = ({ of, to }: Stretch): Position => of.samples.at(to - 1);
 
+interface StreamState {
+  opens: OpensSession;
+  session: number;
+  latest?: Stretch;
+}
+
+/** How many of the patch's samples come no later than the end of the latest stretch. */
+function heldAlready({ stream, samples }: Trimmed, latest: Stretch): number {
+  const interval = Number(stampInterval(stream));
+  // Two files that hold one sample may stamp it a little differently.
+  if (interval === 0 || stream.kind !== "time") {
+    return samples.upTo(lastOf(latest), samples.spacing * STEP_SLACK);
+  }
+  // Files that are stamped by the block start a whole number of blocks apart, but for jitter.
+  const apart = distanceTo(latest.of.samples.first, samples.first);
+  const jitter = BigInt(Math.round(apart - Math.round(apart / interval) * interval));
+  return samples.upTo((lastOf(latest) as bigint) + jitter, samples.spacing / 2);
+}
+
 /** Takes each stream's patches in order of first sample. */
 export function stretchFinder(axis: Axis, maxJoinGap: MaxJoinGap): (patch: Trimmed) => Stretch[] {
-  const states = new Map<Stream, { opens: OpensSession; session: number; latest?: Position }>();
+  const states = new Map<Stream, StreamState>();
   let sessions = 0;
   return (of) => {
     const { stream, samples, step, kept, joinedUntil } = of;
     let state = states.get(stream);
     if (!state) {
       state = {
-        opens: neverJoins(stream, axis) ? () => true : sessionBreaks(maxJoinGap),
+        opens: neverJoins(stream, axis)
+          ? () => true
+          : sessionBreaks(withJitter(maxJoinGap, stream)),
         session: 0,
       };
       states.set(stream, state);
@@ -61,11 +85,10 @@ export function stretchFinder(axis: Axis, maxJoinGap: MaxJoinGap): (patch: Trimm
     for (let { from, to } of kept) {
       const last = samples.at(to - 1);
       if (state.opens(samples.at(from), later(last, joinedUntil), step)) state.session = ++sessions;
-      // Two files that hold one sample may stamp it a little differently.
-      else from = Math.max(from, samples.upTo(state.latest!, samples.spacing * STEP_SLACK));
+      else from = Math.max(from, heldAlready(of, state.latest!));
       if (from >= to) continue;
-      state.latest = last;
-      stretches.push({ of, from, to, session: state.session });
+      state.latest = { of, from, to, session: state.session };
+      stretches.push(state.latest);
     }
     return stretches;
   };

@@ -10,7 +10,7 @@ import { orderByLine } from "../../sessions/lines/line-order.js";
 import type { SessionRules } from "../../sessions/rules.js";
 import type { Run } from "../../sessions/runs/run-list.js";
 import { touchingGap } from "../../sessions/runs/runs.js";
-import { maxJoinGapOf, sessionBreaks } from "../../sessions/runs/session-break.js";
+import { maxJoinGapOf, sessionBreaks, withJitter } from "../../sessions/runs/session-break.js";
 import type { Axis } from "../../sessions/streams/axis.js";
 import {
   type FoundSignature,
@@ -85,7 +85,9 @@ const NO_ACQUISITIONS = { first: null, last: null, only: null };
 
 function runsAmong(placed: readonly Placed[], streams: FoundStream[], rules: SessionRules): Run[] {
   const [streamOf, maxJoinGap] = [byHash(streams), maxJoinGapOf(rules)];
-  const breaks = new Map(streams.map(({ stream }) => [stream, sessionBreaks(touchingGap(rules))]));
+  const breaks = new Map(
+    streams.map(({ stream }) => [stream, sessionBreaks(withJitter(touchingGap(rules), stream))]),
+  );
   const latest = new Map<Run["stream"], Run>();
   const runs: Run[] = [];
   for (const patch of placed) {
@@ -99,7 +101,10 @@ function runsAmong(placed: readonly Placed[], streams: FoundStream[], rules: Ses
     }
     const run = latest.get(stream)!;
     run.end = later(run.end, last + step);
-    run.joinsUntil = later(run.joinsUntil, earlier(last + maxJoinGap(step), INT64_MAX));
+    run.joinsUntil = later(
+      run.joinsUntil,
+      earlier(last + withJitter(maxJoinGap, stream)(step), INT64_MAX),
+    );
     run.patches++;
   }
   return runs;

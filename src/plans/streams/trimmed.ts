@@ -32,8 +32,12 @@ export interface TrimmedStreams extends Omit<Grouped, "patches"> {
   patches(order: PatchOrder, spans?: readonly Span[]): AsyncIterable<Trimmed[]>;
 }
 
-/** Leaves out the streams of which nothing is left, and trims the others' coords. */
-export async function trimStreams(grouped: Grouped, trimmer: Trimmer): Promise<TrimmedStreams> {
+/** Leaves out the streams of which nothing is left, and trims the others' coords. `convert` is given each patch that is kept. */
+export async function trimStreams(
+  grouped: Grouped,
+  trimmer: Trimmer,
+  convert = (patch: Patch) => patch,
+): Promise<TrimmedStreams> {
   const { axis } = grouped;
   const trims = new Map<Stream, Trim>();
   const sharesKept = new Map<Stream, number>();
@@ -91,7 +95,7 @@ export async function trimStreams(grouped: Grouped, trimmer: Trimmer): Promise<T
         if (more) kept = intersection(kept, inFileOrder(samples, more));
         if (kept.length === 0 || isEmpty(trim.others)) continue;
         trimmed.push({
-          patch,
+          patch: convert(patch),
           stream,
           samples,
           step: sessionStep(extent),

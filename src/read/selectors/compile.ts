@@ -1,4 +1,5 @@
 /** Turns selectors into a predicate on columns. */
+
 import { allOf, anyOf, not, oneOf, type Predicate } from "../../engine/predicate.js";
 import { invalidInput } from "../../errors.js";
 import { counted, quoted } from "../../wording.js";
@@ -7,6 +8,7 @@ import { matchList, matchText } from "./match-text.js";
 import * as values from "./match-values.js";
 import { hasAny, type Names, resolveName, type SelectorTarget } from "./names.js";
 import type { Selector, Term } from "./selector.js";
+import { matchWithUnits, unitsBeside } from "./units-beside.js";
 
 const MAX_TERMS = 10_000;
 
@@ -15,6 +17,8 @@ async function matchTerm(target: SelectorTarget, term: Term, names: Names): Prom
   const ends = values.endsOf(term);
   if (!ends) return new Mismatch("patterns match only text");
   if (target.type === "bool") return values.matchBool(target, ends);
+  const beside = unitsBeside(target, ends, names);
+  if (beside.length > 0) return matchWithUnits(target, ends, { names, beside });
   if (target.type === "int") return values.matchInt(target, ends);
   if (target.type !== "float") return values.matchNanoseconds(target, ends);
   return values.matchFloat(target, ends, names);

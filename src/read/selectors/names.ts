@@ -42,6 +42,11 @@ export interface Names {
   roles: ReadonlyMap<string, readonly ColumnRole[]>;
   /** The distinct values of each column of units. */
   units: ReadonlyMap<string, ReadonlySet<string>>;
+  /**
+   * The distinct values of any column of text, for units that are an attr of their own. Without it,
+   * a test that needs them passes every row that it might, which is enough for pruning.
+   */
+  textsOf?: ((key: string) => Promise<readonly string[]>) | undefined;
 }
 
 export function namesIn(parts: readonly Pick<PartSummary, "columns">[]): Names {
@@ -92,7 +97,7 @@ function orElse(
   ];
 }
 
-function attrTargets(names: Names, name: string): SelectorTarget[] {
+export function attrTargets(names: Names, name: string): SelectorTarget[] {
   const roles = names.roles.get(name) ?? [];
   const targets = roles.flatMap((role) => {
     if ((role.scope !== "attr" && role.scope !== "path") || role.field) return [];

@@ -25,6 +25,7 @@ import {
   maxJoinGapOf,
   type OpensSession,
   sessionBreaks,
+  withJitter,
 } from "./session-break.js";
 import { runsInOrder, splitParts } from "./summarised.js";
 
@@ -73,9 +74,12 @@ interface StreamState {
 const onlyAcquisition = (id: string | null): Acquisitions => ({ first: id, last: id, only: id });
 
 /** Sums of bigints are slow, so they wait until the step changes or the run ends. */
-function settle({ run, last, step }: StreamState, maxJoinGap: MaxJoinGap): void {
+function settle({ run, stream, last, step }: StreamState, maxJoinGap: MaxJoinGap): void {
   run!.end = later(run!.end, last + step);
-  run!.joinsUntil = later(run!.joinsUntil, earlier(last + maxJoinGap(step), INT64_MAX));
+  run!.joinsUntil = later(
+    run!.joinsUntil,
+    earlier(last + withJitter(maxJoinGap, stream)(step), INT64_MAX),
+  );
 }
 
 /** Runs bridge no gap, or a stream would seem to record beside one that only fills its gap. */
@@ -89,7 +93,7 @@ function statesByHash(found: FoundStreams, rules: SessionRules): Map<bigint, Str
     const state = {
       stream,
       joins: !neverJoins(stream, found.axis),
-      opens: sessionBreaks(touching),
+      opens: sessionBreaks(withJitter(touching, stream)),
       acquisitions: hasRestarts ? undefined : onlyAcquisition(acquisitionOf(stream)),
       place: 0,
       last: 0n,

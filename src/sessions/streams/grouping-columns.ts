@@ -5,7 +5,7 @@ import type { PartSummary } from "../../encode/summary.js";
 import { sqlName, sqlText } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { type ColumnRole, coordKey, roleOf } from "../../model/keys.js";
-import { ACQUISITION_ATTR, STREAM_ATTRS } from "../../model/stream-attrs.js";
+import { ACQUISITION_ATTR, STAMP_INTERVAL_ATTR, STREAM_ATTRS } from "../../model/stream-attrs.js";
 import { type Names, resolveName } from "../../read/selectors/names.js";
 import { quoted } from "../../wording.js";
 import { type Axis, axisKey } from "./axis.js";
@@ -47,7 +47,12 @@ export function attrGrouping(
     (scope === "path" && name !== ACQUISITION_ATTR) ||
     (scope === "attr" && STREAM_ATTRS.includes(name));
   return roles
-    .filter((role) => role.key === "condition" || (named ? named.has(role.key) : isUsual(role)))
+    .filter(
+      (role) =>
+        role.key === "condition" ||
+        role.name === STAMP_INTERVAL_ATTR ||
+        (named ? named.has(role.key) : isUsual(role)),
+    )
     .map(({ key }) => plain(key));
 }
 

@@ -1,7 +1,7 @@
 /** The rules of `sessions/runs.ts` and `sessions/stretches.ts` again, as views that a stock DuckDB shell can make. */
 
 import { PROMOTED_ATTRS } from "../../model/record.js";
-import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
+import { ACQUISITION_ATTR, STAMP_INTERVAL_ATTR } from "../../model/stream-attrs.js";
 import { DEFAULT_TOLERANCE } from "../../sessions/rules.js";
 import { ACROSS_SETS_SQL } from "./across-sets.js";
 import { LINES_SQL } from "./lines.js";
@@ -29,9 +29,10 @@ const RUNS = `timed AS (
   SELECT stream, time_min_ns AS start_ns, time_min_ns AS last_start, time_max_ns AS last_ns, coalesce(nullif(abs(time_step_ns), 0),
       CASE WHEN time_count > 1 THEN (time_max_ns - time_min_ns) // (time_count - 1) END, 0) AS pace,
     last_ns + pace AS end_ns, 1 AS patches, acquisition AS first_id, acquisition AS last_id, acquisition AS only_id,
-    last_ns + greatest(pace, floor(pace * least(${TOLERANCE}, ${DEFAULT_TOLERANCE}))::BIGINT) AS touches_until,
-    last_ns + greatest(floor(pace * ${TOLERANCE})::BIGINT, pace + ${MAX_GAP}) AS joins_until
-  FROM spoolhouse_timed_rows JOIN (SELECT stream, unnest(signatures) AS signature FROM set_streams) USING (signature)),
+    last_ns + greatest(pace + jitter, floor(pace * least(${TOLERANCE}, ${DEFAULT_TOLERANCE}))::BIGINT) AS touches_until,
+    last_ns + greatest(floor(pace * ${TOLERANCE})::BIGINT, pace + ${MAX_GAP}, pace + jitter) AS joins_until
+  FROM spoolhouse_timed_rows JOIN (SELECT stream, unnest(signatures) AS signature,
+    greatest(TRY_CAST(attrs['${STAMP_INTERVAL_ATTR}'] AS BIGINT) // 2, 0) AS jitter FROM set_streams) USING (signature)),
 set_runs AS MATERIALIZED (${runsOf("timed")}),
 ${ACROSS_SETS_SQL},
 runs AS MATERIALIZED (${runsOf("(SELECT * REPLACE (joined AS stream) FROM set_runs JOIN set_joins USING (stream))")})`;

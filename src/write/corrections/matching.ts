@@ -2,7 +2,7 @@
 
 import type { Rule } from "../../catalog/features/corrections.js";
 import type { RowMask } from "../../encode/masks.js";
-import type { RowBatch } from "../../encode/records/rows.js";
+import type { RowBatch, TextVector } from "../../encode/records/rows.js";
 import type { PartSummary } from "../../encode/summary.js";
 import { matchingRows } from "../../engine/matching-rows.js";
 import { allOf, type Predicate, prune } from "../../engine/predicate.js";
@@ -39,7 +39,8 @@ function namesInBatch({ columns }: RowBatch): Names {
     type: `sh.${roleOf(name).type}.0`,
     units: vector.layout === "text" && name.endsWith(":units") ? vector.dictionary : undefined,
   }));
-  return namesIn([{ columns: listed }]);
+  const textsOf = async (key: string) => (columns.get(key) as TextVector).dictionary;
+  return { ...namesIn([{ columns: listed }]), textsOf };
 }
 
 export async function rowsTakenBy(rule: Rule, batch: RowBatch, among: RowMask): Promise<RowMask> {

@@ -1,4 +1,5 @@
 /** Puts whole sources in sets. */
+
 import { correctionsInForce } from "../../catalog/features/corrections.js";
 import type { MatchingSet } from "../../catalog/features/sets.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
@@ -15,6 +16,7 @@ import { sourceIsIn } from "../../engine/sources.js";
 import { SQL } from "../../engine/sql.js";
 import { filteredSql } from "../../read/select.js";
 import { namesIn } from "../../read/selectors/names.js";
+import { textsIn } from "../../read/selectors/units-beside.js";
 import type { Store } from "../../store/store.js";
 import { applyAfresh, type OnProblem } from "../corrections/apply.js";
 import { rulePredicate } from "../corrections/matching.js";
@@ -51,7 +53,7 @@ export async function joiningByMatch(
   { parts, retractions }: LiveRows,
   sets: readonly MatchingSet[],
 ): Promise<Joining[]> {
-  const names = namesIn(parts);
+  const names = { ...namesIn(parts), textsOf: (key: string) => textsIn(store, parts, key) };
   const joinings: Joining[] = [];
   for (const set of sets) {
     const where = allOf([not(present("set")), await rulePredicate(set, names)]);
