@@ -1,11 +1,13 @@
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
+import type { ProductOptions } from "../products/listings.js";
 import type { IndexInfo } from "../read/listings/info.js";
 import type { SetDetail, SetSummary } from "../read/sets/sets.js";
 import { tableOf } from "../tables/table.js";
 import type { SetOptions, SnapshotOptions } from "./options.js";
 import { corrections } from "./questions/corrections.js";
 import { failures, fields, info, log } from "./questions/describe.js";
+import { PRODUCT_COLUMNS, WINDOW_COLUMNS } from "./questions/products.js";
 import type { Columns } from "./questions/question.js";
 import { describeSet, sets } from "./questions/sets.js";
 import { tags } from "./questions/tags.js";
@@ -21,6 +23,7 @@ interface Answers {
   sets(options?: SetOptions): Promise<object[]>;
   describeSet(name: string, options?: SetOptions & { depth?: number }): Promise<SetDetail>;
   corrections(options?: { asOf?: AsOf | undefined }): Promise<object[]>;
+  products(name?: string, options?: ProductOptions): Promise<object[]>;
   tags(): Promise<object[]>;
 }
 
@@ -119,6 +122,11 @@ export class IndexTables {
 
   corrections(options?: { asOf?: AsOf | undefined }): ResultTable {
     return declaredTable(corrections, () => this.#index.corrections(options), BRIEF_CORRECTION);
+  }
+
+  products(name?: string, options?: ProductOptions): ResultTable {
+    const columns = name === undefined ? PRODUCT_COLUMNS : WINDOW_COLUMNS;
+    return declaredTable({ result: { columns } }, () => this.#index.products(name, options));
   }
 
   tags(): ResultTable {

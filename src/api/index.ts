@@ -2,12 +2,14 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import type { UpgradeResult } from "../catalog/upgrade.js";
 import type { CompactOptions, CompactResult } from "../compaction/compact/compact.js";
 import type { VacuumResult } from "../compaction/vacuum/vacuum.js";
 import type { Records } from "../encode/parts.js";
 import { invalidInput, type SpoolhouseError } from "../errors.js";
 import type { Nanoseconds, RecordInput } from "../model/record.js";
+import type { ProductOptions, ProductSummary, ProductWindow } from "../products/listings.js";
 import type { CommitSummary } from "../read/listings/commits.js";
 import type { Correction } from "../read/listings/corrections.js";
 import type { Failure } from "../read/listings/failures.js";
@@ -48,6 +50,12 @@ function warnIfVacuumed(set: SetSummary | undefined, { onWarning }: SetOptions =
   if (set?.patches !== null) return;
   onWarning?.("Vacuum has removed that snapshot, so counts and staleness are unknown.");
 }
+
+/** Most indexes have no product, and need not load the planner to list their sets. */
+const findOutdated = async (catalog: Catalog, snapshot: Snapshot) =>
+  snapshot.featureState?.products
+    ? (await import("../products/listings.js")).outdatedProducts(catalog, snapshot)
+    : new Map<string, number>();
 
 /** Not `instanceof`, since the caller's copy of Arrow need not be ours. */
 const isArrowTable = (input: unknown): input is Arrow.Table =>
@@ -188,7 +196,7 @@ export class Index {
   /** Every set, valid or not, in order of creation. */
   async sets(options?: SetOptions): Promise<SetSummary[]> {
     const { summariseSets } = await import("../read/sets/sets.js");
-    const sets = await summariseSets(this.#catalog, options);
+    const sets = await summariseSets(this.#catalog, options, findOutdated);
     warnIfVacuumed(sets[0], options);
     return sets;
   }
@@ -196,9 +204,20 @@ export class Index {
   /** One set, with its lineage to `depth` steps each way; by default all of it. */
   async describeSet(name: string, options?: SetOptions & { depth?: number }): Promise<SetDetail> {
     const { describeSet } = await import("../read/sets/sets.js");
-    const set = await describeSet(this.#catalog, name, options);
+    const set = await describeSet(this.#catalog, name, options, findOutdated);
     warnIfVacuumed(set, options);
     return set;
+  }
+
+  /** Each derived product, with the number of its windows that have each status. */
+  products(name?: undefined, options?: ProductOptions): Promise<ProductSummary[]>;
+  /** One product's windows, by line and then in time order. */
+  products(name: string, options?: ProductOptions): Promise<ProductWindow[]>;
+  async products(name?: string, options?: ProductOptions) {
+    const { listProducts, listProductWindows } = await import("../products/listings.js");
+    return name === undefined
+      ? listProducts(this.#catalog, options)
+      : listProductWindows(this.#catalog, name, options);
   }
 
   /** All corrections, including reverted ones, in the order in which they apply. */

@@ -1,4 +1,5 @@
 import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
+import type { ChangesOptions } from "../products/changes.js";
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
 import type { Query } from "../read/query.js";
@@ -83,6 +84,13 @@ export class SelectionTables {
     return new ResultTable(open, {
       json: async () => jsonArray(await records()),
       jsonl: async () => jsonLines(await records()),
+    });
+  }
+
+  changes(options: ChangesOptions & ColumnOptions): ResultTable {
+    return new ResultTable(async ({ brief }) => {
+      const { changesTable } = await import("../products/changes.js");
+      return changesTable(this.#query, { ...options, brief });
     });
   }
 

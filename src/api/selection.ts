@@ -4,6 +4,8 @@ import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
 import type { Chunk, WindowChunk } from "../plans/chunk.js";
 import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
+import type { ChangesOptions, PatchChange } from "../products/changes.js";
+import type { WindowSource } from "../products/made-from.js";
 import type { AvailabilityOptions, Holding } from "../read/availability/holdings.js";
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
@@ -155,6 +157,16 @@ export class Selection implements AsyncIterable<PatchRecord> {
       windows,
     }))
       yield* found;
+  }
+
+  /** Streams the matching patches that were added, removed or changed since an earlier snapshot. */
+  async *changes(options: ChangesOptions): AsyncIterable<PatchChange> {
+    yield* (await import("../products/changes.js")).listChanges(this.#query, options);
+  }
+
+  /** Streams the sources that the matching patches of a derived product were made from. */
+  async *madeFrom(): AsyncIterable<WindowSource> {
+    yield* (await import("../products/made-from.js")).madeFrom(this.#query);
   }
 
   async stats(options?: StatsOptions): Promise<Stat[]> {

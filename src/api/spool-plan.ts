@@ -1,4 +1,5 @@
 /** What the Python package asks of an index in order to read samples. It ships with that package, and may change. */
+
 import type * as Arrow from "apache-arrow";
 import { LRUCache } from "lru-cache";
 import { commitKey } from "../catalog/layout.js";
@@ -19,6 +20,10 @@ import { fromListed, type ListedPiece } from "../plans/spool/listed.js";
 import { ALL, atPositions, type Positions } from "../plans/spool/positions.js";
 import { afterSteps, type Step, splitSteps, spoolPieces } from "../plans/spool/steps.js";
 import type { ReadCoord } from "../plans/trims.js";
+import type { Derivation, DerivationOptions } from "../products/derivation.js";
+import type { DeriveReport } from "../products/pass.js";
+import type { FunctionFacts } from "../products/recipe.js";
+import type { WindowResult } from "../products/results.js";
 import { archiveRootOf, sourceAccess } from "../read/paths.js";
 import type { Query } from "../read/query.js";
 import { countPatches } from "../read/select.js";
@@ -236,4 +241,52 @@ export async function* listedPlan(
   const { pieces, ...known } = fromListed(listed);
   const context = { ...known, pathAttrs, readCoord: coordReader(readerFor, access), onWarning };
   yield* batchesOf(memberTable(afterSteps(pieces, steps, context)));
+}
+
+/** A derivation whose function runs in Python. python/src/spoolhouse/_derive/passes.py is the other side. */
+export class PipedDerivation {
+  readonly #derivation: Derivation;
+
+  private constructor(derivation: Derivation) {
+    this.#derivation = derivation;
+  }
+
+  static async open(
+    selection: Selection,
+    name: string,
+    facts: FunctionFacts,
+    options: DerivationOptions,
+  ) {
+    const { Derivation } = await import("../products/derivation.js");
+    return new PipedDerivation(
+      await Derivation.open(Selection.queryOf(selection), name, facts, options),
+    );
+  }
+
+  get pauseMs(): number | undefined {
+    return this.#derivation.pauseMs;
+  }
+
+  get report(): DeriveReport {
+    return this.#derivation.report;
+  }
+
+  /** The table of members of the next windows. Each piece has its `task`. */
+  async *tasks(most: number): AsyncIterable<Arrow.RecordBatch> {
+    const tasks = await this.#derivation.next(most);
+    if (tasks.length === 0) return;
+    const expected = this.#derivation.expectedTasks;
+    const pieces = tasks.flatMap(({ pieces, ...task }) =>
+      pieces.map((piece) => ({ ...piece, task: { ...task, expected } })),
+    );
+    yield* batchesOf(memberTable([pieces]));
+  }
+
+  record(results: readonly WindowResult[]): Promise<void> {
+    return this.#derivation.record(results);
+  }
+
+  finish(): Promise<string | undefined> {
+    return this.#derivation.finish();
+  }
 }

@@ -3,6 +3,7 @@ import { QUESTIONS } from "../api/questions/all.js";
 import { HEADINGS } from "../api/questions/question.js";
 import { VERSION } from "../version.js";
 import { ARCHIVE_ACTIONS } from "./commands/archive.js";
+import { PRODUCT_ACTIONS } from "./commands/products.js";
 import { SELECT_ACTIONS } from "./commands/select.js";
 import { addServeCommand } from "./commands/serve.js";
 import { SESSION_ACTIONS } from "./commands/sessions.js";
@@ -16,6 +17,7 @@ const ACTIONS = [
   ...SELECT_ACTIONS,
   ...SESSION_ACTIONS,
   ...SET_ACTIONS,
+  ...PRODUCT_ACTIONS,
   ...SQL_ACTIONS,
   ...UPKEEP_ACTIONS,
 ];

@@ -35,6 +35,7 @@ function labelledValues(set: SetDetail): [string, string | null][] {
       i === 0 ? "stale since" : "",
       `${status === "reverted" ? "the revert of " : ""}correction ${id}: ${reason}`,
     ]),
+    ["outdated", set.outdated_windows ? counted(set.outdated_windows, "window") : null],
     ["stale inputs", set.stale_inputs?.join(", ") || null],
     ...set.lost_sources
       .slice(-SOURCES_SHOWN)

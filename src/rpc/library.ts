@@ -1,11 +1,19 @@
 /** Where a chain of steps may start. */
+
 import * as archive from "../api/archive.js";
 import * as files from "../api/files.js";
 import { type Index, openIndex } from "../api/index.js";
 import type { Selection } from "../api/selection.js";
-import type { ListedOptions, ListedPiece, ReaderFor, SpoolOptions } from "../api/spool-plan.js";
+import type {
+  ListedOptions,
+  ListedPiece,
+  PipedDerivation,
+  ReaderFor,
+  SpoolOptions,
+} from "../api/spool-plan.js";
 import type { PatchRecord } from "../api/types.js";
 import { repairIndex, verifyIndex } from "../api/verify.js";
+import { SpoolhouseError } from "../errors.js";
 
 const open = new Map<string, Promise<Index>>();
 
@@ -19,7 +27,24 @@ function index(handle: string, ...how: Parameters<typeof openIndex>): Promise<In
   return open.get(handle)!;
 }
 
+const derivations = new Map<string, PipedDerivation>();
+
+/** Gives the pause between passes, if it is to watch. */
+async function openDerivation(handle: string, ...how: Parameters<typeof PipedDerivation.open>) {
+  const derivation = await (await import("../api/spool-plan.js")).PipedDerivation.open(...how);
+  derivations.set(handle, derivation);
+  return derivation.pauseMs;
+}
+
+function derivation(handle: string): PipedDerivation {
+  const known = derivations.get(handle);
+  if (known) return known;
+  // It is not "unavailable", since a watcher would then try for ever.
+  throw new SpoolhouseError("unsupported", "Node ended while it was deriving. Run `derive` again.");
+}
+
 export function release(handle: string): void {
+  derivations.delete(handle);
   open
     .get(handle)
     ?.then((opened) => opened.close())
@@ -46,6 +71,8 @@ export const library = {
   ...archive,
   ...files,
   index,
+  openDerivation,
+  derivation,
   recordGroups,
   verifyIndex,
   repairIndex,

@@ -15,7 +15,7 @@ QUALIFY position = max(position) OVER (PARTITION BY name) ORDER BY name`,
   `CREATE OR REPLACE TEMP VIEW product_windows AS
 SELECT "set" AS product, window_id, "attr:network:str" AS network, "attr:station:str" AS station,
   "attr:channel:str" AS channel, time_min AS start, make_timestamp_ns(epoch_ns(time_max) + 1) AS "end",
-  window_record ->> 'outcome' AS outcome, window_record ->> 'message' AS message,
+  window_record ->> 'outcome' AS outcome, source_error AS message,
   (window_record ->> 'files')::BIGINT AS files, (window_record ->> 'planned')::BIGINT AS planned_version
 FROM spoolhouse_valid WHERE window_record IS NOT NULL`,
 

@@ -15,6 +15,8 @@ export {
   BatchResult,
   BeforeAndAfter,
   CalendarView,
+  ChangeKind,
+  ChangesOptions,
   Chunk,
   ChunkOptions,
   ColumnOptions,
@@ -60,10 +62,14 @@ export {
   NewSetResult,
   Overlap,
   PageOptions,
+  PatchChange,
   PatchPage,
   PatchRecord,
   Period,
   Problem,
+  ProductOptions,
+  ProductSummary,
+  ProductWindow,
   ReconcileOptions,
   RecordInput,
   RemoveResult,
@@ -119,6 +125,8 @@ export {
   WindowMatch,
   WindowOptions,
   WindowQuery,
+  WindowSource,
+  WindowStatus,
   appendToIndex,
   cancellable,
   drawLineage,
@@ -292,12 +300,16 @@ interface Change extends Partial<Omit<Commit, "version" | "id" | "parentId" | "t
   features?: readonly FeatureName[];
   notBeforeNs?: Nanoseconds;
 }
+type ChangeKind = "added" | "removed" | "changed";
 interface Changes {
   attrs?: Readonly<Record<string, CorrectedValue>> | undefined;
   drop?: readonly string[] | undefined;
   scale?: Readonly<Record<string, number | string>> | undefined;
   shift?: Readonly<Record<string, number | string | bigint>> | undefined;
   withdraw?: boolean | undefined;
+}
+interface ChangesOptions {
+  since: AsOf;
 }
 type Checkpoint = Header & WithEntries<ValueOf<typeof checkpointSchema>, "parts" | "retractions">;
 declare const checkpointSchema: Schema<{
@@ -1210,6 +1222,8 @@ declare class Index {
   describeSet(name: string, options?: SetOptions & {
     depth?: number;
   }): Promise<SetDetail>;
+  products(name?: undefined, options?: ProductOptions): Promise<ProductSummary[]>;
+  products(name: string, options?: ProductOptions): Promise<ProductWindow[]>;
   corrections({
     asOf
   }?: {
@@ -1284,6 +1298,7 @@ declare class IndexTables {
   corrections(options?: {
     asOf?: AsOf | undefined;
   }): ResultTable;
+  products(name?: string, options?: ProductOptions): ResultTable;
   tags(): ResultTable;
 }
 interface InitOptions extends SqlOptions {
@@ -1593,6 +1608,9 @@ interface PartTail {
   bytes: number;
   sha256: string;
 }
+type PatchChange = PatchRecord & {
+  change: ChangeKind;
+};
 interface PatchCodes extends Omit<Codes, "station"> {
   stations: string[];
   quality: string;
@@ -1635,6 +1653,29 @@ interface Problem {
   path: string;
   kind: "failed" | "unreadable" | "unknown";
   reason: string;
+}
+interface ProductOptions {
+  asOf?: AsOf | undefined;
+}
+interface ProductSummary extends StatusCounts {
+  name: string;
+  every: Nanoseconds;
+  selectors: string[];
+  function: string;
+  version: string | null;
+  parameters: unknown;
+  out: string;
+}
+interface ProductWindow {
+  network: string | null;
+  station: string | null;
+  channel: string | null;
+  tag: string | null;
+  data_type: string | null;
+  start: Nanoseconds;
+  end: Nanoseconds;
+  status: WindowStatus;
+  reason: string | null;
 }
 declare function readWindows(source: string | Arrow.Table, options?: WindowFileOptions): Promise<(TimeWindow | TimeEvent)[]>;
 declare function rebuildArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
@@ -1841,6 +1882,8 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   paths(options?: WindowOptions): Promise<string[]>;
   pathBatches(options?: WindowOptions): AsyncIterable<string[]>;
   inWindows(windows: WindowQuery["windows"], options?: Omit<WindowQuery, "windows">): AsyncIterable<WindowMatch>;
+  changes(options: ChangesOptions): AsyncIterable<PatchChange>;
+  madeFrom(): AsyncIterable<WindowSource>;
   stats(options?: StatsOptions): Promise<Stat[]>;
   sessions(options?: SessionOptions): Promise<Session[]>;
   gaps(options?: GapOptions): Promise<Gap[]>;
@@ -1869,6 +1912,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
 declare class SelectionTables {
 
   patches(options?: ColumnOptions & WindowOptions): ResultTable;
+  changes(options: ChangesOptions & ColumnOptions): ResultTable;
   stats(options?: StatsOptions): ResultTable;
   sessions(options?: SessionOptions): ResultTable;
   gaps(options?: GapOptions): ResultTable;
@@ -1991,6 +2035,7 @@ interface SetSummary {
   stale_inputs: string[] | null;
   stale_sources: number | null;
   stale_corrections: number[] | null;
+  outdated_windows: number | null;
   created: Nanoseconds;
   created_version: number;
   invalidated: Nanoseconds | null;
@@ -2082,6 +2127,7 @@ interface StatsOptions {
   histogram?: string | number | undefined;
   acrossSets?: boolean | undefined;
 }
+type StatusCounts = Record<WindowStatus, number>;
 declare function statusMetrics(rows: readonly LineStatus[], options?: Ageing): Promise<string>;
 interface StatusOptions extends Pick<SessionRules, "by"> {
   maxAge?: Duration | undefined;
@@ -2312,6 +2358,17 @@ interface WindowQuery extends WindowMargins {
   windows: readonly (TimeWindow | TimeEvent)[];
   onUnmatched?: ((ids: string[]) => void) | undefined;
 }
+interface WindowSource {
+  product: string;
+  station: string | null;
+  start: Nanoseconds;
+  end: Nanoseconds;
+  base_uri: string | null;
+  source_path: string;
+  fingerprint: string | null;
+  version: number;
+}
+type WindowStatus = "current" | "outdated" | "missing" | "failed" | "waiting";
 type WithEntries<T, Lists extends keyof T> = Omit<T, Lists | "schemas"> & Record<Lists, readonly PartEntry[]>;
 declare const WRITERS: {
   table: (table: Table) => Promise<AsyncIterable<string>>;

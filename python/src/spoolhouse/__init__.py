@@ -18,6 +18,7 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from . import results as results
+    from ._derive.passes import DeriveReport as DeriveReport
     from ._generated.functions import *  # noqa: F403
     from ._index import Index as Index
     from ._index import open as open
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 else:
     # These load on first use: the command needs no pandas, and only the spool needs DASCore.
     _NAMES_BY_MODULE = {
+        "._derive.passes": ["DeriveReport"],
         "._generated.functions": _FUNCTIONS,
         "._index": ["Index", "open"],
         "._selection": ["Selection"],
@@ -35,7 +37,7 @@ else:
 
     _errors = [name for name in dir(errors) if name.endswith(("Error", "Warning"))]
     # `import *` leaves out the spool, which needs DASCore.
-    __all__ = [*_errors, *_FUNCTIONS, "Index", "Selection", "open"]
+    __all__ = [*_errors, *_FUNCTIONS, "DeriveReport", "Index", "Selection", "open"]
 
     def __getattr__(name: str) -> Any:
         if name == "results":

@@ -1,6 +1,6 @@
 """A question about patches."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
@@ -8,6 +8,9 @@ import pandas as pd
 
 from ._asking import Askable, as_declared
 from ._calls import Steps
+from ._derive.options import DeriveOptions
+from ._derive.passes import DeriveReport, derive
+from ._derive.worker import as_array
 from ._display import ROWS_SHOWN, as_html, as_text, counted
 from ._generated.selection import SelectionQuestions
 from ._samples.stored import Access
@@ -154,6 +157,26 @@ class Selection(SelectionQuestions):
         pinned, access, _ = self._pinned()
         how = options(fill=fill is not None) | _rules(**rules)
         return session_arrays(pinned._plan().then("sessions", how).parts(), access, fill)
+
+    def derive(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        *,
+        every: Duration,
+        **how: Unpack[DeriveOptions],
+    ) -> DeriveReport:
+        """Keeps a product up to date: runs the function on each window that is due, and no other.
+
+        It is called as `function(array, **parameters)`, with an `xarray.DataArray`. It may return
+        an array or a patch, a list of them, a frame of observations, or None.
+
+        Args:
+            name: of the product, which is a set
+            every: the length of a window. Windows are its multiples since 1970, in UTC.
+        """
+        access = Access(**self._index._access)
+        return derive(self._steps, access, as_array, name, function, every, how)
 
     def spool(self) -> "Spool":
         """The patches as a DASCore spool. Ranges on coords trim them."""

@@ -163,6 +163,8 @@ class SetDetail(TypedDict):
     stale_sources: int | None
     stale_corrections: Any
     """The corrections that have changed its inputs, or whose revert has."""
+    outdated_windows: int | None
+    """For a derived product, which is stale while it has any."""
     created: pd.Timestamp
     created_version: int
     invalidated: pd.Timestamp | None

@@ -5,6 +5,7 @@ import * as archive from "./archive.js";
 import * as corrections from "./corrections.js";
 import * as describe from "./describe.js";
 import * as patches from "./patches.js";
+import * as products from "./products.js";
 import type { Question } from "./question.js";
 import * as sessions from "./sessions.js";
 import * as sets from "./sets.js";
@@ -39,6 +40,7 @@ export const QUESTIONS: readonly Question[] = [
   questionsIn(sessions),
   questionsIn(describe),
   questionsIn(sets),
+  questionsIn(products),
   questionsIn(tags),
   questionsIn(upkeep),
 ].flat();

@@ -150,6 +150,7 @@ export const sets = {
     stale_inputs: "json",
     stale_sources: "int",
     stale_corrections: "json",
+    outdated_windows: "int",
     created: "time",
     created_version: "int",
     invalidated: "time",

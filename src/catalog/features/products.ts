@@ -8,7 +8,6 @@ import {
   int64,
   listOf,
   nullable,
-  optional,
   text,
   textThat,
   type ValueOf,
@@ -114,8 +113,6 @@ export const windowRecordSchema = fields({
     (outcome) => outcome,
   ),
   files: whole,
-  /** Why it was skipped, or how it failed. */
-  message: optional(text),
 });
 
 export type WindowRecord = ValueOf<typeof windowRecordSchema>;

@@ -3,7 +3,8 @@
 import type { AsOf } from "../../catalog/as-of.js";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SetRecord } from "../../catalog/checkpoints/ledger.js";
-import { outputsOf, type Sets } from "../../catalog/sets/lineage.js";
+import { productNamed, productsOf } from "../../catalog/features/products.js";
+import { outputsOf, reachableFrom, type Sets } from "../../catalog/sets/lineage.js";
 import { findSet, setsAsOf } from "../../catalog/sets/lookup.js";
 import { isRetained, type Snapshot } from "../../catalog/snapshot.js";
 import { queryRows } from "../../engine/duckdb.js";
@@ -11,7 +12,6 @@ import { allOf, present } from "../../engine/predicate.js";
 import { relationSql } from "../../engine/relation.js";
 import { invalidInput } from "../../errors.js";
 import type { Nanoseconds } from "../../model/record.js";
-import type { Store } from "../../store/store.js";
 import type { Correction } from "../listings/corrections.js";
 import { IS_PATCH } from "../query.js";
 import { staleSets } from "./staleness.js";
@@ -40,6 +40,8 @@ export interface SetSummary {
   stale_sources: number | null;
   /** The corrections that have changed its inputs, or whose revert has. */
   stale_corrections: number[] | null;
+  /** For a derived product, which is stale while it has any. */
+  outdated_windows: number | null;
   created: Nanoseconds;
   created_version: number;
   invalidated: Nanoseconds | null;
@@ -66,13 +68,17 @@ export interface SetOptions {
   asOf?: AsOf | undefined;
 }
 
+/** Counts the outdated windows of each product that has any. Only a higher layer can. */
+type FindOutdated = (catalog: Catalog, snapshot: Snapshot) => Promise<ReadonlyMap<string, number>>;
+
 /** Every set, valid or not, in order of creation. */
 export async function summariseSets(
   catalog: Catalog,
   { asOf }: SetOptions = {},
+  findOutdated?: FindOutdated,
 ): Promise<SetSummary[]> {
   const { sets, snapshot, latest } = await setsAndRows(catalog, asOf);
-  const contents = snapshot && (await readContents(catalog.store, snapshot, sets));
+  const contents = snapshot && (await readContents(catalog, snapshot, sets, findOutdated));
   return [...sets.values()].map(summariser(sets, latest, contents));
 }
 
@@ -81,6 +87,7 @@ export async function describeSet(
   catalog: Catalog,
   name: string,
   { asOf, depth = Infinity }: SetOptions & { depth?: number | undefined } = {},
+  findOutdated?: FindOutdated,
 ): Promise<SetDetail> {
   if (!(depth >= 0)) throw invalidInput(`The depth must be 0 or more, not ${depth}.`);
   const { sets, snapshot, latest } = await setsAndRows(catalog, asOf);
@@ -93,7 +100,7 @@ export async function describeSet(
   const ancestors = kin((name) => sets.get(name)!.inputs);
   const descendants = kin((name) => outputs.get(name)!);
 
-  const contents = snapshot && (await readContents(catalog.store, snapshot, sets));
+  const contents = snapshot && (await readContents(catalog, snapshot, sets, findOutdated));
   const summarise = summariser(sets, latest, contents);
   const why = contents?.stale.get(name);
   const stale = contents && new Set(why?.sources);
@@ -129,15 +136,37 @@ function reachable(start: string, next: (name: string) => readonly string[], dep
 
 async function setsAndRows(catalog: Catalog, asOf: AsOf | undefined) {
   const { sets, version, latest } = await setsAsOf(catalog, asOf);
-  if (version === latest.version) return { sets, latest, snapshot: latest };
-  const hasRows = isRetained(version, latest);
-  return { sets, latest, snapshot: hasRows ? await catalog.snapshot(version) : undefined };
+  if (!isRetained(version, latest)) return { sets, latest, snapshot: undefined };
+  const snapshot = version === latest.version ? latest : await catalog.snapshot(version);
+  return { sets: withRecipes(sets, snapshot), latest, snapshot };
+}
+
+/** A set's record never changes, but a product's function and inputs do. */
+function withRecipes(sets: Sets, snapshot: Snapshot): Sets {
+  const current = new Map(sets);
+  for (const { name, recipe, inputs } of productsOf(snapshot)) {
+    const { function: analyser, version, parameters } = recipe;
+    const offspring = new Set(reachableFrom([name], current, (set) => set.inputs));
+    current.set(name, {
+      ...findSet(sets, name),
+      analyser: { name: analyser, version, parameters: JSON.parse(parameters) },
+      inputs: inputs.filter((input) => !offspring.has(input)),
+    });
+  }
+  return current;
 }
 
 type Contents = Awaited<ReturnType<typeof readContents>>;
 
 /** The counts and staleness, which the log does not hold. */
-async function readContents(store: Store, snapshot: Snapshot, sets: Sets) {
+async function readContents(
+  catalog: Catalog,
+  snapshot: Snapshot,
+  sets: Sets,
+  findOutdated?: FindOutdated,
+) {
+  const { store } = catalog;
+  const outdated = (await findOutdated?.(catalog, snapshot)) ?? new Map<string, number>();
   const where = allOf([present("set"), IS_PATCH]);
   const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(
     store,
@@ -146,7 +175,8 @@ async function readContents(store: Store, snapshot: Snapshot, sets: Sets) {
   );
   return {
     counts: new Map(rows.map((row) => [row.name, row])),
-    stale: await staleSets(store, snapshot, sets),
+    stale: await staleSets(store, snapshot, sets, [...outdated.keys()]),
+    outdated,
   };
 }
 
@@ -175,6 +205,7 @@ function summariser(
     stale_corrections: contents
       ? (contents.stale.get(name)?.corrections ?? []).map(({ id }) => id)
       : null,
+    outdated_windows: productNamed(latest, name) ? ifKnown(contents?.outdated.get(name)) : null,
     created: created.timeNs,
     created_version: created.version,
     invalidated: invalidated?.timeNs ?? null,

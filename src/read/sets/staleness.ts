@@ -32,11 +32,12 @@ async function lossesBySet(store: Store, snapshot: Snapshot): Promise<Map<string
   );
 }
 
-/** Has an entry for each set that is stale. */
+/** Has an entry for each set that is stale. `outdatedProducts` are those that have outdated windows. */
 export async function staleSets(
   store: Store,
   snapshot: Snapshot,
   sets: Sets,
+  outdatedProducts: readonly string[] = [],
 ): Promise<Map<string, Staleness>> {
   // A product is judged window by window, and is current again once those are made again.
   const all = [...sets.values()].filter(({ name }) => !productNamed(snapshot, name));
@@ -65,13 +66,13 @@ export async function staleSets(
     own.has(set.name) ? [...new Set([...set.inputs, ...holdersOf(set)])] : [];
   const changed = [...own].filter(([, why]) => Object.values(why).some(({ length }) => length > 0));
   const stale = reachableFrom(
-    changed.map(([name]) => name),
+    [...changed.map(([name]) => name), ...outdatedProducts],
     sets,
     inputsOf,
   );
   return new Map(
     [...stale].map((name) => {
-      const why = own.get(name)!;
+      const why = own.get(name) ?? { sources: [], lost: [], corrections: [] };
       const inputs = inputsOf(sets.get(name)!).filter(
         (input) =>
           input !== name && (stale.has(input) || why.lost.some(({ set }) => set === input)),

@@ -358,6 +358,25 @@ class IndexQuestions(Askable):
         answer: pd.DataFrame = Call("index.sets", self._steps, given).frame("parameters", "inputs", "outputs", "matching", "stale_inputs", "stale_corrections")
         return answer
 
+    def products(
+        self,
+        name: str | None = None,
+        *,
+        as_of: AsOf | None = None,
+    ) -> pd.DataFrame:
+        """Count each derived product's windows by status, or list the windows of one.
+
+        Args:
+            name: list this product's windows, each with its status and the reason
+            as_of: read the index as it was at this version, time or tag
+        """
+        given: dict[str, Any] = {
+            "name": name,
+            "asOf": as_of,
+        }
+        answer: pd.DataFrame = Call("index.products", self._steps, given).frame("selectors", "parameters")
+        return answer
+
     def create_tag(
         self,
         name: str,

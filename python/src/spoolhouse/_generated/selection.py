@@ -570,6 +570,36 @@ class SelectionQuestions(Askable):
         answer: pd.DataFrame = Call("selection.conditions", self._steps, given).frame()
         return answer
 
+    def changes(
+        self,
+        since: AsOf,
+        *,
+        columns: Names | None = None,
+    ) -> pd.DataFrame:
+        """List the matching patches that were added, removed or changed since an earlier snapshot.
+
+        A removed patch has the values that it had. Upkeep changes nothing.
+
+        Args:
+            since: the version, time or tag to compare with
+            columns: only these columns, such as source_path and time
+        """
+        given: dict[str, Any] = {
+            "since": since,
+            "columns": convert.names(columns),
+        }
+        answer: pd.DataFrame = Call("selection.changes", self._steps, given).frame()
+        return answer
+
+    def made_from(
+        self,
+    ) -> pd.DataFrame:
+        """List the sources that the matching patches of a derived product were made from."""
+        given: dict[str, Any] = {
+        }
+        answer: pd.DataFrame = Call("selection.madeFrom", self._steps, given).frame()
+        return answer
+
     def remove(
         self,
         *,

@@ -6,7 +6,8 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
-from typing import Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, cast
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -174,6 +175,15 @@ class _S3:
         seconds = int(found["LastModified"].timestamp())
         return Reply(found["ContentLength"], seconds, found["ETag"], b"")
 
+    def put(self, url: str, path: Path) -> None:
+        from botocore.exceptions import BotoCoreError
+
+        with path.open("rb") as body:
+            try:
+                self._send(functools.partial(self._client.put_object, Body=body), url)
+            except BotoCoreError as error:
+                raise OSError(str(error)) from error
+
 
 class _Other:
     """Any other scheme that fsspec knows, such as `gs://`."""
@@ -210,3 +220,8 @@ def server_of(url: str, access: Access) -> Server:
     ]
     pays = access.requester_pays or os.getenv("AWS_REQUEST_PAYER") == "requester"
     return _server(scheme, proxy, access.anonymous, pays, (os.getpid(), frozenset(settings)))
+
+
+def upload(path: Path, url: str) -> None:
+    """To S3, with the user's credentials."""
+    cast(_S3, server_of(url, Access())).put(url, path)

@@ -78,12 +78,12 @@ def _patch(array: Array) -> Any:
     return dc.Patch(data=array.data, coords=coords, dims=array.dims, attrs=_attrs(array))
 
 
-def read_patch(piece: Piece) -> Any:
+def read_patch(piece: Piece, fill: Any = np.nan) -> Any:
     first = piece.members[0].stored
     if conflicts := piece.about["conflicts"]:
         raise CoordMergeError(
             f"Cannot merge {first.path} with the files after it, because the values of "
             f"{conflicts[0]} are not equal. Give chunk conflict='drop' or 'keep_first'."
         )
-    array = piece.load()
+    array = piece.load(fill)
     return _patch(replace(array, attrs=read_private_attrs(first) | array.attrs))

@@ -3,7 +3,7 @@
 import math
 import operator
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack
@@ -18,13 +18,16 @@ except ModuleNotFoundError as error:
 from dascore.exceptions import ChunkError, InvalidSpoolError, ParameterError
 
 from .._archive import ArchiveOptions, reconcile, update
+from .._calls import Steps
+from .._derive.options import DeriveOptions
+from .._derive.passes import DeriveReport, derive
 from .._display import ROWS_SHOWN, as_html, as_text, counted
 from .._index import Index, access_in
 from .._records import Record
 from .._samples.pieces import Piece
 from .._selection import Selection
-from .._values import Location, known, names, options, place
-from ..errors import NotAnIndexError
+from .._values import Duration, Location, known, names, options, place
+from ..errors import InvalidInputError, NotAnIndexError
 from . import arguments
 from .cache import cached_index, is_read_only_folder
 from .contents import IDENTITY, of_pieces
@@ -242,6 +245,28 @@ class Spool(dc.BaseSpool):
         step = math.ceil(len(self) / count if count else given)
         for pieces in in_groups(self._plan, step):
             yield self._with(Listed(pieces))
+
+    def derive(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        *,
+        every: Duration,
+        **how: Unpack[DeriveOptions],
+    ) -> DeriveReport:
+        """As `Selection.derive`, but the function is given DASCore patches.
+
+        It works on the latest snapshot, whichever this spool shows.
+        """
+        plan = self._plan
+        if not (isinstance(plan, Queried) and plan.is_of_patches):
+            raise InvalidInputError(
+                "derive cuts its own windows. Call it on a spool that has had only `select`."
+            )
+        # The last step is the one that ties the spool to a snapshot.
+        selection = Steps(plan.selection.steps[:-1])
+        selection = selection.then("select", *(step["select"] for step in plan.applied))
+        return derive(selection, plan.access, read_patch, name, function, every, how)
 
     def get_contents(self) -> pd.DataFrame:
         """A row for each patch, with DASCore's columns. No data file is opened."""
