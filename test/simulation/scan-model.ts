@@ -2,7 +2,7 @@
 import type { Model, Source } from "./model.js";
 import type { Scan } from "./schedule.js";
 
-/** `reconcile` first drops and renames. Every scan then writes what it scanned, and `rebuild` drops in that commit. */
+/** Every scan writes what it scanned, and `rebuild` drops in that commit. `reconcile` then drops and renames. */
 export type Step = "drop" | "scan";
 
 interface Effect {
@@ -11,6 +11,8 @@ interface Effect {
 }
 
 const isInvalid = ({ sets }: Model, set?: string) => set !== undefined && !sets[set]!.valid;
+
+const invalidIn = ({ sets }: Model) => Object.values(sets).filter((set) => !set.valid).length;
 
 export const setOf = (source?: Source) => source?.set ?? source?.kept?.set;
 
@@ -39,13 +41,16 @@ function planned(compared: Model, scan: Scan, step: Step, mark: string): Effect 
   const written: Effect["written"] = {};
   for (const [path, stamp] of Object.entries(scan.files)) {
     const old = sources[renames.get(path) ?? path];
-    if (old && isFrozen(compared, old)) continue;
+    const own = sources[path];
+    const leavesInvalidSet =
+      scan.set && own?.stamp !== undefined && own.stamp !== stamp && !own.isObservation;
+    if (old && isFrozen(compared, old) && !leavesInvalidSet) continue;
     const isFollowed = scan.kind === "reconcile" && renames.has(path);
     if (isFollowed !== (step === "drop")) continue;
     if (scan.kind !== "rebuild" && sources[path]?.stamp === stamp) continue;
     written[path] = isFollowed
       ? { ...old!, batch: mark }
-      : { mark, batch: mark, patches: 1, stamp, set: setOf(old) ?? scan.set };
+      : { mark, batch: mark, patches: 1, stamp, set: (own && scan.set) ?? setOf(old) ?? scan.set };
   }
   const drops = scan.kind === (step === "drop" ? "reconcile" : "rebuild");
   return {
@@ -74,7 +79,11 @@ export function effectOf(
   const { written, dropped } = planned(withLaterSets(compared, now), scan, step, mark);
   const isClaimed = (path: string) => {
     const source = now.sources[path];
-    return source && (source.batch !== compared.sources[path]?.batch || isFrozen(now, source));
+    const before = compared.sources[path];
+    if (!source || source.batch !== before?.batch) return Boolean(source);
+    const leavesInvalidSet =
+      path in written && isFrozen(compared, before) && invalidIn(now) === invalidIn(compared);
+    return isFrozen(now, source) && !leavesInvalidSet;
   };
   return {
     written: Object.fromEntries(

@@ -6,6 +6,7 @@ import type { Job } from "../../src/archive/job.js";
 import { saveZone } from "../../src/archive/time-zones.js";
 import { runPass } from "../../src/archive/update.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
+import { fingerprintOf } from "../../src/model/fingerprint.js";
 import type { ScanPool } from "../../src/scan/scan-pool.js";
 import { OWN_COORDS } from "./correction-model.js";
 import type { Call } from "./model.js";
@@ -16,7 +17,6 @@ const ADDRESSED = {
   dims: [],
   shape: [],
   array_address: { dtype: "<i2", offset: 8, strides: [] },
-  fingerprint: "0123456789",
 };
 
 function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
@@ -33,14 +33,22 @@ function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
     },
     async close() {},
   };
-  const outcome = {
-    status: "scanned",
-    records: [{ source_patch_id: "0", source_format: call.mark, coords: OWN_COORDS, ...ADDRESSED }],
-  };
+  /** Every scan finds new content, so no file is taken for a copy of another. */
+  function outcomeOf({ path }: { path: string }) {
+    const fingerprint = fingerprintOf("", [{ size: 1, bytes: [Buffer.from(call.mark + path)] }]);
+    const record = {
+      source_patch_id: "0",
+      source_format: call.mark,
+      coords: OWN_COORDS,
+      fingerprint,
+    };
+    return { status: "scanned", records: [{ ...record, ...ADDRESSED }] };
+  }
   const pool = {
+    scannerNames: [],
     async *scan(pages) {
       call.isScanning = true;
-      for await (const page of pages) yield page.map((source) => [source, outcome]);
+      for await (const page of pages) yield page.map((source) => [source, outcomeOf(source)]);
     },
   } as ScanPool;
   const options = { set: scan.set, shard: scan.shard };
@@ -52,6 +60,9 @@ function jobOf(catalog: Catalog, scan: Scan, call: Call): Job {
     catalog,
     scope: { shard: scan.shard },
     layouts: [],
+    onDropping() {
+      call.isScanning = false;
+    },
     under: undefined,
     baseUri: undefined,
   };
