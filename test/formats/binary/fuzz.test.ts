@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { xmlBinaryScanner } from "../../../src/formats/xml-binary.js";
+import { matFile, npyFile } from "../../fixtures/binary/arrays.js";
 import { memoryFile } from "../../fixtures/binary/bytes.js";
 import { pickledPatch, pickledSpool, pickleFile } from "../../fixtures/binary/dascore-pickle.js";
 import * as dts from "../../fixtures/binary/dts.js";
@@ -18,6 +19,13 @@ import { scan, scanWithAll } from "./scan.js";
 const RUNS = Number(process.env.SPOOLHOUSE_FUZZ_RUNS ?? 1000);
 
 const LAYOUT = '((SEG:Layout))<segy-layout><entry name="dt" byte="117" type="int2"/></segy-layout>';
+
+const WHALE = {
+  data: { shape: [2, 2], values: [1, 2, 3, 4] },
+  info_sample_interval_s: 0.5,
+  info_timestamp: "20200627 05:24:41",
+  x1_position_m: { shape: [1, 2], values: [0, 4] },
+};
 
 const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
   ["TDMS", [tdmsFile({ rows: 4, rowsPerChunk: 2, properties: IDAS_PROPERTIES }, { rows: 2 })]],
@@ -45,6 +53,9 @@ const FIXTURES: [format: string, parts: Buffer[], name?: string][] = [
   ["Sintela bands", [sintela.bandRecord(0), sintela.bandRecord(1)]],
   ["Sintela spectra", [sintela.spectrumRecord(0, true)]],
   ["SOR", [sorFile()]],
+  ["NumPy", [npyFile([1, 2, 3, 4], [2, 2])]],
+  ["MATLAB", [matFile(WHALE)]],
+  ["compressed MATLAB", [matFile(WHALE, true)]],
   ["miniSEED 2", [seedV2Record({ exactRate: 100 }), seedV2Record({ second: 1, microseconds: 1 })]],
   ["miniSEED 3", [seedV3Record(0, 10), seedV3Record(1, 10)]],
   ["Febus G1", [Buffer.from(G1_PROFILE)], G1_NAME],
