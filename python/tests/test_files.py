@@ -14,8 +14,8 @@ import pytest
 from test_remote import Files, RangedFiles, served
 
 import spoolhouse as sh
-from spoolhouse._samples.files import unchanged
 from spoolhouse._samples.fingerprint import covered_files
+from spoolhouse._samples.opening import unchanged
 from spoolhouse._samples.stored import Access, StoredArray
 
 VECTORS = json.loads((Path(__file__).parents[2] / "spec/vectors/fingerprints.json").read_text())

@@ -20,8 +20,6 @@ SIGNAL = Tagged("signal")
 """An `AbortSignal`, which Ctrl-C aborts."""
 WARN = Tagged("callback", "warning")
 """A callback whose text becomes a warning."""
-PROGRESS = Tagged("progress", "progress")
-"""A callback that goes to the listener called `progress`."""
 
 
 def warn(message: str) -> None:

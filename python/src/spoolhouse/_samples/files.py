@@ -149,28 +149,3 @@ class LocalFile(DataFile):
             raise self.array.changed("gone") from None
         except OSError as error:
             raise self.array.error(str(error.strerror)) from error
-
-
-@contextmanager
-def unchanged(array: StoredArray, name: str | None = None) -> Iterator[DataFile]:
-    """The check comes last, since a file may be rewritten while it is read."""
-    if not array.is_stamped:
-        raise SourceChangedError(
-            f"The index has no size and mtime of {array.path}, so it cannot tell whether the file "
-            "has changed. Scan it, with `spoolhouse update`, and select again."
-        )
-    if array.is_remote:
-        from .remote import RemoteFile
-
-        file: DataFile = RemoteFile(array, name)
-    else:
-        file = LocalFile(array, name)
-    try:
-        yield file
-    except Exception as error:
-        # Another file in this one's place can fail in any way, and the change is the real cause.
-        file.check()
-        if not isinstance(error, OSError | KeyError):
-            raise
-        raise array.error(str(error).rstrip(".")) from error
-    file.check()

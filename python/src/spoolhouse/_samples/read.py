@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from .._records import Record
 from .addresses import is_direct, read_by_address, sample_dtype, usable
 from .datasets import NeedsNode
-from .files import unchanged
 from .from_node import private_attrs_from_node, samples_from_node
+from .opening import unchanged
 from .stored import Access, Ranges, StoredArray
 
 T = TypeVar("T")

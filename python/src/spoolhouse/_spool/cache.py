@@ -6,7 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
-from .._index import Index
+from .._connection import Connection
+from .._query import Query
 from ..errors import NotAnIndexError
 
 
@@ -24,8 +25,8 @@ def cached_index(location: str) -> Path | None:
     if not index.exists() and not is_read_only_folder(location):
         return None
     try:
-        with Index(location) as own:
-            own.select()._pinned()
+        with Connection(location) as own:
+            Query(own)._pinned()
     except NotAnIndexError:
         return index
     return None

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Self, Unpack
+from typing import Any, Literal, Self, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -17,15 +17,15 @@ except ModuleNotFoundError as error:
     raise ImportError("A spool needs DASCore: `pip install dascore`.") from error
 from dascore.exceptions import ChunkError, InvalidSpoolError, ParameterError
 
-from .._archive import ArchiveOptions, reconcile, update
 from .._calls import Steps
+from .._connection import Connection, access_in
 from .._derive.options import DeriveOptions
 from .._derive.passes import DeriveReport, derive
 from .._display import ROWS_SHOWN, as_html, as_text, counted
-from .._index import Index, access_in
+from .._generated.functions import ArchiveOptions, reconcile, update
+from .._query import Query
 from .._records import Record
 from .._samples.pieces import Piece
-from .._selection import Selection
 from .._values import Duration, Location, known, names, options, place
 from ..errors import InvalidInputError, NotAnIndexError
 from . import arguments
@@ -41,7 +41,7 @@ _PIECES_A_PAGE = 256
 class _Origin:
     """Where a spool's patches come from, and how to bring that up to date."""
 
-    selection: Selection
+    selection: Query
     location: str
     how: ArchiveOptions
     sorted_by: str | None = None
@@ -66,7 +66,7 @@ class Spool(dc.BaseSpool):
         self._page: tuple[range, list[Piece]] = (range(0), [])
 
     @classmethod
-    def of(cls, selection: Selection) -> Self:
+    def of(cls, selection: Query) -> Self:
         index = selection._index
         how: Any = index._access
         spool = cls(_Origin(selection, index._opened_as[0], how))
@@ -122,8 +122,8 @@ class Spool(dc.BaseSpool):
         is_published = self._origin.location.startswith(("http://", "https://"))
         try:
             # Opened afresh, since the index may have been deleted or made anew.
-            with Index(how.get("index") or self._origin.location, **access_in(how)) as index:
-                *_, found = index.select()._pinned()
+            with Connection(how.get("index") or self._origin.location, **access_in(how)) as index:
+                *_, found = Query(index)._pinned()
         except NotAnIndexError:
             if is_published:
                 raise
@@ -141,7 +141,7 @@ class Spool(dc.BaseSpool):
             run = reconcile if found and found["coords"] else update
             run(archive, progress=None if progress else False, **how)
         selection = self._origin.selection
-        index = Index(selection._index._opened_as[0], **access_in(how))
+        index = Connection(selection._index._opened_as[0], **access_in(how))
         self._origin = replace(self._origin, selection=replace(selection, _index=index))
         self._pin()
         return self
@@ -371,7 +371,7 @@ def _only_dim(method: str, along: Mapping[str, Any]) -> tuple[str, Any]:
 
 def spool(
     source: Location | Any, *, index_path: Location | None = None, **how: Unpack[ArchiveOptions]
-) -> Any:
+) -> Spool:
     """A DASCore spool of an archive, or of an index: a folder, an `s3://` prefix or a URL.
 
     `index` keeps the index outside the archive, and the other options are those of `update`.
@@ -379,7 +379,8 @@ def spool(
     Patches, and single files, need no index and go to `dascore.spool`.
     """
     if not isinstance(source, str | os.PathLike) or Path(place(source)).is_file():
-        return dc.spool(source)
+        # DASCore has no types, and its spool has the same methods as ours.
+        return cast(Spool, dc.spool(source))
     known(how, ArchiveOptions)
     location = place(source)
     index = how.get("index") or index_path or cached_index(location)
@@ -387,4 +388,4 @@ def spool(
         how["index"] = place(index)
     elif "://" not in location and not Path(location).exists():
         raise InvalidSpoolError(f"could not get spool from {location}: there is no such folder.")
-    return Spool(_Origin(Index(index or location, **access_in(how)).select(), location, how))
+    return Spool(_Origin(Query(Connection(index or location, **access_in(how))), location, how))
