@@ -40,12 +40,12 @@ export class Call {
     this.#send(frame({ id: this.#id, ...message }));
   }
 
-  #progress(event: string): (...values: unknown[]) => void {
+  #progress(): (...values: unknown[]) => void {
     let shown = 0;
     return (...values) => {
       if (Date.now() - shown < PROGRESS_INTERVAL_MS) return;
       shown = Date.now();
-      this.#reply({ event, arguments: values });
+      this.#reply({ event: "progress", arguments: values });
     };
   }
 
@@ -63,14 +63,13 @@ export class Call {
   readonly #tags: CallTags = {
     signal: () => this.#stop.signal,
     callback: (event) => this.#callback(event),
-    progress: (event) => this.#progress(event),
     steps: (steps) => this.#follow(steps),
   };
 
   #ask(key: string, target: object, given: Given): Promise<unknown> {
     const question = BY_KEY.get(key)!;
     const { signal } = this.#stop;
-    const report = this.#progress("progress");
+    const report = this.#progress();
     const listeners: Listeners = {
       signal,
       warn: (message) => this.warn(message),

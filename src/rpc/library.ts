@@ -1,7 +1,5 @@
 /** Where a chain of steps may start. */
 
-import * as archive from "../api/archive.js";
-import * as files from "../api/files.js";
 import { type Index, openIndex } from "../api/index.js";
 import type { Selection } from "../api/selection.js";
 import type {
@@ -12,7 +10,6 @@ import type {
   SpoolOptions,
 } from "../api/spool-plan.js";
 import type { PatchRecord } from "../api/types.js";
-import { repairIndex, verifyIndex } from "../api/verify.js";
 import { SpoolhouseError } from "../errors.js";
 
 const open = new Map<string, Promise<Index>>();
@@ -52,13 +49,13 @@ export function release(handle: string): void {
   open.delete(handle);
 }
 
-const RECORDS_A_PART = 1024;
+const RECORDS_A_GROUP = 1024;
 
-/** A part for each record would spend the time on messages. */
+/** Sending each record by itself would spend most of the time on messages. */
 async function* recordGroups(selection: Selection): AsyncIterable<PatchRecord[]> {
   let group: PatchRecord[] = [];
   for await (const record of selection) {
-    if (group.push(record) < RECORDS_A_PART) continue;
+    if (group.push(record) < RECORDS_A_GROUP) continue;
     yield group;
     group = [];
   }
@@ -68,14 +65,10 @@ async function* recordGroups(selection: Selection): AsyncIterable<PatchRecord[]>
 const readerFor: ReaderFor = async (access) => (await import("./samples.js")).readerFor(access);
 
 export const library = {
-  ...archive,
-  ...files,
   index,
   openDerivation,
   derivation,
   recordGroups,
-  verifyIndex,
-  repairIndex,
   spoolPlan: async (selection: Selection, options: SpoolOptions) =>
     new (await import("../api/spool-plan.js")).SpoolPlan(selection, options, readerFor),
   listedPlan: async (pieces: ListedPiece[], options: ListedOptions) =>

@@ -6,7 +6,6 @@ import { TAG, taggedJson } from "../model/tagged-json.js";
 export interface CallTags {
   signal(): AbortSignal;
   callback(event: string): (...values: unknown[]) => void;
-  progress(event: string): (...values: unknown[]) => void;
   /** The result of another chain of steps. */
   steps(steps: never): Promise<unknown>;
 }
