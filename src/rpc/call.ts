@@ -8,7 +8,7 @@ import { ask, askForTable } from "../api/questions/ask.js";
 import { type Given, keyOf, type Listeners } from "../api/questions/question.js";
 import { messageOf, SpoolhouseError } from "../errors.js";
 import { library } from "./library.js";
-import { type CallTags, frame, partFrame, untagged } from "./wire.js";
+import { type CallTags, frame, itemFrame, untagged } from "./wire.js";
 
 const BY_KEY = new Map(QUESTIONS.map((question) => [keyOf(question), question]));
 
@@ -17,10 +17,10 @@ export const currentCall = new AsyncLocalStorage<Call>();
 
 export type Step = [name: string, ...values: unknown[]];
 
-const PARTS_AHEAD = 4;
+const ITEMS_AHEAD = 4;
 const PROGRESS_INTERVAL_MS = 100;
 
-/** A selection can be iterated too, but only a generator is an answer in parts. */
+/** A selection can be iterated too, but only a generator is an answer of several items. */
 const isStream = (answer: unknown): answer is AsyncIterable<unknown> =>
   Object.prototype.toString.call(answer) === "[object AsyncGenerator]";
 
@@ -74,7 +74,7 @@ export class Call {
       signal,
       warn: (message) => this.warn(message),
       problem: this.#callback("problem"),
-      pass: this.#callback("part"),
+      pass: this.#callback("item"),
       progress(done, total) {
         // Work that takes no signal can only be stopped from its progress callback.
         if (!question.options?.signal) signal.throwIfAborted();
@@ -105,10 +105,10 @@ export class Call {
     try {
       await cancellable(signal, async () => {
         const answer = await this.#follow(steps);
-        for await (const part of isStream(answer) ? answer : [answer]) {
+        for await (const item of isStream(answer) ? answer : [answer]) {
           signal.throwIfAborted();
-          this.#send(await partFrame(this.#id, part));
-          if (++this.#untaken >= PARTS_AHEAD) await once(this.#reader, "taken", { signal });
+          this.#send(await itemFrame(this.#id, item));
+          if (++this.#untaken >= ITEMS_AHEAD) await once(this.#reader, "taken", { signal });
         }
       });
       // Node emits the process's warnings on a later turn, and they must arrive before the end.

@@ -41,8 +41,8 @@ export function frame(message: object, arrow: readonly Uint8Array[] = []): Uint8
   return [Buffer.concat([lengths, text]), ...arrow];
 }
 
-const isArrowBatch = (part: unknown): part is Arrow.RecordBatch =>
-  typeof (part as Arrow.RecordBatch | undefined)?.getChildAt === "function";
+const isArrowBatch = (item: unknown): item is Arrow.RecordBatch =>
+  typeof (item as Arrow.RecordBatch | undefined)?.getChildAt === "function";
 
 /** An answer that has bytes with it, which Python takes as a pair. */
 export class Bytes {
@@ -52,9 +52,9 @@ export class Bytes {
   ) {}
 }
 
-export async function partFrame(id: number, part: unknown): Promise<Uint8Array[]> {
-  if (part instanceof Bytes) return frame({ id, about: part.about }, part.chunks);
-  if (!isArrowBatch(part)) return frame({ id, part: part ?? null });
+export async function itemFrame(id: number, item: unknown): Promise<Uint8Array[]> {
+  if (item instanceof Bytes) return frame({ id, about: item.about }, item.chunks);
+  if (!isArrowBatch(item)) return frame({ id, item: item ?? null });
   const { ipcChunks } = await import("../api/arrow-ipc.js");
-  return frame({ id }, await ipcChunks(part));
+  return frame({ id }, await ipcChunks(item));
 }

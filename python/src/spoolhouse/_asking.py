@@ -93,7 +93,7 @@ class Call:
             listeners: dict[str, Any] = {"problem": problems.append, "progress": lambda *_: None}
             if self.bar:
                 listeners["progress"] = stack.enter_context(progress_bar(*self.bar))
-            yield from steps.parts(**listeners)
+            yield from steps.replies(**listeners)
         if problems:
             _warn_of(problems)
 

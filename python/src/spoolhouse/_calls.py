@@ -43,13 +43,13 @@ class Steps:
     def as_argument(self) -> Tagged:
         return Tagged("steps", self.steps)
 
-    def parts(self, **listeners: Callable[..., None]) -> Iterator[Any]:
+    def replies(self, **listeners: Callable[..., None]) -> Iterator[Any]:
         """The items of a stream."""
-        with closing(exchange(encode(self.steps), {"warning": warn, **listeners})) as parts:
-            yield from parts
+        with closing(exchange(encode(self.steps), {"warning": warn, **listeners})) as items:
+            yield from items
 
     def value(self, **listeners: Callable[..., None]) -> Any:
-        (value,) = self.parts(**listeners)
+        (value,) = self.replies(**listeners)
         return value
 
     def table(self, name: str, *arguments: Any) -> "Table":
@@ -61,16 +61,16 @@ class Steps:
 class Table:
     steps: Steps
 
-    def _parts(self) -> Iterator[pa.Table]:
-        for part in self.steps.then("arrowBatches").parts():
-            yield pa.ipc.open_stream(part).read_all()
+    def _tables(self) -> Iterator[pa.Table]:
+        for item in self.steps.then("arrowBatches").replies():
+            yield pa.ipc.open_stream(item).read_all()
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        for part in self._parts():
-            yield from part.to_batches()
+        for item in self._tables():
+            yield from item.to_batches()
 
     def arrow(self) -> pa.Table:
-        return pa.concat_tables(self._parts())
+        return pa.concat_tables(self._tables())
 
     def frame(self, *nested: str) -> pd.DataFrame:
         """The columns in `nested` hold JSON, which becomes lists and dicts."""

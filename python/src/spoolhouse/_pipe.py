@@ -107,9 +107,9 @@ class _Process:
                     text_size, arrow_size = _LENGTHS.unpack(self._take(_LENGTHS.size))
                     message = decode(self._take(text_size).to_pybytes())
                     if "about" in message:
-                        message["part"] = message["about"], self._take(arrow_size)
+                        message["item"] = message["about"], self._take(arrow_size)
                     elif arrow_size:
-                        message["part"] = self._take(arrow_size)
+                        message["item"] = self._take(arrow_size)
                     if inbox := self.inboxes.get(message["id"]):
                         inbox.put(message)
         finally:
@@ -192,7 +192,7 @@ def _wait_for_end(inbox: SimpleQueue[Message]) -> None:
 def exchange(
     steps: Any, listeners: Listeners, *, is_retry: bool = False
 ) -> Generator[Any, None, None]:
-    """Makes a call, and yields the parts of its answer. Closing this cancels the call."""
+    """Makes a call, and yields the items of its answer. Closing this cancels the call."""
     process, id = _running(), next(_ids)
     inbox = process.inboxes[id] = SimpleQueue()
     has_started = False
@@ -202,13 +202,13 @@ def exchange(
             message = inbox.get()
             if "started" in message:
                 has_started = True
-            elif message.get("event") == "part":
+            elif message.get("event") == "item":
                 yield from message["arguments"]
             elif "event" in message:
                 listeners[message["event"]](*message["arguments"])
-            elif "part" in message:
+            elif "item" in message:
                 process.send({"id": id, "taken": True})
-                yield message["part"]
+                yield message["item"]
             elif "done" in message:
                 return
             elif "error" in message:

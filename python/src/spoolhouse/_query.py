@@ -65,7 +65,7 @@ class Query(Askable):
 
     def records(self) -> Iterator[PatchRecord]:
         """Streams the patch records, which `append` takes too."""
-        for group in Steps().then("recordGroups", self._steps.as_argument()).parts():
+        for group in Steps().then("recordGroups", self._steps.as_argument()).replies():
             yield from as_declared(list[PatchRecord], group)
 
     def _plan(self) -> Steps:

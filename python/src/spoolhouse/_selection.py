@@ -70,7 +70,7 @@ class Selection(Query, SelectionQuestions):
         how = options(before=duration(before), after=duration(after), samples=samples)
         how |= options(fill=fill is not None) | _rules(**rules)
         with as_file(as_table(events)) as path:
-            return Cuts(pinned._plan().then("cuts", path, how).parts(), access, fill)
+            return Cuts(pinned._plan().then("cuts", path, how).replies(), access, fill)
 
     def to_xarray(
         self, *, fill: complex | None = None, **rules: Unpack[SessionRules]
@@ -85,7 +85,7 @@ class Selection(Query, SelectionQuestions):
         check_fill(fill)
         pinned, access, _ = self._pinned()
         how = options(fill=fill is not None) | _rules(**rules)
-        return session_arrays(pinned._plan().then("sessions", how).parts(), access, fill)
+        return session_arrays(pinned._plan().then("sessions", how).replies(), access, fill)
 
     def derive(
         self,

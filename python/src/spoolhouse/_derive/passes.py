@@ -59,7 +59,7 @@ class _Pass:
         while True:
             asked_at = time.monotonic()
             by_id: dict[str, tuple[Window, list[Piece]]] = {}
-            for piece in pieces_of(self._steps.then("tasks", most).parts(), self._access):
+            for piece in pieces_of(self._steps.then("tasks", most).replies(), self._access):
                 task = piece.about["task"]
                 start, end = (python_value("time", task[key]) for key in ("start", "end"))
                 window = Window(

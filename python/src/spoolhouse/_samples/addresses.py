@@ -80,7 +80,7 @@ class _Box:
 def _by_block(
     blocks: Record, rows: range, out: NDArray[Any], axis: int
 ) -> Iterator[tuple[range, range, NDArray[Any]]]:
-    """Blocks, the rows wanted of each, and their part of `out`, with an axis for the blocks."""
+    """Blocks, the rows wanted of each, and their portion of `out`, with an axis for the blocks."""
     length, skip = blocks["length"], blocks.get("skip", 0)
     start = rows.start
     while start < rows.stop:
@@ -88,21 +88,21 @@ def _by_block(
         taken = min(length - row, rows.stop - start)
         count = (rows.stop - start) // length if taken == length else 1
         at = start - rows.start
-        part = out[(slice(None),) * axis + (slice(at, at + count * taken),)]
+        portion = out[(slice(None),) * axis + (slice(at, at + count * taken),)]
         # Splitting an axis never copies.
-        split = part.reshape(*part.shape[:axis], count, taken, *part.shape[axis + 1 :])
+        split = portion.reshape(*portion.shape[:axis], count, taken, *portion.shape[axis + 1 :])
         yield range(block, block + count), range(skip + row, skip + row + taken), split
         start += count * taken
 
 
 def _read_flat(
-    file: DataFile, address: Record, parts: Sequence[tuple[list[range], NDArray[Any]]], axis: int
+    file: DataFile, address: Record, portions: Sequence[tuple[list[range], NDArray[Any]]], axis: int
 ) -> None:
     stored, strides = np.dtype(address["dtype"]), list(address["strides"])
     if "blocks" in address:
         strides.insert(axis, address["blocks"]["stride"])
     boxes: list[_Box] = []
-    for wanted, out in parts:
+    for wanted, out in portions:
         start = sum(kept.start * stride for kept, stride in zip(wanted, strides, strict=True))
         whole = _Box(address["offset"] + start, strides, out).in_file_order()
         boxes += whole.reads(stored.itemsize, file)
@@ -119,17 +119,17 @@ def read_by_address(
     ranges, axis = list(wanted.values()), 0
     # Missing values are told by what is stored, which a float may not hold exactly.
     stored = np.empty(out.shape, address["dtype"]) if "missing" in address else out
-    parts = [(ranges, stored)]
+    portions = [(ranges, stored)]
     if "blocks" in address:
         axis = list(wanted).index("time")
-        parts = [
-            ([*ranges[:axis], blocks, rows, *ranges[axis + 1 :]], part)
-            for blocks, rows, part in _by_block(address["blocks"], ranges[axis], stored, axis)
+        portions = [
+            ([*ranges[:axis], blocks, rows, *ranges[axis + 1 :]], portion)
+            for blocks, rows, portion in _by_block(address["blocks"], ranges[axis], stored, axis)
         ]
     if "dataset" in address:
-        read_dataset(file, address, parts)
+        read_dataset(file, address, portions)
     else:
-        _read_flat(file, address, parts, axis)
+        _read_flat(file, address, portions, axis)
     if "missing" in address:
         # A file may state its mark more precisely than it stores its values.
         marks = np.array(address["missing"], stored.dtype if stored.dtype.kind == "f" else None)

@@ -43,8 +43,8 @@ class EvenAxis:
         values = np.where(index == self.count - 1, self.last, inner)
         return values if values.ndim else float(values)
 
-    def __getitem__(self, part: slice) -> "EvenAxis":
-        kept = range(self.count)[part]
+    def __getitem__(self, portion: slice) -> "EvenAxis":
+        kept = range(self.count)[portion]
         whole, start = self.within or (self, 0)
         first, last = self.at(kept.start), self.at(max(kept.start, kept.stop - 1))
         return EvenAxis(first, last, len(kept), self.step, (whole, start + kept.start))

@@ -46,7 +46,7 @@ def samples_from_node(requests: Sequence[tuple[StoredArray, Ranges]]) -> Iterato
         }
         for array, ranges in requests
     ]
-    for arrays, content in _call("samples", requests[0][0].access, asked).parts():
+    for arrays, content in _call("samples", requests[0][0].access, asked).replies():
         for one in arrays:
             # JavaScript has no array of half floats.
             sent = "float32" if one["dtype"] == "float16" else one["dtype"]

@@ -41,7 +41,7 @@ class Member:
         return sum(map(len, self.along(dim)))
 
     def place(self, dims: Sequence[str]) -> Place:
-        """Its part of an array with these dims, among which may be one that it is stacked along."""
+        """Where it lies in an array with these dims. It may be stacked along one of them."""
         return tuple(
             slice(start, start + self.size(dim)) if dim in self.stored.sizes else start
             for dim in dims
@@ -49,14 +49,14 @@ class Member:
         )
 
     def within(self, box: Mapping[str, range]) -> "Member":
-        """Its share of this part of the piece, as a member of that part."""
+        """Its share of this portion of the piece, as a member of that portion."""
         ranges, at = dict(self.ranges), dict(self.at)
         for dim, kept in box.items():
             start = self.at.get(dim, 0)
             at[dim], ranges[dim] = max(start - kept.start, 0), []
             for own in self.along(dim):
-                if part := own[max(kept.start - start, 0) : max(kept.stop - start, 0)]:
-                    ranges[dim] = [*ranges[dim], part]
+                if portion := own[max(kept.start - start, 0) : max(kept.stop - start, 0)]:
+                    ranges[dim] = [*ranges[dim], portion]
                 start += len(own)
         return replace(self, ranges=ranges, at=at)
 
@@ -162,8 +162,8 @@ def read_members(
 
 
 def _part(out: Any, dims: Sequence[str], member: Member, spans: Sequence[_Span]) -> NDArray[Any]:
-    part: NDArray[Any] = out[member.place(dims)][tuple(span.place for span in spans)]
-    return part
+    portion: NDArray[Any] = out[member.place(dims)][tuple(span.place for span in spans)]
+    return portion
 
 
 def joined_coord(
@@ -172,15 +172,15 @@ def joined_coord(
     """A coord along the dims of `sizes`. Where no member lies, it is NaN, NaT or empty."""
     dims, shape = list(sizes), tuple(sizes.values())
     by_place = {tuple(one.at.get(dim, 0) for dim in dims): one for one in reversed(members)}
-    parts = [(member, member.coord(name, dims)) for member in by_place.values()]
-    if len(parts) == 1 and all(parts[0][0].size(dim) == size for dim, size in sizes.items()):
-        return parts[0][1]
-    arrays = [values_of(values) for _, values in parts]
+    portions = [(member, member.coord(name, dims)) for member in by_place.values()]
+    if len(portions) == 1 and all(portions[0][0].size(dim) == size for dim, size in sizes.items()):
+        return portions[0][1]
+    arrays = [values_of(values) for _, values in portions]
     dtype = np.result_type(*{values.dtype for values in arrays})
     if members[0].stored.record["coords"][name]["kind"] == "numeric":
         joined = np.full(shape, np.nan, np.result_type(dtype, np.float32))
     else:
         joined = np.full(shape, "" if dtype.kind == "U" else _NAT, dtype)
-    for (member, _), values in zip(parts, arrays, strict=True):
+    for (member, _), values in zip(portions, arrays, strict=True):
         joined[member.place(dims)] = values
     return joined

@@ -138,7 +138,7 @@ class PackedPlan:
         edges = np.cumsum([0, *(rows for rows, _ in blocks)], dtype=np.int64)
         return cls([block for _, block in blocks], edges[:-1], int(edges[-1]), access)
 
-    def part(self, start: int, stop: int) -> "PackedPlan":
+    def sliced(self, start: int, stop: int) -> "PackedPlan":
         """A pickle of it has only the blocks that these rows are in."""
         first = int(np.searchsorted(self.starts, start, "right")) - 1
         kept = slice(first, int(np.searchsorted(self.starts, stop)) if stop > start else first)

@@ -53,12 +53,12 @@ def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
 def _name_of(field: pa.Field) -> str | None:
     """The index names a column by its key where kinds clash. DASCore has one column for all."""
     key = (field.metadata or {}).get(b"spoolhouse.key", b"").decode()
-    scope, *parts = key.split(":")
+    scope, *terms = key.split(":")
     if scope == "coord":
-        name = f"{parts[0]}_{parts[-1]}" if field.name == key else field.name
-        return name if parts[-1] in _COORD_FIELDS else None
+        name = f"{terms[0]}_{terms[-1]}" if field.name == key else field.name
+        return name if terms[-1] in _COORD_FIELDS else None
     if scope == "attr":
-        return "_".join([parts[0], *parts[2:]]) if field.name == key else str(field.name)
+        return "_".join([terms[0], *terms[2:]]) if field.name == key else str(field.name)
     return FIELDS.get(key) if key else str(field.name)
 
 

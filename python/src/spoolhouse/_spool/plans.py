@@ -57,7 +57,7 @@ class Plan(abc.ABC):
             "requesterPays": all(origin.requester_pays for origin in origins),
         }
         how = {"steps": [step], "pathAttrs": path_attrs, "access": access, "onWarning": WARN}
-        return Listed(list(pieces_of(Steps().then("listedPlan", listed, how).parts(), *origins)))
+        return Listed(list(pieces_of(Steps().then("listedPlan", listed, how).replies(), *origins)))
 
 
 def _gathered(plan: Plan) -> list[Piece]:
@@ -119,7 +119,7 @@ class Queried(Plan):
         return self._length
 
     def _stream(self, positions: Any) -> Iterator[Piece]:
-        return pieces_of(self.steps.then("pieces", positions).parts(), self.access)
+        return pieces_of(self.steps.then("pieces", positions).replies(), self.access)
 
     def __iter__(self) -> Iterator[Piece]:
         return self._stream({"start": 0, "step": 1})

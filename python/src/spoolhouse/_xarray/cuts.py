@@ -93,7 +93,7 @@ class Cuts(Sequence[xr.DataArray]):
             )
 
     def _piece(self, position: int) -> Piece:
-        return next(self._plan.part(*self._rows[position].tolist()).pieces())
+        return next(self._plan.sliced(*self._rows[position].tolist()).pieces())
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each cut, with its window, shape and attrs. No data file is opened."""

@@ -45,11 +45,13 @@ class SessionArray:
         return len(self.kept)
 
     def narrowed(self, key: tuple[slice, ...]) -> Self:
-        kept = {dim: old[part] for (dim, old), part in zip(self.kept.items(), key, strict=True)}
+        kept = {
+            dim: old[portion] for (dim, old), portion in zip(self.kept.items(), key, strict=True)
+        }
         rows = _hull(kept["time"])
         first = max(int(np.searchsorted(self.starts, rows.start, "right")) - 1, 0)
         stop = int(np.searchsorted(self.starts, rows.stop)) if rows else first
-        plan, starts = self.plan.part(first, stop), self.starts[first:stop]
+        plan, starts = self.plan.sliced(first, stop), self.starts[first:stop]
         return replace(self, plan=plan, starts=starts, kept=kept)
 
     def _read(self) -> NDArray[Any]:
@@ -88,21 +90,23 @@ def _split(key: tuple[Any, ...], shape: tuple[int, ...]) -> tuple[tuple[slice, .
     """Slices that hold what the key picks, and the key that then picks it."""
     bounds: list[slice] = []
     rest: list[Any] = []
-    for part, size in zip(key, shape, strict=True):
-        is_listed = isinstance(part, np.ndarray) and part.dtype.kind == "i" and part.size > 0
-        if isinstance(part, slice):
-            bounds.append(part)
+    for portion, size in zip(key, shape, strict=True):
+        is_listed = (
+            isinstance(portion, np.ndarray) and portion.dtype.kind == "i" and portion.size > 0
+        )
+        if isinstance(portion, slice):
+            bounds.append(portion)
             rest.append(slice(None))
-        elif isinstance(part, int | np.integer):
-            bounds.append(slice(range(size)[part], range(size)[part] + 1))
+        elif isinstance(portion, int | np.integer):
+            bounds.append(slice(range(size)[portion], range(size)[portion] + 1))
             rest.append(0)
-        elif is_listed and -size <= part.min() <= part.max() < size:
-            at = part % size
+        elif is_listed and -size <= portion.min() <= portion.max() < size:
+            at = portion % size
             bounds.append(slice(int(at.min()), int(at.max()) + 1))
             rest.append(at - at.min())
         else:
             bounds.append(slice(None))
-            rest.append(part)
+            rest.append(portion)
     return tuple(bounds), tuple(rest)
 
 
@@ -113,14 +117,16 @@ class _Sliceable(da.Array):
     _session_name: str | None = None
 
     def __getitem__(self, key: Any) -> Any:
-        parts = key if isinstance(key, tuple) else (key,)
-        is_plain = len(parts) == self.ndim and not any(one is None or one is ... for one in parts)
+        portions = key if isinstance(key, tuple) else (key,)
+        is_plain = len(portions) == self.ndim and not any(
+            one is None or one is ... for one in portions
+        )
         # Assigning to the array gives it another name.
         if not is_plain or self._session_name != self.name:
             return _evenly_chunked(da.Array.__getitem__(self, key))
-        bounds, rest = _split(parts, self.shape)
+        bounds, rest = _split(portions, self.shape)
         narrowed = lazily(self._session.narrowed(bounds))
-        is_all = all(isinstance(part, slice) for part in rest)
+        is_all = all(isinstance(portion, slice) for portion in rest)
         return narrowed if is_all else _evenly_chunked(da.Array.__getitem__(narrowed, rest))
 
 

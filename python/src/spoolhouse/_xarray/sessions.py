@@ -66,7 +66,7 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
     return [
         _Session(
             about,
-            plan.part(start, stop),
+            plan.sliced(start, stop),
             {name: values[start:stop] for name, values in columns.items()},
             is_scaled,
         )
@@ -79,7 +79,7 @@ def _dtype(session: _Session, fill: Any) -> np.dtype[Any]:
     storage = session.numbers["storage"]
     changes = np.flatnonzero(np.diff(storage, prepend=-1))
     firsts = changes[np.unique(storage[changes], return_index=True)[1]].tolist()
-    stored = [session.plan.part(at, at + 1).members()[0].stored for at in firsts]
+    stored = [session.plan.sliced(at, at + 1).members()[0].stored for at in firsts]
     return dtype_for(list(map(dtype_of, stored)), is_scaled=session.is_scaled, fill=fill)
 
 
@@ -96,7 +96,7 @@ def _array(session: _Session, fill: Any, *, lists_times: bool) -> xr.DataArray:
     about, plan = session.about, session.plan
     is_even = (session.numbers["count"] > 0).all()
     # Only the files have uneven times, and an index needs them all.
-    piece = Piece(about, (plan.part(0, 1) if is_even else plan).members())
+    piece = Piece(about, (plan.sliced(0, 1) if is_even else plan).members())
     starts = session.numbers["at"] if is_even else [one.at["time"] for one in piece.members]
     kept = {dim: range(size) for dim, size in piece.sizes.items()}
     samples = SessionArray(plan, np.asarray(starts), kept, _dtype(session, fill), fill)
