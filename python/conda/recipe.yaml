@@ -33,12 +33,11 @@ requirements:
     - python >=3.11
     - nodejs >=20.19
     - numpy >=1.26
-    - pandas >=2.1
+    - pandas >=2.2
     - pyarrow >=15
     - tqdm >=4.66
-    - fsspec
-    - aiohttp
-    - s3fs
+    - urllib3 >=2
+    - botocore >=1.31.62
     - h5py
     - xarray >=2025.7
     - dask-core
