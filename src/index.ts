@@ -19,7 +19,6 @@ export {
   type Index,
   openIndex,
 } from "./api/index.js";
-export type { IndexTables } from "./api/index-tables.js";
 export { drawLineage } from "./api/lineage.js";
 export type * from "./api/options.js";
 export { type GatheredTable, type ResultTable, tableFromRows } from "./api/result-table.js";
@@ -27,6 +26,7 @@ export { saveFile } from "./api/save-file.js";
 export type { Selection } from "./api/selection.js";
 export type { SelectionTables } from "./api/selection-tables.js";
 export { statusMetrics, statusTable } from "./api/status.js";
+export type { IndexTables } from "./api/tables/index-tables.js";
 export type { Timeline } from "./api/timeline.js";
 export type * from "./api/types.js";
 export { type RepairResult, repairIndex, verifyIndex } from "./api/verify.js";

@@ -10,12 +10,12 @@ import type { Records } from "../encode/parts.js";
 import { invalidInput, type SpoolhouseError } from "../errors.js";
 import type { Nanoseconds, RecordInput } from "../model/record.js";
 import type { ProductOptions, ProductSummary, ProductWindow } from "../products/listings.js";
-import type { CommitSummary } from "../read/listings/commits.js";
+import type { CommitInfo } from "../read/listings/commits.js";
 import type { Correction } from "../read/listings/corrections.js";
 import type { Failure } from "../read/listings/failures.js";
 import type { Field } from "../read/listings/fields.js";
 import type { IndexInfo } from "../read/listings/info.js";
-import type { IndexOverview } from "../read/listings/overview.js";
+import type { QuickTotals } from "../read/listings/quick-totals.js";
 import type { SnapshotInfo } from "../read/listings/snapshot-info.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
@@ -28,7 +28,6 @@ import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
 import type { RevertOptions, RevertResult } from "../write/corrections/correct.js";
 import type { NewSet } from "../write/sets.js";
-import { IndexTables } from "./index-tables.js";
 import { openCatalog } from "./open-catalog.js";
 import type {
   InvalidateResult,
@@ -38,6 +37,7 @@ import type {
   VacuumOptions,
 } from "./options.js";
 import { Selection } from "./selection.js";
+import { IndexTables } from "./tables/index-tables.js";
 
 export interface CompactEveryOptions extends CompactOptions {
   signal: AbortSignal;
@@ -149,10 +149,10 @@ export class Index {
     asOf,
     includeInvalid,
     uncorrected,
-  }: SnapshotOptions = {}): Promise<IndexOverview> {
-    const { indexOverview } = await import("../read/listings/overview.js");
+  }: SnapshotOptions = {}): Promise<QuickTotals> {
+    const { quickTotals } = await import("../read/listings/quick-totals.js");
     const query = { catalogs: [this.#catalog], selectors: [], asOf, includeInvalid, uncorrected };
-    return indexOverview(await resolveQuery(query));
+    return quickTotals(await resolveQuery(query));
   }
 
   async info({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<IndexInfo> {
@@ -173,7 +173,7 @@ export class Index {
   }
 
   /** The commits, newest first. */
-  async *log(options?: { asOf?: AsOf; limit?: number }): AsyncIterable<CommitSummary> {
+  async *log(options?: { asOf?: AsOf; limit?: number }): AsyncIterable<CommitInfo> {
     const { listCommits } = await import("../read/listings/commits.js");
     yield* listCommits(this.#catalog, options);
   }

@@ -18,8 +18,8 @@ import type { Columns } from "./questions/question.js";
 import { chunk, coverage, gaps, overlaps, sessions, status } from "./questions/sessions.js";
 import { conditions } from "./questions/sets.js";
 import { ResultTable } from "./result-table.js";
-import { singleRowTable } from "./single-row.js";
-import type { StreamRow } from "./stream-table.js";
+import { singleRowTable } from "./tables/single-row.js";
+import type { StreamRow } from "./tables/stream-table.js";
 
 /** The methods of a selection whose answers are laid out here. */
 interface Answers {
@@ -38,7 +38,7 @@ function streamRowsTable(
   read: () => Promise<StreamRow[]>,
 ): ResultTable {
   return new ResultTable(async ({ brief }) => {
-    const { streamTable } = await import("./stream-table.js");
+    const { streamTable } = await import("./tables/stream-table.js");
     return streamTable(result.own, await read(), { brief });
   });
 }
@@ -124,7 +124,7 @@ export class SelectionTables {
   chunk(options: ChunkOptions & Partial<WindowChunkOptions> = {}): ResultTable {
     return new ResultTable(async ({ brief }) => {
       const { listChunks } = await import("../plans/chunk.js");
-      const { WINDOW_CHUNK_COLUMNS, streamTable } = await import("./stream-table.js");
+      const { WINDOW_CHUNK_COLUMNS, streamTable } = await import("./tables/stream-table.js");
       const { streams, chunks } = await listChunks(this.#query, options);
       const columns = options.windows ? WINDOW_CHUNK_COLUMNS : chunk.result.own;
       return streamTable(columns, chunks, { streams, brief });

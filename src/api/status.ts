@@ -15,7 +15,7 @@ export const statusTable = (
 ): ResultTable =>
   new ResultTable(async ({ brief }) => {
     const { aged } = await import("../sessions/status.js");
-    const { streamTable } = await import("./stream-table.js");
+    const { streamTable } = await import("./tables/stream-table.js");
     return streamTable(status.result.own, options ? aged(rows, options) : [...rows], {
       brief: brief || options?.brief === true,
     });

@@ -11,7 +11,10 @@ import { type ScanCounts, type Scanned, Scanning } from "./scanning.js";
 
 type Commit = (batch: ScanBatch) => Promise<void>;
 
-/** Commits start often, so that little is lost, and grow apart, so that parts are few. */
+/**
+ * Early commits come often, so that a crash loses little. Later ones come less often, so that there
+ * are few parts.
+ */
 const FIRST_COMMIT_MS = 2000;
 const LONGEST_COMMIT_MS = 30_000;
 const COMMIT_RECORDS = 50_000;

@@ -60,7 +60,7 @@ import {
 } from "./snapshot.js";
 
 /** Decides what to commit on top of a snapshot, or that there is nothing to commit. */
-export type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
+export type Proposer = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 
 export interface OpenOptions extends AccessOptions {
   create?: boolean;
@@ -212,19 +212,19 @@ export class Catalog {
   }
 
   /**
-   * Commits what `plan` asks for, asking it again after each lost race. Returns the new outline,
-   * or the one for which the plan had nothing to commit. Throws "conflict" if the change removes a
+   * Commits what `propose` asks for, asking it again after each lost race. Returns the new outline,
+   * or the one for which the proposer had nothing to commit. Throws "conflict" if the change removes a
    * part that is no longer live, or adds one that vacuum may have deleted, or if another index has
    * taken the place since `start`: the latest snapshot when the work for this commit began.
    */
-  commit(plan: Plan, start?: Snapshot): Promise<Snapshot> {
-    return this.commitToOutline(async (outline) => plan(await this.withParts(outline)), start);
+  commit(propose: Proposer, start?: Snapshot): Promise<Snapshot> {
+    return this.commitToOutline(async (outline) => propose(await this.withParts(outline)), start);
   }
 
-  /** The same for a plan that takes an outline, and reads the manifests that it needs. */
-  commitToOutline(plan: Plan, start?: Snapshot): Promise<Snapshot> {
+  /** The same for a proposer that takes an outline, and reads the manifests that it needs. */
+  commitToOutline(propose: Proposer, start?: Snapshot): Promise<Snapshot> {
     // Commits through one catalog queue up, rather than race each other.
-    const result = this.#lastCommit.then(() => this.#race(plan, start));
+    const result = this.#lastCommit.then(() => this.#race(propose, start));
     this.#lastCommit = result.catch(() => {});
     return result;
   }
@@ -238,7 +238,7 @@ export class Catalog {
     checkWritable(format, this.store.location);
   }
 
-  async #race(plan: Plan, start: Snapshot | undefined): Promise<Snapshot> {
+  async #race(propose: Proposer, start: Snapshot | undefined): Promise<Snapshot> {
     let deadline: bigint | undefined;
     for (let attempt = 0; ; attempt++) {
       const snapshot = await this.#refresh();
@@ -246,7 +246,7 @@ export class Catalog {
       this.checkSameIndex(start);
       // Check this first, because a vacuum deletes files even when it has nothing to commit.
       this.#checkWritable(snapshot);
-      const change = await this.#ask(plan, snapshot);
+      const change = await this.#ask(propose, snapshot);
       if (!change) return snapshot;
       if (isFormat1(snapshot.format)) {
         await this.#tryUpgrade(snapshot, {
@@ -268,9 +268,12 @@ export class Catalog {
    * If a vacuum deletes a part while the change is being worked out, treat that as a lost race and
    * try again.
    */
-  async #ask(plan: Plan, snapshot: Snapshot): Promise<Change | typeof OVERTAKEN | undefined> {
+  async #ask(
+    propose: Proposer,
+    snapshot: Snapshot,
+  ): Promise<Change | typeof OVERTAKEN | undefined> {
     try {
-      const change = await plan(snapshot);
+      const change = await propose(snapshot);
       if (isFormat1(snapshot.format)) return change;
       return change && (await withManifests(this.log, this.runtime, snapshot, change));
     } catch (error) {

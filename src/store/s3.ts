@@ -204,7 +204,8 @@ export class S3Store implements Store {
     let mayHaveLanded = false;
     const put: Request<unknown> = (abortSignal) =>
       this.#bucket.client.send(new PutObjectCommand(input), { abortSignal }).catch((error) => {
-        // After an unclear try, even a clear refusal says nothing of that one.
+        // If an earlier try had an unknown outcome, a clear refusal now does not prove that it
+        // failed.
         mayHaveLanded ||= !isFinal(error);
         throw error;
       });
@@ -216,7 +217,7 @@ export class S3Store implements Store {
     }
   }
 
-  /** Ceph answers 403 for a missing key, and so does AWS to a reader who may not list. */
+  /** Ceph answers 403 for a missing key. So does AWS, to a reader who may not list the bucket. */
   async #unlessMissing<T>(key: string, read: Request<T>): Promise<T | undefined> {
     try {
       return await this.#send("read", key, read);
@@ -255,7 +256,7 @@ export class S3Store implements Store {
   }
 }
 
-/** A listing ends only where the server says so. Else files that exist would be taken for gone. */
+/** Only the server's word ends a listing. Otherwise files that exist would be treated as gone. */
 function checkedPage(page: ListObjectsV2Output, token: string | undefined): ListObjectsV2Output {
   const { IsTruncated, NextContinuationToken: next, KeyCount = 0, Contents = [] } = page;
   const leadsOn = next ? next !== token : IsTruncated === false;

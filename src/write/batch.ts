@@ -1,4 +1,4 @@
-import type { Catalog, Plan } from "../catalog/catalog.js";
+import type { Catalog, Proposer } from "../catalog/catalog.js";
 import { withoutManifests } from "../catalog/checkpoints/manifests.js";
 import type { Counts } from "../catalog/commit.js";
 import {
@@ -120,7 +120,7 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
     );
   let outcome: Omit<BatchResult, "version"> & { version?: number };
 
-  const plan: Plan = async (outline) => {
+  const propose: Proposer = async (outline) => {
     // Only a manifest near the batch's paths can hold one of its sources, unless a mended file has moved.
     const near = outline.parts.filter(
       (part) =>
@@ -181,8 +181,8 @@ export async function writeBatch(catalog: Catalog, batch: Batch): Promise<BatchR
   const isAppend = !batch.operation && !batch.retract && !batch.revise;
   const began = batch.start ?? start;
   const { version } = await (isAppend
-    ? commitAppend(catalog, plan, began)
-    : catalog.commit(plan, began));
+    ? commitAppend(catalog, propose, began)
+    : catalog.commit(propose, began));
   if (outcome!.replaced > 0) await warnOfLosses(replacement!, batch, warn);
   return { version, ...outcome! };
 }

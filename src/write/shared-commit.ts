@@ -1,12 +1,12 @@
 /** Lets the appends that are waiting on one catalog go into one commit. See "Shared commits" in spec/log.md. */
 import { AsyncResource } from "node:async_hooks";
-import type { Catalog, Plan } from "../catalog/catalog.js";
+import type { Catalog, Proposer } from "../catalog/catalog.js";
 import { type Change, keysOf } from "../catalog/commit.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { overlapping } from "../encode/paths.js";
 
 interface Append {
-  plan: Plan;
+  propose: Proposer;
   start: Snapshot;
   settle(result: Snapshot | Promise<Snapshot>): void;
 }
@@ -17,12 +17,16 @@ const MOST_PARTS = 256;
 /** For each catalog, the appends whose turn has not yet come. */
 const waiting = new WeakMap<Catalog, Append[]>();
 
-/** As `catalog.commitToOutline`, for a plan that adds rows, and retracts only the sources of those rows. */
-export function commitAppend(catalog: Catalog, plan: Plan, start: Snapshot): Promise<Snapshot> {
+/** As `catalog.commitToOutline`, for a proposer that adds rows, and retracts only the sources of those rows. */
+export function commitAppend(
+  catalog: Catalog,
+  propose: Proposer,
+  start: Snapshot,
+): Promise<Snapshot> {
   return new Promise((settle) => {
     // Bind it to the caller's context, so that cancelling one append cannot interrupt another in
     // the same commit.
-    const append = { plan: AsyncResource.bind(plan), start, settle };
+    const append = { propose: AsyncResource.bind(propose), start, settle };
     const group = waiting.get(catalog);
     if (group) group.push(append);
     else commitGroup(catalog, [append]);
@@ -31,40 +35,40 @@ export function commitAppend(catalog: Catalog, plan: Plan, start: Snapshot): Pro
 
 function commitGroup(catalog: Catalog, group: Append[]): void {
   waiting.set(catalog, group);
-  const members = new Set<Append>();
+  const sharing = new Set<Append>();
   function close(): void {
     if (waiting.get(catalog) !== group) return;
     waiting.delete(catalog);
-    for (const append of group) members.add(append);
+    for (const append of group) sharing.add(append);
   }
   const result = catalog.commitToOutline((snapshot) => {
     close();
-    return planTogether(catalog, snapshot, members);
+    return proposeTogether(catalog, snapshot, sharing);
   });
   const finish = () => {
     close();
-    for (const { settle } of members) settle(result);
+    for (const { settle } of sharing) settle(result);
   };
   result.then(finish, finish);
 }
 
-/** Takes out of `members` those that have nothing to commit, and those that must go alone. */
-async function planTogether(catalog: Catalog, snapshot: Snapshot, members: Set<Append>) {
+/** Takes out of `sharing` those that have nothing to commit, and those that must go alone. */
+async function proposeTogether(catalog: Catalog, snapshot: Snapshot, sharing: Set<Append>) {
   let together: Change | undefined;
-  for (const append of members) {
-    const { plan, start, settle } = append;
+  for (const append of sharing) {
+    const { propose, start, settle } = append;
     const ask = async () => {
       catalog.checkSameIndex(start);
-      return plan(snapshot);
+      return propose(snapshot);
     };
-    if (members.size === 1) return ask();
+    if (sharing.size === 1) return ask();
     // Retry a failing append by itself, so that its error cannot fail the others.
     const change = await ask().catch(() => "failed" as const);
     const next = change !== "failed" && change && joined(together, change);
     if (next) together = next;
     else {
-      members.delete(append);
-      settle(change ? catalog.commitToOutline(plan, start) : snapshot);
+      sharing.delete(append);
+      settle(change ? catalog.commitToOutline(propose, start) : snapshot);
     }
   }
   return together;

@@ -21,7 +21,7 @@ export {
   ChunkOptions,
   ColumnOptions,
   ColumnType,
-  CommitSummary,
+  CommitInfo,
   CompactEveryOptions,
   CompactOptions,
   CompactResult,
@@ -49,7 +49,6 @@ export {
   Holding,
   Index,
   IndexInfo,
-  IndexOverview,
   IndexRange,
   IndexTables,
   InitOptions,
@@ -70,6 +69,7 @@ export {
   ProductOptions,
   ProductSummary,
   ProductWindow,
+  QuickTotals,
   ReconcileOptions,
   RecordInput,
   RemoveResult,
@@ -291,8 +291,8 @@ declare class Catalog {
   versionOfKey(snapshot: Snapshot, key: string): Promise<number | undefined>;
   checkSameIndex(start: Snapshot): void;
   storePart(part: EncodedPart, folder?: PartFolder): Promise<PartEntry>;
-  commit(plan: Plan, start?: Snapshot): Promise<Snapshot>;
-  commitToOutline(plan: Plan, start?: Snapshot): Promise<Snapshot>;
+  commit(propose: Proposer, start?: Snapshot): Promise<Snapshot>;
+  commitToOutline(propose: Proposer, start?: Snapshot): Promise<Snapshot>;
   close(): void;
 }
 interface Change extends Partial<Omit<Commit, "version" | "id" | "parentId" | "timeNs" | "writer">> {
@@ -535,6 +535,18 @@ interface ColumnOptions {
 type Columns = readonly PartColumn[];
 type ColumnType = Exclude<TypeName, "timestamp">;
 type Commit = Header & WithEntries<ValueOf<typeof commitSchema>, "addParts" | "addRetractions">;
+interface CommitInfo {
+  version: number;
+  time: Nanoseconds;
+  operation: string;
+  patches: number;
+  replaced: number;
+  removed: number;
+  parts_added: number;
+  parts_removed: number;
+  id: string | null;
+  writer: string;
+}
 declare const commitSchema: Schema<{
   id: string;
   timeNs: bigint;
@@ -727,18 +739,6 @@ declare const commitSchema: Schema<{
   } | undefined;
   parentId?: string | undefined;
 }>;
-interface CommitSummary {
-  version: number;
-  time: Nanoseconds;
-  operation: string;
-  patches: number;
-  replaced: number;
-  removed: number;
-  parts_added: number;
-  parts_removed: number;
-  id: string | null;
-  writer: string;
-}
 interface CompactEveryOptions extends CompactOptions {
   signal: AbortSignal;
   onResult?: (result: CompactResult) => void;
@@ -1194,7 +1194,7 @@ declare class Index {
     asOf,
     includeInvalid,
     uncorrected
-  }?: SnapshotOptions): Promise<IndexOverview>;
+  }?: SnapshotOptions): Promise<QuickTotals>;
   info({
     asOf,
     includeInvalid,
@@ -1212,7 +1212,7 @@ declare class Index {
   log(options?: {
     asOf?: AsOf;
     limit?: number;
-  }): AsyncIterable<CommitSummary>;
+  }): AsyncIterable<CommitInfo>;
   createSet(set: NewSet): Promise<NewSetResult>;
   invalidateSet(name: string, options?: {
     reason?: string;
@@ -1267,7 +1267,6 @@ interface IndexInfo {
   bytes: number;
   encodings: Record<string, number[]>;
 }
-type IndexOverview = Pick<IndexInfo, "location" | "archive" | "version" | "patches" | "failed_sources" | "parts">;
 interface IndexRange {
   from: number;
   to: number;
@@ -1641,7 +1640,6 @@ interface PatchRecord {
 type PathPatterns = ReadonlyMap<string, string>;
 type Period = (typeof PERIODS)[number];
 declare const PERIODS: readonly ["hour", "day", "month"];
-type Plan = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
 interface PoolOptions extends AccessOptions {
   workers?: number;
   timeout?: number;
@@ -1677,6 +1675,8 @@ interface ProductWindow {
   status: WindowStatus;
   reason: string | null;
 }
+type Proposer = (snapshot: Snapshot) => Change | undefined | Promise<Change | undefined>;
+type QuickTotals = Pick<IndexInfo, "location" | "archive" | "version" | "patches" | "failed_sources" | "parts">;
 declare function readWindows(source: string | Arrow.Table, options?: WindowFileOptions): Promise<(TimeWindow | TimeEvent)[]>;
 declare function rebuildArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
 declare function reconcileArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;

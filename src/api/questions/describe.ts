@@ -1,5 +1,5 @@
 /** What an index holds. */
-import type { CommitSummary } from "../../read/listings/commits.js";
+import type { CommitInfo } from "../../read/listings/commits.js";
 import type { Failure } from "../../read/listings/failures.js";
 import type { Field } from "../../read/listings/fields.js";
 import type { IndexInfo } from "../../read/listings/info.js";
@@ -75,7 +75,7 @@ export const log = {
     asOf: when("<when>", "start from this version, time or tag"),
     limit: wholeNumber("<n>", "only the newest n"),
   },
-  result: rows<CommitSummary>("CommitSummary", {
+  result: rows<CommitInfo>("CommitInfo", {
     version: "int",
     time: "time",
     operation: "str",

@@ -43,10 +43,8 @@ export const FEATURES = {
 
 export type FeatureName = keyof typeof FEATURES;
 
-type ByFeature<Member extends "change" | "state"> = {
-  [Name in FeatureName]?: (typeof FEATURES)[Name] extends Record<Member, Schema<infer T>>
-    ? T
-    : never;
+type ByFeature<Item extends "change" | "state"> = {
+  [Name in FeatureName]?: (typeof FEATURES)[Name] extends Record<Item, Schema<infer T>> ? T : never;
 };
 
 export type FeatureChanges = ByFeature<"change">;
@@ -56,9 +54,9 @@ const WITH_STATE = Object.entries<Feature>(FEATURES).filter(
   (entry): entry is [FeatureName, FeatureWithState<unknown, unknown>] => "state" in entry[1],
 );
 
-function schemaOf<Member extends "change" | "state">(member: Member) {
-  const entries = WITH_STATE.map(([name, feature]) => [name, optional(feature[member])]);
-  return optional(fields(Object.fromEntries(entries)) as Schema<ByFeature<Member>>);
+function schemaOf<Item extends "change" | "state">(item: Item) {
+  const entries = WITH_STATE.map(([name, feature]) => [name, optional(feature[item])]);
+  return optional(fields(Object.fromEntries(entries)) as Schema<ByFeature<Item>>);
 }
 
 export const featureChangesSchema = schemaOf("change");

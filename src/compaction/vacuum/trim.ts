@@ -51,8 +51,8 @@ export async function trimLog(catalog: Catalog, log: Log, start: Snapshot) {
       const boundary = await replaceSegments(log, snapshot);
       if (boundary === trimmedBefore(snapshot)) return { snapshot, boundary, latest: snapshot };
       const change = { operation: "trim", featureChanges: { trimmed_log: boundary } };
-      const plan = (latest: Snapshot) => (trimmedBefore(latest) < boundary ? change : undefined);
-      return { snapshot, boundary, latest: await catalog.commit(plan, start) };
+      const propose = (latest: Snapshot) => (trimmedBefore(latest) < boundary ? change : undefined);
+      return { snapshot, boundary, latest: await catalog.commit(propose, start) };
     } catch (error) {
       if (!isDamage(error)) throw error;
       const latest = await catalog.commit(() => undefined, start);

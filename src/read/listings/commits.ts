@@ -4,7 +4,7 @@ import { keysOf } from "../../catalog/commit.js";
 import { history } from "../../catalog/history.js";
 import type { Nanoseconds } from "../../model/record.js";
 
-export interface CommitSummary {
+export interface CommitInfo {
   version: number;
   time: Nanoseconds;
   operation: string;
@@ -23,7 +23,7 @@ export interface CommitSummary {
 export async function* listCommits(
   catalog: Catalog,
   options: { asOf?: AsOf; limit?: number } = {},
-): AsyncIterable<CommitSummary> {
+): AsyncIterable<CommitInfo> {
   for await (const commit of history(catalog, options)) {
     yield {
       version: commit.version,

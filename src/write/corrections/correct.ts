@@ -90,7 +90,7 @@ async function commitStep(
   const filler = new SetFiller(catalog);
   const result = { id: 0, patches: 0, examples: [], staleSets: [] as string[], skipped: false };
 
-  async function plan(snapshot: Snapshot): Promise<Change | undefined> {
+  async function propose(snapshot: Snapshot): Promise<Change | undefined> {
     const step = await decide(snapshot);
     if (typeof step === "number") {
       Object.assign(result, { id: step, patches: 0, examples: [], staleSets: [], skipped: true });
@@ -122,7 +122,7 @@ async function commitStep(
       featureChanges: { corrections: { ...change, ...outcome, reason } },
     });
   }
-  const { version } = await catalog.commit(plan, start);
+  const { version } = await catalog.commit(propose, start);
   return { ...result, version };
 }
 

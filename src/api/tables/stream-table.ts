@@ -1,23 +1,23 @@
 /** Rows about streams, as flat tables. */
 
-import { nullVector, type RowBatch, setValue, takeRows } from "../encode/records/rows.js";
-import type { Position, Span } from "../model/interval.js";
-import { jsonValue } from "../model/json.js";
-import { COORD_TYPES } from "../model/keys.js";
-import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
-import { layoutOf, type Value } from "../model/types.js";
-import type { Chunk, ChunkMember } from "../plans/chunk.js";
+import { nullVector, type RowBatch, setValue, takeRows } from "../../encode/records/rows.js";
+import type { Position, Span } from "../../model/interval.js";
+import { jsonValue } from "../../model/json.js";
+import { COORD_TYPES } from "../../model/keys.js";
+import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
+import { layoutOf, type Value } from "../../model/types.js";
+import type { Chunk, ChunkMember } from "../../plans/chunk.js";
 import {
   type Cell,
   distinguishingColumns,
   type StreamColumn,
   streamColumns,
-} from "../sessions/streams/stream-columns.js";
-import { acquisitionOf, type Stream } from "../sessions/streams/streams.js";
-import { type ColumnType, type Table, tableOf } from "../tables/table.js";
-import { readableCell } from "../tables/write/terminal.js";
-import { counted } from "../wording.js";
-import type { Columns } from "./questions/question.js";
+} from "../../sessions/streams/stream-columns.js";
+import { acquisitionOf, type Stream } from "../../sessions/streams/streams.js";
+import { type ColumnType, type Table, tableOf } from "../../tables/table.js";
+import { readableCell } from "../../tables/write/terminal.js";
+import { counted } from "../../wording.js";
+import type { Columns } from "../questions/question.js";
 
 export interface StreamRow extends Span<Position> {
   stream: Stream;

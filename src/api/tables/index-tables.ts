@@ -1,17 +1,17 @@
-import type { AsOf } from "../catalog/as-of.js";
-import type { Catalog } from "../catalog/catalog.js";
-import type { ProductOptions } from "../products/listings.js";
-import type { IndexInfo } from "../read/listings/info.js";
-import type { SetDetail, SetSummary } from "../read/sets/sets.js";
-import { tableOf } from "../tables/table.js";
-import type { SetOptions, SnapshotOptions } from "./options.js";
-import { corrections } from "./questions/corrections.js";
-import { failures, fields, info, log } from "./questions/describe.js";
-import { PRODUCT_COLUMNS, WINDOW_COLUMNS } from "./questions/products.js";
-import type { Columns } from "./questions/question.js";
-import { describeSet, sets } from "./questions/sets.js";
-import { tags } from "./questions/tags.js";
-import { ResultTable } from "./result-table.js";
+import type { AsOf } from "../../catalog/as-of.js";
+import type { Catalog } from "../../catalog/catalog.js";
+import type { ProductOptions } from "../../products/listings.js";
+import type { IndexInfo } from "../../read/listings/info.js";
+import type { SetDetail, SetSummary } from "../../read/sets/sets.js";
+import { tableOf } from "../../tables/table.js";
+import type { SetOptions, SnapshotOptions } from "../options.js";
+import { corrections } from "../questions/corrections.js";
+import { failures, fields, info, log } from "../questions/describe.js";
+import { PRODUCT_COLUMNS, WINDOW_COLUMNS } from "../questions/products.js";
+import type { Columns } from "../questions/question.js";
+import { describeSet, sets } from "../questions/sets.js";
+import { tags } from "../questions/tags.js";
+import { ResultTable } from "../result-table.js";
 import { singleRowTable } from "./single-row.js";
 
 /** The methods of an index whose answers are laid out here. */
@@ -69,7 +69,7 @@ export class IndexTables {
 
   sql(query: string, options: SnapshotOptions = {}): ResultTable {
     return new ResultTable(async () => {
-      const { openSqlTable } = await import("../sql/query.js");
+      const { openSqlTable } = await import("../../sql/query.js");
       return openSqlTable(this.#catalog, query, options);
     });
   }
@@ -78,7 +78,7 @@ export class IndexTables {
     return singleRowTable(async () => {
       const row = await this.#index.info(options);
       const lines = async () => {
-        const { labelledLines } = await import("../render/labelled-lines.js");
+        const { labelledLines } = await import("../../render/labelled-lines.js");
         return labelledLines(info.result.columns, {
           ...row,
           encodings: encodingsText(row) || null,
@@ -115,7 +115,7 @@ export class IndexTables {
       return {
         row: { ...set, ancestors: names(set.ancestors), descendants: names(set.descendants) },
         columns: describeSet.result.columns,
-        lines: async () => (await import("../render/set-text.js")).setText(set),
+        lines: async () => (await import("../../render/set-text.js")).setText(set),
       };
     });
   }

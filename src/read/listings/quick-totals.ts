@@ -5,12 +5,12 @@ import { countPatches } from "../select.js";
 import type { IndexInfo } from "./info.js";
 
 /** The totals that are quick to find. `info` also counts distinct sources, which is far slower. */
-export type IndexOverview = Pick<
+export type QuickTotals = Pick<
   IndexInfo,
   "location" | "archive" | "version" | "patches" | "failed_sources" | "parts"
 >;
 
-export async function indexOverview(resolved: Resolved): Promise<IndexOverview> {
+export async function quickTotals(resolved: Resolved): Promise<QuickTotals> {
   const filtered = resolved.perIndex[0]!;
   const failed = { ...filtered, where: oneOf("source_status", ["failed"]) };
   return {

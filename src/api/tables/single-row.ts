@@ -1,6 +1,6 @@
-import { type ColumnTypes, tableOf } from "../tables/table.js";
-import { jsonRows } from "../tables/write/json.js";
-import { ResultTable } from "./result-table.js";
+import { type ColumnTypes, tableOf } from "../../tables/table.js";
+import { jsonRows } from "../../tables/write/json.js";
+import { ResultTable } from "../result-table.js";
 
 interface SingleRow<Row> {
   row: Row;
@@ -24,7 +24,9 @@ export function singleRowTable<Row extends object>(
     json: async () => indentedJson(),
     async table() {
       const { row, columns, lines } = await read();
-      return lines?.() ?? (await import("../render/labelled-lines.js")).labelledLines(columns, row);
+      return (
+        lines?.() ?? (await import("../../render/labelled-lines.js")).labelledLines(columns, row)
+      );
     },
   });
 }
