@@ -60,6 +60,7 @@ export function layoutsIn(snapshot: Snapshot, baseUri: string | undefined): Arch
       saved !== undefined,
       {
         op: "sql",
+        reads: ["scanner", "source_path"],
         sql: (column) => `${ownMark(column("scanner"))} <> ${markSql(column("source_path"))}`,
       },
     ]),

@@ -17,7 +17,7 @@ const UNVERSIONED: Predicate = allOf([
   not(present("scanner_version")),
   not(present("scanner")),
   present("mtime_ns"),
-  { op: "sql", sql: (column) => `NOT (${isAppendedSql(column("batch"))})` },
+  { op: "sql", key: "batch", sql: (column) => `NOT (${isAppendedSql(column("batch"))})` },
 ]);
 
 export const OLDER_ROWS: Predicate = anyOf([

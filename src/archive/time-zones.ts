@@ -56,6 +56,7 @@ export function zonesIn(snapshot: Snapshot, baseUri: string | undefined): Archiv
       ]),
       {
         op: "sql",
+        reads: [ZONE_KEY, "source_path"],
         sql: (column) =>
           `coalesce(${column(ZONE_KEY)}, ${unknown}) <> ${nameSql(column("source_path"))}`,
       },

@@ -3,7 +3,7 @@
 import type { Schema, SchemaColumn } from "../encode/schema.js";
 import { roleOf, TIMESTAMP_COPIES } from "../model/keys.js";
 import type { TypeName, Value } from "../model/types.js";
-import type { Predicate } from "./predicate.js";
+import { keysRead, type Predicate } from "./predicate.js";
 import { sqlName, sqlText } from "./sql.js";
 
 export const SQL_TYPES: Record<TypeName, string> = {
@@ -58,7 +58,14 @@ export function predicateSql(predicate: Predicate, schema: Schema): string {
     }
     return `NOT coalesce(${predicateSql(term, schema)}, false)`;
   }
-  if (predicate.op === "sql") return `(${predicate.sql((key) => columnSql(schema, key))})`;
+  if (predicate.op === "sql") {
+    const declared = keysRead(predicate);
+    const column = (key: string): string => {
+      if (!declared.includes(key)) throw new TypeError(`A test reads ${key} without saying so.`);
+      return columnSql(schema, key);
+    };
+    return `(${predicate.sql(column)})`;
+  }
   const column = schema.get(predicate.key)!;
   const stored = storedSql(column);
   if (predicate.op === "present") return `${stored} IS NOT NULL`;

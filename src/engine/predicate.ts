@@ -17,7 +17,10 @@ export type Predicate =
   /** Anything else. `column` gives the SQL of a key's decoded value. It prunes nothing. */
   | {
       op: "sql";
+      /** The test is false in a part that lacks this column. */
       key?: string;
+      /** The keys that `sql` asks for, besides `key`. */
+      reads?: readonly string[];
       sql(column: (key: string) => string): string;
       /** It holds no list or subquery, which DuckDB would run as a join. */
       isPlain?: boolean;
@@ -61,11 +64,10 @@ export function testsIn(predicate: Predicate): Test[] {
 
 /** The keys of the columns that it reads. */
 export const keysRead = (predicate: Predicate): string[] =>
-  testsIn(predicate).flatMap((test) => {
-    const keys = test.key === undefined ? [] : [test.key];
-    if (test.op === "sql") test.sql((key) => String(keys.push(key)));
-    return keys;
-  });
+  testsIn(predicate).flatMap((test) => [
+    ...(test.key === undefined ? [] : [test.key]),
+    ...((test.op === "sql" && test.reads) || []),
+  ]);
 
 /** Replaces each test, and takes out whatever that decides. */
 export function replaceTests(predicate: Predicate, replace: (test: Test) => Predicate): Predicate {

@@ -1,6 +1,4 @@
 /** The one place that turns users' text into SQL, and SQL that knows which parts it reads. */
-import { randomUUID } from "node:crypto";
-import { LRUCache } from "lru-cache";
 import type { PartEntry } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
 import type { Predicate } from "./predicate.js";
@@ -35,33 +33,21 @@ class SqlWithParts {
     this.fragments = fragments;
   }
 
-  /** In a template with no `SQL` tag, each scan is named by a token. */
-  toString(): string {
-    const named = (scan: PartScan): string => {
-      const token = randomUUID();
-      untagged.set(token, scan);
-      return `\0${token}\0`;
-    };
-    return this.fragments
-      .map((fragment) => (typeof fragment === "string" ? fragment : named(fragment)))
-      .join("");
+  toString(): never {
+    throw new TypeError("SQL that reads parts must be put together with the SQL tag, or joinSql.");
   }
 }
 
-const untagged = new LRUCache<string, PartScan>({ max: 20_000 });
+/**
+ * Text, or text with the parts that it reads. The second is typed as a symbol, so that the compiler
+ * refuses it in a template that has no `SQL` tag.
+ */
+export type Sql = string | (SqlWithParts & symbol);
 
-/** Text, or text with the parts that it reads. Put it together with `SQL` or `joinSql`. */
-export type Sql = string;
-
-const fromFragments = (fragments: readonly Fragment[]) =>
-  new SqlWithParts(fragments) as unknown as Sql;
+const fromFragments = (fragments: readonly Fragment[]) => new SqlWithParts(fragments) as Sql;
 
 const fragmentsOf = (value: unknown): readonly Fragment[] =>
-  value instanceof SqlWithParts
-    ? value.fragments
-    : String(value)
-        .split("\0")
-        .map((text, i) => (i % 2 ? untagged.get(text)! : text));
+  value instanceof SqlWithParts ? value.fragments : [String(value)];
 
 /** A template whose values may read parts. Like a plain template, it quotes nothing. */
 export const SQL = (texts: TemplateStringsArray, ...values: unknown[]): Sql =>

@@ -56,10 +56,17 @@ function partsAfter(filtered: FilteredParts, key: SortKey): FilteredParts[] {
   const untimed = not(present(TIME_MIN_KEY));
   const [time] = key;
   if (time === null) {
-    return [narrowed(withUntimed, untimed, { op: "sql", sql: (c) => laterIdentity(key, c) })];
+    return [
+      narrowed(withUntimed, untimed, {
+        op: "sql",
+        reads: SORT_KEYS,
+        sql: (c) => laterIdentity(key, c),
+      }),
+    ];
   }
   const isLater: Predicate = {
     op: "sql",
+    reads: SORT_KEYS,
     sql: (column) => `${column(TIME_MIN_KEY)} > ${time} OR ${laterIdentity(key, column)}`,
   };
   return [
@@ -78,6 +85,7 @@ function upTo(key: SortKey): Predicate {
   const [time] = key;
   const isNotLater: Predicate = {
     op: "sql",
+    reads: SORT_KEYS,
     sql: (column) => `NOT (${laterIdentity(key, column)})`,
   };
   if (time === null) return anyOf([present(TIME_MIN_KEY), isNotLater]);

@@ -14,7 +14,7 @@ import { readLines } from "./lines/read-lines.js";
 import { type Session, stretchesOf } from "./lines/stretches.js";
 import type { Pinned } from "./pinned.js";
 import type { SessionRules } from "./rules.js";
-import { axisKey, extentSql, RELATIVE_TIME } from "./streams/axis.js";
+import { axisKey, extentKeys, extentSql, RELATIVE_TIME } from "./streams/axis.js";
 import type { Stream } from "./streams/streams.js";
 
 const SESSION_FIELDS = {
@@ -73,6 +73,7 @@ function inLoneSessions(condition: Predicate): Predicate {
   const lengthWithin = (min?: bigint, max?: bigint): Predicate => ({
     op: "sql",
     key: axisKey(RELATIVE_TIME, "min"),
+    reads: extentKeys(RELATIVE_TIME),
     sql(column) {
       const { first, last, step } = extentSql(RELATIVE_TIME, column);
       const length = `${last} + ${step} - ${first}`;

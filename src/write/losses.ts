@@ -58,7 +58,7 @@ export async function lossesOfScan({ store, before, written }: Replacement): Pro
     not(present("source_status")),
     anyOf([
       not(present("mtime_ns")),
-      { op: "sql", sql: (column) => isAppendedSql(column("batch")) },
+      { op: "sql", key: "batch", sql: (column) => isAppendedSql(column("batch")) },
     ]),
   ]);
   const old = uncorrectedSnapshot({ ...before, parts });

@@ -6,6 +6,7 @@ import { systemRuntime } from "../../src/catalog/runtime.js";
 import type { Snapshot } from "../../src/catalog/snapshot.js";
 import { queryRows } from "../../src/engine/duckdb.js";
 import { relationSql } from "../../src/engine/relation.js";
+import { SQL } from "../../src/engine/sql.js";
 import type { ErrorCode } from "../../src/errors.js";
 import type { RecordInput } from "../../src/model/record.js";
 import type { Store } from "../../src/store/store.js";
@@ -31,7 +32,7 @@ export const removing = (catalog: Catalog, paths: string[]) => (snapshot: Snapsh
   const live = relationSql(catalog.store, snapshot, {
     columns: ["base_uri", "source_path", "batch"],
   });
-  return `FROM (${live}) WHERE source_path IN ('${paths.join("', '")}')`;
+  return SQL`FROM (${live}) WHERE source_path IN ('${paths.join("', '")}')`;
 };
 
 export const append = (catalog: Catalog, path: string, mark = "", batch: Batch = {}) =>

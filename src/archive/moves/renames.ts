@@ -52,6 +52,7 @@ export async function* renamedRecords(
   const { snapshot } = comparison;
   const isFollowed: Predicate = {
     op: "sql",
+    key: "source_path",
     sql: (column) => `${column("source_path")} IN (${comparison.followedSql()})`,
   };
   const where = allOf([rowsOfArchive(baseUri), isFollowed]);

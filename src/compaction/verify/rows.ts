@@ -10,7 +10,7 @@ import type { PartEntry } from "../../encode/summary.js";
 import { queryBatches, queryRows } from "../../engine/duckdb.js";
 import { columnSql, decodedSql } from "../../engine/expressions.js";
 import { relationSql } from "../../engine/relation.js";
-import { readParquetSql } from "../../engine/sql.js";
+import { readParquetSql, SQL } from "../../engine/sql.js";
 import { messageOf } from "../../errors.js";
 import { checkFitsDims, readArrayAddress } from "../../model/array-address.js";
 import { isFingerprint } from "../../model/fingerprint.js";
@@ -52,7 +52,7 @@ async function faultInTimestampCopies(store: Store, part: PartEntry): Promise<st
   const from = readParquetSql({ store, parts: [part] });
   const rows = await queryRows(
     store,
-    `SELECT 1 FROM ${from} WHERE ${differs.join(" OR ")} LIMIT 1`,
+    SQL`SELECT 1 FROM ${from} WHERE ${differs.join(" OR ")} LIMIT 1`,
   );
   return rows.length > 0 ? "has a time_min or time_max that is not its coord's" : undefined;
 }

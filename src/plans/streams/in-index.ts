@@ -94,7 +94,7 @@ function nearAny(windows: readonly Span[]): Predicate {
     const [first, last] = [column(TIME_MIN_KEY), column(TIME_MAX_KEY)];
     return `(${last} - ${width} > ${first} OR ${first} // ${width} IN (${listed}))`;
   };
-  return { op: "sql", key: TIME_MIN_KEY, sql };
+  return { op: "sql", key: TIME_MIN_KEY, reads: [TIME_MAX_KEY], sql };
 }
 
 const NOT_IN_RECORDS = ["batch", "indexed_ns", "own_keys"];

@@ -1,4 +1,5 @@
 import { queryRows } from "../../engine/duckdb.js";
+import { SQL } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { compareText } from "../../model/text-order.js";
 import type { Query, Resolved } from "../query.js";
@@ -28,7 +29,7 @@ export function observationsOf(query: Query): Query {
 export async function listConditions({ perIndex }: Resolved): Promise<ConditionNode[]> {
   const counts: [string, number][] = [];
   for (const filtered of perIndex) {
-    const sql = `SELECT condition, count(*) AS count FROM (${filteredSql(filtered, ["condition"])})
+    const sql = SQL`SELECT condition, count(*) AS count FROM (${filteredSql(filtered, ["condition"])})
       GROUP BY condition`;
     for (const row of await queryRows<{ condition: string; count: bigint }>(filtered.store, sql)) {
       counts.push([row.condition, Number(row.count)]);

@@ -3,7 +3,7 @@ import { distinctSchemas } from "../../encode/schema.js";
 import { queryRows } from "../../engine/duckdb.js";
 import { allOf, not, oneOf } from "../../engine/predicate.js";
 import { relationSql } from "../../engine/relation.js";
-import { sqlName } from "../../engine/sql.js";
+import { SQL, sqlName } from "../../engine/sql.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
 import type { Nanoseconds } from "../../model/record.js";
 import { archiveRootOf } from "../paths.js";
@@ -56,7 +56,7 @@ export async function indexInfo(
   const isPatch = "source_status IS NULL AND condition IS NULL";
   const [totals] = await queryRows<Record<string, bigint | null>>(
     store,
-    `SELECT count(*) FILTER (${isPatch}) AS patches, count(condition) FILTER (source_status IS NULL) AS observations,
+    SQL`SELECT count(*) FILTER (${isPatch}) AS patches, count(condition) FILTER (source_status IS NULL) AS observations,
       count(DISTINCT (base_uri, source_path)) FILTER (${isPatch}) AS sources,
       count(*) FILTER (source_status = 'empty') AS empty,
       count(*) FILTER (source_status = 'failed') AS failed,

@@ -10,6 +10,7 @@ import { isRetained, type Snapshot } from "../../catalog/snapshot.js";
 import { queryRows } from "../../engine/duckdb.js";
 import { allOf, present } from "../../engine/predicate.js";
 import { relationSql } from "../../engine/relation.js";
+import { SQL } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import type { Nanoseconds } from "../../model/record.js";
 import type { Correction } from "../listings/corrections.js";
@@ -170,7 +171,7 @@ async function readContents(
   const where = allOf([present("set"), IS_PATCH]);
   const rows = await queryRows<{ name: string; patches: bigint; observations: bigint }>(
     store,
-    `SELECT "set" AS name, count(*) - count(condition) AS patches, count(condition) AS observations
+    SQL`SELECT "set" AS name, count(*) - count(condition) AS patches, count(condition) AS observations
      FROM (${relationSql(store, snapshot, { columns: ["set", "condition"], where })}) GROUP BY ALL`,
   );
   return {

@@ -1,9 +1,10 @@
 /** The test for whether a patch starts in one of its own stream's stretches of time. */
+
 import { allOf, anyOf, type Predicate, within } from "../../engine/predicate.js";
 import { hullOf, type Span } from "../../model/interval.js";
 import { ABSOLUTE_TIME, axisKey } from "../streams/axis.js";
 import { type FoundStream, type FoundStreams, inStreams } from "../streams/find-streams.js";
-import { signatureHashSql } from "../streams/grouping-columns.js";
+import { groupingKeys, signatureHashSql } from "../streams/grouping-columns.js";
 
 const START_KEY = axisKey(ABSOLUTE_TIME, "min");
 
@@ -45,7 +46,10 @@ function joined({ grouping }: FoundStreams, streams: readonly StreamStretches[])
     `EXISTS (SELECT 1 FROM (SELECT ${lists.join(", ")})
       WHERE stretch_hash = ${signatureHashSql(grouping, column)}
         AND ${column(START_KEY)} BETWEEN stretch_start AND stretch_end)`;
-  return allOf([inHull(streams), { op: "sql", key: START_KEY, sql }]);
+  return allOf([
+    inHull(streams),
+    { op: "sql", key: START_KEY, reads: groupingKeys(grouping), sql },
+  ]);
 }
 
 const isWhole = ({ stream, stretches: [first] }: StreamStretches): boolean =>

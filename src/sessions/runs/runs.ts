@@ -4,7 +4,7 @@ import { paceOf, type SummaryRun } from "../../encode/runs/run-summary.js";
 import { queryBatches } from "../../engine/duckdb.js";
 import { allOf, type Predicate } from "../../engine/predicate.js";
 import { timeSlices } from "../../engine/slices.js";
-import { sqlName } from "../../engine/sql.js";
+import { SQL, sqlName } from "../../engine/sql.js";
 import { earlier, later, meets, type Window } from "../../model/interval.js";
 import { INT64_MAX } from "../../model/time.js";
 import { DEFAULT_TOLERANCE, type SessionRules, toleranceOf } from "../rules.js";
@@ -49,7 +49,7 @@ async function* extentsInOrder(found: FoundStreams): AsyncIterable<RowBatch> {
     }));
     yield* queryBatches(
       storesOf(perIndex),
-      `SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, ${first} AS first,
+      SQL`SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, ${first} AS first,
         ${last} AS last, ${step} AS step${more}
       FROM (${patchesSql({ ...found, perIndex }, keys)}) ORDER BY first, last`,
     );

@@ -6,7 +6,7 @@ import { queryBatches } from "../../engine/duckdb.js";
 import { allOf, type Predicate, present, prune } from "../../engine/predicate.js";
 import { relationSql, unionAll } from "../../engine/relation.js";
 import type { FilteredParts } from "../../engine/sorted.js";
-import { sqlName } from "../../engine/sql.js";
+import { SQL, type Sql, sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { groupBy } from "../../model/group-by.js";
 import { later, type Position } from "../../model/interval.js";
@@ -99,7 +99,7 @@ const hasParts = (perIndex: readonly FilteredParts[]): boolean =>
 export function patchesSql(
   { axis, perIndex, grouping }: Omit<FoundStreams, "streams">,
   more: readonly string[] = [],
-): string {
+): Sql {
   const keys = [...extentKeys(axis), ...groupingKeys(grouping), ...more];
   const columns = [...new Set(keys)];
   return unionAll(
@@ -123,11 +123,11 @@ export interface FoundSignature {
 const AGGREGATES = ["hash", "start", "last", "end", "acquisition", "varies"];
 
 /** A SELECT of the grouping columns and the extent of each patch, or of many if they are summarised. */
-function extentsSql(found: Omit<FoundStreams, "streams">): string {
+function extentsSql(found: Omit<FoundStreams, "streams">): Sql {
   const { axis, grouping, acquisitionKeys } = found;
   const { groups, unsummarised } = splitParts(found);
   const { first, last, step } = extentSql(axis);
-  const ofPatches = `SELECT ${groupingKeys(grouping).map(sqlName).join(", ")}, ${first} AS start_ns,
+  const ofPatches = SQL`SELECT ${groupingKeys(grouping).map(sqlName).join(", ")}, ${first} AS start_ns,
       ${last} AS last_ns, ${last} + ${step} AS end_ns, ${acquisitionSql(acquisitionKeys)} AS acquisition,
       false AS has_restarts
     FROM (${patchesSql({ ...found, perIndex: unsummarised }, acquisitionKeys)})`;
@@ -141,7 +141,7 @@ async function readSignatures(found: Omit<FoundStreams, "streams">) {
   const values = grouping.map(({ key, sql, unrounded }) => {
     return `${unrounded ? `min(${unrounded(sqlName)})` : sql(sqlName)} AS ${sqlName(`=${key}`)}`;
   });
-  const sql = `SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(start_ns) AS start,
+  const sql = SQL`SELECT ${signatureHashSql(grouping, sqlName)} AS hash, min(start_ns) AS start,
       max(end_ns) AS "end", max(last_ns) AS last, min(acquisition) AS acquisition,
       min(acquisition) <> max(acquisition) OR count(acquisition) NOT IN (0, count(*))
         OR bool_or(has_restarts) AS varies,
@@ -260,5 +260,12 @@ export function inStreams(
   const hashes = streams.flatMap(({ hashes }) => hashes);
   const sql = (column: (key: string) => string): string =>
     `${signatureHashSql(grouping, column)} IN (${hashes.join(", ")})`;
-  return hashes.length > 0 && { op: "sql", key: axisKey(axis, "min"), sql };
+  return (
+    hashes.length > 0 && {
+      op: "sql",
+      key: axisKey(axis, "min"),
+      reads: groupingKeys(grouping),
+      sql,
+    }
+  );
 }
