@@ -1,10 +1,19 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), "spoolhouse-test-")));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+/** Taken now, since some tests change TMPDIR. */
+const PARENT = tmpdir();
+
+let root: string | undefined;
 
 /** A new empty folder, deleted when the test file ends. */
-export const scratchFolder = () => mkdtempSync(join(root, "t"));
+export function scratchFolder(): string {
+  root ??= realpathSync(mkdtempSync(join(PARENT, "spoolhouse-test-")));
+  return mkdtempSync(join(root, "t"));
+}
+
+export function removeScratchFolders(): void {
+  if (root) rmSync(root, { recursive: true, force: true });
+  root = undefined;
+}
