@@ -4,7 +4,7 @@ import type { Schema, SchemaColumn } from "../encode/schema.js";
 import { roleOf, TIMESTAMP_COPIES } from "../model/keys.js";
 import type { TypeName, Value } from "../model/types.js";
 import { keysRead, type Predicate } from "./predicate.js";
-import { sqlName, sqlText } from "./sql.js";
+import { joinSql, SQL, type Sql, sqlName, sqlText } from "./sql.js";
 
 export const SQL_TYPES: Record<TypeName, string> = {
   str: "VARCHAR",
@@ -43,20 +43,23 @@ function literalSql(value: Value, { type }: SchemaColumn): string {
 }
 
 /** For a predicate already simplified for this schema. It compares stored values, undecoded. */
-export function predicateSql(predicate: Predicate, schema: Schema): string {
+export function predicateSql(predicate: Predicate, schema: Schema): Sql {
   if (typeof predicate === "boolean") return String(predicate);
   if ("terms" in predicate) {
     const isCostly = (term: Predicate): number => +(typeof term === "object" && term.op === "sql");
     const terms = predicate.terms.toSorted((a, b) => isCostly(a) - isCostly(b));
     const operator = ` ${predicate.op.toUpperCase()} `;
-    return `(${terms.map((term) => predicateSql(term, schema)).join(operator)})`;
+    return SQL`(${joinSql(
+      terms.map((term) => predicateSql(term, schema)),
+      operator,
+    )})`;
   }
   if (predicate.op === "not") {
     const { term } = predicate;
     if (typeof term === "object" && term.op === "present") {
       return `${storedSql(schema.get(term.key)!)} IS NULL`;
     }
-    return `NOT coalesce(${predicateSql(term, schema)}, false)`;
+    return SQL`NOT coalesce(${predicateSql(term, schema)}, false)`;
   }
   if (predicate.op === "sql") {
     const declared = keysRead(predicate);
@@ -64,7 +67,7 @@ export function predicateSql(predicate: Predicate, schema: Schema): string {
       if (!declared.includes(key)) throw new TypeError(`A test reads ${key} without saying so.`);
       return columnSql(schema, key);
     };
-    return `(${predicate.sql(column)})`;
+    return SQL`(${predicate.sql(column)})`;
   }
   const column = schema.get(predicate.key)!;
   const stored = storedSql(column);

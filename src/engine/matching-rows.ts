@@ -5,7 +5,7 @@ import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { queryRows } from "./duckdb.js";
 import type { Predicate, Test } from "./predicate.js";
-import { sqlText } from "./sql.js";
+import { SQL, sqlText } from "./sql.js";
 
 /** DuckDB itself judges the values, so that a pattern means here just what it does in a query. */
 async function passingSql(test: Test & { op: "sql" }, values: Value[]): Promise<Set<Value>> {
@@ -13,7 +13,7 @@ async function passingSql(test: Test & { op: "sql" }, values: Value[]): Promise<
   const texts = sqlText(JSON.stringify(values.map(String)));
   const [row] = await queryRows<{ verdicts: string }>(
     [],
-    `SELECT array_to_string(list_transform(from_json(${texts}, '["VARCHAR"]'),
+    SQL`SELECT array_to_string(list_transform(from_json(${texts}, '["VARCHAR"]'),
        lambda item: if(${test.sql(() => `item::${type}`)}, '1', '0')), '') AS verdicts`,
   );
   return new Set(values.filter((_, at) => row!.verdicts[at] === "1"));

@@ -4,6 +4,7 @@ import { boundsOf, countOf, type Schema, schemaOf } from "../encode/schema.js";
 import type { PartSummary } from "../encode/summary.js";
 import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
+import type { Sql } from "./sql.js";
 
 /** A test on a column is false where the column is null. */
 export type Predicate =
@@ -21,7 +22,7 @@ export type Predicate =
       key?: string;
       /** The keys that `sql` asks for, besides `key`. */
       reads?: readonly string[];
-      sql(column: (key: string) => string): string;
+      sql(column: (key: string) => string): Sql;
       /** It holds no list or subquery, which DuckDB would run as a join. */
       isPlain?: boolean;
     };
@@ -134,3 +135,9 @@ export function prune<Part extends PartSummary>(parts: readonly Part[], where: P
     return mayMatch(simplified.get(schema)!, part);
   });
 }
+
+/** As `prune`, for one part or row group at a time. */
+export const mayHold =
+  (where: Predicate) =>
+  (part: PartSummary): boolean =>
+    prune([part], where).length > 0;

@@ -4,9 +4,9 @@ import type { PartEntry } from "../encode/summary.js";
 import { TIMESTAMP_COPIES } from "../model/keys.js";
 import type { Store } from "../store/store.js";
 import { columnSql, predicateSql } from "./expressions.js";
-import { keysRead, type Predicate, prune, simplify, testsIn } from "./predicate.js";
+import { keysRead, mayHold, type Predicate, prune, simplify, testsIn } from "./predicate.js";
 import { RETRACTION_KEYS, sameWriteSql } from "./sources.js";
-import { readParquetSql, SQL, type Sql, sqlName, sqlText } from "./sql.js";
+import { readParquetSql, SQL, type Sql, sqlName, sqlText, textOf } from "./sql.js";
 
 /** Parts, less the rows that the retractions cancel. */
 export interface LiveRows {
@@ -73,7 +73,7 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
   // Leave the values inside the overflow column, because DuckDB would parse it again for each value
   // that is extracted.
   const carriesOverflow = columns.includes("overflow");
-  const clauses = (schema: Schema): [select: string, where: string] => [
+  const clauses = (schema: Schema): [select: string, where: Sql] => [
     columns
       .map((key) => {
         const folded = foldRest && key === "overflow";
@@ -86,23 +86,29 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
   ];
   if (parts.length === 0) return `SELECT ${clauses(NO_COLUMNS)[0]} WHERE false`;
 
-  type Group = { select: string; filter: string; files: PartEntry[]; schemas: Schema[] };
+  type Group = { select: string; filter: Sql; files: PartEntry[]; schemas: Schema[] };
   const bySchema = new Map<Schema, Group>();
   const bySql = new Map<string, Group>();
   for (const part of parts) {
     const schema = schemaOf(part);
     if (!bySchema.has(schema)) {
       const [select, filter] = clauses(schema);
-      const group = bySql.get(select + filter) ?? { select, filter, files: [], schemas: [] };
+      const text = select + textOf(filter, () => []);
+      const group = bySql.get(text) ?? { select, filter, files: [], schemas: [] };
       group.schemas.push(schema);
-      bySql.set(select + filter, group);
+      bySql.set(text, group);
       bySchema.set(schema, group);
     }
     bySchema.get(schema)!.files.push(part);
   }
   return unionAll(
     [...bySql.values()].map(({ select, filter, files, schemas }) => {
-      const scan = { store, parts: files, where, columns: storedColumnsRead(schemas, options) };
+      const scan = {
+        store,
+        parts: files,
+        mayNeed: mayHold(where),
+        columns: storedColumnsRead(schemas, options),
+      };
       return SQL`SELECT ${select} FROM ${readParquetSql(scan)} WHERE ${filter}`;
     }),
   );

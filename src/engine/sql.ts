@@ -1,7 +1,6 @@
 /** The one place that turns users' text into SQL, and SQL that knows which parts it reads. */
-import type { PartEntry } from "../encode/summary.js";
+import type { PartEntry, PartSummary } from "../encode/summary.js";
 import type { Store } from "../store/store.js";
-import type { Predicate } from "./predicate.js";
 
 export function sqlText(text: string): string {
   const literal = `'${text.replaceAll("'", "''")}'`;
@@ -20,8 +19,8 @@ export interface PartScan {
   parts: readonly PartEntry[];
   /** The stored names of the columns that are read; by default all. */
   columns?: ReadonlySet<string> | undefined;
-  /** Rows that fail this may be left out. */
-  where?: Predicate | undefined;
+  /** False for a row group, given as if it were a part, of which no row is needed. */
+  mayNeed?: ((rowGroup: PartSummary) => boolean) | undefined;
 }
 
 type Fragment = string | PartScan;
@@ -44,7 +43,10 @@ class SqlWithParts {
  */
 export type Sql = string | (SqlWithParts & symbol);
 
-const fromFragments = (fragments: readonly Fragment[]) => new SqlWithParts(fragments) as Sql;
+const fromFragments = (fragments: readonly Fragment[]): Sql =>
+  fragments.every((fragment) => typeof fragment === "string")
+    ? fragments.join("")
+    : (new SqlWithParts(fragments) as Sql);
 
 const fragmentsOf = (value: unknown): readonly Fragment[] =>
   value instanceof SqlWithParts ? value.fragments : [String(value)];

@@ -143,6 +143,8 @@ function groupsOf(
   });
   if (readers.some(([, read]) => !read)) return undefined;
   const where = predicateSql(left, plainSchema(tested));
+  // The test itself reads parts.
+  if (typeof where !== "string") return undefined;
   return summary.groups.map((group) => ({
     part,
     values: Object.fromEntries(readers.map(([key, read]) => [key, read!(group)])),

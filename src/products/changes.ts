@@ -84,7 +84,7 @@ async function* changeBatches(
     const sql = (column: (key: string) => string) =>
       `EXISTS (FROM ${table} WHERE verdict = '${change}' AND path = ${column("source_path")}
         AND patch = ${column("source_patch_id")} AND base = coalesce(${column("base_uri")}, ''))`;
-    return { op: "sql", sql };
+    return { op: "sql", reads: IDENTITY, sql };
   };
   const sides = { removed: before, added: after, changed: after };
   const sources = (Object.keys(sides) as ChangeKind[]).flatMap((change) =>

@@ -67,7 +67,7 @@ export function suspectRows(
         file.paths.map(([first, last]) => within("source_path", first, last)),
       ),
     ),
-    { op: "sql", sql: (column) => SQL`${column("source_path")} IN (${paths})` },
+    { op: "sql", key: "source_path", sql: (column) => SQL`${column("source_path")} IN (${paths})` },
   ]);
   const isTouched = anyOf([isRetracted, oneOf("set", invalidatedBetween(before, after))]);
   const side = (own: Snapshot, other: Snapshot): FilteredParts[] => {

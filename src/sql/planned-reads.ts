@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { allOf, anyOf, type Predicate, within } from "../engine/predicate.js";
 import { RETRACTION_KEYS } from "../engine/sources.js";
-import { escapeGlob, type PartScan, sqlText } from "../engine/sql.js";
+import { escapeGlob, sqlText } from "../engine/sql.js";
 import { TIMESTAMP_COPIES } from "../model/keys.js";
 
 /** The members of DuckDB's plan that matter here. */
@@ -61,7 +61,7 @@ export async function plannedReads(
   connection: DuckDBConnection,
   setUp: string,
   query: string,
-): Promise<Pick<PartScan, "columns" | "where"> | undefined> {
+): Promise<{ columns: ReadonlySet<string>; where: Predicate } | undefined> {
   const gets: Get[] = [];
   try {
     await connection.run(setUp);

@@ -12,7 +12,7 @@ import {
   streamChunks,
 } from "../engine/duckdb.js";
 import { type OpenedSql, openSql } from "../engine/parts/open.js";
-import { prune } from "../engine/predicate.js";
+import { mayHold, prune } from "../engine/predicate.js";
 import { filesSql, joinSql, type Sql, sqlText, textOf } from "../engine/sql.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { compareText } from "../model/text-order.js";
@@ -85,7 +85,12 @@ async function setUpSql(
     compareText(a.file, b.file),
   );
   return reading({
-    parts: filesSql({ store, parts, ...reads }),
+    parts: filesSql({
+      store,
+      parts,
+      columns: reads?.columns,
+      mayNeed: reads && mayHold(reads.where),
+    }),
     retractions: filesSql({ store, parts: parts.length > 0 ? snapshot.retractions : [] }),
   });
 }

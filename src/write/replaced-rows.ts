@@ -15,11 +15,10 @@ import {
 } from "../encode/records/rows.js";
 import { countOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { queryRows } from "../engine/duckdb.js";
 import { allOf, not, oneOf, type Predicate, present } from "../engine/predicate.js";
 import { type LiveRows, relationSql } from "../engine/relation.js";
 import { sortedBatches } from "../engine/sorted.js";
-import { SQL, sqlText } from "../engine/sql.js";
+import { SQL } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 
 const SOURCE = ["base_uri", "source_path"];
@@ -27,20 +26,11 @@ const PATCH = [...SOURCE, "source_patch_id"];
 const CONTENT = ["fingerprint", "source_patch_id"];
 
 /** Holds for a row that agrees in these keys with some row of the staged parts. */
-async function isStaged(
-  store: Store,
-  parts: readonly PartEntry[],
-  columns: string[],
-): Promise<Predicate> {
+function isStaged(store: Store, parts: readonly PartEntry[], columns: string[]): Predicate {
   const staged = relationSql(store, { parts, retractions: [] }, { columns });
-  // As JSON, nulls compare as equal.
-  const [found] = await queryRows<{ list: string }>(
-    store,
-    SQL`SELECT coalesce(to_json(list(DISTINCT to_json([${columns}])::VARCHAR))::VARCHAR, '[]') AS list FROM (${staged})`,
-  );
-  const listed = `SELECT unnest(from_json(${sqlText(found!.list)}, '["VARCHAR"]'))`;
+  // Lists compare nulls as equal.
   const sql = (column: (key: string) => string) =>
-    `to_json([${columns.map(column)}])::VARCHAR IN (${listed})`;
+    SQL`to_json([${columns.map(column)}]) IN (SELECT to_json([${columns}]) FROM (${staged}))`;
   return { op: "sql", reads: columns, sql };
 }
 
@@ -64,15 +54,11 @@ export async function replacedRowFinder(
 ): Promise<(batch: RowBatch) => RowBatch> {
   const near = { ...snapshot, parts: overlapping(snapshot.parts, [staged]) };
   await checkBytes(store, [...near.parts, ...overlapping(near.retractions, [staged])]);
-  const byName = await rowsWhere(store, near, await isStaged(store, [staged], SOURCE));
+  const byName = await rowsWhere(store, near, isStaged(store, [staged], SOURCE));
   const mended = await rowsWhere(
     store,
     { ...snapshot, parts: snapshot.parts.filter(hasMendedRows) },
-    allOf([
-      present("moved_through"),
-      present("fingerprint"),
-      await isStaged(store, [staged], CONTENT),
-    ]),
+    allOf([present("moved_through"), present("fingerprint"), isStaged(store, [staged], CONTENT)]),
   );
   const indexed = concatBatches([byName, mended]);
   const places = new Map<string, number>();
@@ -107,8 +93,8 @@ export async function keepWithdrawn(
   if (parts.length === 0) return [];
   const where = allOf([
     oneOf("source_status", ["withdrawn"]),
-    await isStaged(store, written, SOURCE),
-    not(await isStaged(store, written, PATCH)),
+    isStaged(store, written, SOURCE),
+    not(isStaged(store, written, PATCH)),
   ]);
   const { rows, columns } = await rowsWhere(store, { ...snapshot, parts }, where);
   if (rows === 0) return [];

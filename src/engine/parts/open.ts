@@ -10,7 +10,6 @@ import type { PartEntry, PartSummary } from "../../encode/summary.js";
 import { messageOf } from "../../errors.js";
 import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../../host/temporary.js";
 import { isRemote, type Store } from "../../store/store.js";
-import { prune } from "../predicate.js";
 import { escapeGlob, type PartScan, type Sql, scansOf, textOf } from "../sql.js";
 import { checkedPath } from "./local.js";
 import type { Need, SparseFile } from "./remote.js";
@@ -54,9 +53,7 @@ function wantedBy(sql: Sql): Map<string, Wanted> {
 const needOf = ({ uses }: Wanted): Need => ({
   hasColumn: (name) => uses.some(({ scan }) => scan.columns?.has(name) ?? true),
   hasRowGroup: (chunks) =>
-    uses.some(
-      ({ part, scan }) => prune([rowGroupSummary(part, chunks)], scan.where ?? true).length > 0,
-    ),
+    uses.some(({ part, scan }) => scan.mayNeed?.(rowGroupSummary(part, chunks)) ?? true),
 });
 
 /** It blocks, because queries that are running may hold every thread of Node's pool. */
