@@ -206,7 +206,7 @@ export class Catalog {
     const { bytes, ...more } =
       part.bytes.length < LEAST_BYTES_WITH_TAIL
         ? { bytes: part.bytes }
-        : (await import("../encode/chunk-checksums.js")).withChunkChecksums(part.bytes);
+        : (await import("../encode/chunks/checksums.js")).withChunkChecksums(part.bytes);
     await upload(this.store, this.runtime, file, bytes);
     return { file, bytes: bytes.length, sha256: sha256(bytes), ...more, ...part.summary };
   }

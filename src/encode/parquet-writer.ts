@@ -7,7 +7,7 @@ import type * as Arrow from "apache-arrow";
 import type * as Parquet from "parquet-wasm";
 import type { TypeVersion, Value } from "../model/types.js";
 import { arrow, arrowBatch, arrowData } from "./arrow.js";
-import { ChunkJoiner, type ColumnChunk, columnChunks } from "./parquet-chunks.js";
+import { ChunkJoiner, type ColumnChunk, columnChunks } from "./chunks/parquet-chunks.js";
 import { constantVector, lengthOf, soleValue, type Vector, valueAt } from "./records/rows.js";
 
 export const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");

@@ -8,7 +8,7 @@ import { Catalog } from "../../src/catalog/catalog.js";
 import { partKey } from "../../src/catalog/layout.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { verify } from "../../src/compaction/verify/verify.js";
-import { chunkPlaces } from "../../src/encode/parquet-chunks.js";
+import { chunkPlaces } from "../../src/encode/chunks/parquet-chunks.js";
 import type { PartEntry } from "../../src/encode/summary.js";
 import { openIndex } from "../../src/index.js";
 import { ROW_GROUP_ROWS } from "../../src/model/limits.js";
@@ -73,7 +73,7 @@ const IN_WINDOW = `time_min BETWEEN '${timeOf(FIRST)}' AND '${timeOf(FIRST + 20)
 
 test.each<[string, (index: Index) => Promise<unknown>, number]>([
   ["a window", (index) => index.select(WINDOW).toArray(), 0.6],
-  ["a window with a pattern", (index) => index.select(WINDOW, "source_path=*1.h5").paths(), 0.4],
+  ["a window with a pattern", (index) => index.select(WINDOW, "source_path=*1.h5").count(), 0.4],
   ["one column", (index) => index.select("shot=..5000").count(), 0.5],
   ["a range of floats", (index) => index.select("noise=0.9999999..").toArray(), 1],
   ["an empty window", (index) => index.select(WINDOW, "source_path=zz*").count(), 0.3],

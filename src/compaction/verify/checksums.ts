@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { damaged, sha256 } from "../../catalog/log/document.js";
-import { hasSoundTail } from "../../encode/chunk-checksums.js";
+import { hasSoundTail } from "../../encode/chunks/checksums.js";
 import type { PartEntry } from "../../encode/summary.js";
 import type { Store } from "../../store/store.js";
 

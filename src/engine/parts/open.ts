@@ -123,7 +123,7 @@ async function copyRemote(wanted: readonly Wanted[], signal: AbortSignal | undef
 
 /** Each row group of a part, as if it were a part. */
 export async function rowGroupsOf(store: Store, part: PartEntry): Promise<PartSummary[]> {
-  const { chunkPlaces } = await import("../../encode/parquet-chunks.js");
+  const { chunkPlaces } = await import("../../encode/chunks/parquet-chunks.js");
   const { fetchTail, fetchWhole } = await import("./remote.js");
   const end = isRemote(store.location)
     ? ((await fetchTail(store, part))?.bytes ?? (await fetchWhole(store, part)))

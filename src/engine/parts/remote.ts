@@ -1,8 +1,8 @@
 /** Fetches what a query needs of a part on S3 or a web server, and checks every byte of it. */
 import { LRUCache } from "lru-cache";
 import pMap from "p-map";
-import { type CheckedChunk, chunksInTail } from "../../encode/chunk-checksums.js";
-import { footerWithOnly, MAGIC } from "../../encode/parquet-chunks.js";
+import { type CheckedChunk, chunksInTail } from "../../encode/chunks/checksums.js";
+import { footerWithOnly, MAGIC } from "../../encode/chunks/parquet-chunks.js";
 import type { PartEntry } from "../../encode/summary.js";
 import type { Store } from "../../store/store.js";
 import { checkWhole, damagedPart } from "./damage.js";

@@ -1,4 +1,4 @@
-import type { ChunkPlace } from "../../encode/parquet-chunks.js";
+import type { ChunkPlace } from "../../encode/chunks/parquet-chunks.js";
 import { type SchemaColumn, schemaOf } from "../../encode/schema.js";
 import type { PartSummary } from "../../encode/summary.js";
 import { valueToText } from "../../model/types.js";

@@ -1,7 +1,7 @@
 /** Lets a reader check some columns of a part without the rest. See "Chunk checksums" in spec/parts.md. */
 import { createHash } from "node:crypto";
+import type { PartTail } from "../summary.js";
 import { type ChunkPlace, chunkPlaces, footerStart } from "./parquet-chunks.js";
-import type { PartTail } from "./summary.js";
 
 const CHECKSUM_BYTES = 8;
 
