@@ -17,16 +17,17 @@ import type { Field } from "../read/listings/fields.js";
 import type { IndexInfo } from "../read/listings/info.js";
 import type { QuickTotals } from "../read/listings/quick-totals.js";
 import type { SnapshotInfo } from "../read/listings/snapshot-info.js";
+import { resolveQuery } from "../read/pin-query.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
 import type { SetDetail, SetSummary } from "../read/sets/sets.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { sessionFilters } from "../sessions/filters.js";
 import type { Duration } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
 import type { AccessOptions } from "../store/store.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
-import type { RevertOptions, RevertResult } from "../write/corrections/correct.js";
+import type { RevertOptions, RevertResult } from "../write/correct.js";
 import type { NewSet } from "../write/sets.js";
 import { openCatalog } from "./open-catalog.js";
 import type {
@@ -118,7 +119,9 @@ export class Index {
   }
 
   select(...selectors: Selectors[]): Selection {
-    return new Selection({ catalogs: [this.#catalog], selectors: [] }).select(...selectors);
+    return new Selection({ catalogs: [this.#catalog], selectors: [], sessionFilters }).select(
+      ...selectors,
+    );
   }
 
   /** Runs SQL on the views. Ints, times and durations come back as `bigint`. */
@@ -134,7 +137,7 @@ export class Index {
   }
 
   async #partsAsOf(asOf: AsOf | undefined, uncorrected?: boolean): Promise<SnapshotParts> {
-    const query = { catalogs: [this.#catalog], selectors: [], asOf, uncorrected };
+    const query = { catalogs: [this.#catalog], selectors: [], sessionFilters, asOf, uncorrected };
     return (await resolveQuery(query)).perIndex[0]!;
   }
 
@@ -151,7 +154,14 @@ export class Index {
     uncorrected,
   }: SnapshotOptions = {}): Promise<QuickTotals> {
     const { quickTotals } = await import("../read/listings/quick-totals.js");
-    const query = { catalogs: [this.#catalog], selectors: [], asOf, includeInvalid, uncorrected };
+    const query = {
+      catalogs: [this.#catalog],
+      selectors: [],
+      sessionFilters,
+      asOf,
+      includeInvalid,
+      uncorrected,
+    };
     return quickTotals(await resolveQuery(query));
   }
 
@@ -228,7 +238,7 @@ export class Index {
 
   /** Leaves every patch as it would have been without the correction, in one commit. */
   async revertCorrection(id: number, options?: RevertOptions): Promise<RevertResult> {
-    const { revertCorrection } = await import("../write/corrections/correct.js");
+    const { revertCorrection } = await import("../write/correct.js");
     return revertCorrection(this.#catalog, id, options);
   }
 

@@ -10,6 +10,7 @@ import type { AvailabilityOptions, Holding } from "../read/availability/holdings
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
 import type { PageOptions, PatchPage } from "../read/page.js";
+import { resolveMatches, resolveQuery } from "../read/pin-query.js";
 import { joined, type Query } from "../read/query.js";
 import { countPatches, selectRecords } from "../read/select.js";
 import { type Selectors, toSelectors } from "../read/selectors/typed.js";
@@ -22,11 +23,10 @@ import type { TimelineOptions } from "../sessions/coverage/recorded-lines.js";
 import type { Gap, GapOptions } from "../sessions/gaps.js";
 import type { Session } from "../sessions/lines/stretches.js";
 import type { Overlap } from "../sessions/overlaps.js";
-import { resolveMatches, resolveQuery } from "../sessions/pin-query.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { LineStatus, StatusOptions } from "../sessions/status.js";
 import type { AddToSetResult } from "../write/add-to-set.js";
-import type { CorrectOptions, CorrectResult } from "../write/corrections/correct.js";
+import type { CorrectOptions, CorrectResult } from "../write/correct.js";
 import type { RemoveResult } from "../write/remove.js";
 import type { ColumnOptions, DrawingOptions, WindowOptions } from "./options.js";
 import { SelectionTables } from "./selection-tables.js";
@@ -254,7 +254,7 @@ export class Selection implements AsyncIterable<PatchRecord> {
 
   /** Records a correction of the matching patches: those indexed now, and any that come later. */
   async correct(options: CorrectOptions): Promise<CorrectResult> {
-    const { correct } = await import("../write/corrections/correct.js");
+    const { correct } = await import("../write/correct.js");
     return correct(this.#query, options);
   }
 

@@ -3,7 +3,7 @@ import type { AsOf } from "../catalog/as-of.js";
 import type { PartCache } from "../engine/part-cache.js";
 import { type SnapshotInfo, snapshotInfo } from "../read/listings/snapshot-info.js";
 import type { PageOptions } from "../read/page.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { resolveQuery } from "../read/pin-query.js";
 import type { Index } from "./index.js";
 import { Selection } from "./selection.js";
 

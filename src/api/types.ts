@@ -12,6 +12,8 @@ export type { UpgradeResult } from "../catalog/upgrade.js";
 export type { CompactOptions, CompactResult } from "../compaction/compact/compact.js";
 export type { VacuumResult } from "../compaction/vacuum/vacuum.js";
 export type { VerifyResult } from "../compaction/verify/verify.js";
+export type { CorrectedValue } from "../corrections/attr-values.js";
+export type { BeforeAndAfter } from "../corrections/examples.js";
 export type { ArrayAddress } from "../model/array-address.js";
 export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "../model/record.js";
 export type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
@@ -62,14 +64,12 @@ export type { JsonTable } from "../tables/write/json.js";
 export type { AddToSetResult } from "../write/add-to-set.js";
 export type { AppendOptions } from "../write/append.js";
 export type { BatchResult } from "../write/batch.js";
-export type { CorrectedValue } from "../write/corrections/attr-values.js";
 export type {
   CorrectOptions,
   CorrectResult,
   RevertOptions,
   RevertResult,
-} from "../write/corrections/correct.js";
-export type { BeforeAndAfter } from "../write/corrections/examples.js";
+} from "../write/correct.js";
 export type { RemoveResult } from "../write/remove.js";
 export type { RepairOptions } from "../write/repair.js";
 export type { DroppedFile } from "../write/repair-losses.js";

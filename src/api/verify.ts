@@ -9,7 +9,7 @@ export async function verifyIndex(
   options?: VerifyOptions,
 ): Promise<VerifyResult> {
   const { verify } = await import("../compaction/verify/verify.js");
-  const { faultInCorrections } = await import("../write/corrections/verify.js");
+  const { faultInCorrections } = await import("../corrections/verify.js");
   return verify(location, options, faultInCorrections);
 }
 

@@ -124,7 +124,7 @@ async function stage(catalog: Catalog, snapshot: Snapshot, name: string, updates
   const records = updates.flatMap((update) => rowsOf(name, update));
   for await (const part of encodeRecords(records, stamp)) await staged.add(part);
   if (countRuleChanges(snapshot) > 0) {
-    const { correctStaged } = await import("../write/corrections/staged.js");
+    const { correctStaged } = await import("../write/correct-staged.js");
     await correctStaged(catalog, snapshot, staged, {
       parts: staged.entries,
       isScan: true,

@@ -1,4 +1,5 @@
 /** The patches that a product is made from. */
+
 import type { Catalog } from "../catalog/catalog.js";
 import { holdsProduct, type Product, productsOf } from "../catalog/features/products.js";
 import type { Snapshot } from "../catalog/snapshot.js";
@@ -7,11 +8,12 @@ import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { allOf, present, prune } from "../engine/predicate.js";
 import { SQL } from "../engine/sql.js";
+import { resolveQuery } from "../read/pin-query.js";
 import type { Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
 import { everyReading, namesIn } from "../read/selectors/names.js";
 import { parseSelector } from "../read/selectors/parse.js";
-import { resolveQuery } from "../sessions/pin-query.js";
+import { sessionFilters } from "../sessions/filters.js";
 
 export type PinnedQuery = Query & { snapshot: Snapshot };
 
@@ -44,8 +46,8 @@ export function inputQuery(catalog: Catalog, whole: Snapshot, product: Product):
   const names = namesIn(snapshot.parts);
   // Once the last patch with some attr has gone, a selector on it would be taken for a typing mistake.
   return selectors.every(({ name }) => everyReading(names, name).length > 0)
-    ? { catalogs: [catalog], selectors, snapshot }
-    : { catalogs: [catalog], selectors: [], snapshot: { ...snapshot, parts: [] } };
+    ? { catalogs: [catalog], sessionFilters, selectors, snapshot }
+    : { catalogs: [catalog], sessionFilters, selectors: [], snapshot: { ...snapshot, parts: [] } };
 }
 
 /** The sets of the matching patches. */

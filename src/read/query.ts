@@ -5,6 +5,7 @@ import type { Snapshot } from "../catalog/snapshot.js";
 import { allOf, not, oneOf, type Predicate, present } from "../engine/predicate.js";
 import type { FilteredParts } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
+import type { SessionRules } from "../model/session-rules.js";
 import type { Names } from "./selectors/names.js";
 import type { Selector } from "./selectors/selector.js";
 
@@ -15,6 +16,7 @@ export interface Query {
   selectors: readonly Selector[];
   /** For each catalog, the selectors that hold for it alone. */
   ownSelectors?: readonly (readonly Selector[])[] | undefined;
+  sessionFilters: SessionFilters;
   asOf?: AsOf | undefined;
   /** The snapshot that `asOf` names in the one index, if it has just been read. */
   snapshot?: Snapshot | undefined;
@@ -57,6 +59,29 @@ export interface SnapshotParts extends FilteredParts {
   snapshot: Snapshot;
   /** The snapshot's sets, in order of creation. Most queries never need to load them. */
   sets(): Promise<Sets>;
+}
+
+/** A query's snapshots, which can be filtered by any of its selectors. */
+export interface Pinned {
+  names: Names;
+  /** `rules` define the sessions that selectors such as `session.length` test. */
+  filter(selectors: readonly Selector[], rules?: SessionRules): Promise<SnapshotParts[]>;
+}
+
+/** The tests that need sessions. Those are built on this folder, so a query brings them along. */
+export interface SessionFilters {
+  /** The patches whose sessions match selectors such as `session.length`. */
+  inMatchingSessions(
+    pinned: Pinned,
+    selectors: { onSessions: readonly Selector[]; others: readonly Selector[] },
+    rules: SessionRules,
+  ): Promise<Predicate>;
+  /** For each station, the patches of the finest product that fits. */
+  inChosenProducts(
+    pinned: Pinned,
+    selectors: readonly Selector[],
+    maxSamples: number,
+  ): Promise<Predicate>;
 }
 
 /** A query pinned to one snapshot of each index. */

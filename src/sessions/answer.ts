@@ -1,8 +1,7 @@
 import { invalidInput } from "../errors.js";
-import type { Query } from "../read/query.js";
+import { pinQuery } from "../read/pin-query.js";
+import type { Pinned, Query } from "../read/query.js";
 import { counted } from "../wording.js";
-import { pinQuery } from "./pin-query.js";
-import type { Pinned } from "./pinned.js";
 import type { Stream } from "./streams/streams.js";
 
 export function pinWhole(query: Query): Promise<Pinned> {

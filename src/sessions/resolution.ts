@@ -6,10 +6,10 @@ import { groupBy } from "../model/group-by.js";
 import { clipped, earlier, later, type Span, type Window } from "../model/interval.js";
 import { TIME_MIN_KEY } from "../model/keys.js";
 import { describe } from "../model/values.js";
+import type { Pinned } from "../read/query.js";
 import type { Selector } from "../read/selectors/selector.js";
 import { binCoverage, linesInWindow } from "./coverage/bin-coverage.js";
 import { readLines } from "./lines/read-lines.js";
-import type { Pinned } from "./pinned.js";
 import { type FoundStream, inStreams } from "./streams/find-streams.js";
 import { attrValue } from "./streams/streams.js";
 

@@ -1,9 +1,9 @@
 import { clipped, meets, type Span, type Window } from "../model/interval.js";
+import { isSessionField } from "../read/pin-query.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
 import { readLines } from "./lines/read-lines.js";
 import { type Session, stretchesOf } from "./lines/stretches.js";
-import { isSessionField } from "./pin-query.js";
 import type { SessionRules } from "./rules.js";
 import { compileSessionSelectors, holdsFor } from "./session-fields.js";
 import { ABSOLUTE_TIME, RELATIVE_TIME } from "./streams/axis.js";

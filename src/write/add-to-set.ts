@@ -1,15 +1,15 @@
 /** Puts indexed sources in a set, with no rescan. */
 
 import { countRuleChanges } from "../catalog/features/corrections.js";
+import { firstOnly } from "../corrections/apply.js";
 import type { PartEntry } from "../encode/summary.js";
 import { queryRows } from "../engine/duckdb.js";
 import { SQL, sqlText } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
+import { resolveQuery } from "../read/pin-query.js";
 import type { Query, SnapshotParts } from "../read/query.js";
-import { resolveQuery } from "../sessions/pin-query.js";
 import { counted, quoted } from "../wording.js";
-import { firstOnly } from "./corrections/apply.js";
-import { checkPlainQuery } from "./corrections/correct.js";
+import { checkPlainQuery } from "./correct.js";
 import { partRewriter, publishing } from "./rewrites.js";
 import { joiningEdit, partsToJoin, sourceRowsSql } from "./sets/members.js";
 import { checkValidSet } from "./sets.js";

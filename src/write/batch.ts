@@ -236,7 +236,7 @@ function stagedCorrector(
       (ruleChanges > 0 || schemaOf(part).has("correction_ids"));
     const parts = staged.entries.filter(isDue);
     if (parts.length === 0) return;
-    const { correctStaged } = await import("./corrections/staged.js");
+    const { correctStaged } = await import("./correct-staged.js");
     await correctStaged(catalog, snapshot, staged, {
       parts,
       warn,

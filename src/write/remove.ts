@@ -7,9 +7,9 @@ import { RETRACTION_KEYS, sourceIsIn } from "../engine/sources.js";
 import { SQL } from "../engine/sql.js";
 import { invalidInput } from "../errors.js";
 import { compareText } from "../model/text-order.js";
+import { isSessionField, resolveQuery } from "../read/pin-query.js";
 import type { Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
-import { isSessionField, resolveQuery } from "../sessions/pin-query.js";
 import { writeBatch } from "./batch.js";
 
 /** What was removed, or in a dry run what would be. */

@@ -4,6 +4,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
 import { isManifest } from "../catalog/layout.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import { applyAfresh } from "../corrections/apply.js";
 import { allRows, countRows, type RowMask, rowsThat } from "../encode/masks.js";
 import { blend, columnOrNulls } from "../encode/own-values.js";
 import { overlapping, pathsOverlap } from "../encode/paths.js";
@@ -16,7 +17,6 @@ import { RETRACTION_KEYS, sameSourceSql, sourceIsIn } from "../engine/sources.js
 import { SQL } from "../engine/sql.js";
 import type { Store } from "../store/store.js";
 import { isAppended } from "./batch-numbers.js";
-import { applyAfresh } from "./corrections/apply.js";
 import {
   appendedRecords,
   checkSetsMayGo,

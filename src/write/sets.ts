@@ -89,7 +89,7 @@ async function matchingOf(catalog: Catalog, snapshot: Snapshot, newSets: readonl
   const sets: MatchingSet[] = [];
   for (const { name, matching } of newSets) {
     if (matching === undefined) continue;
-    const { lastingSelectors } = await import("./corrections/rule.js");
+    const { lastingSelectors } = await import("../corrections/rule.js");
     const { toSelectors } = await import("../read/selectors/typed.js");
     const given = toSelectors([matching].flat());
     sets.push({

@@ -1126,6 +1126,7 @@ interface Format {
   writerFeatures: readonly string[];
 }
 declare function formatTime(time: Nanoseconds): string;
+type Fragment = string | PartScan;
 interface Gap extends Span {
   stream: Stream;
   next: Stream | null;
@@ -1592,6 +1593,12 @@ interface PartEntry extends PartSummary {
   remaining?: readonly Remaining[];
 }
 type PartFolder = (typeof PART_FOLDERS)[number];
+interface PartScan {
+  store: Store;
+  parts: readonly PartEntry[];
+  columns?: ReadonlySet<string> | undefined;
+  mayNeed?: ((rowGroup: PartSummary) => boolean) | undefined;
+}
 interface PartSummary {
   rows: number;
   columns: readonly PartColumn[];
@@ -2094,11 +2101,16 @@ declare class SpoolhouseError extends Error {
   readonly code: ErrorCode;
   constructor(code: ErrorCode, message: string, options?: ErrorOptions);
 }
-type Sql = string;
+type Sql = string | (SqlWithParts & symbol);
 interface SqlOptions {
   asOf?: AsOf | undefined;
   includeInvalid?: boolean | undefined;
   uncorrected?: boolean | undefined;
+}
+declare class SqlWithParts {
+  readonly fragments: readonly Fragment[];
+  constructor(fragments: readonly Fragment[]);
+  toString(): never;
 }
 declare class StagedParts {
   constructor(catalog: Catalog);

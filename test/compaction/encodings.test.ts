@@ -5,7 +5,7 @@ import { relevantRows } from "../../src/engine/relation.js";
 import type { RecordInput } from "../../src/model/record.js";
 import type { Encodings } from "../../src/model/types.js";
 import { indexInfo } from "../../src/read/listings/info.js";
-import { resolveQuery } from "../../src/sessions/pin-query.js";
+import { resolveQuery } from "../../src/read/pin-query.js";
 import { append, newIndex, partFiles, patchAt, queryOf, select } from "./indexes.js";
 
 const OLD = { time: 0, duration: 0 };

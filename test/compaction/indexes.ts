@@ -4,10 +4,11 @@ import { storedRecords } from "../../src/encode/records/records-from-rows.js";
 import { sortedBatches } from "../../src/engine/sorted.js";
 import type { PatchRecord, RecordInput, StoredRecord } from "../../src/model/record.js";
 import { NS_PER_SECOND } from "../../src/model/time.js";
+import { resolveQuery } from "../../src/read/pin-query.js";
 import type { Query } from "../../src/read/query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
-import { resolveQuery } from "../../src/sessions/pin-query.js";
+import { sessionFilters } from "../../src/sessions/filters.js";
 import type { Store } from "../../src/store/store.js";
 import { type Batch, writeBatch } from "../../src/write/batch.js";
 import { scratchLocation } from "../support/stores.js";
@@ -29,6 +30,7 @@ export const append = (catalog: Catalog, records: Batch["records"], more: Batch 
 
 export const queryOf = (catalog: Catalog, selectors: string[] = [], more: Partial<Query> = {}) => ({
   catalogs: [catalog],
+  sessionFilters,
   selectors: toSelectors(selectors),
   ...more,
 });

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
-import { correct } from "../../src/write/corrections/correct.js";
+import { correct } from "../../src/write/correct.js";
 import { indexOf, patch } from "./indexes.js";
 
 test("a correction that loses its id to another marks its rows with the next", async () => {

@@ -2,6 +2,7 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { applyAfresh } from "../../src/corrections/apply.js";
 import { repeated, textVector } from "../../src/encode/records/rows.js";
 import {
   openIndex,
@@ -10,7 +11,6 @@ import {
   updateArchive,
   verifyIndex,
 } from "../../src/index.js";
-import { applyAfresh } from "../../src/write/corrections/apply.js";
 import { archiveOf, TOY, toy, writeFiles } from "../scan/archives.js";
 import { indexOf, patch, patches, SECOND, START, startsOf } from "./indexes.js";
 

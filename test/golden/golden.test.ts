@@ -10,8 +10,8 @@ import { compact } from "../../src/compaction/compact/compact.js";
 import { verify } from "../../src/compaction/verify/verify.js";
 import { listConditions, observationsOf } from "../../src/read/listings/conditions.js";
 import { indexInfo } from "../../src/read/listings/info.js";
+import { resolveQuery } from "../../src/read/pin-query.js";
 import { summariseSets } from "../../src/read/sets/sets.js";
-import { resolveQuery } from "../../src/sessions/pin-query.js";
 import { append, everyRow, keysIn, queryOf, select, selectPaths } from "../compaction/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 

@@ -13,7 +13,7 @@ import type { RecordInput } from "../../src/model/record.js";
 import { NS_PER_SECOND, parseTime } from "../../src/model/time.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
 import { writeBatch } from "../../src/write/batch.js";
-import { correct, revertCorrection } from "../../src/write/corrections/correct.js";
+import { correct, revertCorrection } from "../../src/write/correct.js";
 import { removeSources } from "../../src/write/remove.js";
 import { createTag } from "../../src/write/tags.js";
 import { padTo } from "../catalog/long-log.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { openIndex } from "../../src/index.js";
 import { planLines } from "../../src/plans/plan.js";
 import { fewPatches, groupIndexed } from "../../src/plans/streams/in-index.js";
-import { pinQuery } from "../../src/sessions/pin-query.js";
+import { pinQuery } from "../../src/read/pin-query.js";
 import { ABSOLUTE_TIME } from "../../src/sessions/streams/axis.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { at, indexOf, patch } from "../sessions/archive.js";

@@ -6,9 +6,9 @@ import type { PatchRecord } from "../../src/model/record.js";
 import { Derivation, type DerivationOptions, keepUp } from "../../src/products/derivation.js";
 import type { WindowTask } from "../../src/products/results.js";
 import { sourceLocator } from "../../src/read/paths.js";
+import { resolveQuery } from "../../src/read/pin-query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
-import { resolveQuery } from "../../src/sessions/pin-query.js";
 
 export const SECOND = 1_000_000_000n;
 /** Long ago, so that no window waits. */

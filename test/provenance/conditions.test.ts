@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { listConditions, observationsOf } from "../../src/read/listings/conditions.js";
-import { resolveQuery } from "../../src/sessions/pin-query.js";
+import { resolveQuery } from "../../src/read/pin-query.js";
 import { invalidateSet } from "../../src/write/sets.js";
 import {
   append,

@@ -5,10 +5,11 @@ import { formatTime, parseTime } from "../../src/model/time.js";
 import type { Chunk } from "../../src/plans/chunk.js";
 import { listChunks } from "../../src/plans/chunk.js";
 import type { ChunkOptions } from "../../src/plans/options.js";
+import { resolveQuery } from "../../src/read/pin-query.js";
 import type { Query } from "../../src/read/query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { type Selectors, toSelectors } from "../../src/read/selectors/typed.js";
-import { resolveQuery } from "../../src/sessions/pin-query.js";
+import { sessionFilters } from "../../src/sessions/filters.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { scratchFolder } from "../support/scratch.js";
 
@@ -73,6 +74,7 @@ export const reading = (path: string, start: number): RecordInput =>
 export function asking(catalog: Catalog) {
   const ask = (...selectors: Selectors[]): Query => ({
     catalogs: [catalog],
+    sessionFilters,
     selectors: toSelectors(selectors),
   });
   return Object.assign(ask, { catalog, location: catalog.store.location });

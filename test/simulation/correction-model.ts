@@ -1,7 +1,7 @@
 /** What the rules in force make of a source, whose own distance is always 0. */
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
-import { correct } from "../../src/write/corrections/correct.js";
+import { correct } from "../../src/write/correct.js";
 import type { Model, Source } from "./model.js";
 
 /** With `ifUnmoved` it takes only what earlier rules have left at 0. A shift of 0 withdraws. */

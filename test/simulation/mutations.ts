@@ -49,7 +49,7 @@ export const MUTATIONS: Mutation[] = [
     rule: "A correction that loses a race looks at the new parts",
     edits: [
       [
-        "src/write/corrections/correct.ts",
+        "src/write/correct.ts",
         "partsThatMayMatch(rule, snapshot.parts)",
         "partsThatMayMatch(rule, start.parts)",
       ],
@@ -58,7 +58,7 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     rule: "Parts are rewritten again if the rules have changed",
-    edits: [["src/write/corrections/correct.ts", "String(countRuleChanges(snapshot))", '""']],
+    edits: [["src/write/correct.ts", "String(countRuleChanges(snapshot))", '""']],
     test: "test/corrections/races.test.ts",
   },
   {

@@ -16,7 +16,7 @@ import { toSelectors } from "../../src/read/selectors/typed.js";
 import { FolderStore } from "../../src/store/folder.js";
 import { addToSet } from "../../src/write/add-to-set.js";
 import { writeBatch } from "../../src/write/batch.js";
-import { revertCorrection } from "../../src/write/corrections/correct.js";
+import { revertCorrection } from "../../src/write/correct.js";
 import { dropDamaged } from "../../src/write/repair.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
 import { createTag, deleteTag } from "../../src/write/tags.js";

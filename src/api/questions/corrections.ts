@@ -1,16 +1,17 @@
 /** Making, listing and reverting corrections. */
+
+import type { CorrectedValue } from "../../corrections/attr-values.js";
 import { invalidInput } from "../../errors.js";
 import { ATTR_TYPES } from "../../model/keys.js";
 import type { AttrKind } from "../../model/record.js";
 import type { Correction } from "../../read/listings/corrections.js";
 import { counted, printable } from "../../wording.js";
-import type { CorrectedValue } from "../../write/corrections/attr-values.js";
 import type {
   CorrectOptions,
   CorrectResult,
   RevertOptions,
   RevertResult,
-} from "../../write/corrections/correct.js";
+} from "../../write/correct.js";
 import { REASON, SNAPSHOT } from "./common.js";
 import { flag, kind, names, progress, wholeNumber } from "./options.js";
 import { type OptionsOf, object, type Question, rows } from "./question.js";

@@ -3,10 +3,9 @@
 import type { Predicate } from "../../engine/predicate.js";
 import { later, meets, type Span, type Window } from "../../model/interval.js";
 import { currentTime } from "../../model/time.js";
-import type { SnapshotParts } from "../../read/query.js";
+import type { Pinned, SnapshotParts } from "../../read/query.js";
 import type { Selector } from "../../read/selectors/selector.js";
 import { mentionsNow } from "../../read/selectors/times.js";
-import type { Pinned } from "../pinned.js";
 import type { SessionRules } from "../rules.js";
 import type { Run } from "../runs/run-list.js";
 import { foldRuns } from "../runs/runs.js";

@@ -4,9 +4,9 @@ import type { Change } from "../../catalog/commit.js";
 import { countRuleChanges } from "../../catalog/features/corrections.js";
 import { applyFeatureChanges } from "../../catalog/features/index.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
+import { firstOnly } from "../../corrections/apply.js";
 import type { PartEntry } from "../../encode/summary.js";
 import type { LiveRows } from "../../engine/relation.js";
-import { firstOnly } from "../corrections/apply.js";
 import { partRewriter } from "../rewrites.js";
 import { joiningByMatch, joiningEdit, partsToJoin } from "./members.js";
 

@@ -3,6 +3,8 @@
 import { correctionsInForce } from "../../catalog/features/corrections.js";
 import type { MatchingSet } from "../../catalog/features/sets.js";
 import type { Snapshot } from "../../catalog/snapshot.js";
+import { applyAfresh, type OnProblem } from "../../corrections/apply.js";
+import { rulePredicate } from "../../corrections/matching.js";
 import { allRows, countRows, rowsThat } from "../../encode/masks.js";
 import { blend, columnOrNulls } from "../../encode/own-values.js";
 import { overlapping } from "../../encode/paths.js";
@@ -18,8 +20,6 @@ import { filteredSql } from "../../read/select.js";
 import { namesIn } from "../../read/selectors/names.js";
 import { textsIn } from "../../read/selectors/units-beside.js";
 import type { Store } from "../../store/store.js";
-import { applyAfresh, type OnProblem } from "../corrections/apply.js";
-import { rulePredicate } from "../corrections/matching.js";
 import type { Edited, Rewriting } from "../rewrites.js";
 
 export const SOURCE = ["base_uri", "source_path"];

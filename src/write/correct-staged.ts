@@ -1,37 +1,25 @@
 /** Applies the rules to a batch's rows before they are committed. */
-import type { Catalog } from "../../catalog/catalog.js";
+import type { Catalog } from "../catalog/catalog.js";
 import {
   coordsMovedBy,
   correctionsInForce,
   correctionsOf,
   countRuleChanges,
   hasMendedRows,
-} from "../../catalog/features/corrections.js";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import { overlapping } from "../../encode/paths.js";
-import type { RowBatch } from "../../encode/records/rows.js";
-import { schemaOf } from "../../encode/schema.js";
-import type { PartEntry } from "../../encode/summary.js";
-import { replacedRowFinder } from "../replaced-rows.js";
-import type { StagedParts } from "../staged-parts.js";
-import { firstOnly } from "./apply.js";
-import { type Incoming, IncomingRows } from "./incoming.js";
-import { partsThatMayMatch } from "./matching.js";
+} from "../catalog/features/corrections.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { firstOnly } from "../corrections/apply.js";
+import { type Incoming, IncomingRows } from "../corrections/incoming.js";
+import { mayChange } from "../corrections/may-change.js";
+import { overlapping } from "../encode/paths.js";
+import type { RowBatch } from "../encode/records/rows.js";
+import { schemaOf } from "../encode/schema.js";
+import type { PartEntry } from "../encode/summary.js";
+import { replacedRowFinder } from "./replaced-rows.js";
+import type { StagedParts } from "./staged-parts.js";
 
 const hasCorrectedRows = (part: PartEntry): boolean =>
   schemaOf(part).has("correction_ids") || hasMendedRows(part);
-
-/**
- * If no rule matches a part's own values, then no rule changes the part, so none can come to match
- * it.
- */
-export async function mayChange(snapshot: Snapshot, part: PartEntry): Promise<boolean> {
-  if (["correction_ids", "kept_corrections"].some((key) => schemaOf(part).has(key))) return true;
-  for (const { rule } of correctionsInForce(snapshot)) {
-    if ((await partsThatMayMatch(rule, [part])).length > 0) return true;
-  }
-  return false;
-}
 
 /**
  * Makes these staged parts agree with the snapshot's rules, whichever rules were applied to them

@@ -1,15 +1,15 @@
 /** Finds the sets that were made from the patches that a correction changes. */
 
-import type { Catalog } from "../../catalog/catalog.js";
-import type { SetRecord } from "../../catalog/checkpoints/ledger.js";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import { distinctSchemas } from "../../encode/schema.js";
-import type { PartEntry } from "../../encode/summary.js";
-import { queryRows } from "../../engine/duckdb.js";
-import { oneOf, type Predicate } from "../../engine/predicate.js";
-import { relationSql } from "../../engine/relation.js";
-import { SQL } from "../../engine/sql.js";
-import { locateInputs } from "../../read/sets/input-sources.js";
+import type { Catalog } from "../catalog/catalog.js";
+import type { SetRecord } from "../catalog/checkpoints/ledger.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { distinctSchemas } from "../encode/schema.js";
+import type { PartEntry } from "../encode/summary.js";
+import { queryRows } from "../engine/duckdb.js";
+import { oneOf, type Predicate } from "../engine/predicate.js";
+import { relationSql } from "../engine/relation.js";
+import { SQL } from "../engine/sql.js";
+import { locateInputs } from "../read/sets/input-sources.js";
 
 /** The rows of these parts that a correction has changed. */
 export function correctedBy(id: number, parts: readonly PartEntry[]): Predicate {

@@ -1,16 +1,16 @@
 /** Gives exported records their own values back. See "Appends" in spec/corrections.md. */
 
-import type { NumberedRule } from "../../catalog/features/corrections.js";
-import { hasRows, rowsThat, without } from "../../encode/masks.js";
+import type { NumberedRule } from "../catalog/features/corrections.js";
+import { hasRows, rowsThat, without } from "../encode/masks.js";
 import {
   blend,
   columnOrNulls,
   differing,
   keysListedIn,
   rowsWhoseJson,
-} from "../../encode/own-values.js";
-import type { RowBatch, TextVector } from "../../encode/records/rows.js";
-import { ownKey } from "../../model/keys.js";
+} from "../encode/own-values.js";
+import type { RowBatch, TextVector } from "../encode/records/rows.js";
+import { ownKey } from "../model/keys.js";
 import { applyRule, rowsCorrectedBy } from "./apply.js";
 
 /** Ids that this index has never had are another index's, and mean nothing here. */

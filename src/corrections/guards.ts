@@ -5,12 +5,12 @@ import {
   type NumberedRule,
   type Rule,
   ruleSchema,
-} from "../../catalog/features/corrections.js";
-import { allRows, hasRows, type RowMask } from "../../encode/masks.js";
-import { withOwnValues } from "../../encode/own-values.js";
-import { type RowBatch, valueAt } from "../../encode/records/rows.js";
-import { invalidInput } from "../../errors.js";
-import { quoted } from "../../wording.js";
+} from "../catalog/features/corrections.js";
+import { allRows, hasRows, type RowMask } from "../encode/masks.js";
+import { withOwnValues } from "../encode/own-values.js";
+import { type RowBatch, valueAt } from "../encode/records/rows.js";
+import { invalidInput } from "../errors.js";
+import { quoted } from "../wording.js";
 import { applyRule, rowsCorrectedBy } from "./apply.js";
 import { rowsTakenBy } from "./matching.js";
 

@@ -1,6 +1,6 @@
 /** Applies corrections to rows. See spec/corrections.md. */
 
-import type { NumberedRule, Rule } from "../../catalog/features/corrections.js";
+import type { NumberedRule, Rule } from "../catalog/features/corrections.js";
 import {
   allRows,
   either,
@@ -9,7 +9,7 @@ import {
   type RowMask,
   rowsThat,
   without,
-} from "../../encode/masks.js";
+} from "../encode/masks.js";
 import {
   columnOrNulls,
   differing,
@@ -17,11 +17,11 @@ import {
   rowsWhoseJson,
   withItem,
   withOwnValues,
-} from "../../encode/own-values.js";
-import { nullVector, type RowBatch, repeated, valueAt } from "../../encode/records/rows.js";
-import { ATTR_TYPES, attrKey, pathAttrKey, quantityUnitsKey, roleOf } from "../../model/keys.js";
-import { parseTag, valueFromText } from "../../model/types.js";
-import { quoted } from "../../wording.js";
+} from "../encode/own-values.js";
+import { nullVector, type RowBatch, repeated, valueAt } from "../encode/records/rows.js";
+import { ATTR_TYPES, attrKey, pathAttrKey, quantityUnitsKey, roleOf } from "../model/keys.js";
+import { parseTag, valueFromText } from "../model/types.js";
+import { quoted } from "../wording.js";
 import { type ColumnEdit, movedCoords } from "./coords.js";
 import { rowsTakenBy } from "./matching.js";
 

@@ -1,8 +1,8 @@
 /** Shows what an edit does to a few patches. */
-import type { RowMask } from "../../encode/masks.js";
-import { patchRecords } from "../../encode/records/records-from-rows.js";
-import { type RowBatch, takeBatch, valueAt } from "../../encode/records/rows.js";
-import type { PatchRecord } from "../../model/record.js";
+import type { RowMask } from "../encode/masks.js";
+import { patchRecords } from "../encode/records/records-from-rows.js";
+import { type RowBatch, takeBatch, valueAt } from "../encode/records/rows.js";
+import type { PatchRecord } from "../model/record.js";
 
 /** Null stands for a patch that is withdrawn. */
 export interface BeforeAndAfter {

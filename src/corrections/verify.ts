@@ -1,15 +1,15 @@
-import { correctionsInForce, countRuleChanges } from "../../catalog/features/corrections.js";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import { allRows } from "../../encode/masks.js";
-import { differing } from "../../encode/own-values.js";
-import { valueAt } from "../../encode/records/rows.js";
-import { schemaOf } from "../../encode/schema.js";
-import type { PartEntry } from "../../encode/summary.js";
-import { sortedBatches } from "../../engine/sorted.js";
-import type { Store } from "../../store/store.js";
-import { quoted } from "../../wording.js";
+import { correctionsInForce, countRuleChanges } from "../catalog/features/corrections.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { allRows } from "../encode/masks.js";
+import { differing } from "../encode/own-values.js";
+import { valueAt } from "../encode/records/rows.js";
+import { schemaOf } from "../encode/schema.js";
+import type { PartEntry } from "../encode/summary.js";
+import { sortedBatches } from "../engine/sorted.js";
+import type { Store } from "../store/store.js";
+import { quoted } from "../wording.js";
 import { applyAfresh } from "./apply.js";
-import { mayChange } from "./staged.js";
+import { mayChange } from "./may-change.js";
 
 /** How a part's live rows differ from what the snapshot's rules make of their own values, if they do. */
 export async function faultInCorrections(

@@ -1,19 +1,19 @@
 /** Gives a new value the form in which the index already holds its attr, so that no column splits. */
-import type { Rule } from "../../catalog/features/corrections.js";
-import { checkRecord } from "../../encode/parts.js";
-import { invalidInput, messageOf } from "../../errors.js";
-import { ATTR_TYPES, quantityUnitsKey } from "../../model/keys.js";
-import type { Attr, AttrInput, AttrKind } from "../../model/record.js";
-import { parseDuration } from "../../model/time.js";
-import { parseTag, type Value, valueToText } from "../../model/types.js";
-import * as values from "../../model/values.js";
-import type { Names } from "../../read/selectors/names.js";
-import { parseMeasure } from "../../read/selectors/numbers.js";
-import { kindOfText, readCell } from "../../tables/read/cells.js";
-import { bareUnitFor } from "../../units/convert.js";
-import { parseFactors } from "../../units/factors.js";
-import { canonicalUnit } from "../../units/spelling.js";
-import { quoted } from "../../wording.js";
+import type { Rule } from "../catalog/features/corrections.js";
+import { checkRecord } from "../encode/parts.js";
+import { invalidInput, messageOf } from "../errors.js";
+import { ATTR_TYPES, quantityUnitsKey } from "../model/keys.js";
+import type { Attr, AttrInput, AttrKind } from "../model/record.js";
+import { parseDuration } from "../model/time.js";
+import { parseTag, type Value, valueToText } from "../model/types.js";
+import * as values from "../model/values.js";
+import type { Names } from "../read/selectors/names.js";
+import { parseMeasure } from "../read/selectors/numbers.js";
+import { kindOfText, readCell } from "../tables/read/cells.js";
+import { bareUnitFor } from "../units/convert.js";
+import { parseFactors } from "../units/factors.js";
+import { canonicalUnit } from "../units/spelling.js";
+import { quoted } from "../wording.js";
 
 /**
  * Text such as `8m` is read as the kind that the index holds. For a new name a string is text,

@@ -1,8 +1,8 @@
 /** Scales and shifts coords. See "Coords" in spec/corrections.md. */
 
-import { coordsMovedBy, type NumberedRule, type Rule } from "../../catalog/features/corrections.js";
-import { noRows, type RowMask, without } from "../../encode/masks.js";
-import { rowsWhoseJson } from "../../encode/own-values.js";
+import { coordsMovedBy, type NumberedRule, type Rule } from "../catalog/features/corrections.js";
+import { noRows, type RowMask, without } from "../encode/masks.js";
+import { rowsWhoseJson } from "../encode/own-values.js";
 import {
   type RowBatch,
   repeated,
@@ -10,13 +10,13 @@ import {
   textVector,
   type Vector,
   valueAt,
-} from "../../encode/records/rows.js";
-import { COORD_TYPES, type CoordField, coordKey } from "../../model/keys.js";
-import { type CoordKind, MIRRORED } from "../../model/record.js";
-import { INT64_MAX, INT64_MIN, parseDuration, TIME_MAX, TIME_MIN } from "../../model/time.js";
-import { parseMeasure } from "../../read/selectors/numbers.js";
-import { bareUnitFor, unitConverter } from "../../units/convert.js";
-import { quoted } from "../../wording.js";
+} from "../encode/records/rows.js";
+import { COORD_TYPES, type CoordField, coordKey } from "../model/keys.js";
+import { type CoordKind, MIRRORED } from "../model/record.js";
+import { INT64_MAX, INT64_MIN, parseDuration, TIME_MAX, TIME_MIN } from "../model/time.js";
+import { parseMeasure } from "../read/selectors/numbers.js";
+import { bareUnitFor, unitConverter } from "../units/convert.js";
+import { quoted } from "../wording.js";
 
 /** A coord's least and greatest value, and its step if it has one. */
 type Axis<T> = [min: T, max: T, step: T | null];

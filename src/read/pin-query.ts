@@ -1,9 +1,10 @@
-/** Fixes the snapshots that a query reads. It is in this folder because `session.` selectors and `maxSamples` need sessions. */
+/** Fixes the snapshots that a query reads. Every reader starts here. */
 
 import { holdsProduct } from "../catalog/features/products.js";
 import { isManifest } from "../catalog/layout.js";
 import type { PartEntry } from "../encode/summary.js";
 import { allOf, type Predicate, prune } from "../engine/predicate.js";
+import type { Pinned } from "./query.js";
 import {
   askedForBy,
   namesProducts,
@@ -11,14 +12,13 @@ import {
   type Resolved,
   selectorsFor,
   visibleRows,
-} from "../read/query.js";
-import { compileSelectors } from "../read/selectors/compile.js";
-import { type Names, namesIn } from "../read/selectors/names.js";
-import type { Selector } from "../read/selectors/selector.js";
-import { checkTimeKind } from "../read/selectors/times.js";
-import { textsIn } from "../read/selectors/units-beside.js";
-import { uncorrectedSnapshot } from "../read/uncorrected.js";
-import type { Pinned } from "./pinned.js";
+} from "./query.js";
+import { compileSelectors } from "./selectors/compile.js";
+import { type Names, namesIn } from "./selectors/names.js";
+import type { Selector } from "./selectors/selector.js";
+import { checkTimeKind } from "./selectors/times.js";
+import { textsIn } from "./selectors/units-beside.js";
+import { uncorrectedSnapshot } from "./uncorrected.js";
 
 /** An attr or coord that is really called `session.length` keeps its name. */
 export const isSessionField = ({ name }: Selector, { roles }: Names): boolean =>
@@ -36,7 +36,7 @@ async function withoutOtherProducts(parts: readonly PartEntry[], selectors: read
 
 /** With `isOutline`, the snapshots' manifests are left unread. */
 export async function pinQuery(query: Query, isOutline = false): Promise<Pinned> {
-  const { catalogs, asOf, includeInvalid, maxSamples } = query;
+  const { catalogs, asOf, includeInvalid, maxSamples, sessionFilters } = query;
   const asStored = await Promise.all(
     catalogs.map(
       (catalog) => query.snapshot ?? (isOutline ? catalog.outline(asOf) : catalog.snapshot(asOf)),
@@ -69,8 +69,9 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
       const others = selectors.filter((selector) => !onSessions.includes(selector));
       const matches = [await compileSelectors(others, names), products];
       if (onSessions.length > 0) {
-        const { inMatchingSessions } = await import("./session-fields.js");
-        matches.push(await inMatchingSessions(pin(true), { onSessions, others }, rules));
+        matches.push(
+          await sessionFilters.inMatchingSessions(pin(true), { onSessions, others }, rules),
+        );
       }
       return snapshots.map((snapshot, i) => ({
         store: catalogs[i]!.store,
@@ -89,8 +90,7 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
   });
 
   if (maxSamples === undefined) return pin(true);
-  const { inChosenProducts } = await import("./resolution.js");
-  return pin(await inChosenProducts(pin(true), query.selectors, maxSamples));
+  return pin(await sessionFilters.inChosenProducts(pin(true), query.selectors, maxSamples));
 }
 
 export const resolveQuery = async (query: Query): Promise<Resolved> =>

@@ -1,22 +1,22 @@
 /** Checks what a user asks for, and makes it a rule that will always mean the same. */
-import type { Rule } from "../../catalog/features/corrections.js";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import { invalidInput } from "../../errors.js";
-import { formatDuration } from "../../model/time.js";
-import { compileSelectors } from "../../read/selectors/compile.js";
+import type { Rule } from "../catalog/features/corrections.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { invalidInput } from "../errors.js";
+import { formatDuration } from "../model/time.js";
+import { isSessionField } from "../read/pin-query.js";
+import { compileSelectors } from "../read/selectors/compile.js";
 import {
   everyReading,
   type Names,
   namesIn,
   resolveName,
   SELECTABLE_FIELDS,
-} from "../../read/selectors/names.js";
-import { parseMeasure } from "../../read/selectors/numbers.js";
-import type { Selector } from "../../read/selectors/selector.js";
-import { spellSelector } from "../../read/selectors/spell.js";
-import { checkTimeKind } from "../../read/selectors/times.js";
-import { isSessionField } from "../../sessions/pin-query.js";
-import { counted, quoted } from "../../wording.js";
+} from "../read/selectors/names.js";
+import { parseMeasure } from "../read/selectors/numbers.js";
+import type { Selector } from "../read/selectors/selector.js";
+import { spellSelector } from "../read/selectors/spell.js";
+import { checkTimeKind } from "../read/selectors/times.js";
+import { counted, quoted } from "../wording.js";
 import { attrsToSet, type CorrectedValue } from "./attr-values.js";
 
 export interface Changes {

@@ -3,12 +3,12 @@ import {
   type CorrectionRecord,
   coordsMovedBy,
   type NumberedRule,
-} from "../../catalog/features/corrections.js";
-import { countRows, hasRows, type RowMask, without } from "../../encode/masks.js";
-import { blend, columnOrNulls, rowsWhoseJson, withOwnValues } from "../../encode/own-values.js";
-import { nullVector, type RowBatch, valueAt } from "../../encode/records/rows.js";
-import { invalidInput } from "../../errors.js";
-import { counted, quoted } from "../../wording.js";
+} from "../catalog/features/corrections.js";
+import { countRows, hasRows, type RowMask, without } from "../encode/masks.js";
+import { blend, columnOrNulls, rowsWhoseJson, withOwnValues } from "../encode/own-values.js";
+import { nullVector, type RowBatch, valueAt } from "../encode/records/rows.js";
+import { invalidInput } from "../errors.js";
+import { counted, quoted } from "../wording.js";
 import { applyAfresh, type OnProblem, rowsCorrectedBy } from "./apply.js";
 import { undoNamed, withKnownIds } from "./exported.js";
 import { heldMoves, markNamed, withMarks } from "./held-moves.js";

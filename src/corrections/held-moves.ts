@@ -2,10 +2,10 @@
  * Recognises coords that a correction has moved already, in an export or in a file that was mended,
  * so that no rule moves them twice. See "Coords that are moved already" in spec/corrections.md.
  */
-import { coordsMovedBy, type NumberedRule } from "../../catalog/features/corrections.js";
-import { allRows, hasRows, noRows, type RowMask, rowsThat } from "../../encode/masks.js";
-import { type RowBatch, textVector, valueAt } from "../../encode/records/rows.js";
-import { coordKey } from "../../model/keys.js";
+import { coordsMovedBy, type NumberedRule } from "../catalog/features/corrections.js";
+import { allRows, hasRows, noRows, type RowMask, rowsThat } from "../encode/masks.js";
+import { type RowBatch, textVector, valueAt } from "../encode/records/rows.js";
+import { coordKey } from "../model/keys.js";
 import { applyAfresh, applyRule, rowsCorrectedBy } from "./apply.js";
 import { COORD_KINDS, type MovedThrough } from "./coords.js";
 

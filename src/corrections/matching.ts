@@ -1,16 +1,16 @@
 /** Which rows a rule takes. The answer for a row never depends on what else the index holds. */
 
-import type { Rule } from "../../catalog/features/corrections.js";
-import type { RowMask } from "../../encode/masks.js";
-import type { RowBatch, TextVector } from "../../encode/records/rows.js";
-import type { PartSummary } from "../../encode/summary.js";
-import { matchingRows } from "../../engine/matching-rows.js";
-import { allOf, type Predicate, prune } from "../../engine/predicate.js";
-import { roleOf } from "../../model/keys.js";
-import { askedForBy, IS_PATCH } from "../../read/query.js";
-import { matchTargets } from "../../read/selectors/compile.js";
-import { everyReading, type Names, namesIn } from "../../read/selectors/names.js";
-import { parseSelector } from "../../read/selectors/parse.js";
+import type { Rule } from "../catalog/features/corrections.js";
+import type { RowMask } from "../encode/masks.js";
+import type { RowBatch, TextVector } from "../encode/records/rows.js";
+import type { PartSummary } from "../encode/summary.js";
+import { matchingRows } from "../engine/matching-rows.js";
+import { allOf, type Predicate, prune } from "../engine/predicate.js";
+import { roleOf } from "../model/keys.js";
+import { askedForBy, IS_PATCH } from "../read/query.js";
+import { matchTargets } from "../read/selectors/compile.js";
+import { everyReading, type Names, namesIn } from "../read/selectors/names.js";
+import { parseSelector } from "../read/selectors/parse.js";
 
 /** A name that the rows lack, or a value that their kind cannot take, matches none of them. */
 export async function rulePredicate(

@@ -1,42 +1,42 @@
 /** Records a correction, or reverts one, and rewrites the rows to suit, in one commit. */
 
-import type { Catalog } from "../../catalog/catalog.js";
-import type { Change } from "../../catalog/commit.js";
+import type { Catalog } from "../catalog/catalog.js";
+import type { Change } from "../catalog/commit.js";
 import {
   type CorrectionChange,
   correctionsInForce,
   correctionsOf,
   countRuleChanges,
-} from "../../catalog/features/corrections.js";
-import type { Snapshot } from "../../catalog/snapshot.js";
-import { allRows, countRows } from "../../encode/masks.js";
-import { differing } from "../../encode/own-values.js";
-import { type RowBatch, soleValue, valueAt } from "../../encode/records/rows.js";
-import type { PartEntry } from "../../encode/summary.js";
-import { prune } from "../../engine/predicate.js";
-import { sortedBatches } from "../../engine/sorted.js";
-import { invalidInput } from "../../errors.js";
-import { countCutPatches } from "../../read/cut-patches.js";
-import type { Query } from "../../read/query.js";
-import { namesIn } from "../../read/selectors/names.js";
-import { resolveQuery } from "../../sessions/pin-query.js";
-import { counted } from "../../wording.js";
-import { partRewriter, publishing, type Rewritten } from "../rewrites.js";
-import { SetFiller } from "../sets/matching.js";
-import { checkNote } from "../sets.js";
-import { applyAfresh, applyRule, firstOnly, rowsCorrectedBy } from "./apply.js";
-import { moveAlike } from "./coords.js";
-import { addExamples, type BeforeAndAfter } from "./examples.js";
+} from "../catalog/features/corrections.js";
+import type { Snapshot } from "../catalog/snapshot.js";
+import { applyAfresh, applyRule, firstOnly, rowsCorrectedBy } from "../corrections/apply.js";
+import { moveAlike } from "../corrections/coords.js";
+import { addExamples, type BeforeAndAfter } from "../corrections/examples.js";
 import {
   alreadyDone,
   checkLaterRules,
   checkNotMovedBy,
   movedTwice,
   selectAlike,
-} from "./guards.js";
-import { partsThatMayMatch } from "./matching.js";
-import { type Changes, lastingSelectors, makeRule } from "./rule.js";
-import { correctedBy, setsMadeFrom } from "./stale-sets.js";
+} from "../corrections/guards.js";
+import { partsThatMayMatch } from "../corrections/matching.js";
+import { type Changes, lastingSelectors, makeRule } from "../corrections/rule.js";
+import { correctedBy, setsMadeFrom } from "../corrections/stale-sets.js";
+import { allRows, countRows } from "../encode/masks.js";
+import { differing } from "../encode/own-values.js";
+import { type RowBatch, soleValue, valueAt } from "../encode/records/rows.js";
+import type { PartEntry } from "../encode/summary.js";
+import { prune } from "../engine/predicate.js";
+import { sortedBatches } from "../engine/sorted.js";
+import { invalidInput } from "../errors.js";
+import { countCutPatches } from "../read/cut-patches.js";
+import { resolveQuery } from "../read/pin-query.js";
+import type { Query } from "../read/query.js";
+import { namesIn } from "../read/selectors/names.js";
+import { counted } from "../wording.js";
+import { partRewriter, publishing, type Rewritten } from "./rewrites.js";
+import { SetFiller } from "./sets/matching.js";
+import { checkNote } from "./sets.js";
 
 export interface RevertOptions {
   /** Why, for the record. */

@@ -1,0 +1,8 @@
+import type { SessionFilters } from "../read/query.js";
+
+/** Each is loaded when it is first used, since most queries use neither. */
+export const sessionFilters: SessionFilters = {
+  inMatchingSessions: async (...args) =>
+    (await import("./session-fields.js")).inMatchingSessions(...args),
+  inChosenProducts: async (...args) => (await import("./resolution.js")).inChosenProducts(...args),
+};
