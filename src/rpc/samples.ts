@@ -6,6 +6,7 @@ import {
   type SampleRequest,
   type StoredPatch,
 } from "../api/samples.js";
+import type { PatchRecord } from "../model/record.js";
 import { bytesOf, lengthsIn, sizeOf } from "../model/samples/samples.js";
 import { Bytes } from "./wire.js";
 
@@ -27,6 +28,26 @@ export function readerFor(access: ReaderOptions): SampleReader {
   return readers.get(key)!;
 }
 
+/** There may be thousands, so they come as plain JSON, in which nanoseconds are text. */
+type Row = [
+  path: string,
+  record: Omit<PatchRecord, "mtime_ns" | "coords">,
+  mtimeNs: string | null,
+  /** For a record with no size or mtime. */
+  start: string | number | null,
+  ends: [from: number, to: number][],
+];
+
+function requestOf([path, fields, mtimeNs, start, ends]: Row): SampleRequest {
+  const min = typeof start === "string" ? BigInt(start) : start;
+  const record = Object.assign(fields, {
+    coords: min === null ? {} : { time: { min } },
+  }) as PatchRecord;
+  if (mtimeNs !== null) record.mtime_ns = BigInt(mtimeNs);
+  const ranges = Object.fromEntries(ends.map(([from, to], at) => [record.dims![at], { from, to }]));
+  return { patch: { path, record }, ranges };
+}
+
 function* batchesOf(requests: SampleRequest[]): Generator<SampleRequest[]> {
   let [batch, samples] = [[] as SampleRequest[], 0];
   for (const request of requests) {
@@ -39,12 +60,9 @@ function* batchesOf(requests: SampleRequest[]): Generator<SampleRequest[]> {
   if (batch.length > 0) yield batch;
 }
 
-/** Each request has one range for every dim. Each reply lists its arrays, and has their bytes. */
-export async function* samples(
-  access: ReaderOptions,
-  requests: SampleRequest[],
-  signal: AbortSignal,
-) {
+/** Each reply lists its arrays, and has their bytes. */
+export async function* samples(access: ReaderOptions, rows: string, signal: AbortSignal) {
+  const requests = (JSON.parse(rows) as Row[]).map(requestOf);
   const reader = readerFor(access);
   const read = (batch: SampleRequest[]) => reader.readAll(batch, signal);
   const limits = { concurrency: BATCHES_AT_ONCE, backpressure: BATCHES_AT_ONCE };
@@ -53,7 +71,8 @@ export async function* samples(
     let length = 0;
     const arrays = batch.map(({ dtype, shape, data }) => {
       const [offset, padding] = [length, -data.byteLength & (ALIGNMENT - 1)];
-      chunks.push(bytesOf(data), new Uint8Array(padding));
+      chunks.push(bytesOf(data));
+      if (padding > 0) chunks.push(new Uint8Array(padding));
       length += data.byteLength + padding;
       return { dtype, shape, offset };
     });

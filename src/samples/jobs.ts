@@ -21,11 +21,15 @@ export interface Answers {
 export type Answer = Answers[Job["wants"]];
 
 /** Jobs on one source, which is opened and scanned only once for them all. */
-export interface ReadTask {
+export interface SourceJobs {
   path: string;
   jobs: Job[];
   /** A thread may reuse a scan that it made under the same key. */
   scanKey: string;
+}
+
+export interface ReadTask {
+  sources: SourceJobs[];
   line: RangeLine;
 }
 
@@ -37,5 +41,5 @@ export interface LinkRequest {
 
 export type LinkReply = { location: string; size: number } | { fault: string };
 
-/** Errors do not keep their class between threads. */
+/** For one source. Errors do not keep their class between threads. */
 export type ReadOutcome = { answers: Answer[] } | { problem: string };

@@ -13,16 +13,30 @@ import { readFlat, readThrough } from "../model/samples/address-reads.js";
 import { type IndexRange, type Samples, transposed } from "../model/samples/samples.js";
 import type { FileScanner, SourceFile } from "../model/scanner.js";
 import { FOLDER_FORMATS } from "../scan/format-lists.js";
-import type { Answer, Job, ReadOutcome, ReadTask } from "./jobs.js";
+import type { RangeLine } from "../scan/remote-file.js";
+import type { Answer, Job, ReadOutcome, ReadTask, SourceJobs } from "./jobs.js";
 import { OpenSource } from "./open-source.js";
 import { findPatch, patchesById, type ScannedPatches, scannedCoord } from "./rescan.js";
-import { addressOf } from "./stored-patch.js";
+import { addressOf, isStamped } from "./stored-patch.js";
 
 const hdf5 = new LateLibrary();
 let scanners: Promise<FileScanner[]> | undefined;
 
-/** Windows of one file are often read in turn, and some formats' scans visit every record. */
-const recent = new LRUCache<string, { source: OpenSource; patches: ScannedPatches }>({ max: 4 });
+const KEPT_BYTES = 256 * 2 ** 20;
+const PATCH_BYTES = 3000;
+/** What a scan keeps of its file, at most: the place of each record. */
+const KEPT_SHARE = 1 / 32;
+
+/** The same files are often read for one window or channel after another, and a scan may visit every record. */
+const recent = new LRUCache<string, { source: OpenSource; patches: ScannedPatches }>({
+  max: 256,
+  maxSize: KEPT_BYTES,
+  sizeCalculation: ({ source, patches }) =>
+    Math.min(
+      KEPT_BYTES / 2,
+      Math.ceil(1 + patches.size * PATCH_BYTES + (source.size ?? 0) * KEPT_SHARE),
+    ),
+});
 
 function byAddress(
   file: SourceFile,
@@ -69,8 +83,8 @@ function answer(job: Job, source: OpenSource, scanned: () => ScannedPatches): An
   return transposed(samples, axes);
 }
 
-async function answersTo(task: ReadTask): Promise<Answer[]> {
-  const { path, jobs, scanKey, line } = task;
+async function answersTo(wanted: SourceJobs, line: RangeLine): Promise<Answer[]> {
+  const { path, jobs, scanKey } = wanted;
   const needsScan = (job: Job) => job.wants !== "samples" || !addressOf(job.record);
   if (jobs.some(needsScan)) scanners ??= loadFileScanners(hdf5);
   const formats = (await scanners) ?? [];
@@ -81,27 +95,30 @@ async function answersTo(task: ReadTask): Promise<Answer[]> {
   try {
     const work = () => jobs.map((job) => answer(job, source, scanned));
     const answers = await hdf5.serve(() => source.whileOpen(line, work));
-    if (patches) recent.set(scanKey, { source, patches });
+    if (patches && !kept && isStamped(jobs[0]!.record)) recent.set(scanKey, { source, patches });
     return answers;
   } catch (error) {
     // A kept scan may have used up its file's limits, which are meant for one pass.
-    if (recent.delete(scanKey)) return answersTo(task);
+    if (recent.delete(scanKey)) return answersTo(wanted, line);
     throw error;
   }
 }
 
-export default async function readJobs(task: ReadTask): Promise<unknown> {
-  let outcome: ReadOutcome;
-  try {
-    outcome = { answers: await answersTo(task) };
-  } catch (error) {
-    return { problem: messageOf(error) } satisfies ReadOutcome;
+export default async function readSources({ sources, line }: ReadTask): Promise<unknown> {
+  const outcomes: ReadOutcome[] = [];
+  const buffers = new Set<ArrayBufferLike>();
+  for (const source of sources) {
+    try {
+      const answers = await answersTo(source, line);
+      for (const { data } of answers as Samples[])
+        if (ArrayBuffer.isView(data)) buffers.add(data.buffer);
+      outcomes.push({ answers });
+    } catch (error) {
+      outcomes.push({ problem: messageOf(error) });
+    }
   }
-  const buffers = outcome.answers.flatMap((one) =>
-    ArrayBuffer.isView((one as Samples).data) ? [(one as Samples).data.buffer] : [],
-  );
   return Tinypool.move({
-    [Tinypool.transferableSymbol]: [...new Set(buffers)],
-    [Tinypool.valueSymbol]: outcome,
+    [Tinypool.transferableSymbol]: [...buffers],
+    [Tinypool.valueSymbol]: outcomes,
   } as never);
 }

@@ -5,7 +5,6 @@
  *     const { dtype, shape, data } = await reader.read({ record, path }, { time: { from: 0, to: 500 } });
  *     await reader.close();
  */
-import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import pMap from "p-map";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
@@ -26,7 +25,7 @@ import { FOLDER_FORMATS } from "../scan/format-lists.js";
 import { checkSource } from "../sources/check-source.js";
 import { locationIn } from "../sources/locations.js";
 import { SourceReader } from "../sources/source-reader.js";
-import type { AccessOptions } from "../store/store.js";
+import { type AccessOptions, isRemote } from "../store/store.js";
 import { quoted } from "../wording.js";
 import { CheckedFiles } from "./checked-files.js";
 import { coordAsArray } from "./coord-address.js";
@@ -56,7 +55,7 @@ export interface SampleRequest {
   ranges?: Ranges;
 }
 
-const SOURCES_AT_ONCE = 8;
+const SOURCES_AT_ONCE = { local: 64, remote: 8 };
 
 /** Every answer is checked against the file's fingerprint. Its owner closes it. */
 export class SampleReader {
@@ -103,7 +102,8 @@ export class SampleReader {
       }
     };
     const sources = groupBy(planned, ({ patch }) => versionOf(patch));
-    await pMap(sources.values(), readSource, { concurrency: SOURCES_AT_ONCE });
+    const place = requests.some(({ patch }) => isRemote(patch.path)) ? "remote" : "local";
+    await pMap(sources, readSource, { concurrency: SOURCES_AT_ONCE[place] });
     return results;
   }
 
@@ -193,9 +193,7 @@ export class SampleReader {
     this.#threads ??= import("./threads.js").then(
       ({ ReadThreads }) => new ReadThreads(this.#files, roots),
     );
-    const scanKey = isStamped(patch.record)
-      ? `${this.#failures} ${versionOf(patch)}`
-      : randomUUID();
+    const scanKey = `${this.#failures} ${versionOf(patch)}`;
     return (await this.#threads).run({ path: patch.path, jobs, scanKey }, signal);
   }
 }
@@ -206,7 +204,7 @@ function fileOf({ record }: StoredPatch): string | undefined {
   const name =
     record.array_address?.file ?? (isFolder ? arrayOf(record.source_patch_id).arrayId : undefined);
   if (name === undefined || FILE_NAME.test(name)) return name;
-  throw invalidInput(`${quoted(name)} is not the name of a file in ${record.source_path}.`);
+  throw invalidInput(`${quoted(name)} is not the name of a file in its folder.`);
 }
 
 function versionOf(patch: StoredPatch): string {

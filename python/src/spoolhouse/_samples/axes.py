@@ -50,6 +50,14 @@ class EvenAxis:
         return EvenAxis(first, last, len(kept), self.step, (whole, start + kept.start))
 
     def values(self) -> NDArray[Any]:
+        whole = self.within[0] if self.within else self
+        if not isinstance(whole.first, float) and whole.count > 1:
+            step, rest = divmod(whole.last - whole.first, whole.count - 1)
+            if step and not rest:
+                values = np.arange(self.count, dtype=np.int64)
+                values *= step
+                values += self.first
+                return values
         return np.asarray(self.at(np.arange(self.count, dtype=np.int64)))
 
 

@@ -1,5 +1,6 @@
 """Asks Node for what takes a format's own code. src/rpc/samples.ts is the other side."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -20,32 +21,38 @@ def _call(name: str, access: Access, *arguments: Any) -> Steps:
     return Steps().then("sampleReading").then(name, options, *arguments, SIGNAL)
 
 
-def _patch(array: StoredArray, *coords: str) -> Record:
-    """With no more of the record than Node needs, since there may be thousands."""
+def _fields(array: StoredArray) -> Record:
+    """No more of the record than Node needs, since there may be thousands."""
     whole, run = array.record, array.run
-    record = {name: whole[name] for name in _FIELDS if whole.get(name) is not None}
-    if whole.get("mtime_ns") is not None:
-        record["mtime_ns"] = BigInt(whole["mtime_ns"])
-    if not array.is_stamped:
-        coords += ("time",)
-    record |= {
+    return {name: whole[name] for name in _FIELDS if whole.get(name) is not None} | {
         "source_patch_id": array.array_id + ("" if run is None else f"#{run.start}:{run.stop}"),
         "dims": list(array.sizes),
         "shape": list(array.sizes.values()),
-        "coords": {name: whole["coords"][name] for name in coords if name in whole["coords"]},
     }
+
+
+def _patch(array: StoredArray) -> Record:
+    mtime = array.record.get("mtime_ns")
+    stamp = {} if mtime is None else {"mtime_ns": BigInt(mtime)}
+    record = _fields(array) | stamp | {"coords": array.record["coords"]}
     return {"path": array.path, "record": record}
 
 
-def samples_from_node(requests: Sequence[tuple[StoredArray, Ranges]]) -> Iterator[NDArray[Any]]:
-    """Each request has a range for every dim. All have the same access."""
-    asked = [
-        {
-            "patch": _patch(array),
-            "ranges": {dim: {"from": kept.start, "to": kept.stop} for dim, kept in ranges.items()},
-        }
-        for array, ranges in requests
+def _row(array: StoredArray, ranges: Ranges) -> list[Any]:
+    mtime, time = array.record.get("mtime_ns"), array.record["coords"].get("time", {})
+    start = None if array.is_stamped else time.get("min")
+    return [
+        array.path,
+        _fields(array),
+        None if mtime is None else str(mtime),
+        start if start is None or time["kind"] == "numeric" else str(start),
+        [(kept.start, kept.stop) for kept in ranges.values()],
     ]
+
+
+def samples_from_node(requests: Sequence[tuple[StoredArray, Ranges]]) -> Iterator[NDArray[Any]]:
+    """Each request has a range for every dim, in order. All have the same access."""
+    asked = json.dumps([_row(*request) for request in requests])
     for arrays, content in _call("samples", requests[0][0].access, asked).replies():
         for one in arrays:
             # JavaScript has no array of half floats.
@@ -55,7 +62,7 @@ def samples_from_node(requests: Sequence[tuple[StoredArray, Ranges]]) -> Iterato
 
 
 def coord_from_node(array: StoredArray, name: str) -> NDArray[Any]:
-    answer = _call("coord", array.access, _patch(array, name), name).value()
+    answer = _call("coord", array.access, _patch(array), name).value()
     kind = array.record["coords"][name]["kind"]
     if kind == "str":
         return np.array(answer, str)

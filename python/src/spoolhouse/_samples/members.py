@@ -86,6 +86,9 @@ class _Span:
 
 
 def _spans(ranges: Sequence[range]) -> Iterator[_Span]:
+    if len(ranges) == 1:
+        yield _Span(ranges[0], None, slice(0, len(ranges[0])))
+        return
     groups: list[list[range]] = []
     for kept in ranges:
         widest = _WIDEST_GAP_READ * (ranges[-1].stop - ranges[0].start)
@@ -132,6 +135,13 @@ def read_members(
     def allocated(dtype: np.dtype[Any]) -> NDArray[Any]:
         shape = tuple(sizes.values())
         return np.empty(shape, dtype) if fill is None else np.full(shape, fill, dtype)
+
+    if len(members) == 1 and fill is None and not is_scaled and str(known[0]) == str(dtype):
+        (only,) = members
+        kept = {dim: only.along(dim) for dim in only.stored.sizes}
+        if list(kept) == list(sizes) and all([*map(len, kept[d])] == [sizes[d]] for d in sizes):
+            # What Node has decoded then needs no copy.
+            return read_many([(only.stored, {d: own[0] for d, own in kept.items()}, None)])[0]
 
     out = None if dtype is None else allocated(dtype)
     boxes, requests = [], []

@@ -19,6 +19,7 @@ from .pieces import Piece
 from .stored import Access, StoredArray
 
 _TEXT_FIELDS = ("source_path", "source_patch_id", "fingerprint")
+_LENGTH_BYTES = 8
 
 
 @functools.lru_cache(64)
@@ -106,10 +107,18 @@ def as_listed(pieces: Iterable[Piece]) -> tuple[list[Record], list[Access]]:
 
 
 def _compressed(table: pa.Table) -> bytes:
-    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
-    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+    """As one frame after its length. Arrow's own compression has a frame for each small buffer."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    return bytes(sink.getvalue())
+    plain = sink.getvalue()
+    packed: bytes = pa.compress(plain, "zstd", asbytes=True)
+    return len(plain).to_bytes(_LENGTH_BYTES) + packed
+
+
+def _unpacked(block: bytes) -> pa.Buffer:
+    length = int.from_bytes(block[:_LENGTH_BYTES])
+    return pa.decompress(memoryview(block)[_LENGTH_BYTES:], length, "zstd")
 
 
 def blocks_of(table: pa.Table, rows: int | None = None) -> Iterator[tuple[int, bytes]]:
@@ -145,7 +154,8 @@ class PackedPlan:
         return PackedPlan(self.blocks[kept], self.starts[kept] - start, stop - start, self.access)
 
     def _listed(self) -> Iterator[dict[str, Any]]:
-        for start, table in zip(self.starts.tolist(), tables_in(self.blocks), strict=True):
+        tables = tables_in(map(_unpacked, self.blocks))
+        for start, table in zip(self.starts.tolist(), tables, strict=True):
             yield from _with_shared(table)[max(-start, 0) : self.rows - start].to_pylist()
 
     def members(self) -> list[Member]:

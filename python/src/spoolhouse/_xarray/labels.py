@@ -67,4 +67,6 @@ def name_of(attrs: Record, coords: Mapping[str, Any]) -> str | None:
 def data_array(array: Array, more: Record | None = None) -> xr.DataArray:
     coords = variables(array.coords)
     attrs = attrs_of(array.attrs) | (more or {})
-    return xr.DataArray(array.data, coords, array.dims, name_of(array.attrs, coords), attrs)
+    bare = xr.DataArray(array.data, None, array.dims, name_of(array.attrs, coords), attrs)
+    # The constructor would copy each coord twice, which for long times costs more than the read.
+    return bare.assign_coords(coords)
