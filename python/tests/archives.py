@@ -33,7 +33,7 @@ def make_patch(start=0, samples=200, distance=None, time=None, coords=None, **at
         data=unique_samples(len(distance), len(time)),
         coords={"distance": distance, "time": time, **(coords or {})},
         dims=("distance", "time"),
-        attrs={"station": "A", "tag": "raw", "data_type": "strain_rate"} | attrs,
+        attrs=dc.PatchAttrs(**{"station": "A", "tag": "raw", "data_type": "strain_rate"} | attrs),
     )
 
 

@@ -2,6 +2,7 @@ import type * as Arrow from "apache-arrow";
 import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
+import { describe } from "../model/values.js";
 import type { Chunk, WindowChunk } from "../plans/chunk.js";
 import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 import type { ChangesOptions, PatchChange } from "../products/changes.js";
@@ -25,6 +26,8 @@ import type { Session } from "../sessions/lines/stretches.js";
 import type { Overlap } from "../sessions/overlaps.js";
 import type { SessionOptions } from "../sessions/sessions.js";
 import type { LineStatus, StatusOptions } from "../sessions/status.js";
+import { parseFactors } from "../units/factors.js";
+import { canonicalUnit } from "../units/spelling.js";
 import type { AddToSetResult } from "../write/add-to-set.js";
 import type { CorrectOptions, CorrectResult } from "../write/correct.js";
 import type { RemoveResult } from "../write/remove.js";
@@ -90,6 +93,16 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Keeps, for each station, the finest product that covers the time window in this many samples. */
   maxSamples(samples: number): Selection {
     return this.#with({ maxSamples: samples });
+  }
+
+  /**
+   * Scales the samples to these units, such as `nanostrain/s`, wherever they are read. Counts and phase
+   * become strain by each patch's own factor. The records stay as they are.
+   */
+  inUnits(units: string): Selection {
+    const spelt = typeof units === "string" && parseFactors(units) && canonicalUnit(units);
+    if (spelt) return this.#with({ units: spelt });
+    throw invalidInput(`Give units such as "nanostrain/s" or "strain", not ${describe(units)}.`);
   }
 
   /** Asks the same of other indexes too, as if all were one. A selection adds only its own patches. */

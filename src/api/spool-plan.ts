@@ -11,6 +11,7 @@ import { taggedJson } from "../model/tagged-json.js";
 import { namedWindows, type WindowMargins } from "../model/time-window.js";
 import type { WindowShape } from "../plans/cutter/by-window.js";
 import { checkWindows } from "../plans/cutter/windows.js";
+import { tableInUnits } from "../plans/in-units.js";
 import { memberTable, sessionTable } from "../plans/member-table.js";
 import { inGroups, type Piece } from "../plans/piece.js";
 import { type Lines, planLines, planSessions, trimmerOf } from "../plans/plan.js";
@@ -224,7 +225,8 @@ export class SpoolPlan {
     return new ResultTable(async () => {
       const { query } = splitSteps(this.#query, this.#steps);
       const resolved = await resolveQuery(query);
-      return contentsTable(resolved, trimmerOf(query, resolved.perIndex, {}));
+      const table = contentsTable(resolved, trimmerOf(query, resolved.perIndex, {}));
+      return query.units === undefined ? table : tableInUnits(table, query.units);
     });
   }
 }

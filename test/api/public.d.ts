@@ -1876,6 +1876,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   uncorrected(): Selection;
   limit(patches: number): Selection;
   maxSamples(samples: number): Selection;
+  inUnits(units: string): Selection;
   also(...indexes: {
     select(): Selection;
   }[]): Selection;

@@ -1,6 +1,7 @@
 /** Holds each outcome, and then every retained snapshot, against the model. */
 
 import assert from "node:assert/strict";
+import { layoutsIn } from "../../src/archive/layouts.js";
 import { zonesIn } from "../../src/archive/time-zones.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { encodeCheckpoint, readCheckpoint } from "../../src/catalog/checkpoints/checkpoint.js";
@@ -169,6 +170,8 @@ export async function checkHistory(world: World, history: History, catalog: Cata
       model.zone,
       `zone of ${version}`,
     );
+    const layout = layoutsIn(snapshot, undefined).of("a.raw")?.layout.description ?? "";
+    assert.equal(layout, model.layout, `layout of ${version}`);
     if (!retains(latest, version)) continue;
     const loaded = encodeCheckpoint(await loadVersion(catalog.log, version));
     assert.equal(loaded, encodeCheckpoint(snapshot), `snapshot of ${version}`);

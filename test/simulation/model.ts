@@ -22,6 +22,8 @@ export interface Model {
   keys: string[];
   /** Of the archive's files in local time. Empty if none is remembered. */
   zone: string;
+  /** The description of the archive's one layout, which covers none of its files. */
+  layout: string;
   rules: (SimulatedRule & { isReverted?: boolean })[];
   sets: Record<string, { inputs: string[]; valid: boolean }>;
   matching: { name: string; paths: string[] }[];
@@ -34,6 +36,7 @@ export const FIRST_MODEL: Model = {
   sources: {},
   keys: [],
   zone: "",
+  layout: "",
   rules: [],
   sets: {
     [FIRST_SETS[0]]: { inputs: [], valid: true },
@@ -87,6 +90,8 @@ export function verdict(model: Model, { operation, version }: Call) {
     case "rebuild":
     case "reconcile":
       return operation.set && !isValid(operation.set) ? "refuse" : "either";
+    case "set-layout":
+      return model.layout === operation.description ? "nothing" : "commit";
     case "set-zone":
       if (model.zone === operation.zone) return "nothing";
       return "commit";
@@ -177,6 +182,9 @@ export function apply(
       }
       break;
     }
+    case "set-layout":
+      model.layout = operation.description;
+      break;
     case "set-zone":
       model.zone = operation.zone;
       break;

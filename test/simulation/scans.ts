@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 import { adoptPattern } from "../../src/archive/adopt-pattern.js";
 import type { Job } from "../../src/archive/job.js";
+import { saveLayouts } from "../../src/archive/layouts.js";
 import { saveZone } from "../../src/archive/time-zones.js";
 import { runPass } from "../../src/archive/update.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
@@ -73,6 +74,11 @@ export const runScan = (catalog: Catalog, scan: Scan, call: Call) =>
 
 export const setPattern = (catalog: Catalog, pattern: string, call: Call) =>
   adoptPattern(jobOf(catalog, { kind: "update", files: {} }, call), pattern);
+
+export function setLayout(catalog: Catalog, description: string, call: Call) {
+  const layouts = description ? [{ name: "only", description, paths: "*.raw" }] : [];
+  return saveLayouts(jobOf(catalog, { kind: "update", files: {} }, call), layouts, !description);
+}
 
 export const setZone = (catalog: Catalog, zone: string, call: Call) =>
   saveZone(jobOf(catalog, { kind: "update", files: {} }, call), zone);

@@ -30,6 +30,7 @@ export type Operation =
   | { kind: "repair"; part: number }
   | Scan
   | { kind: "set-pattern"; pattern: string }
+  | { kind: "set-layout"; description: string }
   | { kind: "set-zone"; zone: string }
   | { kind: "add-to-set"; name: string; paths: string[] }
   | ({ kind: "correct" } & SimulatedRule)
@@ -123,6 +124,10 @@ const OPERATIONS: Record<Operation["kind"], fc.Arbitrary<Operation>> = {
     kind: kind("set-pattern"),
     pattern: fc.constantFrom("", ...PATTERN_NAMES.map((name) => `{${name}}`)),
   }),
+  "set-layout": fc.record({
+    kind: kind("set-layout"),
+    description: fc.constantFrom("", "old", "new"),
+  }),
   "set-zone": fc.record({ kind: kind("set-zone"), zone: fc.constantFrom("", "UTC", "Asia/Tokyo") }),
   "add-to-set": fc.record({
     kind: kind("add-to-set"),
@@ -168,6 +173,7 @@ const EVERYTHING: Mix = {
   rebuild: 1,
   "set-pattern": 1,
   "set-zone": 1,
+  "set-layout": 1,
   "add-to-set": 1,
   correct: 2,
   revert: 1,
@@ -193,7 +199,14 @@ const SCANS: Mix = {
   "invalidate-set": 1,
   compact: 1,
 };
-const PATTERNS: Mix = { update: 4, "set-pattern": 3, "set-zone": 1, upgrade: 1, compact: 1 };
+const PATTERNS: Mix = {
+  update: 4,
+  "set-pattern": 3,
+  "set-zone": 1,
+  "set-layout": 1,
+  upgrade: 1,
+  compact: 1,
+};
 const JOINS: Mix = {
   "add-to-set": 5,
   update: 4,

@@ -27,7 +27,7 @@ import { checkAttempt, checkHistory, checkPathAttrs, checkRows } from "./checks.
 import { OWN_COORDS, runCorrection } from "./correction-model.js";
 import { type Attempt, FIRST_VERSION, FOREIGN_FILE, type History } from "./history.js";
 import { apply, FIRST_MODEL } from "./model.js";
-import { runScan, setPattern, setZone } from "./scans.js";
+import { runScan, setLayout, setPattern, setZone } from "./scans.js";
 import { type Append, HOUR_NS, type Operation, type Schedule } from "./schedule.js";
 import { type Seat, World } from "./world.js";
 
@@ -293,6 +293,9 @@ async function perform(catalog: Catalog, attempt: Attempt): Promise<unknown> {
     case "set-pattern":
       await catalog.snapshot();
       return setPattern(catalog, operation.pattern, attempt);
+    case "set-layout":
+      await catalog.snapshot();
+      return setLayout(catalog, operation.description, attempt);
     case "set-zone":
       await catalog.snapshot();
       return setZone(catalog, operation.zone, attempt);

@@ -25,6 +25,7 @@ const COMMON: Operation[] = [
   { kind: "update", files: { c: 1 } },
   { kind: "reconcile", files: { b: 2, d: 3 } },
   { kind: "set-zone", zone: "UTC" },
+  { kind: "set-layout", description: "new" },
   { kind: "add-to-set", name: "raw", paths: ["d"] },
   { kind: "compact" },
   { kind: "vacuum", keepHours: 0 },

@@ -59,6 +59,14 @@ class Query(Askable):
         """Keeps each station's finest product that covers the time window in this many samples."""
         return self._then("maxSamples", plain(samples))
 
+    def in_units(self, units: Any) -> Self:
+        """Scales the samples to these units, such as `"nanostrain/s"`, wherever they are read.
+
+        Counts and phase become strain by each patch's own factor. Strain is never turned into its
+        rate. The units may be pint's. Records and frames stay as they are.
+        """
+        return self._then("inUnits", str(units))
+
     def also(self, *indexes: Askable) -> Self:
         """Asks the same of other indexes too, as if all were one. A selection adds its own."""
         return replace(self, _others=(*self._others, *indexes))

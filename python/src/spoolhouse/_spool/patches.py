@@ -75,7 +75,9 @@ def _patch(array: Array) -> Any:
     sizes = dict(zip(array.dims, array.data.shape, strict=True))
     coords = {name: (coord.dims, _coord(coord)) for name, coord in array.coords.items()}
     coords |= {d: ((d,), dc.get_coord(shape=(sizes[d],))) for d in sizes.keys() - coords.keys()}
-    return dc.Patch(data=array.data, coords=coords, dims=array.dims, attrs=_attrs(array))
+    # Given a dict, DASCore 0.1 overwrites `gauge_length` with the value of `gauge_length_units`.
+    attrs = dc.PatchAttrs(**_attrs(array))
+    return dc.Patch(data=array.data, coords=coords, dims=array.dims, attrs=attrs)
 
 
 def read_patch(piece: Piece, fill: Any = np.nan) -> Any:
