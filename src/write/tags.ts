@@ -3,11 +3,27 @@
 import { type AsOf, checkRetained, parseAsOf, resolveAsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Tag } from "../catalog/commit.js";
+import { damaged } from "../catalog/log/document.js";
 import { readRecords } from "../catalog/log/log.js";
+import { loadVersion } from "../catalog/log/replay.js";
 import { checkName } from "../catalog/names.js";
+import { filesOf } from "../catalog/snapshot.js";
 import { invalidInput } from "../errors.js";
 import type { Nanoseconds } from "../model/record.js";
 import { quoted } from "../wording.js";
+
+/** On a full disk, vacuum deletes some files before the log says that their snapshots are gone. */
+async function checkFilesRemain(catalog: Catalog, version: number): Promise<void> {
+  const { store, log } = catalog;
+  const live = new Set(filesOf(await catalog.withParts(catalog.lastSeen)));
+  for (const file of filesOf(await catalog.withParts(await loadVersion(log, version)))) {
+    if (live.has(file) || (await store.has(file))) continue;
+    throw damaged(
+      `${store.location}/${file}`,
+      `is missing, so version ${version} cannot be tagged`,
+    );
+  }
+}
 
 /** Tags the latest snapshot, or the one that `asOf` names. A tag never moves. */
 export async function createTag(catalog: Catalog, name: string, asOf?: AsOf): Promise<Tag> {
@@ -20,7 +36,10 @@ export async function createTag(catalog: Catalog, name: string, asOf?: AsOf): Pr
   await catalog.commit(async (snapshot) => {
     await checkRetained(catalog.log, snapshot, tag.version);
     const pinned = snapshot.tags.get(name);
-    if (pinned === undefined) return { operation: "create-tag", addTags: [tag] };
+    if (pinned === undefined) {
+      if (tag.version < snapshot.version) await checkFilesRemain(catalog, tag.version);
+      return { operation: "create-tag", addTags: [tag] };
+    }
     if (pinned === tag.version) return undefined;
     throw invalidInput(
       `The tag ${quoted(name)} already names version ${pinned}. Delete it, or choose another name.`,

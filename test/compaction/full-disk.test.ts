@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
@@ -75,4 +75,15 @@ test("vacuum gives up nothing that it should keep, even for room", async () => {
   await expect(index.vacuum()).rejects.toThrow(/nothing that it can free first/);
   expect((await verifyIndex(location)).damage).toEqual([]);
   await index.close();
+});
+
+test("a snapshot that has lost a file before vacuum could commit cannot be tagged", async () => {
+  const location = scratchFolder();
+  await using index = await openIndex(location, { create: true });
+  for (const source_path of ["a", "b"]) await index.append([{ source_path }]);
+  const [first] = readdirSync(join(location, "parts")).sort();
+  await index.compact({ full: true });
+  await index.createTag("whole", { asOf: 2 });
+  rmSync(join(location, "parts", first!));
+  await expect(index.createTag("lost", { asOf: 1 })).rejects.toThrow(/version 1 cannot be tagged/);
 });

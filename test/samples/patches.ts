@@ -1,13 +1,16 @@
 import { statSync } from "node:fs";
-import { afterAll } from "vitest";
 import { scanFiles } from "../../src/index.js";
 import type { PatchRecord } from "../../src/model/record.js";
 import { SampleReader } from "../../src/samples/reader.js";
 import type { StoredPatch } from "../../src/samples/stored-patch.js";
+import { afterEachFile } from "../support/after-each-file.js";
 
 /** One for the test file, since its threads take a while to start. */
-export const reader = new SampleReader();
-afterAll(() => reader.close());
+export let reader = new SampleReader();
+afterEachFile(async () => {
+  await reader.close();
+  reader = new SampleReader();
+});
 
 /** A patch of the file as it is now. */
 export function patchAt(path: string, fields: Partial<PatchRecord>): StoredPatch {

@@ -1,11 +1,12 @@
 /** Indexes and servers for the tests, all on loopback, and closed when the test file ends. */
-import { afterAll } from "vitest";
+
 import { Index } from "../../src/api/index.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import type { RecordInput } from "../../src/model/record.js";
 import { parseTime } from "../../src/model/time.js";
 import { type ServeOptions, type Server, serve } from "../../src/serve/server.js";
 import { writeBatch } from "../../src/write/batch.js";
+import { afterEachFile } from "../support/after-each-file.js";
 import { scratchLocation } from "../support/stores.js";
 
 const START = parseTime("2024-01-01")!;
@@ -33,8 +34,8 @@ export function patch(
 
 const opened: (Server | Catalog)[] = [];
 
-afterAll(async () => {
-  for (const each of opened.reverse()) await each.close();
+afterEachFile(async () => {
+  for (const each of opened.splice(0).reverse()) await each.close();
 });
 
 /** With a commit for each list. */

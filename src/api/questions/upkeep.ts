@@ -17,7 +17,9 @@ export const compact = {
   help: "Merge small parts, and drop the rows that were replaced or removed",
   options: {
     full: flag("also leave the parts in time order, with no overlap"),
-    upgrade: flag("rewrite the parts that hold an outdated type, and no others"),
+    upgrade: flag(
+      "rewrite only the parts with an outdated type, or no summary of runs or chunk checksums",
+    ),
     encodings: ENCODINGS,
     partRows: wholeNumber("<n>", "the most rows in a new part", { flag: false }),
     dryRun: flag("say what would be done"),

@@ -18,7 +18,7 @@ import { withRemainingRuns } from "./remaining-runs.js";
 export interface CompactOptions {
   /** Leave the parts in time order, with no overlap. */
   full?: boolean;
-  /** Rewrite the parts that hold an outdated type or no summary of runs and, without `full`, no others. */
+  /** Rewrite the parts that are outdated (types, summary of runs, chunk checksums) and, without `full`, no others. */
   upgrade?: boolean;
   /** Versions to write. By default the newest in the index, or with `upgrade` the newest known. */
   encodings?: Encodings;

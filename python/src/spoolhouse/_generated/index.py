@@ -434,7 +434,7 @@ class IndexQuestions(Askable):
 
         Args:
             full: also leave the parts in time order, with no overlap
-            upgrade: rewrite the parts that hold an outdated type, and no others
+            upgrade: rewrite only the parts with an outdated type, or no summary of runs or chunk checksums
             encodings: write this version of a type, as in time=0
             part_rows: the most rows in a new part
             dry_run: say what would be done
