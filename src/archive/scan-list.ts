@@ -42,6 +42,8 @@ export interface Held {
   /** It was scanned before scanners were recorded, in a format that no built-in one gave then. */
   foreignFormat: string | undefined;
   hasUnknownZone: boolean;
+  /** Its batch if it has no fingerprint, or else the one that it had then. */
+  formerBatch: bigint | undefined;
   kept: KeptByPatch;
 }
 
@@ -64,6 +66,7 @@ interface HeldRow {
   foreign_format: string | null;
   has_unknown_zone: boolean | null;
   kept: string | null;
+  former_batch: bigint | null;
   patch_id: string | null;
 }
 
@@ -75,6 +78,7 @@ function heldByPosition(rows: readonly HeldRow[]): Map<bigint, Held> {
       scanner: row.scanner ?? undefined,
       foreignFormat: row.foreign_format ?? undefined,
       hasUnknownZone: false,
+      formerBatch: row.former_batch ?? undefined,
       kept: new Map(),
     };
     if (row.fingerprint !== null) held.fingerprints.add(row.fingerprint);
@@ -190,6 +194,7 @@ export class ScanList {
       "scanner",
       "scanner_version",
       "kept_corrections",
+      "former_batch",
       ZONE_KEY,
     ];
     return this.#query(SQL`
@@ -199,6 +204,7 @@ export class ScanList {
           AND NOT (${isAppendedSql("indexed.batch")}) AND NOT ${inSql("source_format", UNVERSIONED_FORMATS)}
           THEN source_format END AS foreign_format,
         ${sqlName(ZONE_KEY)} = ${sqlText(UNKNOWN_ZONE.local_time_zone)} AS has_unknown_zone,
+        if(fingerprint IS NULL, indexed.batch, former_batch) AS former_batch,
         kept_corrections AS kept, CASE WHEN kept_corrections IS NOT NULL THEN source_patch_id END AS patch_id
       FROM (${this.#rowsSql(columns)}) AS indexed JOIN ${s}.to_scan ON path = source_path;
       CREATE OR REPLACE TABLE ${s}.held AS SELECT DISTINCT * FROM ${s}.held;

@@ -25,6 +25,14 @@ export type ScanCounts = Record<"scanned" | "copied" | "failed" | "unknown" | "u
 
 type Pages = Iterable<SourceToScan[]> | AsyncIterable<SourceToScan[]>;
 
+/** Without fingerprints to compare, the size and mtime stand for the content. */
+function isRewritten({ held, isChanged }: SourceToScan, outcome: Outcome): boolean {
+  if (!held) return false;
+  const now = "records" in outcome ? outcome.records.map(({ fingerprint }) => fingerprint) : [];
+  if (held.fingerprints.size === 0 || now[0] === undefined) return isChanged;
+  return now.some((fingerprint) => !held.fingerprints.has(fingerprint!));
+}
+
 export class Scanning {
   readonly #job: Job;
   readonly #comparison: Comparison;
@@ -33,6 +41,7 @@ export class Scanning {
   readonly #unknown = new UnknownFiles();
   readonly #warn: (warning: ScanWarning) => void;
   readonly #moved: MovedSources;
+  #inputBatches: Set<bigint> | undefined;
   #warnOf: ((record: StoredRecord) => void) | undefined;
 
   /** It adds to `counts` as it goes. */
@@ -50,6 +59,8 @@ export class Scanning {
     const counts = this.#counts;
     this.#warnOf ??= warner(this.#job.options, await this.#rememberedPattern());
     for await (const chunk of this.#outcomes(pages)) {
+      if (chunk.some(([{ held }]) => held?.formerBatch))
+        this.#inputBatches ??= await this.#batchesOfInputs();
       const copies = chunk.flatMap(([source, { status }]) =>
         status === "unchanged" ? [source] : [],
       );
@@ -146,7 +157,10 @@ export class Scanning {
       source.wasAppended || (source.isOlder && !source.isNew && !source.isChanged);
     if (outcome.status === "unknown" && isKnownBetter) return [];
 
-    const set = this.#setOf(source, outcome);
+    // A file that has been written again is new data, which goes into the set that the job names.
+    const isNewData = isRewritten(source, outcome);
+    const named = this.#job.options.set;
+    const set = isNewData ? (named ?? source.set) : (source.set ?? named);
     if (set !== undefined && snapshot.invalidSets.has(set)) {
       const message =
         `${path} has the same content as before, so it and any like it stay in the invalid set ` +
@@ -177,20 +191,17 @@ export class Scanning {
       records = [{ ...stamp, ...versioned, source_status: outcome.status, source_error }];
     }
     if (held) passOn(held.kept, records);
+    if (!isNewData && this.#inputBatches?.has(held?.formerBatch as bigint)) {
+      for (const record of records) record.former_batch = held!.formerBatch;
+    }
     return records;
   }
 
-  /** A file that has been written again is new data, which goes into the set that the job names. */
-  #setOf({ set, held, isChanged }: SourceToScan, outcome: Outcome): string | undefined {
-    const named = this.#job.options.set;
-    if (set === undefined || named === undefined) return set ?? named;
-    if (!held) return set;
-    const now = "records" in outcome ? outcome.records.map(({ fingerprint }) => fingerprint) : [];
-    const canTell = held.fingerprints.size > 0 && now[0] !== undefined;
-    const isRewritten = canTell
-      ? now.some((fingerprint) => !held.fingerprints.has(fingerprint!))
-      : isChanged;
-    return isRewritten ? named : set;
+  /** The batches by which sets from before fingerprints name their input sources. */
+  async #batchesOfInputs(): Promise<Set<bigint>> {
+    const { sets } = await this.#job.catalog.ledger(this.#comparison.snapshot);
+    const inputs = [...sets.values()].flatMap(({ sources }) => sources);
+    return new Set(inputs.flatMap(({ batch, content }) => (content === undefined ? [batch] : [])));
   }
 
   /** Empty if the user has just given the pattern, and so knows of it, or if nobody will be warned. */

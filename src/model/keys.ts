@@ -15,6 +15,7 @@ export const FIXED_COLUMNS = {
   fingerprint: "str",
   scanner: "str",
   scanner_version: "int",
+  former_batch: "int",
   set: "str",
   condition: "str",
   dims: "json",

@@ -110,6 +110,8 @@ export interface StoredRecord extends Partial<PatchRecord> {
   scanner?: string;
   /** Of the built-in scanner that gave the row. */
   scanner_version?: number;
+  /** The batch that held the same content before fingerprints, by which an old set may name its input. */
+  former_batch?: bigint;
   /** The corrections that take it whatever their selectors, since they did before its file was moved. */
   kept_corrections?: number[];
 }

@@ -14,7 +14,7 @@ export function openLocalFile(path: string): OpenFile & { close(): void } {
   try {
     const stat = () => asReadFault(() => fstatSync(descriptor));
     const { size, mtimeMs } = stat();
-    const fetch = (spans: readonly Span[]) => spans.map((span) => readExactly(descriptor, span));
+    const fetch = (spans: readonly Span[]) => readSpansOf(descriptor, spans);
     const { read, readSpans } = blockCached(fetch, size, BLOCK_BYTES);
     const hasChanged = () => stat().mtimeMs !== mtimeMs;
     return { name: basename(path), size, read, readSpans, hasChanged, localPath: path, close };
@@ -34,8 +34,18 @@ export function withLocalFile<T>(path: string, work: (file: OpenFile) => T): T {
   }
 }
 
-function readExactly(descriptor: number, { offset, length }: Span): Uint8Array {
-  const bytes = new Uint8Array(length);
+/** They share one buffer, since making it takes longer than filling it. */
+function readSpansOf(descriptor: number, spans: readonly Span[]): Uint8Array[] {
+  const { buffer } = Buffer.allocUnsafeSlow(spans.reduce((sum, { length }) => sum + length, 0));
+  let used = 0;
+  return spans.map(({ offset, length }) => {
+    used += length;
+    return readExactly(descriptor, offset, new Uint8Array(buffer, used - length, length));
+  });
+}
+
+function readExactly(descriptor: number, offset: number, bytes: Uint8Array): Uint8Array {
+  const { length } = bytes;
   for (let done = 0; done < length; ) {
     const count = asReadFault(() =>
       readSync(descriptor, bytes, done, length - done, offset + done),

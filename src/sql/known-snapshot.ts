@@ -41,6 +41,7 @@ export function knownSnapshot(
     invalid_sets: [...snapshot.invalidSets],
     products: products.state.toJson(productsOf(snapshot)),
     matching_sets: snapshot.featureState?.matching_sets ?? [],
+    rescans: snapshot.featureState?.rescans ?? [],
     set_contents: setLossesSchema.toJson(snapshot.featureState?.set_contents ?? []),
     corrections: correctionsOf(snapshot).map(correctionSchema.toJson),
   };

@@ -31,7 +31,7 @@ CREATE OR REPLACE TEMP VIEW spoolhouse_input_sources AS
 WITH input AS MATERIALIZED (
   SELECT row_number() OVER () AS n, * FROM (SELECT "set".name, unnest("set".sources, max_depth := 2) FROM spoolhouse_sets)),
 named AS MATERIALIZED (
-  SELECT n, live."set", coalesce(live.batch = input.batch OR content = fingerprint
+  SELECT n, live."set", coalesce(input.batch IN (live.batch, former_batch) OR content = fingerprint
     OR content = size_bytes || '@' || ${fixedSql("mtime_ns")}, false) AS is_same
   FROM input JOIN spoolhouse_live live ON ${sameSourceSql("live", "input")}),
 found AS (

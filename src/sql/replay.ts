@@ -106,6 +106,7 @@ SELECT {
   products: list_concat(any_value(feature_state.products),
     list(feature_changes.products ORDER BY version) FILTER (feature_changes.products IS NOT NULL)),
   matching_sets: flatten(list(coalesce(feature_state.matching_sets, feature_changes.matching_sets) ORDER BY version)),
+  rescans: flatten(list(coalesce(feature_state.rescans, feature_changes.rescans) ORDER BY version)),
   set_contents: flatten(list(coalesce(feature_state.set_contents, feature_changes.set_contents) ORDER BY version)),
   tags: (SELECT map(list(name), list(version)) FROM pins WHERE version IS NOT NULL),
   oldest_version: coalesce(max(oldest_version), 0),

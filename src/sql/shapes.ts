@@ -22,9 +22,10 @@ const SET = {
   sources: [{ base_uri: TEXT, source_path: TEXT, batch: WHOLE, content: TEXT }],
 };
 
-/** The lists that the log keeps for some sets. The last entry for a name is in force. */
-const SET_LISTS = {
+/** The lists that the log keeps for some sets and archives. The last entry for each is in force. */
+const FEATURE_LISTS = {
   matching_sets: [{ name: TEXT, selectors: [TEXT] }],
+  rescans: [{ archive: TEXT, relabellings: [[{ name: TEXT, older: [TEXT], newer: [TEXT] }]] }],
   set_contents: [{ name: TEXT, sources: [{ version: WHOLE, fingerprint: TEXT }] }],
 };
 
@@ -98,13 +99,13 @@ export const SNAPSHOT_CHANGES = {
   cutoff_ns: WHOLE,
   ledger_versions: [WHOLE],
   feature_state: {
-    ...SET_LISTS,
+    ...FEATURE_LISTS,
     products: [PRODUCT],
     corrections: [CORRECTION],
     trimmed_log: WHOLE,
   },
   feature_changes: {
-    ...SET_LISTS,
+    ...FEATURE_LISTS,
     products: PRODUCT,
     corrections: CORRECTION_CHANGE,
     trimmed_log: WHOLE,
@@ -137,6 +138,6 @@ export const SNAPSHOT = {
   invalid_sets: [TEXT],
   products: [PRODUCT],
   corrections: [CORRECTION],
-  ...SET_LISTS,
+  ...FEATURE_LISTS,
   correction_changes: [{ ...MOMENT, change: CORRECTION_CHANGE }],
 };

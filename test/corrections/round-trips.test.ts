@@ -77,7 +77,8 @@ test("a round trip that loses kinds, as pandas does, changes no stored attr", as
   await updateArchive(archive, TOY);
   const index = await openIndex(archive);
   onTestFinished(() => index.close());
-  const before = await rowsOf(archive);
+  // Appended rows are their writer's, so they name no scanner.
+  const before = (await rowsOf(archive)).map(({ scanner, ...row }) => row);
   const table = await index.select().toArrow();
   const bare = table.schema.fields.map(({ name }) => [name, table.getChild(name)]);
   await index.append(new Table(Object.fromEntries(bare)));

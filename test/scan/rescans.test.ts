@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { openIndex, updateArchive, verifyIndex } from "../../src/index.js";
+import { openIndex, rebuildArchive, updateArchive, verifyIndex } from "../../src/index.js";
 import type { StoredRecord } from "../../src/model/record.js";
+import { findSources } from "../../src/read/sets/input-sources.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { seedV2Record } from "../fixtures/binary/miniseed.js";
+import { plainDuckdb } from "../sql/session.js";
 import { archiveOf, asReleased, rowsOf, withCatalog, writeFiles } from "./archives.js";
 
 const ONE = { workers: 1 };
@@ -50,6 +52,10 @@ it("rescans after the new files, in steps, and a relabelled stream stays whole m
   await stoppedUpdate();
   expect(await versions()).toMatch(/^1+0+1$/);
   expect(await sessions()).toMatchObject([{ patches: 41 }]);
+  expect(await index.sql("SELECT patches AS n FROM sessions")).toEqual([{ n: 41n }]);
+  const stock = await plainDuckdb();
+  await stock.connection.run(await index.initScript());
+  expect(await stock.column("SELECT patches::INT FROM sessions")).toEqual([41]);
 
   await updateArchive(root, ONE);
   expect(await versions()).toBe("1".repeat(41));
@@ -88,4 +94,25 @@ it("tries again what an older release could not read, and leaves appended record
   });
   expect(await updateArchive(root, ONE)).toMatchObject({ scanned: 1, unknown: 0 });
   expect((await rowsOf(root)).map((row) => row.attrs!.station)).toEqual(["A1", "mine"]);
+});
+
+it("leaves valid a set that names its inputs by batch alone, until their content changes", async () => {
+  const root = archiveOf(files(0, 1));
+  await asReleased(root);
+  const index = await openIndex(root);
+  onTestFinished(() => index.close());
+  await withCatalog(root, async (catalog) => {
+    const live = await findSources(catalog.store, catalog.lastSeen, [{ sourcePath: "100" }]);
+    const sources = [{ sourcePath: "100", batch: [...live.values()][0]!.batch }];
+    const createSets = [{ name: "picks", inputs: [], sources }];
+    await catalog.commit(() => ({ operation: "create-set", createSets }));
+  });
+  const statuses = async () =>
+    [...(await index.sets()), ...(await index.sql("FROM sets"))].map(({ status }) => status);
+  for (const run of [updateArchive, rebuildArchive]) {
+    expect(await run(root, ONE)).toMatchObject({ scanned: 1 });
+    expect(await statuses()).toEqual(["valid", "valid"]);
+  }
+  await updateArchive(writeFiles(root, { 100: seedV2Record({ second: 9 }) }), ONE);
+  expect(await statuses()).toEqual(["stale", "stale"]);
 });

@@ -3,7 +3,7 @@ import type { Feature } from "./feature.js";
 
 export const arrayAddresses: Feature = { neededTo: "read", columns: ["array_address"] };
 
-export const fingerprints: Feature = { neededTo: "read", columns: ["fingerprint"] };
+export const fingerprints: Feature = { neededTo: "read", columns: ["fingerprint", "former_batch"] };
 
 export const scannerVersions: Feature = {
   neededTo: "read",

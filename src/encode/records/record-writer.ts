@@ -214,6 +214,7 @@ export class RecordWriter {
       fields.window_id = text("window_id");
       fields.window_record = text("window_record");
       fields.kept_corrections = listSink(draft.column("kept_corrections"), values.readIds);
+      fields.former_batch = this.#sink("former_batch", values.readInt);
       fields.scanner = text("scanner");
       fields.scanner_version = this.#sink("scanner_version", readCount);
     }

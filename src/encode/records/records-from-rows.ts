@@ -24,7 +24,7 @@ const RECORD_FIELDS = [
 ];
 
 /** Only a scan has a use for these, so users' records leave them out. */
-const SCAN_FIELDS = ["scanner", "scanner_version", "kept_corrections"];
+const SCAN_FIELDS = ["scanner", "scanner_version", "kept_corrections", "former_batch"];
 
 const COORD_FIELDS = "dtype dims count min max step units is_monotonic hash".split(" ");
 
@@ -43,7 +43,7 @@ function fieldReader(role: ColumnRole, vector: Vector): (row: number) => unknown
     const lists: unknown[][] = vector.dictionary.map((json) => JSON.parse(json));
     return (row) => (vector.codes[row]! < 0 ? null : lists[vector.codes[row]!]!.slice());
   }
-  if (role.type !== "int") return (row) => valueAt(vector, row);
+  if (role.type !== "int" || role.key === "former_batch") return (row) => valueAt(vector, row);
   return (row) => {
     const count = valueAt(vector, row);
     return typeof count === "bigint" ? Number(count) : count;

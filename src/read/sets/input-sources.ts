@@ -12,6 +12,7 @@ import { quoted } from "../../wording.js";
 
 interface LiveSource {
   batch: bigint;
+  formerBatch: unknown;
   /** Its fingerprint, and then its size and mtime, as far as it has them. */
   contents: string[];
   sets: string[];
@@ -41,6 +42,7 @@ export async function findSources(
     "base_uri",
     "source_path",
     "batch",
+    "former_batch",
     "set",
     "fingerprint",
     "size_bytes",
@@ -53,12 +55,17 @@ export async function findSources(
       `(${baseUri === undefined ? "NULL::VARCHAR" : sqlText(baseUri)}, ${sqlText(sourcePath)})`,
   );
   const named = SQL`FROM (VALUES ${values.join(", ")}) AS named (base_uri, source_path)`;
-  const sql = SQL`SELECT DISTINCT base_uri, source_path, batch, "set", fingerprint,
+  const sql = SQL`SELECT DISTINCT base_uri, source_path, batch, former_batch, "set", fingerprint,
       size_bytes || '@' || mtime_ns AS stamp
     FROM (${relation}) AS live WHERE ${sourceIsIn(named)} ORDER BY fingerprint, stamp`;
   for (const row of await (await engine()).queryRows(store, sql)) {
     const identity = JSON.stringify([row.base_uri, row.source_path]);
-    const source = live.get(identity) ?? { batch: row.batch as bigint, contents: [], sets: [] };
+    const source = live.get(identity) ?? {
+      batch: row.batch as bigint,
+      formerBatch: row.former_batch,
+      contents: [],
+      sets: [],
+    };
     for (const content of [row.fingerprint, row.stamp]) {
       if (content !== null) source.contents.push(content as string);
     }
@@ -106,7 +113,9 @@ export async function locateInputs(
   const located = new Map<InputSource, string[]>();
   for (const source of sources) {
     const here = live.get(identify(source));
-    const isSame = here?.batch === source.batch || here?.contents.includes(source.content!);
+    const isSame =
+      [here?.batch, here?.formerBatch].includes(source.batch) ||
+      here?.contents.includes(source.content!);
     const sets = here ? isSame && here.sets : moved.get(source.content!);
     if (sets) located.set(source, sets);
   }

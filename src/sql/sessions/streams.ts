@@ -10,6 +10,7 @@ import {
   SLOW_STEP_SLACK,
   STEP_SLACK,
 } from "../../sessions/rules.js";
+import { RELABELLED } from "./relabelled.js";
 
 /** What decides the stream of each signature. `exact` must be equal within a stream, and `measures` close. */
 const GROUPING = `CREATE OR REPLACE TEMP VIEW spoolhouse_grouping AS
@@ -44,7 +45,7 @@ SELECT *, hash(exact, measures, "set") AS exact_group FROM (
         OR list_contains(path_names, a.name)) AS own,
       list_filter(coords, lambda c: c.name <> 'time'
         AND NOT coalesce(list_contains(c.dims, 'time'), false)) AS others
-    FROM spoolhouse_signatures))`;
+    FROM spoolhouse_relabelled))`;
 
 const SLACK = `CREATE OR REPLACE TEMP MACRO spoolhouse_slack(c) AS coalesce(nullif(${STEP_SLACK} * if(c.count > 1,
   coalesce(c.max_ns - c.min_ns, c.max_num - c.min_num) / (c.count - 1),
@@ -98,4 +99,4 @@ SELECT signatures, dense_rank() OVER (ORDER BY ${PROMOTED_ATTRS.join(", ")}, exa
 FROM exact_groups JOIN chains USING (exact_group)`;
 
 /** Creates `spoolhouse_streams`, in which each set has streams of its own, over the views of `stream-signatures.ts`. */
-export const STREAM_VIEWS = [SLACK, ...IDENTITIES, ...SETTINGS, GROUPING, STREAMS];
+export const STREAM_VIEWS = [SLACK, ...IDENTITIES, ...SETTINGS, RELABELLED, GROUPING, STREAMS];
