@@ -73,7 +73,10 @@ export class IncomingRows {
 
   /** `replaced` has, for each row, the indexed patch that it replaces, or nulls. */
   correct(given: RowBatch, replaced: RowBatch): Promise<RowBatch> {
-    const own = withOwnValues(given);
+    let own = withOwnValues(given);
+    // No export shows this column, so a record takes it from the patch that it replaces.
+    const kept = this.#incoming.isScan ? undefined : replaced.columns.get("kept_corrections");
+    if (kept) own = { ...own, columns: new Map(own.columns).set("kept_corrections", kept) };
     return this.#incoming.isScan ? this.#scanned(own, replaced) : this.#appended(own, replaced);
   }
 

@@ -42,9 +42,12 @@ export async function correctStaged(
       movesCoords &&
       (overlapping(snapshot.parts, [part]).some(hasCorrectedRows) ||
         (isScan && snapshot.parts.some(hasMendedRows)));
-    if (!mayBeMoved && !(await mayChange(snapshot, part))) continue;
+    const mayKeep =
+      !isScan &&
+      overlapping(snapshot.parts, [part]).some((near) => schemaOf(near).has("kept_corrections"));
+    if (!mayBeMoved && !mayKeep && !(await mayChange(snapshot, part))) continue;
     const replacedBy =
-      mayBeMoved || (namesRules && countRuleChanges(snapshot) > 0)
+      mayBeMoved || mayKeep || (namesRules && countRuleChanges(snapshot) > 0)
         ? await replacedRowFinder(store, snapshot, part)
         : ({ rows }: RowBatch) => ({ rows, columns: new Map() });
     await staged.edit(part, (batch) => incoming.correct(batch, replacedBy(batch)));

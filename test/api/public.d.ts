@@ -2180,6 +2180,7 @@ interface StoredRecord extends Partial<PatchRecord> {
   window_record?: string;
   scanner?: string;
   scanner_version?: number;
+  former_batch?: bigint;
   kept_corrections?: number[];
 }
 interface Stream {

@@ -71,6 +71,8 @@ describe("a moved file keeps its set, its corrections and its withdrawal", () =>
     rename();
     expect(await reconcileArchive(root, TOY)).toMatchObject({ renamed: 4, scanned: 0 });
     expect(await shown()).toEqual(MOVED);
+    await index.append([{ source_path: "new/withdrawn2" }, ...(await index.select().toArray())]);
+    expect(await shown()).toEqual(MOVED);
     await updateArchive(writeFiles(root, { "new/withdrawn2": toy({ fault: "throw" }) }), TOY);
     await rebuildArchive(writeFiles(root, { "new/withdrawn2": toy({ patches: 2 }) }), TOY);
     expect(await shown()).toEqual(MOVED);
