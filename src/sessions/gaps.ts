@@ -46,8 +46,8 @@ function gapBetween({ start, end }: Span, before: Edge, after: Edge | undefined)
 }
 
 /** Stands in for a stretch that was not read, which happens only if the line has a single stream. */
-function unreadEdge({ members }: Line): Edge {
-  const { stream } = members[0]!;
+function unreadEdge({ extents }: Line): Edge {
+  const { stream } = extents[0]!;
   return { stream, acquisition: acquisitionOf(stream) };
 }
 

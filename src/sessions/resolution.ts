@@ -53,7 +53,7 @@ export async function inChosenProducts(
   const options = { by: STATION, anyGrid: true, clip: "recording" } as const;
   const { found, window, lines, runs } = await readLines(pinned, selectors, options);
   const products = linesInWindow(lines, runs, window).flatMap((inWindow, id) => {
-    const foundStream = lines[id]!.members[0]!;
+    const foundStream = lines[id]!.extents[0]!;
     const step = Math.abs(Number(foundStream.stream.step));
     if (!step || inWindow.stretches.length === 0) return [];
     const { start, end } = clipped(foundStream, window);

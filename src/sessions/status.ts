@@ -45,8 +45,8 @@ export async function listStatus(query: Query, options: StatusOptions = {}): Pro
   const { lines } = await findLines(found, rules);
   const rows = lines
     .filter((line) => hasBegun(line, window))
-    .map(({ start, end, members }) => {
-      const { stream, last } = members.reduce((a, b) => (b.last >= a.last ? b : a));
+    .map(({ start, end, extents }) => {
+      const { stream, last } = extents.reduce((a, b) => (b.last >= a.last ? b : a));
       return { stream, start, end, last_sample: last, age: 0n, stale: null };
     });
   return aged(byLine(rows), options);

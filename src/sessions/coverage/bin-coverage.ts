@@ -38,7 +38,7 @@ export function linesInWindow(
   window: Window,
 ): LineInWindow[] {
   const all = lines.map(
-    ({ members }): LineInWindow => ({ stretches: [], stream: members[0]!.stream }),
+    ({ extents }): LineInWindow => ({ stretches: [], stream: extents[0]!.stream }),
   );
   for (const stretch of stretchesOf(runs)) {
     const own = all[stretch.line]!;

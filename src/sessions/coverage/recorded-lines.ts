@@ -58,8 +58,8 @@ export async function recordedLines(
   }
   const end = window.end ?? hullOf(read.lines)?.end;
   const begun = [...read.lines.entries()].filter(([, line]) => hasBegun(line, window));
-  const latest = ({ members }: Line) =>
-    members.filter((member) => hasBegun(member, window)).reduce((a, b) => (b.end > a.end ? b : a));
+  const latest = ({ extents }: Line) =>
+    extents.filter((one) => hasBegun(one, window)).reduce((a, b) => (b.end > a.end ? b : a));
   const labels = streamLabels(begun.map(([, line]) => latest(line).stream));
   const value = begun.map(([id, line], i) => {
     const span = { start: later(line.start, window.start), end: end! };

@@ -14,10 +14,10 @@ import {
 import type { Stream } from "../streams/streams.js";
 import { findNeighbours } from "./side-by-side.js";
 
-type Member = FoundStream & Span;
+type Extent = FoundStream & Span;
 
 /** The pairs of streams in one family of which one starts a run that continues a run of the other. */
-function touchingPairs(families: readonly Member[][], runs: Iterable<Run>): [Stream, Stream][] {
+function touchingPairs(families: readonly Extent[][], runs: Iterable<Run>): [Stream, Stream][] {
   const openRuns = new Map<Stream, Map<Stream, Run>>();
   for (const family of families) {
     const open = new Map<Stream, Run>();
@@ -63,7 +63,7 @@ export async function joinAcrossSets(
   runsOf: RunsOf,
   setNames: () => Promise<string[]>,
 ): Promise<FoundStream[]> {
-  const families = groupBy(streams as Member[], ({ family }) => String(family)).filter(
+  const families = groupBy(streams as Extent[], ({ family }) => String(family)).filter(
     ({ length }) => length > 1,
   );
   if (families.length === 0) return streams;
@@ -81,7 +81,7 @@ export async function joinAcrossSets(
   const ranked = pairs
     .map((pair) => ({ pair, ranks: pair.map(rankOf).sort((a, b) => a - b) }))
     .sort(({ ranks: a }, { ranks: b }) => a[0]! - b[0]! || a[1]! - b[1]!);
-  const groups = new Map(streams.map((member) => [member.stream, [member]]));
+  const groups = new Map(streams.map((one) => [one.stream, [one]]));
   for (const { pair } of ranked) {
     const [these, those] = [groups.get(pair[0])!, groups.get(pair[1])!];
     if (these === those) continue;

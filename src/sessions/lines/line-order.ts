@@ -39,7 +39,7 @@ export async function orderByLine<F extends Found>(
     const own = turns[stream.line]!;
     if (own.at(-1)?.stream !== stream) own.push({ stream, start });
   }
-  const streams = lines.flatMap(({ members }) => members);
-  const all = turns.flatMap((own, line) => (own.length > 0 ? own : lines[line]!.members));
+  const streams = lines.flatMap(({ extents }) => extents);
+  const all = turns.flatMap((own, line) => (own.length > 0 ? own : lines[line]!.extents));
   return { ...found, streams, ...(all.length > streams.length && { turns: all }) };
 }

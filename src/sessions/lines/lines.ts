@@ -14,16 +14,16 @@ import {
 } from "./side-by-side.js";
 
 /** One product's recording, through any changes of its settings. */
-export interface Line<Member extends StreamExtent = StreamExtent> extends Span {
+export interface Line<Extent extends StreamExtent = StreamExtent> extends Span {
   /** In order of first sample. */
-  members: Member[];
+  extents: Extent[];
 }
 
 /** The products that have several streams. Only their runs bear on the lines. */
-export const sharedProducts = <Member extends StreamExtent>(
-  streams: readonly Member[],
+export const sharedProducts = <Extent extends StreamExtent>(
+  streams: readonly Extent[],
   by: readonly string[] | undefined,
-): Member[][] =>
+): Extent[][] =>
   groupBy(streams, ({ stream }) => productKey(stream, by)).filter(({ length }) => length > 1);
 
 /** Whether these runs prove each stream a line of its own, whatever the rest of the archive holds. */
@@ -37,8 +37,8 @@ export function areAllApart(products: readonly StreamExtent[][], runs: Iterable<
   );
 }
 
-interface Growing<Member> {
-  members: Member[];
+interface Growing<Extent> {
+  extents: Extent[];
   /**
    * The streams that may not join this line, because they record side by side with one of its
    * streams.
@@ -57,26 +57,26 @@ function unlikeness(previous: StreamExtent, next: StreamExtent): (number | bigin
 }
 
 /** The best continuation of any of the lines by any of the streams. Ties go to the first. */
-function bestMatch<Member extends StreamExtent>(
-  contenders: readonly Member[],
-  lines: readonly Growing<Member>[],
+function bestMatch<Extent extends StreamExtent>(
+  contenders: readonly Extent[],
+  lines: readonly Growing<Extent>[],
 ) {
-  const matches = contenders.flatMap((member) =>
+  const matches = contenders.flatMap((one) =>
     lines
-      .filter(({ barred }) => !barred.has(member.stream))
-      .map((line) => ({ member, line, rank: unlikeness(line.members.at(-1)!, member) })),
+      .filter(({ barred }) => !barred.has(one.stream))
+      .map((line) => ({ extent: one, line, rank: unlikeness(line.extents.at(-1)!, one) })),
   );
   return matches.sort((a, b) =>
     a.rank.reduce<number>((order, value, i) => order || compareValues(value, b.rank[i]!), 0),
   )[0];
 }
 
-function linesOfProduct<Member extends StreamExtent>(
-  product: readonly Member[],
+function linesOfProduct<Extent extends StreamExtent>(
+  product: readonly Extent[],
   neighbours: ReadonlyMap<Stream, Neighbours>,
-): Member[][] {
-  const besideOf = ({ stream }: Member): Stream[] => neighbours.get(stream)!.beside;
-  if (neighbours.get(product[0]!.stream)!.isCrowded) return product.map((member) => [member]);
+): Extent[][] {
+  const besideOf = ({ stream }: Extent): Stream[] => neighbours.get(stream)!.beside;
+  if (neighbours.get(product[0]!.stream)!.isCrowded) return product.map((one) => [one]);
   const inOrder = product.toSorted(
     (a, b) =>
       byStart(a, b) ||
@@ -84,7 +84,7 @@ function linesOfProduct<Member extends StreamExtent>(
       compareValues(a.end, b.end),
   );
   const waiting = new Map(inOrder.map(({ stream }, place) => [stream, place]));
-  const lines: Growing<Member>[] = [];
+  const lines: Growing<Extent>[] = [];
   for (const first of inOrder) {
     while (waiting.has(first.stream)) {
       // Raw data and its copies restart at the same time. Match them all at once, so that each
@@ -95,36 +95,36 @@ function linesOfProduct<Member extends StreamExtent>(
         .map((place) => inOrder[place]!)
         .filter(({ stream, start }) => start - first.start <= restartSlack(stream, first.stream));
       const match = bestMatch([first, ...rivals], lines);
-      const member = match?.member ?? first;
-      const line = match?.line ?? { members: [] as Member[], barred: new Set<Stream>() };
+      const one = match?.extent ?? first;
+      const line = match?.line ?? { extents: [] as Extent[], barred: new Set<Stream>() };
       if (!match) lines.push(line);
-      line.members.push(member);
-      for (const stream of besideOf(member)) line.barred.add(stream);
-      waiting.delete(member.stream);
+      line.extents.push(one);
+      for (const stream of besideOf(one)) line.barred.add(stream);
+      waiting.delete(one.stream);
     }
   }
-  return lines.map(({ members }) => members.sort(byStart));
+  return lines.map(({ extents }) => extents.sort(byStart));
 }
 
 /**
  * Streams outside `products` are lines of their own. Lines keep the order of their first streams,
  * and the streams are numbered afresh, by line and then in time order.
  */
-export function groupIntoLines<Member extends StreamExtent>(
-  streams: readonly Member[],
-  products: readonly Member[][],
+export function groupIntoLines<Extent extends StreamExtent>(
+  streams: readonly Extent[],
+  products: readonly Extent[][],
   runs: Iterable<Run>,
-): Line<Member>[] {
+): Line<Extent>[] {
   const neighbours = findNeighbours(products, runs);
   const shared = products.flatMap((product) => linesOfProduct(product, neighbours));
-  const byFirst = new Map(shared.map((members) => [members[0]!, members]));
-  const lines = streams.flatMap((member) => {
-    const members = neighbours.has(member.stream) ? byFirst.get(member) : [member];
-    return members ? [{ members, ...hullOf(members)! }] : [];
+  const byFirst = new Map(shared.map((extents) => [extents[0]!, extents]));
+  const lines = streams.flatMap((one) => {
+    const extents = neighbours.has(one.stream) ? byFirst.get(one) : [one];
+    return extents ? [{ extents, ...hullOf(extents)! }] : [];
   });
   let id = 0;
-  for (const [line, { members }] of lines.entries()) {
-    for (const { stream } of members) Object.assign(stream, { id: id++, line });
+  for (const [line, { extents }] of lines.entries()) {
+    for (const { stream } of extents) Object.assign(stream, { id: id++, line });
   }
   return lines;
 }

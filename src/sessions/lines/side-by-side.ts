@@ -26,14 +26,14 @@ interface Product {
   isCrowded: boolean;
 }
 
-interface Member extends StreamExtent {
+interface Tally extends StreamExtent {
   product: Product;
   hasLength: boolean;
   recorded: bigint;
   overlaps: Map<Stream, Overlap>;
 }
 
-function addOverlap(a: Member, b: Member, length: bigint): void {
+function addOverlap(a: Tally, b: Tally, length: bigint): void {
   const overlap = a.overlaps.get(b.stream) ?? { total: 0n, longest: 0n };
   overlap.total += length;
   overlap.longest = later(overlap.longest, length);
@@ -41,22 +41,22 @@ function addOverlap(a: Member, b: Member, length: bigint): void {
   b.overlaps.set(a.stream, overlap);
 }
 
-function measureOverlaps(members: ReadonlyMap<Stream, Member>, runs: Iterable<Run>): void {
+function measureOverlaps(tallies: ReadonlyMap<Stream, Tally>, runs: Iterable<Run>): void {
   for (const { stream, start, end } of runs) {
-    if (end > start && members.has(stream)) members.get(stream)!.hasLength = true;
+    if (end > start && tallies.has(stream)) tallies.get(stream)!.hasLength = true;
   }
   for (const run of runs) {
     const { stream, start } = run;
-    const member = members.get(stream);
-    if (!member || member.product.isCrowded) continue;
+    const tally = tallies.get(stream);
+    if (!tally || tally.product.isCrowded) continue;
     // Lone readings never overlap, so their stream counts as recording from its first to its last.
-    if (!member.hasLength && member.recorded > 0n) continue;
-    const end = later(member.hasLength ? run.end : member.end, start + 1n);
-    const { product } = member;
-    member.recorded += end - start;
+    if (!tally.hasLength && tally.recorded > 0n) continue;
+    const end = later(tally.hasLength ? run.end : tally.end, start + 1n);
+    const { product } = tally;
+    tally.recorded += end - start;
     product.active = product.active.filter((other) => other.end > start);
     for (const other of product.active) {
-      addOverlap(member, members.get(other.stream)!, earlier(end, other.end) - start);
+      addOverlap(tally, tallies.get(other.stream)!, earlier(end, other.end) - start);
     }
     product.isCrowded = product.active.push({ stream, start, end }) > MAX_SIDE_BY_SIDE;
   }
@@ -78,24 +78,24 @@ export function findNeighbours(
   products: readonly (readonly StreamExtent[])[],
   runs: Iterable<Run>,
 ): Map<Stream, Neighbours> {
-  const members = new Map<Stream, Member>();
+  const tallies = new Map<Stream, Tally>();
   for (const extents of products) {
     const product = { active: [], isCrowded: false };
     for (const extent of extents) {
       const measured = { hasLength: false, recorded: 0n, overlaps: new Map() };
-      members.set(extent.stream, { ...extent, product, ...measured });
+      tallies.set(extent.stream, { ...extent, product, ...measured });
     }
   }
-  if (members.size > 0) measureOverlaps(members, runs);
-  const neighboursOf = ({ stream, recorded, overlaps, product }: Member): Neighbours => {
+  if (tallies.size > 0) measureOverlaps(tallies, runs);
+  const neighboursOf = ({ stream, recorded, overlaps, product }: Tally): Neighbours => {
     const neighbours: Neighbours = { beside: [], certain: 0, isCrowded: product.isCrowded };
     for (const [other, { total, longest }] of overlaps) {
       const isLong = longest > restartSlack(stream, other);
-      const isMost = 2n * total >= earlier(recorded, members.get(other)!.recorded);
+      const isMost = 2n * total >= earlier(recorded, tallies.get(other)!.recorded);
       if (isLong || isMost) neighbours.beside.push(other);
       if (isLong) neighbours.certain++;
     }
     return neighbours;
   };
-  return new Map([...members].map(([stream, member]) => [stream, neighboursOf(member)]));
+  return new Map([...tallies].map(([stream, tally]) => [stream, neighboursOf(tally)]));
 }

@@ -170,7 +170,7 @@ function toStream(group: readonly FoundSignature[], family: number): FoundStream
   const hasRestarts = group.some((other) => other.varies || other.acquisition !== acquisition);
   const shared = !hasRestarts && acquisition !== null && { [ACQUISITION_ATTR]: acquisition };
   const latest = (field: "last" | "end"): Position =>
-    group.map((member) => member[field]).reduce((a, b) => later(a, b));
+    group.map((one) => one[field]).reduce((a, b) => later(a, b));
   return {
     stream: { id: 0, line: 0, ...signature, attrs: { ...shared, ...signature.attrs } },
     hashes: group.map(({ hash }) => hash),
@@ -194,7 +194,7 @@ const numbered = (streams: readonly FoundStream[]): FoundStream[] =>
     ({ found }, id) => ({ ...found, stream: { ...found.stream, id, line: id } }),
   );
 
-/** Makes one stream of each group, whose members differ only in their sets. */
+/** Makes one stream of each group, whose streams differ only in their sets. */
 export function joinStreams(groups: readonly FoundStream[][]): FoundStream[] {
   const joined = groups.map((group): FoundStream => {
     const first = group.toSorted((a, b) => compareValues(a.start, b.start))[0]!;
@@ -243,9 +243,9 @@ export function streamsBySet(signatures: readonly FoundSignature[]): FoundStream
   const families = groupIntoStreams(
     signatures.map((own) => ({ own, signature: withoutAttrs(own.signature, ["set"]) })),
   );
-  const streams = families.flatMap((members, family) =>
+  const streams = families.flatMap((siblings, family) =>
     groupBy(
-      members.map(({ own }) => own),
+      siblings.map(({ own }) => own),
       ({ signature }) => JSON.stringify([signature.attrs.set]),
     ).map((group) => toStream(group, family)),
   );
