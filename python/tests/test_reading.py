@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -123,6 +124,21 @@ def test_uneven_coords_are_read_by_their_addresses_and_corrected(tmp_path, no_no
     np.testing.assert_array_equal(found.coords.get_array("distance"), UNEVEN["distance"] * -2)
     times = UNEVEN["time"] + np.timedelta64(1, "s")
     np.testing.assert_array_equal(found.coords.get_array("time"), times)
+
+
+def test_a_lazy_array_with_a_coord_along_time_can_be_computed(tmp_path):
+    warmth = 20 + np.sin(np.arange(400))
+    halves = [
+        make_patch(2 * n, coords={"warmth": ("time", warmth[200 * n :][:200])}) for n in (0, 1)
+    ]
+    sh.update(write(tmp_path / "data", halves))
+    (array,) = sh.open(tmp_path / "data").select().to_xarray()
+    np.testing.assert_array_equal(array.compute().warmth, warmth)
+    doubled = (array * 2).isel(time=slice(250, 190, -3)).compute()
+    np.testing.assert_array_equal(doubled.warmth, warmth[250:190:-3])
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(array))[:, [7, 399]].warmth, warmth[[7, 399]]
+    )
 
 
 def test_a_record_with_no_address_is_read_by_scanning(tmp_path):

@@ -1,4 +1,6 @@
 import type * as Arrow from "apache-arrow";
+import type { LabelledArray } from "../arrays/labelled-array.js";
+import type { SampleOptions } from "../arrays/query-samples.js";
 import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
 import type { PatchRecord } from "../model/record.js";
@@ -251,6 +253,12 @@ export class Selection implements AsyncIterable<PatchRecord> {
   async *chunk(options: ChunkOptions | WindowChunkOptions = {}): AsyncIterable<Chunk> {
     const { listChunks } = await import("../plans/chunk.js");
     yield* (await listChunks(this.#query, options)).chunks;
+  }
+
+  /** Streams the samples, trimmed to the ranges on coords: each patch, or each piece that `chunk` would plan. */
+  async *samples(options: SampleOptions = {}): AsyncIterable<LabelledArray> {
+    const { querySamples } = await import("../arrays/query-samples.js");
+    yield* querySamples(this.#query, options);
   }
 
   /** The tree of the matching observations' conditions: each node, then its children. */

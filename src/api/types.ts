@@ -7,6 +7,8 @@ export type {
 } from "../archive/job.js";
 export type { UpdateResult } from "../archive/update.js";
 export type { WatchOptions, WatchResult } from "../archive/watch.js";
+export type { ArrayCoord, LabelledArray } from "../arrays/labelled-array.js";
+export type { SampleOptions } from "../arrays/query-samples.js";
 export type { AsOf } from "../catalog/as-of.js";
 export type { UpgradeResult } from "../catalog/upgrade.js";
 export type { CompactOptions, CompactResult } from "../compaction/compact/compact.js";

@@ -34,6 +34,7 @@ const isDenied = (error: unknown) => (error as Error | undefined)?.name === "Acc
 export class S3Store implements Store {
   readonly location: string;
   readonly isPublic: boolean;
+  readonly isRequesterPays: boolean;
   hidesMissing = false;
   readonly #bucket: S3Bucket;
   readonly #root: string;
@@ -51,6 +52,7 @@ export class S3Store implements Store {
   private constructor(bucket: S3Bucket, key: string, timeoutMs: number) {
     this.location = `s3://${bucket.input.Bucket}${key && `/${key}`}`;
     this.isPublic = bucket.isAnonymous;
+    this.isRequesterPays = bucket.input.RequestPayer !== undefined;
     this.#bucket = bucket;
     this.#root = key && `${key}/`;
     this.#timeoutMs = timeoutMs;

@@ -22,6 +22,8 @@ export interface Store {
   readonly location: string;
   /** It is read with no credentials: from a web server, or from S3 anonymously. */
   readonly isPublic?: boolean;
+  /** Its requests accept the charges of a requester-pays bucket. */
+  readonly isRequesterPays?: boolean;
   /** Set once a 403 has been taken to mean "no such object", for want of a way to tell. */
   readonly hidesMissing?: boolean;
   /** Undefined if there is no such object. One over `maxBytes` is reported as damaged, unread. */

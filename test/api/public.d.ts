@@ -9,6 +9,7 @@ export {
   AppendOptions,
   ArchiveOptions,
   ArrayAddress,
+  ArrayCoord,
   AsOf,
   Attr,
   AvailabilityOptions,
@@ -54,6 +55,7 @@ export {
   InitOptions,
   InvalidateResult,
   JsonTable,
+  LabelledArray,
   LineStatus,
   ChunkMember as Member,
   Nanoseconds,
@@ -78,6 +80,7 @@ export {
   ResultTable,
   RevertOptions,
   RevertResult,
+  SampleOptions,
   ScanOptions,
   ScanProgress,
   ScanWarning,
@@ -210,6 +213,12 @@ interface ArrayAddress {
   scale?: number;
   shift?: number;
   coords?: Record<string, CoordAddress>;
+}
+interface ArrayCoord {
+  kind: CoordKind;
+  dims: string[];
+  values: Float64Array | BigInt64Array | string[];
+  units?: string;
 }
 type AsOf = number | Nanoseconds | string;
 type Attr = string | boolean | {
@@ -1336,6 +1345,13 @@ interface JsonTable {
   rows: Record<string, unknown>[];
 }
 type KnownSchemas = Map<string, Columns>;
+interface LabelledArray extends Samples {
+  dims: string[];
+  coords: Record<string, ArrayCoord>;
+  attrs: Record<string, Attr>;
+  window?: string;
+  partial?: boolean;
+}
 interface LaneView {
   label: string;
   fraction: number;
@@ -1820,6 +1836,12 @@ declare const SAMPLE_ARRAYS: {
   "timedelta64[ns]": BigInt64ArrayConstructor;
 };
 type SampleArray = Int8Array | Int16Array | Int32Array | BigInt64Array | Uint8Array | Uint16Array | Uint32Array | BigUint64Array | Float32Array | Float64Array;
+interface SampleOptions extends ChunkOptions, Partial<WindowChunkOptions> {
+  samples?: number | undefined;
+  fill?: number | undefined;
+  roots?: readonly string[] | undefined;
+  signal?: AbortSignal | undefined;
+}
 interface Samples {
   dtype: SampleType;
   shape: number[];
@@ -1907,6 +1929,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   availability(options?: AvailabilityOptions): Promise<Holding[]>;
   chunk(options: WindowChunkOptions): AsyncIterable<WindowChunk>;
   chunk(options?: ChunkOptions): AsyncIterable<Chunk>;
+  samples(options?: SampleOptions): AsyncIterable<LabelledArray>;
   conditions(): Promise<ConditionNode[]>;
   remove(options?: {
     dryRun?: boolean;
@@ -2151,6 +2174,7 @@ declare const statusTable: (rows: readonly LineStatus[], options?: Ageing & {
 interface Store {
   readonly location: string;
   readonly isPublic?: boolean;
+  readonly isRequesterPays?: boolean;
   readonly hidesMissing?: boolean;
   get(key: string, options?: {
     maxBytes?: number;

@@ -9,6 +9,8 @@ import dask.array as da
 import numpy as np
 from dask.utils import parse_bytes
 from numpy.typing import NDArray
+from xarray.backends import BackendArray
+from xarray.core import indexing
 
 from .._samples.axes import values_of
 from .._samples.members import joined_coord, read_members
@@ -150,3 +152,19 @@ def lazily(session: SessionArray) -> Any:
     array = _sliceable(da.from_array(session, session.chunks(), name, fancy=False, meta=meta))
     array._session, array._session_name = session, array.name
     return array
+
+
+class _CoordValues(BackendArray):
+    def __init__(self, session: SessionArray) -> None:
+        self._session, self.shape, self.dtype = session, session.shape, session.dtype
+
+    def __getitem__(self, key: Any) -> Any:
+        support = indexing.IndexingSupport.BASIC
+        return indexing.explicit_indexing_adapter(
+            key, self.shape, support, self._session.__getitem__
+        )
+
+
+def lazy_coord(session: SessionArray) -> Any:
+    """Not through Dask: xarray refuses to compute a plain Dask array together with `_Sliceable`."""
+    return indexing.LazilyIndexedArray(_CoordValues(session))

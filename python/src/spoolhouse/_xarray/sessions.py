@@ -23,7 +23,7 @@ from .._samples.stored import Access
 from .._wire import decode
 from . import times
 from .labels import attrs_of, coord_attrs, name_of, variables
-from .session_array import SessionArray, lazily
+from .session_array import SessionArray, lazily, lazy_coord
 from .times import TimeIndex, Times
 
 _NUMBERS = ("first", "last", "count", "from", "at")
@@ -113,7 +113,7 @@ def _array(session: _Session, fill: Any, *, lists_times: bool) -> xr.DataArray:
             along = {dim: kept[dim] for dim in dims}
             blank = {"f": np.nan, "O": ""}.get(dtype.kind, "NaT")
             values = replace(samples, kept=along, dtype=dtype, fill=blank, coord=name)
-            lazy[name] = xr.Variable(dims, lazily(values), coord_attrs(summary))
+            lazy[name] = xr.Variable(dims, lazy_coord(values), coord_attrs(summary))
     others = variables(listed) | lazy
     if not is_even:
         coords = xr.Coordinates(others)
