@@ -33,7 +33,7 @@ import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js"
 import { LEAST_BYTES_WITH_TAIL } from "./features/chunk-checksums.js";
 import { featuresChangedBy, featuresOfEntries } from "./features/index.js";
 import { checkWritable, hasFeature, isFormat1, newestFormat, withFeatures } from "./format.js";
-import { upgradeChange } from "./format-1.js";
+import { upgradeChange, upgradeNotice } from "./format-1.js";
 import {
   INDEX_FOLDER,
   type PartFolder,
@@ -249,9 +249,10 @@ export class Catalog {
       const change = await this.#ask(propose, snapshot);
       if (!change) return snapshot;
       if (isFormat1(snapshot.format)) {
-        await this.#tryUpgrade(snapshot, {
-          wasAskedFor: change !== OVERTAKEN && change.operation === "upgrade",
-        });
+        // Format 1 is read but never written, so the first write begins with an upgrade.
+        const upgraded = await this.#tryCommit(snapshot, await upgradeChange(this.log));
+        if (upgraded && change !== OVERTAKEN && change.operation === "upgrade") return upgraded;
+        if (upgraded) this.runtime.warn(upgradeNotice(this.store, upgraded.version));
         continue;
       }
       const next = change !== OVERTAKEN && (await this.#tryCommit(snapshot, change));
@@ -282,16 +283,6 @@ export class Catalog {
       if (isUnreadable && vacuumedSince(snapshot, await this.#refresh())) return OVERTAKEN;
       throw error;
     }
-  }
-
-  /** Format 1 is read but never written, so the first write begins with this commit. */
-  async #tryUpgrade(snapshot: Snapshot, { wasAskedFor }: { wasAskedFor: boolean }): Promise<void> {
-    const upgraded = await this.#tryCommit(snapshot, await upgradeChange(this.log));
-    if (!upgraded || wasAskedFor) return;
-    this.runtime.warn(
-      `Upgraded ${this.store.location} from index format 1 to format 2, as version ` +
-        `${upgraded.version}. Releases that know only format 1 can no longer open it.`,
-    );
   }
 
   /** Undefined if a rival took the slot. */

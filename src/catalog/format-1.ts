@@ -33,3 +33,7 @@ export async function upgradeChange(log: Log): Promise<Change> {
     featureChanges: patterns.size > 0 ? { path_patterns: patterns } : undefined,
   };
 }
+
+export const upgradeNotice = ({ location }: Store, version: number) =>
+  `Upgraded ${location} from index format 1 to format 2, as version ${version}. ` +
+  "Releases that know only format 1 can no longer open it.";
