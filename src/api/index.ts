@@ -20,7 +20,7 @@ import type { SnapshotInfo } from "../read/listings/snapshot-info.js";
 import { resolveQuery } from "../read/pin-query.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
-import type { SetDetail, SetSummary } from "../read/sets/sets.js";
+import type { SetDetail, SetInfo } from "../read/sets/sets.js";
 import { sessionFilters } from "../sessions/filters.js";
 import type { Duration } from "../sessions/rules.js";
 import type { InitOptions } from "../sql/init.js";
@@ -47,7 +47,7 @@ export interface CompactEveryOptions extends CompactOptions {
   onError?: (error: SpoolhouseError) => void;
 }
 
-function warnIfVacuumed(set: SetSummary | undefined, { onWarning }: SetOptions = {}): void {
+function warnIfVacuumed(set: SetInfo | undefined, { onWarning }: SetOptions = {}): void {
   if (set?.patches !== null) return;
   onWarning?.("Vacuum has removed that snapshot, so counts and staleness are unknown.");
 }
@@ -204,9 +204,9 @@ export class Index {
   }
 
   /** Every set, valid or not, in order of creation. */
-  async sets(options?: SetOptions): Promise<SetSummary[]> {
-    const { summariseSets } = await import("../read/sets/sets.js");
-    const sets = await summariseSets(this.#catalog, options, findOutdated);
+  async sets(options?: SetOptions): Promise<SetInfo[]> {
+    const { listSets } = await import("../read/sets/sets.js");
+    const sets = await listSets(this.#catalog, options, findOutdated);
     warnIfVacuumed(sets[0], options);
     return sets;
   }

@@ -1,9 +1,9 @@
-import type { SetSummary } from "../read/sets/sets.js";
+import type { SetInfo } from "../read/sets/sets.js";
 import { lineageMermaid, lineageTree } from "../render/lineage.js";
 
 /** The lines of a drawing of these sets and the links between them. */
 export function drawLineage(
-  sets: readonly SetSummary[],
+  sets: readonly SetInfo[],
   format: "tree" | "mermaid",
 ): Iterable<string> {
   if (format === "mermaid") return lineageMermaid(sets);

@@ -40,7 +40,7 @@ export type { QuickTotals } from "../read/listings/quick-totals.js";
 export type { SnapshotInfo } from "../read/listings/snapshot-info.js";
 export type { PageOptions, PatchPage } from "../read/page.js";
 export type { Selectors, SelectorValue } from "../read/selectors/typed.js";
-export type { SetDetail, SetSummary } from "../read/sets/sets.js";
+export type { SetDetail, SetInfo } from "../read/sets/sets.js";
 export type { Stat } from "../read/stats/aggregate.js";
 export type { StatsOptions } from "../read/stats/stats.js";
 export type { WindowMatch, WindowQuery } from "../read/windows.js";

@@ -1,9 +1,9 @@
 /** Draws lineage. Both drawings grow only with the number of sets and of links between them. */
 
-import type { SetSummary } from "../read/sets/sets.js";
+import type { SetInfo } from "../read/sets/sets.js";
 import { printable } from "../wording.js";
 
-type Drawn = Pick<SetSummary, "name" | "status" | "inputs" | "outputs">;
+type Drawn = Pick<SetInfo, "name" | "status" | "inputs" | "outputs">;
 
 /** Deeper sets give their depth as a number: indenting a chain of 10,000 would take 200 MB. */
 const DEEPEST_INDENT = 20;

@@ -94,8 +94,8 @@ export {
   Session,
   SessionOptions,
   SetDetail,
+  SetInfo,
   SetOptions,
-  SetSummary,
   Shard,
   ShippedLayout,
   SnapshotInfo,
@@ -852,7 +852,7 @@ interface DrawingOptions extends CoverageOptions {
   format: "svg" | "text";
   width?: number | undefined;
 }
-declare function drawLineage(sets: readonly SetSummary[], format: "tree" | "mermaid"): Iterable<string>;
+declare function drawLineage(sets: readonly SetInfo[], format: "tree" | "mermaid"): Iterable<string>;
 interface DroppedFile {
   file: string;
   rows: number;
@@ -1228,7 +1228,7 @@ declare class Index {
     reason?: string;
     dryRun?: boolean;
   }): Promise<InvalidateResult>;
-  sets(options?: SetOptions): Promise<SetSummary[]>;
+  sets(options?: SetOptions): Promise<SetInfo[]>;
   describeSet(name: string, options?: SetOptions & {
     depth?: number;
   }): Promise<SetDetail>;
@@ -2017,7 +2017,7 @@ interface SetDefinition {
   inputs: readonly string[];
   sources: readonly InputSource[];
 }
-interface SetDetail extends SetSummary {
+interface SetDetail extends SetInfo {
   sources: {
     base_uri: string | null;
     source_path: string;
@@ -2030,28 +2030,10 @@ interface SetDetail extends SetSummary {
     version: number;
   }[];
   corrections: Correction[];
-  ancestors: SetSummary[];
-  descendants: SetSummary[];
+  ancestors: SetInfo[];
+  descendants: SetInfo[];
 }
-interface SetOptions {
-  asOf?: AsOf;
-  onWarning?: (message: string) => void;
-}
-interface SetRange {
-  set?: string;
-  baseUri?: string;
-  first: string;
-  last: string;
-}
-interface SetRecord extends SetDefinition {
-  created: Moment;
-  invalidated?: Moment & {
-    cause: string;
-    reason?: string;
-  };
-}
-type SetStatus = "valid" | "stale" | "invalid";
-interface SetSummary {
+interface SetInfo {
   name: string;
   status: SetStatus;
   patches: number | null;
@@ -2074,6 +2056,24 @@ interface SetSummary {
   cause: string | null;
   reason: string | null;
 }
+interface SetOptions {
+  asOf?: AsOf;
+  onWarning?: (message: string) => void;
+}
+interface SetRange {
+  set?: string;
+  baseUri?: string;
+  first: string;
+  last: string;
+}
+interface SetRecord extends SetDefinition {
+  created: Moment;
+  invalidated?: Moment & {
+    cause: string;
+    reason?: string;
+  };
+}
+type SetStatus = "valid" | "stale" | "invalid";
 interface Shard {
   index: number;
   count: number;

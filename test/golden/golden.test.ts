@@ -11,7 +11,7 @@ import { verify } from "../../src/compaction/verify/verify.js";
 import { listConditions, observationsOf } from "../../src/read/listings/conditions.js";
 import { indexInfo } from "../../src/read/listings/info.js";
 import { resolveQuery } from "../../src/read/pin-query.js";
-import { summariseSets } from "../../src/read/sets/sets.js";
+import { listSets } from "../../src/read/sets/sets.js";
 import { append, everyRow, keysIn, queryOf, select, selectPaths } from "../compaction/indexes.js";
 import { scratchFolder } from "../support/scratch.js";
 
@@ -121,7 +121,7 @@ describe.each([
   });
 
   test("its sets keep their provenance", async () => {
-    expect(await summariseSets(golden)).toMatchObject([
+    expect(await listSets(golden)).toMatchObject([
       { name: "raw", status: "valid", patches: 3, outputs: ["xcorr", "qc"] },
       { name: "xcorr", status: "stale", analyser: "correlate", parameters: { max_lag: 5 } },
       { name: "qc", status: "invalid", observations: 2, reason: "wrong threshold" },

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { compact } from "../../src/compaction/compact/compact.js";
 import { vacuum } from "../../src/compaction/vacuum/vacuum.js";
-import { describeSet, type SetOptions, summariseSets } from "../../src/read/sets/sets.js";
+import { describeSet, listSets, type SetOptions } from "../../src/read/sets/sets.js";
 import { lineageMermaid, lineageTree } from "../../src/render/lineage.js";
 import { removeSources } from "../../src/write/remove.js";
 import { createSet, createSets, invalidateSet } from "../../src/write/sets.js";
@@ -33,10 +33,10 @@ async function chain(): Promise<Catalog> {
 }
 
 const statuses = async (catalog: Catalog, options?: SetOptions) =>
-  (await summariseSets(catalog, options)).map(({ status }) => status).join();
+  (await listSets(catalog, options)).map(({ status }) => status).join();
 
 test("sets are listed with their counts and their neighbours", async () => {
-  expect(await summariseSets(await chain())).toMatchObject([
+  expect(await listSets(await chain())).toMatchObject([
     { name: "raw", patches: 3, observations: 0, inputs: [], outputs: ["xcorr"] },
     { name: "qc", patches: 0, observations: 1, created_version: 1 },
     { name: "xcorr", patches: 1, inputs: ["raw"], input_sources: 2, stale_sources: 0 },
@@ -74,7 +74,7 @@ test("invalid patches are hidden but kept, and the past outlives vacuum", async 
   expect(await selectPaths(catalog, [], { asOf: "paper" })).toHaveLength(4);
   expect(await statuses(catalog, { asOf: invalidated! })).toBe("invalid,valid,invalid,invalid");
   expect(await statuses(catalog, { asOf: invalidated! - 1n })).toBe("valid,valid,valid,valid");
-  const raw = async (asOf: number | string) => (await summariseSets(catalog, { asOf }))[0];
+  const raw = async (asOf: number | string) => (await listSets(catalog, { asOf }))[0];
   expect(await raw(2)).toMatchObject({ patches: null, stale_sources: null, outputs: [] });
   expect(await raw("paper")).toMatchObject({ patches: 3 });
   expect(await raw("1999-01-01")).toBeUndefined();
@@ -104,7 +104,7 @@ test("a ladder of diamonds is drawn once, not once for each of its 2^40 paths", 
     rung(i).map((name) => ({ name, inputs: rung(i - 1) })),
   );
   await createSets(catalog, rungs.flat());
-  const sets = await summariseSets(catalog);
+  const sets = await listSets(catalog);
   expect([...lineageTree(sets, ["a0"], "outputs")]).toHaveLength(1 + 2 + 39 * 4);
   expect([...lineageTree(sets.slice(0, 6), rung(0), "outputs")].join("")).toBe(`a0
 ├─ a1

@@ -6,7 +6,7 @@ import { rebuildArchive, reconcileArchive, updateArchive } from "../../src/archi
 import { watchArchive } from "../../src/archive/watch.js";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { verify } from "../../src/compaction/verify/verify.js";
-import { summariseSets } from "../../src/read/sets/sets.js";
+import { listSets } from "../../src/read/sets/sets.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { keysOf, watch } from "../catalog/watched-store.js";
@@ -147,7 +147,7 @@ describe("a new path pattern", () => {
     await createSet(catalog, { name: "stack", sources: [{ sourcePath: "arm_1/a" }] });
     await updateArchive(root, { pathPattern });
     expect(await selectPaths(catalog, ["arm=1"])).toEqual(["arm_1/a"]);
-    expect(await summariseSets(catalog)).toMatchObject([{}, { name: "stack", status: "valid" }]);
+    expect(await listSets(catalog)).toMatchObject([{}, { name: "stack", status: "valid" }]);
   });
 });
 

@@ -1,7 +1,7 @@
 /** Sets: what was made from what. */
 import { invalidInput } from "../../errors.js";
 import type { ConditionNode } from "../../read/listings/conditions.js";
-import type { SetDetail, SetSummary } from "../../read/sets/sets.js";
+import type { SetDetail, SetInfo } from "../../read/sets/sets.js";
 import { counted, printable, quoted } from "../../wording.js";
 import type { AddToSetResult } from "../../write/add-to-set.js";
 import type { NewSet } from "../../write/sets.js";
@@ -135,7 +135,7 @@ export const sets = {
   name: "sets",
   help: "List every set, valid or not, with its status and counts",
   options: READING_SETS,
-  result: rows<SetSummary>("SetSummary", {
+  result: rows<SetInfo>("SetInfo", {
     name: "str",
     status: "str",
     patches: "int",

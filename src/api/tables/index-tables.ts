@@ -2,7 +2,7 @@ import type { AsOf } from "../../catalog/as-of.js";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { ProductOptions } from "../../products/listings.js";
 import type { IndexInfo } from "../../read/listings/info.js";
-import type { SetDetail, SetSummary } from "../../read/sets/sets.js";
+import type { SetDetail, SetInfo } from "../../read/sets/sets.js";
 import { tableOf } from "../../tables/table.js";
 import type { SetOptions, SnapshotOptions } from "../options.js";
 import { corrections } from "../questions/corrections.js";
@@ -111,7 +111,7 @@ export class IndexTables {
   describeSet(name: string, options?: SetOptions & { depth?: number }): ResultTable {
     return singleRowTable(async () => {
       const set = await this.#index.describeSet(name, options);
-      const names = (sets: SetSummary[]) => sets.map((other) => other.name);
+      const names = (sets: SetInfo[]) => sets.map((other) => other.name);
       return {
         row: { ...set, ancestors: names(set.ancestors), descendants: names(set.descendants) },
         columns: describeSet.result.columns,

@@ -21,7 +21,7 @@ import { staleSets } from "./staleness.js";
 export type SetStatus = "valid" | "stale" | "invalid";
 
 /** For a snapshot that vacuum has removed, the fields that depend on rows are unknown, and so null. */
-export interface SetSummary {
+export interface SetInfo {
   name: string;
   status: SetStatus;
   /** Does not count observations. */
@@ -52,7 +52,7 @@ export interface SetSummary {
   reason: string | null;
 }
 
-export interface SetDetail extends SetSummary {
+export interface SetDetail extends SetInfo {
   /** Its input sources. */
   sources: { base_uri: string | null; source_path: string; stale: boolean | null }[];
   /** The latest sources that were rewritten in its input sets, or taken out of them. */
@@ -60,8 +60,8 @@ export interface SetDetail extends SetSummary {
   /** Those of `stale_corrections`. */
   corrections: Correction[];
   /** All that it derives from, and all that derives from it, each in order of creation. */
-  ancestors: SetSummary[];
-  descendants: SetSummary[];
+  ancestors: SetInfo[];
+  descendants: SetInfo[];
 }
 
 export interface SetOptions {
@@ -73,14 +73,14 @@ export interface SetOptions {
 type FindOutdated = (catalog: Catalog, snapshot: Snapshot) => Promise<ReadonlyMap<string, number>>;
 
 /** Every set, valid or not, in order of creation. */
-export async function summariseSets(
+export async function listSets(
   catalog: Catalog,
   { asOf }: SetOptions = {},
   findOutdated?: FindOutdated,
-): Promise<SetSummary[]> {
+): Promise<SetInfo[]> {
   const { sets, snapshot, latest } = await setsAndRows(catalog, asOf);
   const contents = snapshot && (await readContents(catalog, snapshot, sets, findOutdated));
-  return [...sets.values()].map(summariser(sets, latest, contents));
+  return [...sets.values()].map(describer(sets, latest, contents));
 }
 
 /** One set, with its lineage to `depth` steps each way; by default all of it. */
@@ -102,11 +102,11 @@ export async function describeSet(
   const descendants = kin((name) => outputs.get(name)!);
 
   const contents = snapshot && (await readContents(catalog, snapshot, sets, findOutdated));
-  const summarise = summariser(sets, latest, contents);
+  const describe = describer(sets, latest, contents);
   const why = contents?.stale.get(name);
   const stale = contents && new Set(why?.sources);
   return {
-    ...summarise(set),
+    ...describe(set),
     sources: set.sources.map((source) => ({
       base_uri: source.baseUri ?? null,
       source_path: source.sourcePath,
@@ -119,8 +119,8 @@ export async function describeSet(
       version,
     })),
     corrections: why?.corrections ?? [],
-    ancestors: ancestors.map(summarise),
-    descendants: descendants.map(summarise),
+    ancestors: ancestors.map(describe),
+    descendants: descendants.map(describe),
   };
 }
 
@@ -181,11 +181,11 @@ async function readContents(
   };
 }
 
-function summariser(
+function describer(
   sets: Sets,
   latest: Snapshot,
   contents: Contents | undefined,
-): (set: SetRecord) => SetSummary {
+): (set: SetRecord) => SetInfo {
   const outputs = outputsOf(sets);
   const matching = new Map(latest.featureState?.matching_sets?.map((set) => [set.name, set]));
   const ifKnown = (count: number | bigint = 0) => (contents ? Number(count) : null);
