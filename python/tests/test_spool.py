@@ -63,6 +63,7 @@ def test_contents_show_the_samples_that_a_range_leaves(spool):
     assert {*contents.distance_min, *contents.distance_max} == {12.5, 20}
     assert cut == cut[:]
     assert cut != spool
+    assert len(spool.select(time=(at(1), None)).select(time=(None, at(0.5)))) == 0
 
 
 def test_ranges_in_units_in_samples_and_relative(spool, patches):
@@ -338,6 +339,6 @@ def test_it_shows_itself(spool):
     assert "<td>003.h5</td>" in spool._repr_html_()
     assert list(spool.get_patch_names()) == ["000", "001", "002", "003"]
     assert spool.chunk(time=1).get_patch_names().is_unique
-    coverage = spool._origin.selection.draw_coverage
+    coverage = sh.open(spool._origin.location).select().draw_coverage
     assert coverage()._repr_svg_() == str(coverage())
     assert (coverage("text")._repr_svg_(), repr(coverage("text"))) == (None, str(coverage("text")))

@@ -3,7 +3,9 @@ import { invalidInput } from "../../errors.js";
 import type { ColumnRole } from "../../model/keys.js";
 import type { Query } from "../../read/query.js";
 import { compileSelectors } from "../../read/selectors/compile.js";
+import { type Interval, intervalsOf, namesCoord } from "../../read/selectors/intervals.js";
 import type { Names } from "../../read/selectors/names.js";
+import type { Selector } from "../../read/selectors/selector.js";
 import { type Selectors, toSelectors } from "../../read/selectors/typed.js";
 import { DEFAULT_TOLERANCE } from "../../sessions/rules.js";
 import { counted } from "../../wording.js";
@@ -94,6 +96,14 @@ function asOneChunk(
   return { ...second, by: first.by, tolerance: Math.max(before!, after!), conflict };
 }
 
+/** A patch that spans two such selectors matches both, but they leave none of its samples. */
+function timesNeverMeet(selectors: readonly Selector[]): boolean {
+  const each = selectors.filter(namesCoord("time")).map((one) => intervalsOf(one, "time", null));
+  const areApart = (a: Interval[], b: Interval[]): boolean =>
+    a.length * b.length > 0 && a.every(({ end }) => b.every(({ start }) => end! < start!));
+  return each.some((a) => each.some((b) => a !== b && areApart(a, b)));
+}
+
 /** Leaves to the index all the steps that it can take, since it needs no list of the pieces. */
 export function splitSteps(given: Query, steps: readonly Step[]) {
   let query = given;
@@ -108,7 +118,10 @@ export function splitSteps(given: Query, steps: readonly Step[]) {
     if (chunk && !merged) return { query, chunk, rest };
     const selectors = [...query.selectors, ...toSelectors(selects.map(({ select }) => select))];
     query = { ...query, selectors };
-    if (!merged) return { query, chunk, rest: rest.slice(selects.length) };
+    if (!merged) {
+      if (timesNeverMeet(selectors)) query = { ...query, limit: 0 };
+      return { query, chunk, rest: rest.slice(selects.length) };
+    }
     [chunk, rest] = [merged, rest.slice(selects.length + 1)];
   }
 }
