@@ -2,19 +2,26 @@
  * A plan as the one table that Python reads samples by. It has a row for each member, and a piece
  * with no members has one row with no path.
  */
-import { nullVector, type RowBatch, setValue } from "../encode/records/rows.js";
+import {
+  nullVector,
+  type RowBatch,
+  setValue,
+  takeRows,
+  type Vector,
+  valueAt,
+} from "../encode/records/rows.js";
 import { coordKey } from "../model/keys.js";
 import type { PatchRecord } from "../model/record.js";
 import { arrayOf } from "../model/runs.js";
 import { taggedJson } from "../model/tagged-json.js";
-import { layoutOf, type Value } from "../model/types.js";
+import { layoutOf } from "../model/types.js";
 import type { AxisKind } from "../sessions/streams/axis.js";
 import type { ColumnType, Table } from "../tables/table.js";
 import type { Instalment } from "./cutter/sessions.js";
 import { describePiece, evenAxis, SharedAttrs } from "./describe.js";
 import type { KeyFilter, Patch } from "./patch.js";
 import type { Member, Piece, StreamPiece } from "./piece.js";
-import { evenSamples } from "./samples.js";
+import { type Extent, evenSamples } from "./samples.js";
 import { extentReader } from "./streams/extents.js";
 import { evenCoord, lengthAlong } from "./trims.js";
 
@@ -50,7 +57,7 @@ const COLUMNS = {
   at: "int",
 } as const satisfies Record<string, ColumnType>;
 
-type Row = Partial<Record<keyof typeof COLUMNS, Value | null | undefined>>;
+type Name = keyof typeof COLUMNS;
 
 /** Some or all of a piece's members. The last entry of a piece has `piece`. */
 interface Entry {
@@ -74,13 +81,17 @@ const WITH_ATTRS: KeyFilter = (key) =>
   !IN_COLUMNS.has(key) && key !== "batch" && key !== "indexed_ns" && !/^(own:|time_)/.test(key);
 const WITHOUT_ATTRS: KeyFilter = (key) => WITH_ATTRS(key) && !/^(attr|path):/.test(key);
 
-function timeColumns({ patch, ranges, at }: Member): Row | undefined {
-  const extent = TIME_EXTENTS.find(({ key }) => patch.value(key) !== null)?.read(patch);
-  const samples = evenSamples(extent);
-  if (!samples || samples.descends || (ranges.time?.length ?? 1) !== 1) return undefined;
-  const { first, last, count } = samples;
-  const { from = 0, to = count } = ranges.time?.[0] ?? {};
-  return { first, last, count, from, to, at: at.time ?? 0 };
+/** The whole patch's times, if they rise evenly and the member has one range of them. */
+function risingTimes({ patch, ranges }: Member): Extent | undefined {
+  if (ranges.time && ranges.time.length !== 1) return undefined;
+  for (const { key, read } of TIME_EXTENTS) {
+    if (patch.value(key) === null) continue;
+    const extent = read(patch);
+    if (extent.count && Number(extent.step) > 0) return extent;
+    const samples = evenSamples(extent);
+    return samples && !samples.descends ? { ...extent, count: samples.count } : undefined;
+  }
+  return undefined;
 }
 
 /** `record` always has a shape, and `axes` has the values of each even coord in the whole patch. */
@@ -103,54 +114,73 @@ function agreeButForTime<T>(a: Readonly<Record<string, T>>, b: Readonly<Record<s
   return true;
 }
 
+/** A column of the members' patches. It is taken whole if they are all of one batch, as most are. */
+function copied(patches: readonly (Patch | undefined)[], key: keyof typeof COPIED): Vector {
+  const batch = patches[0]?.batch;
+  const source = batch?.columns.get(key);
+  const vector = () => nullVector(layoutOf(COPIED[key]), patches.length);
+  if (patches.every((patch) => patch?.batch === batch)) {
+    return source
+      ? takeRows(
+          source,
+          Int32Array.from(patches, (patch) => patch!.row),
+        )
+      : vector();
+  }
+  const filled = vector();
+  for (const [row, patch] of patches.entries()) {
+    const value = patch?.value(key);
+    if (value != null) setValue(filled, row, value);
+  }
+  return filled;
+}
+
 function batchOfEntries(entries: readonly Entry[], isShared: KeyFilter): RowBatch {
-  const rows = entries.reduce(
-    (sum, { members, piece }) => sum + (members.length || (piece ? 1 : 0)),
-    0,
+  const patches = entries.flatMap(({ members, piece }) =>
+    members.length === 0 && piece ? [undefined] : members.map(({ patch }) => patch),
   );
-  const vectors = Object.entries(COLUMNS).map(
-    ([name, type]) => [name as keyof Row, nullVector(layoutOf(type), rows)] as const,
-  );
+  const vectors = Object.entries(COLUMNS).map(([name, type]) => [
+    name,
+    name in COPIED
+      ? copied(patches, name as keyof typeof COPIED)
+      : nullVector(layoutOf(type), patches.length),
+  ]);
+  const columns = Object.fromEntries(vectors) as Record<Name, Vector>;
   let row = 0;
-  const write = (cells: Row): void => {
-    for (const [name, vector] of vectors) {
-      const cell = cells[name];
-      if (cell != null) setValue(vector, row, vector.layout === "int64" ? BigInt(cell) : cell);
-    }
-    row++;
-  };
   let above: { member: Member; record: PatchRecord } | undefined;
   for (const { members, piece } of entries) {
-    if (members.length === 0 && piece) write({ piece: taggedJson(piece) });
     for (const member of members) {
       const { patch, ranges, at } = member;
-      const isTimed = patch.partialRecord(isShared).dims?.includes("time");
-      const times = isTimed ? timeColumns(member) : undefined;
-      const record = times ? patch.partialRecord(isShared) : patch.record;
-      const cells = times ?? {};
+      const lessFile = patch.partialRecord(isShared);
+      const times = lessFile.dims?.includes("time") ? risingTimes(member) : undefined;
+      const record = times ? lessFile : patch.record;
       const isAsAbove =
         times &&
         above?.record === record &&
         agreeButForTime(ranges, above.member.ranges) &&
         agreeButForTime(at, above.member.at);
-      if (!isAsAbove) cells.shared = sharedJson(member, record, times !== undefined);
-      above = { member, record };
-      write(addSource(cells, patch, member === members.at(-1) ? piece : undefined));
+      if (!isAsAbove) {
+        setValue(columns.shared, row, sharedJson(member, record, times !== undefined));
+        above = { member, record };
+      }
+      if (times) {
+        const range = ranges.time?.[0];
+        setValue(columns.first, row, times.first);
+        setValue(columns.last, row, times.last);
+        setValue(columns.count, row, BigInt(times.count!));
+        setValue(columns.from, row, BigInt(range?.from ?? 0));
+        setValue(columns.to, row, BigInt(range?.to ?? times.count!));
+        setValue(columns.at, row, BigInt(at.time ?? 0));
+      }
+      const { arrayId, rows } = arrayOf(valueAt(columns.source_patch_id, row) as string);
+      setValue(columns.path, row, patch.path);
+      setValue(columns.array_id, row, arrayId);
+      if (rows) setValue(columns.run, row, BigInt(rows.from));
+      row++;
     }
+    if (piece) setValue(columns.piece, members.length > 0 ? row - 1 : row++, taggedJson(piece));
   }
-  return { rows, columns: new Map(vectors) };
-}
-
-const COPIED_KEYS = Object.keys(COPIED) as (keyof typeof COPIED)[];
-
-function addSource(cells: Row, patch: Patch, piece: object | undefined): Row {
-  for (const key of COPIED_KEYS) cells[key] = patch.value(key);
-  const { arrayId, rows } = arrayOf(cells.source_patch_id as string);
-  cells.path = patch.path;
-  cells.array_id = arrayId;
-  cells.run = rows?.from;
-  cells.piece = piece && taggedJson(piece);
-  return cells;
+  return { rows: row, columns: new Map(Object.entries(columns)) };
 }
 
 function tableOfEntries(groups: AsyncIterable<Entry[]>, isShared: KeyFilter): Table {

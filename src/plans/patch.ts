@@ -2,7 +2,7 @@
 import { DraftBuilder, densify } from "../encode/draft.js";
 import { RecordWriter } from "../encode/records/record-writer.js";
 import { patchRecords } from "../encode/records/records-from-rows.js";
-import { type RowBatch, soleValue, takeBatch, valueAt } from "../encode/records/rows.js";
+import { type RowBatch, rowRange, soleValue, takeBatch, valueAt } from "../encode/records/rows.js";
 import type { PatchRecord } from "../model/record.js";
 import type { Value } from "../model/types.js";
 import type { CoordValues } from "./samples.js";
@@ -10,7 +10,6 @@ import type { CoordValues } from "./samples.js";
 /** Chooses columns by their keys. Records are kept for each such function, so make it only once. */
 export type KeyFilter = (key: string) => boolean;
 
-const EVERY_KEY: KeyFilter = () => true;
 const ATTR_KEYS: KeyFilter = (key) => key.startsWith("attr:") || key.startsWith("path:");
 
 /** A record of these columns for each row. Neighbours that are equal share one object. */
@@ -29,10 +28,14 @@ function sharedRecords(batch: RowBatch, isWanted: KeyFilter): PatchRecord[] {
   return Array.from(groups, (group) => records[group]!);
 }
 
+/** Whole records are made so many at a time, since a plan often needs only one of a batch. */
+const BLOCK_ROWS = 64;
+
 interface Rows {
   batch: RowBatch;
   pathOf(patch: Patch): string;
   records: Map<KeyFilter, PatchRecord[]>;
+  blocks: PatchRecord[][];
 }
 
 export class Patch {
@@ -72,7 +75,13 @@ export class Patch {
   }
 
   get record(): PatchRecord {
-    return this.partialRecord(EVERY_KEY);
+    const { batch, blocks } = this.#rows;
+    const block = Math.floor(this.row / BLOCK_ROWS);
+    const from = block * BLOCK_ROWS;
+    blocks[block] ??= patchRecords(
+      takeBatch(batch, rowRange(from, Math.min(from + BLOCK_ROWS, batch.rows))),
+    );
+    return blocks[block][this.row - from]!;
   }
 
   get attrs(): PatchRecord["attrs"] {
@@ -90,7 +99,7 @@ export class Patch {
 }
 
 export function patchesIn(batch: RowBatch, pathOf: Rows["pathOf"]): Patch[] {
-  const rows: Rows = { batch, pathOf, records: new Map() };
+  const rows: Rows = { batch, pathOf, records: new Map(), blocks: [] };
   return Array.from({ length: batch.rows }, (_, row) => new Patch(rows, row));
 }
 

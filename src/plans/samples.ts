@@ -61,6 +61,7 @@ export abstract class Samples {
 
 class EvenSamples extends Samples {
   at(index: number): Position {
+    if (index === 0) return this.first;
     return index === this.count - 1 ? this.last : advance(this.first, this.spacing, index);
   }
 

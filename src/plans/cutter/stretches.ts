@@ -103,8 +103,11 @@ export function between(stretch: Stretch, start: Position, end: Position): Stret
 }
 
 export function memberOf({ of, from, to }: Stretch, dim: string, at: number): Member {
-  const ranges = { ...of.others, [dim]: inFileOrder(of.samples, [{ from, to }]) };
-  return { patch: of.patch, ranges, at: { [dim]: at } };
+  const own = inFileOrder(of.samples, [{ from, to }]);
+  // An object with a computed key is several times slower to make, and a year has millions.
+  if (dim === "time")
+    return { patch: of.patch, ranges: { time: own, ...of.others }, at: { time: at } };
+  return { patch: of.patch, ranges: { ...of.others, [dim]: own }, at: { [dim]: at } };
 }
 
 /** Lays the stretches end to end. A coord that descends goes on descending. */

@@ -6,15 +6,18 @@ import type { Extent } from "../samples.js";
 /** The keys that `extentReader` reads. */
 export const keysOfExtent = (axis: Axis): string[] => [...extentKeys(axis), "dims", "shape"];
 
+const listIn = (patch: Patch, key: string) => JSON.parse(String(patch.value(key)));
+
 /** Reads a patch's extent from its columns, which is quicker than making its record. */
 export function extentReader(axis: Axis): (patch: Patch) => Extent {
   const [min, max, step, count] = extentKeys(axis) as [string, string, string, string];
   return (patch) => {
-    const list = (key: string) => JSON.parse(String(patch.value(key)));
-    const length = patch.value(count) ?? list("shape")?.[list("dims")?.indexOf(axis.name)];
+    const length =
+      patch.value(count) ?? listIn(patch, "shape")?.[listIn(patch, "dims")?.indexOf(axis.name)];
+    const first = patch.value(min) as Position;
     return {
-      first: patch.value(min) as Position,
-      last: (patch.value(max) ?? patch.value(min)) as Position,
+      first,
+      last: (patch.value(max) as Position | null) ?? first,
       step: (patch.value(step) as Position | null) || null,
       count: length === undefined ? null : Number(length),
     };

@@ -18,8 +18,10 @@ import { inLineOrder } from "../../sessions/lines/line-order.js";
 import { axisKey } from "../../sessions/streams/axis.js";
 import {
   type FindOptions,
+  type FoundStream,
   type FoundStreams,
   groupPatches,
+  inStreams,
   narrowed,
 } from "../../sessions/streams/find-streams.js";
 import { groupingKeys } from "../../sessions/streams/grouping-columns.js";
@@ -116,6 +118,35 @@ function groupingReader({ axis, grouping }: Omit<FoundStreams, "streams">) {
   return (patch: Patch): PatchRecord => patch.partialRecord(isGrouping);
 }
 
+/** Parts are in time order already, so a stream's patches need no sort but that of ties. */
+async function* patchesOfStream(
+  index: SnapshotParts,
+  found: FoundStreams,
+  own: FoundStream,
+  columns: string[] | undefined,
+): AsyncIterable<StreamPatch[]> {
+  const perIndex = narrowed(found.perIndex, found.streams.length === 1 || inStreams(found, [own]));
+  const endsOf = ({ patch }: StreamPatch) => ({
+    first: patch.value(TIME_MIN_KEY) as bigint,
+    last: patch.value(TIME_MAX_KEY) as bigint,
+  });
+  const inOrder = (patches: StreamPatch[]) =>
+    patches.sort((a, b) => byFirstThenLongest(endsOf(a), endsOf(b)));
+  let waiting: StreamPatch[] = [];
+  for await (const batch of mergedBatches(perIndex, { columns })) {
+    const next = patchesOfIndex(index, batch).map((patch) => ({ patch, stream: own.stream }));
+    const firsts = (batch.columns.get(TIME_MIN_KEY) as { values: BigInt64Array }).values;
+    const continuesTie = waiting.at(-1)?.patch.value(TIME_MIN_KEY) === firsts[0];
+    if (waiting.length > 0 && !continuesTie) yield waiting.splice(0);
+    const hasTies = continuesTie || firsts.some((first, row) => first === firsts[row + 1]);
+    waiting = hasTies ? inOrder(waiting.concat(next)) : next;
+  }
+  if (waiting.length > 0) yield waiting;
+}
+
+/** Each of so many streams is read by a query of its own. More are sorted in one. */
+const FEW_STREAMS = 4;
+
 async function* queriedPatches(
   index: SnapshotParts,
   found: FoundStreams,
@@ -127,6 +158,16 @@ async function* queriedPatches(
   const wanted = locationsOnly
     ? [...IDENTITY_KEYS, ...keysOfExtent(found.axis), ...found.acquisitionKeys, "array_address"]
     : recordKeys(parts);
+  const { axis, streams, turns } = found;
+  const mingle =
+    order === "time"
+      ? new Set(streams.map(({ stream }) => stream.line)).size < streams.length
+      : order === "sessions" && turns;
+  if (axis.kind === "time" && axis.name === "time" && streams.length <= FEW_STREAMS && !mingle) {
+    for (const own of streams)
+      yield* patchesOfStream(index, found, own, locationsOnly ? wanted : undefined);
+    return;
+  }
   const constants = constantsIn(parts, wanted);
   const fill = constantFiller(constants);
   const keys = wanted.filter((key) => !constants.has(key));

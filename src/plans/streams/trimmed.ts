@@ -21,6 +21,8 @@ import type { Grouped } from "./grouped.js";
 interface Trim {
   /** Along the other dims. It is the same for all the stream's patches, so that they fit together. */
   others: Ranges;
+  /** An uneven coord may turn out to leave nothing. */
+  isEmpty?: boolean;
   along: Wanted;
   /** The coords in the selectors that only a patch's record or its file can place. */
   unplaced: string[];
@@ -68,10 +70,13 @@ export async function trimStreams(
       trim.unplaced,
     );
     trim.others = bothRanges(trim.others, others);
+    trim.isEmpty = isEmpty(trim.others);
     trim.unplaced = trim.unplaced.filter((name) => dimsOf(patch.record, name).includes(axis.name));
     return along;
   }
 
+  const refusing = (patch: Patch) => (reason: string) =>
+    cannotCut(patch.sourcePath, axis.name, reason);
   const extentOf = extentReader(axis);
   async function* patches(order: PatchOrder, spans?: readonly Span[]): AsyncIterable<Trimmed[]> {
     for await (const group of grouped.patches(order, spans)) {
@@ -79,9 +84,8 @@ export async function trimStreams(
       for (const { patch, stream } of group) {
         const trim = trims.get(stream);
         if (!trim) continue;
-        const refuse = (reason: string): never => cannotCut(patch.sourcePath, axis.name, reason);
         if (stream.dims?.includes(axis.name) === false) {
-          refuse(
+          refusing(patch)(
             "that is a coord of the patch but not a dim. Leave it out with a selector on dims",
           );
         }
@@ -89,11 +93,11 @@ export async function trimStreams(
         if (spans && !meetsAny(extent as { first: bigint; last: bigint }, spans)) continue;
         const samples =
           evenSamples(extent) ??
-          unevenSamples(extent, await trimmer.values(patch, axis.name), refuse);
+          unevenSamples(extent, await trimmer.values(patch, axis.name), refusing(patch));
         let kept = wantedRanges(samples, trim.along);
         const more = trim.unplaced.length > 0 && (await rangesAlongAxis(patch, trim));
         if (more) kept = intersection(kept, inFileOrder(samples, more));
-        if (kept.length === 0 || isEmpty(trim.others)) continue;
+        if (kept.length === 0 || trim.isEmpty) continue;
         trimmed.push({
           patch: convert(patch),
           stream,
