@@ -3,10 +3,12 @@
 python_samples.py write FOLDER FILES
 python_samples.py cuts|minutes FOLDER FILES spoolhouse|dascore|xdas|bytes
 python_samples.py year INDEX FILES
+python_samples.py singly INDEX FILES spoolhouse|dascore|xdas
 
 A job's time runs from opening its index to the last sample. It leaves out imports and the checks.
 """
 
+import importlib
 import json
 import re
 import sys
@@ -108,18 +110,21 @@ def with_dascore(job, folder, pieces, channels):
     return cuts
 
 
-def with_xdas(job, folder, pieces, channels):
+def xdas_array(folder):
     import xdas
 
-    # It is given its virtual array ready made, where the others open their indexes.
     paths = sorted(map(str, Path(folder).glob("[0-9]*.h5")))
-    array = xdas.open_mfdataarray(paths, engine="prodml", parallel=False)
+    return xdas.open_mfdataarray(paths, engine="prodml", parallel=False)
 
-    def read():
-        distance = slice(channels[0], channels[-1])
-        return (array.sel(time=slice(*ends_of(rows)), distance=distance).values for rows in pieces)
 
-    return read
+def xdas_cut(array, rows, channels):
+    return array.sel(time=slice(*ends_of(rows)), distance=slice(channels[0], channels[-1])).values
+
+
+def with_xdas(job, folder, pieces, channels):
+    # It is given its virtual array ready made, where the others open their indexes.
+    array = xdas_array(folder)
+    return lambda: (xdas_cut(array, rows, channels) for rows in pieces)
 
 
 def with_bytes(job, folder, pieces, channels):
@@ -161,6 +166,48 @@ def time_reading(job, folder, files, reader):
     }
 
 
+def each_ms(read, pieces, channels):
+    """The median time of reading one piece by its position, once all is warm."""
+    order = np.random.default_rng(1).permutation(len(pieces)).tolist()
+    times = []
+    for position in (order * 3)[:60]:
+        began = time.perf_counter()
+        found = read(position)
+        times.append((time.perf_counter() - began) * 1000)
+        assert np.array_equal(found, samples(pieces[position], channels))
+    return float(np.median(times[len(times) // 3 :]))
+
+
+def time_singly(location, files, reader):
+    """One event or chunk at a time, among the first files of the index."""
+    pieces, channels = wanted("cuts", files)
+    distance = (channels[0], channels[-1])
+    if reader == "xdas":
+        array = xdas_array(location)
+        return {"spool": each_ms(lambda n: xdas_cut(array, pieces[n], channels), pieces, channels)}
+    spool = importlib.import_module(reader).spool(location)
+
+    def from_spool(n):
+        return spool.select(time=ends_of(pieces[n]), distance=distance).chunk(time=None)[0].data
+
+    if reader == "dascore":
+        spool = spool.update(progress=None)
+        return {"spool": each_ms(from_spool, pieces, channels)}
+    arm = importlib.import_module(reader).open(location).select(distance=distance)
+    events = [{"time": time_of(rows.start)} for rows in pieces]
+    cuts = arm.cuts(events, after="15s")
+    thirds = [range(n * CUT_ROWS, (n + 1) * CUT_ROWS) for n in range(files * ROWS // CUT_ROWS)]
+    chunked = spool.select(time=ends_of(range(files * ROWS)), distance=distance).chunk(time=15)
+    return {
+        "spool": each_ms(from_spool, pieces, channels),
+        "event": each_ms(lambda n: arm.cuts([events[n]], after="15s")[0].values, pieces, channels),
+        "cut": each_ms(lambda n: cuts[n].values, pieces, channels),
+        "cutInBulk": timed(lambda: sum(1 for _ in cuts), len(pieces), runs=3) / len(pieces),
+        "chunk": each_ms(lambda n: chunked[n].data, thirds, channels),
+        "chunkInLoop": timed(lambda: sum(1 for _ in chunked), len(thirds), runs=3) / len(thirds),
+    }
+
+
 def peak_mib(process):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1024
 
@@ -186,6 +233,6 @@ def time_year(location, files):
 
 if __name__ == "__main__":
     job, place, count, *rest = sys.argv[1:]
-    others = {"write": write, "year": time_year}
+    others = {"write": write, "year": time_year, "singly": time_singly}
     arguments = (place, int(count), *rest)
     print(json.dumps(others[job](*arguments) if job in others else time_reading(job, *arguments)))

@@ -59,6 +59,31 @@ async function* fromMinio(folder: string, files: number): AsyncIterable<Result> 
   };
 }
 
+const inMs = (name: string, value: number | undefined) =>
+  ({ name, value: value!, unit: "ms" }) as const;
+
+async function* oneAtATime(folder: string, files: number, year: string): AsyncIterable<Result> {
+  const timesOf = (location: string, reader: string, program?: string) =>
+    job(["singly", location, files, reader], {}, program);
+  const [small, large] = [await timesOf(folder, "spoolhouse"), await timesOf(year, "spoolhouse")];
+  const dascore = { name: "DASCore 0.1.24", value: (await timesOf(folder, "dascore")).spool };
+  const ofXdas = existsSync(XDAS_PYTHON) ? await timesOf(folder, "xdas", XDAS_PYTHON) : {};
+  for (const [name, key] of [
+    ["One event from a spool", "spool"],
+    ["Cuts of one event", "event"],
+  ] as const) {
+    yield { ...inMs(name, small[key]), baseline: dascore, target: { faster: 8 } };
+    const xdas = { name: "xdas", value: ofXdas.spool };
+    yield { ...inMs(name, small[key]), baseline: xdas, target: { faster: 2 } };
+    const baseline = { name: `among ${files} files`, value: small[key] };
+    yield { ...inMs(`${name}, in the large index`, large[key]), baseline, target: { atMost: 2 } };
+  }
+  const inLoop = { name: "one of a loop", value: small.chunkInLoop };
+  yield { ...inMs("A chunk by its index", small.chunk), baseline: inLoop, target: { atMost: 3 } };
+  const inBulk = { name: "one of a loop", value: small.cutInBulk };
+  yield { ...inMs("A cut by its index", small.cut), baseline: inBulk, target: { atMost: 2 } };
+}
+
 export const samples: Suite = async function* (bench) {
   const folder = bench.newPlace();
   const files = Math.min(120, Math.max(12, Math.round((120 * bench.total) / 1e6)));
@@ -88,6 +113,7 @@ export const samples: Suite = async function* (bench) {
   const [year, count] = [bench.newPlace(), 3 * bench.total];
   const real = await withIndex(folder, (index) => index.select().toArray());
   await withIndex(year, (index) => index.append(continued(real, folder, count)));
+  yield* oneAtATime(folder, files, year);
   const { paths } = await medians(3, {
     async paths() {
       const text = await cli(["select", year, "--format", "paths"]);
