@@ -33,6 +33,10 @@ export { type RepairResult, repairIndex, verifyIndex } from "./api/verify.js";
 export { type ErrorCode, SpoolhouseError } from "./errors.js";
 export { recordToJson } from "./model/json.js";
 export { formatTime } from "./model/time.js";
+export type { DeriveFunction, DeriveOptions, DeriveResult } from "./products/functions/derive.js";
+export type { ResultArray } from "./products/functions/result-array.js";
+export type { DeriveReport } from "./products/pass.js";
+export type { Observation } from "./products/results.js";
 export { mergeStats } from "./read/stats/aggregate.js";
 export type { ServeOptions, Server } from "./serve/server.js";
 

@@ -8,7 +8,9 @@ import { describe } from "../model/values.js";
 import type { Chunk, WindowChunk } from "../plans/chunk.js";
 import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 import type { ChangesOptions, PatchChange } from "../products/changes.js";
+import type { DeriveFunction, DeriveOptions } from "../products/functions/derive.js";
 import type { WindowSource } from "../products/made-from.js";
+import type { DeriveReport } from "../products/pass.js";
 import type { AvailabilityOptions, Holding } from "../read/availability/holdings.js";
 import type { Explanation } from "../read/explain.js";
 import type { ConditionNode } from "../read/listings/conditions.js";
@@ -177,6 +179,16 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Streams the matching patches that were added, removed or changed since an earlier snapshot. */
   async *changes(options: ChangesOptions): AsyncIterable<PatchChange> {
     yield* (await import("../products/changes.js")).listChanges(this.#query, options);
+  }
+
+  /** Keeps a product up to date: runs the function on each window that is due, and on no other. */
+  async derive<Parameters extends object = Record<string, unknown>>(
+    name: string,
+    make: DeriveFunction<Parameters>,
+    options: DeriveOptions<Parameters>,
+  ): Promise<DeriveReport> {
+    const { derive } = await import("../products/functions/derive.js");
+    return derive(this.#query, name, make, options);
   }
 
   /** Streams the sources that the matching patches of a derived product were made from. */

@@ -167,11 +167,11 @@ export async function commitWindows(
     if (staging?.conditions === conditions) await staging.staged.replaceCutOff(snapshot);
     else staging = { conditions, staged: await stage(catalog, snapshot, name, due) };
     const addParts = staging.staged.entries;
-    const replaced = due.flatMap((update) =>
-      liveOf(update).flatMap(({ id }) =>
-        id === update.id || !update.siblings.includes(id) ? id : [],
-      ),
-    );
+    // A window's own id is retracted even if it has no record, since a repair may have dropped only that.
+    const replaced = due.flatMap((update) => [
+      update.id,
+      ...liveOf(update).flatMap(({ id }) => (update.siblings.includes(id) ? [] : id)),
+    ]);
     const old = await retract(catalog, rows, [...new Set(replaced)]);
     if (addParts.length + old.files.length === 0) return undefined;
 

@@ -46,7 +46,7 @@ export function inputQuery(catalog: Catalog, whole: Snapshot, product: Product):
   const names = namesIn(snapshot.parts);
   // Once the last patch with some attr has gone, a selector on it would be taken for a typing mistake.
   return selectors.every(({ name }) => everyReading(names, name).length > 0)
-    ? { catalogs: [catalog], sessionFilters, selectors, snapshot }
+    ? { catalogs: [catalog], sessionFilters, selectors, snapshot, units: product.recipe.units }
     : { catalogs: [catalog], sessionFilters, selectors: [], snapshot: { ...snapshot, parts: [] } };
 }
 

@@ -61,7 +61,10 @@ export function uncount(
 /** Windows wait by the clock, which for an earlier snapshot is that of its commit. */
 async function pin(catalog: Catalog, asOf: AsOf | undefined) {
   const snapshot = await catalog.outline(asOf);
-  return { snapshot, nowNs: asOf === undefined ? undefined : snapshot.timeNs };
+  return {
+    snapshot,
+    nowNs: snapshot.version < catalog.lastSeen.version ? snapshot.timeNs : undefined,
+  };
 }
 
 /** A product whose set is invalid is no longer kept up. */

@@ -48,7 +48,8 @@ export function windowPlanner(input: PinnedQuery, recipe: Recipe) {
   let reader: Promise<SampleReader> | undefined;
   // Only a file knows which samples of an uneven coord lie in a window or a range.
   const readCoord: ReadCoord = async ({ record, path }, name) => {
-    const access = sourceAccess(input.catalogs[0]!.store);
+    const { store } = input.catalogs[0]!;
+    const access = sourceAccess(store, { requesterPays: store.isRequesterPays });
     reader ??= import("../samples/reader.js").then(({ SampleReader }) => new SampleReader(access));
     return (await (await reader).readCoord({ record, path }, name, currentSignal())) as CoordValues;
   };

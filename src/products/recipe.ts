@@ -177,7 +177,10 @@ export async function adoptRecipe(
   let product: Product | undefined;
 
   async function plan(snapshot: Snapshot): Promise<Change | undefined> {
-    const asked = recipeOf(spelledSelectors(query, snapshot), facts, options);
+    const asked = {
+      ...recipeOf(spelledSelectors(query, snapshot), facts, options),
+      units: query.units,
+    };
     const folder = await folderOf(query, snapshot, options.out);
     const known = productNamed(snapshot, name);
     if (snapshot.invalidSets.has(name)) checkValidSet((await catalog.ledger(snapshot)).sets, name);

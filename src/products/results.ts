@@ -1,6 +1,6 @@
 /** Turns what a window's function gave into the rows of the index. */
 import { open } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, sep } from "node:path";
 import pMap from "p-map";
 import type { Product } from "../catalog/features/products.js";
 import { isInArchive } from "../catalog/product-files.js";
@@ -168,7 +168,7 @@ export function resultRows(
 ): StoredRecord[] {
   const folder = folders.at(-1)!;
   const patches = locationsOf(task, result).flatMap((location, at) => {
-    const records = result.files![at]!.records ?? scanned.get(location.replaceAll("\\", "/"));
+    const records = result.files![at]!.records ?? scanned.get(location.replaceAll(sep, "/"));
     if (records instanceof SpoolhouseError) throw records;
     if (!records?.length) throw invalidInput("Its result holds no array.");
     const path = location.slice(folderLocation.length + 1);

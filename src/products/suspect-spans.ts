@@ -1,4 +1,5 @@
 /** Finds the times at which a window may be due, so that no others need be planned. */
+
 import type { Catalog } from "../catalog/catalog.js";
 import type { Product } from "../catalog/features/products.js";
 import { isRetained, outlineOf, type Snapshot } from "../catalog/snapshot.js";
@@ -6,6 +7,7 @@ import { queryRows } from "../engine/duckdb.js";
 import { allOf } from "../engine/predicate.js";
 import { unionAll } from "../engine/relation.js";
 import { SQL, type Sql, sqlName } from "../engine/sql.js";
+import { SpoolhouseError } from "../errors.js";
 import { later, type Span } from "../model/interval.js";
 import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { NS_PER_SECOND, TIME_MAX, TIME_MIN } from "../model/time.js";
@@ -89,7 +91,7 @@ export function rememberChecked(catalog: Catalog, name: string, snapshot: Snapsh
   lastChecked.set(catalog, byProduct.set(name, outlineOf(snapshot)));
 }
 
-/** Where the index has changed since the product was last checked. That is everywhere, if vacuum has removed that snapshot. */
+/** Where the index has changed since the product was last checked. That is everywhere, if that snapshot cannot be read. */
 export async function spansChangedSinceCheck(
   catalog: Catalog,
   snapshot: Snapshot,
@@ -101,9 +103,15 @@ export async function spansChangedSinceCheck(
   const known = lastChecked.get(catalog)?.get(name);
   const isKnown =
     known?.version === checked.version && known.format.indexId === snapshot.format.indexId;
-  const before = isKnown ? known : await catalog.outline(checked.version);
-  rememberChecked(catalog, name, before);
-  return changedSpans(catalog, before, snapshot, product);
+  try {
+    const before = isKnown ? known : await catalog.outline(checked.version);
+    rememberChecked(catalog, name, before);
+    return await changedSpans(catalog, before, snapshot, product);
+  } catch (error) {
+    // A repair may have dropped a part of that snapshot, or a vacuum have just removed it.
+    if (!(error instanceof SpoolhouseError) || error.code === "unavailable") throw error;
+    return [ALL_TIME];
+  }
 }
 
 export function failedSpans(rows: ProductRows, every: bigint): Promise<Span[]> {

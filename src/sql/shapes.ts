@@ -52,6 +52,7 @@ export const PRODUCT = {
   name: TEXT,
   recipe: {
     selectors: [TEXT],
+    units: TEXT,
     every_ns: WHOLE,
     pad_ns: WHOLE,
     fill: "DOUBLE",

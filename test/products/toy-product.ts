@@ -1,4 +1,5 @@
 /** An archive of records at 1 Hz, and a product whose files list the samples that each window was given. */
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Catalog } from "../../src/catalog/catalog.js";
@@ -9,6 +10,7 @@ import { sourceLocator } from "../../src/read/paths.js";
 import { resolveQuery } from "../../src/read/pin-query.js";
 import { selectRecords } from "../../src/read/select.js";
 import { toSelectors } from "../../src/read/selectors/typed.js";
+import { sessionFilters } from "../../src/sessions/filters.js";
 
 export const SECOND = 1_000_000_000n;
 /** Long ago, so that no window waits. */
@@ -17,6 +19,7 @@ export const FILE_SECONDS = 7;
 
 export const queryOf = (catalog: Catalog, ...selectors: string[]) => ({
   catalogs: [catalog],
+  sessionFilters,
   selectors: toSelectors(selectors),
 });
 

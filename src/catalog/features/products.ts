@@ -32,6 +32,8 @@ const numberText = converted<string, number>(
 const recipeSchema = fields({
   /** As they are typed at a shell. */
   selectors: listOf(text),
+  /** Those that the samples are scaled to. */
+  units: nullable(text),
   everyNs: converted(
     textThat((value) => /^[1-9]\d{0,18}$/.test(value)),
     BigInt,
