@@ -11,6 +11,7 @@ import { corrections } from "./suites/corrections.js";
 import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
 import { longAnswers } from "./suites/long-answers.js";
+import { products } from "./suites/products.js";
 import { fromPython } from "./suites/python.js";
 import { queries } from "./suites/queries.js";
 import { samples } from "./suites/samples.js";
@@ -28,6 +29,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   queries: ["Queries", queries],
   python: ["From Python", fromPython],
   samples: ["Samples, from Python", samples],
+  products: ["Derived products", products],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
   gaps: ["Gaps, at the largest size", gaps],
