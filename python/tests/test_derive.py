@@ -7,6 +7,7 @@ import sys
 import textwrap
 import threading
 import time
+import uuid
 from concurrent.futures import ProcessPoolExecutor
 
 import dascore as dc
@@ -241,3 +242,12 @@ def test_watching_makes_what_arrives_until_ctrl_c(archive):
     index.select().derive("monitor", monitor, every="4s", watch=0.1)
     assert seen == [at(0), at(4), at(8), at(20)]
     assert list(index.products("monitor").status) == ["current"] * 4
+
+
+@pytest.mark.skipif("SPOOLHOUSE_TEST_S3" not in os.environ, reason="needs MinIO")
+def test_results_can_be_saved_on_s3(archive):
+    index, out = sh.open(archive), f"s3://{os.environ['SPOOLHOUSE_TEST_S3']}/{uuid.uuid4().hex}"
+    assert index.select().derive("mean", mean, every="2s", out=out).made == 5
+    assert all(path.startswith(out) for path in index.select(set="mean").paths())
+    expected = index.select().to_xarray()[0].coarsen(time=200).mean().values.T
+    np.testing.assert_allclose(index.select(set="mean").to_xarray()[0].values, expected)
