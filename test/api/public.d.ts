@@ -34,6 +34,10 @@ export {
   Correction,
   Coverage,
   CoverageOptions,
+  DeriveFunction,
+  DeriveOptions,
+  DeriveReport,
+  DeriveResult,
   DrawingOptions,
   DroppedFile,
   Encodings,
@@ -61,6 +65,7 @@ export {
   Nanoseconds,
   NewSet,
   NewSetResult,
+  Observation,
   Overlap,
   PageOptions,
   PatchChange,
@@ -77,6 +82,7 @@ export {
   RemoveResult,
   RepairOptions,
   RepairResult,
+  ResultArray,
   ResultTable,
   RevertOptions,
   RevertResult,
@@ -460,6 +466,7 @@ declare const checkpointSchema: Schema<{
         parameters: string;
         edition: number;
       } & {
+        units?: string | undefined;
         fill?: number | undefined;
         by?: readonly string[] | undefined;
         tolerance?: number | undefined;
@@ -697,6 +704,7 @@ declare const commitSchema: Schema<{
         parameters: string;
         edition: number;
       } & {
+        units?: string | undefined;
         fill?: number | undefined;
         by?: readonly string[] | undefined;
         tolerance?: number | undefined;
@@ -848,6 +856,22 @@ interface DayView {
 }
 type DecimalMark = "." | ",";
 type Decoder = (ranges: IndexRange$1[]) => Samples;
+interface DerivationOptions extends RecipeOptions, PassOptions {
+  watch?: boolean | Duration | undefined;
+}
+type DeriveFunction<Parameters = Record<string, unknown>> = (array: LabelledArray, parameters: Parameters) => DeriveResult | void | Promise<DeriveResult | void>;
+interface DeriveOptions<Parameters = Record<string, unknown>> extends Omit<DerivationOptions, "parameters">, LoopOptions {
+  parameters?: Parameters | undefined;
+}
+interface DeriveReport {
+  made: number;
+  current: number;
+  removed: number;
+  failed: number;
+  waiting: number;
+  skipped: number;
+}
+type DeriveResult = ResultArray | Observation | readonly (ResultArray | Observation)[] | undefined;
 interface DrawingOptions extends CoverageOptions {
   format: "svg" | "text";
   width?: number | undefined;
@@ -1043,6 +1067,7 @@ declare const FEATURES: {
       parameters: string;
       edition: number;
     } & {
+      units?: string | undefined;
       fill?: number | undefined;
       by?: readonly string[] | undefined;
       tolerance?: number | undefined;
@@ -1073,6 +1098,7 @@ declare const FEATURES: {
       parameters: string;
       edition: number;
     } & {
+      units?: string | undefined;
       fill?: number | undefined;
       by?: readonly string[] | undefined;
       tolerance?: number | undefined;
@@ -1552,6 +1578,12 @@ interface Log {
   schemas: KnownSchemas;
   intervals?: Intervals | undefined;
 }
+interface LoopOptions {
+  concurrency?: number | undefined;
+  signal?: AbortSignal | undefined;
+  onProgress?: ((windowsDone: number, windows: number) => void) | undefined;
+  onWarning?: ((message: string) => void) | undefined;
+}
 declare function mergeStats(results: readonly (readonly Stat[])[]): Stat[];
 interface Moment {
   version: number;
@@ -1567,6 +1599,14 @@ interface NewSet {
 }
 interface NewSetResult {
   version: number;
+}
+interface Observation {
+  condition: string;
+  time_min?: Nanoseconds | undefined;
+  time_max?: Nanoseconds | undefined;
+  distance_min?: number | undefined;
+  distance_max?: number | undefined;
+  attrs?: Record<string, AttrInput | undefined> | undefined;
 }
 declare function openIndex(location: string, {
   create,
@@ -1629,6 +1669,11 @@ interface PartSummary {
 interface PartTail {
   bytes: number;
   sha256: string;
+}
+interface PassOptions {
+  shard?: Shard | undefined;
+  retry?: boolean | undefined;
+  dryRun?: boolean | undefined;
 }
 type PatchChange = PatchRecord & {
   change: ChangeKind;
@@ -1702,6 +1747,17 @@ type Proposer = (snapshot: Snapshot) => Change | undefined | Promise<Change | un
 type QuickTotals = Pick<IndexInfo, "location" | "archive" | "version" | "patches" | "failed_sources" | "parts">;
 declare function readWindows(source: string | Arrow.Table, options?: WindowFileOptions): Promise<(TimeWindow | TimeEvent)[]>;
 declare function rebuildArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
+interface RecipeOptions extends SessionRules {
+  every: Duration;
+  pad?: Duration | undefined;
+  wait?: Duration | undefined;
+  fill?: number | undefined;
+  minFraction?: number | undefined;
+  out?: string | undefined;
+  parameters?: Record<string, unknown> | undefined;
+  version?: string | undefined;
+  onCodeChange?: "redo" | "keep" | undefined;
+}
 declare function reconcileArchive(archive: string, options?: ReconcileOptions): Promise<UpdateResult>;
 interface ReconcileOptions extends ArchiveOptions {
   force?: boolean;
@@ -1768,6 +1824,11 @@ interface RepairResult {
   version: number;
   dropped: DroppedFile[];
   damage: Damage[];
+}
+interface ResultArray extends Pick<LabelledArray, "dims" | "shape" | "data"> {
+  dtype?: LabelledArray["dtype"] | undefined;
+  coords?: Record<string, ArrayCoord> | undefined;
+  attrs?: Record<string, AttrInput | undefined> | undefined;
 }
 declare class ResultTable {
 
@@ -1913,6 +1974,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   pathBatches(options?: WindowOptions): AsyncIterable<string[]>;
   inWindows(windows: WindowQuery["windows"], options?: Omit<WindowQuery, "windows">): AsyncIterable<WindowMatch>;
   changes(options: ChangesOptions): AsyncIterable<PatchChange>;
+  derive<Parameters extends object = Record<string, unknown>>(name: string, make: DeriveFunction<Parameters>, options: DeriveOptions<Parameters>): Promise<DeriveReport>;
   madeFrom(): AsyncIterable<WindowSource>;
   stats(options?: StatsOptions): Promise<Stat[]>;
   sessions(options?: SessionOptions): Promise<Session[]>;
