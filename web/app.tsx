@@ -1,4 +1,4 @@
-import type { Overview } from "../src/serve/routes/views.js";
+import type { Totals } from "../src/serve/routes/views.js";
 import { urlOf } from "./api.js";
 import { Filters } from "./filters/filters.js";
 import { CommandBar } from "./panels/command-bar.js";
@@ -30,10 +30,10 @@ interface ExplorerProps {
 }
 
 function Explorer({ scope, warnings, refresh }: ExplorerProps) {
-  const answer = useAnswer<Overview>(urlOf("overview", snapshotParams(scope)));
+  const answer = useAnswer<Totals>(urlOf("totals", snapshotParams(scope)));
   return (
     <div class="explorer">
-      <Header scope={scope} overview={answer.data} refresh={refresh} />
+      <Header scope={scope} totals={answer.data} refresh={refresh} />
       <Filters scope={scope} />
       <main>
         {warnings.map((warning) => (
@@ -42,9 +42,9 @@ function Explorer({ scope, warnings, refresh }: ExplorerProps) {
           </p>
         ))}
         <Availability scope={scope} />
-        <Results scope={scope} overview={answer.data} />
+        <Results scope={scope} totals={answer.data} />
       </main>
-      <CommandBar scope={scope} overview={answer.lastData} />
+      <CommandBar scope={scope} totals={answer.lastData} />
     </div>
   );
 }

@@ -148,11 +148,7 @@ export class Index {
   }
 
   /** Those of `info`'s totals that are quick to find. */
-  async overview({
-    asOf,
-    includeInvalid,
-    uncorrected,
-  }: SnapshotOptions = {}): Promise<QuickTotals> {
+  async totals({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<QuickTotals> {
     const { quickTotals } = await import("../read/listings/quick-totals.js");
     const query = {
       catalogs: [this.#catalog],

@@ -1226,7 +1226,7 @@ declare class Index {
   }?: {
     asOf?: AsOf | undefined;
   }): Promise<SnapshotInfo>;
-  overview({
+  totals({
     asOf,
     includeInvalid,
     uncorrected

@@ -15,7 +15,7 @@ test.each(Object.entries(generatedFiles()))("%s is current: npm run generate", (
 
 /** Python has these under other names, or they serve only JavaScript and the web page. */
 const NOT_IN_PYTHON = {
-  index: "append close compactEvery overview select serve snapshot tables",
+  index: "append close compactEvery totals select serve snapshot tables",
   selection: "arrowBatches availability inWindows page paths tables timeline toArray toArrow",
 };
 

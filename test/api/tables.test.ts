@@ -76,9 +76,9 @@ test("a timeline, availability and a drawing show the same gap", async () => {
   expect(await arm.drawCoverage({ format: "text", bins: 4 })).toContain("██·█");
 });
 
-test("snapshot and overview agree with info", async () => {
+test("snapshot and totals agree with info", async () => {
   const info = await index.info();
-  expect(info).toMatchObject(await index.overview());
+  expect(info).toMatchObject(await index.totals());
   expect(await index.snapshot()).toMatchObject({
     version: info.version,
     committed: info.committed,

@@ -49,7 +49,7 @@ test("a page that is behind says so, and never shows an old total under a new ve
   await shows(command(page), "--as-of 1");
 
   const { promise: released, resolve: release } = deferred();
-  await page.route(/\/(overview|count|patches|timeline)\?/, (route) =>
+  await page.route(/\/(totals|count|patches|timeline)\?/, (route) =>
     released.then(() => route.continue()),
   );
   await button(page, "Show 1 new commit").click();

@@ -67,16 +67,16 @@ test("info, count, sets, tags and health", async () => {
   });
 });
 
-test("the overview agrees with info, unreadable files included", async () => {
+test("the totals agree with info, unreadable files included", async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "cut.h5"), "\x89HDF\r\n\x1a\n", "latin1");
   await spoolhouse(["update", folder]);
   const archive = await Catalog.open(join(folder, ".spoolhouse"));
   onTestFinished(() => archive.close());
   const { json } = await served(archive);
-  expect(await json("overview")).toMatchObject({ archive: folder, patches: 0, failed_sources: 1 });
+  expect(await json("totals")).toMatchObject({ archive: folder, patches: 0, failed_sources: 1 });
   for (const params of ["", "as_of=1", "include_invalid=true"]) {
-    expect(await api.json(`info?${params}`)).toMatchObject(await api.json(`overview?${params}`));
+    expect(await api.json(`info?${params}`)).toMatchObject(await api.json(`totals?${params}`));
   }
 });
 

@@ -22,7 +22,7 @@ test("all that the page asks is answered as of its commit, until vacuum takes th
     return `as_of=${version}&commit_id=${commit_id}`;
   };
   const figures = async (pin: string) => ({
-    patches: (await json(`overview?${pin}`)).patches,
+    patches: (await json(`totals?${pin}`)).patches,
     count: (await json(`count?${pin}`)).count,
     rows: (await json(`patches?${pin}`)).rows.length,
     downloaded: parse(await (await get(`patches?${pin}&format=csv`)).text()).length - 1,

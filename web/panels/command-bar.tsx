@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { TimelineView } from "../../src/render/views.js";
-import type { Overview } from "../../src/serve/routes/views.js";
+import type { Totals } from "../../src/serve/routes/views.js";
 import { urlOf } from "../api.js";
 import { shortTime } from "../format.js";
 import { commandFor, pythonFor, VERBS, type Verb } from "../state/command.js";
@@ -23,12 +23,12 @@ function useMeasuredScope(scope: Scope, verb: Verb): Scope {
   return { ...scope, view: { ...view, selectors } };
 }
 
-export function CommandBar({ scope, overview }: { scope: Scope; overview: Overview | undefined }) {
+export function CommandBar({ scope, totals }: { scope: Scope; totals: Totals | undefined }) {
   const [language, setLanguage] = useState<Language>("Shell");
   const [verb, setVerb] = useState<Verb>("select");
   const [copied, setCopied] = useState("");
   const code = useRef<HTMLElement>(null);
-  const index = overview?.location?.replace(/(?<=.)\/\.spoolhouse$/, "") ?? "INDEX";
+  const index = totals?.location?.replace(/(?<=.)\/\.spoolhouse$/, "") ?? "INDEX";
   const command = LANGUAGES[language](useMeasuredScope(scope, verb), verb, index);
   const copy = async (): Promise<void> => {
     // Plain HTTP has no clipboard, and there the selection is left for the user to copy.

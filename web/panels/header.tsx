@@ -1,4 +1,4 @@
-import type { Overview } from "../../src/serve/routes/views.js";
+import type { Totals } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
 import type { Scope } from "../state/view.js";
 import { AsOfPicker } from "./as-of.js";
@@ -12,14 +12,14 @@ export const Brand = () => (
 
 interface HeaderProps {
   scope: Scope;
-  overview: Overview | undefined;
+  totals: Totals | undefined;
   refresh(): void;
 }
 
 /** New commits are offered rather than shown, so that nothing moves under the reader. */
-export function Header({ scope, overview, refresh }: HeaderProps) {
+export function Header({ scope, totals, refresh }: HeaderProps) {
   const newCommits = scope.pin.latest_version - scope.pin.version;
-  const place = overview?.archive ?? overview?.location;
+  const place = totals?.archive ?? totals?.location;
   return (
     <header>
       <Brand />
@@ -29,10 +29,10 @@ export function Header({ scope, overview, refresh }: HeaderProps) {
         </span>
       )}
       <span class="totals muted">
-        {overview && counted(overview.patches, "patch")}{" "}
-        {overview && overview.failed_sources > 0 && (
+        {totals && counted(totals.patches, "patch")}{" "}
+        {totals && totals.failed_sources > 0 && (
           <button type="button" class="past" onClick={() => scope.change({ tab: "failures" })}>
-            {counted(overview.failed_sources, "failed file")}
+            {counted(totals.failed_sources, "failed file")}
           </button>
         )}
       </span>

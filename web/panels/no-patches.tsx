@@ -1,5 +1,5 @@
 /** Says why no patch is on show, by asking what would bring some. */
-import type { Overview } from "../../src/serve/routes/views.js";
+import type { Totals } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
 import { type ApiError, getJson, urlOf } from "../api.js";
 import { useAnswer } from "../state/use-answer.js";
@@ -45,28 +45,28 @@ async function correctedAway(scope: Scope, signal: AbortSignal): Promise<Cause[]
   return count === 0 ? [] : [{ text, remedy: ["List them", { tab: "corrections" }] }];
 }
 
-async function unreadFiles(scope: Scope, overview: Overview, signal: AbortSignal) {
+async function unreadFiles(scope: Scope, totals: Totals, signal: AbortSignal) {
   // Only `info` counts unknown files, and it is slow unless the index is nearly empty.
   const { unknown_files = 0 } =
-    overview.patches > 0
+    totals.patches > 0
       ? {}
       : await getJson<{ unknown_files?: number }>(urlOf("info", snapshotParams(scope)), signal);
   const counts = [
-    overview.failed_sources > 0 && counted(overview.failed_sources, "failed file"),
+    totals.failed_sources > 0 && counted(totals.failed_sources, "failed file"),
     unknown_files > 0 && `${counted(unknown_files, "file")} of no known format`,
   ].filter(Boolean);
   const remedy: Cause["remedy"] = ["List them", { tab: "failures" }];
   return counts.length === 0 ? [] : [{ text: `The index has ${counts.join(" and ")}.`, remedy }];
 }
 
-export function NoPatches({ scope, overview }: { scope: Scope; overview: Overview }) {
-  const hasPatches = overview.patches > 0;
+export function NoPatches({ scope, totals }: { scope: Scope; totals: Totals }) {
+  const hasPatches = totals.patches > 0;
   const load = async (_: string, signal: AbortSignal): Promise<Cause[]> => {
     const hidden = [
       ...(await hiddenMatches(scope, signal)),
       ...(await correctedAway(scope, signal)),
     ];
-    const unread = await unreadFiles(scope, overview, signal);
+    const unread = await unreadFiles(scope, totals, signal);
     if (hasPatches && hidden.length === 0) return [{ text: "Remove a filter." }, ...unread];
     if (hidden.length + unread.length > 0) return [...hidden, ...unread];
     return [{ text: "Add some with spoolhouse update or spoolhouse append." }];

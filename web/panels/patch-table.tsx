@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
 import { PROMOTED_ATTRS } from "../../src/model/record.js";
-import type { Overview } from "../../src/serve/routes/views.js";
+import type { Totals } from "../../src/serve/routes/views.js";
 import { formatBytes } from "../../src/wording.js";
 import { getJson, getPages, type Page, type Params, urlOf } from "../api.js";
 import type { SetRow } from "../sets/set.js";
@@ -97,10 +97,10 @@ async function invalidSetsOf({ view, pin }: Scope, signal: AbortSignal): Promise
 interface PatchTableProps {
   scope: Scope;
   params: Params;
-  overview: Overview | undefined;
+  totals: Totals | undefined;
 }
 
-export function PatchTable({ scope, params, overview }: PatchTableProps) {
+export function PatchTable({ scope, params, totals }: PatchTableProps) {
   const first = urlOf("patches", params);
   const trail = useRef({ first, cursors: [] as string[] });
   if (trail.current.first !== first) trail.current = { first, cursors: [] };
@@ -118,7 +118,7 @@ export function PatchTable({ scope, params, overview }: PatchTableProps) {
     <Loaded answer={answer} what="the patches">
       {(page) =>
         page.rows.length === 0 ? (
-          overview && <NoPatches scope={scope} overview={overview} />
+          totals && <NoPatches scope={scope} totals={totals} />
         ) : (
           <>
             <Rows key={page.number} scope={scope} page={page} />

@@ -1,4 +1,4 @@
-import type { Overview } from "../../src/serve/routes/views.js";
+import type { Totals } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
 import { type Params, urlOf } from "../api.js";
 import { Lineage } from "../sets/lineage.js";
@@ -27,7 +27,7 @@ function PatchTools({ scope, params }: { scope: Scope; params: Params }) {
   );
 }
 
-export function Results({ scope, overview }: { scope: Scope; overview: Overview | undefined }) {
+export function Results({ scope, totals }: { scope: Scope; totals: Totals | undefined }) {
   const { view, change } = scope;
   const params = { ...snapshotParams(scope), select: selectorsInWindow(view) };
   const OtherTab = view.tab === "patches" ? undefined : OTHER_TABS[view.tab];
@@ -52,7 +52,7 @@ export function Results({ scope, overview }: { scope: Scope; overview: Overview 
           <OtherTab scope={scope} />
         ) : (
           <>
-            <PatchTable scope={scope} params={params} overview={overview} />
+            <PatchTable scope={scope} params={params} totals={totals} />
             {view.patch && <PatchDetails scope={scope} id={view.patch} />}
           </>
         )}

@@ -31,7 +31,7 @@ import {
   timelineFor,
   windowAsked,
 } from "./timeline.js";
-import type { Overview, Pin } from "./views.js";
+import type { Pin, Totals } from "./views.js";
 
 export const API = "/api/v1";
 
@@ -80,8 +80,8 @@ async function infoOf({ service, snapshotOptions }: Question): Promise<object> {
   return (await service.index.tables.info(snapshotOptions).toJson()).rows[0]!;
 }
 
-const overviewOf = ({ service, snapshotOptions }: Question): Promise<Overview> =>
-  service.index.overview(snapshotOptions);
+const totalsOf = ({ service, snapshotOptions }: Question): Promise<Totals> =>
+  service.index.totals(snapshotOptions);
 
 const countOf = ({ selection }: Question): Promise<number> => selection.count();
 
@@ -97,10 +97,10 @@ const QUICK_TOTALS = {
 const TOTALS = [
   { name: "info", summary: "The index's totals", columns: info.result.columns, work: infoOf },
   {
-    name: "overview",
+    name: "totals",
     summary: "Those of the totals that are quick to find",
     columns: QUICK_TOTALS,
-    work: overviewOf,
+    work: totalsOf,
   },
 ] as const;
 
