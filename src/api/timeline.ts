@@ -14,7 +14,7 @@ export interface Timeline {
   /** About how much memory it holds. */
   bytes: number;
   /**
-   * A lane for each of the first 100 lines, and for the one labelled `lane`. The window is divided
+   * A lane for each of the first 100 lines, and for the one whose label or id is `lane`. The window is divided
    * into `bins`; by default it is all time, in 500.
    */
   view(options?: {

@@ -5,10 +5,11 @@ import { compareValues } from "../model/text-order.js";
 import { formatTime, TIME_MAX, TIME_MIN } from "../model/time.js";
 import { countBefore } from "../sessions/coverage/recorded.js";
 import type { RecordedLine } from "../sessions/coverage/recorded-lines.js";
+import { findLane } from "./lane-names.js";
 import type { GapStepView } from "./views.js";
 
 export interface GapStep {
-  /** The gap to step from, by its lane's label and its start. */
+  /** The gap to step from, by its lane's label or id and its start. */
   from?: { lane: string; start: Nanoseconds } | undefined;
   /** 1 for the next gap, and -1 for the one before. By default it is `from` itself. */
   step?: -1 | 0 | 1 | undefined;
@@ -34,7 +35,7 @@ function gapsBefore(line: RecordedLine, lane: number, place: Pick<Stop, "lane" |
 }
 
 function findStop(lines: readonly RecordedLine[], from: GapStep["from"]): Stop | undefined {
-  const lane = lines.findIndex(({ label }) => label === from?.lane);
+  const lane = findLane(lines, from?.lane);
   if (!from || lane < 0) return undefined;
   const stop = stopAt(lines, lane, countBefore(lines[lane]!.ends, from.start + 1n) - 1);
   return stop && from.start < stop.end ? stop : undefined;
@@ -74,5 +75,6 @@ export function gapStepView(lines: readonly RecordedLine[], asked: GapStep): Gap
   if (!stop) return { gaps, gap: null };
   const number = lines.reduce((sum, line, lane) => sum + gapsBefore(line, lane, stop), 1);
   const times = { start: formatTime(stop.start), end: formatTime(stop.end) };
-  return { gaps, gap: { lane: lines[stop.lane]!.label, ...times, open: stop.open, number } };
+  const { label, id } = lines[stop.lane]!;
+  return { gaps, gap: { lane: label, lane_id: id, ...times, open: stop.open, number } };
 }

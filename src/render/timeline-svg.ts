@@ -6,7 +6,7 @@ import type { Coverage } from "../sessions/coverage/bin-coverage.js";
 import { periodEdges } from "../sessions/coverage/bins.js";
 import type { LineCoverage } from "../sessions/coverage/coverage.js";
 import { streamLabels } from "../sessions/streams/labels.js";
-import { isMeasured, percent, readableTime } from "./timeline-text.js";
+import { allBins, isMeasured, percent, readableTime } from "./timeline-text.js";
 
 /** In pixels. One bin a pixel is the most that the picture can show. */
 export const PLOT_WIDTH = 800;
@@ -95,7 +95,7 @@ function shortened(label: string): string {
 }
 
 export function timelineSvg(lanes: readonly LineCoverage[]): string {
-  const bins = lanes[0]?.bins;
+  const bins = allBins(lanes);
   if (!bins) return picture(PLOT_WIDTH, TOP, "Nothing was recorded.", []);
   const span = { start: bins[0]!.start, end: bins.at(-1)!.end };
   const labels = streamLabels(lanes.map(({ stream }) => stream)).map(shortened);

@@ -24,6 +24,10 @@ export const MARGIN = "  100.00%".length;
 export const isMeasured = (lane: LineCoverage, bin: Coverage): boolean =>
   bin.sessions > 0 || meets(bin, lane);
 
+/** Those of the line that is measured furthest. */
+export const allBins = (lanes: readonly LineCoverage[]): Coverage[] | undefined =>
+  lanes.map(({ bins }) => bins).sort((a, b) => Number(b.at(-1)!.end - a.at(-1)!.end))[0];
+
 function mark(lane: LineCoverage, bin: Coverage): string {
   const { fraction, sessions } = bin;
   if (!isMeasured(lane, bin)) return " ";
@@ -33,7 +37,7 @@ function mark(lane: LineCoverage, bin: Coverage): string {
 
 /** Each stream's name, and under it one mark for each bin. */
 export function timelineText(lanes: readonly LineCoverage[]): string[] {
-  const bins = lanes[0]?.bins;
+  const bins = allBins(lanes);
   if (!bins) return ["Nothing was recorded.\n"];
   const labels = streamLabels(lanes.map(({ stream }) => stream));
   const [from, to] = [readableTime(bins[0]!.start), readableTime(bins.at(-1)!.end)];
@@ -41,7 +45,7 @@ export function timelineText(lanes: readonly LineCoverage[]): string[] {
     `${from} ${to.padStart(bins.length - from.length - 1)}\n`,
     ...lanes.map((lane, i) => {
       const marks = lane.bins.map((bin) => mark(lane, bin)).join("");
-      return `${labels[i]}\n${marks}${percent(lane.fraction).padStart(MARGIN)}\n`;
+      return `${labels[i]}\n${marks.padEnd(bins.length)}${percent(lane.fraction).padStart(MARGIN)}\n`;
     }),
     "█ all recorded   ▒ half or more   ░ less   · nothing\n",
   ];

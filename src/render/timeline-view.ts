@@ -3,9 +3,11 @@
 import { clipped, hullOf, later, type Span, type Window } from "../model/interval.js";
 import type { Nanoseconds } from "../model/record.js";
 import { compareValues } from "../model/text-order.js";
-import { formatTime, NS_PER_MS } from "../model/time.js";
+import { currentTime, formatTime, NS_PER_MS } from "../model/time.js";
 import { countBefore, fractionOf, gapsIn, recordedIn } from "../sessions/coverage/recorded.js";
 import type { RecordedLine } from "../sessions/coverage/recorded-lines.js";
+import { dueUntil } from "../sessions/lines/horizon.js";
+import { findLane } from "./lane-names.js";
 import type { LaneView, SpanView, TimelineView } from "./views.js";
 
 const MAX_LANES = 100;
@@ -21,7 +23,7 @@ const gapAfter = ({ starts, ends }: RecordedLine, i: number): Span => ({
   end: starts[i + 1]!,
 });
 
-function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds, selected: Window): LaneView {
+function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds, measured: Span): LaneView {
   const [from, to] = gapsIn(lane, window);
   const isSilent =
     (from === 0 && lane.startsSilent) || (from === lane.starts.length - 1 && lane.endsSilent);
@@ -46,9 +48,11 @@ function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds, selected: 
       });
     } else gaps.push({ start, end, open, count: 1, missing: end - start });
   }
-  const measured = clipped(window, selected);
   return {
     label: lane.label,
+    id: lane.id,
+    selectors: lane.selectors,
+    stopped: lane.isStopped === true,
     fraction: measured.start < measured.end ? fractionOf(recordedIn(lane, measured), measured) : 0,
     spans: spans
       .filter(({ start, end }) => start <= window.end && end >= window.start)
@@ -97,14 +101,20 @@ export function timelineView(
   const start = asked.start ?? extent.start;
   const window = { start, end: later(asked.end ?? extent.end, start + 1n) };
   const bin = (window.end - start) / BigInt(bins);
-  const lanes = all.filter(({ label }, i) => i < MAX_LANES || label === asked.lane);
+  const named = findLane(all, asked.lane);
+  const lanes = all.filter((_, i) => i < MAX_LANES || i === named);
+  const now = currentTime();
+  const measuredOf = (lane: RecordedLine): Span => {
+    const end = window.end <= extent.end ? lane.end : dueUntil(lane.soFar, now);
+    return clipped(clipped(window, selected), { end });
+  };
   // With a margin, so that a window centred on a gap, to the millisecond, leads on from it.
   const middle = (start + window.end) / 2n;
   const here = { start: middle - NS_PER_MS, end: middle + NS_PER_MS };
   return {
     extent: spanView(extent),
     streams: all.length,
-    lanes: lanes.map((lane) => laneView(lane, window, bin, selected)),
+    lanes: lanes.map((lane) => laneView(lane, window, bin, measuredOf(lane))),
     ...gapsAround(lanes, asked.start === undefined ? { start: window.end, end: start } : here),
   };
 }

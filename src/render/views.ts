@@ -16,7 +16,13 @@ export interface GapView extends SpanView {
 
 export interface LaneView {
   label: string;
-  /** Of the window. */
+  /** It names the same line under other selectors, which the label may not. */
+  id: string;
+  /** With the query's own, these pick the line's patches. */
+  selectors: string[];
+  /** Other lines have gone on recording since its last sample. */
+  stopped: boolean;
+  /** Of the window, up to the present. */
   fraction: number;
   /** Sessions that meet the window, joined across gaps narrower than a bin. */
   spans: SpanView[];
@@ -39,7 +45,7 @@ export interface GapStepView {
   /** How many all the lines have. */
   gaps: number;
   /** Null if there is none. They are numbered from 1, in order of start. */
-  gap: (SpanView & { lane: string; open: boolean; number: number }) | null;
+  gap: (SpanView & { lane: string; lane_id: string; open: boolean; number: number }) | null;
 }
 
 export interface DayView {

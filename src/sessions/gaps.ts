@@ -3,8 +3,9 @@ import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { compareValues } from "../model/text-order.js";
 import type { Query } from "../read/query.js";
 import { byLine, checkRows, pinWhole } from "./answer.js";
+import { horizonOf, measuredEnd } from "./lines/horizon.js";
 import type { Line } from "./lines/lines.js";
-import { hasBegun, readLines, withEnd } from "./lines/read-lines.js";
+import { hasBegun, readLines } from "./lines/read-lines.js";
 import { type Edge, type Stretch, stretchesOf } from "./lines/stretches.js";
 import { type Duration, nanoseconds } from "./rules.js";
 import type { SessionOptions } from "./sessions.js";
@@ -19,7 +20,7 @@ export interface Gap extends Span {
   length: bigint;
   /** The names of what differs across the gap, such as `gauge_length`, `step` or `distance`. */
   changed: string[];
-  /** The line has not recorded since. `end` is then only the end of the window. */
+  /** The line has not recorded since. `end` is then only the end of the window, or the present. */
   open: boolean;
   /** Null unless it is the same on both sides. */
   acquisition_id: string | null;
@@ -63,7 +64,8 @@ export async function listGaps(query: Query, options: GapOptions = {}): Promise<
     ...options,
     clip: clip ? "all" : undefined,
   });
-  const window = withEnd(read, query.selectors);
+  const horizon = await horizonOf(pinned, query.selectors, read, options);
+  const { window } = horizon;
   const { lines, runs } = read;
   const rows: Gap[] = [];
   const add = (whole: Span, before: Edge, after: Edge | undefined): void => {
@@ -85,11 +87,12 @@ export async function listGaps(query: Query, options: GapOptions = {}): Promise<
     latest.set(line, stretch);
   }
   for (const [id, line] of lines.entries()) {
-    if (window.end === undefined || !hasBegun(line, window)) continue;
+    const end = measuredEnd(horizon, id);
+    if (end === undefined || !hasBegun(line, window)) continue;
     const last = latest.get(id);
     const start = last?.end ?? window.start!;
     const after = line.end > start ? unreadEdge(line) : undefined;
-    add({ start, end: window.end }, last?.last ?? unreadEdge(line), after);
+    add({ start, end }, last?.last ?? unreadEdge(line), after);
   }
   return byLine(rows);
 }

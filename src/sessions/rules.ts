@@ -18,6 +18,12 @@ export const PRODUCT_ATTRS: readonly string[] = [
 export const RESTART_OVERLAP_NS = 60_000_000_000n;
 export const RESTART_OVERLAP_STEPS = 10n;
 
+/** A file that is whole may take as long again to reach the index, up to this. */
+export const DELIVERY_NS = 60_000_000_000n;
+
+/** A window that reaches the present reads this far before its start, to find each line's last file. */
+export const LOOK_BACK_NS = 3_600_000_000_000n;
+
 /** More streams of one product at once are an array of sensors, and each is a line of its own. */
 export const MAX_SIDE_BY_SIDE = 100;
 

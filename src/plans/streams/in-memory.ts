@@ -95,7 +95,7 @@ function runsAmong(placed: readonly Placed[], streams: FoundStream[], rules: Ses
     if (!stream) continue;
     const [start, last, step] = [patch.first, patch.last, patch.step] as [bigint, bigint, bigint];
     if (breaks.get(stream)!(start, last, step)) {
-      const empty = { start, end: start, joinsUntil: start, patches: 0 };
+      const empty = { start, end: start, joinsUntil: start, patches: 0, lastPatchLength: 0n };
       runs.push({ stream, ...empty, acquisitions: NO_ACQUISITIONS });
       latest.set(stream, runs.at(-1)!);
     }
@@ -106,6 +106,7 @@ function runsAmong(placed: readonly Placed[], streams: FoundStream[], rules: Ses
       earlier(last + withJitter(maxJoinGap, stream)(step), INT64_MAX),
     );
     run.patches++;
+    run.lastPatchLength = last + step - start;
   }
   return runs;
 }

@@ -25,6 +25,7 @@ export interface Params {
   columns?: string[];
   by?: string[];
   max_age?: string;
+  per?: string;
   bins?: number;
   start?: string;
   end?: string;

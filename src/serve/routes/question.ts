@@ -4,6 +4,7 @@ import type { Selection } from "../../api/selection.js";
 import { pinSnapshot } from "../../api/serving.js";
 import type { SnapshotInfo } from "../../api/types.js";
 import { SpoolhouseError } from "../../errors.js";
+import { currentTime, parseTime } from "../../model/time.js";
 import { Refusal } from "../refusals.js";
 import type { Service } from "../service.js";
 import type { Params } from "./parameters.js";
@@ -39,15 +40,20 @@ async function pinAsked(service: Service, { as_of, commit_id }: Params) {
 export const snapshotAsked = async (service: Service, params: Params): Promise<SnapshotInfo> =>
   (await pinAsked(service, params)).snapshot;
 
+function isUnfinished(selector: string): boolean {
+  const end = selector.split("..")[1]?.trim();
+  return end === "" || (parseTime(end ?? "") ?? 0n) > currentTime();
+}
+
 /**
- * Whether the answer changes with the clock: ages, `now`, and open gaps in a window with no end.
- * Such an answer is cached for a second at most.
+ * Whether the answer changes with the clock: ages, `now`, and what is missing of a window or a
+ * period that is not over. Such an answer is cached for a second at most.
  */
-function dependsOnClock(subject: string, { select = [] }: Params): boolean {
+function dependsOnClock(subject: string, { select = [], per }: Params): boolean {
   const hasOpenGaps = subject === "gaps" || subject === "coverage";
   const moves = (selector: string): boolean =>
-    /\bnow\b/i.test(selector) || (hasOpenGaps && selector.endsWith(".."));
-  return subject === "status" || select.some(moves);
+    /\bnow\b/i.test(selector) || (hasOpenGaps && isUnfinished(selector));
+  return subject === "status" || per !== undefined || select.some(moves);
 }
 
 /**

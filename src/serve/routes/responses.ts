@@ -55,6 +55,9 @@ export const TIMELINE_FIELDS = {
   lanes: listOf(
     objectOf({
       label: string,
+      id: string,
+      selectors: listOf(string),
+      stopped: CELLS.bool,
       fraction: number,
       spans: listOf(objectOf(span)),
       gaps: listOf(
@@ -68,7 +71,15 @@ export const TIMELINE_FIELDS = {
 
 export const GAP_STEP_FIELDS = {
   gaps: integer,
-  gap: orNull(objectOf({ lane: string, ...span, open: { type: "boolean" }, number: integer })),
+  gap: orNull(
+    objectOf({
+      lane: string,
+      lane_id: string,
+      ...span,
+      open: { type: "boolean" },
+      number: integer,
+    }),
+  ),
 };
 
 export const CALENDAR_FIELDS = {

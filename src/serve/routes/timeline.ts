@@ -19,7 +19,7 @@ const WINDOW = {
   ...LINES,
   start: text("The time at which the window starts; by default the first sample."),
   end: text("The time at which it ends; by default the end of the last session."),
-  lane: text("A lane's label. The timeline has this lane even if it is past the first 100."),
+  lane: text("A lane's label or id. The timeline has this lane even if it is past the first 100."),
 };
 
 export const TIMELINE_PARAMS = { ...WINDOW, ...schemasOf({ bins: COVERAGE_OPTIONS.bins }) };

@@ -17,6 +17,12 @@ export function equalEdges({ start, end }: Span, bins: number): bigint[] {
   );
 }
 
+/** The bins before `end`, with the last cut there. The first is always kept. */
+export function edgesUpTo(edges: readonly bigint[], end: bigint): readonly bigint[] {
+  if (end >= edges.at(-1)!) return edges;
+  return [edges[0]!, ...edges.slice(1).filter((edge) => edge < end), later(end, edges[0])];
+}
+
 const LENGTHS = { hour: 3_600_000n * NS_PER_MS, day: 86_400_000n * NS_PER_MS };
 
 const floorDivide = (a: bigint, b: bigint): bigint => a / b - (a % b < 0n ? 1n : 0n);

@@ -1,13 +1,15 @@
 import { invalidInput } from "../../errors.js";
-import { hullOf, type Span } from "../../model/interval.js";
+import { hullOf, meets, type Span } from "../../model/interval.js";
+import { currentTime } from "../../model/time.js";
 import { describe } from "../../model/values.js";
 import type { Query } from "../../read/query.js";
 import { byLine, checkRows, pinWhole } from "../answer.js";
-import { hasBegun, readLines, withEnd } from "../lines/read-lines.js";
+import { dueUntil, horizonOf, measuredEnd } from "../lines/horizon.js";
+import { hasBegun, readLines } from "../lines/read-lines.js";
 import type { SessionRules } from "../rules.js";
 import type { Stream } from "../streams/streams.js";
 import { binCoverage, type Coverage, linesInWindow } from "./bin-coverage.js";
-import { equalEdges, PERIODS, type Period, periodCount, periodEdges } from "./bins.js";
+import { edgesUpTo, equalEdges, PERIODS, type Period, periodCount, periodEdges } from "./bins.js";
 import { fractionOf } from "./recorded.js";
 
 export interface CoverageOptions extends SessionRules {
@@ -17,7 +19,7 @@ export interface CoverageOptions extends SessionRules {
   bins?: number | undefined;
 }
 
-/** One line's coverage over its span, and in bins that are the same for every line. */
+/** One line's coverage over its span, and in bins that every line shares up to the present. */
 export interface LineCoverage extends Span {
   /** Its last in the span. */
   stream: Stream;
@@ -49,14 +51,15 @@ export async function coverageByLine(
   if (period)
     throw invalidInput(`--by names attrs. For coverage by ${period}, use --per ${period}.`);
   const read = await readLines(pinned, query.selectors, { ...options, clip: "begun" });
-  const window = withEnd(read, query.selectors);
+  const horizon = await horizonOf(pinned, query.selectors, read, options);
+  const { window } = horizon;
   const inWindow = linesInWindow(read.lines, read.runs, window);
   // Where the window is unbounded, a line is measured to its own first or last sample.
-  const spans = read.lines.flatMap((line, id) =>
-    hasBegun(line, window)
-      ? [{ id, start: window.start ?? line.start, end: window.end ?? line.end }]
-      : [],
-  );
+  const spans = read.lines.flatMap((line, id) => {
+    const [start, end] = [window.start ?? line.start, measuredEnd(horizon, id) ?? line.end];
+    const isDue = start < end || (start === end && (end === window.end || meets(line, window)));
+    return hasBegun(line, window) && isDue ? [{ id, start, end }] : [];
+  });
   const all = hullOf(spans);
   if (!all) return [];
   checkRows(
@@ -64,8 +67,11 @@ export async function coverageByLine(
     "Ask for fewer bins or streams.",
   );
   const shared = per ? periodEdges(all, per, read.window) : bins && equalEdges(all, bins);
+  const now = currentTime();
   const lanes = spans.map(({ id, ...span }) => {
-    const bins = binCoverage(inWindow[id]!, shared || equalEdges(span, 1));
+    // A period that is over is measured whole, even if the archive ends within it.
+    const due = dueUntil(horizon.ends[id]!, per ? now : horizon.present);
+    const bins = binCoverage(inWindow[id]!, shared ? edgesUpTo(shared, due) : equalEdges(span, 1));
     const recorded = bins.reduce((sum, bin) => sum + bin.recorded, 0n);
     const fraction = bins.some(({ sessions }) => sessions > 0) ? fractionOf(recorded, span) : 0;
     return { stream: bins.at(-1)!.stream, ...span, fraction, bins };

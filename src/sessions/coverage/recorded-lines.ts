@@ -2,11 +2,13 @@
 
 import { RowLimitError } from "../../model/answers/row-limit.js";
 import type { Sized } from "../../model/answers/sized.js";
-import { clipped, hullOf, later, meets, type Span } from "../../model/interval.js";
+import { clipped, later, meets, type Span } from "../../model/interval.js";
 import type { Query } from "../../read/query.js";
 import { pinWhole } from "../answer.js";
+import { horizonOf, type LineEnd, measuredEnd } from "../lines/horizon.js";
+import { type LineIdentity, lineIdentities } from "../lines/identity.js";
 import type { Line } from "../lines/lines.js";
-import { hasBegun, readLines, withEnd } from "../lines/read-lines.js";
+import { hasBegun, readLines } from "../lines/read-lines.js";
 import { stretchesOf } from "../lines/stretches.js";
 import type { SessionRules } from "../rules.js";
 import { streamLabels } from "../streams/labels.js";
@@ -17,9 +19,10 @@ export interface TimelineOptions extends SessionRules {
   maxSessions?: number | undefined;
 }
 
-/** From its first sample to the last of any line, or else to the ends of the selectors' window. */
-export interface RecordedLine extends Span, Recorded {
+/** From its first sample to its last, or on to the horizon if it has stopped; within the selectors' window. */
+export interface RecordedLine extends Span, Recorded, LineIdentity {
   label: string;
+  soFar: LineEnd;
   /**
    * The line was silent at the start of the window. An empty span is stored there, so that the
    * silence shows as a gap.
@@ -47,8 +50,10 @@ export async function recordedLines(
   options: TimelineOptions = {},
 ): Promise<Sized<RecordedLine[]>> {
   const { maxSessions = Infinity, ...rules } = options;
-  const read = await readLines(await pinWhole(query), query.selectors, { ...rules, clip: "all" });
-  const window = withEnd(read, query.selectors);
+  const pinned = await pinWhole(query);
+  const read = await readLines(pinned, query.selectors, { ...rules, clip: "all" });
+  const horizon = await horizonOf(pinned, query.selectors, read, { ...rules, alwaysEnds: true });
+  const { window } = horizon;
   const recorded = read.lines.map((): Span[] => []);
   let count = 0;
   for (const stretch of stretchesOf(read.runs)) {
@@ -56,14 +61,20 @@ export async function recordedLines(
     if (++count > maxSessions) throw new RowLimitError(maxSessions);
     recorded[stretch.line]!.push(clipped(stretch, window));
   }
-  const end = window.end ?? hullOf(read.lines)?.end;
-  const begun = [...read.lines.entries()].filter(([, line]) => hasBegun(line, window));
+  const begun = read.lines.flatMap((line, id) => {
+    const span = { start: later(line.start, window.start), end: measuredEnd(horizon, id)! };
+    const isDue = span.start < span.end || span.end === window.end || recorded[id]!.length > 0;
+    return hasBegun(line, window) && isDue ? [{ id, line, span }] : [];
+  });
   const latest = ({ extents }: Line) =>
     extents.filter((one) => hasBegun(one, window)).reduce((a, b) => (b.end > a.end ? b : a));
-  const labels = streamLabels(begun.map(([, line]) => latest(line).stream));
-  const value = begun.map(([id, line], i) => {
-    const span = { start: later(line.start, window.start), end: end! };
-    return { label: labels[i]!, ...toRecorded(line, recorded[id]!, span) };
-  });
+  const labels = streamLabels(begun.map(({ line }) => latest(line).stream));
+  const identities = lineIdentities(read.lines, rules.by);
+  const value = begun.map(({ id, line, span }, i) => ({
+    label: labels[i]!,
+    ...identities[id]!,
+    soFar: horizon.ends[id]!,
+    ...toRecorded(line, recorded[id]!, span),
+  }));
   return { value, bytes: 16 * count + 1000 * value.length };
 }

@@ -1,12 +1,11 @@
 /** What sessions, gaps and coverage share: lines and their runs, from as few patches as will do. */
 
 import type { Predicate } from "../../engine/predicate.js";
-import { later, meets, type Span, type Window } from "../../model/interval.js";
+import { meets, type Span, type Window } from "../../model/interval.js";
 import { currentTime } from "../../model/time.js";
 import type { Pinned, SnapshotParts } from "../../read/query.js";
 import type { Selector } from "../../read/selectors/selector.js";
-import { mentionsNow } from "../../read/selectors/times.js";
-import type { SessionRules } from "../rules.js";
+import { LOOK_BACK_NS, type SessionRules } from "../rules.js";
 import type { Run } from "../runs/run-list.js";
 import { foldRuns } from "../runs/runs.js";
 import { maxJoinGapOf } from "../runs/session-break.js";
@@ -51,6 +50,11 @@ export async function splitWindow(
   return { window: window ?? {}, perIndex: window ? await pinned.filter(others, options) : [] };
 }
 
+function lookingBack({ start, end }: Window): Window {
+  const isRecent = end === undefined || end > currentTime() - LOOK_BACK_NS;
+  return { start: start !== undefined && isRecent ? start - LOOK_BACK_NS : start, end };
+}
+
 export async function readLines(
   pinned: Pinned,
   selectors: readonly Selector[],
@@ -75,7 +79,7 @@ export async function readLines(
   const scope = clip === "recording" ? window : clip === "begun" ? { end: window.end } : {};
   let found = await find(near(scope));
   if (clip) {
-    const runs = await fold(found, near(window));
+    const runs = await fold(found, near(clip === "recording" ? window : lookingBack(window)));
     if (areAllApart(productsOf(found), runs)) {
       return { window, found, runs, lines: groupIntoLines(timedStreams(found), [], runs) };
     }
@@ -90,20 +94,3 @@ export async function readLines(
 
 export const hasBegun = (line: Span, window: Window): boolean =>
   window.end === undefined || line.start < window.end || meets(line, window);
-
-/**
- * Gives an end to a window that has only a start. The end is the latest sample of any line, so that
- * a line that stopped sooner shows as silent. It is the present if the window counts from `now`, or
- * if all lines are silent.
- */
-export function withEnd(
-  { window, lines }: { window: Window; lines: readonly Span[] },
-  selectors: readonly Selector[],
-): Window {
-  const { start, end } = window;
-  if (start === undefined || end !== undefined) return window;
-  const recording = lines.filter((line) => meets(line, window));
-  const isLive = recording.length === 0 || selectors.filter(isWindowOn("time")).some(mentionsNow);
-  const least = isLive ? later(start, currentTime()) : start;
-  return { start, end: recording.reduce((time, line) => later(time, line.end), least) };
-}

@@ -8,6 +8,8 @@ export interface Run extends Span {
   /** The latest first sample that continues it, under the query's rules. */
   joinsUntil: bigint;
   patches: number;
+  /** Of the patch that starts last. */
+  lastPatchLength: bigint;
   acquisitions: Acquisitions;
 }
 
@@ -19,7 +21,7 @@ export interface Acquisitions {
 }
 
 const BLOCK_RUNS = 4096;
-const TIMES = 3;
+const TIMES = 4;
 
 /** In order of first sample. */
 export class RunList implements Iterable<Run> {
@@ -40,12 +42,14 @@ export class RunList implements Iterable<Run> {
     return place;
   }
 
-  set(place: number, { stream, start, end, joinsUntil, patches, acquisitions }: Run): void {
+  set(place: number, run: Run): void {
+    const { stream, start, end, joinsUntil, patches, lastPatchLength, acquisitions } = run;
     const times = this.#times[Math.floor(place / BLOCK_RUNS)]!;
     const at = (place % BLOCK_RUNS) * TIMES;
     times[at] = start;
     times[at + 1] = end;
     times[at + 2] = joinsUntil;
+    times[at + 3] = lastPatchLength;
     this.#streams[place] = stream;
     this.#patches[place] = patches;
     this.#acquisitions[place] = acquisitions;
@@ -60,6 +64,7 @@ export class RunList implements Iterable<Run> {
         start: times[at]!,
         end: times[at + 1]!,
         joinsUntil: times[at + 2]!,
+        lastPatchLength: times[at + 3]!,
         patches: this.#patches[place]!,
         acquisitions: this.#acquisitions[place]!,
       };

@@ -67,6 +67,9 @@ interface StreamState {
   /** The latest sample of the patches not yet in the run's `end`, and the step that they share. */
   last: bigint;
   step: bigint;
+  /** The first and last sample of the run's patch that starts last. */
+  lastPatchMin: bigint;
+  lastPatchMax: bigint;
   /** The first sample of the patch whose id is the run's last. */
   lastIdAt: bigint;
 }
@@ -98,6 +101,8 @@ function statesByHash(found: FoundStreams, rules: SessionRules): Map<bigint, Str
       place: 0,
       last: 0n,
       step: 0n,
+      lastPatchMin: 0n,
+      lastPatchMax: 0n,
       lastIdAt: 0n,
     };
     for (const hash of hashes) states.set(hash, state);
@@ -122,6 +127,12 @@ function noteAcquisition(state: StreamState, start: bigint, id: string | null): 
   }
 }
 
+function notePatch(state: StreamState, min: bigint, max: bigint): void {
+  if (min < state.lastPatchMin) return;
+  state.lastPatchMin = min;
+  state.lastPatchMax = max;
+}
+
 export interface FoldScope {
   /** A run's `patches` counts only those that meet this. */
   counted?: Window | undefined;
@@ -141,6 +152,7 @@ export async function foldRuns(
   const close = (state: StreamState): void => {
     if (!state.run) return;
     settle(state, maxJoinGap);
+    state.run.lastPatchLength = state.lastPatchMax - state.lastPatchMin + state.step;
     runs.set(state.place, state.run);
   };
   /** `step` is that of the last sample, and `id` that of the first. */
@@ -148,7 +160,9 @@ export async function foldRuns(
     if (state.opens(start, last, step) || !state.run || !state.joins) {
       close(state);
       const { stream, acquisitions = onlyAcquisition(id) } = state;
-      state.run = { stream, start, end: start, joinsUntil: start, patches: 0, acquisitions };
+      const empty = { end: start, joinsUntil: start, patches: 0, lastPatchLength: 0n };
+      state.run = { stream, start, ...empty, acquisitions };
+      state.lastPatchMin = start;
       state.place = runs.push(state.run);
       state.last = last;
       state.lastIdAt = start;
@@ -157,12 +171,14 @@ export async function foldRuns(
       state.last = last;
     } else if (last > state.last) state.last = last;
     state.step = step;
+    notePatch(state, start, last);
     if (!state.acquisitions) noteAcquisition(state, start, id);
     return state.run;
   }
   function addSummarised(state: StreamState, { first, last, ...own }: SummaryRun): void {
     const run = add(state, first.min, last.max, paceOf(last), first.acquisition);
     run.patches += own.patches;
+    notePatch(state, last.min, last.max);
     if (state.acquisitions) return;
     noteAcquisition(state, last.min, last.acquisition);
     if (own.hasRestarts) run.acquisitions.only = null;
