@@ -19,6 +19,10 @@ export class ApiError extends Error {
   }
 }
 
+/** The failure was the server's own, and so is over once the server is well again. */
+export const isOutage = (error: unknown): boolean =>
+  error instanceof ApiError && (error.status === 0 || (error.status >= 500 && error.status !== 504));
+
 /** Gets `failure` when a request finds the server changed or gone, and `up` whenever it is well. */
 export const connection = new EventTarget();
 
@@ -64,6 +68,14 @@ export const getJson = async <T>(url: string, signal?: AbortSignal): Promise<T> 
   (await request(url, signal)).json().catch(() => {
     throw noAnswer(signal);
   });
+
+/** Every row of a listing, in one request. */
+export async function getRows<Row>(url: string, signal: AbortSignal): Promise<Row[]> {
+  const text = await (await request(`${url}&format=jsonl`, signal)).text().catch(() => {
+    throw noAnswer(signal);
+  });
+  return text.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+}
 
 const MOST_ROWS = 5000;
 

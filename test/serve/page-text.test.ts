@@ -39,6 +39,10 @@ test.each([
   ["'station=ARM*'", ["station=ARM*"]],
   ['station="ARM 1"  shot=3..7', ["station=ARM 1", "shot=3..7"]],
   ["time=2024-01-01 12:00.. distance=1..9 ft", ["time=2024-01-01 12:00..", "distance=1..9 ft"]],
+  ["station!=S1 size_bytes<5000", ["station!=S1", "size_bytes<5000"]],
+  ["shot!=1 size_bytes>=5", ["shot!=1", "size_bytes>=5"]],
+  ["station!=S1 S2", ["station!=S1", "S2"]],
+  ["station = A, B shot=1 .. 5", ["station = A, B", "shot=1 .. 5"]],
   ["‘tag!=a’ \\\n tag~^b\\d", ["tag!=a", "tag~^b\\d"]],
 ])("%j is typed for %j", (text, selectors) => {
   expect(splitSelectors(text)).toEqual(selectors);

@@ -17,6 +17,8 @@ export interface FieldRow {
 export interface Field extends FieldRow {
   /** False if some patches have it in other units, or in none. */
   hasOneUnit: boolean;
+  /** False if it is text in some patches, say, and a number in others. */
+  hasOneKind: boolean;
 }
 
 export interface FieldProps {
@@ -35,7 +37,8 @@ export function distinctFields(rows: readonly FieldRow[]): Field[] {
       const field = kinds.reduce((a, b) => (b.patches > a.patches ? b : a));
       const isAmbiguous = byScope.length > 1 && field.scope !== "field";
       const name = isAmbiguous ? `${field.scope}.${field.name}` : field.name;
-      return { ...field, name, hasOneUnit: kinds.every(({ units }) => units === field.units) };
+      const hasOneUnit = kinds.every(({ units }) => units === field.units);
+      return { ...field, name, hasOneUnit, hasOneKind: kinds.every(({ kind }) => kind === field.kind) };
     });
   });
   return fields.sort((a, b) => rank(a) - rank(b));

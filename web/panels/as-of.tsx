@@ -126,7 +126,7 @@ export function AsOfPicker({ scope, refresh }: { scope: Scope; refresh(): void }
         ref={popover}
         onToggle={(event) => setOpen(event.newState === "open")}
       >
-        {isOpen && <History scope={scope} choose={choose} />}
+        {isOpen && <History key={pin.commit_id} scope={scope} choose={choose} />}
       </div>
     </>
   );

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { connection, type Params, request, urlOf } from "../api.js";
-import { useEvent } from "../state/use-event.js";
+import { ApiError, type Params, request, urlOf } from "../api.js";
+import { useFailure } from "../state/use-failure.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel", parquet: "Parquet", arrow: "Arrow" };
 
@@ -8,7 +8,7 @@ const FORMATS = { csv: "CSV", xlsx: "Excel", parquet: "Parquet", arrow: "Arrow" 
 async function save(params: Params, format: string): Promise<void> {
   const response = await request(urlOf("patches", { ...params, format }));
   const file = await response.blob().catch(() => {
-    throw new Error("The download broke off, so nothing was saved.");
+    throw new ApiError(0, "The download broke off, so nothing was saved.");
   });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(file);
@@ -17,36 +17,27 @@ async function save(params: Params, format: string): Promise<void> {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-interface Problem {
-  /** It is shown only while the page asks the same. */
-  asked: string;
-  message: string;
-  status: number | undefined;
-}
-
 export function Downloads({ params, isEmpty }: { params: Params; isEmpty: boolean }) {
-  const [state, setState] = useState<{ isBusy?: boolean; problem?: Problem }>({});
+  const [isBusy, setBusy] = useState(false);
+  const [failure, setFailure] = useFailure<{ error: Error; asked: string }>();
   const asked = JSON.stringify(params);
-  const problem = state.problem?.asked === asked ? state.problem : undefined;
-  useEvent(connection, "up", () => {
-    if ([0, 502, 503].includes(problem?.status ?? -1)) setState({});
-  });
+  const problem = failure?.asked === asked ? failure.error : undefined;
   const start = (format: string): void => {
-    setState({ isBusy: true });
-    save(params, format).then(
-      () => setState({}),
-      ({ message, status }) => setState({ problem: { asked, message, status } }),
-    );
+    setBusy(true);
+    setFailure(undefined);
+    save(params, format)
+      .catch((error) => setFailure({ error, asked }))
+      .finally(() => setBusy(false));
   };
   return (
     <>
-      <span class="joined" role="toolbar" aria-label="Download" aria-busy={state.isBusy}>
+      <span class="joined" role="toolbar" aria-label="Download" aria-busy={isBusy}>
         {Object.entries(FORMATS).map(([format, title]) => (
           <button
             key={format}
             type="button"
             title={`Download as .${format}`}
-            disabled={isEmpty || state.isBusy}
+            disabled={isEmpty || isBusy}
             onClick={() => start(format)}
           >
             {title}

@@ -20,10 +20,14 @@ export function Notice({ title, isFailure, children }: NoticeProps) {
 interface LoadedProps<T> {
   answer: Answer<T>;
   what: string;
+  /** What is said of an empty answer holds for its own question alone, so it does not linger. */
+  isEmpty?(data: T): boolean;
   children(data: T): ComponentChildren;
 }
 
-export function Loaded<T>({ answer, what, children }: LoadedProps<T>) {
+export const hasNoRows = ({ rows }: { rows: unknown[] }): boolean => rows.length === 0;
+
+export function Loaded<T>({ answer, what, isEmpty, children }: LoadedProps<T>) {
   const { lastData, error, isLoading, reload } = answer;
   // After a 409 the page moves to a commit that exists, and everything loads again.
   if (error && error.status !== 409) {
@@ -38,7 +42,7 @@ export function Loaded<T>({ answer, what, children }: LoadedProps<T>) {
       </Notice>
     );
   }
-  if (lastData === undefined) {
+  if (lastData === undefined || (isLoading && isEmpty?.(lastData))) {
     return (
       <div class="notice loading" role="status" aria-busy="true">
         Loading {what}…

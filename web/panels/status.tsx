@@ -5,7 +5,7 @@ import { getJson, getPages, type Page, urlOf } from "../api.js";
 import { readableLength, readableTime } from "../format.js";
 import { useAnswer } from "../state/use-answer.js";
 import { maxAgeOf, type Scope, snapshotParams } from "../state/view.js";
-import { Loaded, Notice } from "./states.js";
+import { hasNoRows, Loaded, Notice } from "./states.js";
 import { type Column, Remainder, Table } from "./table.js";
 import { TextForm } from "./text-form.js";
 
@@ -48,16 +48,22 @@ function Lines({ page, isLatest }: { page: Page<LineRow>; isLatest: boolean }) {
   return <Table label="Status" columns={columns} rows={rows} />;
 }
 
-function summaryOf({ rows }: Page<LineRow>, { isLatest, pin }: Scope): string {
-  if (!isLatest) return `As of v${pin.version}. Later commits may hold later samples.`;
+function summaryOf({ rows, version }: Page<LineRow>, isLatest: boolean): string {
+  if (!isLatest) return `As of v${version}. Later commits may hold later samples.`;
   const stopped = rows.filter(({ stale }) => stale).length;
   return `${stopped} of ${counted(rows.length, "line")} stopped`;
 }
 
 export function Status({ scope }: { scope: Scope }) {
   const { view, change } = scope;
+  const isLatest = view.asOf === undefined || scope.isLatest;
+  // Ages are of now, so unlike the other panels this one follows new commits.
+  const snapshot = {
+    ...snapshotParams(scope),
+    ...(view.asOf === undefined && { as_of: undefined, commit_id: undefined }),
+  };
   const urlFor = (max_age: string): string =>
-    urlOf("status", { ...snapshotParams(scope), select: view.selectors, max_age, brief: true });
+    urlOf("status", { ...snapshot, select: view.selectors, max_age, brief: true });
   const answer = useAnswer(urlFor(maxAgeOf(view)), { load: getPages<LineRow>, isLive: true });
   const setMaxAge = async ([text]: string[]): Promise<void> => {
     if (text) await getJson(urlFor(text));
@@ -65,20 +71,20 @@ export function Status({ scope }: { scope: Scope }) {
   };
   return (
     <div class="stack">
-      <Loaded answer={answer} what="the status">
+      <Loaded answer={answer} what="the status" isEmpty={hasNoRows}>
         {(page) =>
           page.rows.length === 0 ? (
             <Notice title="No line to report on">No matching patch has an absolute time.</Notice>
           ) : (
             <>
-              <Lines page={page} isLatest={scope.isLatest} />
+              <Lines page={page} isLatest={isLatest} />
               <Remainder page={page} noun="line" />
             </>
           )
         }
       </Loaded>
       <div class="pager">
-        <span class="muted">{answer.data && summaryOf(answer.data, scope)}</span>
+        <span class="muted">{answer.data && summaryOf(answer.data, isLatest)}</span>
         <TextForm key={view.maxAge} onText={setMaxAge}>
           <label class="muted">
             Stopped if silent for <input defaultValue={maxAgeOf(view)} size={4} />

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { useFailure } from "../state/use-failure.js";
 
 interface TextFormProps {
   /** Gets what each input holds, trimmed, in order. What it throws is shown, and the text stays. */
@@ -8,17 +9,19 @@ interface TextFormProps {
 }
 
 export function TextForm({ onText, children }: TextFormProps) {
-  const [state, setState] = useState<{ isBusy?: boolean; problem?: string }>({});
+  const [isBusy, setBusy] = useState(false);
+  const [failure, setFailure] = useFailure();
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
     const inputs = (event.currentTarget as HTMLFormElement).querySelectorAll("input");
-    setState({ isBusy: true });
+    setBusy(true);
+    setFailure(undefined);
     try {
       await onText([...inputs].map((input) => input.value.trim()));
-      setState({});
     } catch (error) {
-      setState({ problem: (error as Error).message });
+      setFailure({ error: error as Error });
     }
+    setBusy(false);
   };
   return (
     <form
@@ -26,14 +29,14 @@ export function TextForm({ onText, children }: TextFormProps) {
       autocomplete="off"
       autocapitalize="none"
       spellcheck={false}
-      aria-busy={state.isBusy}
-      onInput={() => setState({})}
+      aria-busy={isBusy}
+      onInput={() => setFailure(undefined)}
       onSubmit={submit}
     >
       <div>{children}</div>
-      {state.problem && (
+      {failure && (
         <p class="problem" role="alert">
-          {state.problem}
+          {failure.error.message}
         </p>
       )}
     </form>

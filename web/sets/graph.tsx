@@ -1,9 +1,10 @@
 /** Sets as a graph, with each to the right of those that it derives from. */
 import { Graph as Layout, layout, type Point } from "@dagrejs/dagre";
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { grouped } from "../format.js";
 import { contentOf, type SetRow } from "./set.js";
 
-const NODE = { width: 172, height: 46 };
+const NODE = { width: 196, height: 46 };
 
 /** Nodes go by their positions in the list, since the library keeps them as an object's keys. */
 function layOut(sets: readonly SetRow[]) {
@@ -38,6 +39,9 @@ function pathThrough(centres: readonly Point[]): string {
   });
   return pieces.join("");
 }
+
+const badgeOf = ({ status, outdated_windows }: SetRow): string =>
+  status === "stale" && outdated_windows ? `${grouped(outdated_windows)} outdated` : status;
 
 interface GraphProps {
   sets: SetRow[];
@@ -82,7 +86,7 @@ export function Graph({ sets, chosen, tainted, choose }: GraphProps) {
           onClick={() => choose(set.name)}
         >
           <strong>{set.name}</strong> <span class="muted">{contentOf(set)}</span>{" "}
-          {set.status !== "valid" && <span class="badge">{set.status}</span>}
+          {set.status !== "valid" && <span class="badge">{badgeOf(set)}</span>}
         </button>
       ))}
     </div>

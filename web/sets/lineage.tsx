@@ -1,53 +1,16 @@
 import { useMemo } from "preact/hooks";
 import { counted, quoted } from "../../src/wording.js";
 import { getPages, urlOf } from "../api.js";
-import { toTheSecond } from "../format.js";
-import { Details, type Fact, Facts } from "../panels/details.js";
 import { Loaded, Notice } from "../panels/states.js";
 import { TextForm } from "../panels/text-form.js";
-import { equals, findSelector, replaced } from "../state/selectors.js";
 import { useAnswer } from "../state/use-answer.js";
 import { pinParams, type Scope } from "../state/view.js";
 import { Graph } from "./graph.js";
-import { contentOf, relativesOf, type SetRow } from "./set.js";
+import { relativesOf, type SetRow } from "./set.js";
+import { SetDetails } from "./set-details.js";
 
 /** A larger graph is slow to lay out, and no one could read it. */
 const MOST_DRAWN = 200;
-
-const factsOf = (set: SetRow, tainted: string[]): Fact[] => [
-  ["status", set.status],
-  ["reason", set.reason],
-  ["invalid since", set.invalidated && toTheSecond(set.invalidated)],
-  ["because of", set.cause === set.name ? null : set.cause],
-  ["changed inputs", set.stale_sources > 0 ? counted(set.stale_sources, "source") : null],
-  ["inputs corrected by", set.stale_corrections.map((id) => `no. ${id}`).join(", ") || null],
-  ["holds", contentOf(set)],
-  ["created", toTheSecond(set.created)],
-  ["analyser", set.analyser && `${set.analyser} ${set.analyser_version ?? ""}`],
-  ["parameters", set.parameters === null ? null : JSON.stringify(set.parameters, null, 1)],
-  ["made from", set.inputs.join("\n") || null],
-  ["used by", set.outputs.join("\n") || null],
-  ["a fault here taints", tainted.join("\n") || null],
-];
-
-function SetDetails({ scope, set, tainted }: { scope: Scope; set: SetRow; tainted: string[] }) {
-  const { view, change } = scope;
-  const before = findSelector(view.selectors, "set", () => true)?.text;
-  const showPatches = (): void =>
-    change({
-      tab: "patches",
-      selectors: replaced(view.selectors, before, [equals("set", set.name)]),
-      includeInvalid: view.includeInvalid || set.status === "invalid",
-    });
-  return (
-    <Details title={set.name} close={() => change({ set: undefined })}>
-      <Facts facts={factsOf(set, tainted)} />
-      <button type="button" onClick={showPatches}>
-        Show its patches
-      </button>
-    </Details>
-  );
-}
 
 /** Of too many sets: the nearest relatives of the chosen one, or else the newest. */
 function drawnOf(sets: SetRow[], chosen: SetRow | undefined): SetRow[] {

@@ -10,8 +10,10 @@ export interface SetRow {
   parameters: unknown;
   inputs: string[];
   outputs: string[];
+  stale_inputs: string[];
   stale_sources: number;
-  stale_corrections: number[];
+  /** Null unless it is a derived product. */
+  outdated_windows: number | null;
   created: string;
   invalidated: string | null;
   cause: string | null;

@@ -19,7 +19,7 @@ function questionOf({ view, pin, isLatest }: Scope, chosen: Verb) {
     verb,
     // Status is about now, wherever the timeline is zoomed.
     selectors: view.tab === "status" ? view.selectors : selectorsInWindow(view),
-    asOf: view.asOf === undefined && isLatest ? undefined : pin.version,
+    asOf: view.asOf === undefined && (isLatest || view.tab === "status") ? undefined : pin.version,
     includeInvalid: view.includeInvalid,
     maxGap: joinsPatches ? view.maxGap : undefined,
     maxAge: view.tab === "status" ? maxAgeOf(view) : undefined,

@@ -4,24 +4,31 @@ import { marksOf, plainNumber } from "../../src/tables/read/numbers.js";
 /** Quotes count only around a whole word, or all that follows its operator. */
 const WORD = /(\s*)(?:([^\s'"`‘“]*[=~])??(?:'(.*?)'|"(.*?)"|`(.*?)`|[‘“](.*?)[’”])(?!\S)|(\S+))/gs;
 
-const HAS_OPERATOR = /^(?:\\.|[^\\=~])*[=~]/s;
-const HAS_NAME = /^[^=~!]/;
+const HAS_OPERATOR = /^(?:\\.|[^\\=~<>])*[=~<>]/s;
+const IS_UNFINISHED = /(?:[=~<>,]|\.\.)$/;
+const ENDS_IN_NUMBER = /(?:[=,\s]|\.\.)[+-]?\.?\d[\d.:+\-TeE]*$/;
+
+/** Spaces may stand around an operator or a comma, before a unit, and within a time. */
+function continues(selector: string, word: string): boolean {
+  if (!HAS_OPERATOR.test(selector) || /^(?:[=~!<>,]|\.\.)/.test(word)) return true;
+  if (HAS_OPERATOR.test(word)) return false;
+  return IS_UNFINISHED.test(selector) || ENDS_IN_NUMBER.test(selector);
+}
 
 /**
- * Splits at spaces as a shell does, but keeps backslashes, which selectors need. A word with no
- * name and operator belongs to the one before, as in `distance=1..9 ft` or `time=2024-01-01 12:00..`.
+ * Splits at spaces as a shell does, but keeps backslashes, which selectors need, and keeps together
+ * `distance=1..9 ft` and `time=2024-01-01 12:00..`. A stray word stays apart, so that it is refused.
  */
 export function splitSelectors(text: string): string[] {
   const selectors: string[] = [];
   for (const [, space, ...pieces] of text.matchAll(WORD)) {
     const word = pieces.join("");
+    // A command of several lines has a backslash at the end of each.
+    if (word === "\\") continue;
     const last = selectors.at(-1);
-    const isNew = HAS_OPERATOR.test(word) && HAS_NAME.test(word) && HAS_OPERATOR.test(last ?? "");
-    if (last === undefined || isNew) selectors.push(word);
-    else selectors.push(selectors.pop() + space! + word);
+    selectors.push(last !== undefined && continues(last, word) ? selectors.pop() + space! + word : word);
   }
-  // A command of several lines has a backslash at the end of each.
-  return selectors.map((selector) => selector.replace(/\s+\\$/, ""));
+  return selectors;
 }
 
 /** Quoted if it would otherwise be split, or lose quotes of its own. */

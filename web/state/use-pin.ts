@@ -15,10 +15,16 @@ export interface Pinned {
   hasMoved?: boolean | undefined;
 }
 
+/** A page that shows no patches has nothing to hold still, and so need not wait to be asked. */
+const isBlank = async (pin: Pin): Promise<boolean> =>
+  (await getJson<{ count: number }>(urlOf("count", pinParams(pin)))).count === 0;
+
 async function follow({ pin, hasMoved }: Pinned, asOf: string | undefined): Promise<Pinned> {
   const url = urlOf("snapshot", pin ? pinParams(pin) : { as_of: asOf });
   try {
-    return { pin: await getJson<Pin>(url, AbortSignal.timeout(PATIENCE_MS)), hasMoved };
+    const found = await getJson<Pin>(url, AbortSignal.timeout(PATIENCE_MS));
+    const hasNews = asOf === undefined && pin && found.latest_version > pin.latest_version;
+    return hasNews && (await isBlank(found)) ? follow({ hasMoved }, asOf) : { pin: found, hasMoved };
   } catch (error) {
     if ((error as ApiError).status === 409) return follow({ hasMoved: true }, asOf);
     return { pin, error: error as ApiError, hasMoved };

@@ -86,7 +86,7 @@ export function Availability({ scope }: { scope: Scope }) {
         <h2>Availability</h2>
         {shown && <Controls shown={shown} moves={moves} />}
       </div>
-      <Loaded answer={answer} what="the timeline">
+      <Loaded answer={answer} what="the timeline" isEmpty={({ extent }) => !extent}>
         {(timeline) =>
           shown ? (
             <Timeline scope={scope} timeline={timeline} shown={shown} moves={moves} />

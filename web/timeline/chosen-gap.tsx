@@ -1,10 +1,11 @@
 /** The gap that was clicked or stepped to. It stays on screen, and in the URL. */
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { parseTime } from "../../src/model/time.js";
 import type { GapStepView } from "../../src/render/views.js";
 import { getJson, urlOf } from "../api.js";
 import { grouped, readableLength, readableTime } from "../format.js";
 import { useAnswer } from "../state/use-answer.js";
+import { useFailure } from "../state/use-failure.js";
 import { TOUCH, useMedia } from "../state/use-media.js";
 import { laneParams, type Scope, type View, windowParams } from "../state/view.js";
 import { around, windowOf } from "../state/window.js";
@@ -14,7 +15,7 @@ const gapParams = ({ gap }: View) => ({ lane: gap?.lane, gap: gap?.start });
 /** Each step waits for the one before, so that quick presses all count. */
 export function useGapSteps(scope: Scope) {
   const queue = useRef<Promise<unknown>>(Promise.resolve());
-  const [stop, setStop] = useState<{ view: View; message: string }>();
+  const [stop, setStop] = useFailure<{ error: Error; view: View }>();
   const take = async (step: 1 | -1): Promise<void> => {
     const view = scope.latestView();
     const params = { ...laneParams({ ...scope, view }), ...windowParams(view), ...gapParams(view) };
@@ -22,14 +23,14 @@ export function useGapSteps(scope: Scope) {
     if (!gap) throw new Error(`There is no ${step > 0 ? "later" : "earlier"} gap.`);
     // The reader may have gone elsewhere meanwhile.
     if (scope.latestView() !== view) return;
-    scope.change({ window: around(windowOf(gap)), gap: { lane: gap.lane, start: gap.start } });
+    scope.change({ window: around(windowOf(gap)), gap: { lane: gap.lane_id, start: gap.start } });
   };
   const stepToGap = (step: 1 | -1): void => {
     queue.current = queue.current
       .then(() => take(step))
-      .catch(({ message }) => setStop({ view: scope.latestView(), message }));
+      .catch((error) => setStop({ error, view: scope.latestView() }));
   };
-  return { stepToGap, deadEnd: stop?.view === scope.view ? stop.message : undefined };
+  return { stepToGap, deadEnd: stop?.view === scope.view ? stop.error.message : undefined };
 }
 
 function GapFacts({ scope }: { scope: Scope }) {

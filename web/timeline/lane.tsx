@@ -9,13 +9,17 @@ export const BAR_ROW = 24;
 /** A lane with its times as numbers, which is too slow to work out for each frame. */
 export interface Lane {
   label: string;
+  id: string;
+  stopped: boolean;
   fraction: number;
   spans: Window[];
   gaps: { times: Window; gap: GapView }[];
 }
 
-export const laneOf = ({ label, fraction, spans, gaps }: LaneView): Lane => ({
+export const laneOf = ({ label, id, stopped, fraction, spans, gaps }: LaneView): Lane => ({
   label,
+  id,
+  stopped,
   fraction,
   spans: spans.map(windowOf),
   gaps: gaps.map((gap) => ({ times: windowOf(gap), gap })),
@@ -25,8 +29,11 @@ export function LaneTotals({ lane, isChosen }: { lane: Lane; isChosen: boolean }
   const gaps = lane.gaps.reduce((sum, { gap }) => sum + gap.count, 0);
   return (
     <li aria-current={isChosen}>
-      <span class="label" title={lane.label}>
-        <bdi>{lane.label}</bdi>
+      <span class="name">
+        <span class="label" title={lane.label}>
+          <bdi>{lane.label}</bdi>
+        </span>{" "}
+        {lane.stopped && <span class="badge">stopped</span>}
       </span>{" "}
       <span class="gaps">{gaps > 0 && counted(gaps, "gap")}</span>{" "}
       <span class="share">{percentage(lane.fraction)}</span>

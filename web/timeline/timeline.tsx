@@ -1,5 +1,6 @@
 import { scaleUtc } from "d3-scale";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { findLane } from "../../src/render/lane-names.js";
 import type { GapView, TimelineView } from "../../src/render/views.js";
 import { counted } from "../../src/wording.js";
 import { millisecondsOf, readableLength, readableTime } from "../format.js";
@@ -41,6 +42,19 @@ function useWidth() {
   return { ref, width };
 }
 
+/** How many lanes lie below the box's edge. Many systems show no scroll bar until one scrolls. */
+function useLanesBelow(laneHeight: number, lanes: number) {
+  const box = useRef<HTMLDivElement>(null);
+  const [below, setBelow] = useState(0);
+  const measure = (): void => {
+    const { scrollHeight, scrollTop, clientHeight } = box.current!;
+    setBelow(Math.round((scrollHeight - scrollTop - clientHeight) / laneHeight));
+  };
+  useLayoutEffect(measure, [laneHeight, lanes]);
+  useEvent(window, "resize", measure);
+  return { box, below, measure };
+}
+
 /** Letters and signs work wherever nothing is being typed. Other keys have uses outside the plot. */
 function useKeys(moves: Move[], plot: { current: Element | null }): void {
   useEvent<KeyboardEvent>(document, "keydown", (event) => {
@@ -70,6 +84,7 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
   const { ref, width } = useWidth();
   const laneHeight = BAR_ROW + (useMedia(PHONE) ? NAME_ROW : 0);
   const lanes = useMemo(() => timeline.lanes.map(laneOf), [timeline]);
+  const { box, below, measure } = useLanesBelow(laneHeight, lanes.length);
   const scale = scaleUtc(shown, [0, width]);
   // Not the scale, which would round to the millisecond.
   const x = (time: number): number =>
@@ -80,7 +95,7 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
     const distance = ({ times }: { times: Window }): number =>
       Math.max(x(times[0]) - at.x, at.x - x(times[1]), 0);
     const [nearest] = lane?.gaps.toSorted((a, b) => distance(a) - distance(b)) ?? [];
-    return nearest && distance(nearest) <= at.reach ? { ...nearest, lane: lane!.label } : undefined;
+    return nearest && distance(nearest) <= at.reach ? { ...nearest, lane: lane!.id } : undefined;
   };
   const click = (at: Pointer): void => {
     const found = gapAt(at);
@@ -91,7 +106,7 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
   const { pointer, handlers } = useGestures({ shown, width, show, click });
   useKeys(moves, ref);
 
-  const chosen = lanes.findIndex(({ label }) => label === view.gap?.lane);
+  const chosen = findLane(lanes, view.gap?.lane);
   const chosenTime = view.gap && millisecondsOf(view.gap.start);
   const list = useRef<HTMLUListElement>(null);
   useEffect(() => {
@@ -117,7 +132,7 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
   const grid = ticksOf(scale).map((tick) => `M${Math.round(scale(tick)) + 0.5} 0v${height}`);
   return (
     <>
-      <div class="timeline" style={{ "--lane": `${laneHeight}px` }}>
+      <div class="timeline" ref={box} onScroll={measure} style={{ "--lane": `${laneHeight}px` }}>
         <Axis scale={scale} />
         <ul aria-label="Lines" ref={list}>
           {lanes.map((lane, i) => (
@@ -146,6 +161,16 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
             )}
           </svg>
         </div>
+      </div>
+      <div class="more-lanes">
+        {below > 0 && (
+          <button
+            type="button"
+            onClick={() => box.current!.scrollBy(0, box.current!.clientHeight - 2 * laneHeight)}
+          >
+            {counted(below, "more line")} ▾
+          </button>
+        )}
       </div>
       {pointer && (
         <p class="readout" style={belowPointer(pointer, ref.current!)}>

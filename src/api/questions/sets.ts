@@ -185,6 +185,7 @@ export const describeSet = {
     ancestors: "json",
     descendants: "json",
   }),
+  route: true,
   command: {
     parent,
     name: "show",

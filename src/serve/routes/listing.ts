@@ -31,6 +31,13 @@ export interface Rows {
 
 const USUAL_PAGE_ROWS = 100;
 
+/** A workbook can be refused for any one cell, and after the first byte a client cannot be told why. */
+async function* onceWhole<Chunk>(bytes: AsyncIterable<Chunk>): AsyncIterable<Chunk> {
+  const chunks: Chunk[] = [];
+  for await (const chunk of bytes) chunks.push(chunk);
+  yield* chunks;
+}
+
 export async function answerListing(
   service: Service,
   { name, rows }: { name: string; rows: Rows },
@@ -50,7 +57,7 @@ export async function answerListing(
       "spoolhouse-version": version,
     };
     const bytes = await rows.download(question, format, limit ?? Number.POSITIVE_INFINITY);
-    return sendDownload(service, reply, headers, bytes);
+    return sendDownload(service, reply, headers, format === "xlsx" ? onceWhole(bytes) : bytes);
   }
 
   const size = limit ?? Math.min(USUAL_PAGE_ROWS, maxPageRows);

@@ -21,8 +21,11 @@ function textCell(text: string, column: string): string {
         "Leave the column out, or choose another format.",
     );
   }
-  // In a workbook, `_x0041_` stands for `A`.
-  return text.replace(/_(?=x[\da-f]{1,4}_)/gi, "_x005F_");
+  // In a workbook, `_x0041_` stands for `A`. XML allows neither U+FFFE nor U+FFFF as it is.
+  return text.replace(
+    /_(?=x[\da-f]{1,4}[_\uFFFE\uFFFF])|[\uFFFE\uFFFF]/gi,
+    (letter) => `_x${letter.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`,
+  );
 }
 
 /** What a spreadsheet cannot hold as a number or a date is text. */
