@@ -4,7 +4,7 @@ import { parse } from "csv-parse/sync";
 import { readXlsx } from "hucre";
 import { readParquet } from "parquet-wasm/node";
 import { expect, test } from "vitest";
-import { served } from "../serve/server.js";
+import { indexOf, patch, served } from "../serve/server.js";
 import {
   button,
   count,
@@ -137,4 +137,15 @@ test("markup in a name is text wherever it shows", async () => {
   await button(page, /^filtered/).click();
   await shows(details(page), MARKUP);
   expect(await images()).toHaveLength(1);
+});
+
+test("the same path in two archives has the details of each", async () => {
+  const records = ["north", "south"].map((site, i) =>
+    patch("A", i, i + 1, { source_path: "a.h5", base_uri: `file:///${site}`, attrs: { site } }),
+  );
+  const page = await open((await served(await indexOf(records))).url);
+  for (const [i, site] of ["north", "south"].entries()) {
+    await paths(page).nth(i).click();
+    await shows(details(page), `site ${site}`);
+  }
 });

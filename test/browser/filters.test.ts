@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { served } from "../serve/server.js";
+import { indexOf, patch, served } from "../serve/server.js";
 import { arm, observatoryIndex, PATCHES } from "./observatory.js";
 import {
   alerts,
@@ -103,4 +103,23 @@ test("the page number outlasts a reload, but not a change of question", async ()
   await shows(pager, "Page 1");
   await button(page, "Show all").click();
   await shows(paths(page).first(), "run0/0000.h5");
+});
+
+test("a word that is no selector is refused, and does not join the value before it", async () => {
+  const page = await open(url);
+  for (const word of ["size_bytes<5000", "S2"]) {
+    await submit(page, "Selector", `station!=S1 ${word}`);
+    await shows(alerts(page), `"${word}" is not a selector`);
+  }
+  await texts(chips(page)).toEqual([]);
+});
+
+test("a value that is text in some files and a number in others has the count of its tick", async () => {
+  const runs = [..."77777", { kind: "int", value: 7n }, { kind: "float", value: 7 }, "a"];
+  const records = runs.map((run, i) => patch("A", i, i + 1, { attrs: { run } }));
+  const page = await open((await served(await indexOf([...records, patch("A", 9, 10)]))).url);
+  await openField(page, "run");
+  await texts(choices(page)).toEqual(["7 7", "a 1"]);
+  await page.getByRole("checkbox", { name: "7 7" }).check();
+  await shows(count(page), "7 patches");
 });

@@ -32,7 +32,7 @@ test("an outage counts though the filter or the window ends inside it, or it nev
   await texts(lanes(page)).toEqual([lane(1, "100%"), lane(2, "1 gap 0%"), lane(3, "100%")]);
   await page.goto(url);
   await button(page, "2024-03-18: 66.7% recorded by 3 lines, 1 gap").click();
-  await texts(lanes(page)).toContain(lane(3, "1 gap 0%"));
+  await texts(lanes(page)).toContain(lane(3, "stopped 1 gap 0%"));
 });
 
 test("n and p stop at every gap, with its exact length, and lose no quick press", async () => {
@@ -76,7 +76,7 @@ test("the commands for gaps and coverage agree with the timeline about a dead ar
   };
   expect(await printed("gaps")).toHaveLength(GAPS.length);
   expect((await printed("coverage"))[2]).toMatchObject({ fraction: 0.6875 });
-  await texts(lanes(page)).toContain(lane(3, "3 gaps 68.8%"));
+  await texts(lanes(page)).toContain(lane(3, "stopped 3 gaps 68.8%"));
 });
 
 test("a picked day has its own files only, in the download too", async () => {
@@ -103,4 +103,23 @@ test("the status lists the lines that have stopped first", async () => {
   await texts(command(page)).toEqual([
     expect.stringMatching(/^spoolhouse status .* --max-age 2d$/),
   ]);
+});
+
+test("a chosen gap stays chosen when a filter shortens its lane's name", async () => {
+  const copy = patch("B", 0, 30, {}, 1);
+  const catalog = await indexOf([patch("A", 0, 10), patch("A", 20, 30), patch("B", 0, 30), copy]);
+  const page = await open((await served(catalog)).url);
+  await button(page, "Next gap").click();
+  await shows(chosenGap(page), "A step=100ms");
+  await page.getByRole("checkbox", { name: /^A / }).check();
+  await texts(lanes(page)).toHaveLength(1);
+  await texts(chosenGap(page)).toEqual([expect.stringMatching(/^Gap 1 of 1: 10s .* A$/)]);
+  await texts(page.locator("li[aria-current=true]")).toHaveLength(1);
+});
+
+test("lanes that are out of sight are counted, and a click brings them", async () => {
+  const catalog = await indexOf(Array.from({ length: 12 }, (_, i) => patch(`S${i}`, 0, 30)));
+  const page = await open((await served(catalog)).url);
+  await button(page, "4 more lines ▾").click();
+  await texts(button(page, /more lines?/)).toEqual([]);
 });

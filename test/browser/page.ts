@@ -1,15 +1,29 @@
-/** Opens the page in the Chromium on PATH. Set SPOOLHOUSE_SCREENSHOTS to a folder to keep pictures. */
+/**
+ * Opens the page in the Chromium on PATH or, with SPOOLHOUSE_BROWSER=firefox-esr, in that Firefox.
+ * Set SPOOLHOUSE_SCREENSHOTS to a folder to keep pictures.
+ */
 import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { type BrowserContextOptions, chromium, firefox, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { CLI, jsonLines } from "../support/cli.js";
 
 const PATIENCE_MS = 40_000;
 
-const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
+const program = process.env.SPOOLHOUSE_BROWSER ?? "chromium";
+const executablePath = execFileSync("which", [program], { encoding: "utf8" }).trim();
+
+export const isFirefox = program.includes("firefox");
+
+// That channel drives a stock Firefox, through WebDriver BiDi. With no DNS it cannot call home.
+const browser = await (isFirefox
+  ? firefox.launch({
+      executablePath,
+      channel: "moz-firefox",
+      firefoxUserPrefs: { "network.dns.disabled": true, "network.proxy.type": 0 },
+    })
+  : chromium.launch({ executablePath }));
 afterAll(() => browser.close());
 
 /** The test fails if the page throws, opens a dialog, breaks its policy or asks another host. */
@@ -83,6 +97,16 @@ export const afterCheck = <T>(page: Page, read: () => Promise<T>) =>
     await page.evaluate(() => dispatchEvent(new Event("focus")));
     return read();
   });
+
+/** Keeps the matching requests from the server until the function that it gives is called. */
+export async function holdRequests(page: Page, pattern: RegExp): Promise<() => void> {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(pattern, (route) => released.then(() => route.continue()));
+  return release;
+}
 
 /** The point in a lane's bar, given as a share of the plot's width. */
 export async function pointAt(page: Page, lane: string, share: number): Promise<[number, number]> {

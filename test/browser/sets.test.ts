@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
-import { served } from "../serve/server.js";
+import { Index } from "../../src/api/index.js";
+import { deriveToy, rawFile } from "../products/toy-product.js";
+import { indexOf, patch, served } from "../serve/server.js";
 import { badFilesIndex, observatoryIndex } from "./observatory.js";
-import { button, details, open, paths, rows, shows, submit, texts } from "./page.js";
+import { button, details, open, paths, rows, shows, submit, texts, windowText } from "./page.js";
 
 const { url } = await served(await observatoryIndex());
 
@@ -60,4 +62,35 @@ test("an index of files that could not be read says so, and lists them with thei
     "raw/cut.h5 It is cut short.",
     "notes.txt not of any known format",
   ]);
+});
+
+test("a stale set gives its cause and its input sources", async () => {
+  const file = (source_path: string, size_bytes = 1) =>
+    patch("A", 0, 10, { source_path, size_bytes, mtime_ns: 1n });
+  const catalog = await indexOf([file("kept.h5"), file("rewritten.h5")]);
+  const index = new Index(catalog);
+  await index.createSet("picks", { inputSources: ["kept.h5", "rewritten.h5"] });
+  await index.createSet("locations", { inputs: ["picks"] });
+  await index.append([file("rewritten.h5", 2)]);
+  const page = await open(`${(await served(catalog)).url}/?tab=sets&set=picks`);
+  await shows(details(page), "input sources rewritten.h5 (replaced or removed since) kept.h5");
+  await button(page, /^locations/).click();
+  await shows(details(page), "status stale stale inputs picks");
+});
+
+test("a product shows its outdated windows, each of which leads to the timeline", async () => {
+  const catalog = await indexOf(Array.from({ length: 10 }, (_, slot) => rawFile("A", slot)));
+  await deriveToy(catalog);
+  await new Index(catalog).append([rawFile("A", 1, 1)]);
+  const outdated = (await new Index(catalog).products("toy")).filter(
+    ({ status }) => status === "outdated",
+  );
+  const page = await open(`${(await served(catalog)).url}/?tab=sets`);
+  await button(page, new RegExp(`^toy .* ${outdated.length} outdated$`)).click();
+  const windows = page.getByLabel("Windows");
+  await shows(windows, `${outdated.length} outdated, `);
+  await shows(windows.getByRole("listitem").first(), outdated[0]!.reason!);
+  const times = await windows.getByRole("button").first().innerText();
+  await windows.getByRole("button").first().click();
+  await shows(windowText(page), times);
 });

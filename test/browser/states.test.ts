@@ -7,6 +7,7 @@ import {
   button,
   count,
   details,
+  holdRequests,
   lanes,
   newPage,
   open,
@@ -18,21 +19,24 @@ import { yearIndex } from "./year.js";
 const catalog = await yearIndex();
 const { url } = await served(catalog);
 
-test("an empty index says what to do, and its first commit is offered", async () => {
+test("an empty index says what to do, and its first patches show by themselves", async () => {
   const empty = await indexOf();
   const page = await open((await served(empty)).url);
   await shows(page.locator("main"), "This index has no patches to show");
   expect(await button(page, "CSV").isDisabled()).toBe(true);
   await writeBatch(empty, { records: [patch("A", 0, 10)] });
-  await afterCheck(page, () => button(page, "Show 1 new commit").count()).toBe(1);
-  await button(page, "Show 1 new commit").click();
+  await afterCheck(page, () => lanes(page).count()).toBe(1);
   await shows(lanes(page), "100%");
   await shows(count(page), "1 patch");
 });
 
-test("a filter that matches nothing says so", async () => {
+test("a filter that matches nothing says so, and only while it is there", async () => {
   const page = await open(`${url}/?select=station=NONE`);
   await texts(page.locator("main .notice strong")).toEqual(["Nothing to draw", "No patches match"]);
+  await holdRequests(page, /\/(patches|timeline)\?/);
+  await button(page, "Remove station=NONE").click();
+  await shows(count(page), "905 patches");
+  await texts(page.locator("main .notice")).toEqual(["Loading the timeline…", "Loading the patches…"]);
 });
 
 test("a slow panel says that it is loading, and holds up no other", async () => {
@@ -68,6 +72,14 @@ test("a download past the limit says why, until the question changes", async () 
   await shows(alerts(page), "more than 100 rows");
   await page.getByRole("checkbox", { name: /^ARM1/ }).check();
   await texts(alerts(page)).toEqual([]);
+});
+
+test("a workbook that is refused for its last row says why", async () => {
+  const short = Array.from({ length: 3000 }, (_, i) => patch("A", i, i + 1));
+  const long = patch("A", 3000, 3001, { attrs: { note: "x".repeat(40_000) } });
+  const page = await open((await served(await indexOf([...short, long]))).url);
+  await button(page, "Excel").click();
+  await shows(alerts(page), 'A value of "note" is longer than');
 });
 
 /** WCAG's relative luminance, of `rgb(r, g, b)`. */

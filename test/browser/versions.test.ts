@@ -11,8 +11,10 @@ import {
   afterCheck,
   alerts,
   button,
+  chosenGap,
   command,
   count,
+  holdRequests,
   lanes,
   open,
   rows,
@@ -48,10 +50,7 @@ test("a page that is behind says so, and never shows an old total under a new ve
   await shows(header(page), "As of v1 ▾");
   await shows(command(page), "--as-of 1");
 
-  const { promise: released, resolve: release } = deferred();
-  await page.route(/\/(totals|count|patches|timeline)\?/, (route) =>
-    released.then(() => route.continue()),
-  );
+  const release = await holdRequests(page, /\/(totals|count|patches|timeline)\?/);
   await button(page, "Show 1 new commit").click();
   await shows(header(page), "As of v2, latest");
   await texts(rows(page)).toEqual([]);
@@ -61,28 +60,20 @@ test("a page that is behind says so, and never shows an old total under a new ve
   await shows(count(page), "5 patches");
 });
 
-function deferred() {
-  let resolve = () => {};
-  const promise = new Promise<void>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
-}
-
 test("an index that is made anew replaces every figure, and the page says why", async () => {
   const catalog = await indexOf(some("A", 2));
   const page = await open((await served(catalog)).url);
   await shows(count(page), "2 patches");
+  await button(page, /^As of/).click();
+  await texts(page.locator(".commit")).toHaveLength(2);
   rmSync(catalog.store.location, { recursive: true });
   const anew = await Catalog.open(catalog.store.location, { create: true });
+  await headerText(page).toContain("0 patches");
+  await texts(page.locator(".commit")).toEqual([expect.stringMatching(/^v0 /)]);
   await writeBatch(anew, { records: some("B", 7) });
   await anew.close();
-  // The page may have caught the new index while it was still empty.
-  await headerText(page).toMatch(/7 patches|1 new commit/);
+  await headerText(page).toContain("7 patches");
   await shows(alerts(page), "the index was made anew");
-  if (await button(page, "Show 1 new commit").isVisible()) {
-    await button(page, "Show 1 new commit").click();
-  }
   await shows(count(page), "7 patches");
   await shows(lanes(page), "B 100%");
 });
@@ -99,6 +90,14 @@ test("the page reports an outage of the server, keeps its view, and recovers by 
   await shows(page.locator(".warning"), "The server does not answer");
   await shows(page.getByLabel("Results").getByRole("alert"), "The server does not answer");
   await shows(header(page), "2 patches Show 1 new commit");
+  await submit(page, "Selector", "station=A");
+  await shows(page.getByLabel("Filters").getByRole("alert"), "The server does not answer");
+  await button(page, "Next gap").click();
+  await shows(chosenGap(page), "The server does not answer");
+  await server.start();
+  await texts(alerts(page)).toEqual([]);
+  await shows(chosenGap(page), "Click a gap");
+  await server.stop();
   await page.getByLabel("Include invalid sets").check();
   await shows(page.getByLabel("Availability").getByRole("alert"), "Cannot load the timeline");
 
@@ -114,7 +113,10 @@ test("the page asks for the token, and again when it changes, and keeps it out o
   const page = await open(`${server.url}/?select=station=B`);
   await submit(page, "Token", "wrong");
   await shows(alerts(page), "That is not the token");
+  const release = await holdRequests(page, /\/snapshot\?/);
   await submit(page, "Token", "s3cret");
+  await texts(alerts(page)).toEqual([]);
+  release();
   await shows(count(page), "3 patches");
   expect(page.url()).not.toContain("s3cret");
   await server.stop();
@@ -155,4 +157,6 @@ test("the history goes on past its first page, and vacuumed versions cannot be c
   await texts(page.locator(".commit")).toHaveLength(4);
   await shows(button(page, /^v3 /).and(page.locator(":disabled")), "vacuumed");
   expect(await page.locator(".commit").first().isEnabled()).toBe(true);
+  await page.goto(`${page.url()}?as_of=2`);
+  await shows(alerts(page), "Cannot show that version Vacuum has removed version 2");
 });

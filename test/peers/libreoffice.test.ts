@@ -29,6 +29,7 @@ const TEXTS = {
   padded: " 1e5 ",
   markup: "<b>&amp;</b> ø 🌊",
   escape: "a_x0041_b",
+  noncharacters: "a\uFFFFb\uFFFEc",
 };
 
 test("text stays text, and numbers and times are numbers and times", async () => {

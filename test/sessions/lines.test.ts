@@ -244,7 +244,7 @@ describe("a line that has stopped", async () => {
 describe("the present", async () => {
   const whole = Math.floor(seconds(currentTime()));
   const ask = await indexOf([
-    patch("recent", whole - 1200, 600, { rate: 1 }),
+    patch("recent", whole - 960, 360, { rate: 1 }),
     patch("old", 0, 10, { attrs: { station: "B" } }),
   ]);
 
