@@ -21,7 +21,8 @@ export class ApiError extends Error {
 
 /** The failure was the server's own, and so is over once the server is well again. */
 export const isOutage = (error: unknown): boolean =>
-  error instanceof ApiError && (error.status === 0 || (error.status >= 500 && error.status !== 504));
+  error instanceof ApiError &&
+  (error.status === 0 || (error.status >= 500 && error.status !== 504));
 
 /** Gets `failure` when a request finds the server changed or gone, and `up` whenever it is well. */
 export const connection = new EventTarget();

@@ -64,7 +64,10 @@ export function App() {
       {error?.status === 401 ? (
         <TokenForm onToken={refresh} />
       ) : error ? (
-        <Notice title="Cannot open the index" isFailure>
+        <Notice
+          title={error.status === 400 ? "Cannot show that version" : "Cannot open the index"}
+          isFailure
+        >
           {error.message}
         </Notice>
       ) : (

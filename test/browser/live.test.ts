@@ -3,17 +3,7 @@ import { expect, test } from "vitest";
 import { writeBatch } from "../../src/write/batch.js";
 import { indexOf, patch, served } from "../serve/server.js";
 import { arm, observatoryIndex } from "./observatory.js";
-import {
-  afterCheck,
-  button,
-  chosenGap,
-  command,
-  lanes,
-  open,
-  rows,
-  shows,
-  texts,
-} from "./page.js";
+import { afterCheck, button, chosenGap, command, lanes, open, rows, shows, texts } from "./page.js";
 
 const DAY = 86_400;
 const now = (): number => Math.floor((Date.now() - Date.UTC(2024, 0)) / 1000);

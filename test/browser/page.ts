@@ -5,7 +5,13 @@
 import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type BrowserContextOptions, chromium, firefox, type Locator, type Page } from "playwright-core";
+import {
+  type BrowserContextOptions,
+  chromium,
+  firefox,
+  type Locator,
+  type Page,
+} from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { CLI, jsonLines } from "../support/cli.js";
 

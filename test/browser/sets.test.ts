@@ -69,8 +69,9 @@ test("a stale set gives its cause and its input sources", async () => {
     patch("A", 0, 10, { source_path, size_bytes, mtime_ns: 1n });
   const catalog = await indexOf([file("kept.h5"), file("rewritten.h5")]);
   const index = new Index(catalog);
-  await index.createSet("picks", { inputSources: ["kept.h5", "rewritten.h5"] });
-  await index.createSet("locations", { inputs: ["picks"] });
+  const sources = ["kept.h5", "rewritten.h5"].map((sourcePath) => ({ sourcePath }));
+  await index.createSet({ name: "picks", sources });
+  await index.createSet({ name: "locations", inputs: ["picks"] });
   await index.append([file("rewritten.h5", 2)]);
   const page = await open(`${(await served(catalog)).url}/?tab=sets&set=picks`);
   await shows(details(page), "input sources rewritten.h5 (replaced or removed since) kept.h5");

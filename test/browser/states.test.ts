@@ -36,7 +36,10 @@ test("a filter that matches nothing says so, and only while it is there", async 
   await holdRequests(page, /\/(patches|timeline)\?/);
   await button(page, "Remove station=NONE").click();
   await shows(count(page), "905 patches");
-  await texts(page.locator("main .notice")).toEqual(["Loading the timeline…", "Loading the patches…"]);
+  await texts(page.locator("main .notice")).toEqual([
+    "Loading the timeline…",
+    "Loading the patches…",
+  ]);
 });
 
 test("a slow panel says that it is loading, and holds up no other", async () => {

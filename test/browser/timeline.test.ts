@@ -109,7 +109,11 @@ test("short gaps can be ignored", async () => {
   await shows(alerts(page), "five");
   await texts(lanes(page)).toHaveLength(3);
   await submit(page, "Ignore gaps up to", "5s");
-  await texts(lanes(page)).toEqual([`${MARKUP} stopped 1 gap 50.0%`, "ARM1 100%", "ARM2 1 gap 97.3%"]);
+  await texts(lanes(page)).toEqual([
+    `${MARKUP} stopped 1 gap 50.0%`,
+    "ARM1 100%",
+    "ARM2 1 gap 97.3%",
+  ]);
 });
 
 test("the calendar gives each day's coverage, and leads to a day by keyboard", async () => {

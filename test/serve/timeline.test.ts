@@ -97,6 +97,7 @@ test("no gap is lost at any zoom, and the answer's size depends only on the bins
     const [starts, ends] = [0, 1].map((side) => sorted.filter((_, i) => i % 2 === side));
     const lane = {
       label: "",
+      soFar: { end: ends!.at(-1)!, nextDue: 0n },
       start: starts![0]!,
       end: ends!.at(-1)!,
       starts: starts!,

@@ -72,7 +72,10 @@ describe("arms whose files end apart, and one that stopped", async () => {
 });
 
 test("a file dated in the future gives the other lines no gap", async () => {
-  const ask = await indexOf([...arm("A", HOUR), patch("z", 9 * DAY, 1, { attrs: { station: "Z" } })]);
+  const ask = await indexOf([
+    ...arm("A", HOUR),
+    patch("z", 9 * DAY, 1, { attrs: { station: "Z" } }),
+  ]);
   setClock(HOUR + 5);
   expect(await listGaps(ask(SINCE))).toEqual([]);
 });

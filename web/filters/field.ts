@@ -38,7 +38,12 @@ export function distinctFields(rows: readonly FieldRow[]): Field[] {
       const isAmbiguous = byScope.length > 1 && field.scope !== "field";
       const name = isAmbiguous ? `${field.scope}.${field.name}` : field.name;
       const hasOneUnit = kinds.every(({ units }) => units === field.units);
-      return { ...field, name, hasOneUnit, hasOneKind: kinds.every(({ kind }) => kind === field.kind) };
+      return {
+        ...field,
+        name,
+        hasOneUnit,
+        hasOneKind: kinds.every(({ kind }) => kind === field.kind),
+      };
     });
   });
   return fields.sort((a, b) => rank(a) - rank(b));

@@ -28,7 +28,9 @@ interface Counts {
 async function countsAt(url: string, signal: AbortSignal): Promise<Counts> {
   const { columns, rows, next } = await getJson<Page<Record<string, unknown>>>(url, signal);
   const name = columns![0]!.name;
-  const counts = rows.flatMap((row) => (row[name] === null ? [] : [[`${row[name]}`, +row.count!] as const]));
+  const counts = rows.flatMap((row) =>
+    row[name] === null ? [] : [[`${row[name]}`, +row.count!] as const],
+  );
   return { counts: new Map(counts), isPartial: next !== null };
 }
 

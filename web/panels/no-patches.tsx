@@ -73,7 +73,7 @@ export function NoPatches({ scope, totals }: { scope: Scope; totals: Totals }) {
   };
   const answer = useAnswer(questionOf(scope), { load, paceMs: 400 });
   return (
-    <Loaded answer={answer} what="the patches">
+    <Loaded answer={answer} what="the patches" isEmpty={() => true}>
       {(causes) => (
         <Notice title={hasPatches ? "No patches match" : "This index has no patches to show"}>
           {causes.map(({ text, remedy }) => (

@@ -9,7 +9,7 @@ import { useAnswer } from "../state/use-answer.js";
 import { pinParams, type Scope } from "../state/view.js";
 import { NoPatches } from "./no-patches.js";
 import { attrText, hasId, idOf, type Patch, valueText } from "./patch.js";
-import { Loaded } from "./states.js";
+import { hasNoRows, Loaded } from "./states.js";
 import { type Column, Table } from "./table.js";
 
 export const TABLE_PACE_MS = 400;
@@ -115,7 +115,7 @@ export function PatchTable({ scope, params, totals }: PatchTableProps) {
     </button>
   );
   return (
-    <Loaded answer={answer} what="the patches">
+    <Loaded answer={answer} what="the patches" isEmpty={hasNoRows}>
       {(page) =>
         page.rows.length === 0 ? (
           totals && <NoPatches scope={scope} totals={totals} />

@@ -53,7 +53,9 @@ export function Results({ scope, totals }: { scope: Scope; totals: Totals | unde
         ) : (
           <>
             <PatchTable scope={scope} params={params} totals={totals} />
-            {view.patch && <PatchDetails scope={scope} id={view.patch} />}
+            {view.patch && (
+              <PatchDetails key={JSON.stringify(view.patch)} scope={scope} id={view.patch} />
+            )}
           </>
         )}
       </div>

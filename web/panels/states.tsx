@@ -21,7 +21,7 @@ interface LoadedProps<T> {
   answer: Answer<T>;
   what: string;
   /** What is said of an empty answer holds for its own question alone, so it does not linger. */
-  isEmpty?(data: T): boolean;
+  isEmpty?(data: NoInfer<T>): boolean;
   children(data: T): ComponentChildren;
 }
 

@@ -26,7 +26,9 @@ export function splitSelectors(text: string): string[] {
     // A command of several lines has a backslash at the end of each.
     if (word === "\\") continue;
     const last = selectors.at(-1);
-    selectors.push(last !== undefined && continues(last, word) ? selectors.pop() + space! + word : word);
+    selectors.push(
+      last !== undefined && continues(last, word) ? selectors.pop() + space! + word : word,
+    );
   }
   return selectors;
 }

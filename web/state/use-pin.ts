@@ -24,7 +24,9 @@ async function follow({ pin, hasMoved }: Pinned, asOf: string | undefined): Prom
   try {
     const found = await getJson<Pin>(url, AbortSignal.timeout(PATIENCE_MS));
     const hasNews = asOf === undefined && pin && found.latest_version > pin.latest_version;
-    return hasNews && (await isBlank(found)) ? follow({ hasMoved }, asOf) : { pin: found, hasMoved };
+    return hasNews && (await isBlank(found))
+      ? follow({ hasMoved }, asOf)
+      : { pin: found, hasMoved };
   } catch (error) {
     if ((error as ApiError).status === 409) return follow({ hasMoved: true }, asOf);
     return { pin, error: error as ApiError, hasMoved };
