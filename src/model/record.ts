@@ -116,12 +116,4 @@ export interface StoredRecord extends Partial<PatchRecord> {
   kept_corrections?: number[];
 }
 
-/** Always selectable, and always columns of `patches`. */
-export const PROMOTED_ATTRS = [
-  "network",
-  "station",
-  "channel",
-  "tag",
-  "data_type",
-  "data_category",
-] as const;
+export { PROMOTED_ATTRS } from "./stream-attrs.js";

@@ -1,4 +1,12 @@
-import { PROMOTED_ATTRS } from "./record.js";
+/** Always selectable, and always columns of `patches`. */
+export const PROMOTED_ATTRS = [
+  "network",
+  "station",
+  "channel",
+  "tag",
+  "data_type",
+  "data_category",
+] as const;
 
 /** How long a block is, for an instrument that stamps blocks by a clock that jitters. */
 export const STAMP_INTERVAL_ATTR = "stamp_interval";

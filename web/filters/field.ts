@@ -1,5 +1,5 @@
 /** The names that selectors can use, as the page lists them. */
-import { PROMOTED_ATTRS } from "../../src/model/record.js";
+import { PROMOTED_ATTRS } from "../../src/model/stream-attrs.js";
 import { getJson, urlOf } from "../api.js";
 import { replaced } from "../state/selectors.js";
 import { type Scope, snapshotParams } from "../state/view.js";

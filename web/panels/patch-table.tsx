@@ -1,5 +1,5 @@
 import { useRef } from "preact/hooks";
-import { PROMOTED_ATTRS } from "../../src/model/record.js";
+import { PROMOTED_ATTRS } from "../../src/model/stream-attrs.js";
 import type { Totals } from "../../src/serve/routes/views.js";
 import { formatBytes } from "../../src/wording.js";
 import { getJson, getPages, type Page, type Params, urlOf } from "../api.js";
