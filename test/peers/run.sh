@@ -16,7 +16,7 @@ if [[ ! -x $tools/bin/spark-sql ]]; then
     echo "These tests need micromamba: https://mamba.readthedocs.io" >&2
     exit 1
   fi
-  # DuckDB's version is that of the httpfs which the S3 tests bring.
+  # DuckDB's version is that of the httpfs which the S3 tests bring from conda-forge.
   micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
     duckdb-cli=1.5.1 python-duckdb=1.5.1 pandas pyarrow polars pyspark=4 openjdk=21 >&2
 fi

@@ -3,7 +3,7 @@
 #   run.sh                 every test file that imports test/support/stores.ts
 #   run.sh ARGUMENT...     vitest with these arguments
 #   run.sh --exec CMD...   any command; the bucket's name is in $SPOOLHOUSE_TEST_S3
-# Needs micromamba, which brings MinIO and DuckDB's httpfs from conda-forge into .cache/.
+# Needs micromamba and pip, which bring MinIO and DuckDB's httpfs into .cache/.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -14,9 +14,19 @@ if [[ ! -x $tools/bin/minio ]]; then
     echo "The S3 tests need micromamba: https://mamba.readthedocs.io" >&2
     exit 1
   fi
-  # httpfs loads only into the DuckDB of its own version, and needs a recent libstdc++.
+  # httpfs loads only into the DuckDB of its own version. This one is for the peers' shell.
   micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
-    minio-server duckdb-extension-httpfs=1.5.1 libstdcxx >&2
+    minio-server duckdb-extension-httpfs=1.5.1 >&2
+fi
+
+# conda-forge has no httpfs for Node's DuckDB. This copy is loaded only with DuckDB's signature check.
+version=$(node -p 'require(process.argv[1]).version.split("-")[0]' \
+  "$root/node_modules/@duckdb/node-api/package.json")
+signed=$root/.cache/httpfs-$version
+export SPOOLHOUSE_SIGNED_HTTPFS=$signed/duckdb_extension_httpfs/extensions/v$version/httpfs.duckdb_extension
+if [[ ! -e $SPOOLHOUSE_SIGNED_HTTPFS ]]; then
+  python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+    --target "$signed" "duckdb-extension-httpfs==$version" >&2
 fi
 
 port=$(node -e 'const server = net.createServer().listen(0, "127.0.0.1", () => {
@@ -53,10 +63,6 @@ if ! node --input-type=module -e '
   echo "MinIO did not start:" >&2
   cat "$scratch/minio.log" >&2
   exit 1
-fi
-
-if [[ -e $tools/lib/libstdc++.so.6 ]]; then
-  export LD_PRELOAD=$tools/lib/libstdc++.so.6${LD_PRELOAD:+:$LD_PRELOAD}
 fi
 
 if [[ ${1-} == --exec ]]; then

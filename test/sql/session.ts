@@ -7,10 +7,10 @@ export const VIEWS =
   coord_str sets set_inputs corrections conditions sessions gaps`.split(/\s+/);
 
 /** What a user of MinIO types before the script. Nothing, unless the S3 tests are running. */
-export function s3Preamble(): string {
+export function s3Preamble(httpfs = process.env.SPOOLHOUSE_HTTPFS): string {
   const { env } = process;
   if (!env.SPOOLHOUSE_TEST_S3) return "";
-  return `LOAD ${sqlText(env.SPOOLHOUSE_HTTPFS!)};
+  return `LOAD ${sqlText(httpfs!)};
     CREATE SECRET (TYPE s3, KEY_ID '${env.AWS_ACCESS_KEY_ID}', SECRET '${env.AWS_SECRET_ACCESS_KEY}',
       ENDPOINT '${new URL(env.AWS_ENDPOINT_URL!).host}', URL_STYLE 'path', USE_SSL false);`;
 }
@@ -19,14 +19,13 @@ export function s3Preamble(): string {
 export async function plainDuckdb() {
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
-    allow_unsigned_extensions: "true",
   });
   const connection = await instance.connect();
   onTestFinished(() => {
     connection.closeSync();
     instance.closeSync();
   });
-  await connection.run(`${s3Preamble()} SELECT 1`);
+  await connection.run(`${s3Preamble(process.env.SPOOLHOUSE_SIGNED_HTTPFS)} SELECT 1`);
   const rows = async (sql: string) => (await connection.runAndReadAll(sql)).getRowObjectsJS();
   return {
     connection,
