@@ -45,6 +45,9 @@ async function gather<T>(groups: AsyncIterable<T[]>): Promise<T[]> {
   return all.flat();
 }
 
+const isConditionGlob = (text: unknown): boolean =>
+  typeof text === "string" && /^[^\s=~]+$/.test(text);
+
 /**
  * A question about patches. Making one reads nothing, and each answer comes from the snapshot that
  * is the latest when it is asked for, unless `asOf` picks another.
@@ -107,6 +110,20 @@ export class Selection implements AsyncIterable<PatchRecord> {
     const spelt = typeof units === "string" && parseFactors(units) && canonicalUnit(units);
     if (spelt) return this.#with({ units: spelt });
     throw invalidInput(`Give units such as "nanostrain/s" or "strain", not ${describe(units)}.`);
+  }
+
+  /**
+   * Samples are NaN, wherever they are read, where observations of these conditions lie. Each is a name
+   * or a glob, such as `qc.**`. The records stay as they are.
+   */
+  masking(...conditions: string[]): Selection {
+    if (conditions.length === 0 || !conditions.every(isConditionGlob)) {
+      throw invalidInput(
+        `Give the conditions to mask, such as "qc.dead" or "qc.**", not ${describe(conditions.find((one) => !isConditionGlob(one)))}.`,
+      );
+    }
+    const all = new Set([...(this.#query.masking ?? []), ...conditions]);
+    return this.#with({ masking: [...all].sort() });
   }
 
   /** Asks the same of other indexes too, as if all were one. A selection adds only its own patches. */

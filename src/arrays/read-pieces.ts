@@ -2,6 +2,7 @@
 import pMap, { pMapIterable } from "p-map";
 import { sizeOf } from "../model/samples/samples.js";
 import { describePiece, memberLength } from "../plans/describe.js";
+import { maskOf } from "../plans/masks/boxes.js";
 import type { Piece, WindowPiece } from "../plans/piece.js";
 import type { SampleReader } from "../samples/reader.js";
 import { joinCoords } from "./join-coords.js";
@@ -35,6 +36,7 @@ export async function readPieces(
       samples: { ...samplesOf.get(member)!, shape: dims.map((dim) => memberLength(member, dim)!) },
       start: dims.map((dim) => member.at[dim] ?? 0),
       factor: (member.patch.value("factor") as number | null) ?? undefined,
+      mask: maskOf(member)?.map((box) => dims.map((dim) => box[dim])),
     }));
     const { window, partial } = piece;
     return {

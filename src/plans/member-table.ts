@@ -47,6 +47,8 @@ const COLUMNS = {
   /** The row of the array at which the patch starts, if it is only one run of that array. */
   run: "int",
   ...COPIED,
+  /** Boxes of the patch's own samples, which are to be NaN. Null unless the selection masks. */
+  mask: "json",
   /** If times rise evenly and the member has one range of them: the whole patch's ends and count. */
   first: "int",
   last: "int",
@@ -173,6 +175,7 @@ function batchOfEntries(entries: readonly Entry[], isShared: KeyFilter): RowBatc
         setValue(columns.at, row, BigInt(at.time ?? 0));
       }
       const { arrayId, rows } = arrayOf(valueAt(columns.source_patch_id, row) as string);
+      if (patch.mask) setValue(columns.mask, row, JSON.stringify(patch.mask));
       setValue(columns.path, row, patch.path);
       setValue(columns.array_id, row, arrayId);
       if (rows) setValue(columns.run, row, BigInt(rows.from));

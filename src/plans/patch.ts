@@ -5,6 +5,7 @@ import { patchRecords } from "../encode/records/records-from-rows.js";
 import { type RowBatch, rowRange, soleValue, takeBatch, valueAt } from "../encode/records/rows.js";
 import type { PatchRecord } from "../model/record.js";
 import type { Value } from "../model/types.js";
+import type { Ranges } from "./ranges.js";
 import type { CoordValues } from "./samples.js";
 
 /** Chooses columns by their keys. Records are kept for each such function, so make it only once. */
@@ -43,6 +44,8 @@ export class Patch {
   readonly row: number;
   /** The values of uneven coords, by name, once they have been read from the file. */
   coordValues: Map<string, CoordValues> | undefined;
+  /** The boxes of its samples that are read as NaN. Undefined unless the selection masks. */
+  mask: readonly Ranges[] | undefined;
 
   constructor(rows: Rows, row: number) {
     this.#rows = rows;
@@ -55,7 +58,8 @@ export class Patch {
 
   /** Another object for the same patch. */
   copy(): Patch {
-    return Object.assign(new Patch(this.#rows, this.row), { coordValues: this.coordValues });
+    const { coordValues, mask } = this;
+    return Object.assign(new Patch(this.#rows, this.row), { coordValues, mask });
   }
 
   /** A patch for each row of its batch. */

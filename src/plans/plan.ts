@@ -42,14 +42,22 @@ export const trimmerOf = (
 const converterOf = ({ units }: Query, { locationsOnly }: Reading) =>
   units === undefined || locationsOnly ? undefined : inUnits(units);
 
+async function maskerOf(query: Query, index: SnapshotParts, trimmer: Trimmer, reading: Reading) {
+  if (query.masking === undefined || reading.locationsOnly) return undefined;
+  return new (await import("./masks/masker.js")).Masker(query, index, trimmer);
+}
+
 /** Each patch as a piece, in time order, trimmed by the selectors. A piece may be left with no samples. */
 export async function* planPatches(query: Query, reading: Reading = {}): AsyncIterable<Piece[]> {
   const { perIndex, limit } = await resolveMatches(query);
   const trimmer = trimmerOf(query, perIndex, reading);
   const convert = converterOf(query, reading);
+  const masker = await maskerOf(query, perIndex[0]!, trimmer, reading);
   for await (const batch of mergedBatches(perIndex, { limit })) {
     const pieces: Piece[] = [];
-    for (const patch of patchesOfIndex(perIndex[0]!, batch)) {
+    const patches = patchesOfIndex(perIndex[0]!, batch);
+    await masker?.mask(patches);
+    for (const patch of patches) {
       const ranges = trimmer.coords.length > 0 ? await trimmer.ranges(patch.record, patch) : {};
       pieces.push({ members: [{ patch: convert?.(patch) ?? patch, ranges, at: {} }] });
     }
@@ -79,10 +87,13 @@ async function streamsOf(query: Query, along: Axis[] | string, options: SessionR
   const few = await fewPatches(
     narrowed(perIndex, anyOf(axes.map((axis) => present(axisKey(axis, "min"))))),
   );
+  const masker = await maskerOf(query, perIndex[0]!, trimmer, options);
   const found: TrimmedStreams[] = [];
   for (const axis of axes) {
     const grouped = await groupIndexed(perIndex, few, { ...options, axis, names });
-    found.push(await trimStreams(grouped, trimmer, converterOf(query, options)));
+    found.push(
+      await trimStreams(masker?.applyTo(grouped) ?? grouped, trimmer, converterOf(query, options)),
+    );
   }
   return found;
 }

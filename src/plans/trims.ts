@@ -60,7 +60,7 @@ export const inFileOrder = (
 ): readonly IndexRange[] => (samples.descends ? reversed(ranges, samples.count) : ranges);
 
 /** For values in any order, such as the depths of a cable that goes down a well and up again. */
-function wantedAmong(values: CoordValues, wanted: Wanted): IndexRange[] {
+export function wantedAmong(values: CoordValues, wanted: Wanted): IndexRange[] {
   const order = [...values.keys()].filter((index) => !Number.isNaN(values[index]));
   order.sort((a, b) => distanceTo(values[b]!, values[a]!));
   const sorted = values.slice(0, order.length);

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { Recipe } from "../catalog/features/products.js";
 import type { PatchRecord } from "../model/record.js";
 import { compareText } from "../model/text-order.js";
+import { maskOf } from "../plans/masks/boxes.js";
 import type { KeyFilter, Patch } from "../plans/patch.js";
 import type { Piece } from "../plans/piece.js";
 
@@ -53,7 +54,8 @@ function contentKeys(patch: Patch, usesFingerprints: boolean): string[] {
 export function inputsDigest(pieces: readonly Piece[], usesFingerprints = true): string {
   const lines = pieces.flatMap(({ members }) => [
     "piece",
-    ...members.map(({ patch, ranges, at }) => {
+    ...members.map((member) => {
+      const { patch, ranges, at } = member;
       const keys = [
         ...contentKeys(patch, usesFingerprints),
         "source_patch_id",
@@ -61,7 +63,7 @@ export function inputsDigest(pieces: readonly Piece[], usesFingerprints = true):
         ...TIME_FIELDS,
       ];
       const values = keys.map((key) => patch.value(key));
-      return `${steadyDigest(patch)} ${values.join(" ")} ${canonicalJson([ranges, at])}`;
+      return `${steadyDigest(patch)} ${values.join(" ")} ${canonicalJson([ranges, at, ...(maskOf(member) ?? [])])}`;
     }),
   ]);
   return digestOf(lines.join("\n"));

@@ -180,6 +180,7 @@ export async function adoptRecipe(
     const asked = {
       ...recipeOf(spelledSelectors(query, snapshot), facts, options),
       units: query.units,
+      masking: query.masking,
     };
     const folder = await folderOf(query, snapshot, options.out);
     const known = productNamed(snapshot, name);

@@ -12,6 +12,7 @@ import { later, type Span } from "../model/interval.js";
 import { coordKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
 import { NS_PER_SECOND, TIME_MAX, TIME_MIN } from "../model/time.js";
 import { resolveQuery } from "../read/pin-query.js";
+import { maskingQuery, type Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
 import { narrowToSpans } from "../read/windows.js";
 import type { Store } from "../store/store.js";
@@ -58,17 +59,27 @@ function differingSql(suspects: Suspects, columns: readonly string[]): Sql | und
     GROUP BY ALL HAVING count(*) = 1`;
 }
 
-/** The windows that meet an input, or have a row of their own, that differs between two snapshots. */
+/** Whether one of these observations has no time, or reaches so far that windows cannot be counted to it. */
+async function isAnyUnbounded(store: Store, observations: Sql): Promise<boolean> {
+  const isBounded = `${FIRST} > ${TIME_MIN / 2n} AND ${LAST} < ${TIME_MAX / 2n}`;
+  const unbounded = SQL`FROM (${observations}) WHERE (${isBounded}) IS NOT TRUE LIMIT 1`;
+  return (await queryRows(store, unbounded)).length > 0;
+}
+
+/** The windows that meet an input or a mask, or have a row of their own, that differs between two snapshots. */
 async function changedSpans(catalog: Catalog, before: Snapshot, after: Snapshot, product: Product) {
   const { name, recipe } = product;
   const { everyNs, padNs } = recipe;
   const pair = await openDiffering(catalog, before, after);
   const both = { ...pair[1], parts: pair.flatMap(({ parts }) => parts) };
-  const { suspects } = await compareSnapshots(inputQuery(catalog, both, product), [
-    withoutOffspring(pair[0], name),
-    withoutOffspring(pair[1], name),
-  ]);
-  const inputs = differingSql(suspects, EXTENT_KEYS);
+  const sides = [withoutOffspring(pair[0], name), withoutOffspring(pair[1], name)] as const;
+  const differing = async (query: Query) =>
+    differingSql((await compareSnapshots(query, sides)).suspects, EXTENT_KEYS);
+  const input = inputQuery(catalog, both, product);
+  const inputs = await differing(input);
+  const masks =
+    recipe.masking && (await differing(maskingQuery({ ...input, masking: recipe.masking })));
+  if (masks && (await isAnyUnbounded(catalog.store, masks))) return [ALL_TIME];
   // Another job may have committed a window from an older snapshot, or a user have removed a result.
   const own = differingSql(
     suspectRows(catalog.store, pair, () => rowsOfProduct(name)),
@@ -79,6 +90,9 @@ async function changedSpans(catalog: Catalog, before: Snapshot, after: Snapshot,
     // A filled window may take a sample from up to a step outside it.
     inputs &&
       reachedSql(inputs, `${FIRST} - ${STEP} - ${padNs}`, `${LAST} + ${STEP} + ${padNs}`, everyNs),
+    // An observation may blank the nearest sample, which may lie in the window next door.
+    masks &&
+      reachedSql(masks, `${FIRST} - ${everyNs + padNs}`, `${LAST} + ${everyNs + padNs}`, everyNs),
     own && reachedSql(own, second, `${second} + ${NS_PER_SECOND - 1n}`, everyNs),
   ]);
 }

@@ -7,6 +7,7 @@ import type { FilteredParts } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
 import type { SessionRules } from "../model/session-rules.js";
 import type { Names } from "./selectors/names.js";
+import { parseSelector } from "./selectors/parse.js";
 import type { Selector } from "./selectors/selector.js";
 
 /** What to read. It names no snapshot yet, so it can be run again later. */
@@ -28,7 +29,16 @@ export interface Query {
   maxSamples?: number | undefined;
   /** Samples are to be scaled to these units, spelt as `canonicalUnit` does. Records are unchanged. */
   units?: string | undefined;
+  /** Samples are to be NaN where observations lie whose condition matches one of these globs. */
+  masking?: readonly string[] | undefined;
 }
+
+/** The observations that a query masks with. Their snapshot is the caller's to fix. */
+export const maskingQuery = ({ catalogs, sessionFilters, masking = [] }: Query): Query => ({
+  catalogs,
+  sessionFilters,
+  selectors: [parseSelector(`condition=${masking.join(",")}`)],
+});
 
 /** All the selectors that hold for the catalog at this position. */
 export const selectorsFor = ({ selectors, ownSelectors }: Query, position: number): Selector[] => [
@@ -41,8 +51,10 @@ export const selectorsFor = ({ selectors, ownSelectors }: Query, position: numbe
  * alone.
  */
 export function joined(query: Query, other: Query): Query {
-  const { asOf, includeInvalid, uncorrected, limit, maxSamples, units } = other;
-  if ((asOf ?? includeInvalid ?? uncorrected ?? limit ?? maxSamples ?? units) !== undefined) {
+  const { asOf, includeInvalid, uncorrected, limit, maxSamples, units, masking } = other;
+  if (
+    (asOf ?? includeInvalid ?? uncorrected ?? limit ?? maxSamples ?? units ?? masking) !== undefined
+  ) {
     throw invalidInput(
       "A selection that is given to also() may have only selectors. Narrow the whole in other ways.",
     );

@@ -29,7 +29,7 @@ export interface WindowQuery extends WindowMargins {
 export const WINDOW = "window";
 
 /** At most `most` spans that cover these sorted ones, divided at the widest gaps. */
-function cover(spans: readonly ClosedSpan[], most: number): Predicate {
+export function cover(spans: readonly ClosedSpan[], most: number): Predicate {
   const joined = unionOf(spans);
   const gapBefore = (i: number): bigint => joined[i]!.start - joined[i - 1]!.end;
   const widest = [...joined.keys()]

@@ -3,7 +3,7 @@ import { flatView } from "./flat.js";
 
 export const PRODUCT_VIEWS = [
   `CREATE OR REPLACE TEMP VIEW products AS
-SELECT name, recipe.selectors, recipe.units, recipe.every_ns, recipe.pad_ns, recipe.fill, recipe.min_fraction,
+SELECT name, recipe.selectors, recipe.units, recipe.masking, recipe.every_ns, recipe.pad_ns, recipe.fill, recipe.min_fraction,
   recipe.function, recipe.version, recipe.parameters::JSON AS parameters, folders[-1] AS "out",
   inputs, checked.version AS checked_version
 FROM (SELECT unnest(states, max_depth := 2), generate_subscripts(states, 1) AS position

@@ -53,6 +53,7 @@ export const PRODUCT = {
   recipe: {
     selectors: [TEXT],
     units: TEXT,
+    masking: [TEXT],
     every_ns: WHOLE,
     pad_ns: WHOLE,
     fill: "DOUBLE",

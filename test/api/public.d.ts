@@ -467,6 +467,7 @@ declare const checkpointSchema: Schema<{
         edition: number;
       } & {
         units?: string | undefined;
+        masking?: readonly string[] | undefined;
         fill?: number | undefined;
         by?: readonly string[] | undefined;
         tolerance?: number | undefined;
@@ -705,6 +706,7 @@ declare const commitSchema: Schema<{
         edition: number;
       } & {
         units?: string | undefined;
+        masking?: readonly string[] | undefined;
         fill?: number | undefined;
         by?: readonly string[] | undefined;
         tolerance?: number | undefined;
@@ -1068,6 +1070,7 @@ declare const FEATURES: {
       edition: number;
     } & {
       units?: string | undefined;
+      masking?: readonly string[] | undefined;
       fill?: number | undefined;
       by?: readonly string[] | undefined;
       tolerance?: number | undefined;
@@ -1099,6 +1102,7 @@ declare const FEATURES: {
       edition: number;
     } & {
       units?: string | undefined;
+      masking?: readonly string[] | undefined;
       fill?: number | undefined;
       by?: readonly string[] | undefined;
       tolerance?: number | undefined;
@@ -1960,6 +1964,7 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   limit(patches: number): Selection;
   maxSamples(samples: number): Selection;
   inUnits(units: string): Selection;
+  masking(...conditions: string[]): Selection;
   also(...indexes: {
     select(): Selection;
   }[]): Selection;

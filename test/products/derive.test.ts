@@ -122,3 +122,29 @@ test("a result with no time is dated by its window, and observations come from t
     /has changed/,
   );
 });
+
+test("masked samples are NaN in `samples` and in `derive`", async () => {
+  await using index = await openIndex(await archiveOf(0, 1));
+  const [first] = await arraysOf(index.select());
+  const far = (first!.coords.distance!.values as Float64Array)[1]!;
+  const time = { kind: "time", min: START + 2n * SECOND, max: START + 4n * SECOND - 1n } as const;
+  const coords = { time, distance: { kind: "numeric", min: far, max: far } } as const;
+  const attrs = { station: "A" };
+  await index.append([
+    { source_path: "log", source_patch_id: "1", condition: "qc.dead", attrs, coords },
+  ]);
+  const blanksIn = ({ data }: LabelledArray, first = 0) =>
+    [...(data as Float32Array).keys()].flatMap((at) => (Number.isNaN(data[at]) ? first + at : []));
+  const expected = Array.from({ length: 2 * RATE }, (_, row) => (2 * RATE + row) * CHANNELS + 1);
+
+  const clean = index.select().masking("qc.**");
+  const arrays = await arraysOf(clean);
+  expect(arrays.map(({ dtype }) => dtype)).toEqual(["float32", "float32"]);
+  expect(arrays.flatMap((array, at) => blanksIn(array, at * ROWS * CHANNELS))).toEqual(expected);
+  const found: number[] = [];
+  let second = 0;
+  const note = (array: LabelledArray) =>
+    void found.push(...blanksIn(array, second++ * RATE * CHANNELS));
+  await clean.derive("note", note, { every: "1s" });
+  expect(found).toEqual(expected);
+});

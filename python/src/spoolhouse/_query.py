@@ -1,6 +1,6 @@
 """Which patches a selection is of. Spools and arrays are built on this, and `Selection` on them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ from ._calls import Steps
 from ._connection import Connection
 from ._samples.stored import Access
 from ._selectors import selector_values
-from ._values import AsOf, options, plain
+from ._values import AsOf, names, options, plain
 from .results import PatchRecord
 
 
@@ -66,6 +66,13 @@ class Query(Askable):
         rate. The units may be pint's. Records and frames stay as they are.
         """
         return self._then("inUnits", str(units))
+
+    def masking(self, *conditions: str | Iterable[str]) -> Self:
+        """Samples are NaN, wherever they are read, where observations of these conditions lie.
+
+        Each is a name or a glob, such as `"qc.**"`. Records and frames stay as they are.
+        """
+        return self._then("masking", *(name for one in conditions for name in names(one) or ()))
 
     def also(self, *indexes: Askable) -> Self:
         """Asks the same of other indexes too, as if all were one. A selection adds its own."""

@@ -34,6 +34,8 @@ const recipeSchema = fields({
   selectors: listOf(text),
   /** Those that the samples are scaled to. */
   units: nullable(text),
+  /** The conditions whose samples are NaN. */
+  masking: nullable(listOf(text)),
   everyNs: converted(
     textThat((value) => /^[1-9]\d{0,18}$/.test(value)),
     BigInt,

@@ -5,11 +5,13 @@ import type { PatchRecord } from "../../model/record.js";
 import { type Names, namesIn } from "../../read/selectors/names.js";
 import { batchOf, patchesIn } from "../patch.js";
 import type { Member, Piece } from "../piece.js";
+import type { Ranges } from "../ranges.js";
 
 export interface ListedMember extends Pick<Member, "ranges" | "at"> {
   record: PatchRecord;
   path: string;
   factor: number | null;
+  mask: Ranges[] | null;
   /** Tells Python which index the member came from. */
   origin: string;
 }
@@ -42,6 +44,7 @@ export function fromListed(listed: readonly ListedPiece[]) {
     textVector(all.length, (row) => all[row]!.origin),
   );
   const patches = patchesIn(batch, ({ row }) => all[row]!.path);
+  for (const patch of patches) patch.mask = all[patch.row]!.mask ?? undefined;
   let row = 0;
   const pieces = listed.map(
     (piece): Piece => ({

@@ -1,6 +1,7 @@
 """Reads members, and lays them side by side where the plan says."""
 
 import itertools
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._records import Record
 from ..errors import InvalidInputError
 from .axes import EvenAxis, values_of
 from .coords import read_coord
@@ -33,6 +35,8 @@ class Member:
     axes: Mapping[str, EvenAxis]
     """The patch's even coords."""
     factor: float | None
+    mask: str | None = None
+    """JSON: boxes of the patch's own samples, which are to be NaN. None unless it is masked."""
 
     def along(self, dim: str) -> Sequence[range]:
         return self.ranges.get(dim, [range(self.stored.sizes[dim] or 0)])
@@ -109,9 +113,9 @@ def check_fill(fill: Any) -> None:
         raise InvalidInputError(f"fill is a number, such as np.nan or 0, not {fill!r}.")
 
 
-def dtype_for(stored: Sequence[np.dtype[Any]], *, is_scaled: bool, fill: Any) -> np.dtype[Any]:
+def dtype_for(stored: Sequence[np.dtype[Any]], *, needs_floats: bool, fill: Any) -> np.dtype[Any]:
     """It is the same whether or not anything is filled, so all a stream's arrays share it."""
-    dtype = np.result_type(*stored, *([np.float32] if is_scaled else []))
+    dtype = np.result_type(*stored, *([np.float32] if needs_floats else []))
     if fill is None or (dtype.kind in "fc" and not np.iscomplexobj(fill)):
         return dtype
     if np.iscomplexobj(fill) or not float(fill).is_integer():
@@ -127,16 +131,16 @@ def read_members(
     dtype: np.dtype[Any] | None = None,
 ) -> NDArray[Any]:
     """An array of these sizes, with `fill` where no member lies. By default the dtype fits all."""
-    is_scaled = any(member.factor is not None for member in members)
+    needs_floats = any(member.factor is not None or member.mask for member in members)
     known = [known_dtype(member.stored) for member in members]
     if dtype is None and all(own is not None for own in known):
-        dtype = dtype_for(list(set(filter(None, known))), is_scaled=is_scaled, fill=fill)
+        dtype = dtype_for(list(set(filter(None, known))), needs_floats=needs_floats, fill=fill)
 
     def allocated(dtype: np.dtype[Any]) -> NDArray[Any]:
         shape = tuple(sizes.values())
         return np.empty(shape, dtype) if fill is None else np.full(shape, fill, dtype)
 
-    if len(members) == 1 and fill is None and not is_scaled and str(known[0]) == str(dtype):
+    if len(members) == 1 and fill is None and not needs_floats and str(known[0]) == str(dtype):
         (only,) = members
         kept = {dim: only.along(dim) for dim in only.stored.sizes}
         if list(kept) == list(sizes) and all([*map(len, kept[d])] == [sizes[d]] for d in sizes):
@@ -157,7 +161,7 @@ def read_members(
     found = read_many(requests)
     if out is None:
         dtypes = list({samples.dtype for samples in found}) or [np.dtype(float)]
-        out = allocated(dtype_for(dtypes, is_scaled=is_scaled, fill=fill))
+        out = allocated(dtype_for(dtypes, needs_floats=needs_floats, fill=fill))
     for (member, spans, place), samples in zip(boxes, found, strict=True):
         if place is None:
             if not np.can_cast(samples.dtype, out.dtype):
@@ -168,7 +172,24 @@ def read_members(
             place[...] = samples
         if member.factor is not None:
             place *= member.factor
+    for member in members:
+        for box in json.loads(member.mask) if member.mask else ():
+            _blank(out[member.place(list(sizes))], member, box)
     return out
+
+
+def _blank(samples: NDArray[Any], member: Member, box: Mapping[str, Sequence[Record]]) -> None:
+    def places(dim: str) -> Iterator[slice]:
+        passed = 0
+        for kept in member.along(dim):
+            for masked in box.get(dim, [{"from": kept.start, "to": kept.stop}]):
+                start, stop = max(masked["from"], kept.start), min(masked["to"], kept.stop)
+                if start < stop:
+                    yield slice(passed + start - kept.start, passed + stop - kept.start)
+            passed += len(kept)
+
+    for place in itertools.product(*map(places, member.stored.sizes)):
+        samples[place] = np.nan
 
 
 def _part(out: Any, dims: Sequence[str], member: Member, spans: Sequence[_Span]) -> NDArray[Any]:

@@ -56,7 +56,7 @@ def _member(row: Record, origins: Sequence[Access]) -> Member:
     stored = StoredArray(row["path"], row["array_id"], record, None, origin)
     if row["run"] is not None:
         stored = replace(stored, run=range(row["run"], row["run"] + (stored.sizes["time"] or 0)))
-    return Member(stored, ranges, at, axes, row["factor"])
+    return Member(stored, ranges, at, axes, row["factor"], row["mask"])
 
 
 def _with_shared(table: pa.Table) -> pa.Table:
@@ -97,7 +97,8 @@ def as_listed(pieces: Iterable[Piece]) -> tuple[list[Record], list[Access]]:
         }
         origin = str(origins.setdefault(stored.access, len(origins)))
         where = {"record": stored.record, "path": stored.path, "origin": origin}
-        return where | {"ranges": ranges, "at": member.at, "factor": member.factor}
+        scaling = {"factor": member.factor, "mask": member.mask and json.loads(member.mask)}
+        return where | {"ranges": ranges, "at": member.at} | scaling
 
     return [
         {key: piece.about[key] for key in piece.about.keys() & {"snapped", "addedDims", "conflict"}}

@@ -35,7 +35,7 @@ class _Session:
     plan: PackedPlan
     numbers: dict[str, NDArray[np.int64]]
     """A column for each of `_NUMBERS`, with -1 for null. Members stored alike share a `storage`."""
-    is_scaled: bool
+    needs_floats: bool
 
 
 def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Session]:
@@ -44,7 +44,7 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
     numbers = {name: array("q") for name in (*_NUMBERS, "storage")}
     storages: dict[str, int] = {}
     ends: list[tuple[int, Record]] = []
-    is_scaled = False
+    needs_floats = False
     for table in tables_in(messages):
         is_member, passed = table["path"].is_valid(), len(numbers["at"])
         stops = np.cumsum(is_member.to_numpy())[table["piece"].is_valid().to_numpy()] + passed
@@ -60,7 +60,7 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
         alike = (re.sub(r'"offset":\d+', "", text) for text in addresses.dictionary.to_pylist())
         codes = np.array([storages.setdefault(text, len(storages)) for text in alike], np.int64)
         numbers["storage"].frombytes(codes[addresses.indices].tobytes())
-        is_scaled |= members["factor"].null_count < len(members)
+        needs_floats |= any(members[name].null_count < len(members) for name in ("factor", "mask"))
     plan = PackedPlan.of(blocks, access)
     columns = {name: np.frombuffer(values, np.int64) for name, values in numbers.items()}
     return [
@@ -68,7 +68,7 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
             about,
             plan.sliced(start, stop),
             {name: values[start:stop] for name, values in columns.items()},
-            is_scaled,
+            needs_floats,
         )
         for (start, _), (stop, about) in itertools.pairwise([(0, {}), *ends])
     ]
@@ -80,7 +80,7 @@ def _dtype(session: _Session, fill: Any) -> np.dtype[Any]:
     changes = np.flatnonzero(np.diff(storage, prepend=-1))
     firsts = changes[np.unique(storage[changes], return_index=True)[1]].tolist()
     stored = [session.plan.sliced(at, at + 1).members()[0].stored for at in firsts]
-    return dtype_for(list(map(dtype_of, stored)), is_scaled=session.is_scaled, fill=fill)
+    return dtype_for(list(map(dtype_of, stored)), needs_floats=session.needs_floats, fill=fill)
 
 
 def _even_times(session: _Session, rows: int) -> Times:
