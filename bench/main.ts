@@ -8,6 +8,7 @@ import { bulk } from "./suites/bulk.js";
 import { billion, huge } from "./suites/centre.js";
 import { commits } from "./suites/commits.js";
 import { corrections } from "./suites/corrections.js";
+import { decoding } from "./suites/decoding.js";
 import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
 import { longAnswers } from "./suites/long-answers.js";
@@ -28,6 +29,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   bulk: ["Whole tables", bulk],
   queries: ["Queries", queries],
   python: ["From Python", fromPython],
+  decoding: ["Decoding samples", decoding],
   samples: ["Samples, from Python", samples],
   products: ["Derived products", products],
   shapes: ["Other shapes of index", shapes],
