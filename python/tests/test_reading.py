@@ -10,8 +10,9 @@ from pathlib import Path
 import dascore as dc
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
-from archives import at, make_patch, without_addresses, write, write_prodml
+from archives import at, make_patch, unique_samples, without_addresses, write, write_prodml
 
 import spoolhouse as sh
 from spoolhouse._samples import coords, datasets, read
@@ -207,3 +208,53 @@ def test_every_real_file_is_read_without_dascore():
     assert done.returncode == 0, done.stderr
     formats = {"MSEED", "Silixa_DTS_XML", "Sintela_Protobuf", "DASVader", "SR4731", "PRODML"}
     assert formats <= set(done.stdout.split())
+
+
+@pytest.mark.skipif("SPOOLHOUSE_CORPUS" not in os.environ, reason="needs real files")
+def test_no_real_file_ends_a_loop_over_the_spool(tmp_path):
+    sh.update(os.environ["SPOOLHOUSE_CORPUS"], index=tmp_path, time_zone="UTC")
+    every = sh.open(tmp_path).select()
+    shapes = [tuple(record["shape"]) for record in every.records()]
+    assert len(shapes) > 100
+    assert [patch.data.shape for patch in every.spool()] == shapes
+
+
+@pytest.mark.parametrize("beside_a_recording", [False, True])
+def test_patches_with_no_time_axis_are_arrays_too(tmp_path, beside_a_recording):
+    coords = {"distance": np.array([0.0, 2, 7]), "frequency": np.arange(4.0)}
+    spectra = [
+        dc.Patch(data=unique_samples(3, 4), coords=coords, dims=tuple(coords), attrs={"tag": "psd"})
+        for _ in range(2)
+    ]
+    sh.update(write(tmp_path, spectra + [make_patch()] * beside_a_recording))
+    psd = sh.open(tmp_path).select(tag="psd")
+    for array, patch in zip(psd.select(distance=(1, 9)).to_xarray(), spectra, strict=True):
+        np.testing.assert_array_equal(pickle.loads(pickle.dumps(array)), patch.data[1:])
+        assert array.distance.values.tolist() == [2, 7]
+        assert (array.dims, array.tag) == (patch.dims, "psd")
+    assert psd.select(distance=(3, 4)).to_xarray() == []
+
+
+def test_miniseed_gives_patches_that_dascore_can_work_on(tmp_path):
+    import obspy
+
+    samples = np.arange(400, dtype="i4").reshape(2, 200)
+    codes = {"network": "XX", "location": "10", "channel": "HSF", "sampling_rate": 100}
+    traces = [obspy.Trace(row, codes | {"station": f"A{n}"}) for n, row in enumerate(samples)]
+    obspy.Stream(traces).write(tmp_path / "a.mseed", "MSEED")
+    spool = sh.spool(tmp_path).update()
+    for number, patch in enumerate(spool.sort("station")):
+        np.testing.assert_array_equal(patch.data, samples[[number]], strict=True)
+        assert patch.attrs.station == f"A{number}"
+        is_coord = "location" in patch.coords.coord_map
+        assert (patch.get_array("location")[0] if is_coord else patch.attrs.location) == "10"
+        assert dc.spool(patch).chunk(time=1)[0].shape == (1, 100)
+
+
+def test_dascores_own_contents_give_samples_after_an_update(tmp_path):
+    (samples,) = write_prodml(tmp_path / "a.h5", np.arange(50) / 100)
+    contents = {"path": "a.h5", "dims": "time,distance", "time_min": at(0), "time_max": at(0.49)}
+    sh.open(tmp_path / ".spoolhouse", create=True).append(pd.DataFrame([contents]))
+    with pytest.raises(sh.SourceError, match=r"Scan it, with `spool\.update\(\)`"):
+        sh.spool(tmp_path)[0]
+    np.testing.assert_array_equal(sh.spool(tmp_path).update()[0].data, samples)

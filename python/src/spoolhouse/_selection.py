@@ -78,14 +78,20 @@ class Selection(Query, SelectionQuestions):
         """Each session as one lazy, Dask-backed array, by line and then in time order.
 
         With `fill`, each stream is one array on an even grid, with that value in its gaps.
+        A selection of patches that have no time axis, such as spectra, gives an array for each.
         """
         from ._samples.members import check_fill
+        from ._samples.plan import pieces_of
         from ._xarray.sessions import session_arrays
+        from ._xarray.untimed import untimed_arrays
 
         check_fill(fill)
-        pinned, access, _ = self._pinned()
-        how = options(fill=fill is not None) | _rules(**rules)
-        return session_arrays(pinned._plan().then("sessions", how).replies(), access, fill)
+        pinned, access, facts = self._pinned()
+        plan, how = pinned._plan(), options(fill=fill is not None) | _rules(**rules)
+        sessions = plan.then("sessions", how).replies() if "time" in facts["coords"] else []
+        return session_arrays(sessions, access, fill) or untimed_arrays(
+            pieces_of(plan.then("pieces").replies(), access)
+        )
 
     def derive(
         self,

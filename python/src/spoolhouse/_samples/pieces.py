@@ -23,8 +23,7 @@ class Piece:
     @property
     def sizes(self) -> dict[str, int]:
         if not self.about["dims"] or None in self.about["shape"]:
-            problem = "the index lacks its dims or shape. Scan it, or append it with both"
-            raise self.members[0].stored.error(problem)
+            raise self.members[0].stored.shapeless()
         return dict(zip(self.about["dims"], self.about["shape"], strict=True))
 
     def coord_dims(self) -> dict[str, tuple[str, ...]]:
@@ -49,9 +48,11 @@ class Piece:
             warn(f"The samples come without the values of {name}. {error}")
             return None
 
+    def coords(self) -> dict[str, Coord]:
+        found = {name: self.coord(name, dims) for name, dims in self.coord_dims().items()}
+        return {name: coord for name, coord in found.items() if coord is not None}
+
     def load(self, fill: Any = np.nan) -> Array:
         """`fill` counts only if the piece was planned on a grid."""
         data = read_members(self.members, self.sizes, fill if "grid" in self.about else None)
-        coords = {name: self.coord(name, dims) for name, dims in self.coord_dims().items()}
-        found = {name: coord for name, coord in coords.items() if coord is not None}
-        return Array(data, tuple(self.about["dims"]), found, self.about["attrs"])
+        return Array(data, tuple(self.about["dims"]), self.coords(), self.about["attrs"])

@@ -43,7 +43,7 @@ def dtype_of(array: StoredArray) -> np.dtype[Any]:
 
 def _every_dim(array: StoredArray, ranges: Ranges) -> dict[str, range]:
     if not array.sizes or None in array.sizes.values():
-        raise array.error("the index lacks its dims or shape. Scan it, or append it with both")
+        raise array.shapeless()
     return {dim: ranges.get(dim, range(size or 0)) for dim, size in array.sizes.items()}
 
 

@@ -61,6 +61,12 @@ class StoredArray:
     def error(self, problem: str) -> SourceError:
         return SourceError(f"Cannot read {self.path}: {problem}.")
 
+    def shapeless(self) -> SourceError:
+        return self.error(
+            "the index lacks its dims or shape. Scan it, with `spool.update()` or "
+            "`spoolhouse update`, or append it with both"
+        )
+
     def changed(self, how: str = "changed") -> SourceChangedError:
         return SourceChangedError(
             f"{self.path} has {how} since it was indexed. Update the index, with "

@@ -17,6 +17,8 @@ from .._samples.read import read_private_attrs
 
 _COORD_FIELDS = ("min", "max", "step", "units", "dtype", "len")
 _NAMES_OF_STRUCTURE = ("dims", "coords")
+# `PatchSummary` came with the 0.2 line, as did coords of text.
+_TAKES_TEXT_COORDS = hasattr(dc, "PatchSummary")
 
 
 def _units(text: str | None) -> Any:
@@ -71,7 +73,20 @@ def _attrs(array: Array) -> Record:
     return attrs
 
 
+def _without_text_coords(array: Array) -> Array:
+    """One that has a single value, such as miniSEED's `location`, becomes an attr."""
+    coords, attrs = dict(array.coords), dict(array.attrs)
+    for name in [name for name, coord in coords.items() if coord.summary["kind"] == "str"]:
+        labels = np.unique(coords.pop(name).typed_values())
+        if len(labels) == 1:
+            attrs.setdefault(name, str(labels[0]))
+        else:
+            warn(f"DASCore 0.1 has no coords of text, so {name} is left out. `to_xarray` has it.")
+    return replace(array, coords=coords, attrs=attrs)
+
+
 def _patch(array: Array) -> Any:
+    array = array if _TAKES_TEXT_COORDS else _without_text_coords(array)
     sizes = dict(zip(array.dims, array.data.shape, strict=True))
     coords = {name: (coord.dims, _coord(coord)) for name, coord in array.coords.items()}
     coords |= {d: ((d,), dc.get_coord(shape=(sizes[d],))) for d in sizes.keys() - coords.keys()}
