@@ -41,7 +41,7 @@ export function readFingerprint(value: unknown): string {
 export const coverageOf = (fingerprint: string): string => fingerprint.slice(DIGEST_LENGTH);
 
 /** Sorted and inside the file, with those joined that are at most `gap` bytes apart. */
-export function joinedSpans(spans: readonly Span[], size: number, gap = 0): Span[] {
+function joinedSpans(spans: readonly Span[], size: number, gap = 0): Span[] {
   const joined: Span[] = [];
   for (const span of spans.toSorted((a, b) => a.offset - b.offset)) {
     const [offset, end] = [Math.max(span.offset, 0), Math.min(span.offset + span.length, size)];

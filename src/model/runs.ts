@@ -10,7 +10,7 @@ export interface RunRows {
 }
 
 /** Valid in JavaScript and in DuckDB. Its groups are the array's id, `from` and `to`. */
-export const RUN_ID_PATTERN = "^([\\s\\S]*)#(\\d{1,15}):(\\d{1,15})$";
+const RUN_ID_PATTERN = "^([\\s\\S]*)#(\\d{1,15}):(\\d{1,15})$";
 const RUN_ID = new RegExp(RUN_ID_PATTERN);
 
 export const runId = (arrayId: string, { from, to }: RunRows): string => `${arrayId}#${from}:${to}`;

@@ -20,7 +20,7 @@ export const FIRST_BYTE = { offset: 0, length: 1 };
 /** The place answers, but will not give this file. Other files may still be readable. */
 export class FileRefused extends SpoolhouseError {}
 
-export const changedWhileRead = (location: string) =>
+const changedWhileRead = (location: string) =>
   new SpoolhouseError("source-changed", `${location} changed while it was read.`);
 
 /** Joins the replies to several ranges, which must all be of one version of the file. */

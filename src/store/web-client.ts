@@ -16,8 +16,7 @@ export class HttpStatusError extends Error {
   }
 }
 
-export const webStatus = (error: unknown) =>
-  error instanceof HttpStatusError ? error.status : undefined;
+const webStatus = (error: unknown) => (error instanceof HttpStatusError ? error.status : undefined);
 
 export class WebClient {
   readonly #agents: Agents;

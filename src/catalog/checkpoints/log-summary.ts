@@ -26,7 +26,7 @@ const seal = (rest: Uint8Array) => Buffer.concat([SEAL_START, Buffer.from(`${sha
 export const SEAL_BYTES = SEAL_START.length + 65;
 const PLAIN_HEADER_BYTES = 10;
 
-export function compressSummary(json: string): Buffer {
+function compressSummary(json: string): Buffer {
   const rest = gzipSync(json).subarray(PLAIN_HEADER_BYTES);
   return Buffer.concat([seal(rest), rest]);
 }

@@ -40,8 +40,7 @@ export function paceOf({ min, max, step, count }: EndPatch): bigint {
   return count !== null && count > 1n ? (max - min) / (count - 1n) : 0n;
 }
 
-export const intOrNull = (text: string | null): bigint | null =>
-  text === null ? null : BigInt(text);
+const intOrNull = (text: string | null): bigint | null => (text === null ? null : BigInt(text));
 
 export const textOrNull = (value: bigint | null): string | null =>
   value === null ? null : String(value);

@@ -42,7 +42,7 @@ export function decodedCoord(dims: string[], variable: Dataset): Coord | CoordBy
 }
 
 /** That of a variable which decoding leaves as it is stored. */
-export function plainAddress(variable: Dataset, decoded: Float64Array, dims: string[]) {
+function plainAddress(variable: Dataset, decoded: Float64Array, dims: string[]) {
   const isPlain = decodedDtype(variable) === variable.dtype && !isPacked(variable);
   const isMasked = decoded.some(Number.isNaN);
   return isPlain && !isMasked ? coordAddress(variable, dims) : undefined;

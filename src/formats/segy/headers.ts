@@ -51,7 +51,7 @@ export interface TraceHeader {
   isGps: boolean;
 }
 
-export const TRACE_HEADER_BYTES = 240;
+const TRACE_HEADER_BYTES = 240;
 /** By sample format code. */
 const SAMPLE_BYTES = [0, 4, 4, 2, 4, 4, 8, 3, 1, 8, 4, 2, 8, 0, 0, 3, 1];
 /** NumPy's letter, by the same code. */
