@@ -14,6 +14,7 @@ const LAYERS = [
   ["sessions", "samples", "write"],
   ["corrections"],
   ["read", "compaction", "scan"],
+  ["geometry"],
   ["tables"],
   ["catalog", "engine", "formats", "sources"],
   ["encode", "store", "hdf5"],

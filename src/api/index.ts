@@ -18,6 +18,7 @@ import type { IndexInfo } from "../read/listings/info.js";
 import type { QuickTotals } from "../read/listings/quick-totals.js";
 import type { SnapshotInfo } from "../read/listings/snapshot-info.js";
 import { resolveQuery } from "../read/pin-query.js";
+import type { Geometry } from "../read/places/listings.js";
 import type { SnapshotParts } from "../read/query.js";
 import type { Selectors } from "../read/selectors/typed.js";
 import type { SetDetail, SetInfo } from "../read/sets/sets.js";
@@ -28,6 +29,7 @@ import type { AccessOptions } from "../store/store.js";
 import type { AppendOptions } from "../write/append.js";
 import type { BatchResult } from "../write/batch.js";
 import type { RevertOptions, RevertResult } from "../write/correct.js";
+import type { RevertGeometryResult } from "../write/geometry/commit.js";
 import type { NewSet } from "../write/sets.js";
 import { openCatalog } from "./open-catalog.js";
 import type {
@@ -169,7 +171,19 @@ export class Index {
   /** The names that selectors can use. */
   async fields({ asOf, includeInvalid, uncorrected }: SnapshotOptions = {}): Promise<Field[]> {
     const { listFields } = await import("../read/listings/fields.js");
-    return listFields(await this.#partsAsOf(asOf, uncorrected), includeInvalid);
+    const index = await this.#partsAsOf(asOf, uncorrected);
+    const { snapshot } = index;
+    const fields = await listFields(index, includeInvalid);
+    if (uncorrected || !snapshot.featureState?.geometries) return fields;
+    const { placeFields } = await import("../read/places/listings.js");
+    const query = {
+      catalogs: [this.#catalog],
+      selectors: [],
+      sessionFilters,
+      snapshot,
+      includeInvalid,
+    };
+    return [...fields, ...(await placeFields(await resolveQuery(query)))];
   }
 
   /** The sources that could not be scanned and, with `unknown`, the files of no known format. */
@@ -236,6 +250,18 @@ export class Index {
   async revertCorrection(id: number, options?: RevertOptions): Promise<RevertResult> {
     const { revertCorrection } = await import("../write/correct.js");
     return revertCorrection(this.#catalog, id, options);
+  }
+
+  /** All geometries, including reverted ones. Where two apply, the later wins. */
+  async geometries({ asOf }: { asOf?: AsOf | undefined } = {}): Promise<Geometry[]> {
+    const { listGeometries } = await import("../read/places/listings.js");
+    return listGeometries(await this.#catalog.outline(asOf));
+  }
+
+  /** Takes a geometry back. Its patches get the one that they had before, if any. */
+  async revertGeometry(id: number, options?: { reason?: string }): Promise<RevertGeometryResult> {
+    const { revertGeometry } = await import("../write/geometry/commit.js");
+    return revertGeometry(this.#catalog, id, options);
   }
 
   /** Names a snapshot, by default the latest, and pins it against vacuum. */

@@ -63,6 +63,14 @@ export class SelectionTables {
     this.#query = query;
   }
 
+  geometry(): ResultTable {
+    return new ResultTable(async () => {
+      const { cablesOf } = await import("../read/places/listings.js");
+      const { geometryTable } = await import("../geometry/output.js");
+      return geometryTable(await cablesOf(this.#query));
+    });
+  }
+
   /** In time order. Unless `columns` are named, the JSON formats hold whole patch records. */
   patches(options: ColumnOptions & WindowOptions = {}): ResultTable {
     const { columns } = options;

@@ -3,6 +3,8 @@ import type { LabelledArray } from "../arrays/labelled-array.js";
 import type { SampleOptions } from "../arrays/query-samples.js";
 import type { AsOf } from "../catalog/as-of.js";
 import { invalidInput } from "../errors.js";
+import type { CableCollection, GeometryRow } from "../geometry/output.js";
+import type { PlaceSource } from "../geometry/read/file.js";
 import type { PatchRecord } from "../model/record.js";
 import { describe } from "../model/values.js";
 import type { Chunk, WindowChunk } from "../plans/chunk.js";
@@ -22,6 +24,7 @@ import { type Selectors, toSelectors } from "../read/selectors/typed.js";
 import type { Stat } from "../read/stats/aggregate.js";
 import type { StatsOptions } from "../read/stats/stats.js";
 import type { WindowMatch, WindowQuery } from "../read/windows.js";
+import type { DasMetadataOptions } from "../render/das-metadata/document.js";
 import type { Coverage } from "../sessions/coverage/bin-coverage.js";
 import type { CoverageOptions } from "../sessions/coverage/coverage.js";
 import type { TimelineOptions } from "../sessions/coverage/recorded-lines.js";
@@ -34,6 +37,7 @@ import { parseFactors } from "../units/factors.js";
 import { canonicalUnit } from "../units/spelling.js";
 import type { AddToSetResult } from "../write/add-to-set.js";
 import type { CorrectOptions, CorrectResult } from "../write/correct.js";
+import type { GeometryOptions, GeometryResult } from "../write/geometry/commit.js";
 import type { RemoveResult } from "../write/remove.js";
 import type { ColumnOptions, DrawingOptions, WindowOptions } from "./options.js";
 import { SelectionTables } from "./selection-tables.js";
@@ -72,6 +76,11 @@ export class Selection implements AsyncIterable<PatchRecord> {
   /** Narrows the selection. All selectors must hold. */
   select(...selectors: Selectors[]): Selection {
     return this.#with({ selectors: [...this.#query.selectors, ...toSelectors(selectors)] });
+  }
+
+  /** Keeps the channels within `radius` of a point: metres, or a length such as `2 km`. */
+  near(latitude: number, longitude: number, radius: number | string): Selection {
+    return this.select({ "geometry.near": { equals: `${latitude}/${longitude}/${radius}` } });
   }
 
   /** Reads the index as it was at a version (a number), a time, or a tag. */
@@ -306,6 +315,32 @@ export class Selection implements AsyncIterable<PatchRecord> {
   async correct(options: CorrectOptions): Promise<CorrectResult> {
     const { correct } = await import("../write/correct.js");
     return correct(this.#query, options);
+  }
+
+  /** Records where the matching patches' channels are: for those indexed now, and any that come later. */
+  async setGeometry(file: PlaceSource, options?: GeometryOptions): Promise<GeometryResult> {
+    const { setGeometry } = await import("../write/geometry/commit.js");
+    return setGeometry(this.#query, file, options);
+  }
+
+  /** The rows of the geometries that the matching patches have. */
+  async geometry(): Promise<GeometryRow[]> {
+    const { cablesOf } = await import("../read/places/listings.js");
+    const { geometryRows } = await import("../geometry/output.js");
+    return [...geometryRows(await cablesOf(this.#query))];
+  }
+
+  /** The same as GeoJSON, with a line for each cable. */
+  async geometryGeoJson(): Promise<CableCollection> {
+    const { cablesOf } = await import("../read/places/listings.js");
+    const { geometryGeoJson } = await import("../geometry/output.js");
+    return geometryGeoJson(await cablesOf(this.#query));
+  }
+
+  /** FDSN's DAS metadata, version 2.0, with an acquisition for each run of settings. */
+  async geometryFdsn(options?: DasMetadataOptions): Promise<Record<string, unknown>> {
+    const { dasMetadata } = await import("../render/das-metadata/document.js");
+    return dasMetadata(this.#query, options);
   }
 
   /** Puts each whole source that has a matching patch in a set, which must exist and be valid. */

@@ -16,6 +16,7 @@ export type { VacuumResult } from "../compaction/vacuum/vacuum.js";
 export type { VerifyResult } from "../compaction/verify/verify.js";
 export type { CorrectedValue } from "../corrections/attr-values.js";
 export type { BeforeAndAfter } from "../corrections/examples.js";
+export type { CableCollection, GeometryRow } from "../geometry/output.js";
 export type { ArrayAddress } from "../model/array-address.js";
 export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "../model/record.js";
 export type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
@@ -39,11 +40,13 @@ export type { IndexInfo } from "../read/listings/info.js";
 export type { QuickTotals } from "../read/listings/quick-totals.js";
 export type { SnapshotInfo } from "../read/listings/snapshot-info.js";
 export type { PageOptions, PatchPage } from "../read/page.js";
+export type { Geometry } from "../read/places/listings.js";
 export type { Selectors, SelectorValue } from "../read/selectors/typed.js";
 export type { SetDetail, SetInfo } from "../read/sets/sets.js";
 export type { Stat } from "../read/stats/aggregate.js";
 export type { StatsOptions } from "../read/stats/stats.js";
 export type { WindowMatch, WindowQuery } from "../read/windows.js";
+export type { DasMetadataOptions } from "../render/das-metadata/document.js";
 export type { GapStep } from "../render/gap-steps.js";
 export type { CalendarView, GapStepView, TimelineView } from "../render/views.js";
 export type { ScanOptions } from "../scan/scan-files.js";
@@ -72,6 +75,11 @@ export type {
   RevertOptions,
   RevertResult,
 } from "../write/correct.js";
+export type {
+  GeometryOptions,
+  GeometryResult,
+  RevertGeometryResult,
+} from "../write/geometry/commit.js";
 export type { RemoveResult } from "../write/remove.js";
 export type { RepairOptions } from "../write/repair.js";
 export type { DroppedFile } from "../write/repair-losses.js";

@@ -31,10 +31,12 @@ import { withManifests } from "./checkpoints/manifest-changes.js";
 import { openManifests } from "./checkpoints/manifests.js";
 import { type Change, type Commit, changesLedger, NO_CHANGE } from "./commit.js";
 import { LEAST_BYTES_WITH_TAIL } from "./features/chunk-checksums.js";
+import type { GeometryObject } from "./features/geometries.js";
 import { featuresChangedBy, featuresOfEntries } from "./features/index.js";
 import { checkWritable, hasFeature, isFormat1, newestFormat, withFeatures } from "./format.js";
 import { upgradeChange, upgradeNotice } from "./format-1.js";
 import {
+  geometryKey,
   INDEX_FOLDER,
   type PartFolder,
   PROBE_KEY,
@@ -199,16 +201,27 @@ export class Catalog {
 
   /** Stores a part, which no reader sees until a commit adds it. */
   async storePart(part: EncodedPart, folder: PartFolder = "parts"): Promise<PartEntry> {
-    this.#checkWritable(this.lastSeen);
-    // If this machine's clock is slow, it alone could date a new part before vacuum's cut-off.
-    const createdNs = latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
-    const file = partKey(folder, createdNs, randomId(this.runtime));
+    const file = partKey(folder, this.#creationTime(), randomId(this.runtime));
     const { bytes, ...more } =
       part.bytes.length < LEAST_BYTES_WITH_TAIL
         ? { bytes: part.bytes }
         : (await import("../encode/chunks/checksums.js")).withChunkChecksums(part.bytes);
     await upload(this.store, this.runtime, file, bytes);
     return { file, bytes: bytes.length, sha256: sha256(bytes), ...more, ...part.summary };
+  }
+
+  /** The same for a geometry's table or document. */
+  async storeGeometry(bytes: Uint8Array, extension: "parquet" | "json"): Promise<GeometryObject> {
+    const file = geometryKey(this.#creationTime(), randomId(this.runtime), extension);
+    await upload(this.store, this.runtime, file, bytes);
+    return { file, bytes: bytes.length, sha256: sha256(bytes) };
+  }
+
+  /** For the name of a new object. Throws if the index cannot be written. */
+  #creationTime(): bigint {
+    this.#checkWritable(this.lastSeen);
+    // If this machine's clock is slow, it alone could date a new part before vacuum's cut-off.
+    return latestOf(this.runtime.now(), this.lastSeen.timeNs + 1n);
   }
 
   /**

@@ -1,4 +1,5 @@
 import type { Nanoseconds } from "../model/record.js";
+import { objectsOf } from "./features/geometries.js";
 import { type FeatureName, featureChangesSchema } from "./features/index.js";
 import { damaged, decodeDocument, encodeDocument, type Header, sha256 } from "./log/document.js";
 import {
@@ -141,8 +142,14 @@ export function decodeCommit(
   return { ...commit, addParts, addRetractions };
 }
 
-export const addedFiles = (commit: Pick<Commit, "addParts" | "addRetractions">) =>
-  [...commit.addParts, ...commit.addRetractions].map((part) => part.file);
+export const addedFiles = (
+  commit: Pick<Commit, "addParts" | "addRetractions" | "featureChanges">,
+) =>
+  [
+    ...commit.addParts,
+    ...commit.addRetractions,
+    ...objectsOf(commit.featureChanges?.geometries?.definition),
+  ].map(({ file }) => file);
 
 export const keysOf = ({ key, moreKeys = [] }: Pick<Commit, "key" | "moreKeys">) =>
   key === undefined ? [] : [key, ...moreKeys];

@@ -51,10 +51,19 @@ export const partKey = (folder: PartFolder, createdNs: Nanoseconds, id: string) 
 export const PART_KEY =
   /^(?:(?:parts|retractions)\/\d{19}-[\da-f]{32}\.parquet|manifests\/\d{19}-[\da-f]{32}\.json)$/;
 
+export const GEOMETRY_FOLDER = "geometries";
+
+/** A geometry's table, or the document that it came from. */
+export const geometryKey = (createdNs: Nanoseconds, id: string, extension: "parquet" | "json") =>
+  `${GEOMETRY_FOLDER}/${String(createdNs).padStart(19, "0")}-${id}.${extension}`;
+
+export const GEOMETRY_KEY = /^geometries\/\d{19}-[\da-f]{32}\.(?:parquet|json)$/;
+
 export const isManifest = ({ file }: { file: string }) => file.startsWith("manifests/");
 
+/** Also of a geometry's objects, which vacuum treats as it does parts. */
 export function partCreatedNs(key: string): Nanoseconds | undefined {
-  return PART_KEY.test(key) ? BigInt(/\d+/.exec(key)![0]) : undefined;
+  return PART_KEY.test(key) || GEOMETRY_KEY.test(key) ? BigInt(/\d+/.exec(key)![0]) : undefined;
 }
 
 export const probeKey = (id: string) => `tmp/${id}.probe`;

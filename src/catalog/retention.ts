@@ -2,7 +2,7 @@
 import { messageOf, SpoolhouseError } from "../errors.js";
 import { openManifests, withPartsOf } from "./checkpoints/manifests.js";
 import { addedFiles } from "./commit.js";
-import { PART_KEY } from "./layout.js";
+import { GEOMETRY_KEY, PART_KEY } from "./layout.js";
 import { type Log, readCommits, versionRange } from "./log/log.js";
 import { loadLatest, loadVersion } from "./log/replay.js";
 import { filesOf, isCutOff, type Snapshot } from "./snapshot.js";
@@ -43,7 +43,9 @@ export function markReachable(
 /** A read failed because its snapshot was too old to keep, and vacuum deleted one of its parts. */
 export class OvertakenByVacuum extends SpoolhouseError {}
 
-const NAMES_PART = new RegExp(PART_KEY.source.slice(1, -1));
+const NAMES_PART = new RegExp(
+  [PART_KEY, GEOMETRY_KEY].map(({ source }) => source.slice(1, -1)).join("|"),
+);
 
 /** Undefined unless the error names a part that vacuum was free to delete. */
 export async function blameVacuum(log: Log, cause: unknown): Promise<Error | undefined> {

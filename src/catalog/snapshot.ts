@@ -1,6 +1,7 @@
 import type { PartEntry } from "../encode/summary.js";
 import type { Checkpoint } from "./checkpoints/checkpoint.js";
 import { addedFiles, type Commit, changesLedger } from "./commit.js";
+import { geometriesInForce, objectsOf } from "./features/geometries.js";
 import { applyFeatureChanges } from "./features/index.js";
 import { FORMAT_1, faultInFormat } from "./format.js";
 import { isManifest, partCreatedNs } from "./layout.js";
@@ -90,8 +91,13 @@ export const vacuumedSince = (earlier: Snapshot, latest: Snapshot) =>
 
 export const outlineOf = (snapshot: Snapshot): Snapshot => snapshot.outline ?? snapshot;
 
-export const filesOf = ({ parts, retractions, outline }: Snapshot) =>
-  [...(outline?.parts.filter(isManifest) ?? []), ...parts, ...retractions].map(({ file }) => file);
+export const filesOf = ({ parts, retractions, outline, featureState }: Snapshot) =>
+  [
+    ...(outline?.parts.filter(isManifest) ?? []),
+    ...parts,
+    ...retractions,
+    ...geometriesInForce({ featureState }).flatMap(({ definition }) => objectsOf(definition)),
+  ].map(({ file }) => file);
 
 function without(parts: readonly PartEntry[], files: readonly string[]): readonly PartEntry[] {
   const removed = new Set(files);

@@ -3,6 +3,7 @@ import { QUESTIONS } from "../api/questions/all.js";
 import { HEADINGS } from "../api/questions/question.js";
 import { VERSION } from "../version.js";
 import { ARCHIVE_ACTIONS } from "./commands/archive.js";
+import { GEOMETRY_ACTIONS } from "./commands/geometry.js";
 import { PRODUCT_ACTIONS } from "./commands/products.js";
 import { SELECT_ACTIONS } from "./commands/select.js";
 import { addServeCommand } from "./commands/serve.js";
@@ -14,6 +15,7 @@ import { addCommand } from "./declared-command.js";
 
 const ACTIONS = [
   ...ARCHIVE_ACTIONS,
+  ...GEOMETRY_ACTIONS,
   ...SELECT_ACTIONS,
   ...SESSION_ACTIONS,
   ...SET_ACTIONS,

@@ -8,22 +8,16 @@ import { matchingRows } from "../engine/matching-rows.js";
 import { allOf, type Predicate, prune } from "../engine/predicate.js";
 import { roleOf } from "../model/keys.js";
 import { askedForBy, IS_PATCH } from "../read/query.js";
-import { matchTargets } from "../read/selectors/compile.js";
-import { everyReading, type Names, namesIn } from "../read/selectors/names.js";
+import { matchLeniently } from "../read/selectors/compile.js";
+import { type Names, namesIn } from "../read/selectors/names.js";
 import { parseSelector } from "../read/selectors/parse.js";
 
-/** A name that the rows lack, or a value that their kind cannot take, matches none of them. */
 export async function rulePredicate(
   { selectors }: Pick<Rule, "selectors">,
   names: Names,
 ): Promise<Predicate> {
   const parsed = selectors.map(parseSelector);
-  const tests = [IS_PATCH, askedForBy(parsed)];
-  for (const selector of parsed) {
-    const targets = everyReading(names, selector.name);
-    tests.push(targets.length > 0 && (await matchTargets(selector, targets, names, "lenient")));
-  }
-  return allOf(tests);
+  return allOf([IS_PATCH, askedForBy(parsed), await matchLeniently(parsed, names)]);
 }
 
 export async function partsThatMayMatch<Part extends PartSummary>(
@@ -33,7 +27,7 @@ export async function partsThatMayMatch<Part extends PartSummary>(
   return prune(parts, await rulePredicate(rule, namesIn(parts)));
 }
 
-function namesInBatch({ columns }: RowBatch): Names {
+export function namesInBatch({ columns }: RowBatch): Names {
   const listed = [...columns].map(([name, vector]) => ({
     name,
     type: `sh.${roleOf(name).type}.0`,

@@ -7,6 +7,7 @@ import { isSessionField } from "../read/pin-query.js";
 import { compileSelectors } from "../read/selectors/compile.js";
 import {
   everyReading,
+  isPlaceField,
   type Names,
   namesIn,
   resolveName,
@@ -82,7 +83,7 @@ function amountText(coord: string, given: number | string | bigint): string {
 
 /** Selectors as text that can be kept, and can judge any later patch by itself. */
 export async function lastingSelectors(
-  owner: "A correction" | "A set",
+  owner: "A correction" | "A set" | "A geometry",
   selectors: readonly Selector[],
   { parts }: Snapshot,
   nowNs: bigint,
@@ -92,7 +93,8 @@ export async function lastingSelectors(
   }
   const names = namesIn(parts);
   for (const selector of selectors) {
-    if (!isSessionField(selector, names) && selector.name !== "correction_ids") continue;
+    const needsMore = isSessionField(selector, names) || isPlaceField(selector, names);
+    if (!needsMore && selector.name !== "correction_ids") continue;
     throw invalidInput(
       `${owner} cannot select by ${quoted(selector.name)}, since it must also judge each new ` +
         "patch from its record alone. Select by time, attrs or path instead.",

@@ -46,12 +46,29 @@ export const hullOf = (spans: readonly Span[]): Span | undefined =>
   );
 
 /** In order, with those that overlap or touch as one. */
-export function unionOf(spans: readonly Span[]): Span[] {
-  const union: Span[] = [];
+export function unionOf<P extends Position = bigint>(spans: readonly Span<P>[]): Span<P>[] {
+  const union: Span<P>[] = [];
   for (const { start, end } of spans.toSorted(byStart)) {
     const last = union.at(-1);
     if (!last || start > last.end) union.push({ start, end });
     else if (end > last.end) last.end = end;
   }
   return union;
+}
+
+/** What both hold. Each list is in order, and its spans are apart. */
+export function intersectionOf<P extends Position>(a: Span<P>[], b: Span<P>[]): Span<P>[] {
+  const shared: Span<P>[] = [];
+  for (let i = 0, j = 0; i < a.length && j < b.length; a[i]!.end < b[j]!.end ? i++ : j++) {
+    const [start, end] = [later(a[i]!.start, b[j]!.start), earlier(a[i]!.end, b[j]!.end)];
+    if (start < end) shared.push({ start, end });
+  }
+  return shared;
+}
+
+/** The parts of `whole` that none of the spans holds. They lie in it, in order, and apart. */
+export function gapsIn<P extends Position>(whole: Span<P>, spans: readonly Span<P>[]): Span<P>[] {
+  return [whole.start, ...spans.map(({ end }) => end)]
+    .map((start, i) => ({ start, end: spans[i]?.start ?? whole.end }))
+    .filter(({ start, end }) => start < end);
 }

@@ -46,6 +46,12 @@ function ratio(from: string | undefined, to: string): number | undefined {
   return convert?.(0) === 0 ? convert(1) : undefined;
 }
 
+export function gaugeMetres(attrs: Attrs): number | undefined {
+  const gauge = measureOf(attrs, "gauge_length");
+  const metres = gauge && gauge.value * (ratio(gauge.units ?? "m", "m") ?? Number.NaN);
+  return metres! > 0 ? metres : undefined;
+}
+
 const STRAIN_TYPES = { strain: "strain", strain_rate: "strain/s" };
 
 /** `strain` or `strain_rate`, if these are units of either. */
@@ -61,9 +67,8 @@ function strainFactorOf(attrs: Attrs): { value: number; units: string } | string
   if (value === undefined) return "no rule is established that turns them into strain";
   if (units === undefined) return `its ${stated ? "strain" : "elongation"}_factor has no units`;
   if (stated) return { value, units };
-  const gauge = measureOf(attrs, "gauge_length");
-  const metres = gauge && gauge.value * (ratio(gauge.units ?? "m", "m") ?? Number.NaN);
-  if (!metres || metres < 0) return "its factor needs a gauge_length, which a correction can set";
+  const metres = gaugeMetres(attrs);
+  if (!metres) return "its factor needs a gauge_length, which a correction can set";
   return { value: value / metres, units: `strain*(${units})/m` };
 }
 

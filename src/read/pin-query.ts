@@ -14,7 +14,7 @@ import {
   visibleRows,
 } from "./query.js";
 import { compileSelectors } from "./selectors/compile.js";
-import { type Names, namesIn } from "./selectors/names.js";
+import { isPlaceField, type Names, namesIn } from "./selectors/names.js";
 import type { Selector } from "./selectors/selector.js";
 import { checkTimeKind } from "./selectors/times.js";
 import { textsIn } from "./selectors/units-beside.js";
@@ -58,16 +58,35 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
     for (const selector of query.selectors) checkTimeKind(selector, names);
   }
 
+  const isOnPlace = (selector: Selector) => isPlaceField(selector, names);
   const own = await Promise.all(
-    (query.ownSelectors ?? []).map((selectors) => compileSelectors(selectors, names)),
+    (query.ownSelectors ?? []).map((selectors) =>
+      compileSelectors(
+        selectors.filter((one) => !isOnPlace(one)),
+        names,
+      ),
+    ),
   );
+
+  /** For each index, the patches that have channels at the places asked for. */
+  async function atPlaces(selectors: readonly Selector[]): Promise<Predicate[]> {
+    const asked = catalogs.map((_, i) =>
+      selectorsFor({ ...query, selectors }, i).filter(isOnPlace),
+    );
+    if (asked.flat().length === 0) return [];
+    const { matchPlaces } = await import("./places/predicate.js");
+    const indexes = snapshots.map((snapshot, i) => ({ store: catalogs[i]!.store, snapshot }));
+    return matchPlaces(indexes, asked, { names, uncorrected: query.uncorrected });
+  }
 
   const pin = (products: Predicate): Pinned => ({
     names,
     async filter(selectors, rules = {}) {
       const onSessions = selectors.filter((selector) => isSessionField(selector, names));
       const others = selectors.filter((selector) => !onSessions.includes(selector));
-      const matches = [await compileSelectors(others, names), products];
+      const onRows = others.filter((selector) => !isOnPlace(selector));
+      const matches = [await compileSelectors(onRows, names), products, query.where ?? true];
+      const places = await atPlaces(others);
       if (onSessions.length > 0) {
         matches.push(
           await sessionFilters.inMatchingSessions(pin(true), { onSessions, others }, rules),
@@ -84,6 +103,7 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
           askedForBy(selectorsFor(query, i)),
           own[i] ?? true,
           ...matches,
+          places[i] ?? true,
         ]),
       }));
     },
@@ -120,7 +140,7 @@ export async function resolveMatches(query: Query): Promise<Resolved> {
 
 async function resolved({ selectors, limit }: Query, { names, filter }: Pinned): Promise<Resolved> {
   const selected = selectors.flatMap((selector) =>
-    isSessionField(selector, names) ? [] : [selector.name],
+    isSessionField(selector, names) || isPlaceField(selector, names) ? [] : [selector.name],
   );
   return { perIndex: await filter(selectors), names, selected, limit };
 }

@@ -18,6 +18,8 @@ export interface Query {
   /** For each catalog, the selectors that hold for it alone. */
   ownSelectors?: readonly (readonly Selector[])[] | undefined;
   sessionFilters: SessionFilters;
+  /** A test that no selector can spell, such as having some one geometry. */
+  where?: Predicate | undefined;
   asOf?: AsOf | undefined;
   /** The snapshot that `asOf` names in the one index, if it has just been read. */
   snapshot?: Snapshot | undefined;

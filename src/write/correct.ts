@@ -22,6 +22,7 @@ import {
 import { partsThatMayMatch } from "../corrections/matching.js";
 import { type Changes, lastingSelectors, makeRule } from "../corrections/rule.js";
 import { correctedBy, setsMadeFrom } from "../corrections/stale-sets.js";
+import { geometriesMovedUnder } from "../corrections/under-geometry.js";
 import { allRows, countRows } from "../encode/masks.js";
 import { differing } from "../encode/own-values.js";
 import { type RowBatch, soleValue, valueAt } from "../encode/records/rows.js";
@@ -62,6 +63,8 @@ export interface RevertResult {
   examples: BeforeAndAfter[];
   /** The sets that became stale. Unknown in a dry run, and so empty. */
   staleSets: string[];
+  /** The geometries under which it moved channels, so that those now have other places. */
+  movedUnderGeometries: number[];
   /** It had been done already, so nothing was committed. */
   skipped: boolean;
 }
@@ -90,6 +93,8 @@ async function commitStep(
   const filler = new SetFiller(catalog);
   const result = { id: 0, patches: 0, examples: [], staleSets: [] as string[], skipped: false };
 
+  const geometries = new Set<number>();
+
   async function propose(snapshot: Snapshot): Promise<Change | undefined> {
     const step = await decide(snapshot);
     if (typeof step === "number") {
@@ -103,6 +108,8 @@ async function commitStep(
       const [was, is] = [before, after].map(({ columns }) => columns.get("correction_ids"));
       const changed = differing(allRows(before.rows), was, is);
       addExamples(result.examples, { before, after, changed });
+      for (const id of await geometriesMovedUnder(snapshot, { before, after, changed }))
+        geometries.add(id);
       return { batch: after, changedRows: countRows(changed) };
     }
     if (dryRun) {
@@ -123,7 +130,7 @@ async function commitStep(
     });
   }
   const { version } = await catalog.commit(propose, start);
-  return { ...result, version };
+  return { ...result, version, movedUnderGeometries: [...geometries].sort((a, b) => a - b) };
 }
 
 /** For a change that is made to the patches of one index as they are now. */

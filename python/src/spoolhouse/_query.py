@@ -39,6 +39,10 @@ class Query(Askable):
         ]
         return self._then("select", *given)
 
+    def near(self, latitude: float, longitude: float, radius: Any) -> Self:
+        """Keeps the channels within `radius` of a point: metres, or a length such as `"2 km"`."""
+        return self._then("near", str(latitude), str(longitude), str(radius))
+
     def as_of(self, when: AsOf) -> Self:
         """Reads the index as it was at a version, a time or a tag."""
         return self._then("asOf", plain(when))

@@ -162,6 +162,16 @@ def upload(rows: Rows) -> Upload | None:
     return None if rows is None else Upload(rows)
 
 
+def text(value: Any) -> str | None:
+    """Such as a length, which may be a number or one of pint's quantities."""
+    return None if value is None else str(value)
+
+
+def document(value: Any) -> Any:
+    """A dict, or the path of a JSON file."""
+    return value if value is None or isinstance(value, Mapping) else place(value)
+
+
 def milliseconds(length: Any) -> float | None:
     if length is None:
         return None

@@ -4,6 +4,7 @@ import * as append from "./append.js";
 import * as archive from "./archive.js";
 import * as corrections from "./corrections.js";
 import * as describe from "./describe.js";
+import * as geometry from "./geometry.js";
 import * as patches from "./patches.js";
 import * as products from "./products.js";
 import type { Question } from "./question.js";
@@ -35,6 +36,7 @@ export const QUESTIONS: readonly Question[] = [
   questionsIn(archive),
   questionsIn(append),
   questionsIn(corrections),
+  questionsIn(geometry),
   questionsIn(patches),
   questionsIn(sql),
   questionsIn(sessions),

@@ -48,6 +48,11 @@ async function withExamples(heading: string, { examples, patches, staleSets }: R
   return [heading, ...lines].join("\n");
 }
 
+const geometryWarning = ({ movedUnderGeometries: ids }: RevertResult) =>
+  ids.length > 0 &&
+  `It moves channels under geometry ${ids.join(" and ")}. A geometry is in corrected distances, so those ` +
+    "channels get other places. If it was surveyed in the distances that they had, set it again in the new ones.";
+
 const REVERTING = {
   reason: REASON,
   force: flag("go ahead even if later corrections would then take other patches"),
@@ -74,12 +79,13 @@ export const correct = {
     reason: { ...REASON, required: true },
   } satisfies OptionsOf<CorrectOptions>,
   result: object("CorrectResult"),
-  warnings: ({ skipped, patches, cutPatches }: CorrectResult) => [
-    !skipped &&
-      patches === 0 &&
+  warnings: (result: CorrectResult) => [
+    geometryWarning(result),
+    !result.skipped &&
+      result.patches === 0 &&
       "It changes no patch that is indexed now, but it holds for those to come.",
-    cutPatches > 0 &&
-      `The range cuts through ${counted(cutPatches, "patch")}. A correction takes each patch whole.`,
+    result.cutPatches > 0 &&
+      `The range cuts through ${counted(result.cutPatches, "patch")}. A correction takes each patch whole.`,
   ],
   command: {
     heading: "Write",
@@ -139,6 +145,7 @@ export const revertCorrection = {
   arguments: { id: wholeNumber("<id>", "the correction's id") },
   options: REVERTING,
   result: object("RevertResult"),
+  warnings: (result: RevertResult) => [geometryWarning(result)],
   command: {
     parent,
     name: "revert",

@@ -67,6 +67,9 @@ export const duration = kind<bigint>({ parse: parseLength, schema: TEXT, python:
 /** A length of time that the library takes as text, and checks itself. */
 export const durationText = kind<string>({ schema: TEXT, python: PYTHON_DURATION });
 
+/** A length along the ground or the fibre. A bare number is in metres. */
+export const length = kind<string>({ python: { type: "Any", convert: "text($)" } });
+
 export const parseMilliseconds = (text: string): number => Number(parseLength(text)) / 1e6;
 
 /** A length of time that the library takes in milliseconds. */

@@ -7,6 +7,7 @@ import { tableOf } from "../../tables/table.js";
 import type { SetOptions, SnapshotOptions } from "../options.js";
 import { corrections } from "../questions/corrections.js";
 import { failures, fields, info, log } from "../questions/describe.js";
+import { geometries } from "../questions/geometry.js";
 import { PRODUCT_COLUMNS, WINDOW_COLUMNS } from "../questions/products.js";
 import type { Columns } from "../questions/question.js";
 import { describeSet, sets } from "../questions/sets.js";
@@ -23,6 +24,7 @@ interface Answers {
   sets(options?: SetOptions): Promise<object[]>;
   describeSet(name: string, options?: SetOptions & { depth?: number }): Promise<SetDetail>;
   corrections(options?: { asOf?: AsOf | undefined }): Promise<object[]>;
+  geometries(options?: { asOf?: AsOf | undefined }): Promise<object[]>;
   products(name?: string, options?: ProductOptions): Promise<object[]>;
   tags(): Promise<object[]>;
 }
@@ -39,6 +41,7 @@ const BRIEF_SET = [
   "invalidated",
 ];
 const BRIEF_CORRECTION = ["id", "status", "reason", "selectors", "changes", "patches", "time"];
+const BRIEF_GEOMETRY = ["id", "status", "reason", "selectors", "rows", "columns", "time"];
 
 function declaredTable(
   { result: { columns } }: { result: { columns: Columns } },
@@ -122,6 +125,10 @@ export class IndexTables {
 
   corrections(options?: { asOf?: AsOf | undefined }): ResultTable {
     return declaredTable(corrections, () => this.#index.corrections(options), BRIEF_CORRECTION);
+  }
+
+  geometries(options?: { asOf?: AsOf | undefined }): ResultTable {
+    return declaredTable(geometries, () => this.#index.geometries(options), BRIEF_GEOMETRY);
   }
 
   products(name?: string, options?: ProductOptions): ResultTable {

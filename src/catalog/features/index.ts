@@ -7,6 +7,7 @@ import { chunkChecksums } from "./chunk-checksums.js";
 import { arrayAddresses, fingerprints, keptCorrections, scannerVersions } from "./columns.js";
 import { corrections, mendedCoords } from "./corrections.js";
 import type { Feature, FeatureWithState } from "./feature.js";
+import { geometries } from "./geometries.js";
 import { layouts } from "./layouts.js";
 import { manifests } from "./manifests.js";
 import { pathPatterns } from "./path-patterns.js";
@@ -39,6 +40,7 @@ export const FEATURES = {
   manifests,
   chunk_checksums: chunkChecksums,
   products,
+  geometries,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof FEATURES;

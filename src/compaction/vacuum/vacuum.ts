@@ -3,6 +3,7 @@
 import { versionAt } from "../../catalog/as-of.js";
 import type { Catalog } from "../../catalog/catalog.js";
 import {
+  GEOMETRY_FOLDER,
   isManifest,
   PART_FOLDERS,
   PROBE_KEY,
@@ -165,7 +166,7 @@ async function cautiousNow({ store, runtime }: Catalog): Promise<Nanoseconds> {
 /** Only files with names that we generate. */
 async function partsCreatedBy(store: Store, timeNs: Nanoseconds) {
   const parts = new Map<string, StoredObject>();
-  for (const folder of PART_FOLDERS) {
+  for (const folder of [...PART_FOLDERS, GEOMETRY_FOLDER]) {
     for await (const object of store.list(`${folder}/`)) {
       const createdNs = partCreatedNs(object.key);
       if (createdNs !== undefined && createdNs <= timeNs) parts.set(object.key, object);

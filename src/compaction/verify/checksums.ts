@@ -7,7 +7,10 @@ import type { Store } from "../../store/store.js";
 const FETCHES_AT_ONCE = 4;
 
 /** How the stored bytes differ from those that the log describes, if they do. */
-export async function faultInBytes(store: Store, part: PartEntry): Promise<string | undefined> {
+export async function faultInBytes(
+  store: Store,
+  part: Pick<PartEntry, "file" | "bytes" | "sha256" | "tail">,
+): Promise<string | undefined> {
   const bytes = await store.get(part.file);
   if (!bytes) return "is missing";
   if (bytes.length !== part.bytes) return `holds ${bytes.length} bytes, not ${part.bytes}`;

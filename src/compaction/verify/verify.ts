@@ -2,6 +2,7 @@
 
 import pMap from "p-map";
 import { Catalog } from "../../catalog/catalog.js";
+import { objectsOf } from "../../catalog/features/geometries.js";
 import { featuresOfColumns } from "../../catalog/features/index.js";
 import { type Format, hasFeature } from "../../catalog/format.js";
 import { INDEX_FOLDER, isManifest } from "../../catalog/layout.js";
@@ -13,6 +14,7 @@ import { compareText } from "../../model/text-order.js";
 import { openStore } from "../../store/open.js";
 import type { AccessOptions, Store } from "../../store/store.js";
 import { faultInBytes } from "./checksums.js";
+import { damageInGeometries, neededGeometries } from "./geometries.js";
 import { auditLog, type Damage } from "./log.js";
 import { faultInProductRows } from "./products.js";
 import { faultInRows } from "./rows.js";
@@ -101,9 +103,10 @@ async function verifyStore(
   if (faulty.length === 0) await pMap(latest.parts, checkRemaining, { concurrency: PARTS_AT_ONCE });
 
   // A vacuum that ran meanwhile was right to delete what only older snapshots held.
-  faulty.push(...inLog.filter(isManifest));
-  const now = faulty.length > 0 ? await auditLog(log) : { needed: [], manifests: [] };
-  const files = new Set([...now.needed.map(({ file }) => file), ...now.manifests]);
+  faulty.push(...inLog.filter(isManifest), ...(await damageInGeometries(store, latest)));
+  const now = faulty.length > 0 ? await auditLog(log) : { needed: [], manifests: [], latest };
+  const objects = neededGeometries(now.latest).flatMap(({ definition }) => objectsOf(definition));
+  const files = new Set([...[...now.needed, ...objects].map(({ file }) => file), ...now.manifests]);
   return {
     version: latest.version,
     parts: needed.length,

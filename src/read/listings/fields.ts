@@ -17,7 +17,7 @@ import { SELECTABLE_FIELDS } from "../selectors/names.js";
 
 export interface Field {
   name: string;
-  scope: "field" | "attr" | "coord";
+  scope: "field" | "attr" | "coord" | "geometry";
   kind: AttrKind | CoordKind | "list";
   units: string | null;
   /** How many have it in this kind and these units. */

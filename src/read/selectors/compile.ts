@@ -6,7 +6,7 @@ import { counted, quoted } from "../../wording.js";
 import { BACKWARDS, type Match, Mismatch } from "./match.js";
 import { matchList, matchText } from "./match-text.js";
 import * as values from "./match-values.js";
-import { hasAny, type Names, resolveName, type SelectorTarget } from "./names.js";
+import { everyReading, hasAny, type Names, resolveName, type SelectorTarget } from "./names.js";
 import type { Selector, Term } from "./selector.js";
 import { matchWithUnits, unitsBeside } from "./units-beside.js";
 
@@ -77,6 +77,19 @@ export async function matchTargets(
   }
   const matched = anyOf(targets.map(({ guard }, i) => allOf([guard, merge(byTarget[i]!)])));
   return negated ? allOf([hasAny(targets), not(matched)]) : matched;
+}
+
+/** For stored selectors. A name that the rows lack, or a value that their kind cannot take, matches none. */
+export async function matchLeniently(
+  selectors: readonly Selector[],
+  names: Names,
+): Promise<Predicate> {
+  const tests: Predicate[] = [];
+  for (const selector of selectors) {
+    const targets = everyReading(names, selector.name);
+    tests.push(targets.length > 0 && (await matchTargets(selector, targets, names, "lenient")));
+  }
+  return allOf(tests);
 }
 
 export async function compileSelectors(

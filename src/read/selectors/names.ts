@@ -28,6 +28,13 @@ export const SELECTABLE_FIELDS = [
   "correction_ids",
 ];
 
+/** Selectors by place name a geometry's columns after this. */
+export const PLACE_PREFIX = "geometry.";
+
+/** An attr or coord that is really called `geometry.depth` keeps its name. */
+export const isPlaceField = ({ name }: { name: string }, { roles }: Names): boolean =>
+  name.startsWith(PLACE_PREFIX) && !roles.has(name);
+
 const PROMOTED_KEYS = [
   ...PROMOTED_ATTRS.map((name) => attrKey(name, "str")),
   ...(["time", "numeric"] as const).flatMap((kind) =>
@@ -123,6 +130,12 @@ function coordFieldTargets(names: Names, name: string): SelectorTarget[] {
 }
 
 function unknownName(names: Names, name: string): Error {
+  if (isPlaceField({ name }, names)) {
+    return invalidInput(
+      `${quoted(name)} belongs to channels, not to whole patches, so it cannot be used here. ` +
+        "It can select the patches of an index, before any are sliced or joined.",
+    );
+  }
   const stem = name.replace(/^(attr|coord)\./, "");
   const known = [...names.roles].flatMap(([known, roles]) => [
     known,

@@ -70,6 +70,7 @@ export function addHealthRoute(app: FastifyInstance, service: Service): void {
 }
 
 const SMALL_BYTES = 2000;
+const POINT_BYTES = 200;
 
 const remembered = <T>(question: Question, work: (question: Question) => Promise<T>): Promise<T> =>
   question.service.remember(question.key, question.signal, async () => {
@@ -153,6 +154,25 @@ export async function addRoutes(
   addRoute(app, counting, async (params, reply) => {
     const question = await pin("count", params, reply);
     return { version: question.snapshot.version, count: await remembered(question, countOf) };
+  });
+
+  const cables: Route = {
+    name: "geometry",
+    summary: "The cables of the matching patches, as GeoJSON",
+    takes: SELECTING,
+    response: objectResponses({
+      type: { const: "FeatureCollection" },
+      features: { type: "array" },
+    }),
+  };
+  addRoute(app, cables, async (params, reply) => {
+    const { snapshot, key, signal, selection } = await pin("geometry", params, reply);
+    const collection = await service.remember(key, signal, async () => {
+      const value = await selection.geometryGeoJson();
+      const points = value.features.reduce((sum, one) => sum + one.geometry.coordinates.length, 0);
+      return { value, bytes: SMALL_BYTES + POINT_BYTES * points };
+    });
+    return { ...collection, version: snapshot.version };
   });
 
   const timeline: Route = {

@@ -49,7 +49,7 @@ export function eventColumns(names: readonly string[], rows: readonly Column[], 
     .flat()
     .filter((cell) => typeof cell === "string" && kindOfText(cell) === "float");
   const marks = new Set(numbers.map((cell) => provenMark(cell as string)));
-  const style = { ...given, seenDecimal: agreed(marks, ".", ",") };
+  const style = { ...given, seenDecimal: agreed(marks, ".", ",") ?? given.seenDecimal };
   const values = columns.map((cells) => {
     try {
       return typed(cells, style) ?? cells.map(textOf);

@@ -1,3 +1,4 @@
+import { invalidInput } from "../../errors.js";
 import { fileBytes } from "./bytes.js";
 import type { Input, TableOptions } from "./input.js";
 import { readJson } from "./text/json.js";
@@ -10,6 +11,9 @@ async function readRecords(file: SniffedFile, options: TableOptions): Promise<In
   if (file.format === "CSV") {
     const { readCsv } = await import("./text/csv.js");
     return readCsv(() => asUtf8(fileBytes(file.path), name), name, options);
+  }
+  if (file.format === "Workbook") {
+    throw invalidInput(`${name} is a workbook or a zip file. Save the table as CSV.`);
   }
   const { readArrow } = await import("./arrow.js");
   const { fileBatches } = await import("./binary.js");

@@ -2,19 +2,17 @@
 import { invalidInput } from "../../errors.js";
 import { MAX_WINDOWS, type TimeEvent, type TimeWindow } from "../../model/time-window.js";
 import { expected, readTime, ValueError } from "../../model/values.js";
-import { counted, quoted } from "../../wording.js";
+import { counted } from "../../wording.js";
 import type { ArrowInput } from "./arrow.js";
-import { fileBytes } from "./bytes.js";
+import { arrowTable, type CellTable, fileTable } from "./cell-table.js";
 import { type Cell, type CellStyle, contentOf, readCell } from "./cells.js";
+import { namesTimes, type WindowColumns, windowColumns } from "./column-names.js";
 import { looksLikeTime, provenOrder } from "./dates.js";
 import { eventColumns } from "./event-columns.js";
 import { refusal } from "./flat-records.js";
 import { agreed } from "./inferred-schema.js";
-import { lineOf, type TableOptions } from "./input.js";
-import { csvRows, findHeader, HEADER_LINES } from "./text/csv-rows.js";
+import type { TableOptions } from "./input.js";
 import { withSniffedFile } from "./text/sniff.js";
-import { asUtf8, lineBlocks } from "./text/text.js";
-import { namesTimes, type WindowColumns, windowColumns } from "./window-columns.js";
 
 export type WindowFileOptions = Pick<TableOptions, "dateOrder" | "timeUnit">;
 
@@ -26,82 +24,32 @@ interface Catalogue {
   rows: (Cells & { position: number })[];
   /** Every cell of each row, if they are wanted. */
   wholeRows: (Cell | undefined)[][] | undefined;
+  seenDecimal: CellTable["seenDecimal"];
   locate(position: number): string;
 }
 
-function addRow(
-  { rows, columns, locate }: Catalogue,
-  position: number,
-  cellIn: (column: number) => Cell | undefined,
-): void {
-  const [id, start, end, date] = [columns.id, columns.start, columns.end, columns.date].map(
-    (column) => (column === undefined ? undefined : cellIn(column)),
-  );
-  if (rows.push({ id, start, end, date, position }) <= MAX_WINDOWS) return;
-  throw invalidInput(`${locate(position)}: past the limit of ${counted(MAX_WINDOWS, "window")}.`);
-}
+const KEY_COLUMN = { isNamed: namesTimes, wanted: "columns named start and end, or time" };
 
-async function csvCatalogue(
-  bytes: AsyncIterable<Buffer>,
-  name: string,
-  keepsAll: boolean,
-): Promise<Catalogue> {
-  const { header, all } = await findHeader(lineBlocks(asUtf8(bytes, name), name), namesTimes);
-  if (!header) {
-    throw invalidInput(
-      `${name} is not Parquet or Arrow, nor CSV with columns named start and end, or time, in ` +
-        `its first ${HEADER_LINES} lines.`,
+async function catalogueOf(table: CellTable | undefined, keepsAll: boolean) {
+  if (!table) return undefined;
+  const { names, locate, seenDecimal, unreadable } = table;
+  const columns = windowColumns(names, table.place);
+  const wholeRows: Catalogue["wholeRows"] = keepsAll ? [] : undefined;
+  const rows: Catalogue["rows"] = [];
+  for await (const { position, cellIn } of table.rows) {
+    const [id, start, end, date] = [columns.id, columns.start, columns.end, columns.date].map(
+      (column) => (column === undefined ? undefined : cellIn(column)),
+    );
+    if (rows.push({ id, start, end, date, position }) > MAX_WINDOWS) {
+      throw invalidInput(
+        `${locate(position)}: past the limit of ${counted(MAX_WINDOWS, "window")}.`,
+      );
+    }
+    wholeRows?.push(
+      names.map((_, column) => (unreadable?.has(column) ? undefined : cellIn(column))),
     );
   }
-  const locate = (line: number): string => lineOf(name, line);
-  const { names } = header;
-  const columns = windowColumns(names, locate(header.line));
-  const catalogue: Catalogue = {
-    names,
-    columns,
-    rows: [],
-    wholeRows: keepsAll ? [] : undefined,
-    locate,
-  };
-  for await (const { row, line } of csvRows(all, header, name)) {
-    const cells = new Map(row);
-    addRow(catalogue, line, (column) => cells.get(column));
-    catalogue.wholeRows?.push(names.map((_, column) => cells.get(column)));
-  }
-  return catalogue;
-}
-
-async function arrowCatalogue(
-  input: ArrowInput,
-  name: string,
-  keepsAll: boolean,
-): Promise<Catalogue | undefined> {
-  const { cellReader } = await import("./arrow-cells.js");
-  const locate = (row: number): string => `${name}, row ${row + 1}`;
-  let catalogue: Catalogue | undefined;
-  for await (const batch of "batches" in input ? input.batches : input) {
-    const { fields } = batch.schema;
-    const names = fields.map((field) => field.name);
-    const wholeRows = keepsAll ? [] : undefined;
-    catalogue ??= { names, columns: windowColumns(names, name), rows: [], wholeRows, locate };
-    const vectors = fields.map((_, column) => batch.getChildAt(column)!);
-    const readers = vectors.map(cellReader);
-    for (let row = 0; row < batch.numRows; row++) {
-      const cellIn = (column: number): Cell | undefined => {
-        if (!vectors[column]!.isValid(row)) return undefined;
-        try {
-          if (readers[column]) return readers[column](row);
-        } catch (error) {
-          throw refusal(error, locate(row));
-        }
-        const { name: field, type } = fields[column]!;
-        throw invalidInput(`${name}: the column ${quoted(field)} has the type ${type}. Cast it.`);
-      };
-      addRow(catalogue, catalogue.rows.length, cellIn);
-      catalogue.wholeRows?.push(readers.map((read, column) => read && cellIn(column)));
-    }
-  }
-  return catalogue;
+  return { names, columns, rows, wholeRows, seenDecimal, locate };
 }
 
 const textOf = (cell: Cell | undefined): string =>
@@ -134,7 +82,9 @@ function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindo
     ),
   );
   const style = { ...options, dateOrder: options.dateOrder ?? agreed(proofs, "dmy", "mdy") };
-  const attrs = catalogue.wholeRows && eventColumns(names, catalogue.wholeRows, style);
+  const attrs =
+    catalogue.wholeRows &&
+    eventColumns(names, catalogue.wholeRows, { ...style, seenDecimal: catalogue.seenDecimal });
   return rows.map((row, i) => {
     const about = {
       ...(textOf(row.id) !== "" && { id: textOf(row.id) }),
@@ -154,7 +104,7 @@ function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindo
 }
 
 /**
- * From the path of a CSV, Parquet or Arrow file, `-` for standard input, or an Arrow table. With
+ * From the path of a CSV, xlsx, Parquet or Arrow file, `-` for standard input, or an Arrow table. With
  * `keepsAll`, each window has all its row's `columns`.
  */
 export async function readWindows(
@@ -164,17 +114,9 @@ export async function readWindows(
 ): Promise<(TimeWindow | TimeEvent)[]> {
   const catalogue =
     typeof source !== "string"
-      ? await arrowCatalogue(source, "the table", keepsAll)
-      : await withSniffedFile(source, async (file) => {
-          // A title in brackets looks like JSON.
-          if (file.format === "JSON") return csvCatalogue(file.bytes, file.name, keepsAll);
-          if (file.format === "CSV") return csvCatalogue(fileBytes(file.path), file.name, keepsAll);
-          const { fileBatches } = await import("./binary.js");
-          return arrowCatalogue(
-            fileBatches(file.path, file.format, file.name),
-            file.name,
-            keepsAll,
-          );
-        });
+      ? await catalogueOf(await arrowTable(source, "the table"), keepsAll)
+      : await withSniffedFile(source, async (file) =>
+          catalogueOf(await fileTable(file, KEY_COLUMN), keepsAll),
+        );
   return catalogue ? windowsOf(catalogue, options) : [];
 }

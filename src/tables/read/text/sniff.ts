@@ -7,7 +7,7 @@ import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../../../ho
 import { fileBytes, fileName } from "../bytes.js";
 import { peek } from "../peek.js";
 
-type Format = "JSON" | "CSV" | "Parquet" | "Arrow";
+type Format = "JSON" | "CSV" | "Parquet" | "Arrow" | "Workbook";
 
 /** JSON is read once, as it arrives. The others are read twice or from the end, so need a path. */
 export type SniffedFile = { name: string } & (
@@ -18,7 +18,6 @@ export type SniffedFile = { name: string } & (
 const SNIFFED_BYTES = 4096;
 
 const FOREIGN_FORMATS: [magic: string, advice: string][] = [
-  ["PK\x03\x04", "is a workbook or a zip file. Save the table as CSV"],
   ["\xd0\xcf\x11\xe0", "is a workbook. Save the table as CSV"],
   ["\x1f\x8b", "is compressed. Pipe it through `gunzip -c`, and give - as the file"],
   ["\x89HDF", "is an HDF5 file. To index data files, use `spoolhouse update`"],
@@ -26,6 +25,7 @@ const FOREIGN_FORMATS: [magic: string, advice: string][] = [
 
 function formatOf(start: string, name: string): Format {
   if (start.startsWith("PAR1")) return "Parquet";
+  if (start.startsWith("PK\x03\x04")) return "Workbook";
   if (start.startsWith("ARROW1") || start.startsWith("\xff\xff\xff\xff")) return "Arrow";
   const foreign = FOREIGN_FORMATS.find(([magic]) => start.startsWith(magic));
   if (foreign) throw invalidInput(`${name} ${foreign[1]}.`);

@@ -1,4 +1,4 @@
-/** Finds the columns of a catalogue of events by their names. */
+/** Finds the columns of a catalogue of events, or of a survey, by their names. */
 import { invalidInput } from "../../errors.js";
 import { quoted } from "../../wording.js";
 
@@ -52,4 +52,32 @@ export function windowColumns(names: readonly string[], place: string): WindowCo
   const time = find("time") ?? date;
   if (time !== undefined) return { id, start: time, end, date: time === date ? undefined : date };
   throw invalidInput(`${place}: no column is named time, and none is named start.`);
+}
+
+const PLACE_NAMES = {
+  distance:
+    /^((fib(re|er)|optical|cable|channel)?(dist|distance)(along(the)?(fib(re|er)|cable))?)$/,
+  channel: /^(ch|chan|channel|locus)(no|nr|num|number|id|index)?$/,
+  latitude: /^(event|origin|ev)?(lat|latitude)$|^evla$/,
+  longitude: /^(event|origin|ev)?(lon|long|lng|longitude)$|^evlo$/,
+  x: /^(utm)?(x|east|easting)(coordinate)?$/,
+  y: /^(utm)?(y|north|northing)(coordinate)?$/,
+  elevation: /^(elev|elevation|alt|altitude)(abovesealevel)?$/,
+  depth: /^depth(belowsurface)?$/,
+};
+
+const UNITS_IN_NAME =
+  /^(.*?) *(?:[([](.*)[)\]]|[ _/](?:in[ _])?(m|km|cm|ft|feet|met(?:er|re)s|deg|degrees?|dd|°))$/is;
+
+/**
+ * What a column of a survey or of a catalogue is called here, and the units that its heading names.
+ * `Dist. (km)` is `distance`, and any other heading, such as `Cable Type`, becomes `cable_type`.
+ */
+export function placeColumn(heading: string): { name: string; units?: string | undefined } {
+  const [, stem = heading, inBrackets, bare] =
+    UNITS_IN_NAME.exec(heading.trim().slice(0, 200)) ?? [];
+  const known = Object.entries(PLACE_NAMES).find(([, pattern]) => pattern.test(squeezed(stem)));
+  if (known) return { name: known[0], units: (inBrackets ?? bare)?.trim().toLowerCase() };
+  const words = heading.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return { name: words.join("_").slice(0, 100) };
 }
