@@ -5,11 +5,13 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeDemoArchive } from "./archive.js";
 import { observationLines } from "./observations.js";
+import { writeSurveys } from "./surveys.js";
 
 const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const ARCHIVE = "demo-archive";
 /** Hidden, so that it is not scanned. It shows that the folder is ours to replace. */
 const MARKER = join(ARCHIVE, ".demo");
+const SURVEYS = `${ARCHIVE}/.surveys`;
 
 const forShell = (word: string): string => (/^[\w./:=,-]+$/.test(word) ? word : `"${word}"`);
 
@@ -44,6 +46,14 @@ spoolhouse("update");
 say("Append what a quality check saw in the raw data.");
 spoolhouse("sets create", ["quality", "--from", "raw", "--analyser", "noise-check"]);
 spoolhouse("append", ["-", "--set", "quality"], observationLines());
+
+say("Record where the cables lie: two arms by a survey, and one by its route and tap tests.");
+writeSurveys(SURVEYS);
+for (const station of ["station=ARM1", "station=ARM3"]) {
+  spoolhouse("geometry set", [`${SURVEYS}/survey.csv`, station]);
+}
+const taps = ["--taps", `${SURVEYS}/taps.csv`];
+spoolhouse("geometry set", [`${SURVEYS}/route.geojson`, "station=ARM2", ...taps]);
 
 say("Which raw files hold these six minutes?");
 spoolhouse("select", ["set=raw", "station=ARM*", "time=2024-01-01T01:03..2024-01-01T01:09"]);

@@ -15,6 +15,7 @@ export {
   AvailabilityOptions,
   BatchResult,
   BeforeAndAfter,
+  CableCollection,
   CalendarView,
   ChangeKind,
   ChangesOptions,
@@ -34,6 +35,7 @@ export {
   Correction,
   Coverage,
   CoverageOptions,
+  DasMetadataOptions,
   DeriveFunction,
   DeriveOptions,
   DeriveReport,
@@ -51,6 +53,10 @@ export {
   GapStep,
   GapStepView,
   GatheredTable,
+  Geometry,
+  GeometryOptions,
+  GeometryResult,
+  GeometryRow,
   Holding,
   Index,
   IndexInfo,
@@ -84,6 +90,7 @@ export {
   RepairResult,
   ResultArray,
   ResultTable,
+  RevertGeometryResult,
   RevertOptions,
   RevertResult,
   SampleOptions,
@@ -226,6 +233,7 @@ interface ArrayCoord {
   values: Float64Array | BigInt64Array | string[];
   units?: string;
 }
+type ArrowInput = Arrow.Table | Iterable<Arrow.RecordBatch> | AsyncIterable<Arrow.RecordBatch>;
 type AsOf = number | Nanoseconds | string;
 type Attr = string | boolean | {
   kind: "int";
@@ -286,6 +294,24 @@ interface BeforeAndAfter {
   before: PatchRecord | null;
   after: PatchRecord | null;
 }
+interface CableCollection {
+  type: "FeatureCollection";
+  features: CableFeature[];
+}
+interface CableFeature {
+  type: "Feature";
+  geometry: {
+    type: "LineString";
+    coordinates: [longitude: number, latitude: number][];
+  };
+  properties: {
+    id: number;
+    selectors: string[];
+    reason: string | null;
+    along: "distance" | "channel";
+    coordinateProperties: Record<string, (Label | null)[]>;
+  };
+}
 interface CalendarView {
   year: number | null;
   years: number[];
@@ -306,6 +332,7 @@ declare class Catalog {
   versionOfKey(snapshot: Snapshot, key: string): Promise<number | undefined>;
   checkSameIndex(start: Snapshot): void;
   storePart(part: EncodedPart, folder?: PartFolder): Promise<PartEntry>;
+  storeGeometry(bytes: Uint8Array, extension: "parquet" | "json"): Promise<GeometryObject>;
   commit(propose: Proposer, start?: Snapshot): Promise<Snapshot>;
   commitToOutline(propose: Proposer, start?: Snapshot): Promise<Snapshot>;
   close(): void;
@@ -443,6 +470,44 @@ declare const checkpointSchema: Schema<{
       }) | undefined;
     })[] | undefined;
     fingerprints?: undefined;
+    geometries?: readonly ({
+      id: number;
+      definition: {
+        selectors: readonly string[];
+        along: "channel" | "distance";
+        table: {
+          file: string;
+          bytes: number;
+          sha256: string;
+        } & {};
+        rows: number;
+        columns: readonly string[];
+      } & {
+        circle?: ({
+          latitude: number;
+          longitude: number;
+          radius: number;
+        } & {}) | undefined;
+        document?: ({
+          file: string;
+          bytes: number;
+          sha256: string;
+        } & {}) | undefined;
+      };
+      made: {
+        version: number;
+        timeNs: bigint;
+      } & {
+        reason?: string | undefined;
+      };
+    } & {
+      reverted?: ({
+        version: number;
+        timeNs: bigint;
+      } & {
+        reason?: string | undefined;
+      }) | undefined;
+    })[] | undefined;
     kept_corrections?: undefined;
     key_tables?: undefined;
     layouts?: readonly FolderLayouts[] | undefined;
@@ -682,6 +747,33 @@ declare const commitSchema: Schema<{
       }) | undefined;
     }) | undefined;
     fingerprints?: undefined;
+    geometries?: ({
+      id: number;
+    } & {
+      definition?: ({
+        selectors: readonly string[];
+        along: "channel" | "distance";
+        table: {
+          file: string;
+          bytes: number;
+          sha256: string;
+        } & {};
+        rows: number;
+        columns: readonly string[];
+      } & {
+        circle?: ({
+          latitude: number;
+          longitude: number;
+          radius: number;
+        } & {}) | undefined;
+        document?: ({
+          file: string;
+          bytes: number;
+          sha256: string;
+        } & {}) | undefined;
+      }) | undefined;
+      reason?: string | undefined;
+    }) | undefined;
     kept_corrections?: undefined;
     key_tables?: undefined;
     layouts?: readonly FolderLayouts[] | undefined;
@@ -848,6 +940,10 @@ interface CoverageOptions extends SessionRules {
 interface Damage {
   file: string;
   fault: string;
+}
+interface DasMetadataOptions {
+  metadata?: string | Record<string, unknown> | undefined;
+  onWarning?: ((message: string) => void) | undefined;
 }
 type DateOrder = "dmy" | "mdy";
 interface DayView {
@@ -1121,6 +1217,70 @@ declare const FEATURES: {
       } & {})[];
     } & {}) | undefined;
   })[]>;
+  geometries: FeatureWithState<{
+    id: number;
+  } & {
+    definition?: ({
+      selectors: readonly string[];
+      along: "channel" | "distance";
+      table: {
+        file: string;
+        bytes: number;
+        sha256: string;
+      } & {};
+      rows: number;
+      columns: readonly string[];
+    } & {
+      circle?: ({
+        latitude: number;
+        longitude: number;
+        radius: number;
+      } & {}) | undefined;
+      document?: ({
+        file: string;
+        bytes: number;
+        sha256: string;
+      } & {}) | undefined;
+    }) | undefined;
+    reason?: string | undefined;
+  }, readonly ({
+    id: number;
+    definition: {
+      selectors: readonly string[];
+      along: "channel" | "distance";
+      table: {
+        file: string;
+        bytes: number;
+        sha256: string;
+      } & {};
+      rows: number;
+      columns: readonly string[];
+    } & {
+      circle?: ({
+        latitude: number;
+        longitude: number;
+        radius: number;
+      } & {}) | undefined;
+      document?: ({
+        file: string;
+        bytes: number;
+        sha256: string;
+      } & {}) | undefined;
+    };
+    made: {
+      version: number;
+      timeNs: bigint;
+    } & {
+      reason?: string | undefined;
+    };
+  } & {
+    reverted?: ({
+      version: number;
+      timeNs: bigint;
+    } & {
+      reason?: string | undefined;
+    }) | undefined;
+  })[]>;
 };
 interface FeatureWithState<Change, State> extends Feature {
   change: Schema<Change>;
@@ -1135,7 +1295,7 @@ interface Fenced {
 }
 interface Field {
   name: string;
-  scope: "field" | "attr" | "coord";
+  scope: "field" | "attr" | "coord" | "geometry";
   kind: AttrKind | CoordKind | "list";
   units: string | null;
   patches: number;
@@ -1190,6 +1350,7 @@ interface GapStepView {
   gaps: number;
   gap: (SpanView & {
     lane: string;
+    lane_id: string;
     open: boolean;
     number: number;
   }) | null;
@@ -1204,6 +1365,43 @@ interface GatheredTable {
   bytes: number;
   slice(from?: number, to?: number): ResultTable;
 }
+interface Geometry {
+  id: number;
+  status: "active" | "reverted";
+  reason: string | null;
+  selectors: string[];
+  along: string;
+  rows: number;
+  columns: string[];
+  time: Nanoseconds;
+  version: number;
+  reverted: Nanoseconds | null;
+  reverted_version: number | null;
+  revert_reason: string | null;
+}
+interface GeometryFileOptions {
+  taps?: PlaceSource | undefined;
+  crs?: string | undefined;
+  channelSpacing?: number | string | undefined;
+  channelZero?: number | string | undefined;
+  axes?: "lon-lat" | "lat-lon" | undefined;
+  group?: string | undefined;
+  decimal?: "." | "," | undefined;
+  onWarning?: ((message: string) => void) | undefined;
+}
+type GeometryObject = ValueOf<typeof objectSchema>;
+interface GeometryOptions extends GeometryFileOptions {
+  reason?: string | undefined;
+}
+interface GeometryResult extends RevertGeometryResult {
+  patches: number;
+  rows: number;
+  along: string;
+  start: number;
+  end: number;
+  columns: string[];
+}
+type GeometryRow = Record<string, Label | null>;
 interface Header {
   version: number;
   format: Format;
@@ -1270,6 +1468,14 @@ declare class Index {
     asOf?: AsOf | undefined;
   }): Promise<Correction[]>;
   revertCorrection(id: number, options?: RevertOptions): Promise<RevertResult>;
+  geometries({
+    asOf
+  }?: {
+    asOf?: AsOf | undefined;
+  }): Promise<Geometry[]>;
+  revertGeometry(id: number, options?: {
+    reason?: string;
+  }): Promise<RevertGeometryResult>;
   createTag(name: string, {
     asOf
   }?: {
@@ -1337,6 +1543,9 @@ declare class IndexTables {
   corrections(options?: {
     asOf?: AsOf | undefined;
   }): ResultTable;
+  geometries(options?: {
+    asOf?: AsOf | undefined;
+  }): ResultTable;
   products(name?: string, options?: ProductOptions): ResultTable;
   tags(): ResultTable;
 }
@@ -1375,6 +1584,7 @@ interface JsonTable {
   rows: Record<string, unknown>[];
 }
 type KnownSchemas = Map<string, Columns>;
+type Label = string | number | boolean;
 interface LabelledArray extends Samples {
   dims: string[];
   coords: Record<string, ArrayCoord>;
@@ -1384,6 +1594,9 @@ interface LabelledArray extends Samples {
 }
 interface LaneView {
   label: string;
+  id: string;
+  selectors: string[];
+  stopped: boolean;
   fraction: number;
   spans: SpanView[];
   gaps: GapView[];
@@ -1604,6 +1817,11 @@ interface NewSet {
 interface NewSetResult {
   version: number;
 }
+declare const objectSchema: Schema<{
+  file: string;
+  bytes: number;
+  sha256: string;
+} & {}>;
 interface Observation {
   condition: string;
   time_min?: Nanoseconds | undefined;
@@ -1712,6 +1930,7 @@ interface PatchRecord {
 type PathPatterns = ReadonlyMap<string, string>;
 type Period = (typeof PERIODS)[number];
 declare const PERIODS: readonly ["hour", "day", "month"];
+type PlaceSource = string | ArrowInput | readonly Record<string, unknown>[];
 interface PoolOptions extends AccessOptions {
   workers?: number;
   timeout?: number;
@@ -1847,6 +2066,11 @@ declare class ResultTable {
     maxRows?: number;
   }): Promise<GatheredTable>;
 }
+interface RevertGeometryResult {
+  id: number;
+  version: number;
+  skipped: boolean;
+}
 interface RevertOptions {
   reason?: string | undefined;
   dryRun?: boolean | undefined;
@@ -1859,6 +2083,7 @@ interface RevertResult {
   patches: number;
   examples: BeforeAndAfter[];
   staleSets: string[];
+  movedUnderGeometries: number[];
   skipped: boolean;
 }
 interface RowBatch {
@@ -1958,6 +2183,7 @@ type Schema<T> = v.GenericSchema<unknown, T> & {
 declare class Selection implements AsyncIterable<PatchRecord> {
 
   select(...selectors: Selectors[]): Selection;
+  near(latitude: number, longitude: number, radius: number | string): Selection;
   asOf(when: AsOf): Selection;
   includeInvalid(): Selection;
   uncorrected(): Selection;
@@ -2002,13 +2228,17 @@ declare class Selection implements AsyncIterable<PatchRecord> {
     dryRun?: boolean;
   }): Promise<RemoveResult>;
   correct(options: CorrectOptions): Promise<CorrectResult>;
+  setGeometry(file: PlaceSource, options?: GeometryOptions): Promise<GeometryResult>;
+  geometry(): Promise<GeometryRow[]>;
+  geometryGeoJson(): Promise<CableCollection>;
+  geometryFdsn(options?: DasMetadataOptions): Promise<Record<string, unknown>>;
   addToSet(name: string, options?: {
     dryRun?: boolean;
   }): Promise<AddToSetResult>;
   explain(options?: ColumnOptions & WindowOptions): Promise<Explanation>;
 }
 declare class SelectionTables {
-
+  geometry(): ResultTable;
   patches(options?: ColumnOptions & WindowOptions): ResultTable;
   changes(options: ChangesOptions & ColumnOptions): ResultTable;
   stats(options?: StatsOptions): ResultTable;

@@ -74,6 +74,8 @@ class CorrectResult(TypedDict):
     """A few of them."""
     stale_sets: list[str]
     """The sets that became stale. Unknown in a dry run, and so empty."""
+    moved_under_geometries: list[int]
+    """The geometries under which it moved channels, so that those now have other places."""
     skipped: bool
     """It had been done already, so nothing was committed."""
     cut_patches: int
@@ -89,8 +91,34 @@ class RevertResult(TypedDict):
     """A few of them."""
     stale_sets: list[str]
     """The sets that became stale. Unknown in a dry run, and so empty."""
+    moved_under_geometries: list[int]
+    """The geometries under which it moved channels, so that those now have other places."""
     skipped: bool
     """It had been done already, so nothing was committed."""
+
+class RevertGeometryResult(TypedDict):
+    id: int
+    version: int
+    """The new version; the latest if nothing was committed."""
+    skipped: bool
+    """It had been done already, so nothing was committed."""
+
+class GeometryResult(TypedDict):
+    id: int
+    version: int
+    """The new version; the latest if nothing was committed."""
+    skipped: bool
+    """It had been done already, so nothing was committed."""
+    patches: int
+    """The indexed patches that now have it."""
+    rows: int
+    along: str
+    """`distance`, or `channel` for patches that have no distances."""
+    start: float
+    """Where its first row lies."""
+    end: float
+    """Where its last row lies."""
+    columns: list[str]
 
 class Explanation(TypedDict):
     parts: int

@@ -101,6 +101,41 @@ class IndexQuestions(Askable):
         answer: results.RevertResult = Call("index.revertCorrection", self._steps, given, Bar("Rewriting", "parts", progress)).one(results.RevertResult)
         return answer
 
+    def geometries(
+        self,
+        *,
+        as_of: AsOf | None = None,
+    ) -> pd.DataFrame:
+        """List the geometries, in force or reverted. Where two apply, the later wins.
+
+        Args:
+            as_of: read the index as it was at this version, time or tag
+        """
+        given: dict[str, Any] = {
+            "asOf": as_of,
+        }
+        answer: pd.DataFrame = Call("index.geometries", self._steps, given).frame("selectors", "columns")
+        return answer
+
+    def revert_geometry(
+        self,
+        id: int,
+        *,
+        reason: str | None = None,
+    ) -> results.RevertGeometryResult:
+        """Take a geometry back. Its patches get the one that they had before, if any.
+
+        Args:
+            id: the geometry's id
+            reason: why, for the record
+        """
+        given: dict[str, Any] = {
+            "id": id,
+            "reason": reason,
+        }
+        answer: results.RevertGeometryResult = Call("index.revertGeometry", self._steps, given).one(results.RevertGeometryResult)
+        return answer
+
     def init_script(
         self,
         *,

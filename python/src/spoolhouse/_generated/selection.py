@@ -56,6 +56,80 @@ class SelectionQuestions(Askable):
         answer: results.CorrectResult = Call("selection.correct", self._steps, given, Bar("Rewriting", "parts", progress)).one(results.CorrectResult)
         return answer
 
+    def geometry(
+        self,
+    ) -> pd.DataFrame:
+        """List the rows of the geometries that the matching patches have."""
+        given: dict[str, Any] = {
+        }
+        answer: pd.DataFrame = Call("selection.geometry", self._steps, given).frame()
+        return answer
+
+    def geometry_fdsn(
+        self,
+        *,
+        metadata: Location | Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Give FDSN's DAS metadata for the matching patches, and warn of what it still lacks.
+
+        Args:
+            metadata: JSON with what only a person knows, such as contacts, as FDSN names them
+        """
+        given: dict[str, Any] = {
+            "metadata": convert.document(metadata),
+        }
+        answer: dict[str, Any] = Call("selection.geometryFdsn", self._steps, given).value()
+        return answer
+
+    def geometry_geojson(
+        self,
+    ) -> dict[str, Any]:
+        """Give the cables of the matching patches as GeoJSON."""
+        given: dict[str, Any] = {
+        }
+        answer: dict[str, Any] = Call("selection.geometryGeoJson", self._steps, given).value()
+        return answer
+
+    def set_geometry(
+        self,
+        file: Rows,
+        *,
+        taps: Rows | None = None,
+        reason: str | None = None,
+        crs: Any = None,
+        channel_spacing: Any = None,
+        channel_zero: Any = None,
+        axes: Literal["lon-lat", "lat-lon"] | None = None,
+        group: str | None = None,
+        decimal: Literal[".", ","] | None = None,
+    ) -> results.GeometryResult:
+        """Record where the matching patches' channels are, for those indexed now and those to come.
+
+        Args:
+            file: a survey table, a route as GeoJSON or KML, or FDSN's DAS metadata
+            taps: a table of fibre distances at known points along the route
+            reason: why, for the record
+            crs: of x and y: such as UTM 32N or EPSG:32632, or a PROJ string or WKT
+            channel_spacing: from one channel number to the next; by default the patches'
+            channel_zero: the distance of channel 0, with a channel spacing
+            axes: what an FDSN document's x and y really hold
+            group: which of an FDSN document's channel groups, if they differ
+            decimal: the decimal mark, for numbers such as 1.234
+        """
+        given: dict[str, Any] = {
+            "file": convert.upload(file),
+            "taps": convert.upload(taps),
+            "reason": reason,
+            "crs": convert.text(crs),
+            "channelSpacing": convert.text(channel_spacing),
+            "channelZero": convert.text(channel_zero),
+            "axes": axes,
+            "group": group,
+            "decimal": decimal,
+        }
+        answer: results.GeometryResult = Call("selection.setGeometry", self._steps, given).one(results.GeometryResult)
+        return answer
+
     def count(
         self,
         *,
