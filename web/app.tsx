@@ -11,6 +11,7 @@ import { type Pinned, usePin } from "./state/use-pin.js";
 import { useView } from "./state/use-view.js";
 import { type Scope, snapshotParams, type View } from "./state/view.js";
 import { Availability } from "./timeline/availability.js";
+import { useLine } from "./waterfall/use-line.js";
 
 /** What the reader must know to trust the rest of the page. */
 function warningsOf({ pin, error, hasMoved }: Pinned, { windowProblem }: View): string[] {
@@ -31,6 +32,7 @@ interface ExplorerProps {
 
 function Explorer({ scope, warnings, refresh }: ExplorerProps) {
   const answer = useAnswer<Totals>(urlOf("totals", snapshotParams(scope)));
+  const line = useLine(scope, answer.lastData?.samples === true);
   return (
     <div class="explorer">
       <Header scope={scope} totals={answer.data} refresh={refresh} />
@@ -41,10 +43,10 @@ function Explorer({ scope, warnings, refresh }: ExplorerProps) {
             {warning}
           </p>
         ))}
-        <Availability scope={scope} />
+        <Availability scope={scope} line={line} />
         <Results scope={scope} totals={answer.data} />
       </main>
-      <CommandBar scope={scope} totals={answer.lastData} />
+      <CommandBar scope={scope} totals={answer.lastData} line={line} />
     </div>
   );
 }

@@ -23,3 +23,14 @@ export function percentage(fraction: number): string {
 }
 
 export const grouped = (count: number): string => count.toLocaleString("en-US");
+
+/** To so many significant digits, and with an exponent only if it is very small or very large. */
+export function readableNumber(value: number, digits = 3): string {
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  const isPlain = size === 0 || (size >= 1e-3 && size < 1e7);
+  return isPlain ? String(rounded) : rounded.toExponential().replace("e+", "e");
+}
+
+export const measureText = (value: number, units: string | null, digits = 4): string =>
+  `${readableNumber(value, digits)} ${units ?? ""}`.trim();

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { getPages, urlOf } from "../api.js";
 import { grouped } from "../format.js";
+import { CableMap } from "../map/cable-map.js";
 import { Loaded } from "../panels/states.js";
 import { useAnswer } from "../state/use-answer.js";
 import { PHONE, useMedia } from "../state/use-media.js";
@@ -81,6 +82,7 @@ export function Filters({ scope }: { scope: Scope }) {
           {showsFields ? "Hide the fields" : "Choose from the fields"}
         </button>
       )}
+      {(showsFields || !isPhone) && <CableMap scope={scope} />}
       {(showsFields || !isPhone) && <FieldList scope={scope} />}
     </aside>
   );

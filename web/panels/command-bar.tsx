@@ -3,9 +3,18 @@ import type { TimelineView } from "../../src/render/views.js";
 import type { Totals } from "../../src/serve/routes/views.js";
 import { urlOf } from "../api.js";
 import { shortTime } from "../format.js";
-import { commandFor, pythonFor, VERBS, type Verb } from "../state/command.js";
+import {
+  commandFor,
+  isOfPicture,
+  PICTURE_VERBS,
+  pythonFor,
+  VERBS,
+  type Verb,
+} from "../state/command.js";
+import { writeRange } from "../state/range.js";
 import { useAnswer } from "../state/use-answer.js";
 import { laneParams, type Scope } from "../state/view.js";
+import type { Line } from "../waterfall/use-line.js";
 
 const LANGUAGES = { Shell: commandFor, Python: pythonFor };
 
@@ -23,13 +32,35 @@ function useMeasuredScope(scope: Scope, verb: Verb): Scope {
   return { ...scope, view: { ...view, selectors } };
 }
 
-export function CommandBar({ scope, totals }: { scope: Scope; totals: Totals | undefined }) {
-  const [language, setLanguage] = useState<Language>("Shell");
-  const [verb, setVerb] = useState<Verb>("select");
+/** With the selectors for the line and the channels that the picture shows. */
+function pictureScope(scope: Scope, { lastLane }: Line): Scope {
+  const { view } = scope;
+  const channels = view.distance ? [`distance=${writeRange(view.distance)}`] : [];
+  const selectors = [...new Set([...view.selectors, ...lastLane.selectors, ...channels])];
+  return { ...scope, view: { ...view, selectors } };
+}
+
+interface CommandBarProps {
+  scope: Scope;
+  totals: Totals | undefined;
+  line: Line | undefined;
+}
+
+export function CommandBar({ scope, totals, line }: CommandBarProps) {
+  const [chosenLanguage, setLanguage] = useState<Language>();
+  const [chosenVerb, setVerb] = useState<Verb>();
+  const language = chosenLanguage ?? (line ? "Python" : "Shell");
+  const verbs = line && scope.view.tab === "patches" ? [...PICTURE_VERBS, ...VERBS] : VERBS;
+  const verb = verbs.find((each) => each === chosenVerb) ?? verbs[0]!;
+  const measured = useMeasuredScope(scope, verb);
   const [copied, setCopied] = useState("");
   const code = useRef<HTMLElement>(null);
   const index = totals?.location?.replace(/(?<=.)\/\.spoolhouse$/, "") ?? "INDEX";
-  const command = LANGUAGES[language](useMeasuredScope(scope, verb), verb, index);
+  const command = LANGUAGES[language](
+    isOfPicture(verb) ? pictureScope(scope, line!) : measured,
+    verb,
+    index,
+  );
   const copy = async (): Promise<void> => {
     // Plain HTTP has no clipboard, and there the selection is left for the user to copy.
     getSelection()?.selectAllChildren(code.current!);
@@ -56,7 +87,7 @@ export function CommandBar({ scope, totals }: { scope: Scope; totals: Totals | u
           aria-label="Command"
           onChange={(event) => setVerb(event.currentTarget.value as Verb)}
         >
-          {VERBS.map((name) => (
+          {verbs.map((name) => (
             <option key={name} selected={name === verb}>
               {name}
             </option>

@@ -27,21 +27,28 @@ interface LoadedProps<T> {
 
 export const hasNoRows = ({ rows }: { rows: unknown[] }): boolean => rows.length === 0;
 
+/** After a 409 the page moves to a commit that exists, and everything loads again. */
+const hasFailed = ({ error }: Answer<unknown>): boolean =>
+  error !== undefined && error.status !== 409;
+
+export function Failure({ answer, what }: { answer: Answer<unknown>; what: string }) {
+  if (!hasFailed(answer)) return null;
+  const { status, message } = answer.error!;
+  return (
+    <Notice title={`Cannot load ${what}`} isFailure>
+      {message}{" "}
+      {status !== 400 && status !== 403 && (
+        <button type="button" onClick={answer.reload}>
+          Try again
+        </button>
+      )}
+    </Notice>
+  );
+}
+
 export function Loaded<T>({ answer, what, isEmpty, children }: LoadedProps<T>) {
-  const { lastData, error, isLoading, reload } = answer;
-  // After a 409 the page moves to a commit that exists, and everything loads again.
-  if (error && error.status !== 409) {
-    return (
-      <Notice title={`Cannot load ${what}`} isFailure>
-        {error.message}{" "}
-        {error.status !== 400 && (
-          <button type="button" onClick={reload}>
-            Try again
-          </button>
-        )}
-      </Notice>
-    );
-  }
+  const { lastData, isLoading } = answer;
+  if (hasFailed(answer)) return <Failure answer={answer} what={what} />;
   if (lastData === undefined || (isLoading && isEmpty?.(lastData))) {
     return (
       <div class="notice loading" role="status" aria-busy="true">

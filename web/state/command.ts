@@ -3,7 +3,12 @@ import { maxAgeOf, type Scope, selectorsInWindow, type Tab } from "./view.js";
 
 export const VERBS = ["select", "sessions", "gaps", "coverage"] as const;
 
-export type Verb = (typeof VERBS)[number];
+/** These are about the line whose waterfall is shown. */
+export const PICTURE_VERBS = ["samples", "waterfall"] as const;
+
+export type Verb = (typeof VERBS | typeof PICTURE_VERBS)[number];
+
+export const isOfPicture = (verb: string): boolean => PICTURE_VERBS.some((each) => each === verb);
 
 /** The tabs that are about the whole index, with their commands. Python's methods have their names. */
 const INDEX_COMMANDS: Partial<Record<Tab, string>> = {
@@ -14,7 +19,7 @@ const INDEX_COMMANDS: Partial<Record<Tab, string>> = {
 
 function questionOf({ view, pin, isLatest }: Scope, chosen: Verb) {
   const verb = view.tab === "patches" ? chosen : view.tab;
-  const joinsPatches = view.tab === "patches" && chosen !== "select";
+  const joinsPatches = view.tab === "patches" && chosen !== "select" && !isOfPicture(chosen);
   return {
     verb,
     // Status is about now, wherever the timeline is zoomed.
@@ -40,10 +45,12 @@ export function commandFor(scope: Scope, chosen: Verb, index: string): string {
     ...(maxGap ? ["--max-gap", maxGap] : []),
     ...(maxAge ? ["--max-age", maxAge] : []),
     ...(verb === "failures" ? ["--unknown"] : []),
+    ...(verb === "waterfall" ? ["-o", "waterfall.png"] : []),
   ];
   const looksLikeOption = operands.some((operand) => operand.startsWith("-"));
   const words = looksLikeOption ? [...options, "--", ...operands] : [...operands, ...options];
-  return `spoolhouse ${ofIndex ?? verb} ${words.map(shellWord).join(" ")}`;
+  // No command prints samples. `chunk` says where they lie.
+  return `spoolhouse ${ofIndex ?? (verb === "samples" ? "chunk" : verb)} ${words.map(shellWord).join(" ")}`;
 }
 
 /** Python reads a string in JSON's spelling as the same text. */
@@ -51,6 +58,11 @@ const literal = (text: string): string => JSON.stringify(text);
 
 const call = (method: string, ...args: (string | false | undefined)[]): string =>
   `.${method}(${args.filter(Boolean).join(", ")})`;
+
+const PICTURE_CALLS: Record<string, string> = {
+  samples: '.to_xarray(fill=float("nan"))',
+  waterfall: ".waterfall().plot()",
+};
 
 export function pythonFor(scope: Scope, chosen: Verb, index: string): string {
   const { verb, selectors, asOf, includeInvalid, maxGap, maxAge } = questionOf(scope, chosen);
@@ -60,11 +72,12 @@ export function pythonFor(scope: Scope, chosen: Verb, index: string): string {
         call("select", ...selectors.map(literal)),
         asOf !== undefined && call("as_of", String(asOf)),
         includeInvalid && call("include_invalid"),
-        call(
-          verb === "select" ? "to_pandas" : verb,
-          maxGap && `max_gap=${literal(maxGap)}`,
-          maxAge && `max_age=${literal(maxAge)}`,
-        ),
+        PICTURE_CALLS[verb] ??
+          call(
+            verb === "select" ? "to_pandas" : verb,
+            maxGap && `max_gap=${literal(maxGap)}`,
+            maxAge && `max_age=${literal(maxAge)}`,
+          ),
       ];
   return `import spoolhouse as sh; sh.open(${literal(index)})${calls.filter(Boolean).join("")}`;
 }

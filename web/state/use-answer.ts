@@ -24,7 +24,7 @@ interface AnswerOptions<T> {
 }
 
 /** Asking again would get the same refusal, or cost the server as much again. */
-const LASTING = [400, 413, 414, 504];
+const LASTING = [400, 403, 404, 413, 414, 504];
 
 const commitOf = (url = ""): string | null =>
   new URLSearchParams(url.split("?")[1]).get("commit_id");

@@ -1,9 +1,10 @@
 /** All that the page shows follows from the view, and the URL holds the view. */
 import { formatTime, NS_PER_MS, parseTime } from "../../src/model/time.js";
-import type { Pin } from "../../src/serve/routes/views.js";
+import type { Pin, WaterfallView } from "../../src/serve/routes/views.js";
 import { quoted } from "../../src/wording.js";
 import type { Params } from "../api.js";
 import { shortTime } from "../format.js";
+import { type Range, readRange, writeRange } from "./range.js";
 import { limited, type Window, windowOf } from "./window.js";
 
 export type PatchId = [path: string, id: string, baseUri: string | null];
@@ -11,6 +12,11 @@ export type PatchId = [path: string, id: string, baseUri: string | null];
 export const TABS = ["patches", "status", "sets", "corrections", "failures"] as const;
 
 export type Tab = (typeof TABS)[number];
+
+/** The `line` of a waterfall that has been closed. */
+export const NO_LINE = "none";
+
+const STATISTICS = ["samples", "std", "mean"] as const satisfies WaterfallView["statistic"][];
 
 export interface View {
   selectors: string[];
@@ -24,6 +30,16 @@ export interface View {
   maxAge: string | undefined;
   /** Only what finds the gap. Its end may differ with the version and the filters. */
   gap: { lane: string; start: string } | undefined;
+  /** The id of the lane whose waterfall is shown. */
+  line: string | undefined;
+  /** Absent when every channel is in view. */
+  distance: Range | undefined;
+  /** The ranges that the reader has set. */
+  colours: Partial<Record<WaterfallView["statistic"], Range>>;
+  /** Whether observations are laid over the picture. */
+  overlay: boolean;
+  /** The distance of the channel that is plotted. */
+  trace: number | undefined;
   tab: Tab;
   /** Of the table of patches, from 1. */
   page: number;
@@ -57,6 +73,13 @@ export function readView(search: string): View {
     maxGap: get("max_gap"),
     maxAge: get("max_age"),
     gap: lane && gap && parseTime(gap) !== undefined ? { lane, start: gap } : undefined,
+    line: get("line"),
+    distance: readRange(get("distance")),
+    colours: Object.fromEntries(
+      STATISTICS.map((name) => [name, readRange(get(`colours_${name}`))]),
+    ),
+    overlay: get("overlay") === "true",
+    trace: Number.isFinite(Number(get("trace"))) ? Number(get("trace")) : undefined,
     tab: TABS.find((tab) => tab === get("tab")) ?? "patches",
     page: Math.min(Math.max(Math.floor(Number(get("page"))) || 1, 1), LAST_LINKED_PAGE),
     patch: path === undefined ? undefined : [path, get("patch") ?? "", params.get("base_uri")],
@@ -75,6 +98,13 @@ export function writeView(view: View): string {
     max_age: view.maxAge,
     lane: view.gap?.lane,
     gap: view.gap && shortTime(view.gap.start),
+    line: view.line,
+    distance: writeRange(view.distance),
+    ...Object.fromEntries(
+      STATISTICS.map((name) => [`colours_${name}`, writeRange(view.colours[name])]),
+    ),
+    overlay: view.overlay ? "true" : undefined,
+    trace: view.trace?.toString(),
     tab: view.tab === "patches" ? undefined : view.tab,
     page: view.page > 1 ? String(view.page) : undefined,
     path: view.patch?.[0],

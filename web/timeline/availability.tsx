@@ -7,9 +7,12 @@ import { TextForm } from "../panels/text-form.js";
 import { useAnswer } from "../state/use-answer.js";
 import { laneParams, type Scope, windowParams } from "../state/view.js";
 import { limited, panned, type Window, windowOf, zoomed } from "../state/window.js";
+import type { Line } from "../waterfall/use-line.js";
+import { Waterfall } from "../waterfall/waterfall.js";
 import { Calendar } from "./calendar.js";
 import { ChosenGap, useGapSteps } from "./chosen-gap.js";
-import { type Move, Timeline } from "./timeline.js";
+import { type Move, MoveButtons } from "./moves.js";
+import { Timeline } from "./timeline.js";
 
 /** Two or three pixels each. */
 const BINS = 400;
@@ -19,7 +22,7 @@ function movesFrom(scope: Scope, whole: Window, stepToGap: (step: 1 | -1) => voi
   const { change, latestView } = scope;
   const by = (move: typeof zoomed, amount: number) => () =>
     change({ window: move(latestView().window ?? whole, amount) }, true);
-  const showAll = () => change({ window: undefined, gap: undefined });
+  const showAll = () => change({ window: undefined, gap: undefined, distance: undefined });
   return [
     { title: "Previous gap", sign: "‹ Gap", keys: ["p"], go: () => stepToGap(-1) },
     { title: "Next gap", sign: "Gap ›", keys: ["n"], go: () => stepToGap(1) },
@@ -38,19 +41,7 @@ function Controls({ shown, moves }: { shown: Window; moves: Move[] }) {
       <output class="grow" aria-label="Window">
         {readableTime(shown[0])} to {readableTime(shown[1])} UTC <span class="muted">{length}</span>
       </output>
-      <span class="joined">
-        {moves.map(({ title, sign, keys, go }) => (
-          <button
-            key={title}
-            type="button"
-            aria-label={title}
-            title={`${title} (${keys[0]})`}
-            onClick={go}
-          >
-            {sign}
-          </button>
-        ))}
-      </span>
+      <MoveButtons moves={moves} />
     </>
   );
 }
@@ -71,9 +62,14 @@ function MaxGap({ scope }: { scope: Scope }) {
   );
 }
 
-export function Availability({ scope }: { scope: Scope }) {
+export function Availability({ scope, line }: { scope: Scope; line: Line | undefined }) {
   const { view } = scope;
-  const params = { ...laneParams(scope), ...windowParams(view), lane: view.gap?.lane, bins: BINS };
+  const params = {
+    ...laneParams(scope),
+    ...windowParams(view),
+    lane: view.gap?.lane ?? view.line,
+    bins: BINS,
+  };
   const answer = useAnswer<TimelineView>(urlOf("timeline", params), { paceMs: PACE_MS });
   const { stepToGap, deadEnd } = useGapSteps(scope);
   const extent = answer.lastData?.extent;
@@ -89,7 +85,13 @@ export function Availability({ scope }: { scope: Scope }) {
       <Loaded answer={answer} what="the timeline" isEmpty={({ extent }) => !extent}>
         {(timeline) =>
           shown ? (
-            <Timeline scope={scope} timeline={timeline} shown={shown} moves={moves} />
+            <Timeline
+              scope={scope}
+              line={line?.lastLane.id}
+              timeline={timeline}
+              shown={shown}
+              moves={moves}
+            />
           ) : (
             <Notice title="Nothing to draw">No matching patch has an absolute time.</Notice>
           )
@@ -100,6 +102,9 @@ export function Availability({ scope }: { scope: Scope }) {
           <ChosenGap scope={scope} deadEnd={deadEnd} />
           <MaxGap scope={scope} />
         </div>
+      )}
+      {shown && line && (
+        <Waterfall key={line.lastLane.id} scope={scope} line={line} window={shown} moves={moves} />
       )}
       {whole && <Calendar scope={scope} whole={whole} />}
     </section>

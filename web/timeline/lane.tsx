@@ -25,14 +25,29 @@ export const laneOf = ({ label, id, stopped, fraction, spans, gaps }: LaneView):
   gaps: gaps.map((gap) => ({ times: windowOf(gap), gap })),
 });
 
-export function LaneTotals({ lane, isChosen }: { lane: Lane; isChosen: boolean }) {
+interface LaneTotalsProps {
+  lane: Lane;
+  /** It has the chosen gap. */
+  isChosen: boolean;
+  /** Its waterfall is shown. */
+  isShown: boolean;
+  choose(): void;
+}
+
+export function LaneTotals({ lane, isChosen, isShown, choose }: LaneTotalsProps) {
   const gaps = lane.gaps.reduce((sum, { gap }) => sum + gap.count, 0);
   return (
     <li aria-current={isChosen}>
       <span class="name">
-        <span class="label" title={lane.label}>
+        <button
+          type="button"
+          class="label"
+          title={`Show the waterfall of ${lane.label}`}
+          aria-pressed={isShown}
+          onClick={choose}
+        >
           <bdi>{lane.label}</bdi>
-        </span>{" "}
+        </button>{" "}
         {lane.stopped && <span class="badge">stopped</span>}
       </span>{" "}
       <span class="gaps">{gaps > 0 && counted(gaps, "gap")}</span>{" "}

@@ -4,43 +4,28 @@ import { findLane } from "../../src/render/lane-names.js";
 import type { GapView, TimelineView } from "../../src/render/views.js";
 import { counted } from "../../src/wording.js";
 import { millisecondsOf, readableLength, readableTime } from "../format.js";
+import { Readout } from "../panels/readout.js";
 import { useEvent } from "../state/use-event.js";
 import { PHONE, useMedia } from "../state/use-media.js";
+import { useSize } from "../state/use-size.js";
 import type { Scope } from "../state/view.js";
 import { around, type Window } from "../state/window.js";
 import { Axis, ticksOf } from "./axis.js";
-import { BAR_ROW, LaneBars, LaneTotals, laneOf } from "./lane.js";
+import { BAR_ROW, type Lane, LaneBars, LaneTotals, laneOf } from "./lane.js";
+import { type Move, useKeys } from "./moves.js";
 import { type Pointer, useGestures } from "./use-gestures.js";
-
-/** Something that both a button and a key can do. */
-export interface Move {
-  title: string;
-  sign: string;
-  keys: string[];
-  go(): void;
-}
 
 interface TimelineProps {
   scope: Scope;
   timeline: TimelineView;
+  /** The id of the lane whose waterfall is shown. */
+  line: string | undefined;
   shown: Window;
   moves: Move[];
 }
 
 /** On a phone each name has a row of its own, above its bar. */
 const NAME_ROW = 20;
-
-function useWidth() {
-  const ref = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(1);
-  useLayoutEffect(() => {
-    setWidth(ref.current!.clientWidth || 1);
-    const observer = new ResizeObserver(([entry]) => setWidth(entry!.contentRect.width || 1));
-    observer.observe(ref.current!);
-    return () => observer.disconnect();
-  }, []);
-  return { ref, width };
-}
 
 /** How many lanes lie below the box's edge. Many systems show no scroll bar until one scrolls. */
 function useLanesBelow(laneHeight: number, lanes: number) {
@@ -55,33 +40,20 @@ function useLanesBelow(laneHeight: number, lanes: number) {
   return { box, below, measure };
 }
 
-/** Letters and signs work wherever nothing is being typed. Other keys have uses outside the plot. */
-function useKeys(moves: Move[], plot: { current: Element | null }): void {
-  useEvent<KeyboardEvent>(document, "keydown", (event) => {
-    const { key, target, ctrlKey, metaKey, altKey } = event;
-    const isTyped = (target as Element).matches("input:not([type=checkbox]), select");
-    if (ctrlKey || metaKey || altKey || isTyped) return;
-    const move = moves.find(({ keys }) => keys.includes(key));
-    if (!move || (key.length > 1 && target !== plot.current)) return;
-    event.preventDefault();
-    move.go();
-  });
-}
-
 function gapText({ start, end, count, missing }: GapView): string {
   const length = readableLength(BigInt(missing));
   const what = count === 1 ? `Gap of ${length}` : `${counted(count, "gap")}, ${length} in all`;
   return `${what}: ${readableTime(start)} to ${readableTime(end)}`;
 }
 
-/** It slides from one side of the pointer to the other, and so stays within the plot's width. */
-function belowPointer({ x, y }: Pointer, plot: Element) {
-  const { left, top, width } = plot.getBoundingClientRect();
-  return { left: `${left + x}px`, top: `${top + y}px`, translate: `${(-100 * x) / width}% 20px` };
-}
-
-export function Timeline({ scope: { view, change }, timeline, shown, moves }: TimelineProps) {
-  const { ref, width } = useWidth();
+export function Timeline({ scope: { view, change }, timeline, line, shown, moves }: TimelineProps) {
+  const { ref, left, width } = useSize();
+  // The waterfall below takes the plot's place from these, and so has the same axis.
+  useLayoutEffect(() => {
+    const { style } = ref.current!.closest<HTMLElement>(".availability")!;
+    style.setProperty("--plot-left", `${left}px`);
+    style.setProperty("--plot-width", `${width}px`);
+  }, [left, width]);
   const laneHeight = BAR_ROW + (useMedia(PHONE) ? NAME_ROW : 0);
   const lanes = useMemo(() => timeline.lanes.map(laneOf), [timeline]);
   const { box, below, measure } = useLanesBelow(laneHeight, lanes.length);
@@ -97,13 +69,17 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
     const [nearest] = lane?.gaps.toSorted((a, b) => distance(a) - distance(b)) ?? [];
     return nearest && distance(nearest) <= at.reach ? { ...nearest, lane: lane!.id } : undefined;
   };
-  const click = (at: Pointer): void => {
-    const found = gapAt(at);
-    if (!found) return;
-    change({ window: around(found.times), gap: { lane: found.lane, start: found.gap.start } });
+  const choose = ({ id }: Lane): void => {
+    if (id !== line) change({ line: id, distance: undefined, trace: undefined });
   };
-  const show = (window: Window, isStep?: boolean): void => change({ window }, isStep);
-  const { pointer, handlers } = useGestures({ shown, width, show, click });
+  const click = (at: Pointer): void => {
+    const [found, lane] = [gapAt(at), lanes[Math.floor(at.y / laneHeight)]];
+    if (found)
+      change({ window: around(found.times), gap: { lane: found.lane, start: found.gap.start } });
+    else if (lane) choose(lane);
+  };
+  const height = lanes.length * laneHeight;
+  const { pointer, handlers } = useGestures({ window: shown, width, height, show: change, click });
   useKeys(moves, ref);
 
   const chosen = findLane(lanes, view.gap?.lane);
@@ -127,8 +103,8 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
     [lanes, ...shown, width, laneHeight, chosen, chosenTime],
   );
   const hovered = pointer && gapAt(pointer);
-  const height = lanes.length * laneHeight;
-  const { x: here = 0, from = here } = pointer ?? {};
+  const here = pointer?.x ?? 0;
+  const from = pointer?.from?.x ?? here;
   const grid = ticksOf(scale).map((tick) => `M${Math.round(scale(tick)) + 0.5} 0v${height}`);
   return (
     <>
@@ -136,7 +112,13 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
         <Axis scale={scale} />
         <ul aria-label="Lines" ref={list}>
           {lanes.map((lane, i) => (
-            <LaneTotals key={i} lane={lane} isChosen={i === chosen} />
+            <LaneTotals
+              key={i}
+              lane={lane}
+              isChosen={i === chosen}
+              isShown={lane.id === line}
+              choose={() => choose(lane)}
+            />
           ))}
         </ul>
         <div
@@ -173,9 +155,9 @@ export function Timeline({ scope: { view, change }, timeline, shown, moves }: Ti
         )}
       </div>
       {pointer && (
-        <p class="readout" style={belowPointer(pointer, ref.current!)}>
+        <Readout at={pointer} plot={ref.current!}>
           {hovered ? gapText(hovered.gap) : readableTime(+scale.invert(here))}
-        </p>
+        </Readout>
       )}
       {timeline.streams > lanes.length && (
         <p class="caption">

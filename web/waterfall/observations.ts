@@ -1,0 +1,61 @@
+/** The observations that lie on a line's picture. */
+import type { LaneView } from "../../src/render/views.js";
+import { type ApiError, getRows, urlOf } from "../api.js";
+import { millisecondsOf } from "../format.js";
+import { attrText, type Patch } from "../panels/patch.js";
+import type { Range } from "../state/range.js";
+import { equals, selectedNames } from "../state/selectors.js";
+import { useAnswer } from "../state/use-answer.js";
+import { type Scope, selectorsInWindow, snapshotParams } from "../state/view.js";
+import type { Window } from "../state/window.js";
+
+export const MOST_OBSERVATIONS = 2000;
+
+/** An observation that lacks one of these holds for every value of it. */
+const CODES = ["network", "station", "channel", "tag", "data_type"];
+
+/** With no span of time or of distance, it holds for all. */
+export interface Observation {
+  condition: string;
+  window: Window | undefined;
+  distance: Range | undefined;
+}
+
+function isOnLine({ attrs }: Patch, { selectors }: LaneView): boolean {
+  return selectedNames(selectors).every(
+    (name) =>
+      !(CODES.includes(name) && Object.hasOwn(attrs, name)) ||
+      selectors.includes(equals(name, attrText(attrs[name]))),
+  );
+}
+
+function observationOf({ condition, coords }: Patch, dim: string): Observation {
+  const { time, [dim]: along } = coords;
+  const spanOf = (ends: unknown[], read: (end: string) => number) =>
+    ends.includes(undefined) ? undefined : (ends.map((end) => read(String(end))) as Range);
+  return {
+    condition: condition!,
+    window: time?.kind === "time" ? spanOf([time.min, time.max], millisecondsOf) : undefined,
+    distance: along && spanOf([along.min, along.max], Number),
+  };
+}
+
+const loadRecords = (url: string, signal: AbortSignal): Promise<Patch[]> =>
+  getRows<Patch>(url, signal).catch((error: ApiError) => {
+    // An index with no observations does not know the name `condition`.
+    if (error.status === 400) return [];
+    throw error;
+  });
+
+export function useObservations(scope: Scope, lane: LaneView, window: Window, dim: string) {
+  const select = selectorsInWindow({ selectors: ["condition=**"], window });
+  const url = urlOf("patches", { ...snapshotParams(scope), select, limit: MOST_OBSERVATIONS });
+  const isPaused = !scope.view.overlay;
+  const { lastData, error } = useAnswer(url, { load: loadRecords, paceMs: 400, isPaused });
+  const records = isPaused ? [] : (lastData ?? []);
+  return {
+    observations: records.flatMap((each) => (isOnLine(each, lane) ? observationOf(each, dim) : [])),
+    isPartial: records.length === MOST_OBSERVATIONS,
+    error: isPaused ? undefined : error,
+  };
+}
