@@ -11,9 +11,6 @@ import type { Window } from "../state/window.js";
 
 export const MOST_OBSERVATIONS = 2000;
 
-/** An observation that lacks one of these holds for every value of it. */
-const CODES = ["network", "station", "channel", "tag", "data_type"];
-
 /** With no span of time or of distance, it holds for all. */
 export interface Observation {
   condition: string;
@@ -21,11 +18,11 @@ export interface Observation {
   distance: Range | undefined;
 }
 
+/** An observation that lacks an attr holds for every value of it. */
 function isOnLine({ attrs }: Patch, { selectors }: LaneView): boolean {
   return selectedNames(selectors).every(
     (name) =>
-      !(CODES.includes(name) && Object.hasOwn(attrs, name)) ||
-      selectors.includes(equals(name, attrText(attrs[name]))),
+      !Object.hasOwn(attrs, name) || selectors.includes(equals(name, attrText(attrs[name]))),
   );
 }
 
