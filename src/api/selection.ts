@@ -106,9 +106,16 @@ export class Selection implements AsyncIterable<PatchRecord> {
     return this.#with({ limit: patches });
   }
 
-  /** Keeps, for each station, the finest product that covers the time window in this many samples. */
+  /**
+   * Keeps, for each station, the finest level that covers the time window in this many samples. Where
+   * that has no data, or is an outdated product, it keeps a finer one.
+   */
   maxSamples(samples: number): Selection {
-    return this.#with({ maxSamples: samples });
+    return this.#with({
+      maxSamples: samples,
+      currentRows: async (...args) =>
+        (await import("../products/current-rows.js")).currentRows(...args),
+    });
   }
 
   /**

@@ -111,7 +111,7 @@ export class SpoolPlan {
   }
 
   async #pinned() {
-    const query = { ...this.#query, maxSamples: undefined };
+    const query = { ...this.#query, maxSamples: undefined, currentRows: undefined };
     const { names, filter } = await pinQuery(query, !query.uncorrected);
     const [index] = await filter([]);
     const roles = storedRoles(index!.snapshot.parts);

@@ -79,13 +79,19 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
     return matchPlaces(indexes, asked, { names, uncorrected: query.uncorrected });
   }
 
-  const pin = (products: Predicate): Pinned => ({
+  const current = await Promise.all(
+    shownParts.map((parts, i) =>
+      parts.some(holdsProduct) ? query.currentRows?.(catalogs[i]!, asStored[i]!, parts) : true,
+    ),
+  );
+
+  const pin = (levels: Predicate): Pinned => ({
     names,
     async filter(selectors, rules = {}) {
       const onSessions = selectors.filter((selector) => isSessionField(selector, names));
       const others = selectors.filter((selector) => !onSessions.includes(selector));
       const onRows = others.filter((selector) => !isOnPlace(selector));
-      const matches = [await compileSelectors(onRows, names), products, query.where ?? true];
+      const matches = [await compileSelectors(onRows, names), levels, query.where ?? true];
       const places = await atPlaces(others);
       if (onSessions.length > 0) {
         matches.push(
@@ -102,6 +108,7 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
           visibleRows(snapshot, includeInvalid),
           askedForBy(selectorsFor(query, i)),
           own[i] ?? true,
+          current[i] ?? true,
           ...matches,
           places[i] ?? true,
         ]),
@@ -110,7 +117,7 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
   });
 
   if (maxSamples === undefined) return pin(true);
-  return pin(await sessionFilters.inChosenProducts(pin(true), query.selectors, maxSamples));
+  return pin(await sessionFilters.inChosenLevels(pin(true), query.selectors, maxSamples));
 }
 
 export const resolveQuery = async (query: Query): Promise<Resolved> =>

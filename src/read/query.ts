@@ -2,6 +2,7 @@ import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Sets } from "../catalog/sets/lineage.js";
 import type { Snapshot } from "../catalog/snapshot.js";
+import type { PartEntry } from "../encode/summary.js";
 import { allOf, not, oneOf, type Predicate, present } from "../engine/predicate.js";
 import type { FilteredParts } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
@@ -27,8 +28,12 @@ export interface Query {
   /** Read the files' own values, and the patches that are withdrawn. */
   uncorrected?: boolean | undefined;
   limit?: number | undefined;
-  /** Keep, for each station, the finest product that covers the time window in this many samples. */
+  /** Keep, for each station, the finest level that covers the time window in this many samples. */
   maxSamples?: number | undefined;
+  /** Leaves out the outdated windows of the products in these parts. Products are built on this folder. */
+  currentRows?:
+    | ((catalog: Catalog, snapshot: Snapshot, parts: readonly PartEntry[]) => Promise<Predicate>)
+    | undefined;
   /** Samples are to be scaled to these units, spelt as `canonicalUnit` does. Records are unchanged. */
   units?: string | undefined;
   /** Samples are to be NaN where observations lie whose condition matches one of these globs. */
@@ -90,8 +95,8 @@ export interface SessionFilters {
     selectors: { onSessions: readonly Selector[]; others: readonly Selector[] },
     rules: SessionRules,
   ): Promise<Predicate>;
-  /** For each station, the patches of the finest product that fits. */
-  inChosenProducts(
+  /** For each station, the patches of the finest level that fits, and of others where that has none. */
+  inChosenLevels(
     pinned: Pinned,
     selectors: readonly Selector[],
     maxSamples: number,

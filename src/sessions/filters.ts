@@ -4,5 +4,5 @@ import type { SessionFilters } from "../read/query.js";
 export const sessionFilters: SessionFilters = {
   inMatchingSessions: async (...args) =>
     (await import("./session-fields.js")).inMatchingSessions(...args),
-  inChosenProducts: async (...args) => (await import("./resolution.js")).inChosenProducts(...args),
+  inChosenLevels: async (...args) => (await import("./resolution.js")).inChosenLevels(...args),
 };

@@ -38,6 +38,29 @@ const filesUnder = (folder: string) =>
 
 const statusOfSet = async (index: Index, name: string) => (await index.describeSet(name)).status;
 
+test("`maxSamples` takes the input in the place of a window that is outdated or missing", async () => {
+  const { catalog, index } = await observatory([]);
+  await index.createSet({ name: "raw" });
+  const file = (slot: number, channel: string, content = 0) => ({
+    ...rawFile("A", slot, content, channel),
+    attrs: { station: "A", channel },
+  });
+  const both = (...slots: number[]) => slots.flatMap((slot) => [file(slot, "E"), file(slot, "Z")]);
+  await index.append(both(0, 1, 2, 3), { set: "raw" });
+  const derive = () => deriveToy(catalog, { selectors: ["set=raw"], every: "7s", pad: "0s" });
+  const levelsOf = async (channel: string) => {
+    const patches = await index.select("set=raw,toy").maxSamples(10).toArray();
+    return patches.flatMap(({ set, attrs }) => (attrs.channel === channel ? set : [])).join(" ");
+  };
+  await derive();
+  expect([await levelsOf("E"), await levelsOf("Z")]).toEqual(Array(2).fill("toy toy toy toy toy"));
+  await index.append([file(1, "Z", 1), ...both(6)], { set: "raw" });
+  expect(await levelsOf("E")).toBe("toy toy toy toy toy raw");
+  expect(await levelsOf("Z")).toBe("toy raw raw raw toy toy raw");
+  await derive();
+  expect(await levelsOf("Z")).toBe("toy toy toy toy toy toy toy");
+});
+
 describe("what is due", () => {
   test("a late file outdates the windows that it touches, and those made from them", async () => {
     const { catalog, index } = await observatory();

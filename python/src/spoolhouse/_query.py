@@ -60,7 +60,10 @@ class Query(Askable):
         return self._then("limit", plain(patches))
 
     def max_samples(self, samples: int) -> Self:
-        """Keeps each station's finest product that covers the time window in this many samples."""
+        """Keeps each station's finest level that covers the time window in this many samples.
+
+        Where that has no data, or is an outdated product, it keeps a finer one.
+        """
         return self._then("maxSamples", plain(samples))
 
     def in_units(self, units: Any) -> Self:
