@@ -20,6 +20,8 @@ import { scale } from "./suites/scale.js";
 import { scanning } from "./suites/scanning.js";
 import { shapes } from "./suites/shapes.js";
 import { soak } from "./suites/soak.js";
+import { starting } from "./suites/starting.js";
+import { tables } from "./suites/tables.js";
 import { writing } from "./suites/writing.js";
 import { years } from "./suites/years.js";
 
@@ -27,6 +29,8 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   scanning: ["Scanning", scanning],
   writing: ["Writing", writing],
   bulk: ["Whole tables", bulk],
+  tables: ["Appending tables of other shapes", tables],
+  starting: ["Starting", starting],
   queries: ["Queries", queries],
   python: ["From Python", fromPython],
   decoding: ["Decoding samples", decoding],

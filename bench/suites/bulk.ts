@@ -7,9 +7,9 @@ import { checkedQuery, cli, duckdb, median, medians, task, timed } from "../meas
 import type { Result } from "../report.js";
 import { questions } from "../workload.js";
 
-const PARQUET = "FORMAT parquet, COMPRESSION zstd";
+export const PARQUET = "FORMAT parquet, COMPRESSION zstd";
 
-const beside = (name: string, value: number, floor: number, atMost: number): Result => ({
+export const beside = (name: string, value: number, floor: number, atMost: number): Result => ({
   name: `${name}, whole process`,
   value,
   unit: "ms",
@@ -48,7 +48,7 @@ export const bulk: Suite = async function* (bench) {
   });
   await checkedQuery(written, questions(total).rare);
   strictEqual(Number(await cli(["select", written, "--count"])), total);
-  yield beside("Append Parquet", appends.ours, appends.floor, 3);
+  yield beside("Append Parquet", appends.ours, appends.floor, 2.5);
 
   for (const [format, name, options] of [
     ["parquet", "Parquet", PARQUET],

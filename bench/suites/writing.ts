@@ -4,8 +4,8 @@ import { pipeline } from "node:stream/promises";
 import { recordToJson } from "spoolhouse";
 import { packed } from "../../dist/model/codecs/packed.js";
 import type { Suite } from "../bench.js";
-import { cli, medians, withIndex } from "../measure.js";
-import { patches, startOf } from "../workload.js";
+import { checkedQuery, cli, medians, withIndex } from "../measure.js";
+import { patches, questions, startOf } from "../workload.js";
 
 function* jsonLines(total: number): Iterable<string> {
   for (let from = 0; from < total; from += 1000) {
@@ -35,13 +35,14 @@ export const writing: Suite = async function* (bench) {
     },
   });
   strictEqual(Number(await cli(["select", written, "--count"])), total);
+  await checkedQuery(written, questions(total).rare);
   rmSync(file);
   yield {
     name: "Append JSON Lines, whole process",
     value: append,
     unit: "ms",
     baseline,
-    target: { faster: 8 },
+    target: { faster: 10 },
   };
 
   const value = (await withIndex(location, (index) => index.info())).bytes / total;

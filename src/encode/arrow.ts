@@ -15,32 +15,48 @@ function bitmap(flags: ArrayLike<number>, off: number): { bits: Uint8Array; unse
   return { bits, unset };
 }
 
-function utf8({ codes, dictionary }: TextVector): { data: Uint8Array; valueOffsets: Int32Array } {
-  const joined = dictionary.join("");
-  const source = Buffer.from(joined);
-  const ascii = source.length === joined.length;
-  const starts = new Int32Array(dictionary.length + 1);
-  for (let code = 0; code < dictionary.length; code++) {
-    const text = dictionary[code]!;
-    starts[code + 1] = starts[code]! + (ascii ? text.length : Buffer.byteLength(text));
+/** Where each text starts in their joined bytes, and where the last ends. */
+function startsOf(texts: readonly string[], isAscii: boolean): Int32Array {
+  const starts = new Int32Array(texts.length + 1);
+  for (let code = 0; code < texts.length; code++) {
+    starts[code + 1] =
+      starts[code]! + (isAscii ? texts[code]!.length : Buffer.byteLength(texts[code]!));
   }
-  const valueOffsets = new Int32Array(codes.length + 1);
-  let size = 0;
-  let inOrder = true;
+  return starts;
+}
+
+function offsetsOf(codes: Int32Array, starts: Int32Array): Int32Array {
+  const offsets = new Int32Array(codes.length + 1);
   for (let row = 0; row < codes.length; row++) {
     const code = codes[row]!;
-    if (code >= 0) size += starts[code + 1]! - starts[code]!;
-    valueOffsets[row + 1] = size;
-    inOrder &&= code === row;
+    offsets[row + 1] = offsets[row]! + (code < 0 ? 0 : starts[code + 1]! - starts[code]!);
   }
-  if (inOrder) return { data: source.subarray(0, size), valueOffsets };
-  if (dictionary.length === 1) return { data: Buffer.alloc(size, source), valueOffsets };
-  const data = new Uint8Array(size);
+  return offsets;
+}
+
+function copyTexts(codes: Int32Array, starts: Int32Array, source: Uint8Array, data: Uint8Array) {
   for (let row = 0, to = 0; row < codes.length; row++) {
     const code = codes[row]!;
     if (code < 0) continue;
     for (let at = starts[code]!, end = starts[code + 1]!; at < end; ) data[to++] = source[at++]!;
   }
+}
+
+function countsUp(codes: Int32Array): boolean {
+  for (let row = 0; row < codes.length; row++) if (codes[row] !== row) return false;
+  return true;
+}
+
+function utf8({ codes, dictionary }: TextVector): { data: Uint8Array; valueOffsets: Int32Array } {
+  const joined = dictionary.join("");
+  const source = Buffer.from(joined);
+  const starts = startsOf(dictionary, source.length === joined.length);
+  const valueOffsets = offsetsOf(codes, starts);
+  const size = valueOffsets[codes.length]!;
+  if (countsUp(codes)) return { data: source.subarray(0, size), valueOffsets };
+  if (dictionary.length === 1) return { data: Buffer.alloc(size, source), valueOffsets };
+  const data = new Uint8Array(size);
+  copyTexts(codes, starts, source, data);
   return { data, valueOffsets };
 }
 

@@ -25,19 +25,26 @@ function floatBounds(values: Float64Array): [number, number] | undefined {
   return min < max ? [min, max] : undefined;
 }
 
-/** Compares 32-bit halves, since reading each whole value would allocate a bigint. */
+/**
+ * Where the least value starts, or the greatest if `flip` inverts every bit. It compares 32-bit
+ * halves, since reading each whole value would allocate a bigint.
+ */
+function extremeAt(words: Int32Array, flip: 0 | -1): number {
+  // With its top bit inverted, the unsigned half compares as a signed one.
+  const flipLow = flip ^ (1 << 31);
+  let best = 0;
+  for (let at = 0; at < words.length; at += 2) {
+    const high = words[at + 1]! ^ flip;
+    const bestHigh = words[best + 1]! ^ flip;
+    const isLower = (words[at]! ^ flipLow) < (words[best]! ^ flipLow);
+    if (high < bestHigh || (high === bestHigh && isLower)) best = at;
+  }
+  return best;
+}
+
 function int64Bounds(values: BigInt64Array): [bigint, bigint] {
   const words = halvesOf(values);
-  const isLess = (a: number, b: number): boolean =>
-    words[a + 1] === words[b + 1]
-      ? words[a]! >>> 0 < words[b]! >>> 0
-      : words[a + 1]! < words[b + 1]!;
-  let least = 0;
-  let greatest = 0;
-  for (let at = 2; at < words.length; at += 2) {
-    if (isLess(at, least)) least = at;
-    else if (isLess(greatest, at)) greatest = at;
-  }
+  const [least, greatest] = [extremeAt(words, 0), extremeAt(words, -1)];
   return [values[least / 2]!, values[greatest / 2]!];
 }
 

@@ -1,4 +1,4 @@
-import { type RowBatch, valueAt } from "./records/rows.js";
+import { type RowBatch, textsOf } from "./records/rows.js";
 import { hashTexts } from "./text-hash.js";
 
 const BUCKETS = 256;
@@ -15,13 +15,15 @@ export class IdentityCheck {
   #position = 0;
 
   addRows({ rows, columns }: RowBatch): void {
-    const [base, path, id] = ["base_uri", "source_path", "source_patch_id"].map((key) =>
-      columns.get(key),
-    );
-    for (let row = 0; row < rows; row++) {
-      const baseUri = valueAt(base, row) ?? "";
-      this.add(baseUri as string, valueAt(path, row) as string, valueAt(id, row) as string);
-    }
+    const baseAt = textsOf(columns.get("base_uri"), "");
+    const pathAt = textsOf(columns.get("source_path"), "");
+    const idAt = textsOf(columns.get("source_patch_id"), "");
+    for (let row = 0; row < rows; row++) this.add(baseAt(row), pathAt(row), idAt(row));
+  }
+
+  /** Passes over records that are known to repeat no other. */
+  skip(records: number): void {
+    this.#position += records;
   }
 
   add(baseUri: string, path: string, patchId: string): void {

@@ -128,7 +128,8 @@ async function* recordDrafts(records: BatchRecords, options: EncodeOptions): Asy
       const isBlock = item instanceof RecordBlock;
       const batch = isBlock && item.columns && checkedRows(item.columns, options);
       if (batch) {
-        identities.addRows(batch);
+        if (item.columns.areDistinct) identities.skip(batch.rows);
+        else identities.addRows(batch);
         position += batch.rows;
         yield* fill(draft, batch);
         continue;

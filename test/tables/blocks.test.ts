@@ -6,7 +6,6 @@ import { checkedRows, RecordBlock } from "../../src/encode/records/record-block.
 import { INT64_MAX, TIME_MAX } from "../../src/model/time.js";
 import { KEY_METADATA } from "../../src/tables/arrow.js";
 import { readArrow } from "../../src/tables/read/arrow.js";
-import { RepeatedJson } from "../../src/tables/read/text/repeated-json.js";
 import { collect } from "../support/records.js";
 
 const ROWS = 96;
@@ -57,6 +56,10 @@ const COLUMNS = {
   time_hash: [TEXTS, (n) => `h${n}`, [""]],
   distance_min: [FLOATS, (n) => n, [Number.NaN, 1e9, -0]],
   distance_max: [FLOATS, (n) => n + 100, [Number.NaN, 2 ** 60]],
+  depth_min: [INTS, BigInt, [2n ** 53n + 1n, -5n]],
+  depth_max: [INTS, (n) => BigInt(n + 100), [INT64_MAX]],
+  "attr:when:time": [TEXTS, (n) => `2024-01-01 00:${10 + (n % 50)}`, ["NaT", "soon", "3000-01-01"]],
+  channel: [INTS, BigInt, [-1n]],
   fibre_min: [TEXTS, (n) => `a${n}`, ["z", "12"]],
   fibre_max: [TEXTS, (n) => `b${n}`, ["A"]],
 };
@@ -139,49 +142,4 @@ test("a table taken by the column gives the parts, or the refusal, that its reco
   );
   expect(seen.byColumn).toBeGreaterThan(50);
   expect(seen.refused).toBeGreaterThan(25);
-});
-
-const scalar = fc.oneof(
-  fc.constantFrom("1", "-0", "1.0", "1e400", "true", "null", '""', '"a\\":"', '"\\\\"', '"$&(.*"'),
-  fc.constantFrom("NaN", "01", '"\\x"', '"\t"', "[]", '{"a":1}', '1,"b":2', '"a":1', ""),
-  fc.jsonValue({ maxDepth: 0 }).map((value) => JSON.stringify(value)),
-);
-
-const FRAMES = [
-  '{"a":@,"b":{"c":[@,"x",@]},"d":"e:"}',
-  '{ "a" : @ , "a" : @, "__proto__": {"1": @, "0": 2} }',
-  '{"__proto__":@,"a\\"":[[@]],"b":{"c":@},"b":3}',
-];
-
-test("repeated JSON is read as `JSON.parse` reads it", () => {
-  const line = fc
-    .tuple(
-      fc.nat(FRAMES.length - 1),
-      fc.array(fc.oneof(fc.constant("1"), scalar), { minLength: 3 }),
-    )
-    .map(([frame, scalars]) => FRAMES[frame].replace(/@/g, () => scalars.pop()));
-  const attempt = (parse) => {
-    try {
-      return structuredClone(parse());
-    } catch (error) {
-      return error.message;
-    }
-  };
-  let reused = 0;
-  fc.assert(
-    fc.property(fc.array(line, { minLength: 40 }), (lines) => {
-      const parser = new RepeatedJson();
-      const seen = new Set();
-      for (const text of lines) {
-        const actual = attempt(() => {
-          const value = parser.parse(text);
-          reused += seen.has(value) ? 1 : 0;
-          seen.add(value);
-          return value;
-        });
-        expect(actual).toStrictEqual(attempt(() => JSON.parse(text)));
-      }
-    }),
-  );
-  expect(reused).toBeGreaterThan(100);
 });

@@ -1,4 +1,5 @@
 /** Many records at once, which a reader can give more cheaply than one object each. */
+import { halvesOf } from "../../model/halves.js";
 import { PART_ROWS } from "../../model/limits.js";
 import type { RecordInput } from "../../model/record.js";
 import type { Value } from "../../model/types.js";
@@ -25,11 +26,12 @@ export interface RecordColumns {
   models: readonly RecordInput[];
   /** By key. In one group, every row has a value or none has. */
   vectors: ReadonlyMap<string, Vector>;
+  /** The reader numbers every patch of the batch itself, so none can be given twice. */
+  areDistinct?: boolean;
 }
 
 export class RecordBlock {
   constructor(
-    /** A record may be changed to make the next, so it must be used at once. */
     readonly records: () => Iterable<RecordInput>,
     /** The same records, if the reader has them as columns. */
     readonly columns?: RecordColumns,
@@ -48,12 +50,35 @@ function valuesToCheck(vector: Vector): readonly Value[] {
   return bounds(rows ? takeRows(vector, rows) : vector)!;
 }
 
+function anyIntAbove(mins: Int32Array, maxes: Int32Array): boolean {
+  for (let low = 0, high = 1; high < mins.length; low += 2, high += 2) {
+    if (mins[high]! > maxes[high]!) return true;
+    if (mins[high] === maxes[high] && mins[low]! >>> 0 > maxes[low]! >>> 0) return true;
+  }
+  return false;
+}
+
+function anyFloatAbove(mins: Float64Array, maxes: Float64Array): boolean {
+  for (let row = 0; row < mins.length; row++) if (mins[row]! > maxes[row]!) return true;
+  return false;
+}
+
+/** A quick look, which takes whatever lies in the slot of a null for a value. */
+function mayDescend(mins: Vector, maxes: Vector): boolean {
+  if (mins.layout === "int64" && maxes.layout === "int64") {
+    return anyIntAbove(halvesOf(mins.values), halvesOf(maxes.values));
+  }
+  if (mins.layout !== "float" || maxes.layout !== "float") return true;
+  return anyFloatAbove(mins.values, maxes.values);
+}
+
 function checkAllEnds({ rows, columns }: RowBatch): void {
   for (const [key, mins] of columns) {
     if (!/^coord:.*:min$/.test(key)) continue;
     const maxes = columns.get(key.replace(/min$/, "max"))!;
     const varies = soleValue(mins) === undefined || soleValue(maxes) === undefined;
-    for (let row = 0; varies && row < rows; row++) {
+    if (!varies || !mayDescend(mins, maxes)) continue;
+    for (let row = 0; row < rows; row++) {
       const min = valueAt(mins, row);
       if (min !== null) checkEnds(min, valueAt(maxes, row)!);
     }

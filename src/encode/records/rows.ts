@@ -49,6 +49,13 @@ export function valueAt(vector: Vector | undefined, row: number): Value | null {
   return vector.layout === "bool" ? vector.values[row] === 1 : vector.values[row]!;
 }
 
+/** Reads a column of text, or gives `absent`. In a long loop it is quicker than `valueAt`. */
+export function textsOf(vector: Vector | undefined, absent: string): (row: number) => string {
+  if (vector?.layout !== "text") return () => absent;
+  const { codes, dictionary } = vector;
+  return (row) => (codes[row]! < 0 ? absent : dictionary[codes[row]!]!);
+}
+
 /** Tells whether a row has a value. Undefined if every row has. */
 export function presence(vector: Vector): ((row: number) => boolean) | undefined {
   if (vector.layout === "text") {
@@ -70,15 +77,11 @@ export function setValue(vector: Vector, row: number, value: Value): void {
 }
 
 export function constantVector(layout: Layout, value: Value | null, rows: number): Vector {
-  const vector = nullVector(layout, rows);
-  if (value === null) return vector;
-  setValue(vector, 0, value);
-  if (vector.layout === "text") vector.codes.fill(0);
-  else {
-    vector.values.fill(vector.values[0] as never);
-    vector.valid = undefined;
-  }
-  return vector;
+  if (value === null) return nullVector(layout, rows);
+  if (layout === "text")
+    return { layout, codes: new Int32Array(rows), dictionary: [value as string] };
+  const values = new { int64: BigInt64Array, float: Float64Array, bool: Uint8Array }[layout](rows);
+  return { layout, values: values.fill(value as never), valid: undefined } as Vector;
 }
 
 /** Whether the bytes are one item of this width, over and over. */
@@ -150,6 +153,10 @@ export function rowRange(from: number, to: number): Int32Array {
 export const repeated = (key: string, value: Value, rows: number): Vector =>
   constantVector(layoutOf(roleOf(key).type), value, rows);
 
+function shiftCodes(codes: Int32Array, by: number, into: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) into[row] = codes[row]! < 0 ? -1 : codes[row]! + by;
+}
+
 /** The rows of all the batches, in turn. */
 export function concatBatches(batches: readonly RowBatch[]): RowBatch {
   const rows = batches.reduce((sum, batch) => sum + batch.rows, 0);
@@ -161,14 +168,12 @@ export function concatBatches(batches: readonly RowBatch[]): RowBatch {
       const whole = columns.get(key)!;
       const offset = whole.layout === "text" ? whole.dictionary.length : 0;
       if (vector.layout === "text" && whole.layout === "text") {
-        whole.codes.set(
-          vector.codes.map((code) => (code < 0 ? code : code + offset)),
-          first,
-        );
+        shiftCodes(vector.codes, offset, whole.codes.subarray(first));
         for (const text of vector.dictionary) whole.dictionary.push(text);
       } else if (vector.layout !== "text" && whole.layout !== "text") {
         whole.values.set(vector.values as never, first);
-        whole.valid!.set(vector.valid ?? new Uint8Array(batch.rows).fill(1), first);
+        if (vector.valid) whole.valid!.set(vector.valid, first);
+        else whole.valid!.fill(1, first, first + batch.rows);
       }
     }
     first += batch.rows;

@@ -44,6 +44,8 @@ interface Group {
   /** Those of the first and the last patch of its latest run. */
   first: Sampling;
   last: Sampling;
+  /** How long after the one before it that last patch starts, if the two are alike. */
+  stride: bigint | undefined;
 }
 
 /** A tree by the values of the keys, which is quicker than making a text of each row's. */
@@ -66,6 +68,18 @@ const samplingOf = (patch: EndPatch): Sampling => ({
   period: periodOf(Number(patch.max - patch.min), Number(patch.step), Number(patch.count)),
 });
 
+const areAlike = (a: EndPatch, b: EndPatch): boolean =>
+  a.step === b.step &&
+  a.count === b.count &&
+  a.acquisition === b.acquisition &&
+  a.max - a.min === b.max - b.min;
+
+function append(run: SummaryRun, patch: EndPatch, indexedNs: bigint): void {
+  if (indexedNs > run.indexedNs) run.indexedNs = indexedNs;
+  run.last = patch;
+  run.patches++;
+}
+
 /** False if the patch does not continue the group's latest run. */
 function extendRun(group: Group, patch: EndPatch, sampling: Sampling, indexedNs: bigint): boolean {
   const run = group.runs.at(-1);
@@ -79,9 +93,7 @@ function extendRun(group: Group, patch: EndPatch, sampling: Sampling, indexedNs:
     distance <= 1.5 * period &&
     isNear(sampling.period, group.first.period);
   run.hasRestarts ||= patch.acquisition !== run.first.acquisition;
-  if (indexedNs > run.indexedNs) run.indexedNs = indexedNs;
-  run.last = patch;
-  run.patches++;
+  append(run, patch, indexedNs);
   return true;
 }
 
@@ -165,19 +177,37 @@ export class RunFolder {
     const values = new Map([...this.#keys, ...this.#optionalKeys].map((key) => [key, cell(key)]));
     const { step } = patch;
     const first = samplingOf(patch);
-    const group = { values, firstStep: step, steps: new Set([step]), runs: [], first, last: first };
+    const steps = new Set([step]);
+    const group = {
+      values,
+      firstStep: step,
+      steps,
+      runs: [],
+      first,
+      last: first,
+      stride: undefined,
+    };
     branch.groups.push(group);
     this.#groups.push(group);
     return group;
   }
 
   #addPatch(group: Group, patch: EndPatch, indexedNs: bigint): void {
-    const sampling = samplingOf(patch);
+    const run = group.runs.at(-1);
+    const stride = run && areAlike(patch, run.last) ? patch.min - run.last.min : undefined;
+    // The last patch passed every test with the same figures.
+    if (stride !== undefined && stride === group.stride) {
+      append(run!, patch, indexedNs);
+      return;
+    }
+    group.stride = stride;
+    const sampling = stride === undefined ? samplingOf(patch) : group.last;
     if (patch.step !== group.firstStep) group.steps.add(patch.step);
     if (!extendRun(group, patch, sampling, indexedNs)) {
       const flags = { hasRestarts: false, isRegular: true };
       group.runs.push({ first: patch, last: patch, patches: 1, indexedNs, ...flags });
       group.first = sampling;
+      group.stride = undefined;
       this.#runs++;
     }
     group.last = sampling;

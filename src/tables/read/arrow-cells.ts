@@ -7,7 +7,7 @@ import type { TypedCell } from "./cells.js";
 const { DataType } = arrow;
 
 /** By `TimeUnit`. */
-const NANOSECONDS = [1_000_000_000n, 1_000_000n, 1000n, 1n];
+export const NANOSECONDS = [1_000_000_000n, 1_000_000n, 1000n, 1n];
 
 export const isText = (type: Arrow.DataType): boolean =>
   DataType.isDictionary(type)

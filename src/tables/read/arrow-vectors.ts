@@ -9,24 +9,33 @@ import {
   textVector,
   type Vector,
 } from "../../encode/records/rows.js";
+import { halvesOf } from "../../model/halves.js";
 import { layoutOf } from "../../model/types.js";
-import { cellReader } from "./arrow-cells.js";
-import type { CellKind, TypedCell } from "./cells.js";
+import { cellReader, NANOSECONDS } from "./arrow-cells.js";
+import type { TypedCell, TypedVector } from "./cells.js";
+import { scaled, widened } from "./converted.js";
 
-const { DataType, TimeUnit } = arrow;
-
-export interface TypedVector {
-  kind: CellKind;
-  vector: Vector;
-}
+const { DataType } = arrow;
 
 function offsetsOf({ valueOffsets, length }: Arrow.Data): Int32Array | Float64Array {
   if (valueOffsets instanceof Int32Array) return valueOffsets;
-  return new Float64Array(length + 1).map((_, row) => Number(valueOffsets[row]));
+  const halves = halvesOf(valueOffsets);
+  const offsets = new Float64Array(length + 1);
+  for (let row = 0; row <= length; row++) {
+    offsets[row] = (halves[2 * row]! >>> 0) + halves[2 * row + 1]! * 2 ** 32;
+  }
+  return offsets;
 }
 
 /** Longer than this, the text of a whole column might not fit in a string. */
 const MAX_DECODED_BYTES = 2 ** 26;
+
+function isEvenlySpaced(offsets: Int32Array | Float64Array, rows: number): boolean {
+  const width = offsets[1]! - offsets[0]!;
+  for (let row = 0; row < rows; row++)
+    if (offsets[row + 1]! - offsets[row]! !== width) return false;
+  return true;
+}
 
 /** Reads a column of ASCII in one go: as its one value, if it has only one. */
 function quickText(data: Arrow.Data) {
@@ -37,12 +46,10 @@ function quickText(data: Arrow.Data) {
   const bytes = Buffer.from(values.buffer, values.byteOffset + start, offsets[length]! - start);
   if (bytes.length > MAX_DECODED_BYTES || !isAscii(bytes)) return undefined;
   const width = offsets[1]! - start;
-  let isConstant = bytes.length === width * length && isRepetition(bytes, width);
-  for (let row = 0; isConstant && row < length; row++) {
-    isConstant = offsets[row + 1]! - offsets[row]! === width;
+  if (isEvenlySpaced(offsets, length) && isRepetition(bytes, width)) {
+    return bytes.toString("latin1", 0, width);
   }
-  const all = bytes.toString("latin1", 0, isConstant ? width : bytes.length);
-  if (isConstant) return all;
+  const all = bytes.toString("latin1");
   return (row: number): string => all.slice(offsets[row]! - start, offsets[row + 1]! - start);
 }
 
@@ -53,13 +60,23 @@ function textReader(data: Arrow.Data, read: (row: number) => TypedCell): (row: n
   return (row) => (texts[Number(data.values[row])] ??= read(row).value as string);
 }
 
-/** The values, if Arrow holds them as a vector does. */
-function ownValues({ type, values, length }: Arrow.Data) {
-  const hasUnit = DataType.isTimestamp(type) || DataType.isDuration(type);
-  if (hasUnit && type.unit !== TimeUnit.NANOSECOND) return undefined;
-  const isPlain = hasUnit || DataType.isInt(type) || DataType.isFloat(type);
-  const isWide = values instanceof BigInt64Array || values instanceof Float64Array;
-  return isPlain && isWide ? values.subarray(0, length) : undefined;
+/** The values, if they can be had without reading each as a cell. */
+function wholeValues({ type, values, length }: Arrow.Data) {
+  const all = values?.subarray(0, length);
+  if (DataType.isTimestamp(type) || DataType.isDuration(type)) {
+    return scaled(all, NANOSECONDS[type.unit]!);
+  }
+  if (!DataType.isInt(type) && !DataType.isFloat(type)) return undefined;
+  if (all instanceof BigInt64Array || all instanceof Float64Array) return all;
+  if (all instanceof Float32Array) return new Float64Array(all);
+  return DataType.isInt(type) && type.bitWidth < 64 ? widened(all) : undefined;
+}
+
+function flagsOf(bits: Uint8Array, offset: number, rows: number): Uint8Array {
+  const flags = new Uint8Array(rows);
+  for (let row = 0, at = offset; row < rows; row++, at++)
+    flags[row] = (bits[at >> 3]! >> (at & 7)) & 1;
+  return flags;
 }
 
 /**
@@ -70,8 +87,7 @@ export function arrowVector(column: Arrow.Vector, keepsEmpty: boolean): TypedVec
   const data = column.data[0]!;
   const rows = data.length;
   const read = cellReader(column)!;
-  const valid =
-    data.nullCount > 0 ? new Uint8Array(rows).map((_, row) => +data.getValid(row)) : undefined;
+  const valid = data.nullCount > 0 ? flagsOf(data.nullBitmap, data.offset, rows) : undefined;
   const { kind } = read(valid?.indexOf(1) ?? 0);
   if (kind === "list") return undefined;
   const layout = layoutOf(kind);
@@ -89,7 +105,8 @@ export function arrowVector(column: Arrow.Vector, keepsEmpty: boolean): TypedVec
     };
   }
 
-  const own = ownValues(data);
+  const isBool = DataType.isBool(data.type);
+  const own = isBool ? flagsOf(data.values, data.offset, rows) : wholeValues(data);
   if (own) return { kind, vector: { layout, values: own, valid } as Vector };
   const values = new { int64: BigInt64Array, float: Float64Array, bool: Uint8Array }[layout](rows);
   for (let row = 0; row < rows; row++) {

@@ -1,13 +1,12 @@
 import type * as Arrow from "apache-arrow";
 import { invalidInput } from "../../errors.js";
-import type { RecordInput } from "../../model/record.js";
 import { quoted } from "../../wording.js";
 import { KEY_METADATA } from "../arrow.js";
 import { cellReader, isText } from "./arrow-cells.js";
 import { arrowVector, cellKeys } from "./arrow-vectors.js";
-import { flatBlock, type TypedRows } from "./flat-block.js";
-import { FlatRecords, type InputColumn, inputColumns, type Row, refusal } from "./flat-records.js";
-import { GROUP_CELLS, type Input, type TableOptions } from "./input.js";
+import { FlatGroups, MAX_BLOCK_COLUMNS, type TypedRows } from "./flat-block.js";
+import { type InputColumn, inputColumns, type Row } from "./flat-records.js";
+import type { Input, TableOptions } from "./input.js";
 import { KNOWN_COORDS } from "./meanings.js";
 
 export type ArrowInput =
@@ -49,15 +48,13 @@ function rowOf(used: readonly UsedColumn[], at: number): Row {
   return row;
 }
 
-function typedRows(rows: number, used: UsedColumn[], columns: readonly InputColumn[]): TypedRows {
+function vectorsOf(used: UsedColumn[], columns: readonly InputColumn[]): TypedRows["columns"] {
   const cells = used.map(({ column, vector, keepsEmpty }) => {
     return [columns[column]!, arrowVector(vector, keepsEmpty) ?? cellKeys(vector)] as const;
   });
-  return { rows, columns: new Map(cells), rowAt: (at) => rowOf(used, at) };
+  return new Map(cells);
 }
 
-/** A wider table is mostly nulls, which only records leave out. */
-const MAX_BLOCK_COLUMNS = 1000;
 const BLOCK_CELLS = 1 << 20;
 
 async function* inSmallBatches(input: ArrowInput): AsyncIterable<Arrow.RecordBatch> {
@@ -77,48 +74,22 @@ export function readArrow(
   const locate = (position: number): string => `${name}, row ${position + 1}`;
 
   async function* groups(): Input["groups"] {
-    let table: { names: string; columns: InputColumn[]; records: FlatRecords } | undefined;
-    let position = 0;
-    let cells = 0;
-    let group: RecordInput[] = [];
+    let first: { names: string; table: FlatGroups } | undefined;
     for await (const batch of inSmallBatches(input)) {
       const names = JSON.stringify(namesOf(batch.schema));
-      if (!table) {
-        const columns = columnsOf(batch.schema, name);
-        const style = { decimal, seenDecimal: ".", dateOrder, timeUnit } as const;
-        table = { names, columns, records: new FlatRecords(columns, style) };
-      } else if (names !== table.names) {
-        throw invalidInput(`${locate(position)}: this batch has other columns than the first.`);
+      const style = { decimal, seenDecimal: ".", dateOrder, timeUnit } as const;
+      first ??= { names, table: new FlatGroups(columnsOf(batch.schema, name), style, locate) };
+      const { table } = first;
+      if (names !== first.names) {
+        throw invalidInput(
+          `${locate(table.position)}: this batch has other columns than the first.`,
+        );
       }
-      const { columns, records } = table;
-      const used = usedColumns(batch, columns, name);
-      const block =
-        columns.length <= MAX_BLOCK_COLUMNS &&
-        used.length > 0 &&
-        flatBlock(() => typedRows(batch.numRows, used, columns), columns, records);
-      if (block) {
-        yield* [group, block];
-        [group, cells] = [[], 0];
-        position += batch.numRows;
-        continue;
-      }
-      for (let at = 0; at < batch.numRows; at++, position++) {
-        try {
-          const row = rowOf(used, at);
-          group.push(records.read(row));
-          cells += row.length + 1;
-        } catch (error) {
-          // Hand on the earlier rows first. One of them may be bad too, and the error should name
-          // the first bad row.
-          yield group;
-          throw refusal(error, locate(position));
-        }
-        if (cells < GROUP_CELLS) continue;
-        yield group;
-        [group, cells] = [[], 0];
-      }
+      const used = usedColumns(batch, table.columns, name);
+      const rows = { rows: batch.numRows, rowAt: (at: number) => rowOf(used, at) };
+      yield* table.addRows(rows, () => vectorsOf(used, table.columns));
     }
-    yield group;
+    yield first?.table.flush() ?? [];
   }
   return { groups: groups(), locate, isFlat: true };
 }

@@ -13,13 +13,15 @@ import { carryDays, checkIntervals } from "./parquet-intervals.js";
 const CELLS_AT_ONCE = 1 << 22;
 const BATCH_ROWS = 16_384;
 
+const load = createRequire(import.meta.url);
+
 /** Not read with DuckDB, which rounds times with a zone to microseconds. */
 async function* parquetBatches(
   path: string,
   name: string,
   onWarning: TableOptions["onWarning"],
 ): AsyncIterable<RecordBatch> {
-  const parquet: typeof Parquet = createRequire(import.meta.url)("parquet-wasm");
+  const parquet: typeof Parquet = load("parquet-wasm");
   const file = await parquet.ParquetFile.fromFile((await openAsBlob(path)) as Blob);
   try {
     const { schema } = arrow.tableFromIPC(file.schema().intoIPCStream());
@@ -40,6 +42,17 @@ async function* parquetBatches(
 }
 
 async function* ipcBatches(path: string): AsyncIterable<RecordBatch> {
+  const { compressionRegistry, CompressionType } = arrow;
+  // Each library is loaded only for a file that needs it, and a program's own codecs stay.
+  for (const [type, library] of [
+    [CompressionType.LZ4_FRAME, "lz4js"],
+    [CompressionType.ZSTD, "fzstd"],
+  ] as const) {
+    if (compressionRegistry.get(type)) continue;
+    // The copy starts a buffer of its own, as a view of 64-bit values needs.
+    const decode = (bytes: Uint8Array) => new Uint8Array(load(library).decompress(bytes));
+    compressionRegistry.set(type, { decode });
+  }
   const file = await open(path);
   try {
     yield* await arrow.RecordBatchReader.from(file);
@@ -58,11 +71,8 @@ export async function* fileBatches(
     yield* format === "Parquet" ? parquetBatches(path, name, onWarning) : ipcBatches(path);
   } catch (error) {
     if (error instanceof SpoolhouseError) throw error;
-    const reason = messageOf(error);
     throw invalidInput(
-      format === "Arrow" && /compress/i.test(reason)
-        ? `${name} is compressed Arrow. Save it with compression="uncompressed", or as Parquet.`
-        : `${name} cannot be read as ${format} (${reason}). Is it cut short?`,
+      `${name} cannot be read as ${format} (${messageOf(error)}). Is it cut short?`,
     );
   }
 }

@@ -1,4 +1,5 @@
 /** Reads one cell of a table as a value of the type that its column wants. */
+import type { Vector } from "../../encode/records/rows.js";
 import { INT64_MAX, INT64_MIN, parseDuration } from "../../model/time.js";
 import type { TypeName } from "../../model/types.js";
 import { describe, expected, ValueError } from "../../model/values.js";
@@ -10,6 +11,11 @@ export type CellKind = "str" | "bool" | "int" | "float" | "time" | "duration";
 export interface TypedCell {
   kind: CellKind | "list";
   value: unknown;
+}
+
+export interface TypedVector {
+  kind: CellKind;
+  vector: Vector;
 }
 
 /** A bare string is text whose kind the file does not state. */

@@ -88,4 +88,5 @@ export function readSpan(spelt: string): bigint | undefined {
 
 /** `10m` may be metres, `2d` a label and `12:30:00` a time of day, so they do not count. */
 export const looksLikeSpan = (text: string): boolean =>
-  /\d days?\b|\d ?([mnuµμ]?s|[a-z]*seconds?)$/.test(text) && readSpan(text) !== undefined;
+  /\d days?\b|\d ?([mnuµμ]?s|[a-z]*seconds?)$|^-?P\d+DT\d+H\d+M[\d.]+S$/.test(text) &&
+  readSpan(text) !== undefined;

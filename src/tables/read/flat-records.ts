@@ -69,25 +69,39 @@ const COORD_KINDS: Partial<Record<string, CoordKind>> = {
   float: "numeric",
 };
 
-export const SUMMARY_ROW = /^((grand |sub)?totals?|sum|average):?$/i;
+export const isSummaryRow = (path: string): boolean =>
+  path.length <= 13 && /^((grand |sub)?totals?|sum|average):?$/i.test(path);
 
 /** Owns the numbering of patches, so one reader serves one table. */
 export class FlatRecords {
   readonly #columns: readonly (InputColumn & { type: TypeName | undefined })[];
-  readonly #style: CellStyle;
+  readonly style: CellStyle;
   readonly #fromDascore: boolean;
-  readonly #numbers = new PatchNumbers();
+  /** For the rows that have no id of their own. */
+  readonly numbers = new PatchNumbers();
   #column = 0;
 
   constructor(columns: readonly InputColumn[], style: CellStyle) {
     this.#columns = columns.map((column) => ({ ...column, type: typeOf(column.meaning) }));
-    this.#style = style;
+    this.style = style;
     this.#fromDascore = isDascore(columns.map(({ name }) => name));
   }
 
-  /** For a row that has no id of its own. */
-  nextId(baseUri: string, path: string): string {
-    return String(this.#numbers.next(baseUri, path));
+  /** The type as which this column's cell is read in that row. */
+  typeIn(row: Row, { meaning }: InputColumn): TypeName | undefined {
+    const type = typeOf(meaning);
+    if (type || meaning.scope !== "coord") return type;
+    const cells = row.filter(([column]) => {
+      const other = this.#columns[column]!.meaning;
+      return other.scope === "coord" && other.name === meaning.name;
+    });
+    return COORD_TYPES[this.#coordKind(meaning.name, cells)][meaning.field];
+  }
+
+  /** One cell, as `read` would take it. */
+  readAs(type: TypeName, { meaning }: InputColumn, cell: Cell): unknown {
+    if (meaning.scope === "fixed") return this.#field(meaning.name, cell);
+    return readCell(cell, type, this.style);
   }
 
   /** Throws a `ValueError` that names the column. A row with no id gets `id`, or the next. */
@@ -95,12 +109,14 @@ export class FlatRecords {
     try {
       const record = this.#record(row);
       if (record.source_patch_id != null) return record;
-      if (SUMMARY_ROW.test(record.source_path)) {
+      if (isSummaryRow(record.source_path ?? "")) {
         this.#at(this.#columns.findIndex(({ meaning }) => meaning.name === "source_path"));
         throw new ValueError(`${quoted(record.source_path)} looks like a row of sums; delete it`);
       }
       record.source_patch_id =
-        id !== undefined ? id : this.nextId(record.base_uri ?? "", record.source_path);
+        id !== undefined
+          ? id
+          : String(this.numbers.next(record.base_uri ?? "", record.source_path));
       return record;
     } catch (error) {
       const { name, advice } = this.#columns[this.#column]!;
@@ -147,7 +163,7 @@ export class FlatRecords {
   }
 
   #field(name: string, cell: Cell): unknown {
-    const style = name === "mtime_ns" ? ({ ...this.#style, timeUnit: "ns" } as const) : this.#style;
+    const style = name === "mtime_ns" ? ({ ...this.style, timeUnit: "ns" } as const) : this.style;
     if (name === "mtime_ns" && /e\+?\d+$/i.test(String(contentOf(cell)))) {
       throw expected("whole nanoseconds, with every digit", contentOf(cell));
     }
@@ -156,7 +172,7 @@ export class FlatRecords {
 
   /** DASCore writes a unit as a quantity: `1 m / s`. */
   #units(cell: Cell): string | null {
-    const text = readCell(cell, "str", this.#style) as string | null;
+    const text = readCell(cell, "str", this.style) as string | null;
     return this.#fromDascore ? canonicalUnit(text ?? "") || null : text;
   }
 
@@ -164,7 +180,7 @@ export class FlatRecords {
     const kind = stated ?? kindOf(cell);
     if (kind === "list") throw new ValueError("an attr cannot be a list; drop the column");
     const value =
-      kind === "unit" ? this.#units(cell) : readCell(cell, ATTR_TYPES[kind], this.#style);
+      kind === "unit" ? this.#units(cell) : readCell(cell, ATTR_TYPES[kind], this.style);
     return value === null ? undefined : { kind, value };
   }
 
@@ -204,7 +220,7 @@ export class FlatRecords {
         throw new ValueError(`another column also describes the coord ${quoted(name)}`);
       }
       const type = COORD_TYPES[kind][field] ?? "float";
-      const value = field === "units" ? this.#units(cell) : readCell(cell, type, this.#style);
+      const value = field === "units" ? this.#units(cell) : readCell(cell, type, this.style);
       if (value === null) continue;
       coord ??= { kind };
       coord[field] = value;

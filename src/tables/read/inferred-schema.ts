@@ -1,9 +1,9 @@
-/** Settles the kinds of a CSV file's columns from all their cells, whatever their order. */
+/** Settles the kinds of a text table's columns from all their cells, whatever their order. */
 import { quoted } from "../../wording.js";
 import { type Cell, type CellKind, type CellStyle, contentOf, kindOfText } from "./cells.js";
 import { type DateOrder, provenOrder } from "./dates.js";
 import { type InputColumn, type Row, typeOf } from "./flat-records.js";
-import { KNOWN_COORDS } from "./meanings.js";
+import { KNOWN_COORDS, type Meaning } from "./meanings.js";
 import { type DecimalMark, provenMark } from "./numbers.js";
 
 /** `NaN` is a float beside floats, `NaT` is nothing, and `None` on its own is text. */
@@ -13,13 +13,6 @@ type Sighting = CellKind | "NaN" | "blank" | "missing" | Grouped;
 type Grouped = `1${DecimalMark}234`;
 
 const GROUPED = /^[+\-−]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*$/;
-
-interface Findings {
-  /** The first cell of each sort. */
-  seen: Map<Sighting, { text: string; line: number }>;
-  proofs: Set<DecimalMark | DateOrder | "grouping" | undefined>;
-  last?: Cell;
-}
 
 export interface InferredSchema {
   columns: InputColumn[];
@@ -37,18 +30,38 @@ function sighting(cell: Cell): Sighting {
   return mark ? `1${mark}234` : kind;
 }
 
-function note(findings: Findings, cell: Cell, line: number): void {
-  if (cell === findings.last) return;
-  findings.last = cell;
-  const kind = sighting(cell);
-  const text = contentOf(cell) as string;
-  if (!findings.seen.has(kind)) findings.seen.set(kind, { text, line });
-  if (kind === "float") findings.proofs.add(provenMark(text));
-  if (kind === "float" && text.includes(".") && text.includes(",")) findings.proofs.add("grouping");
-  if (kind === "time") findings.proofs.add(provenOrder(text));
+const MAX_REMEMBERED = 256;
+
+/** What the cells of one column show. */
+export class ColumnFindings {
+  /** The first cell of each sort. */
+  readonly seen = new Map<Sighting, { text: string; line: number }>();
+  readonly proofs = new Set<DecimalMark | DateOrder | "grouping" | undefined>();
+  #last: Cell | undefined;
+
+  note(cell: Cell, line: number): void {
+    if (cell === this.#last) return;
+    this.#last = cell;
+    const kind = sighting(cell);
+    const text = contentOf(cell) as string;
+    if (!this.seen.has(kind)) this.seen.set(kind, { text, line });
+    if (kind === "float") this.proofs.add(provenMark(text));
+    if (kind === "float" && text.includes(".") && text.includes(",")) this.proofs.add("grouping");
+    if (kind === "time") this.proofs.add(provenOrder(text));
+  }
+
+  /** Notes cells as a file has them. Few labels that take turns are each looked at once. */
+  listener(cellOf: (raw: string) => Cell | undefined): (raw: string, line: number) => void {
+    const noted = new Set<string>();
+    return (raw, line) => {
+      if (noted.size < MAX_REMEMBERED && noted.size === noted.add(raw).size) return;
+      const cell = cellOf(raw);
+      if (cell !== undefined) this.note(cell, line);
+    };
+  }
 }
 
-function kindsIn({ seen }: Findings, decimal?: DecimalMark): CellKind[] {
+function kindsIn({ seen }: ColumnFindings, decimal?: DecimalMark): CellKind[] {
   const kinds = [...seen.keys()].flatMap((kind): CellKind[] => {
     if (kind === "NaN" || kind === "blank" || kind === "missing") return [];
     if (kind !== "1.234" && kind !== "1,234") return [kind];
@@ -57,7 +70,7 @@ function kindsIn({ seen }: Findings, decimal?: DecimalMark): CellKind[] {
   return [...new Set(kinds)];
 }
 
-function attrKind(findings: Findings, decimal?: DecimalMark): CellKind {
+function attrKind(findings: ColumnFindings, decimal?: DecimalMark): CellKind {
   const [kind, ...others] = kindsIn(findings, decimal);
   if (!kind) return findings.seen.has("missing") ? "str" : "float";
   if (others.length === 0) return kind;
@@ -68,12 +81,12 @@ function attrKind(findings: Findings, decimal?: DecimalMark): CellKind {
  * Whether the column holds labels, some of which look like numbers. Text among times or floats is a
  * mistake instead, and is refused later.
  */
-function isLabels(findings: Findings): boolean {
+function isLabels(findings: ColumnFindings): boolean {
   const kinds = kindsIn(findings);
   return kinds.includes("str") && kinds.every((kind) => kind === "str" || kind === "int");
 }
 
-function settle(column: InputColumn, findings: Findings, decimal?: DecimalMark): InputColumn {
+function settle(column: InputColumn, findings: ColumnFindings, decimal?: DecimalMark): InputColumn {
   const { meaning } = column;
   if (typeOf(meaning)) return column;
   if (meaning.scope === "attr") {
@@ -85,7 +98,10 @@ function settle(column: InputColumn, findings: Findings, decimal?: DecimalMark):
   return isText ? { ...column, meaning: { ...meaning, kind: "str" } } : column;
 }
 
-function doubtOf({ name, meaning }: InputColumn, findings: Findings): InferredSchema["doubts"] {
+function doubtOf(
+  { name, meaning }: InputColumn,
+  findings: ColumnFindings,
+): InferredSchema["doubts"] {
   const kinds = kindsIn(findings);
   if (meaning.kind !== "str" || kinds.length < 2) return [];
   const odd = findings.seen.get("str") ?? [...findings.seen.values()].at(-1)!;
@@ -99,16 +115,29 @@ export function agreed<T extends string>(proofs: ReadonlySet<unknown>, a: T, b: 
   return proofs.has(a) ? a : b;
 }
 
-export async function inferSchema(
+/** Whether the cells of such a column have any say in how the table is read. */
+export const isOpen = (meaning: Meaning): boolean => !["str", "json"].includes(typeOf(meaning)!);
+
+export const newFindings = (columns: readonly InputColumn[]) =>
+  columns.map(({ meaning }) => (isOpen(meaning) ? new ColumnFindings() : undefined));
+
+export async function findingsIn(
   columns: readonly InputColumn[],
   rows: AsyncIterable<{ row: Row; line: number }>,
-  stated: CellStyle,
-): Promise<InferredSchema> {
-  const found = columns.map((): Findings => ({ seen: new Map(), proofs: new Set() }));
-  const isOpen = columns.map(({ meaning }) => !["str", "json"].includes(typeOf(meaning)!));
+): Promise<(ColumnFindings | undefined)[]> {
+  const findings = newFindings(columns);
   for await (const { row, line } of rows) {
-    for (const [column, cell] of row) if (isOpen[column]) note(found[column]!, cell, line);
+    for (const [column, cell] of row) findings[column]?.note(cell, line);
   }
+  return findings;
+}
+
+export function inferSchema(
+  columns: readonly InputColumn[],
+  findings: readonly (ColumnFindings | undefined)[],
+  stated: CellStyle,
+): InferredSchema {
+  const found = findings.map((one) => one ?? new ColumnFindings());
   const isText = columns.map((column, i) => settle(column, found[i]!).meaning.kind === "str");
   const proofs = new Set(found.flatMap(({ proofs }, i) => (isText[i] ? [] : [...proofs])));
   const seenDecimal = agreed(proofs, ".", ",");

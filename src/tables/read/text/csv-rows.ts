@@ -6,6 +6,7 @@ import { parse as parseAll } from "csv-parse/sync";
 import { invalidInput, type SpoolhouseError } from "../../../errors.js";
 import { counted, formatBytes } from "../../../wording.js";
 import { needsQuotes, unguard } from "../../csv-text.js";
+import type { Cell } from "../cells.js";
 import type { Row } from "../flat-records.js";
 import { lineOf, MAX_RECORD_BYTES, tooLong } from "../input.js";
 import { peek } from "../peek.js";
@@ -18,6 +19,8 @@ export interface CsvHeader {
   line: number;
   /** The bytes above it. */
   offset: number;
+  /** Its line, as the file has it. */
+  text: string;
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -44,13 +47,15 @@ export async function findHeader(
   const start = Buffer.concat(head);
   const lines = start.toString("latin1").split(/(?<=\n|\r(?!\n))/, HEADER_LINES);
   let offset = 0;
-  for (const [above, text] of lines.entries()) {
+  for (const [above, { length }] of lines.entries()) {
     for (const delimiter of DELIMITERS) {
       const names = firstRow(start.subarray(offset), delimiter).map((raw) => unguard(raw) ?? raw);
       const key = names.findIndex(namesKey);
-      if (key >= 0) return { header: { names, key, delimiter, line: above + 1, offset }, all };
+      if (key < 0) continue;
+      const text = start.toString("utf8", offset, offset + length);
+      return { header: { names, key, delimiter, line: above + 1, offset, text }, all };
     }
-    offset += text.length;
+    offset += length;
   }
   return { all };
 }
@@ -67,15 +72,19 @@ function quotedCells(cells: readonly string[], raw: string, delimiter: string): 
   });
 }
 
-/** A cell is text if it has a guard, or quotes that it does not need. */
+/** A cell is text if it has a guard, or quotes that it does not need. Undefined if it is empty. */
+export function csvCell(text: string, isQuoted: boolean, delimiter: string): Cell | undefined {
+  const isMarked = isQuoted && !needsQuotes(text, delimiter);
+  if (text === "" && !isMarked) return undefined;
+  const value = unguard(text) ?? (isMarked ? text : undefined);
+  return value === undefined ? text : { kind: "str", value };
+}
+
 function rowOf(cells: readonly string[], quoted: readonly boolean[], delimiter: string): Row {
   const row: Row = [];
   for (let column = 0; column < cells.length; column++) {
-    const cell = cells[column]!;
-    const isMarked = quoted[column] === true && !needsQuotes(cell, delimiter);
-    if (cell === "" && !isMarked) continue;
-    const value = unguard(cell) ?? (isMarked ? cell : undefined);
-    row.push([column, value === undefined ? cell : { kind: "str", value }]);
+    const cell = csvCell(cells[column]!, quoted[column] === true, delimiter);
+    if (cell !== undefined) row.push([column, cell]);
   }
   return row;
 }

@@ -5,8 +5,7 @@ import type { RecordInput } from "../../../model/record.js";
 import { printable } from "../../../wording.js";
 import { type Input, lineOf, MAX_RECORD_BYTES, tooLong } from "../input.js";
 import { peek } from "../peek.js";
-import { LineNumbers } from "./line-numbers.js";
-import { RepeatedJson } from "./repeated-json.js";
+import type { LineNumbers } from "./line-numbers.js";
 import { notUtf8 } from "./text.js";
 
 /** The bytes of one record, and the line on which it starts. */
@@ -80,9 +79,9 @@ function objectSplitter(found: Found, name: string): Splitter {
   };
 }
 
-function parsed(json: string, parser: RepeatedJson, place: () => string): RecordInput {
+export function parsed(json: string, place: () => string): RecordInput {
   try {
-    return parser.parse(json) as RecordInput;
+    return JSON.parse(json) as RecordInput;
   } catch (error) {
     const reason = printable(messageOf(error));
     // As Python's `json.dumps` writes them.
@@ -92,13 +91,18 @@ function parsed(json: string, parser: RepeatedJson, place: () => string): Record
   }
 }
 
-/** Reads JSON Lines, a JSON list of records, or records that are printed over several lines. */
-export function readJson(utf8: AsyncIterable<Uint8Array>, name: string): Input {
-  const lines = new LineNumbers();
-  const locate = (position: number): string => lineOf(name, lines.at(position));
-  const parser = new RepeatedJson();
-  let texts: string[] = [];
-  let position = 0;
+/** The texts of some records, and the line on which each starts. */
+export interface JsonTexts {
+  texts: string[];
+  lines: number[];
+}
+
+/** Splits JSON Lines, a JSON list of records, or records that are printed over several lines. */
+export async function* jsonTexts(
+  utf8: AsyncIterable<Uint8Array>,
+  name: string,
+): AsyncIterable<JsonTexts> {
+  let block: JsonTexts = { texts: [], lines: [] };
   const found: Found = (bytes, line) => {
     if (bytes.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, line));
     const text = bytes.toString();
@@ -106,39 +110,43 @@ export function readJson(utf8: AsyncIterable<Uint8Array>, name: string): Input {
     // Files that were joined with `cat` may each bring a byte-order mark, which `trim` drops.
     const json = text.trim();
     if (json === "") return;
-    texts.push(json);
-    lines.add(line);
+    block.texts.push(json);
+    block.lines.push(line);
   };
 
-  function takeBlock(): RecordBlock {
-    const [taken, first] = [texts, position];
-    texts = [];
-    position += taken.length;
-    return new RecordBlock(function* () {
+  const { head, all } = await peek(utf8, (head) => Buffer.concat(head).length >= 4096);
+  const isLines = !/^\s*(\[|\{\s*\n)/.test(Buffer.concat(head).toString());
+  const splitter = isLines ? lineSplitter(found) : objectSplitter(found, name);
+  let rest: Buffer = Buffer.alloc(0);
+  try {
+    for await (const chunk of all) {
+      rest = splitter.split(Buffer.concat([rest, chunk]), false);
+      if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line));
+      yield block;
+      block = { texts: [], lines: [] };
+    }
+    splitter.split(rest, true);
+  } catch (error) {
+    // An earlier record that is not JSON may be the cause.
+    for (const [i, text] of block.texts.entries())
+      parsed(text, () => lineOf(name, block.lines[i]!));
+    throw error;
+  }
+  yield block;
+}
+
+/** Reads patch records one by one. */
+export async function* recordGroups(
+  blocks: AsyncIterable<JsonTexts>,
+  name: string,
+  numbers: LineNumbers,
+): Input["groups"] {
+  for await (const { texts, lines } of blocks) {
+    for (const line of lines) numbers.add(line);
+    yield new RecordBlock(function* () {
       let at = 0;
-      const place = (): string => locate(first + at);
-      for (; at < taken.length; at++) yield parsed(taken[at]!, parser, place);
+      const place = (): string => lineOf(name, lines[at]!);
+      for (; at < texts.length; at++) yield parsed(texts[at]!, place);
     });
   }
-
-  async function* groups(): Input["groups"] {
-    const { head, all } = await peek(utf8, (head) => Buffer.concat(head).length >= 4096);
-    const isLines = !/^\s*(\[|\{\s*\n)/.test(Buffer.concat(head).toString());
-    const splitter = isLines ? lineSplitter(found) : objectSplitter(found, name);
-    let rest: Buffer = Buffer.alloc(0);
-    try {
-      for await (const chunk of all) {
-        rest = splitter.split(Buffer.concat([rest, chunk]), false);
-        if (rest.length > MAX_RECORD_BYTES) throw tooLong(lineOf(name, splitter.line));
-        yield takeBlock();
-      }
-      splitter.split(rest, true);
-    } catch (error) {
-      // An earlier record that is not JSON may be the cause.
-      for (const _ of takeBlock().records());
-      throw error;
-    }
-    yield takeBlock();
-  }
-  return { groups: groups(), locate };
 }

@@ -1,29 +1,29 @@
 /** Tells a table's format from its content. */
-import { createWriteStream } from "node:fs";
-import { rm, stat } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
+import { stat } from "node:fs/promises";
 import { invalidInput } from "../../../errors.js";
-import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../../../host/temporary.js";
-import { fileBytes, fileName } from "../bytes.js";
+import { fileBytes, fileName, gunzipped } from "../bytes.js";
+import { withCopy } from "../copy.js";
 import { peek } from "../peek.js";
 
 type Format = "JSON" | "CSV" | "Parquet" | "Arrow" | "Workbook";
 
-/** JSON is read once, as it arrives. The others are read twice or from the end, so need a path. */
+/** JSON can be read as it arrives. The others are read twice or from the end, so need a path. */
 export type SniffedFile = { name: string } & (
-  | { format: "JSON"; bytes: AsyncIterable<Buffer> }
+  | { format: "JSON"; bytes: AsyncIterable<Buffer>; path: string | undefined }
   | { format: Exclude<Format, "JSON">; path: string }
 );
 
 const SNIFFED_BYTES = 4096;
+const GZIP = "\x1f\x8b";
 
 const FOREIGN_FORMATS: [magic: string, advice: string][] = [
   ["\xd0\xcf\x11\xe0", "is a workbook. Save the table as CSV"],
-  ["\x1f\x8b", "is compressed. Pipe it through `gunzip -c`, and give - as the file"],
+  [GZIP, "is compressed twice. Unpack it once"],
   ["\x89HDF", "is an HDF5 file. To index data files, use `spoolhouse update`"],
 ];
 
 function formatOf(start: string, name: string): Format {
+  const named = (extension: RegExp): boolean => extension.test(name.replace(/\.gz$/i, ""));
   if (start.startsWith("PAR1")) return "Parquet";
   if (start.startsWith("PK\x03\x04")) return "Workbook";
   if (start.startsWith("ARROW1") || start.startsWith("\xff\xff\xff\xff")) return "Arrow";
@@ -31,30 +31,16 @@ function formatOf(start: string, name: string): Format {
   if (foreign) throw invalidInput(`${name} ${foreign[1]}.`);
   // Past any byte-order mark, and the zeros of UTF-16.
   const first = /[!-~]/.exec(start)?.[0];
-  if (start === "" && /\.([ct]sv|parquet|arrows?|feather)$/i.test(name)) {
+  if (start === "" && named(/\.([ct]sv|parquet|arrows?|feather)$/i)) {
     throw invalidInput(`${name} is empty. Did the program that wrote it fail?`);
   }
-  if (first === undefined || /\.(jsonl?|ndjson)$/i.test(name)) return "JSON";
-  return "[{".includes(first) && !/\.[ct]sv$/i.test(name) ? "JSON" : "CSV";
+  if (first === undefined || named(/\.(jsonl?|ndjson)$/i)) return "JSON";
+  return "[{".includes(first) && !named(/\.[ct]sv$/i) ? "JSON" : "CSV";
 }
 
-async function withCopy<T>(
-  bytes: AsyncIterable<Buffer>,
-  name: string,
-  work: (path: string) => Promise<T>,
-): Promise<T> {
-  const path = temporaryPath();
-  const forget = removeAtExit(path);
-  try {
-    await pipeline(bytes, createWriteStream(path, { flags: "wx", mode: 0o600 })).catch((error) => {
-      if (!error.syscall) throw error;
-      throw temporaryFolderFailure(`cannot take a copy of ${name} (${error.code})`);
-    });
-    return await work(path);
-  } finally {
-    await rm(path, { force: true }).catch(() => {});
-    forget();
-  }
+async function withStart(bytes: AsyncIterable<Buffer>) {
+  const { head, all } = await peek(bytes, (head) => Buffer.concat(head).length >= SNIFFED_BYTES);
+  return { start: Buffer.concat(head).toString("latin1"), all };
 }
 
 /** Gives `work` the file, which lasts until `work` ends. `-` is standard input. */
@@ -65,11 +51,15 @@ export async function withSniffedFile<T>(
   const name = fileName(path);
   const bytes = fileBytes(path)[Symbol.asyncIterator]();
   try {
-    const enough = (head: Buffer[]): boolean => Buffer.concat(head).length >= SNIFFED_BYTES;
-    const { head, all } = await peek({ [Symbol.asyncIterator]: () => bytes }, enough);
-    const format = formatOf(Buffer.concat(head).toString("latin1"), name);
-    if (format === "JSON") return await work({ name, format, bytes: all });
-    if (path !== "-" && (await stat(path)).isFile()) return await work({ name, format, path });
+    const stored = await withStart({ [Symbol.asyncIterator]: () => bytes });
+    const isPacked = stored.start.startsWith(GZIP);
+    const { start, all } = isPacked ? await withStart(gunzipped(stored.all, name)) : stored;
+    const format = formatOf(start, name);
+    const isAtPath = !isPacked && path !== "-" && (await stat(path)).isFile();
+    if (format === "JSON") {
+      return await work({ name, format, bytes: all, path: isAtPath ? path : undefined });
+    }
+    if (isAtPath) return await work({ name, format, path });
     return await withCopy(all, name, (copy) => work({ name, format, path: copy }));
   } finally {
     await bytes.return?.();

@@ -1,7 +1,26 @@
 import { isUtf8 } from "node:buffer";
 import { invalidInput, type SpoolhouseError } from "../../../errors.js";
+import { fileBytes } from "../bytes.js";
 import { lineOf, MAX_RECORD_BYTES, tooLong } from "../input.js";
 import { peek } from "../peek.js";
+
+/** A file that can be read more than once. */
+export interface TextFile {
+  path: string;
+  /** What messages call it. */
+  name: string;
+}
+
+export const textOf = ({ path, name }: TextFile): AsyncIterable<Buffer> =>
+  asUtf8(fileBytes(path), name);
+
+const markOf = (start: Buffer): string =>
+  /^(fffe|feff|efbbbf)?/.exec(start.toString("hex", 0, 3))![0];
+
+export async function hasByteOrderMark({ path }: TextFile): Promise<boolean> {
+  for await (const start of fileBytes(path)) return markOf(start) !== "";
+  return false;
+}
 
 export const notUtf8 = (place: string): SpoolhouseError =>
   invalidInput(`${place}: this is not UTF-8. Save the file as UTF-8.`);
@@ -9,7 +28,7 @@ export const notUtf8 = (place: string): SpoolhouseError =>
 /** The text as UTF-8, with no byte-order mark. Excel and PowerShell write UTF-16, with one. */
 export async function* asUtf8(bytes: AsyncIterable<Buffer>, name: string): AsyncIterable<Buffer> {
   const { head, all } = await peek(bytes, (head) => Buffer.concat(head).length >= 3);
-  const mark = /^(fffe|feff|efbbbf)?/.exec(Buffer.concat(head).toString("hex", 0, 3))![0];
+  const mark = markOf(Buffer.concat(head));
   if (mark.length !== 4) {
     let skip = mark.length / 2;
     for await (const chunk of all) {
@@ -30,6 +49,8 @@ export async function* asUtf8(bytes: AsyncIterable<Buffer>, name: string): Async
   yield decode();
 }
 
+const NEWLINE = 10;
+
 /** Blocks of whole lines, which are sound UTF-8 and within the limit. */
 export async function* lineBlocks(
   utf8: AsyncIterable<Buffer>,
@@ -42,7 +63,7 @@ export async function* lineBlocks(
       const bad = lines.findIndex((text) => !isUtf8(Buffer.from(text, "latin1")));
       throw notUtf8(lineOf(name, line + bad));
     }
-    for (let at = block.indexOf("\n"); at >= 0; at = block.indexOf("\n", at + 1)) line++;
+    for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, at + 1)) line++;
     return block;
   };
   let rest: Buffer = Buffer.alloc(0);
