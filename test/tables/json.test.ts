@@ -57,7 +57,12 @@ test.each(Object.entries({ lines: ROWS.join("\n"), "a list": `[${ROWS}]` }))(
         attrs: { serial: "12", shot: int("9007199254740993"), gain: float(1) },
         coords: { time: { kind: "time", min, max: min + 4_000_000_000n, step: 1_000_000n } },
       },
-      { source_path: "b", source_patch_id: "0", attrs: { gain: float(Number.NaN), ok: true }, coords: {} },
+      {
+        source_path: "b",
+        source_patch_id: "0",
+        attrs: { gain: float(Number.NaN), ok: true },
+        coords: {},
+      },
     ]);
   },
 );
@@ -66,7 +71,10 @@ test.each([
   [`${ROWS[1]}\n\n{"path":"c","size_bytes":-1}`, /^rows, line 3: size_bytes: expected a count/],
   [`${ROWS[1]}\n{"path":"c","gain":[1]}`, /line 2: "gain": a table's cell cannot be a list/],
   [`${ROWS[1]}\n{"path":"c",`, /line 2: this is not valid JSON/],
-  ['{"path":"a","time_min":1704067200000,"time_max":1704067201000}', /line 1: time_min: .*--time-unit/],
+  [
+    '{"path":"a","time_min":1704067200000,"time_max":1704067201000}',
+    /line 1: time_min: .*--time-unit/,
+  ],
   ['{"source_path":"a","atrs":{"shot":1}}', /line 1: atrs: is not a field of a patch record/],
 ])("refuses the rows %j", async (content, message) => {
   expect(await refusalOf(content, {}, "rows")).toMatch(message);

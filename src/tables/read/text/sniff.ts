@@ -9,7 +9,7 @@ type Format = "JSON" | "CSV" | "Parquet" | "Arrow" | "Workbook";
 
 /** JSON can be read as it arrives. The others are read twice or from the end, so need a path. */
 export type SniffedFile = { name: string } & (
-  | { format: "JSON"; bytes: AsyncIterable<Buffer>; path: string | undefined }
+  | { format: "JSON"; bytes: AsyncIterable<Buffer>; path?: string | undefined }
   | { format: Exclude<Format, "JSON">; path: string }
 );
 
