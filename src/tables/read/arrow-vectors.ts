@@ -12,8 +12,8 @@ import {
 import { halvesOf } from "../../model/halves.js";
 import { layoutOf } from "../../model/types.js";
 import { cellReader, NANOSECONDS } from "./arrow-cells.js";
+import { scaled, widened } from "./blocks/converted.js";
 import type { TypedCell, TypedVector } from "./cells.js";
-import { scaled, widened } from "./converted.js";
 
 const { DataType } = arrow;
 

@@ -4,7 +4,7 @@ import { quoted } from "../../wording.js";
 import { KEY_METADATA } from "../arrow.js";
 import { cellReader, isText } from "./arrow-cells.js";
 import { arrowVector, cellKeys } from "./arrow-vectors.js";
-import { FlatGroups, MAX_BLOCK_COLUMNS, type TypedRows } from "./flat-block.js";
+import { FlatGroups, MAX_BLOCK_COLUMNS, type TypedRows } from "./blocks/flat-block.js";
 import { type InputColumn, inputColumns, type Row } from "./flat-records.js";
 import type { Input, TableOptions } from "./input.js";
 import { KNOWN_COORDS } from "./meanings.js";

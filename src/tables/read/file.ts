@@ -1,9 +1,9 @@
 import { stat } from "node:fs/promises";
 import { invalidInput } from "../../errors.js";
 import { LATER_FIELDS, OPTIONAL_FIELDS, RECORD_FIELDS } from "../flat-columns.js";
-import { withCopy } from "./copy.js";
 import type { Input, TableOptions } from "./input.js";
 import { peek } from "./peek.js";
+import { withCopy } from "./text/copy.js";
 import { jsonTexts } from "./text/json.js";
 import { membersOf, unquoted } from "./text/json-syntax.js";
 import { readRecords } from "./text/records.js";

@@ -8,9 +8,9 @@ import type { TypeName } from "../../model/types.js";
 import { expected, ValueError } from "../../model/values.js";
 import { canonicalUnit } from "../../units/spelling.js";
 import { counted, quoted } from "../../wording.js";
+import { PatchNumbers } from "./blocks/patch-numbers.js";
 import { type Cell, type CellStyle, contentOf, kindOf, kindOfText, readCell } from "./cells.js";
 import { identityOf, isDascore, type Meaning, meaningsOf, usualKind } from "./meanings.js";
-import { PatchNumbers } from "./patch-numbers.js";
 
 export interface InputColumn {
   name: string;

@@ -4,8 +4,8 @@ import { RecordBlock, type RecordColumns } from "../../../encode/records/record-
 import { type RowBatch, soleValue, type Vector, valueAt } from "../../../encode/records/rows.js";
 import { ATTR_TYPES, attrKey, COORD_TYPES, coordKey, roleOf } from "../../../model/keys.js";
 import type { AttrKind, CoordKind, RecordInput } from "../../../model/record.js";
-import { widened } from "../converted.js";
-import { ROWS_A_MODEL } from "../flat-block.js";
+import { widened } from "../blocks/converted.js";
+import { ROWS_A_MODEL } from "../blocks/flat-block.js";
 import type { Input } from "../input.js";
 import { MAX_DEPTH, SCALAR, STRING, valuePattern } from "../text/json-syntax.js";
 import { lineBlocks, type TextFile, textOf } from "../text/text.js";

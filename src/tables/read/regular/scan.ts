@@ -4,7 +4,7 @@ import { concatBatches, type RowBatch } from "../../../encode/records/rows.js";
 import { queryBatches } from "../../../engine/duckdb.js";
 import { escapeGlob, sqlText } from "../../../engine/sql.js";
 import { invalidInput } from "../../../errors.js";
-import { temporaryCopy } from "../copy.js";
+import { temporaryCopy } from "../text/copy.js";
 import { hasByteOrderMark, lineBlocks, type TextFile, textOf } from "../text/text.js";
 import type { Survey } from "./survey.js";
 

@@ -6,8 +6,8 @@ import {
   type Vector,
   valueAt,
 } from "../../../encode/records/rows.js";
+import type { FlatGroups } from "../blocks/flat-block.js";
 import { type Cell, type CellKind, contentOf, type TypedVector } from "../cells.js";
-import type { FlatGroups } from "../flat-block.js";
 import { type InputColumn, type Row, typeOf } from "../flat-records.js";
 import type { InferredSchema } from "../inferred-schema.js";
 import type { Input } from "../input.js";

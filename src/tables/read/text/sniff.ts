@@ -2,8 +2,8 @@
 import { stat } from "node:fs/promises";
 import { invalidInput } from "../../../errors.js";
 import { fileBytes, fileName, gunzipped } from "../bytes.js";
-import { withCopy } from "../copy.js";
 import { peek } from "../peek.js";
+import { withCopy } from "./copy.js";
 
 type Format = "JSON" | "CSV" | "Parquet" | "Arrow" | "Workbook";
 

@@ -1,6 +1,7 @@
 /** What CSV and flat JSON have in common. Both are read twice: first to settle what the columns hold. */
+
+import { FlatGroups } from "../blocks/flat-block.js";
 import type { CellStyle } from "../cells.js";
-import { FlatGroups } from "../flat-block.js";
 import type { InputColumn, Row } from "../flat-records.js";
 import { findingsIn, type InferredSchema, inferSchema } from "../inferred-schema.js";
 import { type Input, lineOf, type TableOptions } from "../input.js";

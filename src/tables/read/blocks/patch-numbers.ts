@@ -1,4 +1,4 @@
-import { hashTexts } from "../../encode/text-hash.js";
+import { hashTexts } from "../../../encode/text-hash.js";
 
 /** A slot is three words of hash and a count, which is 0 while the slot is free. */
 const WORDS = 4;

@@ -2,7 +2,7 @@
 import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../../host/temporary.js";
+import { removeAtExit, temporaryFolderFailure, temporaryPath } from "../../../host/temporary.js";
 
 export async function temporaryCopy(
   bytes: AsyncIterable<Buffer>,

@@ -1,5 +1,5 @@
 /** Turns a whole column into the type as which its cells are read, such as text into times. */
-import { bounds } from "../../encode/bounds.js";
+import { bounds } from "../../../encode/bounds.js";
 import {
   lengthOf,
   nullVector,
@@ -7,12 +7,12 @@ import {
   takeRows,
   type Vector,
   valueAt,
-} from "../../encode/records/rows.js";
-import { halvesOf } from "../../model/halves.js";
-import { INT64_MAX, INT64_MIN, parseDuration } from "../../model/time.js";
-import { layoutOf, type Value } from "../../model/types.js";
-import { type CellKind, kindOfText, type TypedVector } from "./cells.js";
-import { type FlatRecords, type InputColumn, typeOf } from "./flat-records.js";
+} from "../../../encode/records/rows.js";
+import { halvesOf } from "../../../model/halves.js";
+import { INT64_MAX, INT64_MIN, parseDuration } from "../../../model/time.js";
+import { layoutOf, type Value } from "../../../model/types.js";
+import { type CellKind, kindOfText, type TypedVector } from "../cells.js";
+import { type FlatRecords, type InputColumn, typeOf } from "../flat-records.js";
 
 const fits = (value: bigint): boolean => value >= INT64_MIN && value <= INT64_MAX;
 

@@ -3,8 +3,8 @@
  * how the rest of their row is read. So of the rows that differ only in such cells, just one is
  * read as a record.
  */
-import { AlikeRows } from "../../encode/alike.js";
-import { RecordBlock } from "../../encode/records/record-block.js";
+import { AlikeRows } from "../../../encode/alike.js";
+import { RecordBlock } from "../../../encode/records/record-block.js";
 import {
   constantVector,
   presence,
@@ -14,14 +14,14 @@ import {
   textVector,
   type Vector,
   valueAt,
-} from "../../encode/records/rows.js";
-import { ATTR_TYPES, attrKey, COORD_TYPES, coordKey } from "../../model/keys.js";
-import type { AttrKind, RecordInput } from "../../model/record.js";
-import { ValueError } from "../../model/values.js";
-import type { CellKind, CellStyle, TypedVector } from "./cells.js";
+} from "../../../encode/records/rows.js";
+import { ATTR_TYPES, attrKey, COORD_TYPES, coordKey } from "../../../model/keys.js";
+import type { AttrKind, RecordInput } from "../../../model/record.js";
+import { ValueError } from "../../../model/values.js";
+import type { CellKind, CellStyle, TypedVector } from "../cells.js";
+import { FlatRecords, type InputColumn, isSummaryRow, type Row, refusal } from "../flat-records.js";
+import { GROUP_CELLS, type Input } from "../input.js";
 import { converted } from "./converted.js";
-import { FlatRecords, type InputColumn, isSummaryRow, type Row, refusal } from "./flat-records.js";
-import { GROUP_CELLS, type Input } from "./input.js";
 
 /** Some rows of a table. Columns that are ignored or empty are left out. */
 export interface TypedRows {
