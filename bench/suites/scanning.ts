@@ -1,7 +1,15 @@
 import { match, strictEqual } from "node:assert";
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import { updateArchive } from "spoolhouse";
+import { reconcileArchive, updateArchive } from "spoolhouse";
 import { writeProdml } from "../../test/fixtures/hdf5/prodml.js";
 import type { Suite } from "../bench.js";
 import { cli, DUCKDB_START, medians, run } from "../measure.js";
@@ -42,13 +50,37 @@ export const scanning: Suite = async function* (bench) {
     value: scan,
     unit: "ms",
     baseline: { name: "DASCore", value: (await bench.askPeer("scan", archive, `${SCANNED}`)).scan },
-    target: { faster: 20 },
+    target: { faster: 25 },
   };
   yield {
     name: "The same scan, beside its floor",
     value: scan,
     unit: "ms",
     baseline: { name: "reading each file's first and last 16 KiB", value: headers },
+  };
+
+  const copied = bench.newPlace();
+  await updateArchive(archive, { index: copied });
+  let second = 0;
+  async function touchAll(): Promise<void> {
+    second++;
+    for (const path of paths) utimesSync(path, second, second);
+  }
+  const { accept, touch } = await medians(3, {
+    touch: touchAll,
+    async accept() {
+      await touchAll();
+      strictEqual(
+        (await reconcileArchive(archive, { index: copied, copied: true })).copied,
+        SCANNED,
+      );
+    },
+  });
+  yield {
+    name: "Accept a copy's new mtimes for those files",
+    value: accept - touch,
+    unit: "ms",
+    baseline: { name: "the first scan", value: scan },
   };
 
   // An unchanged file is never opened, so what it holds does not matter.

@@ -115,6 +115,16 @@ def test_a_copy_has_new_times_and_is_still_read(site, tmp_path):
         for location in (copy, url):
             (cut,) = sh.open(location).select(source_path="arm*").cuts(EVENT)
             np.testing.assert_array_equal(cut, site[1][900:1200])
+    np.testing.assert_array_equal(sh.open(copy).select(source_path="arm*").to_xarray()[0], site[1])
+    assert sh.reconcile(copy, copied=True)["copied"] == 4
+
+
+def test_an_archive_on_the_web_is_indexed_from_a_list(site, tmp_path):
+    with served(site[0]) as (url, _):
+        urls = [f"{url}/arm%20%231/{n}.h5" for n in range(3)]
+        assert sh.update(url, files=urls, index=tmp_path)["patches"] == 3
+        (cut,) = sh.open(tmp_path).select().cuts(EVENT)
+    np.testing.assert_array_equal(cut, site[1][900:1200])
 
 
 def test_a_file_on_the_web_that_has_changed_or_gone(site, tmp_path):

@@ -6,12 +6,13 @@ import { reconcileArchive, updateArchive } from "../../src/archive/update.js";
 import { scanFiles } from "../../src/scan/scan-files.js";
 import type { Problem } from "../../src/scan/target.js";
 import { openStore } from "../../src/store/open.js";
+import { createSet } from "../../src/write/sets.js";
 import { writeProdml } from "../fixtures/hdf5/prodml.js";
 import { s3Proxy } from "../s3/proxy.js";
 import { setEnv } from "../support/listen.js";
 import { scratchFolder } from "../support/scratch.js";
 import { onS3, scratchLocation } from "../support/stores.js";
-import { archiveOf, pathsOf, rowsOf, TOY, toy, xmlBinaryFolder } from "./archives.js";
+import { archiveOf, pathsOf, rowsOf, TOY, toy, withCatalog, xmlBinaryFolder } from "./archives.js";
 import { uploaded } from "./upload.js";
 
 const range = (count: number) => Array.from({ length: count }, (_, i) => i);
@@ -31,6 +32,27 @@ async function replace(root: string, path: string, content?: string): Promise<vo
 }
 
 describe.runIf(onS3)("an archive on S3", () => {
+  it("accepts an upload's mtimes, and keeps the set of an object that is copied and deleted", async () => {
+    const [a, b] = [1, 2].map((n) => toy({ attrs: { n } }));
+    const folder = archiveOf({ a: a!, b: b! });
+    await updateArchive(folder, TOY);
+    await withCatalog(folder, (catalog) =>
+      createSet(catalog, { name: "raw", matching: ["source_path=a"] }),
+    );
+    const root = await uploaded(folder);
+    expect(await reconcileArchive(root, { ...TOY, copied: true })).toMatchObject({
+      copied: 2,
+      scanned: 0,
+    });
+    await replace(root, "moved", a);
+    await replace(root, "a");
+    await reconcileArchive(root, TOY);
+    expect((await rowsOf(root)).map((row) => [row.source_path, row.set])).toEqual([
+      ["b", undefined],
+      ["moved", "raw"],
+    ]);
+  });
+
   it("gives the records that a folder gives, over several pages of keys", async () => {
     // The folder source's marker comes a page after its first file.
     const folder = archiveOf({
