@@ -41,10 +41,14 @@ const recent = new LRUCache<string, { source: OpenSource; patches: ScannedPatche
 function byAddress(
   file: SourceFile,
   address: ArrayAddress,
-  { dims = [], shape }: Pick<PatchRecord, "dims" | "shape">,
+  {
+    dims = [],
+    shape,
+    source_patch_id: id,
+  }: Partial<Pick<PatchRecord, "dims" | "shape" | "source_patch_id">>,
   ranges: IndexRange[],
 ) {
-  if (address.miniseed) return readMiniseed(file, address, shape![1]!, ranges[1]!);
+  if (address.miniseed) return readMiniseed(file, address, { id, rows: shape![1]! }, ranges[1]!);
   if (address.dataset === undefined) return readFlat(file, address, dims, ranges);
   const dataset = datasetIn(file, address.dataset, hdf5);
   if (!dataset) throw new Error(`it has no dataset ${address.dataset}`);

@@ -37,7 +37,7 @@ describe("miniSEED", () => {
     const { data } = readMiniseed(
       file,
       patchOf(content).array_address!,
-      60_000,
+      { id: patchOf(content).source_patch_id, rows: 60_000 },
       range(30_010, 30_050),
     );
     expect([...data]).toEqual(counting(30_010, 30_050));

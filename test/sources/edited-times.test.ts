@@ -132,6 +132,28 @@ it.for(NAMES)("%s", async (name) => {
   }
 });
 
+it("one miniSEED channel among hundreds, though no fingerprint covers it", async () => {
+  const file = (lateFrom = Infinity) =>
+    Buffer.concat(
+      series(3000, (n) => {
+        const [station, second] = [Math.floor(n / 10), n % 10];
+        const isLate = station === 33 && second >= lateFrom;
+        const record = { station: `A${station}`, second: second + (isLate ? 20 : 0), count: 20 };
+        // Encoding 3 is plain integers, so the record's zeros are sound samples.
+        return seedV2Record({ ...record, rate: [20, 1] }).fill(3, 52, 53);
+      }),
+    );
+  const root = archiveOf({});
+  writeFileSync(join(root, "a.mseed"), file());
+  const patches = (await scanned(root))["a.mseed"]!;
+  const of = (station: string) => patches.find(({ record }) => record.attrs.station === station)!;
+  for (const lateFrom of [0, 5]) {
+    writeFileSync(join(root, "a.mseed"), file(lateFrom));
+    expect((await reader.read(of("A32"))).shape).toEqual([1, 200]);
+    await expect(reader.read(of("A33"))).rejects.toThrow(/times .* have changed since/);
+  }
+});
+
 it("an XMLBinary folder, whose times are in its files' names and its metadata.xml", async () => {
   const files = xmlBinaryFolder("f", [0, 1]);
   const [metadata, first, second] = Object.keys(files) as [string, string, string];

@@ -49,6 +49,7 @@ export function decodeRun(
   const last = to === rows ? records.count - 1 : recordWith(records, to - 1);
   let record = from === 0 ? 0 : recordWith(records, from);
   let row = record === 0 ? 0 : records.rowOf(record);
+  let lastRow = row;
   while (record <= last) {
     const start = offsetOf(record);
     let end = record + 1;
@@ -65,6 +66,7 @@ export function decodeRun(
         const [first, stop] = [Math.max(from - row, 0), Math.min(to - row, payload.count)];
         if (first < stop)
           decodePayload(payload, first, stop, samples.data as SeedSamples, row + first - from);
+        lastRow = row;
         row += payload.count;
       }
     } catch (error) {
@@ -73,17 +75,27 @@ export function decodeRun(
       );
     }
   }
+  if (last > 0 && records.rowOf(last) !== lastRow) throw new Error(OTHER_TIMES);
   if (to === rows ? row !== rows : row < to) {
     throw new Error("its miniSEED records do not hold the samples that the index has");
   }
   return samples;
 }
 
-/** By an address with the member `miniseed`. `rows` is the length of the patch. */
+const OTHER_TIMES =
+  "the times of its miniSEED records have changed since it was indexed. Scan it again, with `spoolhouse update`";
+
+/** A patch's id holds its start as the file had it, whatever corrections have moved it since. */
+const START_IN_ID = /^v[23]:.*:(-?\d+):[^:]+:[^:]+$/;
+
+/**
+ * By an address with the member `miniseed`. A fingerprint covers few of a large file's records, so the
+ * times of the run's first record and of the window's last are checked here.
+ */
 export function readMiniseed(
   file: SourceFile,
   address: ArrayAddress,
-  rows: number,
+  { id, rows }: { id: string | undefined; rows: number },
   range: IndexRange,
 ): Samples {
   const { offset, length, stride, count } = address.miniseed!;
@@ -93,7 +105,10 @@ export function readMiniseed(
     if (header) return header;
     throw new Error(`there is no miniSEED record at byte ${offsetOf(record)}`);
   };
-  const rowOf = (record: number) => rowByTime(headerOf(0), headerOf(record).start);
+  const first = headerOf(0);
+  const indexedStart = START_IN_ID.exec(id ?? "")?.[1];
+  if (indexedStart && BigInt(indexedStart) !== first.start) throw new Error(OTHER_TIMES);
+  const rowOf = (record: number) => rowByTime(first, headerOf(record).start);
   const records = { count, recordBytes: length, offsetOf, rowOf };
   return decodeRun(file, records, { dtype: typeOfCode(address.dtype), rows }, range);
 }
