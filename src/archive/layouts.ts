@@ -23,7 +23,7 @@ export interface SavedLayout {
 export interface ArchiveLayouts {
   /** Of those that cover the source, the latest of the deepest folder. */
   of(path: string): SavedLayout | undefined;
-  /** The same in SQL, as the mark, or empty. */
+  /** SQL that gives the mark of the layout which covers a path, or empty text if none does. */
   markSql(path: string): string;
   /** The rows that were scanned with another layout than they would be now. */
   outdated: Predicate;

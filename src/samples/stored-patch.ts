@@ -33,7 +33,7 @@ export const shapeOf = ({ dims = [], shape, coords }: PatchRecord): (number | un
 export const isStamped = ({ size_bytes, fingerprint, mtime_ns }: PatchRecord): boolean =>
   size_bytes !== undefined && (fingerprint ?? mtime_ns) !== undefined;
 
-/** Undefined too for one with a member that a later release adds, which may change the others' meaning. */
+/** An address with an unknown member is ignored: a later release may have changed what the others mean. */
 export function addressOf(record: PatchRecord): ArrayAddress | undefined {
   if (!checkedAddresses.has(record)) checkedAddresses.set(record, checkedAddress(record));
   return checkedAddresses.get(record);

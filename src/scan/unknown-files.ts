@@ -8,7 +8,7 @@ import { counted } from "../wording.js";
 
 const OPENING_BYTES = 512;
 
-/** No layout can describe the first few. */
+/** Kinds of file that no layout can describe, each with the text that it starts with. */
 const UNREADABLE = {
   "a Git LFS pointer, whose data has not been fetched": "version https://git-lfs",
   "a web page, perhaps from a download that failed": "<!doctype html",

@@ -66,6 +66,12 @@ export function warner(options: WarningOptions, rememberedPattern = "") {
       const message = `${path} does not say what its axes are, so it has no times. ${adviceFor(path)}`;
       warn({ topic: "bare-array", path, message });
     }
+    if (attrs.hidden_gaps !== undefined) {
+      const message =
+        `${path} has too many gaps to index, so \`gaps\` and \`coverage\` do not show them. Its samples ` +
+        "keep their true times. The selector hidden_gaps=1.. finds every such file.";
+      warn({ topic: "hidden-gaps", path, message });
+    }
     for (const [name, value] of patternAttrs(path)) {
       if (!Object.hasOwn(attrs, name) || isSame(attrs[name]!, value)) continue;
       const message =

@@ -29,3 +29,10 @@ it("shows one miniSEED channel's gap as that channel's alone", async () => {
 it("does so too when the channel is absent from a whole file", async () => {
   expect(await gapsWithout([5, 6, 7, 8, 9])).toEqual([["B", "05", "10"]]);
 });
+
+it("says so when a file has too many gaps to index", async () => {
+  const records = Array.from({ length: 600 }, (_, n) => seedV2Record({ second: 2 * n }));
+  const root = archiveOf({ "a.mseed": Buffer.concat(records) });
+  const { stderr } = await spoolhouse(["update", root]);
+  expect(stderr).toContain("a.mseed has too many gaps to index");
+});

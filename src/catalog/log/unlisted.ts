@@ -34,7 +34,7 @@ export async function searchLastVersion(log: Log, known: number): Promise<number
   );
 }
 
-/** Slots are asked for first, because a history is written before its slots are emptied. */
+/** Looks for the commits before their histories, since vacuum writes a history before it deletes the commits. */
 async function areCommitted(log: Log, versions: number[]): Promise<boolean[]> {
   const inSlots = await Promise.all(versions.map((version) => log.store.has(commitKey(version))));
   const starts = versions.map((version) => segmentStart(log, version));

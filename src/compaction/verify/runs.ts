@@ -20,7 +20,7 @@ async function isTrue(
     const folded = await foldLiveRows(store, part, retractions, { keys, maxRuns });
     return isDeepStrictEqual(folded.groups, groups);
   } catch (error) {
-    // No snapshot that may still be read needs it.
+    // Vacuum has removed every snapshot that needed this summary, so it no longer matters.
     if (error instanceof OvertakenByVacuum) return true;
     throw error;
   }

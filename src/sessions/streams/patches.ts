@@ -22,7 +22,7 @@ const turnJoinSql = (turns: readonly Turn[], first: string): string =>
       unnest([${turns.map(({ start }) => start)}]::BIGINT[]) AS turn_start)
     ON stream = turn_stream AND ${first} >= turn_start`;
 
-/** A query that selects `overflow` cannot also take values out of it, so it is joined on. */
+/** Adds the column `overflow` by a join, since one query cannot both select it and take values out of it. */
 function withOverflow({ perIndex }: FoundStreams, patches: Sql): Sql {
   const columns = [...IDENTITY_KEYS, "overflow"];
   const rare = unionAll(
