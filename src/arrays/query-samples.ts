@@ -6,6 +6,7 @@ import type { ReadCoord } from "../plans/trims.js";
 import { sourceAccess } from "../read/paths.js";
 import type { Query } from "../read/query.js";
 import { SampleReader } from "../samples/reader.js";
+import { isRemote } from "../store/store.js";
 import type { LabelledArray } from "./labelled-array.js";
 import { streamPieces } from "./read-pieces.js";
 
@@ -48,7 +49,11 @@ export async function* querySamples(
     const groups = Object.values(cutting).every((value) => value === undefined)
       ? planPatches(query, { readCoord })
       : (await planPieces(query, { ...cutting, fill: fill !== undefined, readCoord })).pieces;
-    yield* streamPieces(reader, groups, { fill, signal: ended.signal });
+    yield* streamPieces(reader, groups, {
+      fill,
+      signal: ended.signal,
+      isRemote: isRemote(store.location),
+    });
   } finally {
     signal?.removeEventListener("abort", stop);
     ended.abort();

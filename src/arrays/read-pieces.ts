@@ -17,7 +17,8 @@ export interface PieceReading {
 
 /** Small pieces are read together, so that a file of many channels is opened only once for them. */
 const BATCH_SAMPLES = 2 ** 21;
-const BATCHES_AT_ONCE = 2;
+/** From a disk, more would only outlive the young generation, and cost full garbage collections. */
+const BATCHES_AHEAD = { local: 1, remote: 4 };
 const COORDS_AT_ONCE = 8;
 
 /** One array for each piece, which must have a member. */
@@ -77,9 +78,10 @@ async function* batchesOf(groups: AsyncIterable<Piece[]>): AsyncIterable<Piece[]
 export async function* streamPieces(
   reader: SampleReader,
   groups: AsyncIterable<Piece[]>,
-  options: PieceReading = {},
+  options: PieceReading & { isRemote?: boolean } = {},
 ): AsyncIterable<LabelledArray> {
+  const ahead = options.isRemote ? BATCHES_AHEAD.remote : BATCHES_AHEAD.local;
   const read = (batch: Piece[]) => readPieces(reader, batch, options);
-  const limits = { concurrency: BATCHES_AT_ONCE, backpressure: BATCHES_AT_ONCE };
+  const limits = { concurrency: ahead, backpressure: ahead };
   for await (const arrays of pMapIterable(batchesOf(groups), read, limits)) yield* arrays;
 }

@@ -10,7 +10,12 @@ import type { SourceReader } from "../sources/source-reader.js";
 import { isRemote } from "../store/store.js";
 
 const DISK_READS_AT_ONCE = 4;
+const LONGEST_DIRECT_READ = 4 * 2 ** 20;
 const REQUESTS_AT_ONCE = 8;
+
+/** Buffers that are free. Making new ones for each file would keep the garbage collector busy. */
+const spare: Uint8Array[] = [];
+const MOST_SPARE = 16;
 
 const cutShort = () => new Error("it ends before its samples do");
 
@@ -25,7 +30,7 @@ export async function readFlatAddress(
   const result = new Uint8Array(
     Buffer.allocUnsafeSlow(sizeOf(shape) * bytesOfDtype(address.dtype)).buffer,
   );
-  const limits = isRemote(location) ? NETWORK : DISK;
+  const limits = isRemote(location) ? NETWORK : { ...DISK, longestDirectRead: LONGEST_DIRECT_READ };
   const reads = flatReads(address, dims, ranges, { result, ...limits });
   if (isRemote(location)) await readRemote(files, location, reads, signal);
   else await readLocal(location, reads, signal);
@@ -36,13 +41,12 @@ export async function readFlatAddress(
 async function readLocal(path: string, reads: Iterable<FlatRead>, signal?: AbortSignal) {
   // Without O_NONBLOCK, a FIFO that has taken the file's place would never open.
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  const spare: Uint8Array[] = [];
   async function read({ offset, length, into, take }: FlatRead): Promise<void> {
     if (into) return fill(file, into, offset);
     const buffer = spare.pop() ?? Buffer.allocUnsafeSlow(DISK.longestRead);
     await fill(file, buffer.subarray(0, length), offset);
     take(buffer);
-    spare.push(buffer);
+    if (spare.length < MOST_SPARE) spare.push(buffer);
   }
   try {
     await pMap(reads, read, { concurrency: DISK_READS_AT_ONCE, signal });

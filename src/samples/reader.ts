@@ -57,11 +57,12 @@ export interface SampleRequest {
 
 const SOURCES_AT_ONCE = { local: 64, remote: 8 };
 
+const checked = new CheckedFiles();
+
 /** Every answer is checked against the file's fingerprint. Its owner closes it. */
 export class SampleReader {
   readonly #options: ReaderOptions;
   readonly #files: SourceReader;
-  readonly #checked = new CheckedFiles();
   #threads: Promise<ReadThreads> | undefined;
   /** Counts the reads that failed, after each of which the threads forget their scans. */
   #failures = 0;
@@ -155,7 +156,7 @@ export class SampleReader {
         if (!isStamped(record)) return;
         const full = () => checkSource(this.#files, path, record, file);
         // The fingerprint of a folder's file covers a second file too.
-        await (file === undefined ? this.#checked.check(path, versionOf(patch), full) : full());
+        await (file === undefined ? checked.check(path, versionOf(patch), full) : full());
       } catch (error) {
         this.#failures++;
         throw error;

@@ -20,6 +20,8 @@ import { converted, storedSamples, typeOfCode } from "./stored-values.js";
 /** What one read may cost. */
 export interface ReadLimits {
   longestRead: number;
+  /** For bytes that go straight to their place, if that is longer. */
+  longestDirectRead?: number;
   /** Up to this many bytes are quicker to read than to skip. */
   widestGap: number;
 }
@@ -88,7 +90,7 @@ export function* flatReads(
   address: ArrayAddress,
   dims: readonly string[],
   ranges: IndexRange[],
-  { result, longestRead, widestGap }: ReadLimits & { result: Uint8Array },
+  { result, longestRead, longestDirectRead = 0, widestGap }: ReadLimits & { result: Uint8Array },
 ): Generator<FlatRead> {
   const itemBytes = bytesOfDtype(address.dtype);
   const strides = address.blocks
@@ -118,8 +120,10 @@ export function* flatReads(
     if (!outer) return yield oneRead(offset, placedAt, axes);
     const rowBytes = spanOf(inner);
     const gaps = axes.map(({ stored }, at) => stored - spanOf(axes.slice(at + 1)));
-    const isSplit = rowBytes > longestRead || Math.max(...gaps) > widestGap;
-    const rows = isSplit ? 1 : Math.floor((longestRead - rowBytes) / (outer.stored || 1)) + 1;
+    const isAsStored = axes.every(({ stored, placed }, at) => stored === placed && gaps[at] === 0);
+    const longest = isAsStored ? Math.max(longestRead, longestDirectRead) : longestRead;
+    const isSplit = rowBytes > longest || Math.max(...gaps) > widestGap;
+    const rows = isSplit ? 1 : Math.floor((longest - rowBytes) / (outer.stored || 1)) + 1;
     for (let row = 0; row < outer.length; row += rows) {
       const [start, place] = [offset + row * outer.stored, placedAt + row * outer.placed];
       const length = Math.min(rows, outer.length - row);
