@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { NS_PER_MS, NS_PER_SECOND, parseTime } from "../src/model/time.js";
 import { type DasdaeCoord, writeDasdae } from "../test/fixtures/hdf5/dasdae.js";
 import { writeProdml } from "../test/fixtures/hdf5/prodml.js";
+import { recorder } from "./signals.js";
 
 const START = parseTime("2024-01-01")!;
 const MINUTE = 60n * NS_PER_SECOND;
@@ -20,11 +21,11 @@ const ARMS = [
 const distance = { first: 0, step: 10, count: 100, units: "m" };
 
 /**
- * Writes the first six hours of 2024 at a small array, as real HDF5 files whose samples are zeros.
- * ARM2 has a gap from 02:20 to 03:00, and ARM3 starts at 01:00.
+ * Writes the first six hours of 2024 at a small array, as real HDF5 files. ARM2 has a gap from 02:20
+ * to 03:00, and ARM3 starts at 01:00. Samples are zeros, but with `signals` the arms have something to see.
  */
-export function writeDemoArchive(folder: string): void {
-  writeRaw(join(folder, "raw"));
+export function writeDemoArchive(folder: string, { signals = false } = {}): void {
+  writeRaw(join(folder, "raw"), signals);
   writeShots(join(folder, "shots"));
   writeCorrelograms(join(folder, "correlograms"));
   writeDispersion(join(folder, "dispersion"));
@@ -40,9 +41,10 @@ function numbered(number: number): string {
 }
 
 /** PRODML has no place for a station, so a folder such as `station=ARM1` gives it. */
-function writeRaw(folder: string): void {
+function writeRaw(folder: string, signals: boolean): void {
   const samples = FILE_MINUTES * 60 * RATE;
   for (const { station, files } of ARMS) {
+    const record = recorder(station, RATE, distance);
     for (const file of files) {
       writeProdml(join(folder, `station=${station}`, `${numbered(file)}.h5`), {
         start: START,
@@ -52,6 +54,7 @@ function writeRaw(folder: string): void {
         channels: distance.count,
         spacing: distance.step,
         acquisitionId: station,
+        ...(signals && { values: record(file * samples, samples), gzip: true }),
       });
     }
   }

@@ -28,7 +28,7 @@ if (existsSync(ARCHIVE) && !existsSync(MARKER)) {
   process.exit(2);
 }
 rmSync(ARCHIVE, { recursive: true, force: true });
-writeDemoArchive(ARCHIVE);
+writeDemoArchive(ARCHIVE, { signals: true });
 writeFileSync(MARKER, "");
 
 say(`Wrote six hours of HDF5 files to ${ARCHIVE}. Index the shot gathers first.`);
@@ -81,4 +81,7 @@ spoolhouse("sets invalidate", ["raw", "--dry-run"]);
 say("Anything else is SQL.");
 spoolhouse("sql", ["SELECT data_type, count(*) AS patches FROM patches GROUP BY 1 ORDER BY 1"]);
 
-say(`To explore it in a browser: npx spoolhouse serve ${ARCHIVE}`);
+say("Summarise the raw samples, so that pictures at any zoom are quick.");
+spoolhouse("overview", ["set=raw"]);
+
+say(`To see the earthquake in a browser: npx spoolhouse serve ${ARCHIVE} --samples`);

@@ -46,5 +46,6 @@ await build({
   entryPoints: {
     "scan/scan-worker": "src/scan/scan-worker.ts",
     "samples/read-worker": "src/samples/read-worker.ts",
+    "overview/bin-worker": "src/overview/bin-worker.ts",
   },
 });

@@ -8,6 +8,7 @@ const LAYERS = [
   ["cli"],
   ["serve", "rpc"],
   ["api"],
+  ["overview"],
   ["archive", "sql", "render", "products"],
   ["arrays"],
   ["plans"],

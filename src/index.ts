@@ -21,6 +21,7 @@ export {
 } from "./api/index.js";
 export { drawLineage } from "./api/lineage.js";
 export type * from "./api/options.js";
+export { waterfallPng } from "./api/pictures.js";
 export { type GatheredTable, type ResultTable, tableFromRows } from "./api/result-table.js";
 export { saveFile } from "./api/save-file.js";
 export type { Selection } from "./api/selection.js";

@@ -7,6 +7,8 @@ import type { CableCollection, GeometryRow } from "../geometry/output.js";
 import type { PlaceSource } from "../geometry/read/file.js";
 import type { PatchRecord } from "../model/record.js";
 import { describe } from "../model/values.js";
+import type { OverviewOptions, OverviewReport } from "../overview/overview.js";
+import type { Waterfall, WaterfallOptions } from "../overview/pictures/waterfall.js";
 import type { Chunk, WindowChunk } from "../plans/chunk.js";
 import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 import type { ChangesOptions, PatchChange } from "../products/changes.js";
@@ -304,6 +306,17 @@ export class Selection implements AsyncIterable<PatchRecord> {
   async *samples(options: SampleOptions = {}): AsyncIterable<LabelledArray> {
     const { querySamples } = await import("../arrays/query-samples.js");
     yield* querySamples(this.#query, options);
+  }
+
+  /** Makes and keeps up the levels from which pictures are drawn, and the `qc` observations. See docs/pictures.md. */
+  async overview(options?: OverviewOptions): Promise<OverviewReport> {
+    return (await import("../overview/overview.js")).keepOverview(this.#query, options);
+  }
+
+  /** One line's window as an even grid: from the overview, or at the closest zoom the samples themselves. */
+  async waterfall(options?: WaterfallOptions): Promise<Waterfall> {
+    const { drawWaterfall } = await import("../overview/pictures/waterfall.js");
+    return drawWaterfall(this.#query, options);
   }
 
   /** The tree of the matching observations' conditions: each node, then its children. */

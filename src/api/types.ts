@@ -22,6 +22,8 @@ export type { Attr, Coord, Nanoseconds, PatchRecord, RecordInput } from "../mode
 export type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 export type { TimeEvent, TimeWindow, WindowMargins } from "../model/time-window.js";
 export type { Encodings } from "../model/types.js";
+export type { OverviewOptions, OverviewReport } from "../overview/overview.js";
+export type { Waterfall, WaterfallOptions } from "../overview/pictures/waterfall.js";
 export type { Chunk, ChunkMember as Member, WindowChunk } from "../plans/chunk.js";
 export type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 export type { IndexRange } from "../plans/ranges.js";

@@ -16,7 +16,7 @@ export function chosenFormat({ format, output }: OutputOptions): string {
 }
 
 export async function print(
-  bytes: AsyncIterable<string | Uint8Array> | Iterable<string>,
+  bytes: AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>,
   options: OutputOptions,
 ): Promise<void> {
   if (options.output === undefined || options.output === "-") {

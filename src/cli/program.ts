@@ -4,6 +4,7 @@ import { HEADINGS } from "../api/questions/question.js";
 import { VERSION } from "../version.js";
 import { ARCHIVE_ACTIONS } from "./commands/archive.js";
 import { GEOMETRY_ACTIONS } from "./commands/geometry.js";
+import { PICTURE_ACTIONS } from "./commands/pictures.js";
 import { PRODUCT_ACTIONS } from "./commands/products.js";
 import { SELECT_ACTIONS } from "./commands/select.js";
 import { addServeCommand } from "./commands/serve.js";
@@ -19,6 +20,7 @@ const ACTIONS = [
   ...SELECT_ACTIONS,
   ...SESSION_ACTIONS,
   ...SET_ACTIONS,
+  ...PICTURE_ACTIONS,
   ...PRODUCT_ACTIONS,
   ...SQL_ACTIONS,
   ...UPKEEP_ACTIONS,

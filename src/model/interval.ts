@@ -72,3 +72,18 @@ export function gapsIn<P extends Position>(whole: Span<P>, spans: readonly Span<
     .map((start, i) => ({ start, end: spans[i]?.start ?? whole.end }))
     .filter(({ start, end }) => start < end);
 }
+
+/** What the first spans hold and the others do not. Each list is in order, and its spans are apart. */
+export function without(spans: readonly Span[], others: readonly Span[]): Span[] {
+  const left: Span[] = [];
+  let passed = 0;
+  for (let { start, end } of spans) {
+    while (passed < others.length && others[passed]!.end <= start) passed++;
+    for (let at = passed; at < others.length && others[at]!.start < end; at++) {
+      if (others[at]!.start > start) left.push({ start, end: others[at]!.start });
+      start = others[at]!.end;
+    }
+    if (start < end) left.push({ start, end });
+  }
+  return left;
+}

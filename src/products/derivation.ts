@@ -22,6 +22,12 @@ export interface DerivationOptions extends RecipeOptions, PassOptions {
 
 const DEFAULT_PAUSE = "2s";
 
+/** In milliseconds. Undefined if there is to be only one pass. */
+export const pauseOf = (watch: DerivationOptions["watch"]): number | undefined =>
+  watch
+    ? Number(nanoseconds("watch", watch === true ? DEFAULT_PAUSE : watch) / NS_PER_MS)
+    : undefined;
+
 /** A product, from the adoption of its recipe through any number of passes. */
 export class Derivation {
   readonly #catalog: Catalog;
@@ -52,8 +58,7 @@ export class Derivation {
     const { shard, watch, dryRun } = options;
     if (shard) checkShard(shard);
     if (watch && dryRun) throw invalidInput("A dry run cannot watch.");
-    const pause = watch ? nanoseconds("watch", watch === true ? DEFAULT_PAUSE : watch) : undefined;
-    const pauseMs = pause === undefined ? undefined : Number(pause / NS_PER_MS);
+    const pauseMs = pauseOf(watch);
     return new Derivation(
       query.catalogs[0]!,
       await adoptRecipe(query, name, facts, options),
@@ -161,22 +166,27 @@ async function onePass(derivation: Derivation, make: MakeWindow, options: LoopOp
   }
 }
 
+/** Runs one pass or, with a pause, one after another until the signal aborts. */
+export function repeatPasses(
+  pass: () => Promise<void>,
+  pauseMs: number | undefined,
+  { signal = new AbortController().signal, onWarning }: LoopOptions,
+): Promise<void> {
+  if (pauseMs === undefined) return pass();
+  return poll(pass, {
+    pauseMs,
+    signal,
+    mayPass: ({ code }) => ["unavailable", "conflict", "unknown-outcome"].includes(code),
+    onError: (error) => onWarning?.(error.message),
+  });
+}
+
 /** Makes every window that is due, in this process. */
 export async function keepUp(
   derivation: Derivation,
   make: MakeWindow,
   options: LoopOptions,
 ): Promise<DeriveReport> {
-  const { pauseMs } = derivation;
-  const pass = () => onePass(derivation, make, options);
-  if (pauseMs === undefined) await pass();
-  else {
-    await poll(pass, {
-      pauseMs,
-      signal: options.signal ?? new AbortController().signal,
-      mayPass: ({ code }) => ["unavailable", "conflict", "unknown-outcome"].includes(code),
-      onError: (error) => options.onWarning?.(error.message),
-    });
-  }
+  await repeatPasses(() => onePass(derivation, make, options), derivation.pauseMs, options);
   return derivation.report;
 }

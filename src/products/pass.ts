@@ -9,7 +9,7 @@ import { compactIfCrowded } from "../compaction/compact/compact.js";
 import { cancellable } from "../engine/duckdb.js";
 import { SpoolhouseError } from "../errors.js";
 import type { Span } from "../model/interval.js";
-import { formatTime, NS_PER_SECOND } from "../model/time.js";
+import { formatTime, NS_PER_SECOND, TIME_MAX } from "../model/time.js";
 import { fnv1a, type Shard } from "../scan/shard.js";
 import { commitWindows, stillSame, type WindowUpdate } from "./commit-windows.js";
 import { recipeDigest } from "./digests.js";
@@ -34,6 +34,8 @@ export interface PassOptions {
   retry?: boolean | undefined;
   /** Only count. No function is called, and nothing is written. */
   dryRun?: boolean | undefined;
+  /** @internal No window waits for more data. One that gets more is made again. */
+  unfinished?: boolean | undefined;
 }
 
 /** Counts of windows. */
@@ -107,7 +109,10 @@ export class Pass {
   ): Promise<Pass> {
     const { snapshot, product } = pinned;
     const [found, counts] = await Promise.all([
-      survey(catalog, snapshot, product, { retry: options.retry }),
+      survey(catalog, snapshot, product, {
+        retry: options.retry,
+        nowNs: options.unfinished ? TIME_MAX : undefined,
+      }),
       storedCounts({ store: catalog.store, snapshot, name: product.name }),
     ]);
     return new Pass(catalog, pinned, options, found, counts);

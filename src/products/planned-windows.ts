@@ -31,7 +31,7 @@ export interface PlannedWindow extends Span {
   recordedUntil: bigint;
 }
 
-function codesOf({ attrs }: Stream): LineCodes {
+export function codesOf({ attrs }: Stream): LineCodes {
   return Object.fromEntries(
     PROMOTED_ATTRS.flatMap((name) =>
       name in attrs ? [[name, String(attrValue(attrs[name]!))]] : [],

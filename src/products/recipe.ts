@@ -54,7 +54,7 @@ export interface FunctionFacts {
 const PRODUCT_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u;
 const LONGEST_WINDOW_NS = 3660n * 86_400n * NS_PER_SECOND;
 
-function spelledSelectors({ selectors }: Query, snapshot: Snapshot): string[] {
+export function spelledSelectors({ selectors }: Query, snapshot: Snapshot): string[] {
   const names = namesIn(snapshot.parts);
   return selectors.map((selector) => {
     const targets = resolveName(names, selector.name);

@@ -35,6 +35,8 @@ export interface Observation {
   time_max?: Nanoseconds | undefined;
   distance_min?: number | undefined;
   distance_max?: number | undefined;
+  /** The coord of those two, if it is not `distance`, such as `channel`. */
+  along?: string | undefined;
   attrs?: Record<string, AttrInput | undefined> | undefined;
 }
 
@@ -153,10 +155,12 @@ function observationRow(observation: Observation, { start, end }: Span) {
   };
   const [near, far] = [distance_min ?? distance_max, distance_max ?? distance_min];
   const distance = near === undefined ? undefined : { kind: "numeric", min: near, max: far };
-  return { source_patch_id: "", condition, attrs: attrs ?? {}, coords: { time, distance } } as Omit<
-    PatchRecord,
-    "source_path"
-  >;
+  return {
+    source_patch_id: "",
+    condition,
+    attrs: attrs ?? {},
+    coords: { time, [observation.along ?? "distance"]: distance },
+  } as Omit<PatchRecord, "source_path">;
 }
 
 /** The rows of its patches and observations. Throws if the index could not take one of them. */

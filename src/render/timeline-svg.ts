@@ -28,7 +28,7 @@ const escaped = (text: string): string =>
     .replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`)
     .replace(/[\ufffe\uffff]/g, "\ufffd");
 
-const text = (x: number, y: number, content: string, anchor = "start"): string =>
+export const text = (x: number, y: number, content: string, anchor = "start"): string =>
   `<text x="${x}" y="${y}" text-anchor="${anchor}">${escaped(content)}</text>`;
 
 const rect = (x: number, y: number, width: number, height: number, fill: string): string =>
@@ -45,7 +45,7 @@ const TICK_STEPS = [
 ];
 
 /** Round times within the span, each with a label as exact as their spacing needs. */
-function ticks(span: Span): [time: bigint, label: string][] {
+export function ticks(span: Span): [time: bigint, label: string][] {
   const { start, end } = span;
   const step = TICK_STEPS.find((step) => (end - start) / step < MAX_TICKS);
   let times: bigint[];

@@ -1,5 +1,6 @@
 /** JSON, with tags for the values that it lacks. python/src/spoolhouse/_wire.py is the other side. */
 import type * as Arrow from "apache-arrow";
+import { bytesOf } from "../model/samples/samples.js";
 import { TAG, taggedJson } from "../model/tagged-json.js";
 
 /** What the tags of one request stand for, beyond plain values. */
@@ -44,6 +45,9 @@ export function frame(message: object, arrow: readonly Uint8Array[] = []): Uint8
 const isArrowBatch = (item: unknown): item is Arrow.RecordBatch =>
   typeof (item as Arrow.RecordBatch | undefined)?.getChildAt === "function";
 
+const isGrid = (item: unknown): item is { values: Float32Array } =>
+  (item as { values?: unknown } | undefined)?.values instanceof Float32Array;
+
 /** An answer that has bytes with it, which Python takes as a pair. */
 export class Bytes {
   constructor(
@@ -54,6 +58,7 @@ export class Bytes {
 
 export async function itemFrame(id: number, item: unknown): Promise<Uint8Array[]> {
   if (item instanceof Bytes) return frame({ id, about: item.about }, item.chunks);
+  if (isGrid(item)) return frame({ id, about: { ...item, values: null } }, [bytesOf(item.values)]);
   if (!isArrowBatch(item)) return frame({ id, item: item ?? null });
   const { ipcChunks } = await import("../api/arrow-ipc.js");
   return frame({ id }, await ipcChunks(item));

@@ -142,9 +142,19 @@ export class SampleReader {
 
   /** The jobs are all on one version of one file. */
   async #answer(patch: StoredPatch, jobs: Job[], signal?: AbortSignal): Promise<Answer[]> {
-    const { record } = patch;
-    const path = patch.path.startsWith("file://") ? fileURLToPath(patch.path) : patch.path;
     if (jobs.length === 0) return [];
+    const own = { record: patch.record, path: pathOf(patch) };
+    return this.guarded(patch, signal, (location) => this.#run(own, location, jobs, signal));
+  }
+
+  /** Lets `read` at the patch's file if that is under the roots, and then checks that it is still the one indexed. */
+  async guarded<T>(
+    patch: StoredPatch,
+    signal: AbortSignal | undefined,
+    read: (location: string) => Promise<T>,
+  ): Promise<T> {
+    const { record } = patch;
+    const path = pathOf(patch);
     const file = fileOf(patch);
     const location = file === undefined ? path : locationIn(path, file);
     if (!(await isAllowed(location, this.#options.roots))) {
@@ -162,9 +172,9 @@ export class SampleReader {
         throw error;
       }
     };
-    let answers: Answer[];
+    let answers: T;
     try {
-      answers = await this.#run({ record, path }, location, jobs, signal);
+      answers = await read(location);
     } catch (error) {
       signal?.throwIfAborted();
       await check();
@@ -198,6 +208,9 @@ export class SampleReader {
     return (await this.#threads).run({ path: patch.path, jobs, scanKey }, signal);
   }
 }
+
+const pathOf = ({ path }: StoredPatch): string =>
+  path.startsWith("file://") ? fileURLToPath(path) : path;
 
 /** The patch's own file, if its source is a folder. */
 function fileOf({ record }: StoredPatch): string | undefined {

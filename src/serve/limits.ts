@@ -17,6 +17,9 @@ export interface ServeLimits {
   /** How many run at once. */
   maxQueries: number;
   maxDownloads: number;
+  maxPictures: number;
+  /** What one picture or trace may read, of samples and of their overview. */
+  maxSampleBytes: number;
   /** How many of each may wait for their turn. */
   maxQueue: number;
   /** Memory for aggregates that may be asked for again. */
@@ -37,6 +40,8 @@ export const DEFAULT_LIMITS: ServeLimits = {
   // A running query holds one of Node's four I/O threads, and reading the log needs one too.
   maxQueries: 3,
   maxDownloads: 4,
+  maxPictures: 2,
+  maxSampleBytes: 256 * 2 ** 20,
   maxQueue: 256,
   cacheBytes: 128 * 2 ** 20,
   patchCacheBytes: 128 * 2 ** 20,

@@ -23,6 +23,8 @@ const FAULTS: Partial<Record<ErrorCode, [status: number, message: string]>> = {
   "not-an-index": [503, "The index is no longer there."],
   unavailable: [503, "The index cannot be read just now."],
   damaged: [500, "The index is damaged."],
+  unreadable: [500, "A data file cannot be read, or is outside the roots of --samples."],
+  "source-changed": [500, "A data file has changed or gone since it was indexed."],
   unsupported: [500, "The index needs a newer release of Spoolhouse."],
 };
 

@@ -5,6 +5,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import Fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import type { Index } from "../api/index.js";
+import { Painter } from "../api/pictures.js";
 import { invalidInput, SpoolhouseError } from "../errors.js";
 import { DEFAULT_CODES, parseCodes } from "../model/fdsn/seed-codes.js";
 import { quoted } from "../wording.js";
@@ -28,6 +29,8 @@ export interface ServeOptions extends Partial<ServeLimits> {
   token?: string | undefined;
   /** Serve other machines although there is no token. */
   public?: boolean | undefined;
+  /** Give pictures and traces, from files under these folders or URLs. `true` is the index's archive. */
+  samples?: boolean | readonly string[] | undefined;
   /** Names to answer to besides loopback's, such as that of a proxy in front. */
   allowedHosts?: readonly string[] | undefined;
   /** `NET.STA.LOC.CHA`: the FDSN codes of patches that lack their own. */
@@ -124,7 +127,10 @@ export async function serve(index: Index, options: ServeOptions = {}): Promise<S
     throw invalidInput("The token must be one word of printable ASCII, and cannot be empty.");
   }
   if (token === undefined && !options.public) await refusePublic(host, port);
-  const service = createService(index, limitsFrom(options), onError);
+  const limits = limitsFrom(options);
+  const { samples } = options;
+  const painter = samples ? await Painter.open(index, samples === true ? [] : samples) : undefined;
+  const service = createService(index, limits, onError, painter);
   const app = await createApp(service, options);
   const unanswered = new Set<ServerResponse>();
   app.server.on("request", (_, response) => {
@@ -147,7 +153,9 @@ export async function serve(index: Index, options: ServeOptions = {}): Promise<S
     const answered = Promise.allSettled([...unanswered].map((each) => once(each, "close")));
     await Promise.race([answered, setTimeout(GRACE_MS, undefined, { ref: false })]);
     app.server.closeAllConnections();
-    await Promise.all([closed, service.queries.idle(), service.downloads.idle()]);
+    const gates = [service.queries, service.downloads, service.pictures];
+    await Promise.all([closed, ...gates.map((gate) => gate.idle())]);
+    await painter?.close();
   };
   const bound = app.server.address() as AddressInfo;
   const name = isIPv6(bound.address) ? `[${bound.address}]` : bound.address;

@@ -1,4 +1,5 @@
 import type { Index } from "../api/index.js";
+import type { Painter } from "../api/pictures.js";
 import { PatchCache, type PinnedSnapshot, pinSnapshot } from "../api/serving.js";
 import type { Sized } from "../model/answers/sized.js";
 import { Cache } from "./cache.js";
@@ -13,6 +14,10 @@ export interface Service {
   queries: Gate;
   /** Downloads have their own queue, so that slow clients cannot hold up queries. */
   downloads: Gate;
+  /** So have pictures, which read samples. */
+  pictures: Gate;
+  /** Undefined unless the server may read samples. */
+  painter: Painter | undefined;
   cache: Cache;
   patchCache: PatchCache;
   /** The latest snapshot. Requests that arrive together share one look at the log. */
@@ -31,6 +36,7 @@ export function createService(
   index: Index,
   limits: ServeLimits,
   report: Service["report"],
+  painter?: Painter,
 ): Service {
   const gate = (running: number, timeoutMs: number): Gate =>
     new Gate({ running, timeoutMs, waiting: limits.maxQueue, waitMs: limits.queueTimeoutMs });
@@ -44,6 +50,8 @@ export function createService(
     patchCache: new PatchCache(limits.patchCacheBytes),
     latest: sharedReading(() => pinSnapshot(index)),
     downloads: gate(limits.maxDownloads, limits.downloadTimeoutMs),
+    pictures: gate(limits.maxPictures, limits.queryTimeoutMs),
+    painter,
     remember: (key, signal, work) => cache.get(key, signal, (shared) => queries.run(shared, work)),
     report,
   };

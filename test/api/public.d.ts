@@ -73,6 +73,8 @@ export {
   NewSetResult,
   Observation,
   Overlap,
+  OverviewOptions,
+  OverviewReport,
   PageOptions,
   PatchChange,
   PatchPage,
@@ -134,6 +136,8 @@ export {
   VerifyResult,
   WatchOptions,
   WatchResult,
+  Waterfall,
+  WaterfallOptions,
   WindowChunk,
   WindowChunkOptions,
   WindowFileOptions,
@@ -163,6 +167,7 @@ export {
   updateArchive,
   verifyIndex,
   watchArchive,
+  waterfallPng,
 };
 import * as Arrow from "apache-arrow";
 import * as v from "valibot";
@@ -1784,6 +1789,9 @@ interface Ledger {
   keysAfter?: number | undefined;
   sets: ReadonlyMap<string, SetRecord>;
 }
+interface LineOptions extends SessionRules {
+  lane?: string | undefined;
+}
 interface LineStatus extends Span {
   stream: Stream;
   last_sample: bigint;
@@ -1828,6 +1836,7 @@ interface Observation {
   time_max?: Nanoseconds | undefined;
   distance_min?: number | undefined;
   distance_max?: number | undefined;
+  along?: string | undefined;
   attrs?: Record<string, AttrInput | undefined> | undefined;
 }
 declare function openIndex(location: string, {
@@ -1849,6 +1858,15 @@ interface Overlap extends Gap {
   source_patch_id: string;
   other_path: string;
   other_patch_id: string;
+}
+interface OverviewOptions extends Pick<DerivationOptions, "out" | "shard" | "watch" | "retry">, Omit<LoopOptions, "concurrency"> {}
+interface OverviewReport {
+  name: string;
+  made: number;
+  current: number;
+  removed: number;
+  failed: number;
+  waiting: number;
 }
 interface PageOptions {
   size: number;
@@ -2223,6 +2241,8 @@ declare class Selection implements AsyncIterable<PatchRecord> {
   chunk(options: WindowChunkOptions): AsyncIterable<WindowChunk>;
   chunk(options?: ChunkOptions): AsyncIterable<Chunk>;
   samples(options?: SampleOptions): AsyncIterable<LabelledArray>;
+  overview(options?: OverviewOptions): Promise<OverviewReport>;
+  waterfall(options?: WaterfallOptions): Promise<Waterfall>;
   conditions(): Promise<ConditionNode[]>;
   remove(options?: {
     dryRun?: boolean;
@@ -2275,6 +2295,8 @@ interface ServeLimits {
   queueTimeoutMs: number;
   maxQueries: number;
   maxDownloads: number;
+  maxPictures: number;
+  maxSampleBytes: number;
   maxQueue: number;
   cacheBytes: number;
   patchCacheBytes: number;
@@ -2284,6 +2306,7 @@ interface ServeOptions extends Partial<ServeLimits> {
   port?: number | undefined;
   token?: string | undefined;
   public?: boolean | undefined;
+  samples?: boolean | readonly string[] | undefined;
   allowedHosts?: readonly string[] | undefined;
   defaultCodes?: string | undefined;
   onError?: ((error: unknown) => void) | undefined;
@@ -2669,6 +2692,34 @@ interface WatchResult {
   scanned: number;
   patches: number;
 }
+interface Waterfall {
+  lane: string;
+  start: Nanoseconds;
+  end: Nanoseconds;
+  step: Nanoseconds;
+  columns: number;
+  rows: number;
+  dim: string;
+  dim_units: string | null;
+  dim_start: number;
+  dim_end: number;
+  dim_extent: [number, number];
+  statistic: "samples" | "std" | "mean";
+  units: string | null;
+  data_type: string | null;
+  level: string;
+  range: [number, number] | null;
+  pending: Span[];
+  values: Float32Array;
+}
+interface WaterfallOptions extends LineOptions {
+  width?: number | undefined;
+  height?: number | undefined;
+  maxBytes?: number | undefined;
+  signal?: AbortSignal | undefined;
+  onWarning?: ((message: string) => void) | undefined;
+}
+declare function waterfallPng(waterfall: Waterfall): Promise<Uint8Array>;
 interface WindowChunk extends Chunk {
   start: bigint;
   end: bigint;

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import pandas as pd
 
+from ._asking import Call
 from ._derive.options import DeriveOptions
 from ._derive.passes import DeriveReport, derive
 from ._derive.worker import as_array
@@ -92,6 +93,32 @@ class Selection(Query, SelectionQuestions):
         return session_arrays(sessions, access, fill) or untimed_arrays(
             pieces_of(plan.then("pieces").replies(), access)
         )
+
+    def waterfall(
+        self,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        lane: str | None = None,
+        max_bytes: int | None = None,
+        **rules: Unpack[SessionRules],
+    ) -> "xr.DataArray":
+        """One line's window as an even grid of time by distance, at any zoom.
+
+        The attr `statistic` says whether it holds the signed `samples`, their `std` or their
+        `mean`. Each `time` is the start of its column. Gaps are NaN, and the coord `pending` marks
+        the columns that lack data which no current overview has, and which were not read.
+
+        Args:
+            width: the most steps along time; by default 1,200
+            height: the most steps along the fibre; by default 800
+            lane: the line's label on the timeline, if several lines match
+            max_bytes: the most that is read; by default 1 GiB
+        """
+        from ._xarray.waterfall import waterfall_array
+
+        how = options(width=width, height=height, lane=lane, max_bytes=max_bytes) | _rules(**rules)
+        return waterfall_array(*Call("selection.waterfall", self._steps, how).value())
 
     def derive(
         self,

@@ -138,6 +138,19 @@ class Explanation(TypedDict):
     """What is read from the disk, S3 or a web server, with nothing cached."""
     rows: int
 
+class OverviewReport(TypedDict):
+    name: str
+    """That of the first level's product. The others start with it."""
+    made: int
+    current: int
+    """They needed nothing."""
+    removed: int
+    """They have lost all their data."""
+    failed: int
+    """Of any level, now or before."""
+    waiting: int
+    """For more data."""
+
 class IndexInfo(TypedDict):
     location: str
     archive: str | None

@@ -6,6 +6,7 @@ import * as corrections from "./corrections.js";
 import * as describe from "./describe.js";
 import * as geometry from "./geometry.js";
 import * as patches from "./patches.js";
+import * as pictures from "./pictures.js";
 import * as products from "./products.js";
 import type { Question } from "./question.js";
 import * as sessions from "./sessions.js";
@@ -40,6 +41,7 @@ export const QUESTIONS: readonly Question[] = [
   questionsIn(patches),
   questionsIn(sql),
   questionsIn(sessions),
+  questionsIn(pictures),
   questionsIn(describe),
   questionsIn(sets),
   questionsIn(products),

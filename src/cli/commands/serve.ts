@@ -18,6 +18,7 @@ interface Options extends ServeOptions, AccessOptions {
   downloadTimeout?: number;
   stallTimeout?: number;
   queueTimeout?: number;
+  maxSampleMib: number;
   cacheMib: number;
   patchCacheMib: number;
 }
@@ -48,6 +49,7 @@ async function serveUntilStopped(location: string, options: Options): Promise<vo
       stallTimeoutMs: options.stallTimeout,
       queueTimeoutMs: options.queueTimeout,
       patchCacheBytes: options.patchCacheMib * 2 ** 20,
+      maxSampleBytes: options.maxSampleMib * 2 ** 20,
       cacheBytes: options.cacheMib * 2 ** 20,
       onError: (error) => console.error(`${new Date().toISOString()} ${messageOf(error)}`),
     });
@@ -73,6 +75,7 @@ export function addServeCommand(program: Command): void {
     .option("--allow-host <name>", "also answer to this name; may be given again", repeated)
     .option("--token-file <file>", "require the bearer token in this file, or $SPOOLHOUSE_TOKEN")
     .option("--public", "serve other machines with no token")
+    .option("--samples [roots...]", "draw samples, only from under these (default: the archive)")
     .option("--default-codes <codes>", "FDSN codes for patches with none (default: XX.DAS..HSF)")
     .optionsGroup("Limits:")
     .option("--max-page-rows <n>", "rows in a page", wholeNumber, limits.maxPageRows)
@@ -92,6 +95,13 @@ export function addServeCommand(program: Command): void {
     )
     .option("--max-queries <n>", "queries that run at once", wholeNumber, limits.maxQueries)
     .option("--max-downloads <n>", "downloads that run at once", wholeNumber, limits.maxDownloads)
+    .option("--max-pictures <n>", "pictures drawn at once", wholeNumber, limits.maxPictures)
+    .option(
+      "--max-sample-mib <n>",
+      "what one picture may read",
+      wholeNumber,
+      limits.maxSampleBytes / 2 ** 20,
+    )
     .option("--max-queue <n>", "requests that wait their turn", wholeNumber, limits.maxQueue)
     .option("--cache-mib <n>", "memory for aggregates", wholeNumber, limits.cacheBytes / 2 ** 20)
     .option(
@@ -103,7 +113,7 @@ export function addServeCommand(program: Command): void {
     .addHelpText(
       "after",
       examples([
-        "serve archive",
+        "serve archive --samples",
         "serve s3://das/index --host 0.0.0.0 --token-file /run/secrets/token",
       ]),
     );

@@ -87,3 +87,23 @@ export const CALENDAR_FIELDS = {
   years: listOf(integer),
   days: listOf(objectOf({ day: string, fraction: number, streams: integer, gaps: integer })),
 };
+
+export const WATERFALL_FIELDS = {
+  lane: string,
+  ...span,
+  step: CELLS.duration,
+  columns: integer,
+  rows: integer,
+  dim: string,
+  dim_units: orNull(string),
+  dim_start: number,
+  dim_end: number,
+  dim_extent: listOf(number),
+  statistic: { ...string, enum: ["samples", "std", "mean"] },
+  units: orNull(string),
+  data_type: orNull(string),
+  level: { ...string, description: "`raw`, or the level of the overview that most came from." },
+  range: orNull(listOf(number)),
+  pending: { ...listOf(objectOf(span)), description: "Recorded, but not yet summarised." },
+  values: { ...string, description: "Base64 of little-endian float32, one column after another." },
+};

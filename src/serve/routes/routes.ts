@@ -13,6 +13,7 @@ import {
   type Schemas,
   SELECTING,
 } from "./parameters.js";
+import { answerPicture, PICTURE_ROUTES } from "./pictures.js";
 import { pinQuestion, type Question, snapshotAsked } from "./question.js";
 import {
   CALENDAR_FIELDS,
@@ -82,7 +83,9 @@ async function infoOf({ service, snapshotOptions }: Question): Promise<object> {
 }
 
 const totalsOf = ({ service, snapshotOptions }: Question): Promise<Totals> =>
-  service.index.totals(snapshotOptions);
+  service.index
+    .totals(snapshotOptions)
+    .then((totals) => ({ ...totals, samples: service.painter !== undefined }));
 
 const countOf = ({ selection }: Question): Promise<number> => selection.count();
 
@@ -93,6 +96,7 @@ const QUICK_TOTALS = {
   patches: "int",
   failed_sources: "int",
   parts: "int",
+  samples: "bool",
 } as const;
 
 const TOTALS = [
@@ -130,6 +134,9 @@ export async function addRoutes(
       ...(!isLocal() && { location: null, archive: null }),
     }));
   }
+
+  for (const route of PICTURE_ROUTES)
+    addRoute(app, route, (params, reply) => answerPicture(service, route.name, params, reply));
 
   const pinning: Route = {
     name: "snapshot",

@@ -2,7 +2,7 @@
 
 import { RowLimitError } from "../../model/answers/row-limit.js";
 import type { Sized } from "../../model/answers/sized.js";
-import { clipped, later, meets, type Span } from "../../model/interval.js";
+import { clipped, later, meets, type Span, type Window } from "../../model/interval.js";
 import type { Query } from "../../read/query.js";
 import { pinWhole } from "../answer.js";
 import { horizonOf, type LineEnd, measuredEnd } from "../lines/horizon.js";
@@ -45,6 +45,13 @@ function toRecorded(line: Line, recorded: readonly Span[], span: Span) {
   return { ...span, ...packSpans(spans), startsSilent, endsSilent, isStopped: line.end < span.end };
 }
 
+/** Each line is named by its latest stream that began before the window's end. */
+export function lineLabels(lines: readonly Line[], window: Window): string[] {
+  const latest = ({ extents }: Line) =>
+    extents.filter((one) => hasBegun(one, window)).reduce((a, b) => (b.end > a.end ? b : a));
+  return streamLabels(lines.map((line) => latest(line).stream));
+}
+
 export async function recordedLines(
   query: Query,
   options: TimelineOptions = {},
@@ -66,9 +73,10 @@ export async function recordedLines(
     const isDue = span.start < span.end || span.end === window.end || recorded[id]!.length > 0;
     return hasBegun(line, window) && isDue ? [{ id, line, span }] : [];
   });
-  const latest = ({ extents }: Line) =>
-    extents.filter((one) => hasBegun(one, window)).reduce((a, b) => (b.end > a.end ? b : a));
-  const labels = streamLabels(begun.map(({ line }) => latest(line).stream));
+  const labels = lineLabels(
+    begun.map(({ line }) => line),
+    window,
+  );
   const identities = lineIdentities(read.lines, rules.by);
   const value = begun.map(({ id, line, span }, i) => ({
     label: labels[i]!,

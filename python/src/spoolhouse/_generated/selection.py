@@ -616,6 +616,35 @@ class SelectionQuestions(Askable):
         answer: pd.DataFrame = Call("selection.status", self._steps, given).frame()
         return answer
 
+    def overview(
+        self,
+        *,
+        out: Location | None = None,
+        watch: bool = False,
+        shard: tuple[int, int] | None = None,
+        retry: bool = False,
+        progress: bool | None = None,
+    ) -> results.OverviewReport:
+        """Make and keep up the levels for pictures, and note dead, clipped and NaN samples.
+
+        It reads only what is new or has changed, and can be stopped at any time.
+
+        Args:
+            out: where its files go (default: in the index)
+            watch: go on until stopped
+            shard: do the share of job I of N, counting from 0
+            retry: also try again the windows that have failed
+            progress: whether to show a bar; by default in a terminal or a notebook
+        """
+        given: dict[str, Any] = {
+            "out": convert.place(out),
+            "watch": watch,
+            "shard": convert.shard(shard),
+            "retry": retry,
+        }
+        answer: results.OverviewReport = Call("selection.overview", self._steps, given, Bar("Summarising", "windows", progress)).one(results.OverviewReport)
+        return answer
+
     def add_to_set(
         self,
         name: str,
