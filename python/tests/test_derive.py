@@ -1,6 +1,7 @@
 import functools
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,7 +9,9 @@ import textwrap
 import threading
 import time
 import uuid
+import warnings
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import dascore as dc
 import numpy as np
@@ -156,6 +159,33 @@ def test_a_fault_of_the_function_is_recorded_and_one_of_a_file_is_tried_again(ar
     assert list(index.products().name) == ["fussy"]
 
 
+def test_results_that_were_deleted_by_hand_are_made_again_when_asked(archive, tmp_path):
+    index, out = sh.open(archive), tmp_path / "out"
+    run = functools.partial(index.select().derive, "mean", mean, every="2s", out=out)
+    assert run().made == 5
+    read = lambda: [array.values.tolist() for array in index.select(set="mean").to_xarray()]  # noqa: E731
+    expected, paths = read(), index.select(set="mean").paths()
+    Path(paths[0]).unlink()
+    os.truncate(paths[1], 100)
+    with pytest.raises(sh.SourceChangedError, match="retry=True"):
+        read()
+    assert (run(retry=True).made, read()) == (2, expected)
+    shutil.rmtree(out)
+    with pytest.raises(sh.SourceChangedError, match="mount their disk"):
+        run()
+    assert not out.exists()
+    assert (run(retry=True).made, read()) == (5, expected)
+
+
+def test_results_that_hide_one_another_are_warned_of(archive):
+    raw = sh.open(archive).select()
+    kept = lambda array: array.mean("time", keepdims=True)  # noqa: E731
+    with pytest.warns(sh.SpoolhouseWarning, match="several results for one time, first for A at"):
+        assert raw.derive("mean", kept, every="12s").made == 1
+    with warnings.catch_warnings(action="error", category=sh.SpoolhouseWarning):
+        assert raw.derive("mean", kept, every="12s", fill=np.nan).made == 1
+
+
 def test_only_an_edit_of_the_code_changes_its_hash(tmp_path):
     def hash_in(name, text):
         path = tmp_path / name
@@ -167,6 +197,11 @@ def test_only_an_edit_of_the_code_changes_its_hash(tmp_path):
     assert first == hash_in("b.py", '\n\ndef f(x):\n    "Doc."\n    return (x+1)  # why\n')
     assert first != hash_in("c.py", "def f(x):\n    return x + 2\n")
     assert hash_in("d.py", "f, _ = lambda x: x, 1\n") == hash_in("e.py", "f, _ = lambda x: x, 2\n")
+    helped = (
+        "def h(x):\n    return {}\ndef g(x):\n    return h(x)\nf = lambda x: [g(y) for y in x]\n"
+    )
+    assert hash_in("f.py", helped.format("1")) == hash_in("g.py", helped.format("(1)"))
+    assert hash_in("f.py", helped.format("1")) != hash_in("h.py", helped.format("2"))
     assert hash_of(functools.partial(smooth, width=3)) != hash_of(
         functools.partial(smooth, width=5)
     )

@@ -11,6 +11,7 @@ import { checkShard } from "../scan/shard.js";
 import { type Duration, nanoseconds } from "../sessions/rules.js";
 import { counted, quoted } from "../wording.js";
 import { stillSame } from "./commit-windows.js";
+import { checkFolder, dropLostWindows } from "./lost-results.js";
 import { type DeriveReport, Pass, type PassOptions } from "./pass.js";
 import { adoptRecipe, type FunctionFacts, type RecipeOptions } from "./recipe.js";
 import type { WindowResult, WindowTask } from "./results.js";
@@ -27,6 +28,10 @@ export const pauseOf = (watch: DerivationOptions["watch"]): number | undefined =
   watch
     ? Number(nanoseconds("watch", watch === true ? DEFAULT_PAUSE : watch) / NS_PER_MS)
     : undefined;
+
+const overlapWarning = (name: string, window: string): string =>
+  `A gap or a change of settings gave ${quoted(name)} several results for one time, first for ${window}. ` +
+  "An array of the product shows only one of them. Give `fill` to bridge gaps, or give each result a time or a tag.";
 
 /** A product, from the adoption of its recipe through any number of passes. */
 export class Derivation {
@@ -55,16 +60,15 @@ export class Derivation {
   }
 
   static async open(query: Query, name: string, facts: FunctionFacts, options: DerivationOptions) {
-    const { shard, watch, dryRun } = options;
+    const { shard, watch, dryRun, retry } = options;
     if (shard) checkShard(shard);
     if (watch && dryRun) throw invalidInput("A dry run cannot watch.");
     const pauseMs = pauseOf(watch);
-    return new Derivation(
-      query.catalogs[0]!,
-      await adoptRecipe(query, name, facts, options),
-      options,
-      pauseMs,
-    );
+    const catalog = query.catalogs[0]!;
+    let { product, snapshot } = await adoptRecipe(query, name, facts, options);
+    if (!retry) await checkFolder(catalog, snapshot, product);
+    else if (!dryRun) snapshot = await dropLostWindows(catalog, snapshot, product);
+    return new Derivation(catalog, { product, snapshot }, options, pauseMs);
   }
 
   /** The counts of `made`, `removed` and `skipped` are of all passes, and the others of the last. */
@@ -98,7 +102,7 @@ export class Derivation {
     await this.#pass!.record(results);
   }
 
-  /** Ends the pass, and commits the results so far. Gives a warning if windows have failed. */
+  /** Ends the pass, and commits the results so far. Gives a warning if windows have failed, or hide results. */
   async finish(): Promise<string | undefined> {
     const pass = this.#pass;
     this.#pass = undefined;
@@ -113,7 +117,7 @@ export class Derivation {
     };
     const isNews = report.failed > 0 && report.failed !== this.#failuresTold;
     this.#failuresTold = report.failed;
-    if (!isNews) return undefined;
+    if (!isNews) return pass.firstOverlap && overlapWarning(this.#product.name, pass.firstOverlap);
     const first = pass.firstFailure
       ? ` The first was ${pass.firstFailure.replace(/\.?$/, ".")}`
       : "";

@@ -16,6 +16,7 @@ import { recipeDigest } from "./digests.js";
 import { storedCounts, uncount } from "./listings.js";
 import { productChange } from "./recipe.js";
 import {
+  hasHiddenResults,
   inheritedAttrs,
   resultRows,
   scanResults,
@@ -30,7 +31,7 @@ import { coarsened, countWindows, stampOf } from "./windows.js";
 export interface PassOptions {
   /** Make only this job's share of the windows. */
   shard?: Shard | undefined;
-  /** Also try again the windows that have failed. */
+  /** Also try again the windows that have failed, and make again those whose files have gone. */
   retry?: boolean | undefined;
   /** Only count. No function is called, and nothing is written. */
   dryRun?: boolean | undefined;
@@ -64,6 +65,9 @@ const RECHECKED_WINDOWS = 16;
 const RECHECKED_VERSIONS = 20;
 const RECHECKED_NS = 86_400n * NS_PER_SECOND;
 
+const labelOf = ({ codes, start }: Verdict): string =>
+  [codes.station, formatTime(start)].filter(Boolean).join(" at ");
+
 export class Pass {
   readonly #catalog: Catalog;
   readonly #snapshot: Snapshot;
@@ -84,6 +88,8 @@ export class Pass {
   #tasksFound = 0;
   /** The first failure of this pass, for its closing message. */
   firstFailure: string | undefined;
+  /** The first window in which one result hides another. */
+  firstOverlap: string | undefined;
 
   private constructor(
     catalog: Catalog,
@@ -254,6 +260,7 @@ export class Pass {
         const rows = resultRows(this.#product, this.#folder, [task, result], scanned);
         const files = result.files?.length ?? 0;
         this.#report.made++;
+        if (hasHiddenResults(task, rows)) this.firstOverlap ??= labelOf(verdict);
         return { ...this.#update(verdict, "made", files), rows, ...(files > 0 && { createdNs }) };
       } catch (error) {
         if (!(error instanceof SpoolhouseError)) throw error;
@@ -263,10 +270,10 @@ export class Pass {
   }
 
   #failed(verdict: Verdict, message: string, isTransient = false): WindowUpdate[] {
-    const { start, end, codes } = verdict;
+    const { start, end } = verdict;
     const error = message.slice(0, MESSAGE_LENGTH).toWellFormed() || "It gave no message";
     this.#report.failed++;
-    this.firstFailure ??= `${[codes.station, formatTime(start)].filter(Boolean).join(" at ")}: ${error}`;
+    this.firstFailure ??= `${labelOf(verdict)}: ${error}`;
     if (!isTransient) return [{ ...this.#update(verdict, "failed"), error }];
     this.#pending.push({ start, end });
     return [];

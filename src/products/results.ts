@@ -13,6 +13,7 @@ import { ACQUISITION_ATTR, STREAM_ATTRS } from "../model/stream-attrs.js";
 import type { WindowPiece } from "../plans/piece.js";
 import { scanFiles } from "../scan/scan-files.js";
 import { isS3Url } from "../store/store.js";
+import { canonicalJson } from "./digests.js";
 
 /** One window of one line, to be made. */
 export interface WindowTask extends Span {
@@ -204,4 +205,17 @@ export function resultRows(
     }
     return row;
   });
+}
+
+/** Whether the pieces of a window gave results that are dated alike and belong to one stream. */
+export function hasHiddenResults(
+  { pieces, start }: WindowTask,
+  rows: readonly StoredRecord[],
+): boolean {
+  if (pieces.length < 2) return false;
+  const dated = rows.filter(({ coords }) => coords?.time?.count === 1 && coords.time.min === start);
+  const streams = dated.map(({ attrs, dims, shape }) =>
+    canonicalJson([dims, shape, STREAM_ATTRS.map((name) => attrs?.[name])]),
+  );
+  return new Set(streams).size < streams.length;
 }

@@ -14,3 +14,11 @@ export async function openStore(location: string, access: AccessOptions = {}): P
   }
   return new FolderStore(location);
 }
+
+export async function withStore<T>(
+  location: string,
+  work: (store: Store) => Promise<T>,
+): Promise<T> {
+  const store = await openStore(location);
+  return work(store).finally(() => store.close());
+}

@@ -11,8 +11,8 @@ import { present, prune } from "../../engine/predicate.js";
 import { type LiveRows, relationSql } from "../../engine/relation.js";
 import { SpoolhouseError } from "../../errors.js";
 import type { Nanoseconds } from "../../model/record.js";
-import { openStore } from "../../store/open.js";
-import type { Store, StoredObject } from "../../store/store.js";
+import { withStore } from "../../store/open.js";
+import type { StoredObject } from "../../store/store.js";
 import { quoted } from "../../wording.js";
 
 interface ProductFile extends StoredObject {
@@ -22,11 +22,6 @@ interface ProductFile extends StoredObject {
 }
 
 const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
-
-async function withStore<T>(location: string, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(location);
-  return work(store).finally(() => store.close());
-}
 
 export class ProductGarbage {
   readonly #log: Log;

@@ -43,7 +43,7 @@ class DeriveOptions(TypedDict, total=False):
     watch: bool | Duration
     """Go on until Ctrl-C. A duration is the pause between passes, which is otherwise 2 s."""
     retry: bool
-    """Also try again the windows that have failed."""
+    """Also try again the windows that have failed, and make again those whose files have gone."""
     dry_run: bool
     """Only count."""
     progress: bool

@@ -55,7 +55,10 @@ def _rows_inside(times: Any, window: Window) -> Any:
 def _from_array(array: Any, window: Window, input_units: Any) -> Unsaved | None:
     from .netcdf import write_netcdf
 
-    if "time" not in array.dims:
+    if array.sizes.get("time") == 1 and "time" not in array.coords:
+        # As `keepdims` leaves it.
+        array = array.assign_coords(time=np.array([window.start]))
+    elif "time" not in array.dims:
         dated = array.drop_vars("time", errors="ignore")
         array = dated.expand_dims(time=np.array([window.start]))
     elif len(rows := _rows_inside(array["time"].values, window)) < array.sizes["time"]:

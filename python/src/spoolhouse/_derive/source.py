@@ -7,7 +7,7 @@ import hashlib
 import inspect
 import textwrap
 from collections.abc import Callable
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 
@@ -57,6 +57,29 @@ def _source(function: Callable[..., Any]) -> str:
     return repr(_compiled(code)) if code else name_of(function)
 
 
+def _names_in(code: CodeType) -> set[str]:
+    inner = [_names_in(one) for one in code.co_consts if isinstance(one, CodeType)]
+    return set(code.co_names).union(*inner)
+
+
+def _helpers(function: Callable[..., Any]) -> list[FunctionType]:
+    """The functions of its own module that it names, and those that they name in turn."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    first = inspect.unwrap(getattr(function, "__func__", function))
+    found = [first] if isinstance(first, FunctionType) else []
+    # A list's iterator goes on to the items that are added.
+    for caller in found:
+        named = [caller.__globals__.get(name) for name in _names_in(caller.__code__)]
+        with contextlib.suppress(ValueError):
+            named += [cell.cell_contents for cell in caller.__closure__ or ()]
+        for one in (inspect.unwrap(one) for one in named if inspect.isroutine(one)):
+            is_own = isinstance(one, FunctionType) and one.__globals__ is first.__globals__
+            if is_own and one not in found:
+                found.append(one)
+    return found[1:]
+
+
 def name_of(function: Callable[..., Any]) -> str:
     if isinstance(function, functools.partial):
         return name_of(function.func)
@@ -64,5 +87,6 @@ def name_of(function: Callable[..., Any]) -> str:
 
 
 def hash_of(function: Callable[..., Any]) -> str:
-    """It covers the function's own text, and not that of the functions which it calls."""
-    return hashlib.sha256(_source(function).encode()).hexdigest()[:16]
+    """It covers the function's text, and that of the functions in its module that it uses."""
+    text = "\n".join([_source(function), *sorted(map(_source, _helpers(function)))])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -71,6 +71,8 @@ class StoredArray:
         return SourceChangedError(
             f"{self.path} has {how} since it was indexed. Update the index, with "
             "`spool.update()` or `spoolhouse reconcile`, and select again."
+            + " If `derive` made it, run that with retry=True."
+            * ("set" in self.record)
         )
 
 
