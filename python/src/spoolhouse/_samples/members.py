@@ -38,6 +38,10 @@ class Member:
     mask: str | None = None
     """JSON: boxes of the patch's own samples, which are to be NaN. None unless it is masked."""
 
+    @property
+    def needs_floats(self) -> bool:
+        return self.factor is not None or self.mask is not None
+
     def along(self, dim: str) -> Sequence[range]:
         return self.ranges.get(dim, [range(self.stored.sizes[dim] or 0)])
 
@@ -131,7 +135,7 @@ def read_members(
     dtype: np.dtype[Any] | None = None,
 ) -> NDArray[Any]:
     """An array of these sizes, with `fill` where no member lies. By default the dtype fits all."""
-    needs_floats = any(member.factor is not None or member.mask for member in members)
+    needs_floats = any(member.needs_floats for member in members)
     known = [known_dtype(member.stored) for member in members]
     if dtype is None and all(own is not None for own in known):
         dtype = dtype_for(list(set(filter(None, known))), needs_floats=needs_floats, fill=fill)

@@ -16,7 +16,7 @@ from .labels import attrs_of, name_of, variables
 
 def _array(piece: Piece) -> xr.DataArray:
     (member,), sizes, about = piece.members, piece.sizes, piece.about
-    dtype = dtype_for([dtype_of(member.stored)], is_scaled=member.factor is not None, fill=None)
+    dtype = dtype_for([dtype_of(member.stored)], needs_floats=member.needs_floats, fill=None)
     read = delayed(functools.partial(read_members, [member], sizes, None, dtype))
     samples = da.from_delayed(read(), tuple(sizes.values()), dtype)
     coords = variables(piece.coords())
