@@ -6,6 +6,8 @@ import { splitNumber } from "../state/typed-text.js";
 import { applyTyped, type Field, type FieldProps } from "./field.js";
 import { Values } from "./values.js";
 
+const EXAMPLES: Record<string, string> = { list: "time,distance", bool: "true" };
+
 function Pattern({ scope, field: { name, kind, min } }: FieldProps) {
   const own = findSelector(scope.view.selectors, name, () => true)?.text;
   const prefix = `${escapeName(name)}=`;
@@ -14,7 +16,7 @@ function Pattern({ scope, field: { name, kind, min } }: FieldProps) {
       <input
         aria-label={`Pattern for ${name}`}
         defaultValue={own?.replace(/^(?:\\.|[^=])*=/s, "")}
-        placeholder={kind === "list" ? "time,distance" : `${min?.slice(0, 4) ?? ""}*`}
+        placeholder={EXAMPLES[kind] ?? `${min?.slice(0, 4) ?? ""}*`}
         class="code"
       />
       <button type="submit">Apply</button>
@@ -75,7 +77,9 @@ const UNIQUE = ["source_path", "source_patch_id"];
 
 function controlFor({ name, scope, kind }: Field) {
   if (!["str", "unit", "bool", "list"].includes(kind)) return Range;
-  return kind === "list" || scope === "coord" || UNIQUE.includes(name) ? Pattern : Values;
+  return kind === "list" || scope === "coord" || scope === "geometry" || UNIQUE.includes(name)
+    ? Pattern
+    : Values;
 }
 
 interface FieldFilterProps extends FieldProps {

@@ -6,7 +6,7 @@ import { type Scope, snapshotParams } from "../state/view.js";
 
 export interface FieldRow {
   name: string;
-  scope: "attr" | "coord" | "field";
+  scope: "attr" | "coord" | "geometry" | "field";
   kind: string;
   units: string | null;
   patches: number;
@@ -30,7 +30,9 @@ const rank = ({ name }: Field): number => (PROMOTED_ATTRS as readonly string[]).
 
 /** Each name once, in its commonest kind, with the prefix that a selector needs to reach it. */
 export function distinctFields(rows: readonly FieldRow[]): Field[] {
-  const byName = Map.groupBy(rows, ({ name }) => name);
+  // The map is the control for this one.
+  const listed = rows.filter(({ name }) => name !== "geometry.near");
+  const byName = Map.groupBy(listed, ({ name }) => name);
   const fields = [...byName.values()].flatMap((namesakes) => {
     const byScope = [...Map.groupBy(namesakes, ({ scope }) => scope).values()];
     return byScope.map((kinds) => {

@@ -11,7 +11,7 @@ import { FieldFilter } from "./field-filter.js";
 import { SelectorBox } from "./selector-box.js";
 
 const MOST_FIELDS = 80;
-const GROUPS = { attr: "Attributes", coord: "Coordinates", field: "Sources" };
+const GROUPS = { attr: "Attributes", coord: "Coordinates", geometry: "Geometry", field: "Sources" };
 
 function FieldList({ scope }: { scope: Scope }) {
   const answer = useAnswer(urlOf("fields", snapshotParams(scope)), { load: getPages<FieldRow> });
