@@ -11,21 +11,19 @@ import { alerts, chips, count, lanes, open, shows, submit, texts } from "./page.
 /** Station A runs east along the equator and comes back. B runs on from where A turns. */
 async function servedAround(longitude: number): Promise<string> {
   const east = (metres: number) => ((longitude + metres / 111_319.5 + 180) % 360) - 180;
-  const survey = join(scratchFolder(), "survey.csv");
-  const rows = [
-    ["station", "distance", "latitude", "longitude", "zone"],
-    ["A", 0, 0, east(-500), "out"],
-    ["A", 500, 0, east(0), "back"],
-    ["A", 1000, 0, east(-500), "back"],
-    ["B", 0, 0, east(100), "road"],
-    ["B", 400, 0, east(500), "road"],
-  ];
-  writeFileSync(survey, rows.join("\n"));
+  const surveys = {
+    A: [`0,0,${east(-500)},out`, `500,0,${east(0)},back`, `1000,0,${east(-500)},back`],
+    B: [`0,0,${east(100)},road`, `400,0,${east(500)},road`],
+  };
   const distance = { max: 990, step: 10 };
   const catalog = await indexOf(
     ["A", "B"].map((station) => patch(station, 0, 10, { attrs: { station }, distance })),
   );
-  await new Index(catalog).select().setGeometry(survey);
+  for (const [station, rows] of Object.entries(surveys)) {
+    const file = join(scratchFolder(), "survey.csv");
+    writeFileSync(file, ["distance,latitude,longitude,zone", ...rows].join("\n"));
+    await new Index(catalog).select({ station }).setGeometry(file);
+  }
   return (await served(catalog)).url;
 }
 
