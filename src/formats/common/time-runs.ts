@@ -28,7 +28,7 @@ import {
 } from "./time-gaps.js";
 import { withPageCache } from "./time-pages.js";
 
-/** An array with more runs than this is indexed as one uneven patch. See docs/formats.md. */
+/** An array with more runs than this is indexed as one uneven patch. See spec/scanning.md. */
 export const MAX_RUNS = 500;
 
 /** Up to this many times are read at once, which is cheaper than searching them. */

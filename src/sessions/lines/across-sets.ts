@@ -1,4 +1,4 @@
-/** Finds streams, and joins those that only a set divides. See "Sets" in docs/sessions.md. */
+/** Finds streams, and joins those that only a set divides. See "Sets" in spec/sessions.md. */
 import { groupBy } from "../../model/group-by.js";
 import type { Span } from "../../model/interval.js";
 import type { SnapshotParts } from "../../read/query.js";

@@ -1,4 +1,4 @@
-/** Up to when a line's silence counts as missing. See "Time windows" in docs/sessions.md. */
+/** Up to when a line's silence counts as missing. See "Time windows" in spec/sessions.md. */
 import { within } from "../../engine/predicate.js";
 import { earlier, hullOf, later, meets, type Span, type Window } from "../../model/interval.js";
 import { currentTime } from "../../model/time.js";

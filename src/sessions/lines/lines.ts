@@ -1,4 +1,4 @@
-/** Puts streams that follow one another into lines. See "Lines" in docs/sessions.md. */
+/** Puts streams that follow one another into lines. See "Lines" in spec/sessions.md. */
 import { groupBy } from "../../model/group-by.js";
 import { byStart, hullOf, type Span } from "../../model/interval.js";
 import { compareValues } from "../../model/text-order.js";
