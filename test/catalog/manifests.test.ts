@@ -190,3 +190,16 @@ test.skipIf(onS3)("a reader with no listings follows them", async () => {
   const remote = await Catalog.open(`${url}/${basename(location)}`);
   expect((await remote.snapshot()).parts).toHaveLength(9);
 });
+
+test("after many small appends, a window reads one manifest, and compaction leaves none", async () => {
+  const catalog = await Catalog.open(scratchLocation(), { create: true });
+  for (let i = 0; i < 130; i++) await append(catalog, patchesAt(i * 100, 1));
+  expect(catalog.lastSeen.parts.map(isManifest)).toEqual([true, true, false, false]);
+  const { index, read } = await afresh(catalog);
+  const { min } = patchAt(300).coords.time;
+  expect(await index.select({ time: [min, min] }).count()).toBe(1);
+  expect(read()).toBe(1);
+  await compact(catalog);
+  expect(manifestsOf(catalog)).toEqual([]);
+  expect(await index.select().count()).toBe(130);
+});

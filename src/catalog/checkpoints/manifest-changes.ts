@@ -4,6 +4,7 @@ import pMap from "p-map";
 import { compatibleGroups, mergedSummary } from "../../encode/merged-summary.js";
 import { boundsOf, schemaOf } from "../../encode/schema.js";
 import type { PartEntry } from "../../encode/summary.js";
+import { groupBy } from "../../model/group-by.js";
 import { TIME_MIN_KEY } from "../../model/keys.js";
 import { PART_ROWS } from "../../model/limits.js";
 import { compareValues } from "../../model/text-order.js";
@@ -33,13 +34,17 @@ function startOf(part: PartEntry): bigint {
  */
 function newManifests(log: Log, entries: readonly PartEntry[]): PartEntry[][] {
   const size = log.intervals?.manifest ?? MANIFEST_PARTS;
-  // Compaction will soon replace a small part.
-  const isLarge = ({ full, rows }: PartEntry) => full || rows * 2 >= PART_ROWS;
-  const large = entries.filter(
-    (one) => !isManifest(one) && (log.intervals?.manifest || isLarge(one)) && !holdsProduct(one),
-  );
-  if (large.length < (entries.some(isManifest) ? size : 2 * size)) return [];
-  const inOrder = large
+  const loose = entries.filter((one) => !isManifest(one) && !holdsProduct(one));
+  const least = entries.some(isManifest) ? size : 2 * size;
+  // Small parts are kept apart, so that compacting them rewrites no manifest of large ones.
+  return groupBy(loose, ({ full, rows }) => String(full || rows * 2 >= PART_ROWS))
+    .filter((alike) => alike.length >= least)
+    .flatMap((alike) => inGroupsOf(size, alike));
+}
+
+/** In order of time. The parts that do not fill a group are left out. */
+function inGroupsOf(size: number, parts: readonly PartEntry[]): PartEntry[][] {
+  const inOrder = parts
     .map((part) => ({ part, start: startOf(part) }))
     .sort((a, b) => compareValues(a.start, b.start))
     .map(({ part }) => part);
