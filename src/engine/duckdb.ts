@@ -188,6 +188,11 @@ export async function* streamChunks(
   throw new Error("it broke off before its last row. Try again.");
 }
 
+/** They are in memory already, and `fetchChunk` would wait for another thread to hand over each. */
+function* finishedChunks(result: DuckDB.DuckDBMaterializedResult) {
+  for (let i = 0, count = result.chunkCount; i < count; i++) yield result.getChunk(i);
+}
+
 /**
  * Streams a result whose columns are VARCHAR, BIGINT, TIMESTAMP_NS, DOUBLE or BOOLEAN. One that
  * `fitsMemory` is made whole first, which is quicker, since no thread waits for the reader.
@@ -206,7 +211,11 @@ export async function* queryBatches(
     ]);
     const names = result.columnNames();
     const types = names.map((_, i) => result.columnTypeId(i));
-    for await (const chunk of streamChunks(connection, result, sql)) {
+    const chunks =
+      result instanceof duckdbApi().DuckDBMaterializedResult
+        ? finishedChunks(result)
+        : streamChunks(connection, result, sql);
+    for await (const chunk of chunks) {
       const batch = readChunk(chunk.chunk, names, types);
       // Frees its strings now rather than at some later garbage collection.
       chunk.reset();

@@ -1,7 +1,9 @@
 /** SQL for columns and predicates, in terms of one part's stored columns. */
 
 import type { Schema, SchemaColumn } from "../encode/schema.js";
+import { earlier, later } from "../model/interval.js";
 import { roleOf, TIMESTAMP_COPIES } from "../model/keys.js";
+import { TIME_MAX, TIME_MIN } from "../model/time.js";
 import type { TypeName, Value } from "../model/types.js";
 import { keysRead, type Predicate } from "./predicate.js";
 import { joinSql, SQL, type Sql, sqlName, sqlText } from "./sql.js";
@@ -23,14 +25,22 @@ function storedSql({ stored, role }: SchemaColumn): string {
   return `json_extract_string("overflow", ${sqlText(`/${role.key}`)})::${SQL_TYPES[role.type]}`;
 }
 
+/** A time's values, and ranges of them, are read from its native copy, which decodes three times as fast. */
+export function nativeCopyOf(schema: Schema, key: string): string | undefined {
+  const copy = TIMESTAMP_COPIES.get(key);
+  return copy && schema.has(copy) ? copy : undefined;
+}
+
+/** DuckDB takes the two ends of 64 bits for infinities, so it is kept just outside the valid times. */
+const timestampSql = (time: Value): string =>
+  `make_timestamp_ns(${earlier(later(time as bigint, TIME_MIN - 1n), TIME_MAX + 1n)})`;
+
 /** A column's value, whatever its version, and null if the part lacks it. */
 export function columnSql(schema: Schema, key: string): string {
   const column = schema.get(key);
   if (!column) return `NULL::${SQL_TYPES[roleOf(key).type]}`;
-  // A native copy decodes three times as fast.
-  const copy = TIMESTAMP_COPIES.get(key);
-  if (copy && schema.has(copy)) return `epoch_ns(${sqlName(copy)})`;
-  return decodedSql(column);
+  const copy = nativeCopyOf(schema, key);
+  return copy ? `epoch_ns(${sqlName(copy)})` : decodedSql(column);
 }
 
 export const decodedSql = (column: SchemaColumn): string =>
@@ -75,11 +85,14 @@ export function predicateSql(predicate: Predicate, schema: Schema): Sql {
   if (predicate.op === "in") {
     return `${stored} IN (${predicate.values.map((value) => literalSql(value, column)).join(", ")})`;
   }
+  const copy = nativeCopyOf(schema, predicate.key);
+  const compared = copy ? sqlName(copy) : stored;
+  const literal = (value: Value) => (copy ? timestampSql(value) : literalSql(value, column));
   const tests = [
-    predicate.min !== undefined && `${stored} >= ${literalSql(predicate.min, column)}`,
-    predicate.max !== undefined && `${stored} <= ${literalSql(predicate.max, column)}`,
+    predicate.min !== undefined && `${compared} >= ${literal(predicate.min)}`,
+    predicate.max !== undefined && `${compared} <= ${literal(predicate.max)}`,
     // DuckDB puts NaN above infinity, while Parquet's statistics leave it out.
     column.type.layout === "float" && `NOT isnan(${stored})`,
   ].filter(Boolean);
-  return `(${tests.join(" AND ") || `${stored} IS NOT NULL`})`;
+  return `(${tests.join(" AND ") || `${compared} IS NOT NULL`})`;
 }

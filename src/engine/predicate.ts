@@ -126,6 +126,33 @@ export function mayMatch(predicate: Predicate, part: PartSummary): boolean {
   );
 }
 
+/** Whether all the part's rows pass the test, or none, if the log tells. `rows` should have its column. */
+export function verdictOf(test: Test, part: PartSummary, rows = part.rows): boolean | undefined {
+  if (!mayMatch(test, part)) return false;
+  const column = test.op !== "sql" && schemaOf(part).get(test.key);
+  if (!column || part.counts[column.position] !== rows) return undefined;
+  if (test.op === "present") return true;
+  // Bounds leave out NaN.
+  const bounds = column.type.layout !== "float" && boundsOf(part, column);
+  if (!bounds) return undefined;
+  const holdsBounds = (min?: Value, max?: Value): boolean =>
+    bounds.every((end) => overlaps([end, end], min, max));
+  const passes =
+    test.op === "in"
+      ? test.values.some((value) => holdsBounds(value, value))
+      : holdsBounds(test.min, test.max);
+  return passes || undefined;
+}
+
+/** Removes each test that the log answers alike for all these parts, so that its column is not read. */
+export const lessAnswered = (predicate: Predicate, parts: readonly PartSummary[]): Predicate =>
+  replaceTests(predicate, (test) => {
+    const verdict = parts[0] && verdictOf(test, parts[0]);
+    const isShared =
+      verdict !== undefined && parts.every((part) => verdictOf(test, part) === verdict);
+    return isShared ? verdict : test;
+  });
+
 /** The parts that may hold a row that meets the predicate. */
 export function prune<Part extends PartSummary>(parts: readonly Part[], where: Predicate): Part[] {
   const simplified = new Map<Schema, Predicate>();

@@ -1,10 +1,17 @@
 import { pathsOverlap } from "../encode/paths.js";
 import { type Schema, type SchemaColumn, schemaOf } from "../encode/schema.js";
 import type { PartEntry } from "../encode/summary.js";
-import { TIMESTAMP_COPIES } from "../model/keys.js";
 import type { Store } from "../store/store.js";
-import { columnSql, predicateSql } from "./expressions.js";
-import { keysRead, mayHold, type Predicate, prune, simplify, testsIn } from "./predicate.js";
+import { columnSql, nativeCopyOf, predicateSql } from "./expressions.js";
+import {
+  keysRead,
+  lessAnswered,
+  mayHold,
+  type Predicate,
+  prune,
+  simplify,
+  testsIn,
+} from "./predicate.js";
 import { RETRACTION_KEYS, sameWriteSql } from "./sources.js";
 import { readParquetSql, SQL, type Sql, sqlName, sqlText, textOf } from "./sql.js";
 
@@ -48,17 +55,11 @@ function storedColumnsRead(schemas: readonly Schema[], options: RelationOptions)
   const names = new Set<string>();
   for (const schema of schemas) {
     const tests = testsIn(simplify(where, schema));
-    const compared = tests.flatMap((test) => (test.op === "sql" ? [] : test.key));
-    const decoded = [
-      ...columns,
-      ...tests.flatMap((test) => (test.op === "sql" ? keysRead(test) : [])),
-    ];
-    // As in `columnSql`, a time's value is taken from its native copy.
-    const sourceOf = (key: string) => {
-      const copy = TIMESTAMP_COPIES.get(key);
-      return copy && schema.has(copy) ? copy : key;
-    };
-    for (const key of [...compared, ...decoded.map(sourceOf)]) {
+    const sourceOf = (key: string) => nativeCopyOf(schema, key) ?? key;
+    const tested = tests.flatMap((test) =>
+      test.op === "sql" || test.op === "range" ? keysRead(test).map(sourceOf) : test.key,
+    );
+    for (const key of [...tested, ...columns.map(sourceOf)]) {
       const stored = schema.get(key)?.stored;
       if (stored?.sql) return undefined;
       if (stored) names.add(stored.overflow ? "overflow" : stored.name);
@@ -69,7 +70,8 @@ function storedColumnsRead(schemas: readonly Schema[], options: RelationOptions)
 
 /** One SELECT for each way in which the parts store these columns. */
 function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOptions): Sql {
-  const { columns, where = true, foldRest } = options;
+  const { columns, where: asked = true, foldRest } = options;
+  const where = lessAnswered(asked, parts);
   // Leave the values inside the overflow column, because DuckDB would parse it again for each value
   // that is extracted.
   const carriesOverflow = columns.includes("overflow");
@@ -106,8 +108,8 @@ function unionSql(store: Store, parts: readonly PartEntry[], options: RelationOp
       const scan = {
         store,
         parts: files,
-        mayNeed: mayHold(where),
-        columns: storedColumnsRead(schemas, options),
+        mayNeed: mayHold(asked),
+        columns: storedColumnsRead(schemas, { ...options, where }),
       };
       return SQL`SELECT ${select} FROM ${readParquetSql(scan)} WHERE ${filter}`;
     }),

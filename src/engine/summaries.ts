@@ -7,20 +7,19 @@ import {
   TIME_STEP_KEY,
   unpackRuns,
 } from "../encode/runs/run-summary.js";
-import { boundsOf, isConstant, type Schema, schemaOf } from "../encode/schema.js";
+import { boundsOf, countOf, isConstant, type Schema, schemaOf } from "../encode/schema.js";
 import type { PartEntry, Remaining, RunGroup, RunSummary } from "../encode/summary.js";
 import { roleOf, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
-import { compareValues } from "../model/text-order.js";
 import { valueToText } from "../model/types.js";
 import { predicateSql, SQL_TYPES } from "./expressions.js";
 import {
   keysRead,
-  mayMatch,
   type Predicate,
   prune,
   replaceTests,
   simplify,
   type Test,
+  verdictOf,
 } from "./predicate.js";
 import { unionAll } from "./relation.js";
 import type { FilteredParts } from "./sorted.js";
@@ -53,20 +52,11 @@ export function liveSummaries(retractions: readonly PartEntry[]) {
   };
 }
 
-/** Whether all the part's timed rows pass the test, or none, if the log's bounds tell. */
-function verdictOf(test: Test, part: PartEntry): boolean | undefined {
-  if (!mayMatch(test, part)) return false;
-  if (test.op !== "present" && test.op !== "range") return undefined;
-  const column = schemaOf(part).get(test.key)!;
-  const isTime = test.key === TIME_MIN_KEY || test.key === TIME_MAX_KEY;
-  if (!isTime && part.counts[column.position] !== part.rows) return undefined;
-  if (test.op === "present") return true;
-  // Bounds leave out NaN.
-  const bounds = column.type.layout === "float" ? undefined : boundsOf(part, column);
-  if (!bounds) return undefined;
-  const { min = bounds[0], max = bounds[1] } = test;
-  return (compareValues(min, bounds[0]) <= 0 && compareValues(bounds[1], max) <= 0) || undefined;
-}
+/** A summary is of the rows that have times, so only those count for a test of a time. */
+const verdictOnTimed = (test: Test, part: PartEntry): boolean | undefined =>
+  test.key === TIME_MIN_KEY || test.key === TIME_MAX_KEY
+    ? verdictOf(test, part, countOf(part, test.key))
+    : verdictOf(test, part);
 
 /** The predicate in terms of the known keys alone, if the log decides the rest. */
 function onKnownKeys(
@@ -76,7 +66,7 @@ function onKnownKeys(
 ): Predicate | undefined {
   const isAnswerable = (each: Predicate) => keysRead(each).every(isKnown);
   const left = replaceTests(predicate, (test) =>
-    isAnswerable(test) ? test : (verdictOf(test, part) ?? test),
+    isAnswerable(test) ? test : (verdictOnTimed(test, part) ?? test),
   );
   return isAnswerable(left) ? left : undefined;
 }

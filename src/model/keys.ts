@@ -124,7 +124,21 @@ const KEY = /^(attr|path|coord):((?:[a-z0-9_]|%[0-9a-f]{2})*):([a-z]+)(?::([a-z_
 const own = <T>(table: Partial<Record<string, T>> | undefined, name: string): T | undefined =>
   table && Object.hasOwn(table, name) ? table[name] : undefined;
 
+/** Each query asks for the role of every column many times. It is emptied when it is full. */
+const knownRoles = new Map<string, ColumnRole>();
+const MAX_KNOWN_ROLES = 4096;
+
 export function roleOf(key: string): ColumnRole {
+  let role = knownRoles.get(key);
+  if (!role) {
+    if (knownRoles.size === MAX_KNOWN_ROLES) knownRoles.clear();
+    role = parseKey(key);
+    knownRoles.set(key, role);
+  }
+  return role;
+}
+
+function parseKey(key: string): ColumnRole {
   const fixed = own(FIXED_COLUMNS, key);
   if (fixed) return { key, type: fixed, scope: "fixed", name: key as FixedKey };
   // Like a fixed column, it is no attr or coord of the patch.

@@ -24,16 +24,20 @@ test("a window prunes parts and row groups, and reads only the columns it needs"
   const plan = await index.select(WINDOW).explain({ columns: ["shot"] });
   expect(plan).toMatchObject({ parts: 2, parts_kept: 1, row_groups: 8, row_groups_kept: 1 });
   expect(plan.rows).toBe(244);
-  expect(plan.columns_read.toSorted()).toEqual([
-    "attr:shot:int",
-    "coord:time:time:max@1",
-    "coord:time:time:min@1",
-  ]);
+  expect(plan.columns_read.toSorted()).toEqual(["attr:shot:int", "time_max", "time_min"]);
   const nearlyAll = { time: [START + 20n * SECOND, START + 449_000n * SECOND] };
   const whole = await index.select(nearlyAll).explain({ columns: ["shot"] });
   expect(whole.columns_read).toEqual(plan.columns_read);
   expect(plan.bytes_fetched).toBeGreaterThan(0);
   expect(plan.bytes_fetched).toBeLessThan(whole.bytes_fetched / 4);
+});
+
+test("a test that the log answers for a whole part reads no column", async () => {
+  const wider = index.select({ time: [START - SECOND, null], station: "ARM*" });
+  expect(await wider.explain({ columns: ["shot"] })).toMatchObject({
+    columns_read: ["attr:shot:int"],
+    rows: records.length,
+  });
 });
 
 test("a column with one value is taken from the log", async () => {

@@ -2,7 +2,7 @@ import { type ColumnRole, roleOf } from "../../model/keys.js";
 import type { PatchRecord, StoredRecord } from "../../model/record.js";
 import type { Value } from "../../model/types.js";
 import { withoutHiddenAttrs } from "../path-attrs.js";
-import { type RowBatch, type Vector, valueAt } from "./rows.js";
+import { presence, type RowBatch, soleValue, type Vector, valueAt } from "./rows.js";
 
 const RECORD_FIELDS = [
   "base_uri",
@@ -68,13 +68,19 @@ function attrFiller(role: ColumnRole & { kind: string }, batch: RowBatch, into: 
   };
 }
 
+interface CoordField {
+  field: string;
+  vector: Vector | undefined;
+  read(row: number): unknown;
+}
+
 function coordFiller({ name, kind }: ColumnRole & { kind: string }, batch: RowBatch, stem: string) {
-  const fields = COORD_FIELDS.flatMap((field) => {
+  const fields = COORD_FIELDS.flatMap((field): CoordField[] => {
     const vector = batch.columns.get(stem + field);
-    if (vector) return [{ field, read: fieldReader(roleOf(stem + field), vector) }];
-    return field === "step" ? [{ field, read: (): unknown => null }] : [];
+    if (vector) return [{ field, vector, read: fieldReader(roleOf(stem + field), vector) }];
+    return field === "step" ? [{ field, vector, read: (): unknown => null }] : [];
   });
-  return (record: Fields, row: number): void => {
+  function coordAt(row: number): Fields | undefined {
     let coord: Fields | undefined;
     for (const { field, read } of fields) {
       const value = read(row);
@@ -83,7 +89,18 @@ function coordFiller({ name, kind }: ColumnRole & { kind: string }, batch: RowBa
         coord[field] = value;
       } else if (field === "step" && kind !== "str" && coord?.min !== undefined) coord.step = null;
     }
-    if (coord) put(record.coords as Fields, name, coord);
+    return coord;
+  }
+  // Most fields are the same in every row, and copying an object is quicker than building one.
+  const varying = fields.filter(({ vector }) => vector && soleValue(vector) === undefined);
+  const isCopied = batch.rows > 1 && varying.every(({ vector }) => !presence(vector!));
+  const model = isCopied ? coordAt(0) : undefined;
+  const own = fields.filter((one) => varying.includes(one) || Array.isArray(model?.[one.field]));
+  return (record: Fields, row: number): void => {
+    const coord = isCopied ? model && { ...model } : coordAt(row);
+    if (!coord) return;
+    if (isCopied) for (const { field, read } of own) coord[field] = read(row);
+    put(record.coords as Fields, name, coord);
   };
 }
 

@@ -1,4 +1,4 @@
-import { allOf, anyOf, oneOf, type Predicate, within } from "../../engine/predicate.js";
+import { allOf, anyOf, not, oneOf, type Predicate, within } from "../../engine/predicate.js";
 import { sqlText } from "../../engine/sql.js";
 import { compareText } from "../../model/text-order.js";
 import { BACKWARDS, type Match, Mismatch, overlap } from "./match.js";
@@ -22,13 +22,15 @@ function pastPrefix(prefix: string): string | undefined {
 
 function globMatch({ low, high }: SelectorTarget, pattern: string): Predicate {
   const { regex, prefix } = globRegex(pattern, low === "condition");
-  // The pattern already implies this range. Add it anyway, because only a range lets parts be
-  // pruned.
-  return anyOf(
-    [...new Set([low, high])].map((key) =>
-      allOf([prefix === "" || within(key, prefix, pastPrefix(prefix)), regexMatch(key, regex)]),
-    ),
-  );
+  const past = pastPrefix(prefix);
+  const isOnlyPrefix = past !== undefined && regex === `(?s)^${escapeRegex(prefix)}.*$`;
+  // Only a range lets parts be pruned, so it is there even where the regex implies it.
+  const matchOf = (key: string): Predicate =>
+    allOf([
+      prefix === "" || within(key, prefix, past),
+      isOnlyPrefix ? not(oneOf(key, [past])) : regexMatch(key, regex),
+    ]);
+  return anyOf([...new Set([low, high])].map(matchOf));
 }
 
 /** Text that is a numeral compares as a number, so that `shot=3..12` finds `shot=007/`. */
