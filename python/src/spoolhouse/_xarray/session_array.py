@@ -15,6 +15,7 @@ from xarray.core import indexing
 from .._samples.axes import values_of
 from .._samples.members import joined_coord, read_members
 from .._samples.plan import PackedPlan
+from .metaclasses import EqualToUsual
 
 # Dask's own bookkeeping grows with the number of chunks.
 _MOST_CHUNKS = 500_000
@@ -112,9 +113,10 @@ def _split(key: tuple[Any, ...], shape: tuple[int, ...]) -> tuple[tuple[slice, .
     return tuple(bounds), tuple(rest)
 
 
-class _Sliceable(da.Array):
+class _Sliceable(da.Array, metaclass=EqualToUsual):
     """Slicing narrows the plan. Dask by itself would read whole chunks, and keep a year's graph."""
 
+    usual = da.Array
     _session: SessionArray
     _session_name: str | None = None
 
@@ -166,5 +168,5 @@ class _CoordValues(BackendArray):
 
 
 def lazy_coord(session: SessionArray) -> Any:
-    """Not through Dask: xarray refuses to compute a plain Dask array together with `_Sliceable`."""
+    """As xarray's guide to backends has it. In Dask, a test of the coord could not be a mask."""
     return indexing.LazilyIndexedArray(_CoordValues(session))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xarray.indexes import CoordinateTransform, CoordinateTransformIndex, PandasIndex
 
 from .._samples.axes import spread_ints
+from .metaclasses import EqualToUsual
 
 # So many times take 80 MB. With no more, an array gets xarray's ordinary index.
 MOST_LISTED = 10_000_000
@@ -88,23 +89,14 @@ class _Transform(CoordinateTransform):
         return f"<{len(self.times.rows):,} times>"
 
 
-class _AlignsWithPandasIndex(type):
-    """xarray aligns indexes only if their classes are equal, and a slice has an ordinary one."""
-
-    def __eq__(cls, other: object) -> bool:
-        return other is cls or other is PandasIndex
-
-    def __hash__(cls) -> int:
-        return hash(PandasIndex)
-
-
 def _ordinary(index: Any) -> PandasIndex:
     return PandasIndex(index.index, index.dim) if isinstance(index, TimeIndex) else index
 
 
-class TimeIndex(CoordinateTransformIndex, metaclass=_AlignsWithPandasIndex):
+class TimeIndex(CoordinateTransformIndex, metaclass=EqualToUsual):
     """Selecting lists only the times that it keeps. What needs all of them is left to pandas."""
 
+    usual = PandasIndex
     transform: _Transform
 
     @classmethod
