@@ -114,10 +114,14 @@ def test_a_catalogue_may_be_a_file_dicts_or_obspys(site, tmp_path):
     event = Event(origins=[Origin(time=time, depth=900)], magnitudes=[Magnitude(mag=2.5)])
     (tmp_path / "events.csv").write_text(f"Time;magnitude;depth;note\n{time};2,5;900;\n")
     dicts = [{"time": one, "magnitude": 2.5, "depth": 900} for one in (time, str(time), at(1.25))]
-    for events in (Catalog([event]), tmp_path / "events.csv", dicts):
+    frame = pd.DataFrame(dicts[2:])
+    rows = (frame.iloc[0], frame.itertuples(), frame.to_dict("list"), dicts * 400)
+    for events in (Catalog([event]), tmp_path / "events.csv", dicts, *rows):
         cut = index.select(station="A").cuts(events, after=1)[-1]
         assert_same(cut, truth[125:225])
         assert (cut.magnitude, cut.depth) == (2.5, 900)
+    for events in (at(1.25), [str(time)], frame.time):
+        assert_same(index.select(station="A").cuts(events, after=1)[0], truth[125:225])
     assert len(index.select().cuts([], after=1)) == 0
 
 
@@ -264,6 +268,8 @@ WORK = [
     lambda a: a[:40] * a[20:] + a[::2],
     lambda a: a * a.compute().assign_coords(time=a.time.values)[100:],
     lambda a: a.roll(time=7, roll_coords=True).sortby("time"),
+    lambda a: xr.Dataset({"raw": a, "peak": a.max("time")}).compute()["peak"],
+    lambda a: xr.merge([a.rename("x"), (2 * a[9:]).rename("y")], join="outer").compute()["y"],
 ]
 
 

@@ -1,5 +1,6 @@
 /** What the Python package asks of an index in order to read samples. It ships with that package, and may change. */
 
+import { randomUUID } from "node:crypto";
 import type * as Arrow from "apache-arrow";
 import { LRUCache } from "lru-cache";
 import { commitKey } from "../catalog/layout.js";
@@ -17,8 +18,9 @@ import { inGroups, type Piece } from "../plans/piece.js";
 import { type Lines, planLines, planSessions, trimmerOf } from "../plans/plan.js";
 import type { CoordValues } from "../plans/samples.js";
 import { contentsTable } from "../plans/spool/contents.js";
+import { KeptPlans } from "../plans/spool/kept.js";
 import { fromListed, type ListedPiece } from "../plans/spool/listed.js";
-import { ALL, atPositions, type Positions } from "../plans/spool/positions.js";
+import { ALL, type Positions } from "../plans/spool/positions.js";
 import { afterSteps, type Step, splitSteps, spoolPieces } from "../plans/spool/steps.js";
 import type { ReadCoord } from "../plans/trims.js";
 import type { Derivation, DerivationOptions } from "../products/derivation.js";
@@ -68,19 +70,20 @@ export interface IndexFacts {
 
 const batchesOf = (table: Table) => new ResultTable(async () => table).arrowBatches();
 
-const membersIn = (pieces: readonly Piece[]): number =>
-  pieces.reduce((sum, { members }) => sum + members.length, 0);
-
-const MAX_KEPT_MEMBERS = 100_000;
-
-/** The pieces of the spools that were last counted or read through, so that `spool[i]` plans nothing. */
-const keptPlans = new LRUCache<string, Piece[]>({
-  maxSize: 2 * MAX_KEPT_MEMBERS,
-  sizeCalculation: (pieces) => 1000 + membersIn(pieces),
-});
+const keptPlans = new KeptPlans();
 
 const LINES_KEPT = 8;
 const keptLines = new WeakMap<object, LRUCache<string, Lines>>();
+
+/** The path of a file, or a short table as an Arrow stream in base64, which spares the file. */
+export type Catalogue = string | { arrow: string };
+
+async function readCatalogue(events: Catalogue) {
+  const { readWindows } = await import("../tables/read/windows.js");
+  if (typeof events === "string") return readWindows(events, {}, true);
+  const { arrow } = await import("../encode/arrow.js");
+  return readWindows(arrow.tableFromIPC(Buffer.from(events.arrow, "base64")), {}, true);
+}
 
 /** Gives the reader that the process keeps for these options. */
 export type ReaderFor = (access: AccessOptions) => Promise<SampleReader>;
@@ -96,6 +99,7 @@ export class SpoolPlan {
   readonly #query: Query;
   readonly #steps: Step[];
   readonly #options: SpoolOptions;
+  readonly #token: string;
   readonly #access: AccessOptions;
   readonly #readCoord: ReadCoord;
 
@@ -106,6 +110,7 @@ export class SpoolPlan {
     }
     this.#steps = options.steps ?? [];
     this.#options = options;
+    this.#token = options.token ?? randomUUID();
     this.#access = sourceAccess(this.#query.catalogs[0]!.store, options.access);
     this.#readCoord = coordReader(readerFor, this.#access);
   }
@@ -149,48 +154,36 @@ export class SpoolPlan {
     };
   }
 
-  async *#planned(): AsyncIterable<Piece[]> {
+  readonly #plan = (): AsyncIterable<Piece[]> => {
     const { onWarning = () => {} } = this.#options;
-    const context = { ...(await this.#pinned()), readCoord: this.#readCoord, onWarning };
-    yield* spoolPieces(this.#query, this.#steps, context);
-  }
-
-  /** Keeps the pieces if they are all taken, and are not too many. */
-  async *#groups(): AsyncIterable<Piece[]> {
-    const { token = "" } = this.#options;
-    const known = keptPlans.get(token);
-    if (known) return yield* inGroups(known);
-    let [all, members] = [[] as Piece[], 0];
-    for await (const group of this.#planned()) {
-      members += membersIn(group);
-      if (members <= MAX_KEPT_MEMBERS) all.push(...group);
-      else all = [];
-      yield group;
-    }
-    if (token && members <= MAX_KEPT_MEMBERS) keptPlans.set(token, all);
-  }
+    const reading = { readCoord: this.#readCoord };
+    const contextOf = async () => ({ ...(await this.#pinned()), ...reading, onWarning });
+    return spoolPieces(this.#query, this.#steps, reading, contextOf);
+  };
 
   async count(): Promise<number> {
     const { query, chunk, rest } = splitSteps(this.#query, this.#steps);
     if (!chunk && rest.every((step) => "samples" in step))
       return countPatches(await resolveMatches(query));
-    let count = 0;
-    for await (const { length } of this.#groups()) count += length;
-    return count;
+    return keptPlans.count(this.#token, this.#plan);
   }
 
   /** The table of members, of the pieces at these positions. */
   async *pieces(positions: Positions = ALL): AsyncIterable<Arrow.RecordBatch> {
-    yield* batchesOf(memberTable(atPositions(this.#groups(), positions)));
+    yield* batchesOf(memberTable(keptPlans.at(this.#token, this.#plan, positions)));
   }
 
-  /** The table of members for the windows of a catalogue. With no line, each has an empty piece. */
-  async *cuts(path: string, options: SessionRules & WindowMargins & WindowShape) {
-    const { readWindows } = await import("../tables/read/windows.js");
+  /**
+   * The facts of the snapshot that is read, and then the table of members for the windows of a
+   * catalogue. With no line, each window has an empty piece.
+   */
+  async *cuts(events: Catalogue, options: SessionRules & WindowMargins & WindowShape) {
     const { before, after, fill, samples, ...rules } = options;
-    const windows = namedWindows(await readWindows(path, {}, true), { before, after });
+    const facts = await this.facts();
+    const windows = namedWindows(await readCatalogue(events), { before, after });
     checkWindows(windows, { samples });
-    const lines = await this.#lines(rules);
+    const lines = await this.#lines(facts, rules);
+    yield facts;
     const empty = () => windows.map(({ id, ...rest }) => ({ window: id, ...rest, members: [] }));
     const shape = { unbroken: true, fill, samples };
     yield* batchesOf(
@@ -199,10 +192,9 @@ export class SpoolPlan {
   }
 
   /** They are kept, so that cutting one event after another finds them only once. */
-  async #lines(rules: SessionRules): Promise<Lines> {
-    const { catalogs, snapshot, ...asked } = this.#query;
-    const { version, timeNs } = (await this.#pinned()).index.snapshot;
-    const key = taggedJson([version, timeNs, asked, rules, this.#access]);
+  async #lines({ version, commit }: IndexFacts, rules: SessionRules): Promise<Lines> {
+    const { catalogs, snapshot, asOf, ...asked } = this.#query;
+    const key = taggedJson([version, commit.time, asked, rules, this.#access]);
     const kept = keptLines.get(catalogs[0]!) ?? new LRUCache<string, Lines>({ max: LINES_KEPT });
     const query = { ...this.#query, asOf: version };
     const lines =

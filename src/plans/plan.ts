@@ -22,7 +22,7 @@ import { checkWindows, cutWindows } from "./cutter/windows.js";
 import { inUnits } from "./in-units.js";
 import type { ChunkOptions, PlanOptions, Reading, WindowChunkOptions } from "./options.js";
 import { inGroups, type Piece, type StreamPiece, type WindowPiece } from "./piece.js";
-import { fewPatches, groupIndexed, patchesOfIndex } from "./streams/in-index.js";
+import { fewPatches, groupIndexed, keptWindow, patchesOfIndex } from "./streams/in-index.js";
 import { type TrimmedStreams, trimStreams } from "./streams/trimmed.js";
 import { Trimmer } from "./trims.js";
 
@@ -53,7 +53,8 @@ export async function* planPatches(query: Query, reading: Reading = {}): AsyncIt
   const trimmer = trimmerOf(query, perIndex, reading);
   const convert = converterOf(query, reading);
   const masker = await maskerOf(query, perIndex[0]!, trimmer, reading);
-  for await (const batch of mergedBatches(perIndex, { limit })) {
+  const kept = limit === undefined ? await keptWindow(perIndex) : undefined;
+  for await (const batch of kept ?? mergedBatches(perIndex, { limit })) {
     const pieces: Piece[] = [];
     const patches = patchesOfIndex(perIndex[0]!, batch);
     await masker?.mask(patches);

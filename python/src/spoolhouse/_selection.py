@@ -13,7 +13,6 @@ from ._display import ROWS_SHOWN, as_html, as_text, counted
 from ._generated.selection import SelectionQuestions
 from ._query import Query
 from ._samples.stored import Access
-from ._uploads import as_file
 from ._values import Duration, Names, Rows, duration, names, options
 
 if TYPE_CHECKING:
@@ -63,15 +62,14 @@ class Selection(Query, SelectionQuestions):
             fill: the value for missing samples. Without it, a gap makes two cuts.
         """
         from ._samples.members import check_fill
-        from ._xarray.catalogues import as_table
+        from ._xarray.catalogues import as_catalogue
         from ._xarray.cuts import Cuts
 
         check_fill(fill)
-        pinned, access, _ = self._pinned()
         how = options(before=duration(before), after=duration(after), samples=samples)
         how |= options(fill=fill is not None) | _rules(**rules)
-        with as_file(as_table(events)) as path:
-            return Cuts(pinned._plan().then("cuts", path, how).replies(), access, fill)
+        with as_catalogue(events) as catalogue:
+            return Cuts(self._plan().then("cuts", catalogue, how).replies(), fill)
 
     def to_xarray(
         self, *, fill: complex | None = None, **rules: Unpack[SessionRules]

@@ -1,5 +1,6 @@
 """Frames and records go to Node as temporary files, which it reads as it does any user's."""
 
+import base64
 import json
 import os
 import tempfile
@@ -52,15 +53,31 @@ def _write_records(records: Iterable[Any], path: Path) -> None:
             file.write(json.dumps(_exact(record)) + "\n")
 
 
-def _write_table(rows: Any, path: Path) -> None:
+def _write_table(rows: Any, sink: str | pa.BufferOutputStream) -> None:
     if isinstance(rows, pd.DataFrame):
         # An index with a name holds data, and one without only numbers the rows.
         is_named = any(name is not None for name in rows.index.names)
         rows = pa.Table.from_pandas(rows, preserve_index=is_named)
     reader = pa.RecordBatchReader.from_stream(rows)
-    with pa.ipc.new_stream(str(path), reader.schema) as writer:
+    with pa.ipc.new_stream(sink, reader.schema) as writer:
         for batch in reader:
             writer.write_table(pa.Table.from_batches([batch]), max_chunksize=_BATCH_ROWS)
+
+
+@contextmanager
+def _converting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise InvalidInputError(f"Cannot read {name}: {error}") from error
+
+
+def as_base64(table: pd.DataFrame | pa.Table) -> str:
+    """An Arrow stream, for a table that is short enough to travel in the call itself."""
+    sink = pa.BufferOutputStream()
+    with _converting("the table"):
+        _write_table(table, sink)
+    return base64.b64encode(sink.getvalue()).decode()
 
 
 @contextmanager
@@ -72,13 +89,11 @@ def as_file(rows: Rows) -> Iterator[str]:
     name = "the table" if is_table else "the records"
     with tempfile.TemporaryDirectory(prefix="spoolhouse-") as folder:
         path = Path(folder, "rows.arrow" if is_table else "rows.jsonl")
-        try:
+        with _converting(name):
             if is_table:
-                _write_table(rows, path)
+                _write_table(rows, str(path))
             else:
                 _write_records([rows] if isinstance(rows, Mapping) else rows, path)
-        except (TypeError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise InvalidInputError(f"Cannot read {name}: {error}") from error
         try:
             yield str(path)
         except InvalidInputError as error:

@@ -126,15 +126,21 @@ export function splitSteps(given: Query, steps: readonly Step[]) {
   }
 }
 
-/** In groups, which may be empty. */
-export function spoolPieces(given: Query, steps: readonly Step[], context: StepContext): Groups {
+/** In groups, which may be empty. `contextOf` is called only if the index cannot take every step. */
+export async function* spoolPieces(
+  given: Query,
+  steps: readonly Step[],
+  { readCoord }: Reading,
+  contextOf: () => Promise<StepContext>,
+): AsyncIterable<Piece[]> {
   const { query, chunk, rest } = splitSteps(given, steps);
   async function* chunks(options: SpoolChunkOptions): AsyncIterable<Piece[]> {
     const { dim, snap, conflict } = options;
-    const { pieces } = await planChunks(query, { ...options, readCoord: context.readCoord });
+    const { pieces } = await planChunks(query, { ...options, readCoord });
     for await (const group of pieces) {
       yield group.map(({ members }) => ({ members, conflict, snapped: snap ? [dim] : [] }));
     }
   }
-  return applyAll(chunk ? chunks(chunk) : planPatches(query, context), rest, context);
+  const planned = chunk ? chunks(chunk) : planPatches(query, { readCoord });
+  yield* rest.length > 0 ? applyAll(planned, rest, await contextOf()) : planned;
 }

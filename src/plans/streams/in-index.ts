@@ -44,6 +44,9 @@ const KEPT_BYTES = 256 * 2 ** 20;
 /** An open index keeps the parts in which it plans most. */
 const caches = new WeakMap<Store, PartCache>();
 
+const rowsIn = (each: readonly { rows: number }[]): number =>
+  each.reduce((sum, { rows }) => sum + rows, 0);
+
 export function patchesOfIndex(index: SnapshotParts, batch: RowBatch): Patch[] {
   const locate = sourceLocator(index);
   return patchesIn(batch, (patch) =>
@@ -54,17 +57,26 @@ export function patchesOfIndex(index: SnapshotParts, batch: RowBatch): Patch[] {
   );
 }
 
+/** The rows of a short time window, in order, if the parts that hold them are kept in memory. */
+export async function keptWindow(
+  perIndex: readonly SnapshotParts[],
+): Promise<RowBatch[] | undefined> {
+  const index = perIndex[0]!;
+  if (perIndex.length > 1) return undefined;
+  if (!caches.has(index.store)) caches.set(index.store, new PartCache(KEPT_BYTES));
+  const batches = await caches.get(index.store)!.firstRows(index, FEW_PATCHES + 1);
+  return batches && rowsIn(batches) <= FEW_PATCHES ? batches : undefined;
+}
+
 /** The matching patches in time order, unless there are many. */
 export async function fewPatches(perIndex: readonly SnapshotParts[]): Promise<Patch[] | undefined> {
   const index = perIndex[0]!;
-  const rows = prune(index.parts, index.where).reduce((sum, part) => sum + part.rows, 0);
   const hasWindow = keysRead(index.where).includes(TIME_MAX_KEY);
-  if (perIndex.length > 1 || (rows > FEW_ROWS && !hasWindow)) return undefined;
-  if (!caches.has(index.store)) caches.set(index.store, new PartCache(KEPT_BYTES));
+  if (perIndex.length > 1) return undefined;
+  if (!hasWindow && rowsIn(prune(index.parts, index.where)) > FEW_ROWS) return undefined;
   const limit = FEW_PATCHES + 1;
-  const kept = await caches.get(index.store)!.firstRows(index, limit);
   const patches: Patch[] = [];
-  for await (const batch of kept ?? mergedBatches(perIndex, { limit })) {
+  for await (const batch of (await keptWindow(perIndex)) ?? mergedBatches(perIndex, { limit })) {
     patches.push(...patchesOfIndex(index, batch));
   }
   return patches.length < limit ? patches : undefined;

@@ -21,6 +21,12 @@ class Access:
     """With its time, the commit that was read. It tells how old a copy of the archive is."""
     commit_ns: int = 0
 
+    @classmethod
+    def of(cls, facts: Record) -> "Access":
+        """From the `IndexFacts` of src/api/spool-plan.ts."""
+        anonymous, pays = (bool(facts["access"].get(key)) for key in ("anonymous", "requesterPays"))
+        return cls(anonymous, pays, facts["commit"]["path"], facts["commit"]["time"])
+
 
 @dataclass(frozen=True)
 class StoredArray:

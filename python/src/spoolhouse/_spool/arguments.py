@@ -74,6 +74,12 @@ def selectors_of(given: Mapping[str, Any], facts: Record) -> dict[str, Any]:
     return selectors
 
 
+def is_typed_range(name: str, selector: Any, facts: Record) -> bool:
+    """Whether it is a range of a coord that the index has, with no text to be parsed."""
+    is_range = isinstance(selector, dict) and selector.keys() == {"min", "max"}
+    return is_range and name in facts["coords"] and str not in map(type, selector.values())
+
+
 def from_columns(given: Mapping[str, Any], facts: Record) -> dict[str, Any]:
     """`time_min=a, time_max=b` is DASCore 0.1's other way to say `time=(a, b)`."""
     ranges = dict(given)

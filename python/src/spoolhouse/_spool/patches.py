@@ -1,5 +1,6 @@
 """Turns pieces into DASCore's patches."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import dascore as dc
 import numpy as np
 from dascore.core.coords import CoordMonotonicArray
 from dascore.exceptions import CoordMergeError
+from dascore.utils.mapping import FrozenDict
 
 from .._calls import warn
 from .._records import Record, python_attr, python_value
@@ -17,14 +19,23 @@ from .._samples.read import read_private_attrs
 
 _COORD_FIELDS = ("min", "max", "step", "units", "dtype", "len")
 _NAMES_OF_STRUCTURE = ("dims", "coords")
-# `PatchSummary` came with the 0.2 line, as did coords of text.
-_TAKES_TEXT_COORDS = hasattr(dc, "PatchSummary")
+# `PatchSummary` came with the 0.2 line.
+_IS_NEW_LINE = hasattr(dc, "PatchSummary")
+
+
+# Making a unit or a coord takes DASCore as long as it takes to read a short cut. Neither changes.
+_quantity = functools.lru_cache(256)(dc.get_quantity)
+
+
+@functools.lru_cache(64, typed=True)
+def _even_coord(start: Any, step: Any, count: int, units: str | None) -> Any:
+    return dc.get_coord(start=start, step=step, shape=(count,), units=_quantity(units))
 
 
 def _units(text: str | None) -> Any:
     """The index keeps a unit that it does not know as written, which DASCore would refuse."""
     try:
-        return dc.get_quantity(text)
+        return _quantity(text)
     except Exception:
         warn(f"DASCore does not know the unit {text!r}, so the patch goes without it.")
         return None
@@ -39,7 +50,9 @@ def _coord(coord: Coord) -> Any:
             step = python_value("duration", step)
         elif coord.is_int and start % 1 == step % 1 == 0:
             start, step = int(start), int(step)
-        return dc.get_coord(start=start, step=step, shape=(axis.count,), units=units)
+        return _even_coord(
+            start, step, axis.count, None if units is None else coord.summary["units"]
+        )
     values = coord.typed_values()
     gaps = np.diff(values_of(axis)) if kind != "str" and values.ndim == 1 else np.array([])
     if len(gaps) > 1 and np.ptp(gaps) and ((gaps > 0).all() or (gaps < 0).all()):
@@ -86,13 +99,18 @@ def _without_text_coords(array: Array) -> Array:
 
 
 def _patch(array: Array) -> Any:
-    array = array if _TAKES_TEXT_COORDS else _without_text_coords(array)
+    array = array if _IS_NEW_LINE else _without_text_coords(array)
     sizes = dict(zip(array.dims, array.data.shape, strict=True))
     coords = {name: (coord.dims, _coord(coord)) for name, coord in array.coords.items()}
     coords |= {d: ((d,), dc.get_coord(shape=(sizes[d],))) for d in sizes.keys() - coords.keys()}
     # Given a dict, DASCore 0.1 overwrites `gauge_length` with the value of `gauge_length_units`.
     attrs = dc.PatchAttrs(**_attrs(array))
-    return dc.Patch(data=array.data, coords=coords, dims=array.dims, attrs=attrs)
+    manager = dc.get_coord_manager(coords, dims=array.dims)
+    if _IS_NEW_LINE:
+        return dc.Patch(data=array.data, coords=manager, attrs=attrs)
+    # In 0.1 attrs repeat the coords, and the constructor would validate them all a second time.
+    summaries = {"coords": FrozenDict(manager.to_summary_dict()), "dims": ",".join(array.dims)}
+    return dc.Patch.from_parts(array.data, manager, attrs.model_copy(update=summaries))
 
 
 def read_patch(piece: Piece, fill: Any = np.nan) -> Any:

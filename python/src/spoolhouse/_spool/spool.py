@@ -167,8 +167,8 @@ class Spool(dc.BaseSpool):
                 if unknown := set(names(named) or ()) - given.keys():
                     raise ParameterError(f"_{scope}s names {unknown.pop()!r}, which has no value.")
                 named = {name: given.pop(name) for name in names(named) or ()}
-            is_plain = scope == "coord" and (samples or relative)
-            given |= {name if is_plain else f"{scope}.{name}": one for name, one in named.items()}
+            is_bare = scope == "coord" and (samples or relative)
+            given |= {name if is_bare else f"{scope}.{name}": one for name, one in named.items()}
         if samples:
             if unknown := given.keys() - facts["coords"].keys():
                 raise ParameterError(f"samples=True is for coords only, not {min(unknown)!r}.")
@@ -180,8 +180,9 @@ class Spool(dc.BaseSpool):
                 given[name] = arguments.from_relative(name, given[name], contents)
         selectors = arguments.selectors_of(given, facts)
         selected = self._then({"select": selectors}) if selectors else self._with(self._plan)
-        if isinstance(plan := selected._plan, Queried):
-            # A wrong name should fail on the line that has it.
+        is_plain = all(arguments.is_typed_range(*each, facts) for each in selectors.items())
+        if not is_plain and isinstance(plan := selected._plan, Queried):
+            # A wrong name or a misspelt value should fail on the line that has it.
             plan.steps.then("facts").value()
         return selected
 

@@ -4,14 +4,13 @@ import copy
 import math
 import operator
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from html import escape
 from typing import Any, Self, overload
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import xarray as xr
 
 from .._calls import warn
@@ -59,7 +58,9 @@ class Cuts(Sequence[xr.DataArray]):
     It pickles with its whole plan, so a data loader's workers need no index.
     """
 
-    def __init__(self, messages: Iterable[pa.Buffer], access: Access, fill: Any) -> None:
+    def __init__(self, messages: Iterator[Any], fill: Any) -> None:
+        """From the answer of `SpoolPlan.cuts`."""
+        access = Access.of(next(messages))
         blocks: list[tuple[int, bytes]] = []
         is_last, is_empty, self._missing = [], [], []
         for table in tables_in(messages):

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
+from xarray.indexes import PandasIndex
 
 from .._records import Record, flat_attrs
 from .._samples.arrays import Array, Coord
@@ -67,6 +69,11 @@ def name_of(attrs: Record, coords: Mapping[str, Any]) -> str | None:
 def data_array(array: Array, more: Record | None = None) -> xr.DataArray:
     coords = variables(array.coords)
     attrs = attrs_of(array.attrs) | (more or {})
-    bare = xr.DataArray(array.data, None, array.dims, name_of(array.attrs, coords), attrs)
-    # The constructor would copy each coord twice, which for long times costs more than the read.
-    return bare.assign_coords(coords)
+    # To make the indexes itself, xarray copies and aligns each coord, which costs more than a read.
+    indexes, labels = {}, dict(coords)
+    for name, coord in coords.items():
+        if coord.dims == (name,):
+            indexes[name] = PandasIndex(pd.Index(coord.data, copy=False), name, coord.dtype)
+            labels[name] = indexes[name].create_variables({name: coord})[name]
+    labelled = xr.Coordinates(labels, indexes)
+    return xr.DataArray(array.data, labelled, array.dims, name_of(array.attrs, coords), attrs)
