@@ -86,6 +86,8 @@ interface Known {
   end: LogEnd;
   /** Every snapshot of this index that has been handed out. */
   snapshots: WeakSet<Snapshot>;
+  /** The earlier outline that was last asked for. A spool stays on one while others write. */
+  earlier?: Snapshot;
   ledger: Ledger;
   keyTable: KeyTable;
   checkpointOverdue: boolean;
@@ -168,12 +170,16 @@ export class Catalog {
     const version = await resolveAsOf(this.log, latest, asOf);
     await checkRetained(this.log, latest, version);
     if (version === latest.version) return latest;
-    return loadVersion(this.log, version).catch(async (error) => {
+    const known = this.#known;
+    if (known.earlier?.version === version) return known.earlier;
+    const earlier = await loadVersion(this.log, version).catch(async (error) => {
       // The file may be missing because a vacuum has just removed this snapshot, which is not
       // damage.
       if (isDamage(error)) await checkRetained(this.log, await this.#refresh(), version);
       throw error;
     });
+    known.earlier = earlier;
+    return earlier;
   }
 
   async ledger(snapshot: Snapshot): Promise<Ledger> {

@@ -6,9 +6,12 @@ import { queryBatches } from "../../src/engine/duckdb.js";
 import { timeSlices } from "../../src/engine/slices.js";
 import type { Index } from "../../src/index.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
-import { armPatch, armPatches, collect, indexOf, SECOND, START } from "../support/records.js";
+import { armPatch, collect, indexOf, SECOND, START } from "../support/records.js";
 
-const records = armPatches(180_000);
+const records = Array.from({ length: 180_000 }, (_, n) => {
+  const patch = armPatch(n, { noise: Math.sin(n + 1) });
+  return { ...patch, mtime_ns: patch.coords.time.min };
+});
 const WINDOW = { time: [START + 600n * SECOND, START + 1200n * SECOND] };
 
 let index: Index;
@@ -20,17 +23,23 @@ const column = async (selection, name) => [
   ...(await selection.toArrow({ columns: [name] })).getChild(name),
 ];
 
-test("a window prunes parts and row groups, and reads only the columns it needs", async () => {
-  const plan = await index.select(WINDOW).explain({ columns: ["shot"] });
-  expect(plan).toMatchObject({ parts: 2, parts_kept: 1, row_groups: 8, row_groups_kept: 1 });
-  expect(plan.rows).toBe(244);
-  expect(plan.columns_read.toSorted()).toEqual(["attr:shot:int", "time_max", "time_min"]);
-  const nearlyAll = { time: [START + 20n * SECOND, START + 449_000n * SECOND] };
-  const whole = await index.select(nearlyAll).explain({ columns: ["shot"] });
-  expect(whole.columns_read).toEqual(plan.columns_read);
-  expect(plan.bytes_fetched).toBeGreaterThan(0);
-  expect(plan.bytes_fetched).toBeLessThan(whole.bytes_fetched / 4);
-});
+test.each([
+  ["time", ["time_max", "time_min"]],
+  ["mtime_ns", ["mtime_ns@1"]],
+])(
+  "a range of %s prunes parts and row groups, and reads only the columns it needs",
+  async (name, tested) => {
+    const plan = await index.select({ [name]: WINDOW.time }).explain({ columns: ["noise"] });
+    expect(plan).toMatchObject({ parts: 2, parts_kept: 1, row_groups: 8, row_groups_kept: 1 });
+    expect(plan.rows).toBe(244);
+    expect(plan.columns_read.toSorted()).toEqual(["attr:noise:float", ...tested]);
+    const nearlyAll = { [name]: [START + 20n * SECOND, START + 449_000n * SECOND] };
+    const whole = await index.select(nearlyAll).explain({ columns: ["noise"] });
+    expect(whole.columns_read).toEqual(plan.columns_read);
+    expect(plan.bytes_fetched).toBeGreaterThan(0);
+    expect(plan.bytes_fetched).toBeLessThan(whole.bytes_fetched / 4);
+  },
+);
 
 test("a test that the log answers for a whole part reads no column", async () => {
   const wider = index.select({ time: [START - SECOND, null], station: "ARM*" });

@@ -98,6 +98,4 @@ class Query(Askable):
     def _pinned(self) -> tuple[Self, Access, dict[str, Any]]:
         """The same of the snapshot that it means now, how to reach its files, and `IndexFacts`."""
         facts = self._plan().then("facts").value()
-        commit = {"commit_path": facts["commit"]["path"], "commit_ns": facts["commit"]["time"]}
-        anonymous, pays = (bool(facts["access"].get(key)) for key in ("anonymous", "requesterPays"))
-        return self.as_of(facts["version"]), Access(anonymous, pays, **commit), facts
+        return self.as_of(facts["version"]), Access.of(facts), facts
