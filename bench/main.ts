@@ -12,6 +12,7 @@ import { decoding } from "./suites/decoding.js";
 import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
 import { longAnswers } from "./suites/long-answers.js";
+import { places } from "./suites/places.js";
 import { products } from "./suites/products.js";
 import { fromPython } from "./suites/python.js";
 import { queries } from "./suites/queries.js";
@@ -36,6 +37,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   decoding: ["Decoding samples", decoding],
   samples: ["Samples, from Python", samples],
   products: ["Derived products", products],
+  places: ["Selecting by place", places],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
   gaps: ["Gaps, at the largest size", gaps],

@@ -3,6 +3,7 @@ import { NS_PER_MS, NS_PER_SECOND, parseTime } from "../src/model/time.js";
 import { type DasdaeCoord, writeDasdae } from "../test/fixtures/hdf5/dasdae.js";
 import { writeProdml } from "../test/fixtures/hdf5/prodml.js";
 import { recorder } from "./signals.js";
+import { writeSurveys } from "./surveys.js";
 
 const START = parseTime("2024-01-01")!;
 const MINUTE = 60n * NS_PER_SECOND;
@@ -30,6 +31,8 @@ export function writeDemoArchive(folder: string, { signals = false } = {}): void
   writeCorrelograms(join(folder, "correlograms"));
   writeDispersion(join(folder, "dispersion"));
   writePyramid(join(folder, "pyramid"));
+  // Hidden, so that it is not scanned.
+  writeSurveys(join(folder, ".surveys"));
 }
 
 function span(from: number, to: number): number[] {

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeDemoArchive } from "./archive.js";
 import { observationLines } from "./observations.js";
-import { writeSurveys } from "./surveys.js";
 
 const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const ARCHIVE = "demo-archive";
@@ -48,7 +47,6 @@ spoolhouse("sets create", ["quality", "--from", "raw", "--analyser", "noise-chec
 spoolhouse("append", ["-", "--set", "quality"], observationLines());
 
 say("Record where the cables lie: two arms by a survey, and one by its route and tap tests.");
-writeSurveys(SURVEYS);
 for (const station of ["station=ARM1", "station=ARM3"]) {
   spoolhouse("geometry set", [`${SURVEYS}/survey.csv`, station]);
 }

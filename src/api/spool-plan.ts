@@ -9,15 +9,16 @@ import { invalidInput } from "../errors.js";
 import type { CoordKind, Nanoseconds } from "../model/record.js";
 import { ACQUISITION_ATTR } from "../model/stream-attrs.js";
 import { taggedJson } from "../model/tagged-json.js";
-import { namedWindows, type WindowMargins } from "../model/time-window.js";
+import { namedWindows } from "../model/time-window.js";
 import type { WindowShape } from "../plans/cutter/by-window.js";
 import { checkWindows } from "../plans/cutter/windows.js";
 import { tableInUnits } from "../plans/in-units.js";
 import { memberTable, sessionTable } from "../plans/member-table.js";
+import type { WindowChunkOptions } from "../plans/options.js";
 import { inGroups, type Piece } from "../plans/piece.js";
-import { type Lines, planLines, planSessions, trimmerOf } from "../plans/plan.js";
+import { type Lines, planLines, planPatches, planSessions, trimmerOf } from "../plans/plan.js";
 import type { CoordValues } from "../plans/samples.js";
-import { contentsTable } from "../plans/spool/contents.js";
+import { contentsTable, withEndsOf } from "../plans/spool/contents.js";
 import { KeptPlans } from "../plans/spool/kept.js";
 import { fromListed, type ListedPiece } from "../plans/spool/listed.js";
 import { ALL, type Positions } from "../plans/spool/positions.js";
@@ -31,7 +32,7 @@ import { archiveRootOf, sourceAccess } from "../read/paths.js";
 import { isSessionField, pinQuery, resolveMatches, resolveQuery } from "../read/pin-query.js";
 import type { Query } from "../read/query.js";
 import { countPatches } from "../read/select.js";
-import { compileSelectors } from "../read/selectors/compile.js";
+import { isPlaceField } from "../read/selectors/names.js";
 import { mentionsNow } from "../read/selectors/times.js";
 import { toSelectors } from "../read/selectors/typed.js";
 import type { SampleReader } from "../samples/reader.js";
@@ -123,18 +124,15 @@ export class SpoolPlan {
     const fromPaths = roles.filter(
       ({ scope, name }) => scope === "path" && name !== ACQUISITION_ATTR,
     );
-    return { index: index!, names, roles, pathAttrs: fromPaths.map(({ name }) => name) };
+    return { index: index!, names, filter, roles, pathAttrs: fromPaths.map(({ name }) => name) };
   }
 
   /** Throws if any selector is unsound. */
   async facts(): Promise<IndexFacts> {
-    const { index, names, roles, pathAttrs } = await this.#pinned();
+    const { index, names, filter, roles, pathAttrs } = await this.#pinned();
     const later = this.#steps.flatMap((step) => ("select" in step ? [step.select] : []));
     const selectors = [...this.#query.selectors, ...toSelectors(later)];
-    await compileSelectors(
-      selectors.filter((one) => !isSessionField(one, names)),
-      names,
-    );
+    await filter(selectors.filter((one) => !isSessionField(one, names)));
     const coords = new Map<string, CoordKind[]>();
     for (const role of roles) {
       if (role.scope !== "coord" || role.field !== "min") continue;
@@ -177,15 +175,15 @@ export class SpoolPlan {
    * The facts of the snapshot that is read, and then the table of members for the windows of a
    * catalogue. With no line, each window has an empty piece.
    */
-  async *cuts(events: Catalogue, options: SessionRules & WindowMargins & WindowShape) {
-    const { before, after, fill, samples, ...rules } = options;
+  async *cuts(events: Catalogue, options: Omit<WindowChunkOptions, "windows"> & WindowShape) {
+    const { before, after, within, fill, samples, ...rules } = options;
     const facts = await this.facts();
-    const windows = namedWindows(await readCatalogue(events), { before, after });
+    const windows = namedWindows(await readCatalogue(events), { before, after, within });
     checkWindows(windows, { samples });
     const lines = await this.#lines(facts, rules);
     yield facts;
     const empty = () => windows.map(({ id, ...rest }) => ({ window: id, ...rest, members: [] }));
-    const shape = { unbroken: true, fill, samples };
+    const shape = { unbroken: true, fill, samples, within };
     yield* batchesOf(
       memberTable(lines.streams.length > 0 ? lines.cut(windows, shape) : inGroups(empty())),
     );
@@ -217,7 +215,16 @@ export class SpoolPlan {
     return new ResultTable(async () => {
       const { query } = splitSteps(this.#query, this.#steps);
       const resolved = await resolveQuery(query);
-      const table = contentsTable(resolved, trimmerOf(query, resolved.perIndex, {}));
+      const trimmed = contentsTable(resolved, trimmerOf(query, resolved.perIndex, {}));
+      const table = query.selectors.some((one) => isPlaceField(one, resolved.names))
+        ? withEndsOf(
+            trimmed,
+            planPatches(
+              { ...query, asOf: resolved.perIndex[0]!.snapshot.version },
+              { locationsOnly: true },
+            ),
+          )
+        : trimmed;
       return query.units === undefined ? table : tableInUnits(table, query.units);
     });
   }

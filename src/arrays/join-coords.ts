@@ -53,7 +53,8 @@ export async function joinCoords(
   async function valuesOf(name: string, coord: Coord, dims: string[]): Promise<Values> {
     if (Object.hasOwn(description.axes, name)) return valuesOnAxis(description.axes[name]!);
     const shape = dims.map((dim) => description.shape[description.dims.indexOf(dim)]!);
-    const read = ({ patch }: Member) => reader.readCoord(patch, name, signal);
+    const read = ({ patch }: Member) =>
+      patch.geometry?.coords?.values?.get(name)?.slice() ?? reader.readCoord(patch, name, signal);
     // Members that lie at one place along these dims have the same values.
     const placeOf = ({ at }: Member) => String(dims.map((dim) => at[dim] ?? 0));
     const distinct = [...new Map(members.toReversed().map((one) => [placeOf(one), one])).values()];

@@ -8,8 +8,14 @@ import { describe, readTime, ValueError } from "./values.js";
 
 export const MAX_WINDOWS = 1_000_000;
 
+/** Where an event was, in degrees on WGS84. */
+interface Epicentre {
+  latitude?: number | undefined;
+  longitude?: number | undefined;
+}
+
 /** Patches are matched against both its ends. A plan of samples leaves out `end`. */
-export interface TimeWindow {
+export interface TimeWindow extends Epicentre {
   /** By default its position, from 1. */
   id?: string | undefined;
   start: Nanoseconds | string;
@@ -17,7 +23,7 @@ export interface TimeWindow {
 }
 
 /** A window of no length, until `before` and `after` give it one. */
-export interface TimeEvent {
+export interface TimeEvent extends Epicentre {
   /** By default its position, from 1. */
   id?: string | undefined;
   time: Nanoseconds | string;
@@ -35,6 +41,8 @@ export interface NamedWindow extends Span {
   id: string;
   /** Its row of the catalogue, if that was kept. */
   columns?: Record<string, Attr>;
+  /** Its epicentre, if channels are to be chosen by that. */
+  place?: { latitude: number; longitude: number };
 }
 
 function marginOf(name: keyof WindowMargins, given: Nanoseconds | string = 0n): bigint {
@@ -46,7 +54,7 @@ function marginOf(name: keyof WindowMargins, given: Nanoseconds | string = 0n): 
 /** Checks the windows, names them, adds the margins, and sorts them by their start. */
 export function namedWindows(
   windows: readonly (TimeWindow | TimeEvent)[],
-  margins: WindowMargins = {},
+  margins: WindowMargins & { within?: unknown } = {},
 ): NamedWindow[] {
   if (windows.length > MAX_WINDOWS) {
     throw invalidInput(`A query may have at most ${counted(MAX_WINDOWS, "window")}.`);
@@ -54,12 +62,19 @@ export function namedWindows(
   const [before, after] = [marginOf("before", margins.before), marginOf("after", margins.after)];
   const named = windows.map((window, i) => {
     const { id, columns } = window as Partial<NamedWindow>;
+    const { latitude, longitude } = window;
+    const isPlaced =
+      margins.within !== undefined && latitude !== undefined && longitude !== undefined;
+    const more = {
+      ...(columns && { columns }),
+      ...(isPlaced && { place: { latitude, longitude } }),
+    };
     const [first, last] =
       "start" in window ? [window.start, window.end] : [window.time, window.time];
     try {
       const [start, end] = [readTime(readTime(first) - before), readTime(readTime(last) + after)];
       if (start > end) throw new ValueError("it ends before it starts");
-      return { id: id ?? String(i + 1), start, end, ...(columns && { columns }) };
+      return { id: id ?? String(i + 1), start, end, ...more };
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       throw invalidInput(`Window ${id === undefined ? i + 1 : quoted(id)}: ${error.message}.`);

@@ -148,7 +148,7 @@ export function inUnits(units: string): (patch: Patch) => Patch {
     const { patches, factors } = batches.get(patch.batch)!;
     const factor = factors[patch.row]!;
     if (typeof factor === "string") throw refusal(patch, units, factor);
-    const { coordValues, mask } = patch;
-    return Object.assign(patches[patch.row]!, { coordValues, mask });
+    const { coordValues, mask, geometry } = patch;
+    return Object.assign(patches[patch.row]!, { coordValues, mask, geometry });
   };
 }

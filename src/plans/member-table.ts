@@ -21,6 +21,7 @@ import type { Instalment } from "./cutter/sessions.js";
 import { describePiece, evenAxis, SharedAttrs } from "./describe.js";
 import type { KeyFilter, Patch } from "./patch.js";
 import type { Member, Piece, StreamPiece } from "./piece.js";
+import { placesJson } from "./places/wire.js";
 import { type Extent, evenSamples } from "./samples.js";
 import { extentReader } from "./streams/extents.js";
 import { evenCoord, lengthAlong } from "./trims.js";
@@ -49,6 +50,8 @@ const COLUMNS = {
   ...COPIED,
   /** Boxes of the patch's own samples, which are to be NaN. Null unless the selection masks. */
   mask: "json",
+  /** The values of a geometry's coords, in the first row whose `shared` has their key. */
+  places: "json",
   /** If times rise evenly and the member has one range of them: the whole patch's ends and count. */
   first: "int",
   last: "int",
@@ -107,7 +110,12 @@ function sharedJson(member: Member, record: PatchRecord, hasTimeColumns: boolean
   const { ranges, at, patch } = member;
   const json = { record: { ...record, shape }, axes: Object.fromEntries(axes), ranges, at };
   const lessTime = { ranges: { ...ranges, time: undefined }, at: { ...at, time: undefined } };
-  return taggedJson({ ...json, ...(hasTimeColumns && lessTime), origin: patch.value("origin") });
+  return taggedJson({
+    ...json,
+    ...(hasTimeColumns && lessTime),
+    origin: patch.value("origin"),
+    places: patch.geometry?.coords?.key,
+  });
 }
 
 function agreeButForTime<T>(a: Readonly<Record<string, T>>, b: Readonly<Record<string, T>>) {
@@ -137,7 +145,11 @@ function copied(patches: readonly (Patch | undefined)[], key: keyof typeof COPIE
   return filled;
 }
 
-function batchOfEntries(entries: readonly Entry[], isShared: KeyFilter): RowBatch {
+function batchOfEntries(
+  entries: readonly Entry[],
+  isShared: KeyFilter,
+  sent: Set<string>,
+): RowBatch {
   const patches = entries.flatMap(({ members, piece }) =>
     members.length === 0 && piece ? [undefined] : members.map(({ patch }) => patch),
   );
@@ -164,6 +176,11 @@ function batchOfEntries(entries: readonly Entry[], isShared: KeyFilter): RowBatc
       if (!isAsAbove) {
         setValue(columns.shared, row, sharedJson(member, record, times !== undefined));
         above = { member, record };
+        const places = patch.geometry?.coords;
+        if (places?.values && !sent.has(places.key)) {
+          setValue(columns.places, row, placesJson(places));
+          sent.add(places.key);
+        }
       }
       if (times) {
         const range = ranges.time?.[0];
@@ -188,8 +205,9 @@ function batchOfEntries(entries: readonly Entry[], isShared: KeyFilter): RowBatc
 
 function tableOfEntries(groups: AsyncIterable<Entry[]>, isShared: KeyFilter): Table {
   async function* batches(): AsyncIterable<RowBatch> {
+    const sent = new Set<string>();
     for await (const entries of groups) {
-      const batch = batchOfEntries(entries, isShared);
+      const batch = batchOfEntries(entries, isShared, sent);
       if (batch.rows > 0) yield batch;
     }
   }

@@ -19,6 +19,8 @@ export interface ChunkOptions extends SessionRules {
 export interface WindowChunkOptions extends SessionRules, WindowMargins {
   /** Each gives a piece for each line, from its start up to, but not including, its end. */
   windows: readonly (TimeWindow | TimeEvent)[];
+  /** Keep only the channels this close to each event: metres, or a length such as `2 km`. */
+  within?: number | string | undefined;
 }
 
 /** What a plan may read. */
@@ -27,6 +29,8 @@ export interface Reading {
   readCoord?: ReadCoord | undefined;
   /** Members then know only where their samples are, which is quicker, and have no whole record. */
   locationsOnly?: boolean | undefined;
+  /** More columns that such members must have. */
+  moreKeys?: readonly string[] | undefined;
 }
 
 export type PlanOptions = ChunkOptions & Partial<WindowChunkOptions> & WindowShape & Reading;

@@ -1,10 +1,14 @@
 /** A patch as a plan holds it: a row of a batch, which becomes a record only if that is asked for. */
+
+import type { GeometryRecord } from "../catalog/features/geometries.js";
 import { DraftBuilder, densify } from "../encode/draft.js";
 import { RecordWriter } from "../encode/records/record-writer.js";
 import { patchRecords } from "../encode/records/records-from-rows.js";
 import { type RowBatch, rowRange, soleValue, takeBatch, valueAt } from "../encode/records/rows.js";
+import { coordKey } from "../model/keys.js";
 import type { PatchRecord } from "../model/record.js";
 import type { Value } from "../model/types.js";
+import type { PlaceCoords } from "./places/channels.js";
 import type { Ranges } from "./ranges.js";
 import type { CoordValues } from "./samples.js";
 
@@ -12,6 +16,9 @@ import type { CoordValues } from "./samples.js";
 export type KeyFilter = (key: string) => boolean;
 
 const ATTR_KEYS: KeyFilter = (key) => key.startsWith("attr:") || key.startsWith("path:");
+
+/** It stands for all the columns of a geometry's coords, which no batch holds. */
+const PLACE_KEY = coordKey("geometry", "numeric", "hash");
 
 /** A record of these columns for each row. Neighbours that are equal share one object. */
 function sharedRecords(batch: RowBatch, isWanted: KeyFilter): PatchRecord[] {
@@ -46,6 +53,8 @@ export class Patch {
   coordValues: Map<string, CoordValues> | undefined;
   /** The boxes of its samples that are read as NaN. Undefined unless the selection masks. */
   mask: readonly Ranges[] | undefined;
+  /** The geometry that it has, and the coords that this adds to its records. */
+  geometry: { record?: GeometryRecord; coords: PlaceCoords | undefined } | undefined;
 
   constructor(rows: Rows, row: number) {
     this.#rows = rows;
@@ -58,8 +67,8 @@ export class Patch {
 
   /** Another object for the same patch. */
   copy(): Patch {
-    const { coordValues, mask } = this;
-    return Object.assign(new Patch(this.#rows, this.row), { coordValues, mask });
+    const { coordValues, mask, geometry } = this;
+    return Object.assign(new Patch(this.#rows, this.row), { coordValues, mask, geometry });
   }
 
   /** A patch for each row of its batch. */
@@ -75,7 +84,9 @@ export class Patch {
   partialRecord(isWanted: KeyFilter): PatchRecord {
     const { batch, records } = this.#rows;
     if (!records.has(isWanted)) records.set(isWanted, sharedRecords(batch, isWanted));
-    return records.get(isWanted)![this.row]!;
+    const record = records.get(isWanted)![this.row]!;
+    const added = this.geometry?.coords;
+    return added && isWanted(PLACE_KEY) ? added.addTo(record) : record;
   }
 
   get record(): PatchRecord {
@@ -85,7 +96,8 @@ export class Patch {
     blocks[block] ??= patchRecords(
       takeBatch(batch, rowRange(from, Math.min(from + BLOCK_ROWS, batch.rows))),
     );
-    return blocks[block][this.row - from]!;
+    const record = blocks[block][this.row - from]!;
+    return this.geometry?.coords?.addTo(record) ?? record;
   }
 
   get attrs(): PatchRecord["attrs"] {

@@ -50,7 +50,7 @@ export interface StreamPiece extends Piece, Span<Position> {
 }
 
 /** The samples that one stream has in one window. It may have no members. */
-export interface WindowPiece extends StreamPiece, Pick<NamedWindow, "columns"> {
+export interface WindowPiece extends StreamPiece, Pick<NamedWindow, "columns" | "place"> {
   start: bigint;
   end: bigint;
   /** The window's id. */

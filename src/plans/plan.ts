@@ -1,12 +1,13 @@
 /** Plans which samples of a query's patches make which arrays. */
 
+import { geometriesInForce } from "../catalog/features/geometries.js";
 import { anyOf, present } from "../engine/predicate.js";
 import { mergedBatches } from "../engine/sorted.js";
 import { invalidInput } from "../errors.js";
 import { type NamedWindow, namedWindows } from "../model/time-window.js";
 import { resolveMatches } from "../read/pin-query.js";
-import type { Query, SnapshotParts } from "../read/query.js";
-import { resolveName } from "../read/selectors/names.js";
+import { type Query, type SnapshotParts, selectorsFor } from "../read/query.js";
+import { type Names, resolveName } from "../read/selectors/names.js";
 import { pinWhole } from "../sessions/answer.js";
 import type { SessionRules } from "../sessions/rules.js";
 import { maxJoinGapOf } from "../sessions/runs/session-break.js";
@@ -22,6 +23,7 @@ import { checkWindows, cutWindows } from "./cutter/windows.js";
 import { inUnits } from "./in-units.js";
 import type { ChunkOptions, PlanOptions, Reading, WindowChunkOptions } from "./options.js";
 import { inGroups, type Piece, type StreamPiece, type WindowPiece } from "./piece.js";
+import { bothRanges } from "./ranges.js";
 import { fewPatches, groupIndexed, keptWindow, patchesOfIndex } from "./streams/in-index.js";
 import { type TrimmedStreams, trimStreams } from "./streams/trimmed.js";
 import { Trimmer } from "./trims.js";
@@ -47,19 +49,29 @@ async function maskerOf(query: Query, index: SnapshotParts, trimmer: Trimmer, re
   return new (await import("./masks/masker.js")).Masker(query, index, trimmer);
 }
 
+async function placerOf(query: Query, perIndex: SnapshotParts[], names: Names, trimmer: Trimmer) {
+  const hasAny = perIndex.some(({ snapshot }) => geometriesInForce(snapshot).length > 0);
+  if (!hasAny || query.uncorrected) return undefined;
+  const selectors = query.catalogs.flatMap((_, i) => selectorsFor(query, i));
+  return (await import("./places/placer.js")).Placer.of(perIndex, { selectors, names, trimmer });
+}
+
 /** Each patch as a piece, in time order, trimmed by the selectors. A piece may be left with no samples. */
 export async function* planPatches(query: Query, reading: Reading = {}): AsyncIterable<Piece[]> {
-  const { perIndex, limit } = await resolveMatches(query);
+  const { perIndex, names, limit } = await resolveMatches(query);
   const trimmer = trimmerOf(query, perIndex, reading);
   const convert = converterOf(query, reading);
   const masker = await maskerOf(query, perIndex[0]!, trimmer, reading);
+  const placer = await placerOf(query, perIndex, names, trimmer);
   const kept = limit === undefined ? await keptWindow(perIndex) : undefined;
   for await (const batch of kept ?? mergedBatches(perIndex, { limit })) {
     const pieces: Piece[] = [];
     const patches = patchesOfIndex(perIndex[0]!, batch);
     await masker?.mask(patches);
+    await placer?.place(patches.map((patch) => ({ patch })));
     for (const patch of patches) {
-      const ranges = trimmer.coords.length > 0 ? await trimmer.ranges(patch.record, patch) : {};
+      const own = trimmer.coords.length > 0 ? await trimmer.ranges(patch.record, patch) : {};
+      const ranges = placer ? bothRanges(own, placer.rangesOf(patch)) : own;
       pieces.push({ members: [{ patch: convert?.(patch) ?? patch, ranges, at: {} }] });
     }
     yield* inGroups(pieces);
@@ -89,12 +101,22 @@ async function streamsOf(query: Query, along: Axis[] | string, options: SessionR
     narrowed(perIndex, anyOf(axes.map((axis) => present(axisKey(axis, "min"))))),
   );
   const masker = await maskerOf(query, perIndex[0]!, trimmer, options);
+  const placer = await placerOf(query, perIndex, names, trimmer);
   const found: TrimmedStreams[] = [];
   for (const axis of axes) {
-    const grouped = await groupIndexed(perIndex, few, { ...options, axis, names });
-    found.push(
-      await trimStreams(masker?.applyTo(grouped) ?? grouped, trimmer, converterOf(query, options)),
+    const grouped = await groupIndexed(perIndex, few, {
+      ...options,
+      axis,
+      names,
+      moreKeys: placer?.keys,
+    });
+    const masked = masker?.applyTo(grouped) ?? grouped;
+    const trimmed = await trimStreams(
+      placer?.applyTo(masked) ?? masked,
+      trimmer,
+      converterOf(query, options),
     );
+    found.push(placer?.trim(trimmed) ?? trimmed);
   }
   return found;
 }
@@ -125,7 +147,10 @@ export async function planChunks(query: Query, options: ChunkOptions & Reading):
 /** A selection's lines, which are found once and can then be cut for any number of catalogues. */
 export interface Lines extends Pick<TrimmedStreams, "streams" | "ends"> {
   /** Every window has a piece for every line. The windows are in order of their start. */
-  cut(windows: readonly NamedWindow[], shape?: WindowShape): AsyncIterable<WindowPiece[]>;
+  cut(
+    windows: readonly NamedWindow[],
+    shape?: WindowShape & Pick<WindowChunkOptions, "within">,
+  ): AsyncIterable<WindowPiece[]>;
 }
 
 export async function planLines(query: Query, options: SessionRules & Reading): Promise<Lines> {
@@ -133,7 +158,12 @@ export async function planLines(query: Query, options: SessionRules & Reading): 
   return {
     streams: found!.streams,
     ends: found!.ends,
-    cut: (windows, shape) => cutWindows(found!, windows, { ...options, ...shape }),
+    async *cut(windows, { within, ...shape } = {}) {
+      const pieces = cutWindows(found!, windows, { ...options, ...shape });
+      if (within === undefined) return yield* pieces;
+      const { nearEvents } = await import("./places/near-events.js");
+      yield* nearEvents(found!.isPlaced ?? false, { windows, within }, pieces);
+    },
   };
 }
 

@@ -146,6 +146,8 @@ export class Trimmer {
   /** Undefined if files may not be opened. */
   async values(patch: Patch, name: string): Promise<CoordValues | undefined> {
     if (!this.#readCoord) return undefined;
+    const placed = patch.geometry?.coords?.values?.get(name);
+    if (placed instanceof Float64Array) return placed;
     const { hash, min, max } = patch.record.coords[name]!;
     // A correction that reverses a coord leaves it with no hash of its own.
     const key = hash && hash !== "mirrored" && `${hash} ${min} ${max}`;

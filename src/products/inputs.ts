@@ -1,6 +1,7 @@
 /** The patches that a product is made from. */
 
 import type { Catalog } from "../catalog/catalog.js";
+import { geometriesInForce } from "../catalog/features/geometries.js";
 import { holdsProduct, type Product, productsOf } from "../catalog/features/products.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { schemaOf } from "../encode/schema.js";
@@ -9,9 +10,10 @@ import { queryRows } from "../engine/duckdb.js";
 import { allOf, present, prune } from "../engine/predicate.js";
 import { SQL } from "../engine/sql.js";
 import { resolveQuery } from "../read/pin-query.js";
+import { selectableIn } from "../read/places/stretches.js";
 import type { Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
-import { everyReading, namesIn } from "../read/selectors/names.js";
+import { everyReading, namesIn, PLACE_PREFIX } from "../read/selectors/names.js";
 import { parseSelector } from "../read/selectors/parse.js";
 import { sessionFilters } from "../sessions/filters.js";
 
@@ -46,7 +48,12 @@ export function inputQuery(catalog: Catalog, whole: Snapshot, product: Product):
   const { units, masking } = product.recipe;
   const names = namesIn(snapshot.parts);
   // Once the last patch with some attr has gone, a selector on it would be taken for a typing mistake.
-  return selectors.every(({ name }) => everyReading(names, name).length > 0)
+  const places = geometriesInForce(snapshot)
+    .flatMap(selectableIn)
+    .map((name) => PLACE_PREFIX + name);
+  return selectors.every(
+    ({ name }) => everyReading(names, name).length > 0 || places.includes(name),
+  )
     ? { catalogs: [catalog], sessionFilters, selectors, snapshot, units, masking }
     : { catalogs: [catalog], sessionFilters, selectors: [], snapshot: { ...snapshot, parts: [] } };
 }

@@ -1,6 +1,7 @@
 /** Turns the options of `derive` into a recipe, and puts that in the log. */
 import type { Catalog } from "../catalog/catalog.js";
 import type { Change } from "../catalog/commit.js";
+import { geometriesInForce } from "../catalog/features/geometries.js";
 import { type Product, productNamed, type Recipe } from "../catalog/features/products.js";
 import { checkName } from "../catalog/names.js";
 import { archiveHolding } from "../catalog/product-files.js";
@@ -10,8 +11,9 @@ import { NS_PER_MS, NS_PER_SECOND } from "../model/time.js";
 import { describe } from "../model/values.js";
 import { archiveRootOf } from "../read/paths.js";
 import { resolveQuery } from "../read/pin-query.js";
+import { checkPlaceSelectors, placeTargets } from "../read/places/stretches.js";
 import type { Query } from "../read/query.js";
-import { namesIn, resolveName } from "../read/selectors/names.js";
+import { isPlaceField, namesIn, resolveName } from "../read/selectors/names.js";
 import { spellSelector } from "../read/selectors/spell.js";
 import { type Duration, nanoseconds, type SessionRules, toleranceOf } from "../sessions/rules.js";
 import { openStore } from "../store/open.js";
@@ -57,7 +59,9 @@ const LONGEST_WINDOW_NS = 3660n * 86_400n * NS_PER_SECOND;
 export function spelledSelectors({ selectors }: Query, snapshot: Snapshot): string[] {
   const names = namesIn(snapshot.parts);
   return selectors.map((selector) => {
-    const targets = resolveName(names, selector.name);
+    const isOnPlace = isPlaceField(selector, names);
+    if (isOnPlace) checkPlaceSelectors([selector], geometriesInForce(snapshot));
+    const targets = isOnPlace ? placeTargets(selector) : resolveName(names, selector.name);
     const text = spellSelector(selector, targets, 0n);
     if (text === spellSelector(selector, targets, 1n)) return text;
     throw invalidInput(

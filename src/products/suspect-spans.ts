@@ -1,6 +1,7 @@
 /** Finds the times at which a window may be due, so that no others need be planned. */
 
 import type { Catalog } from "../catalog/catalog.js";
+import { countGeometryChanges } from "../catalog/features/geometries.js";
 import type { Product } from "../catalog/features/products.js";
 import { isRetained, outlineOf, type Snapshot } from "../catalog/snapshot.js";
 import { queryRows } from "../engine/duckdb.js";
@@ -120,6 +121,8 @@ export async function spansChangedSinceCheck(
   try {
     const before = isKnown ? known : await catalog.outline(checked.version);
     rememberChecked(catalog, name, before);
+    // A geometry changes the plans of patches whose rows stay as they were.
+    if (countGeometryChanges(before) !== countGeometryChanges(snapshot)) return [ALL_TIME];
     return await changedSpans(catalog, before, snapshot, product);
   } catch (error) {
     // A repair may have dropped a part of that snapshot, or a vacuum have just removed it.

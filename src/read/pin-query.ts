@@ -1,9 +1,13 @@
 /** Fixes the snapshots that a query reads. Every reader starts here. */
 
+import { geometriesInForce } from "../catalog/features/geometries.js";
 import { holdsProduct } from "../catalog/features/products.js";
 import { isManifest } from "../catalog/layout.js";
+import type { Snapshot } from "../catalog/snapshot.js";
 import type { PartEntry } from "../encode/summary.js";
 import { allOf, type Predicate, prune } from "../engine/predicate.js";
+import { invalidInput } from "../errors.js";
+import { quoted } from "../wording.js";
 import type { Pinned } from "./query.js";
 import {
   askedForBy,
@@ -14,7 +18,13 @@ import {
   visibleRows,
 } from "./query.js";
 import { compileSelectors } from "./selectors/compile.js";
-import { isPlaceField, type Names, namesIn } from "./selectors/names.js";
+import {
+  everyReading,
+  isPlaceField,
+  type Names,
+  namesIn,
+  PLACE_PREFIX,
+} from "./selectors/names.js";
 import type { Selector } from "./selectors/selector.js";
 import { checkTimeKind } from "./selectors/times.js";
 import { textsIn } from "./selectors/units-beside.js";
@@ -56,6 +66,15 @@ export async function pinQuery(query: Query, isOutline = false): Promise<Pinned>
   const names = { ...namesIn(shownParts.flat()), textsOf };
   if (snapshots.some(({ parts }) => parts.length > 0)) {
     for (const selector of query.selectors) checkTimeKind(selector, names);
+  }
+
+  for (const { name } of query.selectors) {
+    const isColumn = (snapshot: Snapshot) =>
+      geometriesInForce(snapshot).some(({ definition }) => definition.columns.includes(name));
+    if (!snapshots.some(isColumn) || everyReading(names, name).length > 0) continue;
+    throw invalidInput(
+      `No patch has ${quoted(name)}, but a geometry has. Select by ${quoted(PLACE_PREFIX + name)}.`,
+    );
   }
 
   const isOnPlace = (selector: Selector) => isPlaceField(selector, names);

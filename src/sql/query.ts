@@ -19,7 +19,7 @@ import { compareText } from "../model/text-order.js";
 import { explained } from "../store/read-failures.js";
 import { isRemote, type Store } from "../store/store.js";
 import { mapCells, type Table } from "../tables/table.js";
-import { knownSets, knownSnapshot } from "./known-snapshot.js";
+import { geometryPaths, knownSets, knownSnapshot } from "./known-snapshot.js";
 import { neededColumns } from "./named-columns.js";
 import { plannedReads, STAND_IN_PATHS } from "./planned-reads.js";
 import { resultTable } from "./result-table.js";
@@ -66,9 +66,15 @@ async function setUpSql(
   const sets = uses("spoolhouse_sets")
     ? [knownSets((await setsAsOf(catalog, snapshot.version)).sets)]
     : [];
+  const geometries = uses("geometry_paths") ? geometryPaths(store, snapshot) : undefined;
   const reading = (paths: Record<"parts" | "retractions", Sql>) =>
     joinSql(
-      ["SET TimeZone = 'UTC'", knownSnapshot(store, snapshot, paths, isNeeded), ...sets, ...views],
+      [
+        "SET TimeZone = 'UTC'",
+        knownSnapshot(store, snapshot, { ...paths, geometries }, isNeeded),
+        ...sets,
+        ...views,
+      ],
       ";\n",
     );
   if (!uses("spoolhouse_parts")) return reading({ parts: "[]", retractions: "[]" });

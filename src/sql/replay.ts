@@ -1,7 +1,7 @@
 /** SQL that replays the log as spec/log.md says, into `spoolhouse_snapshot` and `spoolhouse_sets`. */
 import { CHECKPOINT_INTERVAL } from "../catalog/checkpoints/checkpoint.js";
 import { LEDGER_INTERVAL } from "../catalog/checkpoints/ledger.js";
-import { PART_KEY } from "../catalog/layout.js";
+import { GEOMETRY_KEY, PART_KEY } from "../catalog/layout.js";
 import { LEDGER_VERSIONS_KEPT } from "../catalog/snapshot.js";
 import { chooseSummary } from "./documents.js";
 import { MANIFEST, SET_CHANGES, SNAPSHOT_CHANGES, shapeSql } from "./shapes.js";
@@ -80,6 +80,12 @@ WITH chain AS (
   SELECT DISTINCT unnest(columns) AS entry
   FROM (SELECT version, generate_subscripts(schemas, 1) - 1 AS schema, unnest(schemas).columns AS columns FROM changes)
   SEMI JOIN live USING (version, schema)
+), geometry_records AS MATERIALIZED (
+  SELECT unnest(feature_state.geometries) AS record FROM changes
+  UNION ALL SELECT {id: change.id, definition: change.definition,
+    made: if(change.definition IS NULL, NULL, event), reverted: if(change.definition IS NULL, event, NULL)}
+  FROM (SELECT feature_changes.geometries AS change, {version: version, time_ns: time_ns, reason: feature_changes.geometries.reason} AS event FROM changes)
+  WHERE change IS NOT NULL
 ), pins AS (
   SELECT tag.name, arg_max_null(tag.version, (version, tag.version IS NOT NULL)) AS version FROM (
     SELECT version, unnest(list_concat(tags, add_tags,
@@ -105,6 +111,10 @@ SELECT {
   -- Each state of each product, oldest first.
   products: list_concat(any_value(feature_state.products),
     list(feature_changes.products ORDER BY version) FILTER (feature_changes.products IS NOT NULL)),
+  geometries: (SELECT coalesce(list(record), []) FROM geometry_records),
+  geometry_paths: (SELECT coalesce(list(if(file ~ '${GEOMETRY_KEY.source}', spoolhouse_file(file),
+      spoolhouse_damaged('geometries', 'has a missing or malformed field')) ORDER BY id), [])
+    FROM (SELECT record.id, record.definition."table".file FROM geometry_records WHERE record.definition IS NOT NULL)),
   matching_sets: flatten(list(coalesce(feature_state.matching_sets, feature_changes.matching_sets) ORDER BY version)),
   rescans: flatten(list(coalesce(feature_state.rescans, feature_changes.rescans) ORDER BY version)),
   set_contents: flatten(list(coalesce(feature_state.set_contents, feature_changes.set_contents) ORDER BY version)),

@@ -67,6 +67,21 @@ export const PRODUCT = {
   checked: { version: WHOLE },
 };
 
+const GEOMETRY_DEFINITION = {
+  selectors: [TEXT],
+  along: TEXT,
+  table: { file: TEXT },
+  rows: WHOLE,
+  columns: [TEXT],
+};
+const GEOMETRY_EVENT = { ...MOMENT, reason: TEXT };
+const GEOMETRY = {
+  id: WHOLE,
+  definition: GEOMETRY_DEFINITION,
+  made: GEOMETRY_EVENT,
+  reverted: GEOMETRY_EVENT,
+};
+
 /** What every document starts with. Format 1 has only the first three. */
 export const HEADER = {
   what_is_this: TEXT,
@@ -103,12 +118,14 @@ export const SNAPSHOT_CHANGES = {
   feature_state: {
     ...FEATURE_LISTS,
     products: [PRODUCT],
+    geometries: [GEOMETRY],
     corrections: [CORRECTION],
     trimmed_log: WHOLE,
   },
   feature_changes: {
     ...FEATURE_LISTS,
     products: PRODUCT,
+    geometries: { id: WHOLE, definition: GEOMETRY_DEFINITION, reason: TEXT },
     corrections: CORRECTION_CHANGE,
     trimmed_log: WHOLE,
   },
@@ -139,6 +156,9 @@ export const SNAPSHOT = {
   columns: [COLUMN],
   invalid_sets: [TEXT],
   products: [PRODUCT],
+  geometries: [GEOMETRY],
+  /** By id. */
+  geometry_paths: [TEXT],
   corrections: [CORRECTION],
   ...FEATURE_LISTS,
   correction_changes: [{ ...MOMENT, change: CORRECTION_CHANGE }],

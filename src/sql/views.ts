@@ -1,10 +1,11 @@
 /** The statements that make the views, given `spoolhouse_snapshot` and `spoolhouse_sets`. */
 
 import { columnTables } from "./columns.js";
+import { GEOMETRY_VIEWS } from "./features/geometry.js";
+import { PRODUCT_VIEWS } from "./features/products.js";
 import { FLAT } from "./flat.js";
 import { NESTED } from "./nested.js";
 import { NORMALISED, PATHS } from "./normalised.js";
-import { PRODUCT_VIEWS } from "./products.js";
 import { PROVENANCE } from "./provenance.js";
 import { rowViews } from "./rows.js";
 import { SESSION_VIEWS } from "./sessions/sessions.js";
@@ -31,6 +32,7 @@ export const viewStatements = ({
   ...PRODUCT_VIEWS,
   ...STREAM_VIEWS,
   ...SESSION_VIEWS,
+  ...GEOMETRY_VIEWS,
 ];
 
 export interface Definition {

@@ -994,6 +994,10 @@ interface EncodedPart {
 }
 type Encodings = Partial<Record<"time" | "duration", number>>;
 type End = SelectorScalar | null | undefined;
+interface Epicentre {
+  latitude?: number | undefined;
+  longitude?: number | undefined;
+}
 type ErrorCode = "invalid-input"  | "not-an-index"  | "unsupported"  | "damaged"  | "conflict"  | "unknown-outcome"  | "source-changed"  | "unreadable"  | "unavailable";
 interface Explanation {
   parts: number;
@@ -2008,9 +2012,7 @@ interface ReconcileOptions extends ArchiveOptions {
 declare class RecordBlock {
   readonly records: () => Iterable<RecordInput>;
   readonly columns?: RecordColumns | undefined;
-  constructor(
-
-  records: () => Iterable<RecordInput>,
+  constructor(records: () => Iterable<RecordInput>,
 
   columns?: RecordColumns | undefined);
 }
@@ -2018,6 +2020,7 @@ interface RecordColumns {
   alike: AlikeRows;
   models: readonly RecordInput[];
   vectors: ReadonlyMap<string, Vector>;
+  areDistinct?: boolean;
 }
 interface RecordInput {
   base_uri?: string | null;
@@ -2565,7 +2568,7 @@ interface TextVector {
   codes: Int32Array;
   dictionary: string[];
 }
-interface TimeEvent {
+interface TimeEvent extends Epicentre {
   id?: string | undefined;
   time: Nanoseconds | string;
 }
@@ -2591,7 +2594,7 @@ interface TimelineView {
   next_gap: SpanView | null;
 }
 type TimeUnit = "s" | "ms" | "us" | "ns";
-interface TimeWindow {
+interface TimeWindow extends Epicentre {
   id?: string | undefined;
   start: Nanoseconds | string;
   end: Nanoseconds | string;
@@ -2728,6 +2731,7 @@ interface WindowChunk extends Chunk {
 }
 interface WindowChunkOptions extends SessionRules, WindowMargins {
   windows: readonly (TimeWindow | TimeEvent)[];
+  within?: number | string | undefined;
 }
 type WindowFileOptions = Pick<TableOptions, "dateOrder" | "timeUnit">;
 interface WindowMargins {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openIndex, verifyIndex } from "../../src/index.js";
 import { openStore } from "../../src/store/open.js";
+import { plainDuckdb } from "../sql/session.js";
 import { spoolhouse } from "../support/cli.js";
 import { collect, indexOf, SECOND, START } from "../support/records.js";
 import { east, HUT, OUT_AND_BACK, patchOf, placeFrom, saved } from "./cables.js";
@@ -162,4 +163,28 @@ test("what `geometry get` writes can be set again, and the route gives the same 
   } finally {
     await server.close();
   }
+});
+
+test("the views show the geometries, in `sql` and in a stock DuckDB, across a checkpoint", async () => {
+  const index = await indexOf([patchOf(0)]);
+  for (let id = 1; id <= 12; id++) {
+    await index.select().setGeometry([{ distance: id, ...HUT, zone: id % 2 ? "odd" : id }], {
+      reason: `survey ${id}`,
+    });
+  }
+  for (const id of [1, 2, 3, 4, 5, 6, 7, 8, 9, 11]) await index.revertGeometry(id);
+  await index.select().setGeometry([{ distance: 0, depth: 3, zone: "well" }]);
+  const shell = await plainDuckdb();
+  await shell.connection.run(await index.initScript());
+  const query = `SELECT reason, distance, depth, zone FROM geometry JOIN geometries ON id = geometry_id ORDER BY id`;
+  const expected = [
+    { reason: "survey 10", distance: 10, depth: null, zone: "10.0" },
+    { reason: "survey 12", distance: 12, depth: null, zone: "12.0" },
+    { reason: null, distance: 0, depth: 3, zone: "well" },
+  ];
+  expect(await index.sql(query)).toEqual(expected);
+  expect(await shell.rows(query)).toEqual(expected);
+  expect(await shell.rows("SELECT v::VARCHAR AS row FROM geometries v")).toEqual(
+    await index.sql("SELECT v::VARCHAR AS row FROM geometries v"),
+  );
 });

@@ -4,7 +4,7 @@ import { sqlText } from "../../src/engine/sql.js";
 
 export const VIEWS =
   `patches observations meta_data sources attr_index coord_index coord_time coord_numeric
-  coord_str sets set_inputs corrections conditions sessions gaps`.split(/\s+/);
+  coord_str sets set_inputs corrections conditions sessions gaps geometries geometry`.split(/\s+/);
 
 /** What a user of MinIO types before the script. Nothing, unless the S3 tests are running. */
 export function s3Preamble(httpfs = process.env.SPOOLHOUSE_HTTPFS): string {

@@ -13,7 +13,7 @@ from ._display import ROWS_SHOWN, as_html, as_text, counted
 from ._generated.selection import SelectionQuestions
 from ._query import Query
 from ._samples.stored import Access
-from ._values import Duration, Names, Rows, duration, names, options
+from ._values import Duration, Names, Rows, duration, names, options, text
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -47,6 +47,7 @@ class Selection(Query, SelectionQuestions):
         before: Duration | None = None,
         after: Duration | None = None,
         samples: int | None = None,
+        within: Any = None,
         fill: complex | None = None,
         **rules: Unpack[SessionRules],
     ) -> "Cuts":
@@ -59,6 +60,8 @@ class Selection(Query, SelectionQuestions):
             events: a frame, a file or dicts with `time`, or `start` and `end`, and optionally `id`;
                 or an ObsPy `Catalog`
             samples: the length of each window, in the place of `after`
+            within: only the channels this close to each event's `latitude` and `longitude`: metres,
+                or a length such as `"2 km"`. It needs a geometry.
             fill: the value for missing samples. Without it, a gap makes two cuts.
         """
         from ._samples.members import check_fill
@@ -67,7 +70,7 @@ class Selection(Query, SelectionQuestions):
 
         check_fill(fill)
         how = options(before=duration(before), after=duration(after), samples=samples)
-        how |= options(fill=fill is not None) | _rules(**rules)
+        how |= options(fill=fill is not None, within=text(within)) | _rules(**rules)
         with as_catalogue(events) as catalogue:
             return Cuts(self._plan().then("cuts", catalogue, how).replies(), fill)
 

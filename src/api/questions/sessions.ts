@@ -7,7 +7,7 @@ import type { SessionOptions } from "../../sessions/sessions.js";
 import type { StatusOptions } from "../../sessions/status.js";
 import type { DrawingOptions } from "../options.js";
 import { checkMargins, SESSION_RULES, WINDOWS } from "./common.js";
-import { choice, duration, flag, kind, text, wholeNumber } from "./options.js";
+import { choice, duration, flag, kind, length, text, wholeNumber } from "./options.js";
 import { type Columns, type OptionsOf, type Question, rows, value } from "./question.js";
 
 /** `own` is the columns between `end` and `line_id`. */
@@ -157,6 +157,7 @@ export const chunk = {
     align: flag("start pieces at multiples of the size since 1970, not at each session's start"),
     ...SESSION_RULES,
     ...WINDOWS,
+    within: length("<length>", "only the channels this close to each event, such as 2km"),
   } satisfies OptionsOf<ChunkOptions & WindowChunkOptions>,
   check: checkMargins,
   result: streamRows("Chunk", { samples: "int", partial: "bool", members: "json" }),

@@ -37,7 +37,7 @@ function checkSize({ step }: Stream, { dim, size, overlap }: Sizing, asked: Chun
   }
 }
 
-async function sizingsOf(found: TrimmedStreams, asked: ChunkOptions): Promise<Map<Stream, Sizing>> {
+async function sizingsOf(found: TrimmedStreams, asked: ChunkOptions) {
   const { keepPartial = false, align = false } = asked;
   const { name: dim, kind } = found.axis;
   if (kind === "numeric" && found.streams.length > 0 && asked.maxGap !== undefined) {
@@ -46,19 +46,20 @@ async function sizingsOf(found: TrimmedStreams, asked: ChunkOptions): Promise<Ma
   const inBytes = (bytesIn(asked.size) ?? bytesIn(asked.overlap)) !== undefined;
   if (inBytes && align) throw invalidInput("To align pieces, give a length and not bytes.");
   const ofBytes = inBytes ? await found.lengthsOfBytes() : [];
-  return new Map(
-    found.streams.map((stream) => {
-      const lengthOf = (size: Size): number => {
-        const bytes = bytesIn(size);
-        if (bytes === undefined) return lengthOfSize(dim, stream, size);
-        return ofBytes[stream.id]!(bytes / found.sharesKept.get(stream)!);
-      };
-      const size = asked.size === undefined ? undefined : lengthOf(asked.size);
-      const sizing = { dim, size, overlap: lengthOf(asked.overlap ?? "0"), keepPartial, align };
-      checkSize(stream, sizing, asked);
-      return [stream, sizing];
-    }),
-  );
+  const sizingOf = (stream: Stream): Sizing => {
+    const lengthOf = (size: Size): number => {
+      const bytes = bytesIn(size);
+      if (bytes === undefined) return lengthOfSize(dim, stream, size);
+      return ofBytes[stream.id]!(bytes / found.sharesKept.get(stream)!);
+    };
+    const size = asked.size === undefined ? undefined : lengthOf(asked.size);
+    const sizing = { dim, size, overlap: lengthOf(asked.overlap ?? "0"), keepPartial, align };
+    checkSize(stream, sizing, asked);
+    return sizing;
+  };
+  // A geometry makes streams of its own as the patches are read.
+  const known = new Map(found.streams.map((stream) => [stream, sizingOf(stream)]));
+  return (stream: Stream) => known.get(stream) ?? known.set(stream, sizingOf(stream)).get(stream)!;
 }
 
 /** Checks the sizes at once, and then cuts as the pieces are taken. */
@@ -66,7 +67,7 @@ export async function cutChunks(
   found: TrimmedStreams,
   options: ChunkOptions,
 ): Promise<AsyncIterable<StreamPiece[]>> {
-  const sizings = await sizingsOf(found, options);
+  const sizingOf = await sizingsOf(found, options);
   const stretchesOf = stretchFinder(found.axis, maxJoinGapOf(options));
   async function* groups(): AsyncIterable<StreamPiece[]> {
     let cutter: SessionCutter | undefined;
@@ -76,7 +77,7 @@ export async function cutChunks(
         for (const stretch of patches.flatMap(stretchesOf)) {
           if (stretch.session !== session) {
             if (cutter) yield* cutter.finish();
-            cutter = new SessionCutter(sizings.get(stretch.of.stream)!, stretch);
+            cutter = new SessionCutter(sizingOf(stretch.of.stream), stretch);
             session = stretch.session;
           }
           yield* cutter!.add(stretch);

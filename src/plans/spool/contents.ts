@@ -1,12 +1,17 @@
 /** The table of patches, with the ends of each coord as the selectors' ranges leave them. */
+
+import { ALONG, type Along } from "../../catalog/features/geometries.js";
 import { nullVector, type RowBatch, setValue, valueAt } from "../../encode/records/rows.js";
 import { earlier, later, type Position } from "../../model/interval.js";
 import { coordKey, roleOf } from "../../model/keys.js";
+import type { Coord } from "../../model/record.js";
 import { layoutOf, type Value } from "../../model/types.js";
 import { patchTable } from "../../read/patch-table.js";
 import type { Resolved } from "../../read/query.js";
 import type { Axis } from "../../sessions/streams/axis.js";
 import type { Table, TableColumn } from "../../tables/table.js";
+import { describePiece } from "../describe.js";
+import type { Piece } from "../piece.js";
 import { evenSamples } from "../samples.js";
 import { type Trimmer, wantedRanges } from "../trims.js";
 
@@ -72,6 +77,38 @@ export function contentsTable(resolved: Resolved, trimmer: Trimmer): Table {
         trimBatch(batch, axis, fields, trimmer);
       }
       yield batch;
+    }
+  }
+  return { columns, batches: trimmed() };
+}
+
+/** Brings the ends of the channels in to those of the pieces, which are the table's patches in order. */
+export function withEndsOf({ columns, batches }: Table, groups: AsyncIterable<Piece[]>): Table {
+  async function* pieces(): AsyncGenerator<Piece> {
+    for await (const group of groups) yield* group;
+  }
+  async function* trimmed(): AsyncIterable<RowBatch> {
+    const each = pieces();
+    try {
+      for await (const batch of batches) {
+        const coords: Record<string, Coord>[] = [];
+        while (coords.length < batch.rows)
+          coords.push(describePiece((await each.next()).value).coords);
+        for (const { name, key } of columns) {
+          const role = key === undefined ? undefined : roleOf(key);
+          const isEnd = role?.scope === "coord" && (role.field === "min" || role.field === "max");
+          if (!isEnd || role.kind !== "numeric" || !ALONG.includes(role.name as Along)) continue;
+          const ends = nullVector("float", batch.rows);
+          for (const [row, own] of coords.entries()) {
+            const end = own[role.name]?.[role.field as "min" | "max"];
+            if (typeof end === "number") setValue(ends, row, end);
+          }
+          batch.columns.set(name, ends);
+        }
+        yield batch;
+      }
+    } finally {
+      await each.return(undefined);
     }
   }
   return { columns, batches: trimmed() };

@@ -14,6 +14,8 @@ export interface ListedMember extends Pick<Member, "ranges" | "at"> {
   mask: Ranges[] | null;
   /** Tells Python which index the member came from. */
   origin: string;
+  /** The key of the geometry's coords that its record has. Python has their values. */
+  places?: string | null;
 }
 
 export interface ListedPiece extends Omit<Piece, "members"> {
@@ -45,6 +47,9 @@ export function fromListed(listed: readonly ListedPiece[]) {
   );
   const patches = patchesIn(batch, ({ row }) => all[row]!.path);
   for (const patch of patches) patch.mask = all[patch.row]!.mask ?? undefined;
+  for (const [row, { places: key }] of all.entries()) {
+    if (key) patches[row]!.geometry = { coords: { key, addTo: (record) => record } };
+  }
   let row = 0;
   const pieces = listed.map(
     (piece): Piece => ({

@@ -5,8 +5,9 @@ import type { Predicate } from "../../engine/predicate.js";
 import { invalidInput } from "../../errors.js";
 import { quoted } from "../../wording.js";
 import { memberLength, slabsAlong } from "../describe.js";
+import type { Patch } from "../patch.js";
 import type { Member, Piece } from "../piece.js";
-import { bothRanges, isEmpty, sliceOf } from "../ranges.js";
+import { bothRanges, isEmpty, type Ranges, sliceOf } from "../ranges.js";
 import type { Trimmer } from "../trims.js";
 
 /** Moves the members up, so that they lie end to end again. */
@@ -32,6 +33,8 @@ export async function selectFrom(
   pieces: Piece[],
   where: Predicate,
   trimmer: Trimmer,
+  /** The channels that selectors by place leave. Undefined if the patch has none there. */
+  placed: (patch: Patch) => Promise<Ranges | undefined> | Ranges = () => ({}),
 ): Promise<Piece[]> {
   const matches = new Map<RowBatch, Uint8Array>();
   const left: Piece[] = [];
@@ -42,7 +45,12 @@ export async function selectFrom(
       if (!matches.has(patch.batch))
         matches.set(patch.batch, await matchingRows(where, patch.batch));
       if (!matches.get(patch.batch)![patch.row]) continue;
-      const ranges = bothRanges(member.ranges, await trimmer.ranges(patch.record, patch));
+      const channels = await placed(patch);
+      if (!channels) continue;
+      const ranges = [channels, await trimmer.ranges(patch.record, patch)].reduce(
+        bothRanges,
+        member.ranges,
+      );
       if (!isEmpty(ranges)) members.push({ ...member, ranges });
     }
     if (members.length > 0) left.push({ ...piece, members: closedUp(members) });

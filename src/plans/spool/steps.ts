@@ -1,10 +1,10 @@
 /** A spool is a selection, or a list of pieces, and the steps that have been applied to it. */
 import { invalidInput } from "../../errors.js";
 import type { ColumnRole } from "../../model/keys.js";
-import type { Query } from "../../read/query.js";
+import type { Query, SnapshotParts } from "../../read/query.js";
 import { compileSelectors } from "../../read/selectors/compile.js";
 import { type Interval, intervalsOf, namesCoord } from "../../read/selectors/intervals.js";
-import type { Names } from "../../read/selectors/names.js";
+import { isPlaceField, type Names } from "../../read/selectors/names.js";
 import type { Selector } from "../../read/selectors/selector.js";
 import { type Selectors, toSelectors } from "../../read/selectors/typed.js";
 import { DEFAULT_TOLERANCE } from "../../sessions/rules.js";
@@ -24,6 +24,8 @@ export type Step =
   | { concatenate: Concatenation };
 
 export interface StepContext extends Reading {
+  /** Absent for pieces that Python has sent back. */
+  index?: SnapshotParts;
   names: Names;
   /** Of the columns that the patches have. */
   roles: readonly ColumnRole[];
@@ -47,12 +49,18 @@ async function gathered(groups: Groups): Promise<Piece[]> {
 }
 
 async function* applied(groups: Groups, step: Step, context: StepContext): AsyncIterable<Piece[]> {
-  const { names, roles, readCoord, pathAttrs, onWarning } = context;
+  const { index, names, roles, readCoord, pathAttrs, onWarning } = context;
   if ("select" in step) {
-    const selectors = toSelectors([step.select]);
+    const all = toSelectors([step.select]);
+    const onPlaces = index ? all.filter((selector) => isPlaceField(selector, names)) : [];
+    const selectors = all.filter((selector) => !onPlaces.includes(selector));
+    const placed =
+      onPlaces.length > 0
+        ? (await import("../places/placer.js")).placeTrimmer(index!, onPlaces)
+        : undefined;
     const where = await compileSelectors(selectors, names);
     const trimmer = new Trimmer(selectors, roles, readCoord);
-    for await (const group of groups) yield await selectFrom(group, where, trimmer);
+    for await (const group of groups) yield await selectFrom(group, where, trimmer, placed);
   } else if ("samples" in step) {
     for await (const group of groups) yield group.map((piece) => slicePiece(piece, step.samples));
   } else if ("chunk" in step) {

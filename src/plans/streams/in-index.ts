@@ -163,12 +163,20 @@ async function* queriedPatches(
   index: SnapshotParts,
   found: FoundStreams,
   order: PatchOrder,
-  { locationsOnly }: Reading,
+  { locationsOnly, moreKeys = [] }: Reading,
 ): AsyncIterable<StreamPatch[]> {
   const parts = found.perIndex.flatMap((filtered) => filtered.parts);
   if (parts.length === 0) return;
   const wanted = locationsOnly
-    ? [...IDENTITY_KEYS, ...keysOfExtent(found.axis), ...found.acquisitionKeys, "array_address"]
+    ? [
+        ...new Set([
+          ...IDENTITY_KEYS,
+          ...keysOfExtent(found.axis),
+          ...found.acquisitionKeys,
+          "array_address",
+          ...moreKeys,
+        ]),
+      ]
     : recordKeys(parts);
   const { axis, streams, turns } = found;
   const mingle =

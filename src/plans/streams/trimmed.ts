@@ -31,6 +31,8 @@ interface Trim {
 export interface TrimmedStreams extends Omit<Grouped, "patches"> {
   /** The share of each stream's values that the ranges on its other dims leave. */
   sharesKept: ReadonlyMap<Stream, number>;
+  /** The index has geometries, and its patches come with theirs. */
+  isPlaced?: boolean;
   patches(order: PatchOrder, spans?: readonly Span[]): AsyncIterable<Trimmed[]>;
 }
 

@@ -6,16 +6,17 @@ import { invalidInput } from "../../errors.js";
 import { type Cable, type Stretches, unitsOfColumn, withDirections } from "../../geometry/cable.js";
 import { parseCircle } from "../../geometry/circle.js";
 import { loadCable } from "../../geometry/stored.js";
-import { type Label, labelType } from "../../geometry/table.js";
+import { isMeasure, type Label, labelType } from "../../geometry/table.js";
 import { type Circle, metresBetween } from "../../geometry/track.js";
 import { gapsIn, intersectionOf, unionOf } from "../../model/interval.js";
 import { attrKey, roleOf } from "../../model/keys.js";
+import type { AttrKind } from "../../model/record.js";
 import { layoutOf } from "../../model/types.js";
 import type { Store } from "../../store/store.js";
 import { quoted } from "../../wording.js";
 import { matchTargets } from "../selectors/compile.js";
 import { endsOf, floatEnds } from "../selectors/match-values.js";
-import { namesIn, PLACE_PREFIX } from "../selectors/names.js";
+import { namesIn, PLACE_PREFIX, type SelectorTarget } from "../selectors/names.js";
 import type { Selector } from "../selectors/selector.js";
 
 export const NEAR = "near";
@@ -52,13 +53,24 @@ export function checkPlaceSelectors(selectors: readonly Selector[], all: Geometr
   }
 }
 
+/** The kind of column that a selector by place tests, as far as its name tells. */
+export function placeTargets(selector: Selector): SelectorTarget[] {
+  const name = columnOf(selector);
+  return [targetOf(isMeasure(name) || unitsOfColumn(name) ? "float" : "str")];
+}
+
+function targetOf(kind: AttrKind): SelectorTarget {
+  const role = roleOf(attrKey("label", kind));
+  return { role, type: role.type, low: role.key, high: role.key, guard: true };
+}
+
 const LABEL_KINDS = { string: "str", number: "float", boolean: "bool" } as const;
 
 /** Labels are matched as attrs are, with the same globs, regexes and ranges. */
 async function matchingLabels(selector: Selector, labels: readonly (Label | null)[]) {
   const distinct = [...new Set(labels)].filter((label) => label !== null);
-  const role = roleOf(attrKey("label", LABEL_KINDS[labelType(distinct)]));
-  const target = { role, type: role.type, low: role.key, high: role.key, guard: true };
+  const target = targetOf(LABEL_KINDS[labelType(distinct)]);
+  const { role } = target;
   const where = await matchTargets({ ...selector, negated: false }, [target], namesIn([]));
   const vector = nullVector(layoutOf(role.type), distinct.length);
   for (const [row, label] of distinct.entries()) setValue(vector, row, label);

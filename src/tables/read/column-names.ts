@@ -10,6 +10,9 @@ export interface WindowColumns {
   end: number | undefined;
   /** The date, where the times are only times of day. */
   date: number | undefined;
+  /** Undefined unless just one column gives it. */
+  latitude: number | undefined;
+  longitude: number | undefined;
 }
 
 /** `Start Time (UTC)` is `starttimeutc`, and FDSN's `#EventID` is `eventid`. */
@@ -43,14 +46,20 @@ export function windowColumns(names: readonly string[], place: string): WindowCo
   const known = names.map(squeezed);
   const id = ID_NAMES.map((name) => known.indexOf(name)).find((column) => column >= 0);
   const [start, end, date] = [find("start"), find("end"), find("date")];
-  if (start !== undefined && end !== undefined) return { id, start, end, date };
+  const [latitude, longitude] = ["latitude", "longitude"].map((wanted) => {
+    const [first, second] = [...names.keys()].filter((i) => placeColumn(names[i]!).name === wanted);
+    return second === undefined ? first : undefined;
+  });
+  const about = { id, latitude, longitude };
+  if (start !== undefined && end !== undefined) return { ...about, start, end, date };
   if (start !== undefined) {
     throw invalidInput(
       `${place}: no column is named end. If ${quoted(names[start]!)} holds the times of events, name it time.`,
     );
   }
   const time = find("time") ?? date;
-  if (time !== undefined) return { id, start: time, end, date: time === date ? undefined : date };
+  if (time !== undefined)
+    return { ...about, start: time, end, date: time === date ? undefined : date };
   throw invalidInput(`${place}: no column is named time, and none is named start.`);
 }
 

@@ -36,11 +36,14 @@ async function catalogueOf(table: CellTable | undefined, keepsAll: boolean) {
   const columns = windowColumns(names, table.place);
   const wholeRows: Catalogue["wholeRows"] = keepsAll ? [] : undefined;
   const rows: Catalogue["rows"] = [];
+  const found = (Object.entries(columns) as [keyof WindowColumns, number][]).filter(
+    ([name, column]) =>
+      column !== undefined && !(name.endsWith("itude") && unreadable?.has(column)),
+  );
   for await (const { position, cellIn } of table.rows) {
-    const [id, start, end, date] = [columns.id, columns.start, columns.end, columns.date].map(
-      (column) => (column === undefined ? undefined : cellIn(column)),
-    );
-    if (rows.push({ id, start, end, date, position }) > MAX_WINDOWS) {
+    const row: Catalogue["rows"][number] = { position };
+    for (const [name, column] of found) row[name] = cellIn(column);
+    if (rows.push(row) > MAX_WINDOWS) {
       throw invalidInput(
         `${locate(position)}: past the limit of ${counted(MAX_WINDOWS, "window")}.`,
       );
@@ -74,6 +77,14 @@ function timeIn(cell: Cell | undefined, field: string, style: CellStyle): bigint
   }
 }
 
+/** Degrees have no thousands, so either mark is the decimal one. Anything else is no epicentre. */
+function epicentreOf(row: Cells) {
+  const [latitude, longitude] = [row.latitude, row.longitude].map((cell) =>
+    Number(textOf(cell).trim().replace(",", ".").replace("−", "-") || Number.NaN),
+  );
+  return Number.isFinite(latitude! + longitude!) && { latitude, longitude };
+}
+
 function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindow | TimeEvent)[] {
   const { names, columns, rows, locate } = catalogue;
   const proofs = new Set(
@@ -89,6 +100,7 @@ function windowsOf(catalogue: Catalogue, options: WindowFileOptions): (TimeWindo
     const about = {
       ...(textOf(row.id) !== "" && { id: textOf(row.id) }),
       ...(attrs && { columns: attrs[i]! }),
+      ...epicentreOf(row),
     };
     try {
       const start = timeIn(withDate(row.start, row.date), names[columns.start]!, style);

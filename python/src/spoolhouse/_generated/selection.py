@@ -360,6 +360,7 @@ class SelectionQuestions(Askable):
         after: Duration | None = None,
         date_order: Literal["dmy", "mdy"] | None = None,
         time_unit: Literal["s", "ms", "us", "ns"] | None = None,
+        within: Any = None,
     ) -> pd.DataFrame:
         """Plan pieces for processing: which samples of which files make each.
 
@@ -379,6 +380,7 @@ class SelectionQuestions(Askable):
             after: end each window this much later, such as 55s
             date_order: for dates such as 01/02/2024
             time_unit: for times and durations that are bare numbers
+            within: only the channels this close to each event, such as 2km
         """
         given: dict[str, Any] = {
             "size": convert.size(size, dim),
@@ -394,6 +396,7 @@ class SelectionQuestions(Askable):
             "after": convert.duration(after),
             "dateOrder": date_order,
             "timeUnit": time_unit,
+            "within": convert.text(within),
         }
         answer: pd.DataFrame = Call("selection.chunk", self._steps, given).frame("members")
         return answer
@@ -414,6 +417,7 @@ class SelectionQuestions(Askable):
         after: Duration | None = None,
         date_order: Literal["dmy", "mdy"] | None = None,
         time_unit: Literal["s", "ms", "us", "ns"] | None = None,
+        within: Any = None,
     ) -> Iterator[pa.RecordBatch]:
         """Plan pieces for processing: which samples of which files make each.
 
@@ -433,6 +437,7 @@ class SelectionQuestions(Askable):
             after: end each window this much later, such as 55s
             date_order: for dates such as 01/02/2024
             time_unit: for times and durations that are bare numbers
+            within: only the channels this close to each event, such as 2km
         """
         given: dict[str, Any] = {
             "size": convert.size(size, dim),
@@ -448,6 +453,7 @@ class SelectionQuestions(Askable):
             "after": convert.duration(after),
             "dateOrder": date_order,
             "timeUnit": time_unit,
+            "within": convert.text(within),
         }
         answer: Iterator[pa.RecordBatch] = Call("selection.chunk", self._steps, given).batches()
         return answer

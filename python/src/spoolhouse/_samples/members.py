@@ -13,6 +13,7 @@ from .._records import Record
 from ..errors import InvalidInputError
 from .axes import EvenAxis, values_of
 from .coords import read_coord
+from .places import Places
 from .read import known_dtype, read_many
 from .stored import StoredArray
 
@@ -37,6 +38,7 @@ class Member:
     factor: float | None
     mask: str | None = None
     """JSON: boxes of the patch's own samples, which are to be NaN. None unless it is masked."""
+    places: Places | None = None
 
     @property
     def needs_floats(self) -> bool:
@@ -75,7 +77,8 @@ class Member:
             return axis[kept[0].start : kept[0].stop]
         if axis is not None:
             return np.asarray(axis.at(_indices(self.along(dims[0]))))
-        values = read_coord(self.stored, name)
+        placed = self.places.coords.get(name) if self.places else None
+        values = read_coord(self.stored, name) if placed is None else placed
         return values[np.ix_(*(_indices(self.along(dim)) for dim in dims))] if dims else values
 
 

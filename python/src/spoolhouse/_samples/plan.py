@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from .._wire import BigInt, decode
 from .axes import EvenAxis
 from .members import Member
 from .pieces import Piece
+from .places import Places
 from .stored import Access, StoredArray
 
 _TEXT_FIELDS = ("source_path", "source_patch_id", "fingerprint")
@@ -34,7 +35,7 @@ def _shared(text: str) -> tuple[Record, dict[str, list[range]], dict[str, EvenAx
     return shared, ranges, axes
 
 
-def _member(row: Record, origins: Sequence[Access]) -> Member:
+def _member(row: Record, origins: Sequence[Access], places: Mapping[str, Places]) -> Member:
     shared, ranges, axes = _shared(row["shared"])
     record, at = dict(shared["record"]), shared["at"]
     record |= {name: row[name] for name in (*_TEXT_FIELDS, "size_bytes") if row[name] is not None}
@@ -56,7 +57,9 @@ def _member(row: Record, origins: Sequence[Access]) -> Member:
     stored = StoredArray(row["path"], row["array_id"], record, None, origin)
     if row["run"] is not None:
         stored = replace(stored, run=range(row["run"], row["run"] + (stored.sizes["time"] or 0)))
-    return Member(stored, ranges, at, axes, row["factor"], row["mask"])
+    return Member(
+        stored, ranges, at, axes, row["factor"], row["mask"], places.get(shared.get("places", ""))
+    )
 
 
 def _with_shared(table: pa.Table) -> pa.Table:
@@ -64,25 +67,41 @@ def _with_shared(table: pa.Table) -> pa.Table:
     return table.set_column(column, "shared", pc.fill_null_forward(table["shared"]))
 
 
-def _pieces(rows: Iterable[Record], origins: Sequence[Access]) -> Iterator[Piece]:
+def _pieces(
+    rows: Iterable[Record], origins: Sequence[Access], places: Mapping[str, Places]
+) -> Iterator[Piece]:
     members: list[Member] = []
     for row in rows:
         if row["path"] is not None:
-            members.append(_member(row, origins))
+            members.append(_member(row, origins, places))
         if row["piece"] is not None:
             yield Piece(decode(row["piece"].encode()), members)
             members = []
 
 
-def tables_in(messages: Iterable[pa.Buffer]) -> Iterator[pa.Table]:
+def _tables(messages: Iterable[pa.Buffer]) -> Iterator[pa.Table]:
     tables = (pa.ipc.open_stream(message).read_all() for message in messages)
     return (table for table in tables if len(table))
 
 
-def pieces_of(messages: Iterable[pa.Buffer], *origins: Access) -> Iterator[Piece]:
+def tables_in(messages: Iterable[pa.Buffer], places: dict[str, Places]) -> Iterator[pa.Table]:
+    """Moves the geometries' coords, which are sent only once, out of the tables into `places`."""
+    for table in _tables(messages):
+        if table["places"].null_count < len(table):
+            sent = map(Places.of, table["places"].drop_null().to_pylist())
+            places |= {one.key: one for one in sent}
+        yield table.drop_columns("places")
+
+
+def pieces_of(
+    messages: Iterable[pa.Buffer], *origins: Access, sent_back: Iterable[Piece] = ()
+) -> Iterator[Piece]:
     """A member's `origin` is the position of its way to reach files."""
-    rows = (row for table in tables_in(messages) for row in _with_shared(table).to_pylist())
-    return _pieces(rows, origins)
+    members = (member for piece in sent_back for member in piece.members)
+    places = {one.places.key: one.places for one in members if one.places}
+    tables = tables_in(messages, places)
+    rows = (row for table in tables for row in _with_shared(table).to_pylist())
+    return _pieces(rows, origins, places)
 
 
 def as_listed(pieces: Iterable[Piece]) -> tuple[list[Record], list[Access]]:
@@ -97,6 +116,7 @@ def as_listed(pieces: Iterable[Piece]) -> tuple[list[Record], list[Access]]:
         }
         origin = str(origins.setdefault(stored.access, len(origins)))
         where = {"record": stored.record, "path": stored.path, "origin": origin}
+        where |= {"places": member.places.key} if member.places else {}
         scaling = {"factor": member.factor, "mask": member.mask and json.loads(member.mask)}
         return where | {"ranges": ranges, "at": member.at} | scaling
 
@@ -142,25 +162,31 @@ class PackedPlan:
     """The number of each block's first row. The first block may begin before row 0."""
     rows: int
     access: Access
+    places: Mapping[str, Places]
+    """Without them, its members have samples but not their geometry's coords."""
 
     @classmethod
-    def of(cls, blocks: Sequence[tuple[int, bytes]], access: Access) -> "PackedPlan":
+    def of(
+        cls, blocks: Sequence[tuple[int, bytes]], access: Access, places: Mapping[str, Places]
+    ) -> "PackedPlan":
         edges = np.cumsum([0, *(rows for rows, _ in blocks)], dtype=np.int64)
-        return cls([block for _, block in blocks], edges[:-1], int(edges[-1]), access)
+        return cls([block for _, block in blocks], edges[:-1], int(edges[-1]), access, places)
 
     def sliced(self, start: int, stop: int) -> "PackedPlan":
         """A pickle of it has only the blocks that these rows are in."""
         first = int(np.searchsorted(self.starts, start, "right")) - 1
         kept = slice(first, int(np.searchsorted(self.starts, stop)) if stop > start else first)
-        return PackedPlan(self.blocks[kept], self.starts[kept] - start, stop - start, self.access)
+        return replace(
+            self, blocks=self.blocks[kept], starts=self.starts[kept] - start, rows=stop - start
+        )
 
     def _listed(self) -> Iterator[dict[str, Any]]:
-        tables = tables_in(map(_unpacked, self.blocks))
+        tables = _tables(map(_unpacked, self.blocks))
         for start, table in zip(self.starts.tolist(), tables, strict=True):
             yield from _with_shared(table)[max(-start, 0) : self.rows - start].to_pylist()
 
     def members(self) -> list[Member]:
-        return [_member(row, [self.access]) for row in self._listed()]
+        return [_member(row, [self.access], self.places) for row in self._listed()]
 
     def pieces(self) -> Iterator[Piece]:
-        return _pieces(self._listed(), [self.access])
+        return _pieces(self._listed(), [self.access], self.places)

@@ -48,7 +48,8 @@ class Plan(abc.ABC):
 
     def then(self, step: Step, path_attrs: Sequence[str]) -> "Plan":
         """Sends the pieces back to Node, which needs no index to work on them."""
-        listed, origins = as_listed(_gathered(self))
+        pieces = _gathered(self)
+        listed, origins = as_listed(pieces)
         if not listed:
             return self
         # With pieces from several indexes, no credentials are used unless all of them allow it.
@@ -57,7 +58,8 @@ class Plan(abc.ABC):
             "requesterPays": all(origin.requester_pays for origin in origins),
         }
         how = {"steps": [step], "pathAttrs": path_attrs, "access": access, "onWarning": WARN}
-        return Listed(list(pieces_of(Steps().then("listedPlan", listed, how).replies(), *origins)))
+        replies = Steps().then("listedPlan", listed, how).replies()
+        return Listed(list(pieces_of(replies, *origins, sent_back=pieces)))
 
 
 def _gathered(plan: Plan) -> list[Piece]:

@@ -18,6 +18,7 @@ from .._display import ROWS_SHOWN
 from .._records import Record, flat_attrs, python_value
 from .._samples.arrays import Array
 from .._samples.pieces import Piece
+from .._samples.places import Places
 from .._samples.plan import PackedPlan, blocks_of, tables_in
 from .._samples.stored import Access
 from .._wire import decode
@@ -63,7 +64,8 @@ class Cuts(Sequence[xr.DataArray]):
         access = Access.of(next(messages))
         blocks: list[tuple[int, bytes]] = []
         is_last, is_empty, self._missing = [], [], []
-        for table in tables_in(messages):
+        places: dict[str, Places] = {}
+        for table in tables_in(messages, places):
             blocks += blocks_of(table, _BLOCK_ROWS)
             is_last += table["piece"].is_valid().to_pylist()
             is_empty += table["path"].is_null().to_pylist()
@@ -71,7 +73,7 @@ class Cuts(Sequence[xr.DataArray]):
                 about = decode(text.encode())
                 row = _window(about) | flat_attrs(about["attrs"]) | _event_attrs(about)
                 self._missing.append(row | _window(about))
-        self._plan, self._fill = PackedPlan.of(blocks, access), fill
+        self._plan, self._fill = PackedPlan.of(blocks, access, places), fill
         edges = np.concatenate([[0], np.flatnonzero(is_last) + 1])
         rows = np.stack([edges[:-1], edges[1:]], axis=1)
         self._rows = rows[~np.array(is_empty, bool)[rows[:, 0]]]

@@ -17,6 +17,7 @@ from .._records import Record
 from .._samples.axes import DTYPES
 from .._samples.members import dtype_for
 from .._samples.pieces import Piece
+from .._samples.places import Places
 from .._samples.plan import PackedPlan, blocks_of, tables_in
 from .._samples.read import dtype_of
 from .._samples.stored import Access
@@ -45,7 +46,8 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
     storages: dict[str, int] = {}
     ends: list[tuple[int, Record]] = []
     needs_floats = False
-    for table in tables_in(messages):
+    places: dict[str, Places] = {}
+    for table in tables_in(messages, places):
         is_member, passed = table["path"].is_valid(), len(numbers["at"])
         stops = np.cumsum(is_member.to_numpy())[table["piece"].is_valid().to_numpy()] + passed
         abouts = (decode(text.encode()) for text in table["piece"].drop_null().to_pylist())
@@ -61,7 +63,7 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
         codes = np.array([storages.setdefault(text, len(storages)) for text in alike], np.int64)
         numbers["storage"].frombytes(codes[addresses.indices].tobytes())
         needs_floats |= any(members[name].null_count < len(members) for name in ("factor", "mask"))
-    plan = PackedPlan.of(blocks, access)
+    plan = PackedPlan.of(blocks, access, places)
     columns = {name: np.frombuffer(values, np.int64) for name, values in numbers.items()}
     return [
         _Session(
@@ -99,6 +101,8 @@ def _array(session: _Session, fill: Any, *, lists_times: bool) -> xr.DataArray:
     piece = Piece(about, (plan.sliced(0, 1) if is_even else plan).members())
     starts = session.numbers["at"] if is_even else [one.at["time"] for one in piece.members]
     kept = {dim: range(size) for dim, size in piece.sizes.items()}
+    # Every task of Dask gets the plan, and none needs the places.
+    plan = replace(plan, places={})
     samples = SessionArray(plan, np.asarray(starts), kept, _dtype(session, fill), fill)
     listed, lazy = {}, {}
     for name, dims in piece.coord_dims().items():

@@ -1,5 +1,5 @@
 /** SQL for the views of derived products. */
-import { flatView } from "./flat.js";
+import { flatView } from "../flat.js";
 
 export const PRODUCT_VIEWS = [
   `CREATE OR REPLACE TEMP VIEW products AS
