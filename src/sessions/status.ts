@@ -41,7 +41,12 @@ export async function listStatus(query: Query, options: StatusOptions = {}): Pro
   const rules = { by: options.by };
   const pinned = await pinWhole(query);
   const { window, perIndex } = await splitWindow(pinned, query.selectors, rules);
-  const found = await findStreams(perIndex, { ...rules, axis: ABSOLUTE_TIME, names: pinned.names });
+  const found = await findStreams(perIndex, {
+    ...rules,
+    axis: ABSOLUTE_TIME,
+    names: pinned.names,
+    triesLog: true,
+  });
   const { lines } = await findLines(found, rules);
   const rows = lines
     .filter((line) => hasBegun(line, window))

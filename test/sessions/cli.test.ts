@@ -91,3 +91,18 @@ test.each([
     stderr: expect.stringContaining(advice),
   });
 });
+
+test("answers from the log's summaries load no DuckDB", async () => {
+  const { location } = await indexOf([patch("a", 0, 30), patch("b", 90, 30)]);
+  const env = { NODE_OPTIONS: "--no-addons" };
+  for (const [command, lines] of [
+    ["status", 1],
+    ["gaps", 1],
+    ["sessions", 2],
+    ["coverage", 1],
+  ] as const) {
+    const { stdout, stderr } = await spoolhouse([command, location, "--format", "jsonl"], { env });
+    expect([stderr, jsonLines(stdout).length]).toEqual(["", lines]);
+  }
+  expect((await spoolhouse(["select", location], { env })).stderr).toMatch(/addons/);
+});

@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { decodeCommit, encodeCommit } from "../../src/catalog/commit.js";
 import { commitKey } from "../../src/catalog/layout.js";
@@ -15,6 +15,7 @@ import { recordedLines } from "../../src/sessions/coverage/recorded-lines.js";
 import { listGaps } from "../../src/sessions/gaps.js";
 import { listSessions } from "../../src/sessions/sessions.js";
 import { listStatus } from "../../src/sessions/status.js";
+import { LoggedSignatures } from "../../src/sessions/streams/logged-signatures.js";
 import { writeBatch } from "../../src/write/batch.js";
 import { correct } from "../../src/write/correct.js";
 import { removeSources } from "../../src/write/remove.js";
@@ -155,6 +156,15 @@ const files = (from: number, to: number) =>
     const attrs = { station, acquisition_id: `${station}${slot}`, operator: `Team ${station}` };
     return patch(`${station}/${slot}`, 10 * slot, 10, { attrs });
   });
+
+test("streams that the log alone gave are known again in rows that a window has to read", async () => {
+  const ask = await indexOf(files(0, 20), files(22, 40));
+  const inRows = vi.spyOn(LoggedSignatures.prototype, "sql");
+  const { value } = await recordedLines(ask(during(35, 265)), {});
+  expect(inRows).toHaveBeenCalled();
+  const fromRows = await recordedLines(withoutSummaries(ask.catalog)(during(35, 265)), {});
+  expect(value).toEqual(fromRows.value);
+});
 
 test("no part is opened, even with retractions pending", async () => {
   const ask = await indexOf(files(0, 200), files(200, 400), files(410, 600));

@@ -6,7 +6,7 @@ import { SQL, sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { axisKey, extentSql } from "../../sessions/streams/axis.js";
 import { type FoundStreams, patchesSql } from "../../sessions/streams/find-streams.js";
-import { signatureHashSql } from "../../sessions/streams/grouping-columns.js";
+import { signatureSql } from "../../sessions/streams/logged-signatures.js";
 import { quoted } from "../../wording.js";
 
 interface Weight {
@@ -36,7 +36,7 @@ function weigh(
       SELECT base_uri AS base, source_path AS path, sum(${VALUE_COUNT}) AS source_values
       FROM (${relationSql(whole.store, whole, { columns: source })})
       WHERE source_path IN (SELECT source_path FROM selected) GROUP BY ALL)
-    SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, sum(size_bytes * ${VALUE_COUNT} / source_values) AS bytes,
+    SELECT ${signatureSql(found, sqlName)} AS hash, sum(size_bytes * ${VALUE_COUNT} / source_values) AS bytes,
       sum(coalesce(${count}, round((${last} - ${first}) / ${step}) + 1))::DOUBLE AS samples,
       sum(${last} - ${first} + ${step})::DOUBLE AS length,
       min(source_path) FILTER (coalesce(size_bytes, 0) = 0 OR ${step} = 0) AS unknown

@@ -59,7 +59,12 @@ async function latestSample(
   const end = hullOf(lines)?.end;
   if (end === undefined || selectors.every(isWindowOn("time"))) return end;
   const after = narrowed(await pinned.filter([]), within(axisKey(ABSOLUTE_TIME, "max"), end));
-  const found = await findStreams(after, { by, axis: ABSOLUTE_TIME, names: pinned.names });
+  const found = await findStreams(after, {
+    by,
+    axis: ABSOLUTE_TIME,
+    names: pinned.names,
+    triesLog: true,
+  });
   const streams = timedStreams(found);
   const continuing = new Set(streams.map(({ stream }) => productKey(stream, by)));
   const isCutShort = lines.some(

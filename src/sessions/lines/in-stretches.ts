@@ -4,7 +4,8 @@ import { allOf, anyOf, type Predicate, within } from "../../engine/predicate.js"
 import { hullOf, type Span } from "../../model/interval.js";
 import { ABSOLUTE_TIME, axisKey } from "../streams/axis.js";
 import { type FoundStream, type FoundStreams, inStreams } from "../streams/find-streams.js";
-import { groupingKeys, signatureHashSql } from "../streams/grouping-columns.js";
+import { groupingKeys } from "../streams/grouping-columns.js";
+import { signatureSql } from "../streams/logged-signatures.js";
 
 const START_KEY = axisKey(ABSOLUTE_TIME, "min");
 
@@ -35,7 +36,7 @@ function inHull(streams: readonly StreamStretches[]): Predicate {
 }
 
 /** One join, in which a row meets only its own stream's stretches. */
-function joined({ grouping }: FoundStreams, streams: readonly StreamStretches[]): Predicate {
+function joined(found: FoundStreams, streams: readonly StreamStretches[]): Predicate {
   const rows = streams.flatMap(({ stream, stretches }) =>
     stream.hashes.flatMap((hash) => stretches.map(({ start, end }) => [hash, start, end])),
   );
@@ -44,11 +45,11 @@ function joined({ grouping }: FoundStreams, streams: readonly StreamStretches[])
   );
   const sql = (column: (key: string) => string): string =>
     `EXISTS (SELECT 1 FROM (SELECT ${lists.join(", ")})
-      WHERE stretch_hash = ${signatureHashSql(grouping, column)}
+      WHERE stretch_hash = ${signatureSql(found, column)}
         AND ${column(START_KEY)} BETWEEN stretch_start AND stretch_end)`;
   return allOf([
     inHull(streams),
-    { op: "sql", key: START_KEY, reads: groupingKeys(grouping), sql },
+    { op: "sql", key: START_KEY, reads: groupingKeys(found.grouping), sql },
   ]);
 }
 

@@ -68,7 +68,12 @@ export async function readLines(
   const near = (window: Window): Predicate => nearWindow(parts, { axis, window, maxJoinGap });
 
   const find = (where: Predicate): Promise<FoundStreams> =>
-    findStreams(narrowed(perIndex, where), { ...options, axis, names: pinned.names });
+    findStreams(narrowed(perIndex, where), {
+      ...options,
+      axis,
+      names: pinned.names,
+      triesLog: true,
+    });
   const productsOf = (found: FoundStreams): TimedStream[][] =>
     axis.kind === "time" && !anyGrid ? sharedProducts(timedStreams(found), by) : [];
   const fold = (found: FoundStreams, where: Predicate) =>

@@ -17,7 +17,8 @@ import {
   patchesSql,
   storesOf,
 } from "../streams/find-streams.js";
-import { acquisitionSql, signatureHashSql } from "../streams/grouping-columns.js";
+import { acquisitionSql } from "../streams/grouping-columns.js";
+import { signatureSql } from "../streams/logged-signatures.js";
 import { acquisitionOf, neverJoins, type Stream } from "../streams/streams.js";
 import { type Acquisitions, type Run, RunList } from "./run-list.js";
 import {
@@ -49,7 +50,7 @@ async function* extentsInOrder(found: FoundStreams): AsyncIterable<RowBatch> {
     }));
     yield* queryBatches(
       storesOf(perIndex),
-      SQL`SELECT ${signatureHashSql(found.grouping, sqlName)} AS hash, ${first} AS first,
+      SQL`SELECT ${signatureSql(found, sqlName)} AS hash, ${first} AS first,
         ${last} AS last, ${step} AS step${more}
       FROM (${patchesSql({ ...found, perIndex }, keys)}) ORDER BY first, last`,
     );
@@ -185,9 +186,7 @@ export async function foldRuns(
   }
 
   const { groups, unsummarised } = splitParts(found, rules, counted);
-  const waiting = (await runsInOrder(groups, found.grouping)).filter(({ hash }) =>
-    states.has(hash),
-  );
+  const waiting = (await runsInOrder(groups, found)).filter(({ hash }) => states.has(hash));
   let next = 0;
   function addSummarisedUpTo(start: bigint, last: bigint): void {
     for (; next < waiting.length; next++) {

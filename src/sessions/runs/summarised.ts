@@ -17,16 +17,14 @@ import {
   splitBySummaries,
   type ValuesRow,
 } from "../../engine/summaries.js";
+import { groupBy } from "../../model/group-by.js";
 import { earlier, later, type Window } from "../../model/interval.js";
 import { TIME_MIN_KEY } from "../../model/keys.js";
 import { compareValues } from "../../model/text-order.js";
 import { type SessionRules, toleranceOf } from "../rules.js";
 import type { Axis } from "../streams/axis.js";
-import {
-  type GroupingColumn,
-  groupingKeys,
-  signatureHashSql,
-} from "../streams/grouping-columns.js";
+import { type GroupingColumn, groupingKeys } from "../streams/grouping-columns.js";
+import { allMatch, type Signatures, signatureSql } from "../streams/logged-signatures.js";
 
 interface Source {
   axis: Axis;
@@ -58,7 +56,7 @@ export function splitParts(
   });
 }
 
-interface Extent extends ValuesRow {
+export interface Extent extends ValuesRow {
   start: bigint;
   last: bigint;
   end: bigint;
@@ -95,11 +93,8 @@ function* extentsOf({ values, where, steps, runs }: SummarisedGroup): Iterable<E
   }
 }
 
-/** A SELECT of the grouping columns and `EXTENT_COLUMNS` of the matching groups. */
-export function groupExtentsSql(
-  groups: readonly SummarisedGroup[],
-  grouping: readonly GroupingColumn[],
-): Sql {
+/** One for all the groups that agree in their values and their test. */
+export function mergedExtents(groups: readonly SummarisedGroup[]): Extent[] {
   const merged = new Map<string, Extent>();
   for (const extent of groups.flatMap((group) => [...extentsOf(group)])) {
     const identity = identityOf(extent);
@@ -110,7 +105,15 @@ export function groupExtentsSql(
     known.end = later(known.end, extent.end);
     known.hasRestarts ||= extent.hasRestarts || extent.acquisition !== known.acquisition;
   }
-  const rows = [...merged.values()].map(({ where, values, ...extent }) => ({
+  return [...merged.values()];
+}
+
+/** A SELECT of the grouping columns and `EXTENT_COLUMNS` of the matching groups. */
+export function groupExtentsSql(
+  groups: readonly SummarisedGroup[],
+  grouping: readonly GroupingColumn[],
+): Sql {
+  const rows = mergedExtents(groups).map(({ where, values, ...extent }) => ({
     where,
     values: {
       ...values,
@@ -124,18 +127,31 @@ export function groupExtentsSql(
   return matchingValuesSql(rows, groupingKeys(grouping), EXTENT_COLUMNS);
 }
 
+async function withHashes(groups: readonly SummarisedGroup[], signatures: Signatures) {
+  const { grouping, logged } = signatures;
+  if (logged && groups.every(allMatch)) {
+    return groupBy(groups, identityOf).map((alike) => ({
+      groups: alike,
+      hash: logged.numberOf(alike[0]!)!,
+    }));
+  }
+  const select = `${signatureSql(signatures, sqlName)} AS hash`;
+  const matching = await matchingGroups(groups, groupingKeys(grouping), [select]);
+  return matching.map(({ groups, batch, row }) => ({
+    groups,
+    hash: valueAt(batch.columns.get("hash"), row) as bigint,
+  }));
+}
+
 /** The matching groups' runs, each with the hash of a signature of its stream, in time order. */
 export async function runsInOrder(
   groups: readonly SummarisedGroup[],
-  grouping: readonly GroupingColumn[],
+  signatures: Signatures,
 ): Promise<{ hash: bigint; run: SummaryRun }[]> {
-  const select = `${signatureHashSql(grouping, sqlName)} AS hash`;
-  const matching = await matchingGroups(groups, groupingKeys(grouping), [select]);
-  return matching
-    .flatMap(({ groups, batch, row }) => {
-      const hash = valueAt(batch.columns.get("hash"), row) as bigint;
-      return groups.flatMap((group) => group.runs().map((run) => ({ hash, run })));
-    })
+  return (await withHashes(groups, signatures))
+    .flatMap(({ groups, hash }) =>
+      groups.flatMap((group) => group.runs().map((run) => ({ hash, run }))),
+    )
     .sort(
       ({ run: a }, { run: b }) =>
         compareValues(a.first.min, b.first.min) || compareValues(a.first.max, b.first.max),

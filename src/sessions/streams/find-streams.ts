@@ -1,7 +1,7 @@
 /** A first pass over the patches, which finds their streams. */
 import type { Relabelling } from "../../catalog/features/rescans.js";
 import { patchRecords } from "../../encode/records/records-from-rows.js";
-import { valueAt } from "../../encode/records/rows.js";
+import { constantVector, valueAt } from "../../encode/records/rows.js";
 import { queryBatches } from "../../engine/duckdb.js";
 import { allOf, type Predicate, present, prune } from "../../engine/predicate.js";
 import { relationSql, unionAll } from "../../engine/relation.js";
@@ -9,25 +9,27 @@ import type { FilteredParts } from "../../engine/sorted.js";
 import { SQL, type Sql, sqlName } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { groupBy } from "../../model/group-by.js";
-import { later, type Position } from "../../model/interval.js";
+import { earlier, later, type Position } from "../../model/interval.js";
+import { roleOf } from "../../model/keys.js";
 import { ACQUISITION_ATTR } from "../../model/stream-attrs.js";
 import { compareValues } from "../../model/text-order.js";
+import { layoutOf } from "../../model/types.js";
 import type { Names } from "../../read/selectors/names.js";
 import { counted } from "../../wording.js";
 import type { SessionRules } from "../rules.js";
-import { groupExtentsSql, splitParts } from "../runs/summarised.js";
+import { groupExtentsSql, mergedExtents, splitParts } from "../runs/summarised.js";
 import { type Axis, axisKey, extentKeys, extentSql } from "./axis.js";
 import {
   acquisitionKeys,
   acquisitionSql,
   attrGrouping,
-  type GroupingColumn,
   gridGrouping,
   groupingKeys,
   samplingGrouping,
   signatureHashSql,
   storedRoles,
 } from "./grouping-columns.js";
+import { cellsOf, LoggedSignatures, type Signatures, signatureSql } from "./logged-signatures.js";
 import { withOlderLabels } from "./relabelled.js";
 import { sortByStream } from "./stream-columns.js";
 import {
@@ -58,11 +60,10 @@ export interface Turn {
   start: bigint;
 }
 
-export interface FoundStreams {
+export interface FoundStreams extends Signatures {
   axis: Axis;
   /** The patches that have the axis. */
   perIndex: FilteredParts[];
-  grouping: GroupingColumn[];
   acquisitionKeys: string[];
   relabellings?: readonly Relabelling[] | undefined;
   streams: FoundStream[];
@@ -75,6 +76,8 @@ export interface FindOptions extends SessionRules {
   names: Names;
   /** Only the attrs and the sampling tell streams apart. */
   anyGrid?: boolean;
+  /** Do without DuckDB where the log allows. Each query of rows that follows takes longer to plan. */
+  triesLog?: boolean;
   /** What newer scanners change in streams that are only partly scanned again. */
   relabellings?: readonly Relabelling[];
 }
@@ -165,6 +168,36 @@ async function readSignatures(found: Omit<FoundStreams, "streams">) {
   return withOlderLabels(signatures, found.relabellings);
 }
 
+/** What `readSignatures` gives, if every part is summarised. */
+function signaturesInLog(found: Omit<FoundStreams, "streams">) {
+  const { axis, grouping } = found;
+  const { groups, unsummarised } = splitParts(found);
+  const extents = hasParts(unsummarised) ? undefined : mergedExtents(groups);
+  const logged = extents && LoggedSignatures.of(grouping, extents);
+  if (!logged) return undefined;
+  const signatures = groupBy(extents, (extent) => String(logged.numberOf(extent))).map((alike) => {
+    const cells = alike.map(cellsOf);
+    const columns = grouping.map(({ key, value, unrounded }) => {
+      const grouped = value(cells[0]!);
+      const own =
+        unrounded && grouped !== null ? Math.min(...cells.map((at) => at(key) as number)) : grouped;
+      return [key, constantVector(layoutOf(roleOf(key).type), own, 1)] as const;
+    });
+    const ids = alike.map(({ acquisition }) => acquisition);
+    return {
+      signature: signatureOf(patchRecords({ rows: 1, columns: new Map(columns) })[0]!, axis),
+      hash: logged.numberOf(alike[0]!)!,
+      start: alike.map(({ start }) => start).reduce((a, b) => earlier(a, b)),
+      last: alike.map(({ last }) => last).reduce((a, b) => later(a, b)),
+      end: alike.map(({ end }) => end).reduce((a, b) => later(a, b)),
+      acquisition: ids.filter((id) => id !== null).sort(compareValues)[0] ?? null,
+      varies: new Set(ids).size > 1 || alike.some(({ hasRestarts }) => hasRestarts),
+    };
+  });
+  signatures.sort((a, b) => compareValues(a.start, b.start));
+  return { logged, signatures: withOlderLabels(signatures, found.relabellings) };
+}
+
 function toStream(group: readonly FoundSignature[], family: number): FoundStream {
   const { signature, start, acquisition } = group[0]!;
   const hasRestarts = group.some((other) => other.varies || other.acquisition !== acquisition);
@@ -234,8 +267,10 @@ export async function findStreamsBySet(
   options: FindOptions,
 ): Promise<FoundStreams> {
   const source = groupPatches(all, options);
-  const signatures = hasParts(source.perIndex) ? await readSignatures(source) : [];
-  return { ...source, streams: streamsBySet(signatures) };
+  if (!hasParts(source.perIndex)) return { ...source, streams: [] };
+  const { logged, signatures = await readSignatures(source) } =
+    (options.triesLog && signaturesInLog(source)) || {};
+  return { ...source, logged, streams: streamsBySet(signatures) };
 }
 
 /** The signatures are in order of their start. */
@@ -253,13 +288,11 @@ export function streamsBySet(signatures: readonly FoundSignature[]): FoundStream
 }
 
 /** Holds for the patches of these streams, among those found. */
-export function inStreams(
-  { axis, grouping }: FoundStreams,
-  streams: readonly FoundStream[],
-): Predicate {
+export function inStreams(found: FoundStreams, streams: readonly FoundStream[]): Predicate {
+  const { axis, grouping } = found;
   const hashes = streams.flatMap(({ hashes }) => hashes);
   const sql = (column: (key: string) => string): string =>
-    `${signatureHashSql(grouping, column)} IN (${hashes.join(", ")})`;
+    `${signatureSql(found, column)} IN (${hashes.join(", ")})`;
   return (
     hashes.length > 0 && {
       op: "sql",

@@ -6,17 +6,21 @@ import { sqlName, sqlText } from "../../engine/sql.js";
 import { invalidInput } from "../../errors.js";
 import { type ColumnRole, coordKey, roleOf } from "../../model/keys.js";
 import { ACQUISITION_ATTR, STAMP_INTERVAL_ATTR, STREAM_ATTRS } from "../../model/stream-attrs.js";
+import type { Value } from "../../model/types.js";
 import { type Names, resolveName } from "../../read/selectors/names.js";
 import { quoted } from "../../wording.js";
 import { type Axis, axisKey } from "./axis.js";
 
-type Column = (key: string) => string;
+export type Column = (key: string) => string;
+export type Cells = (key: string) => Value | null;
 
 export interface GroupingColumn {
   key: string;
   /** The keys that `sql` reads. */
   reads: string[];
   sql(column: Column): string;
+  /** What `sql` gives for a row with these cells. */
+  value(cells: Cells): Value | null;
   /** If `sql` rounds, the value that it rounds. */
   unrounded?(column: Column): string;
 }
@@ -25,6 +29,7 @@ const plain = (key: string): GroupingColumn => ({
   key,
   reads: [key],
   sql: (column) => column(key),
+  value: (cells) => cells(key),
 });
 
 export const storedRoles = (parts: readonly PartSummary[]): ColumnRole[] =>
@@ -78,7 +83,9 @@ function coordColumn(role: ColumnRole & { scope: "coord" }, axis: Axis): Groupin
     `CASE WHEN contains(${column(dims!)}, ${sqlText(JSON.stringify(axis.name))}) THEN NULL ` +
     `ELSE ${value} END`;
   const exact = (column: Column): string => across(column, column(key));
-  if (role.type !== "float") return { key, reads: [key, dims!], sql: exact };
+  const exactValue = (cells: Cells): Value | null =>
+    String(cells(dims!)).includes(JSON.stringify(axis.name)) ? null : cells(key);
+  if (role.type !== "float") return { key, reads: [key, dims!], sql: exact, value: exactValue };
   // Rounding keeps float noise from giving each patch a signature of its own.
   const value = (column: Column): string =>
     role.field === "step"
@@ -86,7 +93,15 @@ function coordColumn(role: ColumnRole & { scope: "coord" }, axis: Axis): Groupin
       : `CASE WHEN ${column(max!)} - ${column(min!)} >= 1 THEN round(${column(key)} * 1e6) / 1e6 ` +
         `ELSE ${column(key)} END`;
   const sql = (column: Column): string => across(column, value(column));
-  return { key, reads: [key, dims!, min!, max!], sql, unrounded: exact };
+  function rounded(cells: Cells): Value | null {
+    const [own, low, high] = [exactValue(cells), cells(min!), cells(max!)] as (number | null)[];
+    if (own == null) return null;
+    if (role.field === "step") return own < 0;
+    // In DuckDB, NaN is above every number, and a half rounds away from zero.
+    const isWide = low != null && high != null && !(high - low < 1);
+    return isWide ? (Math.sign(own) * Math.round(Math.abs(own) * 1e6)) / 1e6 : own;
+  }
+  return { key, reads: [key, dims!, min!, max!], sql, value: rounded, unrounded: exact };
 }
 
 /** The dims, and the grid of each other coord. */

@@ -5,7 +5,7 @@ import { relationSql, unionAll } from "../../engine/relation.js";
 import { SQL, type Sql, sqlName } from "../../engine/sql.js";
 import { extentSql } from "./axis.js";
 import { type FoundStreams, patchesSql, storesOf, type Turn } from "./find-streams.js";
-import { signatureHashSql } from "./grouping-columns.js";
+import { signatureSql } from "./logged-signatures.js";
 
 /**
  * Patches always come line by line. By `sessions`, each session comes whole before the next, and by
@@ -40,7 +40,7 @@ export async function* patchBatches(
   found: FoundStreams,
   wanted: { order: PatchOrder; keys: readonly string[]; computed?: Record<string, string> },
 ): AsyncIterable<RowBatch> {
-  const { axis, streams, grouping } = found;
+  const { axis, streams } = found;
   const { order, keys, computed = {} } = wanted;
   if (streams.length === 0) return;
   const { first, last } = extentSql(axis);
@@ -58,7 +58,7 @@ export async function* patchBatches(
     FROM (${keys.includes("overflow") ? withOverflow(found, patches) : patches})
     JOIN (SELECT unnest([${allHashes.join()}]::BIGINT[]) AS hash, unnest([${ids.join()}]::BIGINT[]) AS stream,
         unnest([${lines.join()}]::BIGINT[]) AS line)
-      ON hash = ${signatureHashSql(grouping, sqlName)}
+      ON hash = ${signatureSql(found, sqlName)}
     ${turns ? turnJoinSql(turns, first) : ""}
     ORDER BY ${order === "time" ? "line" : turns ? "turn" : "stream"}, ${first}, ${last} DESC,
       base_uri NULLS FIRST, source_path, source_patch_id`;
