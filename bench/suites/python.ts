@@ -9,8 +9,9 @@ const COUNT = `${IMPORTS}, spoolhouse as sh; print(sh.open(sys.argv[1]).select()
 export const fromPython: Suite = async function* (bench) {
   const { location } = await bench.index();
   const counted = async (output: Promise<string>) => strictEqual(Number(await output), bench.total);
-  const { whole, imports, command } = await medians(15, {
+  const { whole, alone, imports, command } = await medians(15, {
     whole: () => counted(python(["-c", COUNT, location])),
+    alone: () => counted(python(["-c", COUNT.replace(IMPORTS, "import sys"), location])),
     imports: () => python(["-c", IMPORTS]),
     command: () => counted(cli(["select", location, "--count"])),
   });
@@ -20,6 +21,14 @@ export const fromPython: Suite = async function* (bench) {
     unit: "ms",
     baseline: { name: "`select --count`", value: command },
     target: { atMost: 2 },
+  };
+
+  yield {
+    name: "The same, when Spoolhouse imports them while Node starts",
+    value: alone - imports,
+    unit: "ms",
+    baseline: { name: "`select --count`", value: command },
+    target: { atMost: 1 },
   };
 
   const ours = JSON.parse(await python([here("python_queries.py"), location, `${bench.total}`]));

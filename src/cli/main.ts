@@ -11,11 +11,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? 0 : 1);
 });
 
-try {
-  await fitAddressSpace();
-  handleSignals();
-  await createProgram().parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
@@ -23,3 +19,21 @@ try {
     process.exitCode = error instanceof SpoolhouseError && error.code === "invalid-input" ? 2 : 1;
   }
 }
+
+async function main(): Promise<void> {
+  await fitAddressSpace();
+  handleSignals();
+  await createProgram(process.argv[2]).parseAsync();
+}
+
+// With an `await` out here, the bundler would leave a small file for every dynamic import.
+let hasEnded = false;
+main()
+  .catch(fail)
+  .finally(() => {
+    hasEnded = true;
+  });
+// Work that can never finish must not look like success.
+process.once("beforeExit", () => {
+  if (!hasEnded) process.exitCode = 1;
+});

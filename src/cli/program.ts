@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { QUESTIONS } from "../api/questions/all.js";
-import { HEADINGS } from "../api/questions/question.js";
+import { HEADINGS, type Question } from "../api/questions/question.js";
 import { VERSION } from "../version.js";
 import { ARCHIVE_ACTIONS } from "./commands/archive.js";
 import { GEOMETRY_ACTIONS } from "./commands/geometry.js";
@@ -26,8 +26,15 @@ const ACTIONS = [
   ...UPKEEP_ACTIONS,
 ];
 
-/** Commands import the library only when they run, so that each loads just what it needs. */
-export function createProgram(): Command {
+const firstWord = ({ name, command }: Question) => command?.parent?.name ?? command?.name ?? name;
+
+/**
+ * Commands import the library only when they run, so that each loads just what it needs. If `word`
+ * names a command, the others are left out, since setting them up takes time.
+ */
+export function createProgram(word?: string): Command {
+  const named = QUESTIONS.filter((question) => question.command && firstWord(question) === word);
+  const questions = named.length > 0 ? named : QUESTIONS;
   const program = new Command("spoolhouse")
     .description("The index for archives of fibre-optic sensing (DAS) files.")
     .version(VERSION)
@@ -36,7 +43,7 @@ export function createProgram(): Command {
     .showHelpAfterError("(add --help for usage and an example)");
   for (const heading of HEADINGS) {
     program.commandsGroup(`${heading}:`);
-    const listed = QUESTIONS.filter(({ command }) => command?.heading === heading);
+    const listed = questions.filter(({ command }) => command?.heading === heading);
     listed.sort((a, b) => Number(!a.command!.leads) - Number(!b.command!.leads));
     for (const question of listed) addCommand(program, question, ACTIONS);
     if (heading === "Ask") addServeCommand(program);

@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import { formatDuration, formatTime } from "../../model/time.js";
 import type { Value } from "../../model/types.js";
 import { printable } from "../../wording.js";
@@ -17,13 +16,18 @@ export function readableCell(value: Value, { type }: Pick<TableColumn, "type">):
 const MAX_PADDING = 100;
 
 /** Measuring is quadratic in a text's length, and one this long gets no padding anyway. */
-const widthOf = (text: string): number =>
-  text.length > 4 * MAX_PADDING || /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+const needsMeasuring = (text: string | null): boolean =>
+  text !== null && text.length <= 4 * MAX_PADDING && /[^ -~]/.test(text);
 
 /** Aligned columns. It streams, so a column widens if a later batch needs it to. */
 export async function* terminalTable({ columns, batches }: Table): AsyncIterable<string> {
   const widths = columns.map(() => 0);
-  const render = (rows: (string | null)[][]): string => {
+  const render = async (rows: (string | null)[][]): Promise<string> => {
+    // It takes as long to load as a small question does to answer.
+    const library =
+      rows.some((cells) => cells.some(needsMeasuring)) && (await import("string-width"));
+    const widthOf = (text: string): number =>
+      library && needsMeasuring(text) ? library.default(text) : text.length;
     for (const cells of rows) {
       cells.forEach((cell, i) => {
         widths[i] = Math.min(MAX_PADDING, Math.max(widths[i]!, widthOf(cell ?? "")));
