@@ -15,7 +15,7 @@ from pathlib import Path
 import dascore as dc
 import h5py
 import numpy as np
-import xarray  # noqa: F401
+import xarray as xr
 from python_samples import CHANNELS, RATE, samples
 
 import spoolhouse as sh
@@ -33,6 +33,12 @@ def heavy(minute):
     return thin(minute)
 
 
+def import_everything():
+    __import__("spoolhouse._derive.worker")
+    # xarray imports Dask and SciPy when it makes its first array.
+    xr.DataArray([0], {"x": [0]})
+
+
 def deriving(folder, out, function=thin, client=None):
     index, name = sh.open(folder), uuid.uuid4().hex
     index.select().count()
@@ -48,7 +54,7 @@ def with_workers(count):
 
         how = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
         with Client(n_workers=count, **how) as client:
-            client.run(lambda: __import__("spoolhouse._derive.worker") and None)
+            client.run(import_everything)
             yield from deriving(folder, out, heavy, client)
 
     return job
@@ -87,6 +93,7 @@ JOBS |= {"one_worker": with_workers(1), "two_workers": with_workers(2)}
 if __name__ == "__main__":
     way, folder, minutes, out = sys.argv[1:]
     Path(out).mkdir()
+    import_everything()
     stages = JOBS[way](folder, out)
     next(stages)
     began = time.perf_counter()

@@ -10,6 +10,7 @@ import { hullOf, later, type Span, unionOf } from "../../model/interval.js";
 import { isOwnKey, TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
 import type { PatchRecord } from "../../model/record.js";
 import { taggedJson } from "../../model/tagged-json.js";
+import { NS_PER_SECOND } from "../../model/time.js";
 import { sourceLocator } from "../../read/paths.js";
 import type { SnapshotParts } from "../../read/query.js";
 import { narrowToSpans } from "../../read/windows.js";
@@ -158,12 +159,15 @@ async function* patchesOfStream(
 
 /** Each of so many streams is read by a query of its own. More are sorted in one. */
 const FEW_STREAMS = 4;
+/** So little time is quicker to sort than to read once for each stream. */
+const BRIEF_NS = 6n * 3600n * NS_PER_SECOND;
 
 async function* queriedPatches(
   index: SnapshotParts,
   found: FoundStreams,
   order: PatchOrder,
   { locationsOnly, moreKeys = [] }: Reading,
+  isBrief = false,
 ): AsyncIterable<StreamPatch[]> {
   const parts = found.perIndex.flatMap((filtered) => filtered.parts);
   if (parts.length === 0) return;
@@ -183,7 +187,8 @@ async function* queriedPatches(
     order === "time"
       ? new Set(streams.map(({ stream }) => stream.line)).size < streams.length
       : order === "sessions" && turns;
-  if (axis.kind === "time" && axis.name === "time" && streams.length <= FEW_STREAMS && !mingle) {
+  const areApart = streams.length <= (isBrief ? 1 : FEW_STREAMS) && !mingle;
+  if (axis.kind === "time" && axis.name === "time" && areApart) {
     for (const own of streams)
       yield* patchesOfStream(index, found, own, locationsOnly ? wanted : undefined);
     return;
@@ -231,7 +236,10 @@ function byDuckdb(all: readonly SnapshotParts[], found: FoundStreams, reading: R
       if (kept) return yield kept;
       const perIndex = narrowed(narrowToSpans(found.perIndex, spans), nearAny(spans));
       let learns = areFew;
-      for await (const group of queriedPatches(all[0]!, { ...found, perIndex }, order, reading)) {
+      const isBrief =
+        areFew && spans.reduce((sum, { start, end }) => sum + end - start, 0n) <= BRIEF_NS;
+      const groups = queriedPatches(all[0]!, { ...found, perIndex }, order, reading, isBrief);
+      for await (const group of groups) {
         if (learns) for (const { patch, stream } of group) knownStreams.set(keyOf(patch), stream);
         learns = false;
         yield group;
