@@ -17,7 +17,7 @@ export async function appendToIndex(
   return appendFileAt(location, path, options, openingWith(options));
 }
 
-/** Reads a catalogue of events from CSV, FDSN's text, Parquet or Arrow: a file, or an Arrow table. */
+/** Reads a catalogue of events from CSV, xlsx, FDSN's text, Parquet or Arrow: a file, or an Arrow table. */
 export async function readWindows(
   source: string | Arrow.Table,
   options?: WindowFileOptions,

@@ -81,7 +81,7 @@ export async function keepOverview(
     Derivation.open(
       query,
       name,
-      { name: FUNCTIONS.first },
+      { name: FUNCTIONS.first, ignoresGeometry: true },
       { ...common, every: FIRST_LEVEL.every, ...more },
     );
   const makeFirst: MakeWindow = (task) => makeFirstLevel(task, workshop);
@@ -96,7 +96,15 @@ export async function keepOverview(
     const { name, function: own, ...recipe } = product;
     const from = { ...query, selectors: [parseSelector(`set=${input}`)], snapshot: undefined };
     if (!others.has(name))
-      others.set(name, await Derivation.open(from, name, { name: own }, { ...common, ...recipe }));
+      others.set(
+        name,
+        await Derivation.open(
+          from,
+          name,
+          { name: own, ignoresGeometry: true },
+          { ...common, ...recipe },
+        ),
+      );
     await keepUp(others.get(name)!, make, loop);
     return others.get(name)!;
   }

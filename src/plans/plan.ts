@@ -7,7 +7,7 @@ import { invalidInput } from "../errors.js";
 import { type NamedWindow, namedWindows } from "../model/time-window.js";
 import { resolveMatches } from "../read/pin-query.js";
 import { type Query, type SnapshotParts, selectorsFor } from "../read/query.js";
-import { type Names, resolveName } from "../read/selectors/names.js";
+import { isPlaceField, type Names, resolveName } from "../read/selectors/names.js";
 import { pinWhole } from "../sessions/answer.js";
 import type { SessionRules } from "../sessions/rules.js";
 import { maxJoinGapOf } from "../sessions/runs/session-break.js";
@@ -53,6 +53,7 @@ async function placerOf(query: Query, perIndex: SnapshotParts[], names: Names, t
   const hasAny = perIndex.some(({ snapshot }) => geometriesInForce(snapshot).length > 0);
   if (!hasAny || query.uncorrected) return undefined;
   const selectors = query.catalogs.flatMap((_, i) => selectorsFor(query, i));
+  if (query.ignoresGeometry && !selectors.some((one) => isPlaceField(one, names))) return undefined;
   return (await import("./places/placer.js")).Placer.of(perIndex, { selectors, names, trimmer });
 }
 

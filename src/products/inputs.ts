@@ -45,7 +45,7 @@ export function withoutOffspring(snapshot: Snapshot, name: string): Snapshot {
 export function inputQuery(catalog: Catalog, whole: Snapshot, product: Product): PinnedQuery {
   const snapshot = withoutOffspring(whole, product.name);
   const selectors = product.recipe.selectors.map(parseSelector);
-  const { units, masking } = product.recipe;
+  const { units, masking, ignoresGeometry } = product.recipe;
   const names = namesIn(snapshot.parts);
   // Once the last patch with some attr has gone, a selector on it would be taken for a typing mistake.
   const places = geometriesInForce(snapshot)
@@ -54,7 +54,7 @@ export function inputQuery(catalog: Catalog, whole: Snapshot, product: Product):
   return selectors.every(
     ({ name }) => everyReading(names, name).length > 0 || places.includes(name),
   )
-    ? { catalogs: [catalog], sessionFilters, selectors, snapshot, units, masking }
+    ? { catalogs: [catalog], sessionFilters, selectors, snapshot, units, masking, ignoresGeometry }
     : { catalogs: [catalog], sessionFilters, selectors: [], snapshot: { ...snapshot, parts: [] } };
 }
 

@@ -50,6 +50,8 @@ export interface FunctionFacts {
   name: string;
   /** Of its source, if a change in that should be noticed. */
   codeHash?: string | undefined;
+  /** It uses no coords from a geometry, so a new one does not make its results outdated. */
+  ignoresGeometry?: boolean | undefined;
 }
 
 /** It is the name of a folder too. */
@@ -112,6 +114,7 @@ function recipeOf(selectors: string[], facts: FunctionFacts, options: RecipeOpti
     by,
     tolerance,
     maxGapNs: nanoseconds("The maximum gap", options.maxGap),
+    ...(facts.ignoresGeometry && { ignoresGeometry: true }),
     function: facts.name,
     version,
     parameters: parametersJson(options.parameters),

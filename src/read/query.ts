@@ -21,6 +21,8 @@ export interface Query {
   sessionFilters: SessionFilters;
   /** A test that no selector can spell, such as having some one geometry. */
   where?: Predicate | undefined;
+  /** Plans need no coords from a geometry. Selectors by place still trim them. */
+  ignoresGeometry?: boolean | undefined;
   asOf?: AsOf | undefined;
   /** The snapshot that `asOf` names in the one index, if it has just been read. */
   snapshot?: Snapshot | undefined;

@@ -541,6 +541,7 @@ declare const checkpointSchema: Schema<{
         fill?: number | undefined;
         by?: readonly string[] | undefined;
         tolerance?: number | undefined;
+        ignoresGeometry?: true | undefined;
         version?: string | undefined;
         codeHash?: string | undefined;
       };
@@ -807,6 +808,7 @@ declare const commitSchema: Schema<{
         fill?: number | undefined;
         by?: readonly string[] | undefined;
         tolerance?: number | undefined;
+        ignoresGeometry?: true | undefined;
         version?: string | undefined;
         codeHash?: string | undefined;
       };
@@ -1179,6 +1181,7 @@ declare const FEATURES: {
       fill?: number | undefined;
       by?: readonly string[] | undefined;
       tolerance?: number | undefined;
+      ignoresGeometry?: true | undefined;
       version?: string | undefined;
       codeHash?: string | undefined;
     };
@@ -1211,6 +1214,7 @@ declare const FEATURES: {
       fill?: number | undefined;
       by?: readonly string[] | undefined;
       tolerance?: number | undefined;
+      ignoresGeometry?: true | undefined;
       version?: string | undefined;
       codeHash?: string | undefined;
     };

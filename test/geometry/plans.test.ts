@@ -1,11 +1,12 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openIndex, readWindows, updateArchive } from "../../src/index.js";
+import { openIndex, readWindows, rebuildArchive, updateArchive } from "../../src/index.js";
 import { writeProdml } from "../fixtures/hdf5/prodml.js";
 import { spoolhouse } from "../support/cli.js";
 import { collect, indexOf, SECOND, START } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
+import { webServer } from "../support/web-server.js";
 import { apart, east, HUT, OUT_AND_BACK, patchOf, placeFrom, saved } from "./cables.js";
 
 const near = (place, radius) => `geometry.near=${place.latitude}/${place.longitude}/${radius}`;
@@ -195,4 +196,21 @@ test("a product is outdated where its inputs' geometry changes", async () => {
   await index.revertGeometry(2);
   expect(await statuses("out")).toEqual(["current", "outdated"]);
   await expect(derive("typo", "geometry.zoen=out")).rejects.toThrow("no geometry has that column");
+});
+
+test("an overview outlasts a new geometry, which a rebuild keeps", async () => {
+  const index = await archiveOf(0, 1);
+  const { made } = await index.select().overview();
+  await index.select().setGeometry(OUT_AND_BACK);
+  expect(await index.select().overview()).toMatchObject({ made: 0, current: made });
+  await rebuildArchive(dirname(index.location), { workers: 1 });
+  expect(await index.select("geometry.zone=out").count()).toBe(2);
+});
+
+test("an index on a web server is selected by place, and shows its tables in SQL", async () => {
+  const index = await indexOf([patchOf(0)]);
+  await index.select().setGeometry([{ distance: 0, ...HUT, zone: "published" }]);
+  const web = await openIndex((await webServer(index.location)).url);
+  expect(await web.select("geometry.zone=published").count()).toBe(1);
+  expect(await web.sql("SELECT zone FROM geometry")).toEqual([{ zone: "published" }]);
 });

@@ -4,6 +4,7 @@ import { openStore } from "../../src/store/open.js";
 import { plainDuckdb } from "../sql/session.js";
 import { spoolhouse } from "../support/cli.js";
 import { collect, indexOf, SECOND, START } from "../support/records.js";
+import { scratchLocation } from "../support/stores.js";
 import { east, HUT, OUT_AND_BACK, patchOf, placeFrom, saved } from "./cables.js";
 
 const names = async (selection) =>
@@ -90,7 +91,8 @@ test("the later geometry wins, holds for later files, and can be reverted or rea
 });
 
 test("vacuum keeps the tables that a readable snapshot has, and verify checks them", async () => {
-  const index = await indexOf([patchOf(0)]);
+  const index = await openIndex(scratchLocation(), { create: true });
+  await index.append([patchOf(0)]);
   for (const zone of ["a", "b", "c"]) {
     const { id } = await index.select().setGeometry([{ distance: 0, ...HUT, zone }]);
     if (zone === "a") await index.createTag("first");

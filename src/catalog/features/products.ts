@@ -4,10 +4,12 @@ import type { PartSummary } from "../../encode/summary.js";
 import {
   converted,
   fields,
+  flag,
   fromJson,
   int64,
   listOf,
   nullable,
+  optional,
   text,
   textThat,
   type ValueOf,
@@ -48,6 +50,8 @@ const recipeSchema = fields({
   by: nullable(listOf(text)),
   tolerance: nullable(numberText),
   maxGapNs: int64,
+  /** Its arrays have no coords from a geometry, unless it selects by place. */
+  ignoresGeometry: optional(flag),
   /** The function's name, which is only for people. */
   function: text,
   version: nullable(text),

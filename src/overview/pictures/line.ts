@@ -158,7 +158,7 @@ export async function membersIn(
     parseSelector(`time=${formatTime(spans[0]!.start)}..${formatTime(spans.at(-1)!.end)}`),
   ];
   const lines = await planLines(
-    { ...query, selectors, units: undefined },
+    { ...query, selectors, units: undefined, ignoresGeometry: true },
     {
       ...rules,
       readCoord: async (patch, name) =>
