@@ -19,6 +19,7 @@ const LONG = [
   "catalog/{size-limit,vacuum}",
   "corrections/twice",
   "docs/*",
+  "overview/overview",
   "provenance/current",
   "read/large",
   "serve/stalls",

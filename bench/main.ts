@@ -12,6 +12,7 @@ import { decoding } from "./suites/decoding.js";
 import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
 import { longAnswers } from "./suites/long-answers.js";
+import { pictures } from "./suites/pictures.js";
 import { places } from "./suites/places.js";
 import { products } from "./suites/products.js";
 import { fromPython } from "./suites/python.js";
@@ -38,6 +39,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   samples: ["Samples, from Python", samples],
   products: ["Derived products", products],
   places: ["Selecting by place", places],
+  pictures: ["The overview and pictures", pictures],
   shapes: ["Other shapes of index", shapes],
   scale: ["At the larger size", scale],
   gaps: ["Gaps, at the largest size", gaps],

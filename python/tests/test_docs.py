@@ -10,7 +10,16 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 @pytest.mark.filterwarnings("ignore:A line had no data")
 @pytest.mark.parametrize(
-    "page", ["python.md", "samples.md", "units.md", "products.md", "geometry.md", "masking.md"]
+    "page",
+    [
+        "python.md",
+        "samples.md",
+        "units.md",
+        "products.md",
+        "geometry.md",
+        "masking.md",
+        "pictures.md",
+    ],
 )
 def test_a_page_runs_and_prints_what_its_comments_say(page, demo_copy, monkeypatch, capsys):
     text = (DOCS / page).read_text(encoding="utf-8")

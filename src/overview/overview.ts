@@ -68,7 +68,8 @@ export async function keepOverview(
 ): Promise<OverviewReport> {
   const { out, shard, retry, signal, onProgress, onWarning } = options;
   const pauseMs = pauseOf(options.watch);
-  const query = { ...given, units: undefined };
+  // Pictures apply these, so one overview serves them all.
+  const query = { ...given, units: undefined, masking: undefined };
   const catalog = query.catalogs[0]!;
   const { store } = catalog;
   const name = await nameFor(query, await catalog.outline());

@@ -65,7 +65,7 @@ const INHERITED = ["network", "station", "channel", "tag", "instrument_id"];
 const isOwnName = (name: string) =>
   ![...STREAM_ATTRS, ACQUISITION_ATTR, "set", "condition"].includes(name);
 
-export function inheritedAttrs({ stream }: WindowPiece): Record<string, string> {
+export function inheritedAttrs({ stream }: Pick<WindowPiece, "stream">): Record<string, string> {
   const kept = Object.entries(stream.attrs).filter(
     ([name, value]) => typeof value === "string" && (INHERITED.includes(name) || isOwnName(name)),
   );

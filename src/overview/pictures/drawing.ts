@@ -11,7 +11,7 @@ import type { Planning, Recording } from "./line.js";
 
 /** A recording, and what is still to be drawn of it. */
 export interface Layer extends Recording {
-  channels: number;
+  positions: Float64Array;
   map: RowMap;
   left: Span[];
 }

@@ -60,7 +60,7 @@ function layersOf({ record }: Patch, layers: readonly Layer[]): Layer[] {
   const { attrs, coords, dims, shape } = record;
   const step = attrs.source_step === undefined ? null : (attrValue(attrs.source_step) as bigint);
   const sampling = { key: textOf(attrs.overview_of)!, step, channels: coords[dims![1]!] };
-  return layers.filter((layer) => layer.channels === shape![1] && isOf(layer, sampling));
+  return layers.filter((layer) => layer.positions.length === shape![1] && isOf(layer, sampling));
 }
 
 function isOfLine({ codes }: Unsettled, { stream }: Layer): boolean {

@@ -26,9 +26,9 @@ export interface LayerRows extends Rows {
 }
 
 /** Where a row holds every channel, skipping some of them saves no reading. */
-function channelsRead({ stream, channels, map }: Layer): number {
+function channelsRead({ stream, positions, map }: Layer): number {
   const { from, to } = narrowed(map).range;
-  return stream.dims![0] === "time" ? channels : to - from;
+  return stream.dims![0] === "time" ? positions.length : to - from;
 }
 
 /** If each sample takes so many bytes. */

@@ -1,6 +1,6 @@
 /** Finds the line that a picture is of: its streams, when they recorded, and where their channels are. */
 import { invalidInput } from "../../errors.js";
-import { clipped, meets, type Span, unionOf, type Window } from "../../model/interval.js";
+import { clipped, later, meets, type Span, unionOf, type Window } from "../../model/interval.js";
 import type { Coord } from "../../model/record.js";
 import { evenValues } from "../../model/samples/even-values.js";
 import type { IndexRange } from "../../model/samples/samples.js";
@@ -100,9 +100,11 @@ export async function findLine(query: Query, { lane, ...rules }: LineOptions): P
     }
     const own = runs.get(stream)!;
     const step = end - last;
+    // A plan leaves out a sample that is as near to a span's end as rounding could have moved it.
+    const margin = BigInt(Math.ceil(2 * STEP_SLACK * Number(step))) + 1n;
     const spans = own.map(({ start, end }) => ({
       start,
-      end: end - start > step ? end - step + 1n : start + 1n,
+      end: later(end - step, start) + margin,
     }));
     const spacing = Number(step) || usualInterval(own.map(({ start }) => start));
     return { stream, key: recordingKey(stream), spacing, spans: unionOf(spansIn(spans, selected)) };
@@ -158,7 +160,7 @@ export async function membersIn(
     parseSelector(`time=${formatTime(spans[0]!.start)}..${formatTime(spans.at(-1)!.end)}`),
   ];
   const lines = await planLines(
-    { ...query, selectors, units: undefined, ignoresGeometry: true },
+    { ...query, selectors, units: undefined, masking: undefined, ignoresGeometry: true },
     {
       ...rules,
       readCoord: async (patch, name) =>

@@ -20,7 +20,7 @@ interface Surveyed {
 const BLOCKS_JUDGED = 2;
 
 /** By the commit's id and the product's name. */
-const surveys = new LRUCache<string, Surveyed>({ max: 64 });
+const surveysOf = new WeakMap<Catalog, LRUCache<string, Surveyed>>();
 
 /** The windows that are not current, or not known to be. The level before is the caller's to ask about. */
 export async function unsettledWindows(
@@ -33,6 +33,8 @@ export async function unsettledWindows(
   const cache = new Map(finer && [[finer.name, Promise.resolve([])]]);
   let surveying: Promise<Survey> | undefined;
   const surveyed = () => (surveying ??= survey(catalog, snapshot, product, { cache }));
+  const surveys = surveysOf.get(catalog) ?? new LRUCache({ max: 64 });
+  surveysOf.set(catalog, surveys);
   const key = `${snapshot.id} ${product.name}`;
   const known = surveys.get(key) ?? { blocks: (await surveyed()).blocks, found: [] };
   surveys.set(key, known);

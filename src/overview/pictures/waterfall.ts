@@ -127,7 +127,7 @@ function levelFor(
   const enough = usable.findLastIndex((level) => binsOf(level) >= width / 2);
   if (enough < 0 && (bytesToRead(drawing, 4) <= drawing.bytesLeft || binsOf(usable[0]!) < 2))
     return undefined;
-  const channels = Math.max(...drawing.layers.map((one) => one.channels));
+  const channels = Math.max(...drawing.layers.map((one) => one.positions.length));
   const fits = (level: Level) => 4 * (channels + 1) * (binsOf(level) + 2) <= drawing.bytesLeft;
   return usable.slice(Math.max(0, enough)).find(fits) ?? usable[Math.max(0, enough)];
 }
@@ -258,7 +258,7 @@ export async function drawWaterfall(
     const rows = rowGridFor(channels, zoom.channels ?? {}, height);
     const layers = recordings.map((recording, at) => ({
       ...recording,
-      channels: channels[at]!.positions.length,
+      positions: channels[at]!.positions,
       map: rowMapOf(channels[at]!, rows),
       left: spansIn(recording.spans, window),
     }));
@@ -279,6 +279,10 @@ export async function drawWaterfall(
       : drawClose(drawing, frame));
     if (drawing.problems.length > 0 && drawn.values.every(Number.isNaN)) throw drawing.problems[0];
 
+    if (query.masking) {
+      const { maskCells } = await import("./masked.js");
+      await maskCells(drawing, drawn, drawn.statistic === "samples");
+    }
     const pending = unionOf(drawing.layers.flatMap(({ left }) => left));
     if (drawing.problems.length > 0) zoom.onUnread?.(drawing.problems[0]);
     warnOfPending(drawing, pending, maxBytes, onWarning);
