@@ -1,10 +1,9 @@
 /** Tests rows that are in memory against a predicate, as DuckDB would test them in a part. */
 import { allRows, hasRows, noRows, type RowMask, rowsThat, without } from "../encode/masks.js";
 import { type RowBatch, soleValue, valueAt } from "../encode/records/rows.js";
-import { compareValues } from "../model/text-order.js";
 import type { Value } from "../model/types.js";
 import { queryRows } from "./duckdb.js";
-import type { Predicate, Test } from "./predicate.js";
+import { type Predicate, passesTest, type Test } from "./predicate.js";
 import { SQL, sqlText } from "./sql.js";
 
 /** DuckDB itself judges the values, so that a pattern means here just what it does in a query. */
@@ -20,16 +19,9 @@ async function passingSql(test: Test & { op: "sql" }, values: Value[]): Promise<
 }
 
 async function judgeOf(test: Test, values: () => Value[]): Promise<(value: Value) => boolean> {
-  if (test.op === "present") return () => true;
-  if (test.op !== "range") {
-    const passing = test.op === "in" ? new Set(test.values) : await passingSql(test, values());
-    return (value) => passing.has(value);
-  }
-  const { min, max } = test;
-  return (value) =>
-    !Number.isNaN(value) &&
-    (min === undefined || compareValues(value, min) >= 0) &&
-    (max === undefined || compareValues(value, max) <= 0);
+  if (test.op !== "sql") return passesTest(test);
+  const passing = await passingSql(test, values());
+  return (value) => passing.has(value);
 }
 
 async function passingRows(test: Test, batch: RowBatch, among: RowMask): Promise<RowMask> {

@@ -57,6 +57,17 @@ export const oneOf = (key: string, values: readonly Value[]): Predicate =>
 
 export type Test = Exclude<Predicate, boolean | { op: "and" | "or" | "not" }>;
 
+/** Tests a value that is not null, as DuckDB would. */
+export function passesTest(test: Exclude<Test, { op: "sql" }>): (value: Value) => boolean {
+  if (test.op === "present") return () => true;
+  if (test.op === "in") {
+    const passing = new Set(test.values);
+    return (value) => passing.has(value);
+  }
+  const { min, max } = test;
+  return (value) => !Number.isNaN(value) && overlaps([value, value], min, max);
+}
+
 export function testsIn(predicate: Predicate): Test[] {
   if (typeof predicate === "boolean") return [];
   if ("terms" in predicate) return predicate.terms.flatMap(testsIn);

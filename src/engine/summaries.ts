@@ -10,11 +10,12 @@ import {
 import { boundsOf, countOf, isConstant, type Schema, schemaOf } from "../encode/schema.js";
 import type { PartEntry, Remaining, RunGroup, RunSummary } from "../encode/summary.js";
 import { roleOf, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
-import { valueToText } from "../model/types.js";
+import { valueFromText, valueToText } from "../model/types.js";
 import { predicateSql, SQL_TYPES } from "./expressions.js";
 import {
   keysRead,
   type Predicate,
+  passesTest,
   prune,
   replaceTests,
   simplify,
@@ -69,6 +70,13 @@ function onKnownKeys(
     isAnswerable(test) ? test : (verdictOnTimed(test, part) ?? test),
   );
   return isAnswerable(left) ? left : undefined;
+}
+
+/** Undefined if only DuckDB can tell, as of a pattern. */
+function verdictOnValues(test: Test, values: SummarisedGroup["values"]): boolean | undefined {
+  if (test.op === "sql") return undefined;
+  const text = values[test.key];
+  return text != null && passesTest(test)(valueFromText(text, overflowType(test.key)));
 }
 
 const plainSchema = (keys: readonly string[]): Schema =>
@@ -135,13 +143,13 @@ function groupsOf(
   const where = predicateSql(left, plainSchema(tested));
   // The test itself reads parts.
   if (typeof where !== "string") return undefined;
-  return summary.groups.map((group) => ({
-    part,
-    values: Object.fromEntries(readers.map(([key, read]) => [key, read!(group)])),
-    where,
-    steps: group.steps,
-    runs: () => unpackRuns(group),
-  }));
+  return summary.groups.flatMap((group) => {
+    const values = Object.fromEntries(readers.map(([key, read]) => [key, read!(group)]));
+    const verdict = replaceTests(left, (test) => verdictOnValues(test, values) ?? test);
+    if (verdict === false) return [];
+    const runs = () => unpackRuns(group);
+    return { part, values, where: verdict === true ? "true" : where, steps: group.steps, runs };
+  });
 }
 
 /** The groups of the parts that need not be read, and the other parts. Only timed rows count. */

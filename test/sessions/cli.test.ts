@@ -93,7 +93,11 @@ test.each([
 });
 
 test("answers from the log's summaries load no DuckDB", async () => {
-  const { location } = await indexOf([patch("a", 0, 30), patch("b", 90, 30)]);
+  const { location } = await indexOf([
+    patch("a", 0, 30),
+    patch("b", 90, 30),
+    patch("c", 0, 120, { attrs: { station: "B" } }),
+  ]);
   const env = { NODE_OPTIONS: "--no-addons" };
   for (const [command, lines] of [
     ["status", 1],
@@ -101,7 +105,10 @@ test("answers from the log's summaries load no DuckDB", async () => {
     ["sessions", 2],
     ["coverage", 1],
   ] as const) {
-    const { stdout, stderr } = await spoolhouse([command, location, "--format", "jsonl"], { env });
+    const { stdout, stderr } = await spoolhouse(
+      [command, location, "station=A", "--format", "jsonl"],
+      { env },
+    );
     expect([stderr, jsonLines(stdout).length]).toEqual(["", lines]);
   }
   expect((await spoolhouse(["select", location], { env })).stderr).toMatch(/addons/);
