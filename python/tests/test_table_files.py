@@ -6,9 +6,10 @@ import pytest
 
 import spoolhouse as sh
 
-ROWS = 3000
+ROWS = 5000
 
 SAVERS = {
+    "table.parquet": lambda frame, path: frame.to_parquet(path),
     "lz4.feather": lambda frame, path: frame.to_feather(path),
     "zstd.feather": lambda frame, path: frame.to_feather(path, compression="zstd"),
     "table.csv.gz": lambda frame, path: frame.to_csv(path),
@@ -26,6 +27,7 @@ def test_a_saved_frame_comes_back(tmp_path, name):
         {
             "source_path": [f"arm_{i % 3}/{i}.h5" for i in n],
             "station": pd.Categorical([f"ARM{i % 3}" for i in n]),
+            "network": "NO",
             "time_min": start,
             "time_max": start + pd.Timedelta("9.999s"),
             "time_step": pd.Timedelta("1ms").as_unit("ns"),

@@ -23,7 +23,12 @@ function fail(error: unknown): void {
 async function main(): Promise<void> {
   await fitAddressSpace();
   handleSignals();
-  await createProgram(process.argv[2]).parseAsync();
+  const word = process.argv[2];
+  if (word === "append" || word === "compact") {
+    // By default V8 spends longer on optimising parquet-wasm's lukewarm functions than that saves.
+    (await import("node:v8")).setFlagsFromString("--wasm-tiering-budget=30000000");
+  }
+  await createProgram(word).parseAsync();
 }
 
 // With an `await` out here, the bundler would leave a small file for every dynamic import.

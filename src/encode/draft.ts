@@ -129,13 +129,16 @@ export class ColumnBuilder {
       this.#values().set(dense.values as never, this.length);
       return;
     }
-    const { codes, dictionary } = dense;
+    this.#copyText(dense.codes, dense.dictionary, this.#codes.subarray(this.length));
+  }
+
+  #copyText(codes: Int32Array, dictionary: readonly string[], into: Int32Array): void {
     const ours = new Int32Array(dictionary.length).fill(-1);
     let textLength = 0;
-    for (let i = 0; i < count; i++) {
+    for (let i = 0; i < codes.length; i++) {
       const code = codes[i]!;
       if (ours[code] === -1) ours[code] = this.#code(dictionary[code]!);
-      this.#codes[this.length + i] = ours[code]!;
+      into[i] = ours[code]!;
       textLength += dictionary[code]!.length;
     }
     this.#owner.textLength += textLength;

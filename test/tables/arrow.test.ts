@@ -1,9 +1,11 @@
+import { readFileSync } from "node:fs";
 import * as arrow from "apache-arrow";
 import { expect, test } from "vitest";
+import { queryRows } from "../../src/engine/duckdb.js";
 import { formatTable } from "../../src/tables/formats.js";
 import { tableOf } from "../../src/tables/table.js";
 import { collect, indexOf } from "../support/records.js";
-import { at, float, int, refusalOf } from "./files.js";
+import { appended, at, fileOf, float, int, refusalOf } from "./files.js";
 
 const times = (type, ...values) =>
   arrow.makeVector(arrow.makeData({ type, data: BigInt64Array.from(values) }));
@@ -55,4 +57,23 @@ test.each(["parquet", "arrow", "arrows"])("refuses a %s file that is cut short",
   const rows = Array.from({ length: 500 }, (_, i) => ({ path: `file_${i}.h5` }));
   const whole = Buffer.concat(await collect(formatTable(tableOf({ path: "str" }, rows), format)));
   expect(await refusalOf(whole.subarray(0, whole.length >> 1), {}, "cut")).toMatch(/cut short/);
+});
+
+test("texts that Parquet's statistics show to be constant are read as any others", async () => {
+  const file = fileOf("", "table.parquet");
+  const long = "x".repeat(300);
+  await queryRows(
+    [],
+    `COPY (SELECT 'Ærø' AS network, printf('%05d', n) AS path, if(n < 6144, 'A', 'B') AS station,
+        if(n = 7000, NULL, 'raw') AS tag, '${long}' || n % 2 AS note, '' AS empty FROM range(12000) t(n))
+      TO '${file}' (ROW_GROUP_SIZE 6144)`,
+  );
+  expect((await appended(readFileSync(file))).map(({ attrs }) => attrs)).toEqual(
+    Array.from({ length: 12_000 }, (_, n) => ({
+      network: "Ærø",
+      station: n < 6144 ? "A" : "B",
+      tag: n === 7000 ? undefined : "raw",
+      note: long + (n % 2),
+    })),
+  );
 });

@@ -21,7 +21,7 @@ const COLUMN = {
   dictionaryStart: "field_11",
   statistics: "field_12",
 } as const;
-const STATISTICS = { max: "field_5", min: "field_6" } as const;
+const STATISTICS = { nulls: "field_3", max: "field_5", min: "field_6" } as const;
 
 type Struct = ReturnType<typeof deserializeTCompactProtocol>;
 
@@ -75,6 +75,7 @@ export interface ChunkPlace {
   end: number;
   min: Uint8Array | undefined;
   max: Uint8Array | undefined;
+  nulls?: bigint | undefined;
 }
 
 /** For each row group. `bytes` need only be the end of the file. */
@@ -88,6 +89,7 @@ export function chunkPlaces(bytes: Uint8Array): ChunkPlace[][] {
         end: start + Number(metadata[COLUMN.bytes]),
         min: metadata[COLUMN.statistics]?.[STATISTICS.min],
         max: metadata[COLUMN.statistics]?.[STATISTICS.max],
+        nulls: metadata[COLUMN.statistics]?.[STATISTICS.nulls],
       };
     }),
   );

@@ -50,6 +50,11 @@ function valuesToCheck(vector: Vector): readonly Value[] {
   return bounds(rows ? takeRows(vector, rows) : vector)!;
 }
 
+/** Long loops have functions of their own, since V8 compiles the whole function around one. */
+function checkEach(values: readonly Value[], read: (value: Value) => unknown): void {
+  for (let i = 0; i < values.length; i++) read(values[i]!);
+}
+
 function anyIntAbove(mins: Int32Array, maxes: Int32Array): boolean {
   for (let low = 0, high = 1; high < mins.length; low += 2, high += 2) {
     if (mins[high]! > maxes[high]!) return true;
@@ -96,8 +101,7 @@ function writeRows({ alike, models, vectors }: RecordColumns, stamp: BatchStamp)
     const agrees = (row: number, group: number): boolean =>
       Object.is(valueAt(vector, row), valueAt(ofModels, group));
     if (!ofModels || !alike.firsts.every(agrees)) return undefined;
-    const read = writer.readers.get(key)!;
-    for (const value of valuesToCheck(vector)) read(value);
+    checkEach(valuesToCheck(vector), writer.readers.get(key)!);
     batch.columns.set(key, vector);
   }
   for (const [key, sparse] of written) {

@@ -63,6 +63,11 @@ const takesStep = ({ firstStep }: Group, step: bigint | null): boolean =>
   step === firstStep ||
   (step !== null && firstStep !== null && isNear(Number(step), Number(firstStep)));
 
+function groupTaking({ groups }: Branch, step: bigint | null): Group | undefined {
+  for (const group of groups) if (takesStep(group, step)) return group;
+  return undefined;
+}
+
 const samplingOf = (patch: EndPatch): Sampling => ({
   pace: Number(paceOf(patch)),
   period: periodOf(Number(patch.max - patch.min), Number(patch.step), Number(patch.count)),
@@ -105,6 +110,13 @@ function acquisitionAt(vectors: readonly Vector[], row: number): string | null {
   return null;
 }
 
+/** The vectors of one batch, looked up once. */
+type FoldedColumns = Pick<RowBatch, "columns"> &
+  Record<"mins" | "maxes" | "steps" | "counts" | "indexed", Vector | undefined> & {
+    ids: Vector[];
+    keyed: (Vector | undefined)[];
+  };
+
 export interface FoldOptions {
   /** Rows that differ in any of these are in different groups. */
   keys: readonly string[];
@@ -133,30 +145,34 @@ export class RunFolder {
     const [mins, maxes, steps, counts, indexed] = PATCH_KEYS.map((key) => columns.get(key));
     const ids = ACQUISITION_KEYS.flatMap((key) => columns.get(key) ?? []);
     const keyed = this.#keys.map((key) => columns.get(key));
-    for (let row = 0; row < rows && this.#runs <= this.#maxRuns; row++) {
-      const min = valueAt(mins, row) as bigint | null;
-      if (min === null) continue;
-      const patch = {
-        min,
-        max: valueAt(maxes, row) as bigint,
-        step: valueAt(steps, row) as bigint | null,
-        count: valueAt(counts, row) as bigint | null,
-        acquisition: acquisitionAt(ids, row),
-      };
-      let branch = this.#root;
-      for (const vector of keyed) {
-        const value = valueAt(vector, row);
-        branch = branch.next.get(value) ?? branch.next.set(value, newBranch()).get(value)!;
-      }
-      const group =
-        branch.groups.find((known) => takesStep(known, patch.step)) ??
-        this.#newGroup(branch, patch, (key) => valueAt(columns.get(key), row));
-      for (const key of this.#optionalKeys) {
-        if (Object.is(valueAt(columns.get(key), row), group.values.get(key))) continue;
-        this.#optionalKeys = this.#optionalKeys.filter((other) => other !== key);
-      }
-      this.#addPatch(group, patch, (valueAt(indexed, row) as bigint | null) ?? 0n);
+    const read = { columns, mins, maxes, steps, counts, indexed, ids, keyed };
+    for (let row = 0; row < rows && this.#runs <= this.#maxRuns; row++) this.#addRow(read, row);
+  }
+
+  #addRow(
+    { columns, mins, maxes, steps, counts, indexed, ids, keyed }: FoldedColumns,
+    row: number,
+  ): void {
+    const min = valueAt(mins, row) as bigint | null;
+    if (min === null) return;
+    const patch = {
+      min,
+      max: valueAt(maxes, row) as bigint,
+      step: valueAt(steps, row) as bigint | null,
+      count: valueAt(counts, row) as bigint | null,
+      acquisition: acquisitionAt(ids, row),
+    };
+    let branch = this.#root;
+    for (const vector of keyed) {
+      const value = valueAt(vector, row);
+      branch = branch.next.get(value) ?? branch.next.set(value, newBranch()).get(value)!;
     }
+    const group = groupTaking(branch, patch.step) ?? this.#newGroup(branch, patch, columns, row);
+    for (const key of this.#optionalKeys) {
+      if (Object.is(valueAt(columns.get(key), row), group.values.get(key))) continue;
+      this.#optionalKeys = this.#optionalKeys.toSpliced(this.#optionalKeys.indexOf(key), 1);
+    }
+    this.#addPatch(group, patch, (valueAt(indexed, row) as bigint | null) ?? 0n);
   }
 
   summary(): RunSummary {
@@ -173,7 +189,8 @@ export class RunFolder {
     return { keys, groups };
   }
 
-  #newGroup(branch: Branch, patch: EndPatch, cell: (key: string) => Value | null): Group {
+  #newGroup(branch: Branch, patch: EndPatch, columns: RowBatch["columns"], row: number): Group {
+    const cell = (key: string) => valueAt(columns.get(key), row);
     const values = new Map([...this.#keys, ...this.#optionalKeys].map((key) => [key, cell(key)]));
     const { step } = patch;
     const first = samplingOf(patch);

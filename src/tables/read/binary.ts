@@ -7,6 +7,7 @@ import type * as Parquet from "parquet-wasm";
 import { arrow } from "../../encode/arrow.js";
 import { invalidInput, messageOf, SpoolhouseError } from "../../errors.js";
 import type { TableOptions } from "./input.js";
+import { projections } from "./parquet-constants.js";
 import { carryDays, checkIntervals } from "./parquet-intervals.js";
 
 /** parquet-wasm decodes all that it is asked for at once, even to a stream, and nulls take room. */
@@ -22,17 +23,27 @@ async function* parquetBatches(
   onWarning: TableOptions["onWarning"],
 ): AsyncIterable<RecordBatch> {
   const parquet: typeof Parquet = load("parquet-wasm");
-  const file = await parquet.ParquetFile.fromFile((await openAsBlob(path)) as Blob);
+  const blob = (await openAsBlob(path)) as Blob;
+  const file = await parquet.ParquetFile.fromFile(blob);
   try {
     const { schema } = arrow.tableFromIPC(file.schema().intoIPCStream());
     await checkIntervals(path, schema, name, onWarning);
     const limit = Math.ceil(CELLS_AT_ONCE / schema.fields.length);
     const batchSize = Math.min(limit, BATCH_ROWS);
+    const projectionOf = await projections(blob, schema);
     for (const [number, group] of file.metadata().rowGroups().entries()) {
+      const { columns, complete = (batch: RecordBatch) => batch } =
+        projectionOf(number, group.numRows()) ?? {};
       for (let offset = 0; offset < group.numRows(); offset += limit) {
-        const stream = await file.stream({ rowGroups: [number], offset, limit, batchSize });
+        const stream = await file.stream({
+          rowGroups: [number],
+          offset,
+          limit,
+          batchSize,
+          ...(columns && { columns }),
+        });
         for await (const batch of stream as AsyncIterable<Parquet.RecordBatch>) {
-          yield* arrow.tableFromIPC(batch.intoIPCStream()).batches.map(carryDays);
+          yield* arrow.tableFromIPC(batch.intoIPCStream()).batches.map(carryDays).map(complete);
         }
       }
     }
