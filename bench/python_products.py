@@ -28,7 +28,7 @@ def thin(minute):
 
 
 def heavy(minute):
-    for channel in minute.values.T[::8]:
+    for channel in minute.values.T[::24]:
         np.fft.irfft(np.abs(np.fft.rfft(channel.astype("f8"), 4 * len(channel))) ** 2)
     return thin(minute)
 

@@ -186,6 +186,18 @@ def test_results_that_hide_one_another_are_warned_of(archive):
         assert raw.derive("mean", kept, every="12s", fill=np.nan).made == 1
 
 
+def test_max_samples_reads_the_input_where_a_product_lags_or_is_outdated(archive):
+    index = sh.open(archive)
+    index.create_set("raw", matching="tag=raw")
+    raw = index.select(set="raw")
+    raw.derive("thin", lambda array: array.isel(time=slice(None, None, 10)), every="2s")
+    raw.select(source_path="None2.h5").correct(attrs={"note": "redo"}, reason="test")
+    add(archive, 12, network="NO")
+    arrays = index.select(set=["raw", "thin"]).max_samples(200).to_xarray()
+    found = sorted((array.time.values[0], array.sizes["time"]) for array in arrays)
+    assert found == [(at(0), 20), (at(2), 200), (at(4), 20), (at(8), 40), (at(12), 200)]
+
+
 def test_only_an_edit_of_the_code_changes_its_hash(tmp_path):
     def hash_in(name, text):
         path = tmp_path / name

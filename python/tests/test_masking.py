@@ -75,6 +75,17 @@ def test_every_way_of_reading_blanks_the_same_samples(observed):
     assert {patch.data.dtype for patch in observed.spool()} == {np.dtype("i4")}
 
 
+def test_a_long_observation_blanks_file_after_file_up_to_its_end(tmp_path):
+    sh.update(write(tmp_path, [make_patch(start) for start in range(0, 14, 2)]))
+    index = sh.open(tmp_path)
+    observe(index, "long", time=(1, 11), distance=(10, 10))
+    observe(index, "short", time=(6.5, 7), distance=(15, 15))
+    (array,) = index.select().masking("qc.*").to_xarray()
+    expected = np.zeros((12, 1400), bool)
+    expected[0, 100:1101] = expected[2, 650:701] = True
+    np.testing.assert_array_equal(np.isnan(array.values), expected)
+
+
 def test_masks_are_of_the_snapshot_and_of_valid_sets(tmp_path):
     index = archive_of(tmp_path)
     before = index.info()["version"]

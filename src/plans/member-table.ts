@@ -48,8 +48,6 @@ const COLUMNS = {
   /** The row of the array at which the patch starts, if it is only one run of that array. */
   run: "int",
   ...COPIED,
-  /** Boxes of the patch's own samples, which are to be NaN. Null unless the selection masks. */
-  mask: "json",
   /** The values of a geometry's coords, in the first row whose `shared` has their key. */
   places: "json",
   /** If times rise evenly and the member has one range of them: the whole patch's ends and count. */
@@ -114,6 +112,7 @@ function sharedJson(member: Member, record: PatchRecord, hasTimeColumns: boolean
     ...json,
     ...(hasTimeColumns && lessTime),
     origin: patch.value("origin"),
+    mask: patch.mask,
     places: patch.geometry?.coords?.key,
   });
 }
@@ -171,6 +170,7 @@ function batchOfEntries(
       const isAsAbove =
         times &&
         above?.record === record &&
+        above.member.patch.mask === patch.mask &&
         agreeButForTime(ranges, above.member.ranges) &&
         agreeButForTime(at, above.member.at);
       if (!isAsAbove) {
@@ -192,7 +192,6 @@ function batchOfEntries(
         setValue(columns.at, row, BigInt(at.time ?? 0));
       }
       const { arrayId, rows } = arrayOf(valueAt(columns.source_patch_id, row) as string);
-      if (patch.mask) setValue(columns.mask, row, JSON.stringify(patch.mask));
       setValue(columns.path, row, patch.path);
       setValue(columns.array_id, row, arrayId);
       if (rows) setValue(columns.run, row, BigInt(rows.from));

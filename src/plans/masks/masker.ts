@@ -4,7 +4,7 @@ import { anyOf, not, present } from "../../engine/predicate.js";
 import { mergedBatches } from "../../engine/sorted.js";
 import { invalidInput } from "../../errors.js";
 import { groupBy } from "../../model/group-by.js";
-import { byStart, type ClosedSpan, hullOf } from "../../model/interval.js";
+import { byStart, type ClosedSpan, earlier, hullOf } from "../../model/interval.js";
 import { TIME_MAX_KEY, TIME_MIN_KEY } from "../../model/keys.js";
 import { type Coord, type PatchRecord, PROMOTED_ATTRS } from "../../model/record.js";
 import { TIME_MAX, TIME_MIN } from "../../model/time.js";
@@ -37,10 +37,18 @@ interface Observed extends ClosedSpan {
   record: PatchRecord;
 }
 
+interface Spanned extends ClosedSpan {
+  patch: Patch;
+}
+
+const NO_BOXES: readonly Ranges[] = [];
+
 /** With the attrs from a patch's path, these say whose samples an observation is about. */
 const OWNER_ATTRS = [...PROMOTED_ATTRS, "instrument_id"];
 
 const FROM_PATH: KeyFilter = (key) => key.startsWith("path:");
+const OWNER_KEYS: KeyFilter = (key) =>
+  FROM_PATH(key) || OWNER_ATTRS.some((name) => key.startsWith(`attr:${name}:`));
 const LESS_TIME: KeyFilter = (key) =>
   key === "dims" || key === "shape" || (key.startsWith("coord:") && !key.startsWith("coord:time:"));
 
@@ -52,7 +60,7 @@ const textOf = ({ attrs }: PatchRecord, name: string): string =>
 
 function ownerOf(patch: Patch): [string, string][] {
   const names = [...OWNER_ATTRS, ...Object.keys(patch.partialRecord(FROM_PATH).attrs)];
-  return names.map((name) => [name, textOf({ attrs: patch.attrs } as PatchRecord, name)]);
+  return names.map((name) => [name, textOf(patch.partialRecord(OWNER_KEYS), name)]);
 }
 
 const spanOf = (patch: Patch): ClosedSpan => ({
@@ -112,22 +120,42 @@ export class Masker {
       .sort(byStart);
     if (spanned.length === 0) return;
     const near = await this.#observationsIn(hullOf(spanned)!);
-    const owners = new Map<PatchRecord["attrs"], string>();
-    const ownerKey = ({ patch }: { patch: Patch }): string =>
-      owners.get(patch.attrs) ??
-      owners.set(patch.attrs, JSON.stringify(ownerOf(patch))).get(patch.attrs)!;
+    const spelt = new Map<PatchRecord, string>();
+    const ownerKey = ({ patch }: Spanned): string => {
+      const owner = patch.partialRecord(OWNER_KEYS);
+      return spelt.get(owner) ?? spelt.set(owner, JSON.stringify(ownerOf(patch))).get(owner)!;
+    };
     for (const group of groupBy(spanned, ownerKey)) {
       const owner = ownerOf(group[0]!.patch);
       const own = near.filter(({ record }) =>
         owner.every(([name, value]) => ["", value].includes(textOf(record, name))),
       );
-      const placed = new Map<PatchRecord, Map<Observed, Ranges>>();
-      let [open, next] = [[] as Observed[], 0];
-      for (const { patch, start, end } of group) {
-        while (next < own.length && own[next]!.start <= end) open.push(own[next++]!);
-        open = open.filter((observed) => observed.end >= start);
-        patch.mask = open.length === 0 ? [] : await this.#boxesOn(patch, open, placed);
+      await this.#maskInTurn(group, own);
+    }
+  }
+
+  /** Both lists are in order of their start. */
+  async #maskInTurn(patches: readonly Spanned[], observations: readonly Observed[]): Promise<void> {
+    const placed = new Map<PatchRecord, Map<Observed, Ranges>>();
+    let [open, next] = [[] as Observed[], 0];
+    // A channel may be dead for months, and all those patches then share one mask.
+    let steady: { patch: Patch; until: bigint } | undefined;
+    for (const { patch, start, end } of patches) {
+      const layout = patch.partialRecord(LESS_TIME);
+      for (; next < observations.length && observations[next]!.start <= end; next++) {
+        open.push(observations[next]!);
+        steady = undefined;
       }
+      if (steady && end <= steady.until && layout === steady.patch.partialRecord(LESS_TIME)) {
+        patch.mask = steady.patch.mask;
+        continue;
+      }
+      open = open.filter((observed) => observed.end >= start);
+      patch.mask = open.length === 0 ? NO_BOXES : await this.#boxesOn(patch, open, placed);
+      const until = open.reduce((time, observed) => earlier(time, observed.end), TIME_MAX);
+      const isEven = open.every((observed) => placed.get(layout)!.has(observed));
+      const isCovered = end <= until && open.every((observed) => observed.start <= start);
+      steady = isEven && isCovered ? { patch, until } : undefined;
     }
   }
 

@@ -1,7 +1,6 @@
 """Reads members, and lays them side by side where the plan says."""
 
 import itertools
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -36,8 +35,8 @@ class Member:
     axes: Mapping[str, EvenAxis]
     """The patch's even coords."""
     factor: float | None
-    mask: str | None = None
-    """JSON: boxes of the patch's own samples, which are to be NaN. None unless it is masked."""
+    mask: Sequence[Mapping[str, Sequence[Record]]] | None = None
+    """Boxes of the patch's own samples, which are to be NaN. None unless it is masked."""
     places: Places | None = None
 
     @property
@@ -180,7 +179,7 @@ def read_members(
         if member.factor is not None:
             place *= member.factor
     for member in members:
-        for box in json.loads(member.mask) if member.mask else ():
+        for box in member.mask or ():
             _blank(out[member.place(list(sizes))], member, box)
     return out
 

@@ -58,7 +58,13 @@ def _member(row: Record, origins: Sequence[Access], places: Mapping[str, Places]
     if row["run"] is not None:
         stored = replace(stored, run=range(row["run"], row["run"] + (stored.sizes["time"] or 0)))
     return Member(
-        stored, ranges, at, axes, row["factor"], row["mask"], places.get(shared.get("places", ""))
+        stored,
+        ranges,
+        at,
+        axes,
+        row["factor"],
+        shared.get("mask"),
+        places.get(shared.get("places", "")),
     )
 
 
@@ -117,7 +123,7 @@ def as_listed(pieces: Iterable[Piece]) -> tuple[list[Record], list[Access]]:
         origin = str(origins.setdefault(stored.access, len(origins)))
         where = {"record": stored.record, "path": stored.path, "origin": origin}
         where |= {"places": member.places.key} if member.places else {}
-        scaling = {"factor": member.factor, "mask": member.mask and json.loads(member.mask)}
+        scaling = {"factor": member.factor, "mask": member.mask}
         return where | {"ranges": ranges, "at": member.at} | scaling
 
     return [

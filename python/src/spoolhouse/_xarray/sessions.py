@@ -36,7 +36,6 @@ class _Session:
     plan: PackedPlan
     numbers: dict[str, NDArray[np.int64]]
     """A column for each of `_NUMBERS`, with -1 for null. Members stored alike share a `storage`."""
-    needs_floats: bool
 
 
 def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Session]:
@@ -45,7 +44,6 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
     numbers = {name: array("q") for name in (*_NUMBERS, "storage")}
     storages: dict[str, int] = {}
     ends: list[tuple[int, Record]] = []
-    needs_floats = False
     places: dict[str, Places] = {}
     for table in tables_in(messages, places):
         is_member, passed = table["path"].is_valid(), len(numbers["at"])
@@ -62,7 +60,6 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
         alike = (re.sub(r'"offset":\d+', "", text) for text in addresses.dictionary.to_pylist())
         codes = np.array([storages.setdefault(text, len(storages)) for text in alike], np.int64)
         numbers["storage"].frombytes(codes[addresses.indices].tobytes())
-        needs_floats |= any(members[name].null_count < len(members) for name in ("factor", "mask"))
     plan = PackedPlan.of(blocks, access, places)
     columns = {name: np.frombuffer(values, np.int64) for name, values in numbers.items()}
     return [
@@ -70,7 +67,6 @@ def _read_sessions(messages: Iterable[pa.Buffer], access: Access) -> list[_Sessi
             about,
             plan.sliced(start, stop),
             {name: values[start:stop] for name, values in columns.items()},
-            needs_floats,
         )
         for (start, _), (stop, about) in itertools.pairwise([(0, {}), *ends])
     ]
@@ -81,8 +77,9 @@ def _dtype(session: _Session, fill: Any) -> np.dtype[Any]:
     storage = session.numbers["storage"]
     changes = np.flatnonzero(np.diff(storage, prepend=-1))
     firsts = changes[np.unique(storage[changes], return_index=True)[1]].tolist()
-    stored = [session.plan.sliced(at, at + 1).members()[0].stored for at in firsts]
-    return dtype_for(list(map(dtype_of, stored)), needs_floats=session.needs_floats, fill=fill)
+    members = [session.plan.sliced(at, at + 1).members()[0] for at in firsts]
+    stored = [dtype_of(member.stored) for member in members]
+    return dtype_for(stored, needs_floats=members[0].needs_floats, fill=fill)
 
 
 def _even_times(session: _Session, rows: int) -> Times:
