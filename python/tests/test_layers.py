@@ -22,7 +22,7 @@ LAYERS = [
     ["_calls", "_selectors", "_uploads"],
     ["_pipe", "_values"],
     ["_wire", "_node"],
-    ["_regex"],
+    ["_regex", "_windows"],
     ["errors", "results", "_records", "_display"],
 ]
 ROW_OF = {name: row for row, names in enumerate(LAYERS) for name in names}

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { link, mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { messageOf, SpoolhouseError } from "../errors.js";
+import { absolutePath, withSlashes } from "../host/paths.js";
 import {
   checkSize,
   type Fenced,
@@ -32,7 +33,7 @@ export class FolderStore implements Store {
   readonly #durableFolders = new Set<string>();
 
   constructor(folder: string) {
-    this.location = resolve(folder);
+    this.location = absolutePath(folder);
   }
 
   get(key: string, options: { maxBytes?: number } = {}): Promise<Uint8Array | undefined> {
@@ -163,7 +164,7 @@ export class FolderStore implements Store {
   /** Whoever made the folder may not have synced its name yet, so each writer does, once. */
   async #makeFolder(folder: string): Promise<void> {
     await mkdir(folder, { recursive: true });
-    let child = folder;
+    let child = withSlashes(folder);
     while (child.startsWith(this.location) && !this.#durableFolders.has(child)) {
       await syncFolder(dirname(child));
       this.#durableFolders.add(child);

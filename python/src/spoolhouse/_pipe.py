@@ -55,6 +55,8 @@ class _Process:
             env=self._environment,
             bufsize=0,
             start_new_session=True,
+            # Windows has no sessions. There, this gives Node a hidden console of its own.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._requests = cast(FileIO, self._node.stdin)
         self._replies = cast(FileIO, self._node.stdout)
