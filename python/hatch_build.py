@@ -117,7 +117,9 @@ class JavaScriptHook(BuildHookInterface[Any]):
         packages = {place: folder for place, folder in packages.items() if folder.is_dir()}
         native = f"{NATIVE}{platform}"
         is_here = (REPOSITORY / native).is_dir()
-        packages[native] = REPOSITORY / native if is_here else fetch(native, locked[native], scratch)
+        packages[native] = (
+            REPOSITORY / native if is_here else fetch(native, locked[native], scratch)
+        )
         for place, folder in {"dist": REPOSITORY / "dist", **packages}.items():
             for file in shipped_files(folder):
                 inside = file.relative_to(folder).as_posix()

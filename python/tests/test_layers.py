@@ -14,7 +14,7 @@ LAYERS = [
     ["_index"],
     ["_selection"],
     ["_spool"],
-    ["_derive"],
+    ["_derive", "_export"],
     ["_xarray"],
     ["_query"],
     ["_samples", "_connection", "_generated"],

@@ -16,7 +16,14 @@ import { tableInUnits } from "../plans/in-units.js";
 import { memberTable, sessionTable } from "../plans/member-table.js";
 import type { WindowChunkOptions } from "../plans/options.js";
 import { inGroups, type Piece } from "../plans/piece.js";
-import { type Lines, planLines, planPatches, planSessions, trimmerOf } from "../plans/plan.js";
+import {
+  type Lines,
+  planChunks,
+  planLines,
+  planPatches,
+  planSessions,
+  trimmerOf,
+} from "../plans/plan.js";
 import type { CoordValues } from "../plans/samples.js";
 import { contentsTable, withEndsOf } from "../plans/spool/contents.js";
 import { KeptPlans } from "../plans/spool/kept.js";
@@ -199,6 +206,13 @@ export class SpoolPlan {
       kept.get(key) ?? (await planLines(query, { ...rules, readCoord: this.#readCoord }));
     if (!asked.selectors.some(mentionsNow)) keptLines.set(catalogs[0]!, kept.set(key, lines));
     return lines;
+  }
+
+  /** The table of members for sessions that are cut at each multiple of `size`, if there is one. */
+  async *stretches({ size, ...rules }: SessionRules & { size?: string }) {
+    const how = { ...rules, size, align: size !== undefined, keepPartial: true };
+    const { pieces } = await planChunks(this.#query, { ...how, readCoord: this.#readCoord });
+    yield* batchesOf(memberTable(pieces));
   }
 
   /** The table of members for whole sessions. */

@@ -1,7 +1,7 @@
 """A question about patches."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
@@ -10,10 +10,11 @@ from ._derive.options import DeriveOptions
 from ._derive.passes import DeriveReport, derive
 from ._derive.worker import as_array
 from ._display import ROWS_SHOWN, as_html, as_text, counted
+from ._export.options import ExportOptions
 from ._generated.selection import SelectionQuestions
 from ._query import Query
 from ._samples.stored import Access
-from ._values import Duration, Names, Rows, duration, names, options, text
+from ._values import Duration, Location, Names, Rows, duration, names, options, text
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -120,6 +121,28 @@ class Selection(Query, SelectionQuestions):
 
         how = options(width=width, height=height, lane=lane, max_bytes=max_bytes) | _rules(**rules)
         return waterfall_array(*Call("selection.waterfall", self._steps, how).value())
+
+    def export(
+        self,
+        out: Location,
+        *,
+        format: Literal["netcdf", "mseed", "segy"] = "netcdf",
+        events: Rows | None = None,
+        every: Duration | None = None,
+        **how: Unpack[ExportOptions],
+    ) -> pd.DataFrame:
+        """Copies the samples into files that need no index, and gives a row for each file.
+
+        A file never holds a gap. If anything fails, no file is left.
+
+        Args:
+            out: a folder, which is made if need be
+            events: a file for each event and line, as in `cuts`
+            every: a file for each multiple of this length since 1970. By default, for each session.
+        """
+        from ._export.export import export
+
+        return export(self, out, format, events, every, how)
 
     def derive(
         self,

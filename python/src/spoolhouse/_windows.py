@@ -1,8 +1,9 @@
 """Windows cannot replace one program with another, so the command waits for Node there."""
 
+import ctypes
 import signal
 import subprocess
-import sys
+from ctypes.wintypes import HANDLE
 
 _EXTENDED_LIMITS = 9
 _KILL_ON_CLOSE = 0x2000
@@ -10,11 +11,7 @@ _KILL_ON_CLOSE = 0x2000
 
 def run_as_own(command: list[str]) -> int:
     """Returns its exit status. However this process ends, the command ends with it."""
-    assert sys.platform == "win32"
-    import ctypes
-    from ctypes.wintypes import HANDLE
-
-    kernel = ctypes.windll.kernel32
+    kernel = ctypes.CDLL("kernel32")
     kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = HANDLE
     job = HANDLE(kernel.CreateJobObjectW(None, None))
     # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags come after two 64-bit times.

@@ -23,7 +23,7 @@ EVENTS = [{"id": "quake", "time": "2024-01-01T00:09:50"}]
 
 
 def digest(array):
-    assert array.size > 0
+    assert np.any(array)
     return array.shape, hashlib.sha256(np.ascontiguousarray(array)).hexdigest()[:12]
 
 
@@ -53,6 +53,15 @@ def read_samples(archive):
         print("worker", digest(pool.submit(cuts.__getitem__, 0).result().values))
     shot = sh.open(archive).select(shot=3).spool()[0]
     print("shot", digest(shot.data))
+
+
+def export(archive):
+    arm = sh.open(archive).select(station="ARM2", data_type="strain_rate", distance=(50, 150))
+    for format in ("netcdf", "mseed", "segy"):
+        out = Path(f"séisme {format}")
+        arm.export(out, format=format, events=EVENTS, before="5s", after="15s")
+        sh.update(out)
+        print("export", digest(sh.spool(out)[0].data))
 
 
 def derive(archive, name, out):
@@ -90,19 +99,20 @@ def main():
     print("under", sh.rebuild(archive, under=archive / "shots")["scanned"])
     print("gaps", len(index.select().gaps()))
     print("sql", index.sql("SELECT count(*) AS n FROM patches")["n"].tolist())
-    paths = index.sql("SELECT path FROM sources ORDER BY ALL")["path"]
+    paths = index.sql("SELECT full_path(base_uri, source_path) AS path FROM patches")["path"]
     print("found by sql", sum(Path(path).exists() for path in paths))
     for selector in ("shot=3..7", "no_such_attr=1"):
         command = [*COMMAND, "select", archive, selector, "--count"]
         done = subprocess.run(command, input=b"", capture_output=True, check=False)
         print("command", done.returncode, done.stdout.decode().strip())
     read_samples(archive)
+    export(archive)
 
     derive(archive, "inside", None)
     derive(archive, "outside", Path("products"))
     index.compact()
     index.vacuum()
-    print("verify", index.verify()["damage"])
+    print("verify", sh.verify(archive)["damage"])
     index.close()
 
     sh.update(archive, index=Path("elsewhere"))

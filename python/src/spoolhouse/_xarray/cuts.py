@@ -45,12 +45,13 @@ def _window(about: Record) -> Record:
     return {"window": about["window"]} | ends
 
 
-def _labelled(piece: Piece, array: Array) -> xr.DataArray:
-    about = piece.about
+def window_attrs(about: Record) -> Record:
     own = {"window": about["window"], "whole": not about["partial"]}
-    return data_array(
-        array, saveable(_event_attrs(about) | own) | {"fraction": 1.0 * about["fraction"]}
-    )
+    return saveable(_event_attrs(about) | own) | {"fraction": 1.0 * about["fraction"]}
+
+
+def _labelled(piece: Piece, array: Array) -> xr.DataArray:
+    return data_array(array, window_attrs(piece.about))
 
 
 class Cuts(Sequence[xr.DataArray]):

@@ -1,0 +1,1 @@
+"""Copies of a selection's samples, in formats that other programs read."""
