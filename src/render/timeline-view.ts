@@ -52,6 +52,7 @@ function laneView(lane: RecordedLine, window: Span, bin: Nanoseconds, measured: 
     label: lane.label,
     id: lane.id,
     selectors: lane.selectors,
+    step: lane.step?.toString() ?? null,
     stopped: lane.isStopped === true,
     fraction: measured.start < measured.end ? fractionOf(recordedIn(lane, measured), measured) : 0,
     spans: spans

@@ -20,6 +20,8 @@ export interface LaneView {
   id: string;
   /** With the query's own, these pick the line's patches. */
   selectors: string[];
+  /** Nanoseconds between samples, with the settings that it has last. Null if they are uneven. */
+  step: string | null;
   /** Other lines have gone on recording since its last sample. */
   stopped: boolean;
   /** Of the window, up to the present. */

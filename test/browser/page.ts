@@ -4,6 +4,7 @@
  */
 import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import {
   type BrowserContextOptions,
@@ -126,6 +127,17 @@ export async function printedBy(shown: string) {
   const script = `spoolhouse() { "$NODE" "$CLI" "$@"; }; ${shown} --format jsonl`;
   const env = { ...process.env, NODE: process.execPath, CLI };
   return jsonLines((await promisify(execFile)("sh", ["-c", script], { env })).stdout);
+}
+
+const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/** What these lines print with the real Python package. */
+export async function printedByPython(lines: string[]): Promise<string> {
+  const run = promisify(execFile);
+  await run("bash", [inProject("python/tests/setup.sh")]);
+  const env = { ...process.env, PYTHONPATH: inProject("python/src") };
+  const python = inProject(".cache/python/bin/python");
+  return (await run(python, ["-c", lines.join("\n")], { env })).stdout.trim();
 }
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };

@@ -1,17 +1,10 @@
 /** The Python at the foot of the page, run by the real package. */
-import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { Index } from "../../src/api/index.js";
 import { served } from "../serve/server.js";
 import { arm, observatoryIndex } from "./observatory.js";
-import { button, command, count, open, shows } from "./page.js";
+import { button, command, count, open, printedByPython, shows } from "./page.js";
 
-const run = promisify(execFile);
-const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-
-await run("bash", [inProject("python/tests/setup.sh")]);
 const catalog = await observatoryIndex();
 await new Index(catalog).select("pump=P001").correct({ drop: ["pump"], reason: "No pump" });
 const { url } = await served(catalog);
@@ -33,8 +26,6 @@ test("the Python that is shown gives the rows of each tab", async () => {
     await button(page, tab).click();
     await keep(`.${tab.toLowerCase()}(`);
   }
-  const env = { ...process.env, PYTHONPATH: inProject("python/src") };
-  const python = inProject(".cache/python/bin/python");
-  const { stdout } = await run(python, ["-c", lines.join("\n")], { env });
-  expect(stdout.trim().split("\n").map(Number)).toEqual([380, 1, 1, 7, 1, 2]);
+  const printed = await printedByPython(lines);
+  expect(printed.split("\n").map(Number)).toEqual([380, 1, 1, 7, 1, 2]);
 });

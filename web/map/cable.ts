@@ -74,6 +74,3 @@ export function placeAt(cables: readonly Cable[], dim: string, at: number): Plac
 export const degreesText = (latitude: number, longitude: number): string =>
   `${Math.abs(latitude).toFixed(5)}°${latitude < 0 ? "S" : "N"} ` +
   `${Math.abs(longitude).toFixed(5)}°${longitude < 0 ? "W" : "E"}`;
-
-export const placeText = ({ latitude, longitude, labels }: Place): string =>
-  [degreesText(latitude, longitude), ...labels].join(", ");

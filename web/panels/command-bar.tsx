@@ -56,11 +56,8 @@ export function CommandBar({ scope, totals, line }: CommandBarProps) {
   const [copied, setCopied] = useState("");
   const code = useRef<HTMLElement>(null);
   const index = totals?.location?.replace(/(?<=.)\/\.spoolhouse$/, "") ?? "INDEX";
-  const command = LANGUAGES[language](
-    isOfPicture(verb) ? pictureScope(scope, line!) : measured,
-    verb,
-    index,
-  );
+  const asked = isOfPicture(verb) ? pictureScope(scope, line!) : measured;
+  const command = LANGUAGES[language](asked, verb, index, line?.units);
   const copy = async (): Promise<void> => {
     // Plain HTTP has no clipboard, and there the selection is left for the user to copy.
     getSelection()?.selectAllChildren(code.current!);

@@ -64,7 +64,8 @@ const PICTURE_CALLS: Record<string, string> = {
   waterfall: ".waterfall().plot()",
 };
 
-export function pythonFor(scope: Scope, chosen: Verb, index: string): string {
+/** `units` are those of the picture. */
+export function pythonFor(scope: Scope, chosen: Verb, index: string, units?: string): string {
   const { verb, selectors, asOf, includeInvalid, maxGap, maxAge } = questionOf(scope, chosen);
   const calls = INDEX_COMMANDS[scope.view.tab]
     ? [call(verb, verb === "failures" && "unknown=True", asOf !== undefined && `as_of=${asOf}`)]
@@ -72,6 +73,7 @@ export function pythonFor(scope: Scope, chosen: Verb, index: string): string {
         call("select", ...selectors.map(literal)),
         asOf !== undefined && call("as_of", String(asOf)),
         includeInvalid && call("include_invalid"),
+        verb === "samples" && units && call("in_units", literal(units)),
         PICTURE_CALLS[verb] ??
           call(
             verb === "select" ? "to_pandas" : verb,

@@ -68,7 +68,7 @@ export function brushOf({ x, y, reach, from }: Pointer, hasDistance: boolean) {
   return { across: from && ends(from.x, x, down ? 2 * reach : reach), down };
 }
 
-/** Negative zooms in. */
+/** In pixels, and as a factor for the length in view. */
 export function wheelTurn(event: WheelEvent): { across: number; down: number; factor: number } {
   const unit = event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE;
   const [across, down] = [event.deltaX * unit, event.deltaY * unit];
@@ -104,7 +104,10 @@ export function useGestures({ window, distance, width, height, show, click }: Ge
   const zoomTo = (at: Pointer): void => {
     const { across, down } = brushOf(at, distance !== undefined);
     const frame: Frame = {};
-    if (across) frame.window = limited(across.map((x) => valueAt(window, x / width)) as Window);
+    // No more digits than a pixel can tell, so that the window is easy to read.
+    const unit = 10 ** Math.floor(Math.log10((window[1] - window[0]) / width));
+    const timeAt = (x: number): number => Math.round(valueAt(window, x / width) / unit) * unit;
+    if (across) frame.window = limited(across.map(timeAt) as Window);
     if (down)
       frame.distance = down.map((y) => valueAt(distance!, 1 - y / height)).reverse() as Range;
     if (across || down) show(frame);

@@ -1,7 +1,7 @@
 /** What lies under the pointer. */
 import { formatTime } from "../../src/model/time.js";
 import { measureText, readableTime } from "../format.js";
-import { type Cable, placeAt, placeText } from "../map/cable.js";
+import { type Cable, degreesText, placeAt } from "../map/cable.js";
 import { roundedFor } from "../state/range.js";
 import { cellAt, type Grid } from "./grid.js";
 
@@ -26,7 +26,8 @@ export function Pointed({ grid, time, distance, cables, conditions }: PointedPro
       <span>
         {grid.dim} {measureText(along, grid.dim_units, 8)}
       </span>{" "}
-      {place && <span>{placeText(place)}</span>}{" "}
+      {place && <span>{degreesText(place.latitude, place.longitude)}</span>}{" "}
+      {place && <span>{place.labels.join(", ")}</span>}{" "}
       {conditions.length > 0 && <span>{[...new Set(conditions)].join(", ")}</span>}
     </>
   );

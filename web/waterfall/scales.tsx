@@ -16,7 +16,7 @@ interface VerticalAxisProps {
 
 export function VerticalAxis({ range, height, title }: VerticalAxisProps) {
   const scale = scaleLinear(range, [height, 0]);
-  const ticks = scale.ticks(Math.max(height / TICK_SPACING, 3));
+  const ticks = scale.ticks(Math.max(height / TICK_SPACING, 2));
   return (
     <>
       <span class="title">{title}</span>

@@ -1,4 +1,5 @@
 /** The line whose waterfall is shown. */
+import { useState } from "preact/hooks";
 import { findLane } from "../../src/render/lane-names.js";
 import type { LaneView, TimelineView } from "../../src/render/views.js";
 import { urlOf } from "../api.js";
@@ -10,15 +11,25 @@ export interface Line {
   lane: LaneView | undefined;
   /** Meanwhile, the one before. */
   lastLane: LaneView;
+  /** Those of its picture, which tells them once it has come. */
+  units: string | undefined;
+  setUnits(units: string | undefined): void;
 }
 
-/** The chosen line. If none is chosen, or the filters leave it out, the first that they keep. */
+const stepOf = ({ step }: LaneView): number => Math.abs(Number(step)) || Number.MAX_VALUE;
+
+/**
+ * The chosen line. If none is chosen, or the filters leave it out, the first of those that are sampled
+ * fastest, which is raw data rather than a decimated copy.
+ */
 export function useLine(scope: Scope, hasSamples: boolean): Line | undefined {
   const { line } = scope.view;
   const isShown = line === undefined ? hasSamples : line !== NO_LINE;
   const url = urlOf("timeline", { ...laneParams(scope), lane: line, bins: 1 });
   const { data, lastData } = useAnswer<TimelineView>(url, { isPaused: !isShown });
+  const [units, setUnits] = useState<string>();
   const lanes = lastData?.lanes ?? [];
-  const lastLane = lanes[findLane(lanes, line)] ?? lanes[0];
-  return isShown && lastLane ? { lane: data && lastLane, lastLane } : undefined;
+  const lastLane =
+    lanes[findLane(lanes, line)] ?? lanes.toSorted((a, b) => stepOf(a) - stepOf(b))[0];
+  return isShown && lastLane ? { lane: data && lastLane, lastLane, units, setUnits } : undefined;
 }

@@ -1,5 +1,6 @@
 /** What one line heard, in time and distance, under the timeline and on its axis. */
 import { scaleUtc } from "d3-scale";
+import { useEffect } from "preact/hooks";
 import { counted } from "../../src/wording.js";
 import { urlOf } from "../api.js";
 import { shortTime } from "../format.js";
@@ -29,8 +30,12 @@ const PACE_MS = 250;
 
 const HINTS = {
   touch: "Tap a channel for its trace.",
-  mouse: "Scroll or drag a box to zoom, Alt-scroll for distance. Click a channel for its trace.",
+  mouse:
+    "Drag a box or scroll to zoom, with Alt in distance. Shift-drag to pan. Click for a trace.",
 };
+
+const titled = (name: string | null, units: string | null): string =>
+  name && units ? `${name} (${units})` : (name ?? units ?? "");
 
 const usualColours = ({ range }: Grid): Range => (range && range[0] < range[1] ? range : [0, 1]);
 
@@ -74,7 +79,8 @@ interface WaterfallProps {
   moves: Move[];
 }
 
-export function Waterfall({ scope, line: { lane, lastLane }, window, moves }: WaterfallProps) {
+export function Waterfall({ scope, line, window, moves }: WaterfallProps) {
+  const { lane, lastLane, setUnits } = line;
   const { view, change } = scope;
   const { ref, width, height } = useSize();
   const [start, end] = window.map(shortTime);
@@ -85,6 +91,7 @@ export function Waterfall({ scope, line: { lane, lastLane }, window, moves }: Wa
   const isPaused = !lane || width === 1;
   const answer = useAnswer(url, { load: loadGrid, paceMs: PACE_MS, isPaused });
   const grid = answer.lastData;
+  useEffect(() => setUnits(grid?.units ?? undefined), [grid?.units]);
   const whole = wholeDistance(grid);
   const distance = view.distance ?? whole;
   const plot = { window, distance, width, height };
@@ -153,7 +160,7 @@ export function Waterfall({ scope, line: { lane, lastLane }, window, moves }: Wa
             <VerticalAxis
               range={distance}
               height={height}
-              title={grid.dim_units ? `${grid.dim} (${grid.dim_units})` : grid.dim}
+              title={titled(grid.dim, grid.dim_units)}
             />
           )}
         </div>
@@ -179,7 +186,7 @@ export function Waterfall({ scope, line: { lane, lastLane }, window, moves }: Wa
         </div>
         {grid?.range && (
           <ColourBar statistic={grid.statistic} range={coloursOf(grid)}>
-            {grid.units ?? grid.data_type}
+            {titled(grid.data_type, grid.units)}
           </ColourBar>
         )}
         <Axis scale={scaleUtc(window, [0, width])} />

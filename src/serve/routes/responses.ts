@@ -57,6 +57,7 @@ export const TIMELINE_FIELDS = {
       label: string,
       id: string,
       selectors: listOf(string),
+      step: orNull(string),
       stopped: CELLS.bool,
       fraction: number,
       spans: listOf(objectOf(span)),

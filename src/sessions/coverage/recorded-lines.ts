@@ -23,6 +23,8 @@ export interface TimelineOptions extends SessionRules {
 export interface RecordedLine extends Span, Recorded, LineIdentity {
   label: string;
   soFar: LineEnd;
+  /** That of its last stream. */
+  step: bigint | null;
   /**
    * The line was silent at the start of the window. An empty span is stored there, so that the
    * silence shows as a gap.
@@ -82,6 +84,7 @@ export async function recordedLines(
     label: labels[i]!,
     ...identities[id]!,
     soFar: horizon.ends[id]!,
+    step: line.extents.at(-1)!.stream.step as bigint | null,
     ...toRecorded(line, recorded[id]!, span),
   }));
   return { value, bytes: 16 * count + 1000 * value.length };
