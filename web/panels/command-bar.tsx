@@ -13,7 +13,7 @@ import {
 } from "../state/command.js";
 import { writeRange } from "../state/range.js";
 import { useAnswer } from "../state/use-answer.js";
-import { laneParams, type Scope } from "../state/view.js";
+import { laneParams, type Scope, selectorsInWindow } from "../state/view.js";
 import type { Line } from "../waterfall/use-line.js";
 
 const LANGUAGES = { Shell: commandFor, Python: pythonFor };
@@ -32,12 +32,15 @@ function useMeasuredScope(scope: Scope, verb: Verb): Scope {
   return { ...scope, view: { ...view, selectors } };
 }
 
-/** With the selectors for the line and the channels that the picture shows. */
+/** With the selectors for the line, the channels and the time that the picture shows. */
 function pictureScope(scope: Scope, { lastLane }: Line): Scope {
   const { view } = scope;
   const channels = view.distance ? [`distance=${writeRange(view.distance)}`] : [];
   const selectors = [...new Set([...view.selectors, ...lastLane.selectors, ...channels])];
-  return { ...scope, view: { ...view, selectors } };
+  // A range takes a sample that lies just past its end, by up to 1% of a step or half a millisecond.
+  const margin = BigInt(Math.ceil(Math.min(Math.abs(Number(lastLane.step)) / 50, 1e6)) || 1);
+  const inWindow = selectorsInWindow({ ...view, selectors }, margin);
+  return { ...scope, view: { ...view, selectors: inWindow, window: undefined } };
 }
 
 interface CommandBarProps {

@@ -127,9 +127,12 @@ export function changed(view: View, changes: Partial<View>): View {
 }
 
 /** The filters and, if the timeline is zoomed, its window. A range has its end; a window does not. */
-export function selectorsInWindow({ selectors, window }: Pick<View, "selectors" | "window">) {
+export function selectorsInWindow(
+  { selectors, window }: Pick<View, "selectors" | "window">,
+  marginNs = 1n,
+) {
   if (!window) return selectors;
-  const last = formatTime(BigInt(window[1]) * NS_PER_MS - 1n);
+  const last = formatTime(BigInt(window[1]) * NS_PER_MS - marginNs);
   return [...selectors, `time=${shortTime(window[0])}..${shortTime(last)}`];
 }
 
