@@ -1609,6 +1609,7 @@ interface LaneView {
   label: string;
   id: string;
   selectors: string[];
+  step: string | null;
   stopped: boolean;
   fraction: number;
   spans: SpanView[];

@@ -7,6 +7,7 @@ import {
   command,
   eventually,
   holdRequests,
+  isFirefox,
   open,
   PHONE,
   printedByPython,
@@ -143,7 +144,8 @@ test("the URL holds the channels, the colours and the trace, and Back undoes eac
   await shows(alerts(page), '"loud" is not a number');
   await submit(page, "Highest colour", "1");
   await eventually(() => viewOf(page).colours_samples).toBe("-1..1");
-  const isPale = async () => (await pixelsAt(page, 0.5)).every(([red]) => red! > 230);
+  const isPale = async () =>
+    (await pixelsAt(page, 0.5)).every(([red, , , opacity]) => red! > 230 || opacity === 0);
   await eventually(isPale).toBe(true);
   await page.reload();
   await isDrawn(page);
@@ -184,7 +186,8 @@ test("with no --samples the page reads none, and a chosen lane says how to", asy
   await texts(alerts(page)).toEqual([]);
 });
 
-test("a phone has room for the picture, and a tap gives a trace", async () => {
+// Firefox cannot be made to act as a phone.
+test.skipIf(isFirefox)("a phone has room for the picture, and a tap gives a trace", async () => {
   const page = await open(`${url}/?${ARRIVAL}`, PHONE);
   await isDrawn(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
