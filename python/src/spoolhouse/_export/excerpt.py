@@ -94,7 +94,7 @@ class Excerpt:
     @functools.cached_property
     def dtype(self) -> np.dtype[Any]:
         members = self.piece.members
-        needs_floats = any(one.factor is not None or one.mask for one in members)
+        needs_floats = any(one.needs_floats for one in members)
         stored = {dtype_of(one.stored) for one in members}
         return dtype_for(list(stored), needs_floats=needs_floats, fill=self.fill)
 
