@@ -3,7 +3,7 @@
 python_samples.py write FOLDER FILES
 python_samples.py cuts|minutes FOLDER FILES spoolhouse|dascore|xdas|bytes
 python_samples.py year INDEX FILES
-python_samples.py singly INDEX FILES spoolhouse|dascore|xdas
+python_samples.py singly INDEX FILES spoolhouse|dascore|xdas [SPACING]
 
 A job's time runs from opening its index to the last sample. It leaves out imports and the checks.
 """
@@ -22,6 +22,7 @@ from python_timing import START, timed
 RATE, ROWS, CHANNELS = 500, 5000, 1000
 STEP = np.timedelta64(2, "ms")
 CUT_ROWS, CUT_CHANNELS = 15 * RATE, range(300, 500)
+REPEATS = 50
 DATASET = "Acquisition/Raw[0]/RawData"
 
 
@@ -178,30 +179,36 @@ def each_ms(read, pieces, channels):
     return float(np.median(times[len(times) // 3 :]))
 
 
-def time_singly(location, files, reader):
-    """One event or chunk at a time, among the first files of the index."""
+def time_singly(location, files, reader, spacing="0"):
+    """One event or chunk at a time, among the first files of the index.
+
+    With `spacing`, those files come again every so many files, and events fall in every repeat.
+    """
     pieces, channels = wanted("cuts", files)
     distance = (channels[0], channels[-1])
     if reader == "xdas":
         array = xdas_array(location)
         return {"spool": each_ms(lambda n: xdas_cut(array, pieces[n], channels), pieces, channels)}
     spool = importlib.import_module(reader).spool(location)
+    shifts = [n % REPEATS * int(spacing) * ROWS * STEP for n in range(len(pieces))]
+    ends = [tuple(end + shifts[n] for end in ends_of(rows)) for n, rows in enumerate(pieces)]
 
     def from_spool(n):
-        return spool.select(time=ends_of(pieces[n]), distance=distance).chunk(time=None)[0].data
+        return spool.select(time=ends[n], distance=distance).chunk(time=None)[0].data
 
     if reader == "dascore":
         spool = spool.update(progress=None)
         return {"spool": each_ms(from_spool, pieces, channels)}
     arm = importlib.import_module(reader).open(location).select(distance=distance)
-    events = [{"time": time_of(rows.start)} for rows in pieces]
+    events = [{"time": start} for start, _ in ends]
     cuts = arm.cuts(events, after="15s")
+    in_order = [pieces[int(window) - 1] for window in cuts.to_pandas().window]
     thirds = [range(n * CUT_ROWS, (n + 1) * CUT_ROWS) for n in range(files * ROWS // CUT_ROWS)]
     chunked = spool.select(time=ends_of(range(files * ROWS)), distance=distance).chunk(time=15)
     return {
         "spool": each_ms(from_spool, pieces, channels),
         "event": each_ms(lambda n: arm.cuts([events[n]], after="15s")[0].values, pieces, channels),
-        "cut": each_ms(lambda n: cuts[n].values, pieces, channels),
+        "cut": each_ms(lambda n: cuts[n].values, in_order, channels),
         "cutInBulk": timed(lambda: sum(1 for _ in cuts), len(pieces), runs=3) / len(pieces),
         "chunk": each_ms(lambda n: chunked[n].data, thirds, channels),
         "chunkInLoop": timed(lambda: sum(1 for _ in chunked), len(thirds), runs=3) / len(thirds),
@@ -213,7 +220,7 @@ def peak_mib(process):
 
 
 def time_year(location, files):
-    """Of the index's files only the first few exist, and the minute lies in those."""
+    """Of the index's files few exist, and the minute lies in the first of those."""
     import dask.array  # noqa: F401
     import xarray  # noqa: F401
 

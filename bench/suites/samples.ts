@@ -1,7 +1,7 @@
 import { strictEqual } from "node:assert";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { type PatchRecord, updateArchive } from "spoolhouse";
-import type { Suite } from "../bench.js";
+import type { Bench, Suite } from "../bench.js";
 import { cli, here, medians, withIndex } from "../measure.js";
 import { copyToMinio, hasMinio, metered } from "../minio.js";
 import { python } from "../python.js";
@@ -16,20 +16,36 @@ async function job(args: (string | number)[], env = {}, program?: string) {
   return JSON.parse(output.trim().split("\n").at(-1)!) as Record<string, number>;
 }
 
-/** The real files, and then records of many more like them. */
-function* continued(real: PatchRecord[], base_uri: string, files: number): Iterable<PatchRecord> {
-  const first = real[0]!;
-  const time = first.coords.time as { kind: "time"; min: bigint; max: bigint };
+/** As in `python_samples.py`. */
+const REPEATS = 50;
+
+/**
+ * Records of many files like the real ones. The real ones come first, and again through a link to
+ * their folder every `spacing` files.
+ */
+function* continued(real: PatchRecord[], links: string[], files: number): Iterable<PatchRecord> {
+  const spacing = Math.floor(files / REPEATS);
+  const time = real[0]!.coords.time as { kind: "time"; min: bigint; max: bigint };
   for (let n = 0; n < files; n++) {
     const later = BigInt(n) * 10n * SECOND;
-    const record = real[n] ?? {
-      ...first,
+    const link = links[Math.floor(n / spacing)];
+    const record = (link && real[n % spacing]) || {
+      ...real[0]!,
       source_path: `${Math.floor(n / 8640)}/das_${n}.h5`,
-      mtime_ns: first.mtime_ns! + later,
-      coords: { ...first.coords, time: { ...time, min: time.min + later, max: time.max + later } },
+      mtime_ns: real[0]!.mtime_ns! + later,
     };
-    yield { ...record, base_uri };
+    const moved = { ...time, min: time.min + later, max: time.max + later };
+    yield { ...record, base_uri: link ?? links[0]!, coords: { ...record.coords, time: moved } };
   }
+}
+
+async function longIndex(bench: Bench, folder: string, count: number): Promise<string> {
+  const links = Array.from({ length: REPEATS }, () => bench.newPlace());
+  for (const link of links) symlinkSync(folder, link);
+  const real = await withIndex(folder, (index) => index.select().toArray());
+  const location = bench.newPlace();
+  await withIndex(location, (index) => index.append(continued(real, links, count)));
+  return location;
 }
 
 async function* fromMinio(folder: string, files: number): AsyncIterable<Result> {
@@ -62,10 +78,17 @@ async function* fromMinio(folder: string, files: number): AsyncIterable<Result> 
 const inMs = (name: string, value: number | undefined) =>
   ({ name, value: value!, unit: "ms" }) as const;
 
-async function* oneAtATime(folder: string, files: number, year: string): AsyncIterable<Result> {
+async function* oneAtATime(
+  folder: string,
+  files: number,
+  long: string,
+  count: number,
+): AsyncIterable<Result> {
   const timesOf = (location: string, reader: string, program?: string) =>
     job(["singly", location, files, reader], {}, program);
-  const [small, large] = [await timesOf(folder, "spoolhouse"), await timesOf(year, "spoolhouse")];
+  const [small, large] = [await timesOf(folder, "spoolhouse"), await timesOf(long, "spoolhouse")];
+  const scattered = await job(["singly", long, files, "spoolhouse", Math.floor(count / REPEATS)]);
+  const among = `among ${count.toLocaleString("en-US")} files`;
   const dascore = { name: "DASCore 0.1.24", value: (await timesOf(folder, "dascore")).spool };
   const ofXdas = existsSync(XDAS_PYTHON) ? await timesOf(folder, "xdas", XDAS_PYTHON) : {};
   for (const [name, key] of [
@@ -76,10 +99,14 @@ async function* oneAtATime(folder: string, files: number, year: string): AsyncIt
     const xdas = { name: "xdas", value: ofXdas.spool };
     yield { ...inMs(name, small[key]), baseline: xdas, target: { faster: 2 } };
     const baseline = { name: `among ${files} files`, value: small[key] };
-    yield { ...inMs(`${name}, in the large index`, large[key]), baseline, target: { atMost: 2 } };
+    const twice = { baseline, target: { atMost: 2 } };
+    yield { ...inMs(`${name}, ${among}, close together`, large[key]), ...twice };
+    yield { ...inMs(`${name}, ${among}, far apart`, scattered[key]), ...twice };
   }
   const inLoop = { name: "one of a loop", value: small.chunkInLoop };
   yield { ...inMs("A chunk by its index", small.chunk), baseline: inLoop, target: { atMost: 3 } };
+  const few = { baseline: { name: `among ${files} files`, value: small.chunk } };
+  yield { ...inMs(`A chunk by its index, ${among}`, large.chunk), ...few, target: { atMost: 2 } };
   const inBulk = { name: "one of a loop", value: small.cutInBulk };
   yield { ...inMs("A cut by its index", small.cut), baseline: inBulk, target: { atMost: 2 } };
 }
@@ -99,7 +126,7 @@ export const samples: Suite = async function* (bench) {
     { name: "the bytes alone", reader: "bytes", runs: true },
   ];
   for (const [task, title, targets] of [
-    ["cuts", "event cuts", [{ faster: 30 }, { faster: 15 }, undefined, { atMost: 4 }]],
+    ["cuts", "event cuts", [{ faster: 30 }, { faster: 20 }, undefined, { atMost: 4 }]],
     ["minutes", "one-minute chunks", [{ faster: 3 }, { faster: 3 }, undefined, { atMost: 1.5 }]],
   ] as const) {
     const { ms, pieces } = await job([task, folder, files, "spoolhouse"]);
@@ -110,10 +137,15 @@ export const samples: Suite = async function* (bench) {
     }
   }
 
-  const [year, count] = [bench.newPlace(), 3 * bench.total];
-  const real = await withIndex(folder, (index) => index.select().toArray());
-  await withIndex(year, (index) => index.append(continued(real, folder, count)));
-  yield* oneAtATime(folder, files, year);
+  const count = 3 * bench.total;
+  const year = await longIndex(bench, folder, count);
+  const { large } = bench;
+  yield* oneAtATime(
+    folder,
+    files,
+    large ? await longIndex(bench, folder, large) : year,
+    large ?? count,
+  );
   const { paths } = await medians(3, {
     async paths() {
       const text = await cli(["select", year, "--format", "paths"]);

@@ -48,7 +48,7 @@ export const shapes: Suite = async function* (bench) {
     value: before,
     unit: "ms",
     baseline: { name: "compacted", value: after },
-    target: { atMost: 5 },
+    target: { atMost: 2.4 },
   };
 
   const wide = bench.newPlace();
