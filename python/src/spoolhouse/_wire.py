@@ -26,6 +26,8 @@ class Tagged:
 
 
 def encode(value: Any) -> Any:
+    if value is None or isinstance(value, str):
+        return value
     if isinstance(value, Tagged):
         return {_TAG: [value.tag, encode(value.value)]}
     if isinstance(value, int) and (isinstance(value, BigInt) or abs(value) > _LARGEST_EXACT_FLOAT):
