@@ -87,3 +87,23 @@ export function* timeSlices<Part extends PartSummary>(
   const untimed = parts.filter((part, i) => all[i]?.rows !== part.rows);
   if (untimed.length > 0) yield { parts: untimed, where: not(present(TIME_MIN_KEY)) };
 }
+
+const MAX_JOINED = 8;
+
+/** Makes one slice of neighbours that take their parts whole, where `mayJoin` allows. */
+export function* joinSlices<Part>(
+  slices: Iterable<Slice<Part>>,
+  mayJoin: (slice: Slice<Part>) => boolean,
+): Generator<Slice<Part>> {
+  const held: Part[][] = [];
+  const joined = (): Slice<Part> => ({ parts: held.splice(0).flat(), where: true });
+  for (const slice of slices) {
+    if (slice.where === true && mayJoin(slice)) {
+      if (held.push(slice.parts) === MAX_JOINED) yield joined();
+      continue;
+    }
+    if (held.length > 0) yield joined();
+    yield slice;
+  }
+  if (held.length > 0) yield joined();
+}

@@ -7,10 +7,10 @@ import { MAX_OWN_COLUMNS } from "../model/limits.js";
 import type { Store } from "../store/store.js";
 import { type Constants, constantFiller, constantsIn } from "./constants.js";
 import { queryBatches } from "./duckdb.js";
-import { allOf, type Predicate, prune, testsIn } from "./predicate.js";
+import { allOf, lessAnswered, type Predicate, prune, testsIn } from "./predicate.js";
 import { inTurn } from "./read-ahead.js";
 import { type LiveRows, relationSql, relevantRows, unionAll } from "./relation.js";
-import { type Slice, timeSlices } from "./slices.js";
+import { joinSlices, type Slice, timeSlices } from "./slices.js";
 import { SQL, type Sql, sqlName } from "./sql.js";
 
 /** The rows of one index that meet a predicate. */
@@ -55,9 +55,10 @@ function projection(parts: readonly PartEntry[], wanted: readonly string[] | und
   return { columns: [...counts.keys()], foldRest: rare.length > 0 };
 }
 
-export const ROW_ORDER = SORT_KEYS.map(
-  (key) => `${sqlName(key)} NULLS ${key === TIME_MIN_KEY ? "LAST" : "FIRST"}`,
-).join(", ");
+const orderSql = (keys: readonly string[]): string =>
+  keys.map((key) => `${sqlName(key)} NULLS ${key === TIME_MIN_KEY ? "LAST" : "FIRST"}`).join(", ");
+
+export const ROW_ORDER = orderSql(SORT_KEYS);
 
 /** DuckDB turns a list of values into a join, and other SQL may hold one. */
 const mayJoin = (predicate: Predicate): boolean =>
@@ -70,6 +71,8 @@ interface SliceQuery {
   sql: Sql;
   constants: Constants;
   fitsMemory: boolean;
+  /** How many rows its parts have. */
+  rows: number;
 }
 
 function sliceQuery(
@@ -90,8 +93,10 @@ function sliceQuery(
   const { columns, foldRest } = projection(slice.parts, options.columns);
   const constants = constantsIn(slice.parts, foldRest ? [] : columns);
   const varying = columns.filter((key) => !constants.has(key));
+  const unvarying = constantsIn(slice.parts, SORT_KEYS);
+  const sortKeys = SORT_KEYS.filter((key) => key === TIME_MIN_KEY || !unvarying.has(key));
   // A query needs some column, if only to count the rows.
-  const keys = sorts || varying.length === 0 ? [...new Set([...varying, ...SORT_KEYS])] : varying;
+  const keys = sorts || varying.length === 0 ? [...new Set([...varying, ...sortKeys])] : varying;
   const selects = sources.flatMap((source, origin) => {
     if (source.parts.length === 0) return [];
     const where = allOf([source.where, slice.where]);
@@ -100,17 +105,23 @@ function sliceQuery(
       perIndex.length > 1 ? SQL`SELECT *, ${origin}::BIGINT AS ${ORIGIN} FROM (${sql})` : sql,
     ];
   });
-  const order = sorts ? ` ORDER BY ${ROW_ORDER}${perIndex.length > 1 ? `, ${ORIGIN}` : ""}` : "";
+  const order = sorts
+    ? ` ORDER BY ${orderSql(sortKeys)}${perIndex.length > 1 ? `, ${ORIGIN}` : ""}`
+    : "";
   const limit = options.limit === undefined ? "" : ` LIMIT ${options.limit}`;
   const sql = SQL`SELECT * FROM (${unionAll(selects)})${order}${limit}`;
   const rows = slice.parts.reduce((sum, part) => sum + part.rows, 0);
-  return { sql, constants, fitsMemory: rows * keys.length <= SLICE_CELLS };
+  return { sql, constants, rows, fitsMemory: rows * keys.length <= SLICE_CELLS };
 }
 
-/** The queries that give the matching rows in order. Each is made only when it is asked for. */
+/**
+ * The queries that give the matching rows in order. Each is made only when it is asked for, and
+ * takes in more parts if matches `areRare` just then.
+ */
 export function* sortedQueries(
   perIndex: readonly FilteredParts[],
   options: SortedOptions = {},
+  areRare = (): boolean => false,
 ): Generator<SliceQuery> {
   const pruned = perIndex.map((filtered) => ({
     ...filtered,
@@ -118,7 +129,9 @@ export function* sortedQueries(
   }));
   const parts = pruned.flatMap((filtered) => filtered.parts);
   const width = projection(parts, options.columns).columns.length + SORT_KEYS.length;
-  for (const slice of timeSlices(parts, SLICE_CELLS / width))
+  const mayBeRare = (slice: Slice<PartEntry>): boolean =>
+    areRare() && pruned.every(({ where }) => lessAnswered(where, slice.parts) !== true);
+  for (const slice of joinSlices(timeSlices(parts, SLICE_CELLS / width), mayBeRare))
     yield sliceQuery(pruned, slice, options);
 }
 
@@ -141,6 +154,9 @@ async function* joinShort(batches: AsyncIterable<RowBatch>): AsyncIterable<RowBa
   if (rows > 0) yield take();
 }
 
+/** With a smaller share of the rows matching, starting a query for each part costs more than a sort. */
+const RARE_SHARE = 1 / 64;
+
 /** The rows of several indexes, merged in the sort order, in bounded memory. */
 export async function* mergedBatches(
   perIndex: readonly FilteredParts[],
@@ -149,14 +165,21 @@ export async function* mergedBatches(
   const stores = perIndex.map((filtered) => filtered.store);
   let wanted = options.limit ?? Number.POSITIVE_INFINITY;
   if (wanted === 0) return;
-  async function* read({ sql, constants, fitsMemory }: SliceQuery): AsyncGenerator<RowBatch> {
+  let areRare = false;
+  async function* read({ sql, constants, fitsMemory, rows }: SliceQuery): AsyncGenerator<RowBatch> {
+    let found = 0;
     const fill = constantFiller(constants);
     const batches = queryBatches(stores, sql, fitsMemory);
-    for await (const batch of fitsMemory ? joinShort(batches) : batches) yield fill(batch);
+    for await (const batch of fitsMemory ? joinShort(batches) : batches) {
+      found += batch.rows;
+      yield fill(batch);
+    }
+    areRare = options.limit === undefined && found < rows * RARE_SHARE;
   }
   // With a limit, the next query may never be needed.
   const startsEarly = ({ fitsMemory }: SliceQuery) => options.limit === undefined && fitsMemory;
-  for await (const batch of inTurn(sortedQueries(perIndex, options), read, startsEarly)) {
+  const queries = sortedQueries(perIndex, options, () => areRare);
+  for await (const batch of inTurn(queries, read, startsEarly)) {
     yield* expandOverflow(batch.rows > wanted ? takeBatch(batch, rowRange(0, wanted)) : batch);
     wanted -= batch.rows;
     if (wanted <= 0) return;

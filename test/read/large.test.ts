@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { encodeRecords } from "../../src/encode/parts.js";
 import { queryBatches } from "../../src/engine/duckdb.js";
-import { timeSlices } from "../../src/engine/slices.js";
+import { joinSlices, timeSlices } from "../../src/engine/slices.js";
 import type { Index } from "../../src/index.js";
 import { TIME_MIN_KEY } from "../../src/model/keys.js";
 import { armPatch, collect, indexOf, SECOND, START } from "../support/records.js";
@@ -117,6 +117,16 @@ test("a query that fails midway is an error, not a shorter answer", async () => 
   await expect(collect(queryBatches([], sql))).rejects.toThrow("late");
 });
 
+test("after rare matches, several parts are read at once, and in order though matches are common again", async () => {
+  const isHit = (n) => n % 1000 === 1 || n > 60_000;
+  const part = (from) =>
+    Array.from({ length: 17_000 }, (_, i) => armPatch(from + i, { hit: isHit(from + i) }));
+  const parts = [68_000, 0, 17_000, 51_000, 34_000].map(part);
+  const hits = (await indexOf(...parts)).select({ hit: true });
+  const expected = Array.from({ length: 85_000 }, (_, n) => n).filter(isHit);
+  expect(await column(hits, "source_path")).toEqual(expected.map((n) => armPatch(n).source_path));
+});
+
 test("slices take each row once, in order", async () => {
   const starts = fc.array(fc.option(fc.bigInt(-20n, 20n)), { minLength: 1, maxLength: 12 });
   const admits = (where, min) =>
@@ -134,7 +144,8 @@ test("slices take each row once, in order", async () => {
         parts.push({ ...summary, mins });
       }
       const sorted = (mins) => mins.map((min) => Number(min ?? 99)).sort((a, b) => a - b);
-      const read = [...timeSlices(parts, 5)].flatMap(({ parts, where }) => {
+      const slices = joinSlices(timeSlices(parts, 5), (slice) => slice.parts[0].rows % 3 > 0);
+      const read = [...slices].flatMap(({ parts, where }) => {
         expect(where === true || (where.key ?? where.term.key) === TIME_MIN_KEY).toBe(true);
         return sorted(parts.flatMap(({ mins }) => mins.filter((min) => admits(where, min))));
       });
