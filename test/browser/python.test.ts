@@ -1,7 +1,7 @@
 /** The Python at the foot of the page, run by the real package. */
 import { expect, test } from "vitest";
 import { Index } from "../../src/api/index.js";
-import { served } from "../serve/server.js";
+import { indexOf, patch, served } from "../serve/server.js";
 import { arm, observatoryIndex } from "./observatory.js";
 import { button, command, count, open, printedByPython, shows } from "./page.js";
 
@@ -28,4 +28,16 @@ test("the Python that is shown gives the rows of each tab", async () => {
   }
   const printed = await printedByPython(lines);
   expect(printed.split("\n").map(Number)).toEqual([380, 1, 1, 7, 1, 2]);
+});
+
+test("a workbook with U+FFFF in a cell is XML that a strict parser reads", async () => {
+  const odd = await indexOf([patch("A", 0, 1, { attrs: { note: "a\uFFFFb" } })]);
+  const page = await open((await served(odd)).url);
+  const [file] = await Promise.all([page.waitForEvent("download"), button(page, "Excel").click()]);
+  const texts = await printedByPython([
+    "import zipfile, xml.etree.ElementTree as xml",
+    `book = zipfile.ZipFile(${JSON.stringify(await file.path())})`,
+    "for name in book.namelist(): print(*xml.fromstring(book.read(name)).itertext())",
+  ]);
+  expect(texts).toContain("a_xFFFF_b");
 });

@@ -118,7 +118,7 @@ test("a gap is blank at its true width, and what is not summarised is marked", a
   const edges = [blank.indexOf(true), blank.lastIndexOf(true) + 1].map((x) => x / blank.length);
   expect(edges).toEqual([expect.closeTo(1 / 3, 2), expect.closeTo(1 / 2, 2)]);
   await page.mouse.move(...(await at(page, 0.4, 0.5)));
-  await shows(readout(page), "Not recorded");
+  await shows(readout(page), "No sample");
 
   const frugal = await served(catalog, { samples: true, maxSampleBytes: 3_000_000 });
   const other = await open(`${frugal.url}/?select=station=ARM2`);

@@ -1,5 +1,6 @@
 /** A small map of the cables, on which a point and a radius choose channels. It uses no tiles. */
 import { useMemo, useState } from "preact/hooks";
+import { unitConverter } from "../../src/units/convert.js";
 import { applyTyped } from "../filters/field.js";
 import { grouped, measureText } from "../format.js";
 import { Readout } from "../panels/readout.js";
@@ -38,10 +39,10 @@ function circleOf(selector: string | undefined): Circle | undefined {
 const selectorOf = ({ centre: [longitude, latitude], radius }: Circle): string =>
   `${NEAR}${+latitude.toFixed(6)}/${+longitude.toFixed(6)}/${radius}`;
 
-/** The server takes any unit of length. The circle is drawn for the usual ones. */
+/** 0 if it is no length, which the server then refuses. */
 function metresIn(radius: string): number {
   const { number, units = "" } = splitNumber(radius) ?? {};
-  return Number(number) * ({ "": 1, m: 1, km: 1000, ft: 0.3048 }[units] ?? 0) || 0;
+  return Math.max(unitConverter(units || "m", "m")?.(Number(number)) || 0, 0);
 }
 
 function lengthText(metres: number, digits: number): string {

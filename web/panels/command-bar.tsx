@@ -12,6 +12,7 @@ import {
   type Verb,
 } from "../state/command.js";
 import { writeRange } from "../state/range.js";
+import { escapeName, escapeValue } from "../state/selectors.js";
 import { useAnswer } from "../state/use-answer.js";
 import { laneParams, type Scope, selectorsInWindow } from "../state/view.js";
 import type { Line } from "../waterfall/use-line.js";
@@ -33,9 +34,13 @@ function useMeasuredScope(scope: Scope, verb: Verb): Scope {
 }
 
 /** With the selectors for the line, the channels and the time that the picture shows. */
-function pictureScope(scope: Scope, { lastLane }: Line): Scope {
+function pictureScope(scope: Scope, { lastLane, measures }: Line): Scope {
   const { view } = scope;
-  const channels = view.distance ? [`distance=${writeRange(view.distance)}`] : [];
+  const { dim = "distance", dim_units } = measures ?? {};
+  // A bare `channel` would mean the attr, and a bare number metres.
+  const name = dim === "distance" ? dim : `coord.${escapeName(dim)}`;
+  const units = dim_units && dim_units !== "m" ? ` ${escapeValue(dim_units)}` : "";
+  const channels = view.distance ? [`${name}=${writeRange(view.distance)}${units}`] : [];
   const selectors = [...new Set([...view.selectors, ...lastLane.selectors, ...channels])];
   // A range takes a sample that lies just past its end, by up to 1% of a step or half a millisecond.
   const margin = BigInt(Math.ceil(Math.min(Math.abs(Number(lastLane.step)) / 50, 1e6)) || 1);
@@ -60,7 +65,7 @@ export function CommandBar({ scope, totals, line }: CommandBarProps) {
   const code = useRef<HTMLElement>(null);
   const index = totals?.location?.replace(/(?<=.)\/\.spoolhouse$/, "") ?? "INDEX";
   const asked = isOfPicture(verb) ? pictureScope(scope, line!) : measured;
-  const command = LANGUAGES[language](asked, verb, index, line?.units);
+  const command = LANGUAGES[language](asked, verb, index, line?.measures?.units ?? undefined);
   const copy = async (): Promise<void> => {
     // Plain HTTP has no clipboard, and there the selection is left for the user to copy.
     getSelection()?.selectAllChildren(code.current!);

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import type { Totals } from "../../src/serve/routes/views.js";
 import { counted } from "../../src/wording.js";
 import { type Params, urlOf } from "../api.js";
@@ -31,8 +32,15 @@ export function Results({ scope, totals }: { scope: Scope; totals: Totals | unde
   const { view, change } = scope;
   const params = { ...snapshotParams(scope), select: selectorsInWindow(view) };
   const OtherTab = view.tab === "patches" ? undefined : OTHER_TABS[view.tab];
+  // Under a waterfall the tabs are out of sight, and a link elsewhere may lead to one.
+  const card = useRef<HTMLElement>(null);
+  const lastTab = useRef(view.tab);
+  useEffect(() => {
+    if (lastTab.current !== view.tab) card.current!.scrollIntoView({ block: "nearest" });
+    lastTab.current = view.tab;
+  }, [view.tab]);
   return (
-    <section class="card results" aria-label="Results">
+    <section class="card results" ref={card} aria-label="Results">
       <div class="toolbar">
         {TABS.map((tab) => (
           <button

@@ -1,6 +1,7 @@
 /** A picture or a trace from the server, with its values decoded. */
 import { parseTime } from "../../src/model/time.js";
 import type { WaterfallView } from "../../src/serve/routes/views.js";
+import { unitConverter } from "../../src/units/convert.js";
 import { getJson } from "../api.js";
 import { readableLength } from "../format.js";
 import { type Range, shareOf } from "../state/range.js";
@@ -16,6 +17,13 @@ export interface Grid extends Omit<WaterfallView, "values" | "pending"> {
   /** One column after another. */
   values: Float32Array;
 }
+
+/** What a picture's numbers measure. */
+export type Measures = Pick<Grid, "dim" | "dim_units" | "units">;
+
+/** A position with no units is taken as it is. NaN if the units measure different things. */
+export const converted = (position: number, from?: string | null, to?: string | null): number =>
+  from && to ? (unitConverter(from, to)?.(position) ?? Number.NaN) : position;
 
 export async function loadGrid(url: string, signal: AbortSignal): Promise<Grid> {
   const view = await getJson<WaterfallView>(url, signal);

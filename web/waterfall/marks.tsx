@@ -8,6 +8,9 @@ import type { Observation } from "./observations.js";
 const THINNEST = 3;
 const LETTER = 7;
 
+/** So few are all named. Of more, only those that are as wide as their names. */
+const FEW = 6;
+
 interface MarksProps {
   window: Window;
   distance: Range;
@@ -45,11 +48,11 @@ export function Marks(props: MarksProps) {
   const { width, height, pending, observations, trace, pointer } = props;
   const outlined = ({ condition, ...spans }: Observation, i: number) => {
     const box = rectangleOf(props, spans);
-    const hasRoom = box.width > LETTER * condition.length && box.y + box.height > 0;
+    const hasRoom = observations.length <= FEW || box.width > LETTER * condition.length;
     return (
       <g key={i} class="observation">
         <rect {...box} />
-        {hasRoom && (
+        {hasRoom && box.y + box.height > 0 && box.y < height && (
           <text x={Math.max(box.x, 0) + 4} y={box.y > 16 ? box.y - 4 : Math.max(box.y, 0) + 13}>
             {condition}
           </text>

@@ -8,6 +8,7 @@ import { equals, selectedNames } from "../state/selectors.js";
 import { useAnswer } from "../state/use-answer.js";
 import { type Scope, selectorsInWindow, snapshotParams } from "../state/view.js";
 import type { Window } from "../state/window.js";
+import { converted, type Measures } from "./grid.js";
 
 export const MOST_OBSERVATIONS = 2000;
 
@@ -26,14 +27,16 @@ function isOnLine({ attrs }: Patch, { selectors }: LaneView): boolean {
   );
 }
 
-function observationOf({ condition, coords }: Patch, dim: string): Observation {
-  const { time, [dim]: along } = coords;
+function observationOf({ condition, coords }: Patch, { dim, dim_units }: Measures): Observation {
+  // On a line with no distances, an observation's distances count channels.
+  const { time, distance, [dim]: along = distance?.units ? undefined : distance } = coords;
   const spanOf = (ends: unknown[], read: (end: string) => number) =>
     ends.includes(undefined) ? undefined : (ends.map((end) => read(String(end))) as Range);
   return {
     condition: condition!,
     window: time?.kind === "time" ? spanOf([time.min, time.max], millisecondsOf) : undefined,
-    distance: along && spanOf([along.min, along.max], Number),
+    distance:
+      along && spanOf([along.min, along.max], (end) => converted(+end, along.units, dim_units)),
   };
 }
 
@@ -44,14 +47,16 @@ const loadRecords = (url: string, signal: AbortSignal): Promise<Patch[]> =>
     throw error;
   });
 
-export function useObservations(scope: Scope, lane: LaneView, window: Window, dim: string) {
+export function useObservations(scope: Scope, lane: LaneView, window: Window, grid?: Measures) {
   const select = selectorsInWindow({ selectors: ["condition=**"], window });
   const url = urlOf("patches", { ...snapshotParams(scope), select, limit: MOST_OBSERVATIONS });
   const isPaused = !scope.view.overlay;
   const { lastData, error } = useAnswer(url, { load: loadRecords, paceMs: 400, isPaused });
   const records = isPaused ? [] : (lastData ?? []);
   return {
-    observations: records.flatMap((each) => (isOnLine(each, lane) ? observationOf(each, dim) : [])),
+    observations: records.flatMap((each) =>
+      grid && isOnLine(each, lane) ? observationOf(each, grid) : [],
+    ),
     isPartial: records.length === MOST_OBSERVATIONS,
     error: isPaused ? undefined : error,
   };

@@ -16,7 +16,9 @@ interface VerticalAxisProps {
 
 export function VerticalAxis({ range, height, title }: VerticalAxisProps) {
   const scale = scaleLinear(range, [height, 0]);
-  const ticks = scale.ticks(Math.max(height / TICK_SPACING, 2));
+  const sparse = scale.ticks(Math.max(height / TICK_SPACING, 2));
+  // One tick alone gives no scale.
+  const ticks = sparse.length > 1 ? sparse : scale.ticks(4);
   return (
     <>
       <span class="title">{title}</span>

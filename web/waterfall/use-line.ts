@@ -5,6 +5,7 @@ import type { LaneView, TimelineView } from "../../src/render/views.js";
 import { urlOf } from "../api.js";
 import { useAnswer } from "../state/use-answer.js";
 import { laneParams, NO_LINE, type Scope } from "../state/view.js";
+import type { Measures } from "./grid.js";
 
 export interface Line {
   /** As the present filters have it. Undefined while they load. */
@@ -12,8 +13,8 @@ export interface Line {
   /** Meanwhile, the one before. */
   lastLane: LaneView;
   /** Those of its picture, which tells them once it has come. */
-  units: string | undefined;
-  setUnits(units: string | undefined): void;
+  measures: Measures | undefined;
+  setMeasures(measures: Measures | undefined): void;
 }
 
 const stepOf = ({ step }: LaneView): number => Math.abs(Number(step)) || Number.MAX_VALUE;
@@ -27,9 +28,11 @@ export function useLine(scope: Scope, hasSamples: boolean): Line | undefined {
   const isShown = line === undefined ? hasSamples : line !== NO_LINE;
   const url = urlOf("timeline", { ...laneParams(scope), lane: line, bins: 1 });
   const { data, lastData } = useAnswer<TimelineView>(url, { isPaused: !isShown });
-  const [units, setUnits] = useState<string>();
+  const [measures, setMeasures] = useState<Measures>();
   const lanes = lastData?.lanes ?? [];
   const lastLane =
     lanes[findLane(lanes, line)] ?? lanes.toSorted((a, b) => stepOf(a) - stepOf(b))[0];
-  return isShown && lastLane ? { lane: data && lastLane, lastLane, units, setUnits } : undefined;
+  return isShown && lastLane
+    ? { lane: data && lastLane, lastLane, measures, setMeasures }
+    : undefined;
 }

@@ -80,7 +80,7 @@ interface WaterfallProps {
 }
 
 export function Waterfall({ scope, line, window, moves }: WaterfallProps) {
-  const { lane, lastLane, setUnits } = line;
+  const { lane, lastLane, setMeasures } = line;
   const { view, change } = scope;
   const { ref, width, height } = useSize();
   const [start, end] = window.map(shortTime);
@@ -91,7 +91,7 @@ export function Waterfall({ scope, line, window, moves }: WaterfallProps) {
   const isPaused = !lane || width === 1;
   const answer = useAnswer(url, { load: loadGrid, paceMs: PACE_MS, isPaused });
   const grid = answer.lastData;
-  useEffect(() => setUnits(grid?.units ?? undefined), [grid?.units]);
+  useEffect(() => setMeasures(grid), [grid?.dim, grid?.dim_units, grid?.units]);
   const whole = wholeDistance(grid);
   const distance = view.distance ?? whole;
   const plot = { window, distance, width, height };
@@ -119,7 +119,7 @@ export function Waterfall({ scope, line, window, moves }: WaterfallProps) {
     showDistance(scaled(distance, wheelTurn(event).factor, 1 - down / height));
   };
 
-  const overlay = useObservations(scope, lastLane, window, grid?.dim ?? "distance");
+  const overlay = useObservations(scope, lastLane, window, grid);
   const conditionsAt = (at: Pointer): string[] =>
     overlay.observations.flatMap((observation) => {
       const { x, y, width, height } = rectangleOf(plot, observation);
