@@ -144,7 +144,7 @@ async function expectSameEitherWay(cases, reader) {
       if (large.result.refusal) seen.refused++;
       else if (large.isByColumn) seen.byColumn++;
     }),
-    { numRuns: Number(process.env.RUNS ?? 100) },
+    { numRuns: 100 },
   );
   expect(seen.byColumn).toBeGreaterThan(25);
   expect(seen.refused).toBeGreaterThan(5);
