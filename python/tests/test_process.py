@@ -135,3 +135,19 @@ def test_a_missing_or_old_node_says_how_to_get_one(tmp_path, monkeypatch):
     (tmp_path / "node").chmod(0o755)
     with pytest.raises(sh.UnavailableError, match=r"20\.19 or later, and .* is v20\.9\.0"):
         _node.node_command("rpc/main.js")
+
+
+def test_node_starts_before_pandas_is_imported_but_not_on_import():
+    program = """
+import sys
+launches = []
+def note(event, arguments):
+    if event == "subprocess.Popen" and "main.js" in str(arguments[1]):
+        launches.append({"pandas", "pyarrow"} & sys.modules.keys())
+sys.addaudithook(note)
+import spoolhouse as sh
+assert launches == []
+sh.open
+assert launches == [set()], launches
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -7,6 +7,7 @@ index = sh.open("/data/norfox")             # frames, SQL, sessions, sets and up
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from . import errors
@@ -44,6 +45,8 @@ else:
             return importlib.import_module(".results", __name__)
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
+                if name in ("open", "spool") and __name__ + module not in sys.modules:
+                    importlib.import_module("._pipe", __name__).start_early()
                 return getattr(importlib.import_module(module, __name__), name)
         raise AttributeError(f"module 'spoolhouse' has no attribute {name!r}")
 

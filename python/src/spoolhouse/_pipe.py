@@ -16,8 +16,6 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, cast
 
-import pyarrow as pa
-
 from ._node import node_command
 from ._wire import decode
 from .errors import BY_CODE, SpoolhouseError, UnavailableError
@@ -92,8 +90,7 @@ class _Process:
                 while rest:
                     rest = rest[self._requests.write(rest) :]
 
-    def _take(self, size: int) -> pa.Buffer:
-        buffer = pa.allocate_buffer(size)
+    def _fill(self, buffer: Any) -> Any:
         rest = memoryview(buffer)
         while rest:
             count = self._replies.readinto(rest)
@@ -102,16 +99,26 @@ class _Process:
             rest = rest[count:]
         return buffer
 
+    def _take_arrow(self, size: int) -> Any:
+        # It is not imported at the top, so that Node can start while it loads.
+        import pyarrow as pa
+
+        return self._fill(pa.allocate_buffer(size))
+
+    def _next_message(self) -> Message:
+        text_size, arrow_size = _LENGTHS.unpack(self._fill(bytearray(_LENGTHS.size)))
+        message: Message = decode(bytes(self._fill(bytearray(text_size))))
+        if "about" in message:
+            message["item"] = message["about"], self._take_arrow(arrow_size)
+        elif arrow_size:
+            message["item"] = self._take_arrow(arrow_size)
+        return message
+
     def _read(self) -> None:
         try:
             with contextlib.suppress(EOFError), self._replies:
                 while True:
-                    text_size, arrow_size = _LENGTHS.unpack(self._take(_LENGTHS.size))
-                    message = decode(self._take(text_size).to_pybytes())
-                    if "about" in message:
-                        message["item"] = message["about"], self._take(arrow_size)
-                    elif arrow_size:
-                        message["item"] = self._take(arrow_size)
+                    message = self._next_message()
                     if inbox := self.inboxes.get(message["id"]):
                         inbox.put(message)
         finally:
@@ -159,6 +166,12 @@ def _running() -> _Process:
         if _process is None or _process.has_ended:
             _process = _Process()
         return _process
+
+
+def start_early() -> None:
+    """If Node cannot start, the first call will say so."""
+    with contextlib.suppress(UnavailableError, OSError):
+        _running()
 
 
 def _forget_parents() -> None:
