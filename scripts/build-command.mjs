@@ -26,7 +26,8 @@ const QUICK_QUESTIONS = [
 ].map((name) => join(root, "src", `${name}.ts`));
 
 /** Small packages that those load. All others stay where npm put them. */
-const BUNDLED = /^(commander|fastest-levenshtein|lru-cache|p-map|valibot)$/;
+const BUNDLED =
+  /^(commander|fastest-levenshtein|geographiclib-geodesic|hyparquet|lru-cache|p-map|valibot)$/;
 
 /** The source loads these with `require`. Each has about a hundred files, of which we make one. */
 const JOINED = { "@duckdb/node-api": "duckdb-api", "apache-arrow": "apache-arrow" };

@@ -1,4 +1,5 @@
 /** What a geometry's table says of any position along the fibre, and where its values hold. */
+import { SpoolhouseError } from "../errors.js";
 import { type Span, unionOf } from "../model/interval.js";
 import {
   type GeometryTable,
@@ -20,7 +21,7 @@ const ROUNDING = 0.01;
 const FLOAT_SLACK = 1e-6;
 
 /** These are worked out from the positions, unless the table has them. */
-const DIRECTIONS = ["azimuth", "dip"];
+export const DIRECTIONS = ["azimuth", "dip"];
 
 export const unitsOfColumn = (name: string): string | null =>
   DIRECTIONS.includes(name)
@@ -96,6 +97,9 @@ export class Cable {
     if (values) {
       const rows = knownRows(values);
       return { at: at.subarray(...rows), values: values.subarray(...rows), isMeasure: true };
+    }
+    if (!DIRECTIONS.includes(name)) {
+      throw new SpoolhouseError("damaged", `A geometry's table lacks its column ${name}.`);
     }
     this.#directions ??= this.#findDirections();
     return this.#directions.get(name)!;

@@ -42,7 +42,23 @@ export async function encodeTable({ along, at, measures, labels }: GeometryTable
     type: PARQUET_TYPES[labelType(data)],
   }));
   const columnData = [...numbers, ...others];
-  return new Uint8Array(parquetWriteBuffer({ columnData, rowGroupSize: MAX_ROWS }));
+  return new Uint8Array(
+    parquetWriteBuffer({ columnData, rowGroupSize: MAX_ROWS, pageSize: MAX_OBJECT_BYTES }),
+  );
+}
+
+// These two are loops, since a command runs them only once, before a callback could be optimised.
+
+function areFinite(values: Float64Array): boolean {
+  let sum = 0;
+  for (let row = 0; row < values.length; row++) sum += values[row]! * 0;
+  return values.length > 0 && sum === 0;
+}
+
+function rise(values: Float64Array): boolean {
+  let row = 1;
+  while (row < values.length && values[row]! > values[row - 1]!) row++;
+  return row === values.length && Number.isFinite(values[0]);
 }
 
 /** Throws a plain error that says what is wrong with it. */
@@ -66,14 +82,11 @@ export async function decodeTable(bytes: Uint8Array, definition: GeometryDefinit
     const cells = cellsOf(name);
     const values =
       cells instanceof Float64Array ? cells : Float64Array.from(cells, (one) => Number(one ?? NaN));
-    const known = values.subarray(...knownRows(values));
-    if (known.length > 0 && known.every(Number.isFinite)) return values;
+    if (areFinite(values.subarray(...knownRows(values)))) return values;
     throw new Error(`its column ${name} has holes`);
   }
   const at = numbersOf(along);
-  if (!at.every((position, row) => position > (at[row - 1] ?? -Infinity))) {
-    throw new Error("its rows are not in order");
-  }
+  if (!rise(at)) throw new Error("its rows are not in order");
   const labels = columns.filter((name) => !isMeasure(name));
   return {
     along,
@@ -100,15 +113,23 @@ async function readTable(store: Store, definition: GeometryDefinition) {
 
 const CELLS_KEPT = 20_000_000;
 
-/** By the checksum of the table, which never changes. */
+/** By the checksum of the table, which never changes, and the columns that were read. */
 const kept = new LRUCache<string, Promise<Cable>>({ maxSize: CELLS_KEPT });
 
-export function loadCable(store: Store, definition: GeometryDefinition): Promise<Cable> {
-  const { table, rows, columns } = definition;
-  const known = kept.get(table.sha256);
+/** With `only`, the cable may lack the other columns. */
+export function loadCable(
+  store: Store,
+  definition: GeometryDefinition,
+  only?: readonly string[],
+): Promise<Cable> {
+  const { table, rows } = definition;
+  const columns = definition.columns.filter((name) => only?.includes(name) ?? true);
+  const keyOf = (names: readonly string[]) => `${table.sha256} ${names}`;
+  const key = keyOf(columns);
+  const known = kept.get(keyOf(definition.columns)) ?? kept.get(key);
   if (known) return known;
-  const loading = readTable(store, definition).then((read) => new Cable(read));
-  kept.set(table.sha256, loading, { size: 1000 + rows * (columns.length + 1) });
-  loading.catch(() => kept.delete(table.sha256));
+  const loading = readTable(store, { ...definition, columns }).then((read) => new Cable(read));
+  kept.set(key, loading, { size: 1000 + rows * (columns.length + 1) });
+  loading.catch(() => kept.delete(key));
   return loading;
 }

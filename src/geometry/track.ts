@@ -51,7 +51,55 @@ const LONGEST_DEGREE = 111_700;
 /** Not less than the length of a short step. */
 function lengthBound(latitude: number, north: number, east: number): number {
   const widest = Math.cos(Math.max(0, Math.abs(latitude) - Math.abs(north)) * RADIANS);
-  return LONGEST_DEGREE * Math.sqrt(north ** 2 + (east * widest) ** 2);
+  return LONGEST_DEGREE * Math.sqrt(north * north + east * east * widest * widest);
+}
+
+/** A straight line strays from the geodesic by at most an eighth of its length times its angle. */
+const strayOf = (length: number, north: number, east: number): number =>
+  (length * (Math.abs(north) + Math.abs(east)) * RADIANS) / 8;
+
+type Points = Record<"at" | "latitudes" | "longitudes", Float64Array>;
+
+/** Lets the longitudes run on past 180, and measures each step. */
+function measured({ at, latitudes, longitudes: given }: Points) {
+  const longitudes = given.slice();
+  const lengths = new Float64Array(at.length);
+  let worstStray = 0;
+  for (let row = 1; row < at.length; row++) {
+    longitudes[row]! += 360 * Math.round((longitudes[row - 1]! - given[row]!) / 360);
+    const north = latitudes[row]! - latitudes[row - 1]!;
+    const east = longitudes[row]! - longitudes[row - 1]!;
+    const length = lengthBound(latitudes[row]!, north, east);
+    lengths[row] = lengths[row - 1]! + length;
+    worstStray = Math.max(worstStray, strayOf(length, north, east));
+  }
+  return { at, latitudes, longitudes, lengths, worstStray };
+}
+
+/** Adds points along the geodesic to each step that is too long to be straight. */
+function withMorePoints({ at, latitudes, longitudes }: Points): Points {
+  const pointOf = (row: number) => ({
+    at: at[row]!,
+    latitude: latitudes[row]!,
+    longitude: longitudes[row]!,
+  });
+  const points = [pointOf(0)];
+  for (let row = 1; row < at.length; row++) {
+    const [from, to] = [points.at(-1)!, pointOf(row)];
+    const [north, east] = [to.latitude - from.latitude, wrapped(to.longitude - from.longitude)];
+    const stray = strayOf(lengthBound(to.latitude, north, east), north, east);
+    const steps = Math.ceil(Math.min(Math.sqrt(stray / PRECISION), MAX_ADDED_POINTS / at.length));
+    const between = steps > 1 && geodesicBetween(from, to);
+    for (let step = 1; between && step < steps; step++) {
+      points.push({ at: from.at + ((to.at - from.at) * step) / steps, ...between(step / steps) });
+    }
+    points.push(to);
+  }
+  return {
+    at: Float64Array.from(points, (point) => point.at),
+    latitudes: Float64Array.from(points, (point) => point.latitude),
+    longitudes: Float64Array.from(points, (point) => point.longitude),
+  };
 }
 
 /**
@@ -67,38 +115,11 @@ export class Track {
   readonly #lengths: Float64Array;
 
   constructor(at: Float64Array, latitudes: Float64Array, longitudes: Float64Array) {
-    const own = { at: [at[0]!], latitudes: [latitudes[0]!], longitudes: [longitudes[0]!] };
-    const lengths = [0];
-    function add(position: number, latitude: number, longitude: number): void {
-      const last = lengths.length - 1;
-      const east = wrapped(longitude - own.longitudes[last]!);
-      lengths.push(lengths[last]! + lengthBound(latitude, latitude - own.latitudes[last]!, east));
-      own.at.push(position);
-      own.latitudes.push(latitude);
-      own.longitudes.push(
-        longitude + 360 * Math.round((own.longitudes[last]! + east - longitude) / 360),
-      );
-    }
-    const pointOf = (row: number) => ({ latitude: latitudes[row]!, longitude: longitudes[row]! });
-    for (let row = 1; row < at.length; row++) {
-      const north = latitudes[row]! - latitudes[row - 1]!;
-      const east = wrapped(longitudes[row]! - longitudes[row - 1]!);
-      // A straight line strays from the geodesic by at most an eighth of its length times its angle.
-      const stray =
-        (lengthBound(latitudes[row]!, north, east) * (Math.abs(north) + Math.abs(east)) * RADIANS) /
-        8;
-      const steps = Math.ceil(Math.min(Math.sqrt(stray / PRECISION), MAX_ADDED_POINTS / at.length));
-      const between = steps > 1 && geodesicBetween(pointOf(row - 1), pointOf(row));
-      for (let step = 1; between && step < steps; step++) {
-        const { latitude, longitude } = between(step / steps);
-        add(at[row - 1]! + ((at[row]! - at[row - 1]!) * step) / steps, latitude, longitude);
-      }
-      add(at[row]!, latitudes[row]!, longitudes[row]!);
-    }
-    this.at = Float64Array.from(own.at);
-    this.latitudes = Float64Array.from(own.latitudes);
-    this.longitudes = Float64Array.from(own.longitudes);
-    this.#lengths = Float64Array.from(lengths);
+    const given = { at, latitudes, longitudes };
+    const own = measured(given);
+    const dense = own.worstStray > PRECISION ? measured(withMorePoints(given)) : own;
+    ({ at: this.at, latitudes: this.latitudes, longitudes: this.longitudes } = dense);
+    this.#lengths = dense.lengths;
   }
 
   pointAt(position: number): Point {

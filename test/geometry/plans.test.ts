@@ -214,3 +214,24 @@ test("an index on a web server is selected by place, and shows its tables in SQL
   expect(await web.select("geometry.zone=published").count()).toBe(1);
   expect(await web.sql("SELECT zone FROM geometry")).toEqual([{ zone: "published" }]);
 });
+
+test("patches that have only channel numbers go by those", async () => {
+  const { coords, ...patch } = patchOf(0);
+  const channelAt = (min) => ({ kind: "numeric", min, max: min, count: 1 });
+  const index = await indexOf(
+    [66, 67, 68].map((number) => ({
+      ...patch,
+      source_patch_id: String(number),
+      dims: ["channel", "time"],
+      shape: [1, 10],
+      coords: { time: coords.time, channel: channelAt(number) },
+    })),
+  );
+  const survey = [
+    { channel: 60, ...HUT },
+    { channel: 70, ...east(100) },
+  ];
+  expect(await index.select().setGeometry(survey)).toMatchObject({ along: "channel", patches: 3 });
+  const chunks = await collect(index.select(near(east(72), 5)).chunk());
+  expect(chunks.map(({ members }) => members[0].source_patch_id)).toEqual(["67"]);
+});

@@ -3,10 +3,16 @@ import type { GeometryRecord } from "../../catalog/features/geometries.js";
 import { nullVector, setValue } from "../../encode/records/rows.js";
 import { matchingRows } from "../../engine/matching-rows.js";
 import { invalidInput } from "../../errors.js";
-import { type Cable, type Stretches, unitsOfColumn, withDirections } from "../../geometry/cable.js";
+import {
+  type Cable,
+  DIRECTIONS,
+  type Stretches,
+  unitsOfColumn,
+  withDirections,
+} from "../../geometry/cable.js";
 import { parseCircle } from "../../geometry/circle.js";
 import { loadCable } from "../../geometry/stored.js";
-import { isMeasure, type Label, labelType } from "../../geometry/table.js";
+import { isMeasure, type Label, labelType, MEASURE_UNITS } from "../../geometry/table.js";
 import { type Circle, metresBetween } from "../../geometry/track.js";
 import { gapsIn, intersectionOf, unionOf } from "../../model/interval.js";
 import { attrKey, roleOf } from "../../model/keys.js";
@@ -120,6 +126,12 @@ function isRuledOut(record: GeometryRecord, selector: Selector): boolean {
   return circlesOf(selector).every((one) => metresBetween(one, own) > one.radius + own.radius);
 }
 
+function columnsRead(selector: Selector): string[] {
+  const name = columnOf(selector);
+  if (DIRECTIONS.includes(name)) return [name, ...Object.keys(MEASURE_UNITS)];
+  return [NEAR, "latitude", "longitude"].includes(name) ? ["latitude", "longitude"] : [name];
+}
+
 const ANSWERS_KEPT = 64;
 
 /** Every step of a query asks the same, and so does the query for the next window. */
@@ -132,7 +144,7 @@ export async function stretchesMatching(
   selectors: readonly Selector[],
 ): Promise<Stretches> {
   if (selectors.some((selector) => isRuledOut(record, selector))) return [];
-  const cable = await loadCable(store, record.definition);
+  const cable = await loadCable(store, record.definition, selectors.flatMap(columnsRead));
   const key = JSON.stringify(selectors);
   const known = answers.get(cable) ?? new Map<string, Stretches>();
   if (known.has(key)) return known.get(key)!;

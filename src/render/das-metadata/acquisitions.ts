@@ -73,7 +73,10 @@ function measureOf({ attrs }: Stream): Json {
     return { unit_of_measure: theirs, ...(factor !== 1 && { scale_factor: factor }) };
   }
   const units = textOf(attrs.data_units);
-  return { unit_of_measure: "count", ...(units && { comment: `The samples are in ${units}.` }) };
+  return {
+    unit_of_measure: "count",
+    ...(units && units !== "count" && { comment: `The samples are in ${units}.` }),
+  };
 }
 
 /** The run's channels, as the geometry's table counts them. Undefined if only the files know them. */

@@ -181,6 +181,15 @@ export async function dasMetadata(query: Query, options: DasMetadataOptions = {}
   }
   const all: SettingsRun[] = [];
   for (const placed of cables) {
+    const { along, measures } = placed.cable.table;
+    if (
+      !(measures.has("latitude") || measures.has("x")) ||
+      !(along === "distance" || measures.has("distance"))
+    ) {
+      options.onWarning?.(
+        `Geometry ${placed.record.id} lacks positions or distances, so its channels are not listed.`,
+      );
+    }
     const runs = await runsOf(placed);
     await addRuns(document, placed, runs, imported.get(placed));
     for (const run of runs) all.push(run);
