@@ -84,6 +84,17 @@ def test_a_spools_patches_have_them_however_it_is_cut(raw):
         len(spool[:2].select(**deep))
 
 
+@pytest.mark.filterwarnings("ignore:DASCore 0.1 has no coords of text")
+def test_a_geometry_keeps_no_patches_from_being_joined(raw):
+    short = raw.select(time=(None, at(1))).spool().chunk(distance=15, keep_partial=True)
+    (joined,) = short[:].chunk(distance=None)
+    assert joined.get_array("depth")[-3:-1].tolist() == [2.5, 5]
+    raw.select(time=(at(6), None)).set_geometry(SURVEY.assign(depth=1))
+    (all_three,) = raw.spool().concatenate(time=None)
+    assert all_three.shape == (12, 600)
+    assert "depth" not in all_three.coords.coord_map
+
+
 def test_uneven_distances_are_read_from_the_file(tmp_path):
     distance = dc.get_coord(data=np.array([10.0, 11, 19, 21, 34]), units="m")
     sh.update(write(tmp_path, [make_patch(start, distance=distance) for start in (0, 2)]))

@@ -100,6 +100,12 @@ export class Patch {
     return this.geometry?.coords?.addTo(record) ?? record;
   }
 
+  /** Whether this coord comes from its geometry. */
+  isPlaceCoord(name: string): boolean {
+    const key = this.geometry?.coords?.key;
+    return key !== undefined && this.record.coords[name]?.hash === key;
+  }
+
   get attrs(): PatchRecord["attrs"] {
     return this.partialRecord(ATTR_KEYS).attrs;
   }

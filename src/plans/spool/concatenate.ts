@@ -13,9 +13,14 @@ export interface Concatenation {
   check: "warn" | "raise" | null;
 }
 
-/** Equal for pieces that fit together along the dim. Coords that run along it need only be there. */
-function crossSection({ dims, shape, coords }: Description, dim: string): string {
+/** Equal for pieces that fit together along the dim. Coords that run along it need only be there, and a geometry's not even that. */
+function crossSection(
+  { members }: Piece,
+  { dims, shape, coords }: Description,
+  dim: string,
+): string {
   const others = Object.keys(coords)
+    .filter((name) => !members[0]!.patch.isPlaceCoord(name))
     .sort()
     .map((name) => {
       const { kind, min, max, units } = coords[name]!;
@@ -38,7 +43,7 @@ export function concatenated(
   let next = 0;
   for (const piece of pieces) {
     const own = describePiece(piece);
-    if (crossSection(own, dim) !== crossSection(first, dim)) {
+    if (crossSection(piece, own, dim) !== crossSection(pieces[0]!, first, dim)) {
       const problem = `${nameOf(piece)} does not fit ${nameOf(pieces[0]!)} along ${quoted(dim)}: their other coords differ.`;
       if (check === "raise" || String(own.dims) !== String(first.dims)) throw invalidInput(problem);
       if (check === "warn") warn(`${problem} It is left out.`);

@@ -51,7 +51,11 @@ async function slabsOf(piece: Piece, axis: Axis, by: readonly string[], trimmer:
     const samples =
       evenSamples(whole) ?? unevenSamples(whole, await trimmer.values(patch, dim), refuse);
     const kept = inFileOrder(samples, members[0]!.ranges[dim] ?? [{ from: 0, to: samples.count }]);
-    const own = { ...coords, [dim]: patch.record.coords[dim]! };
+    // Channels that are to be joined have different places.
+    const across = Object.entries(coords).filter(
+      ([name, coord]) => !(patch.isPlaceCoord(name) && coord.dims?.includes(dim)),
+    );
+    const own = { ...Object.fromEntries(across), [dim]: patch.record.coords[dim]! };
     slabs.push({
       ...{ patch, piece, members, width, samples, kept, others: {} },
       grouping: { ...named(fields), dims, attrs: named(attrs), coords: own } as PatchRecord,
