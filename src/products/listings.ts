@@ -3,7 +3,6 @@ import { closest } from "fastest-levenshtein";
 import type { AsOf } from "../catalog/as-of.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { type Product, productNamed, productsOf } from "../catalog/features/products.js";
-import { folderLocation } from "../catalog/product-files.js";
 import type { Snapshot } from "../catalog/snapshot.js";
 import { invalidInput } from "../errors.js";
 import { byStart } from "../model/interval.js";
@@ -24,6 +23,7 @@ export interface ProductSummary extends StatusCounts {
   function: string;
   version: string | null;
   parameters: unknown;
+  /** A folder in the archive is given as a path from there, since a server withholds the archive's place. */
   out: string;
 }
 
@@ -108,7 +108,7 @@ export async function listProducts(
       function: recipe.function,
       version: recipe.version ?? null,
       parameters: JSON.parse(recipe.parameters),
-      out: folderLocation(folders.at(-1)!, store.location) ?? folders.at(-1)!,
+      out: folders.at(-1) || ".",
     });
   }
   return summaries;

@@ -69,6 +69,7 @@ describe("what is due", () => {
     await deriveToy(catalog, stacking);
     const { version } = await index.snapshot();
     expect(await deriveToy(catalog)).toMatchObject({ current: 5, called: [] });
+    expect((await index.products())[0]!.out).toBe(".spoolhouse/products");
     expect((await index.snapshot()).version).toBe(version);
     await index.createTag("before");
 
