@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { here, median, run, type TaskResult, task } from "./measure.js";
+import { RELEASED, type Times, timeReleased, timeUnreleased, UNRELEASED } from "./dascore.js";
+import { median, type TaskResult, task } from "./measure.js";
 import type { Result } from "./report.js";
 
 /** What the suites share. Indexes are built once, by whichever suite first needs them. */
@@ -7,7 +8,8 @@ export class Bench {
   readonly results: Result[] = [];
   readonly #folder: string;
   readonly #built = new Map<number, Promise<TaskResult & { location: string }>>();
-  #peer: Promise<Record<string, number>> | undefined;
+  #released: Promise<Times> | undefined;
+  #unreleased: Promise<Times> | undefined;
   #places = 0;
 
   constructor(
@@ -39,15 +41,16 @@ export class Bench {
     return runs.find(({ ms }) => ms === median(runs.map((one) => one.ms)))!;
   }
 
-  async askPeer(...args: string[]): Promise<Record<string, number>> {
-    const python = process.env.DASCORE_PYTHON;
-    return python ? JSON.parse(await run(python, [here("dascore_peer.py"), ...args])) : {};
+  /** The time that DASCore 0.1.24, which pip installs, takes for a job of dascore_released.py. */
+  async released(job: string): Promise<Result["baseline"]> {
+    this.#released ??= timeReleased("index", this.newPlace(), String(this.total));
+    return { name: RELEASED, value: (await this.#released)[job] };
   }
 
-  /** DASCore's figure for the same job, if DASCORE_PYTHON is set. */
-  async peer(job: string): Promise<Result["baseline"]> {
-    this.#peer ??= this.askPeer("index", this.newPlace(), String(this.total));
-    return { name: "DASCore", value: (await this.#peer)[job] };
+  /** The same for DASCore's 0.2 line, if DASCORE_PYTHON has it. */
+  async unreleased(job: string): Promise<Result["baseline"]> {
+    this.#unreleased ??= timeUnreleased( this.newPlace(), String(this.total));
+    return { name: UNRELEASED, value: (await this.#unreleased)[job] };
   }
 }
 

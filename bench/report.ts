@@ -1,4 +1,4 @@
-/** The table and the chart of results. */
+/** The table of results. */
 
 export interface Result {
   name: string;
@@ -39,36 +39,3 @@ export function resultRow({ name, value, unit, baseline, target }: Result): stri
 
 export const tableHead = (title: string): string =>
   `\n| ${title} | Spoolhouse | Against | Ratio | Target |\n|---|---|---|---|---|`;
-
-/** How many times faster than DASCore, on a logarithmic scale, with a tick at each target. */
-export function speedUpChart(results: readonly Result[]): string {
-  const bars = results.flatMap(({ name, value, baseline, target }) =>
-    baseline?.name === "DASCore" && baseline.value && target && "faster" in target
-      ? [{ name, ratio: baseline.value / value, target: target.faster }]
-      : [],
-  );
-  const x = (ratio: number): string => (300 + Math.log10(Math.max(ratio, 1)) * 150).toFixed(1);
-  const bottom = 44 + bars.length * 28;
-  const grid = [1, 10, 100].map(
-    (ratio) =>
-      `<path d="M${x(ratio)} 36V${bottom}" stroke="#d0d7de"/>` +
-      `<text x="${x(ratio)}" y="${bottom + 16}" text-anchor="middle">${ratio}×</text>`,
-  );
-  const rows = bars.map(({ name, ratio, target }, i) => {
-    const y = 44 + i * 28;
-    return (
-      `<text x="290" y="${y + 14}" text-anchor="end">${name}</text>` +
-      `<path d="M300 ${y + 9}H${x(ratio)}" stroke="#3b7dd8" stroke-width="18"/>` +
-      `<path d="M${x(target)} ${y - 3}v24" stroke="#1f2328" stroke-width="2"/>` +
-      `<text x="${x(Math.max(ratio, target))}" dx="6" y="${y + 14}">${figure(ratio)}×</text>`
-    );
-  });
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 ${bottom + 28}" font-family="sans-serif" font-size="13" fill="#1f2328">`,
-    '<rect width="100%" height="100%" fill="#fff"/>',
-    '<text x="300" y="22" font-weight="bold">Times faster than DASCore (ticks mark the targets)</text>',
-    ...grid,
-    ...rows,
-    "</svg>\n",
-  ].join("\n");
-}

@@ -41,7 +41,7 @@ export const fromPython: Suite = async function* (bench) {
       name,
       value: ours[job],
       unit: "ms",
-      baseline: await bench.peer(job),
+      baseline: await bench.released(job),
       target: { faster },
     };
   }

@@ -13,7 +13,7 @@ export const queries: Suite = async function* (bench) {
     ["shot", "One shot number", 20],
     ["rare", "Boolean and glob", 5],
   ] as const) {
-    const baseline = await bench.peer(key);
+    const baseline = await bench.unreleased(key);
     const { ours } = await medians(41, { ours: await checkedQuery(location, asked[key]) });
     yield { name, value: ours, unit: "ms", baseline, target: { faster } };
   }
@@ -25,7 +25,7 @@ export const queries: Suite = async function* (bench) {
     name: "Every row, as Arrow",
     value: (await medians(5, { everything })).everything,
     unit: "ms",
-    baseline: await bench.peer("everything"),
+    baseline: await bench.unreleased("everything"),
     target: { faster: 25 },
   };
 
@@ -35,7 +35,7 @@ export const queries: Suite = async function* (bench) {
     name: "Sessions",
     value: median(sessions),
     unit: "ms",
-    baseline: await bench.peer("sessions"),
+    baseline: await bench.unreleased("sessions"),
     target: { faster: 50 },
   };
 

@@ -12,6 +12,7 @@ import { dirname, join } from "node:path";
 import { reconcileArchive, updateArchive } from "spoolhouse";
 import { writeProdml } from "../../test/fixtures/hdf5/prodml.js";
 import type { Suite } from "../bench.js";
+import { RELEASED, timeReleased } from "../dascore.js";
 import { cli, DUCKDB_START, medians, run } from "../measure.js";
 import { patchAt, startOf } from "../workload.js";
 
@@ -49,7 +50,7 @@ export const scanning: Suite = async function* (bench) {
     name: "Scan 20,000 PRODML files",
     value: scan,
     unit: "ms",
-    baseline: { name: "DASCore", value: (await bench.askPeer("scan", archive, `${SCANNED}`)).scan },
+    baseline: { name: RELEASED, value: (await timeReleased("scan", archive, `${SCANNED}`)).scan },
     target: { faster: 25 },
   };
   yield {

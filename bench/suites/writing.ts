@@ -16,7 +16,7 @@ function* jsonLines(total: number): Iterable<string> {
 export const writing: Suite = async function* (bench) {
   const { total } = bench;
   const { location, ms } = await bench.index();
-  const baseline = await bench.peer("append");
+  const baseline = await bench.unreleased("append");
   yield {
     name: "Append through the library",
     value: ms,
@@ -47,7 +47,7 @@ export const writing: Suite = async function* (bench) {
 
   const value = (await withIndex(location, (index) => index.info())).bytes / total;
   yield { name: "Size of a patch", value, unit: "bytes", target: { atMost: 20 } };
-  yield { name: "The same", value, unit: "bytes", baseline: await bench.peer("bytes") };
+  yield { name: "The same", value, unit: "bytes", baseline: await bench.unreleased("bytes") };
 
   const times = BigInt64Array.from({ length: 1_000_000 }, (_, shot) => startOf(shot));
   const bytes = packed.encode(times);

@@ -1,13 +1,11 @@
-"""Times DASCore's index on the workload of workload.ts, and prints milliseconds as JSON.
+"""Times DASCore 0.2's index on the workload of workload.ts, and prints milliseconds as JSON.
 
-dascore_peer.py index FILE PATCHES
-dascore_peer.py scan FOLDER FILES
+dascore_unreleased.py FILE PATCHES
 """
 
 import json
 import math
 import sys
-import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +14,7 @@ import numpy as np
 from dascore.io.index.backend import get_backend
 from dascore.io.index.catalog import FileResolver, PatchCatalog
 from dascore.io.index.ingest import CoordRecord, PatchRecord, SourceRecord, TypedValue
-from python_timing import START, first_day, timed
+from python_timing import START, timed
 
 SECOND = 10**9
 BATCH = 50_000
@@ -88,10 +86,6 @@ def time_index(path, total):
     def sessions():
         return len(spool().chunk(time=None, conflict="drop"))
 
-    def chunks():
-        return len(spool().select(time=day).chunk(time=60, conflict="drop"))
-
-    day, minutes = first_day(total)
     shot = total // 8
     window = tuple(np.datetime64(START + at * 10, "s") for at in (shot, shot + 60))
     return {
@@ -101,20 +95,9 @@ def time_index(path, total):
         "shot": timed(rows(shot=shot), 4, runs=5),
         "rare": timed(rows(triggered=True, station="ARM*"), math.ceil((total - 1) / 1000), runs=5),
         "everything": timed(lambda: len(catalog().to_df()), total),
-        "day": timed(chunks, minutes, runs=3),
         "sessions": timed(sessions, 4),
     }
 
 
-def time_scan(folder, files):
-    def scan():
-        with tempfile.TemporaryDirectory() as scratch:
-            spool = dascore.spool(folder, index_path=Path(scratch, "index.sqlite3"))
-            return len(spool.update(progress=None))
-
-    return {"scan": timed(scan, files, runs=1)}
-
-
 if __name__ == "__main__":
-    job, place, count = sys.argv[1:]
-    print(json.dumps({"index": time_index, "scan": time_scan}[job](place, int(count))))
+    print(json.dumps(time_index(sys.argv[1], int(sys.argv[2]))))
