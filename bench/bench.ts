@@ -5,7 +5,6 @@ import type { Result } from "./report.js";
 
 /** What the suites share. Indexes are built once, by whichever suite first needs them. */
 export class Bench {
-  readonly results: Result[] = [];
   readonly #folder: string;
   readonly #built = new Map<number, Promise<TaskResult & { location: string }>>();
   #released: Promise<Times> | undefined;
@@ -49,7 +48,7 @@ export class Bench {
 
   /** The same for DASCore's 0.2 line, if DASCORE_PYTHON has it. */
   async unreleased(job: string): Promise<Result["baseline"]> {
-    this.#unreleased ??= timeUnreleased( this.newPlace(), String(this.total));
+    this.#unreleased ??= timeUnreleased(this.newPlace(), String(this.total));
     return { name: UNRELEASED, value: (await this.#unreleased)[job] };
   }
 }

@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { Bench, type Suite } from "./bench.js";
-import { resultRow, speedUpChart, tableHead } from "./report.js";
+import { resultRow, tableHead } from "./report.js";
 import { bulk } from "./suites/bulk.js";
 import { billion, huge } from "./suites/centre.js";
 import { commits } from "./suites/commits.js";
@@ -61,9 +61,8 @@ const command = new Command("bench")
   .option("--large <n>", "also run the scale suite at this size, such as 13e6", thousands)
   .option("--huge <n>", "also run the huge suite at this size, such as 100e6", thousands)
   .option("--commits <n>", "also run the soak for so many commits, such as 10000", Number)
-  .option("--chart <file>", "save the comparison with DASCore as SVG")
   .parse();
-const { patches, large, huge: hugeTotal, commits: soakCommits, chart } = command.opts();
+const { patches, large, huge: hugeTotal, commits: soakCommits } = command.opts();
 const names = command.args.length > 0 ? command.args : Object.keys(SUITES);
 for (const name of names) if (!SUITES[name]) command.error(`There is no suite called ${name}.`);
 
@@ -74,7 +73,6 @@ const bench = new Bench(folder, patches, large, hugeTotal);
 async function runSuite(title: string, suite: Suite): Promise<void> {
   console.log(tableHead(title));
   for await (const result of suite(bench)) {
-    bench.results.push(result);
     console.log(resultRow(result));
   }
 }
@@ -88,7 +86,6 @@ try {
       console.error(error);
       process.exitCode = 1;
     });
-    if (chart) writeFileSync(chart, speedUpChart(bench.results));
   }
 } finally {
   rmSync(folder, { recursive: true, force: true });
