@@ -1,4 +1,4 @@
-"""Times the DASCore that pip installs on the workload of workload.ts, and prints milliseconds as JSON.
+"""Times the DASCore that pip installs on the workload of workload.ts. Prints ms as JSON.
 
 dascore_released.py index FOLDER PATCHES
 dascore_released.py scan FOLDER FILES
