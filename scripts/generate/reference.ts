@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { QUESTIONS } from "../../src/api/questions/all.js";
 import type { Question } from "../../src/api/questions/question.js";
 import { createProgram } from "../../src/cli/program.js";
+import { type Documented, documented, documentedClass } from "./docstrings.js";
 import { type Field, fieldsOf, typedDicts } from "./interfaces.js";
 import { METHODS, type Method, parametersOf, returnOf } from "./python.js";
 
@@ -65,6 +66,9 @@ function methodSection(question: Question): string[] {
   ];
 }
 
+const sourceSections = (prefix: string, calls: Documented[]): string[] =>
+  calls.flatMap(({ name, text }) => [`### ${prefix}${name}`, "", "```py", text, "```", ""]);
+
 function pythonReference(): string[] {
   const sections = (isWanted: (on: Question["on"]) => boolean) =>
     QUESTIONS.filter(({ on }) => isWanted(on)).flatMap(methodSection);
@@ -73,9 +77,8 @@ function pythonReference(): string[] {
     "",
     MADE,
     "",
-    "[Python](python.md) shows how to open an index and make a selection, and [Samples](samples.md) how to read",
-    "arrays. This page lists the other calls, with their options and results. The TypeScript",
-    "[library](library.md) takes the same options, in camel case.",
+    "Every call, with its options and results. [Python](python.md) and the [cookbook](cookbook.md) show them in use.",
+    "The TypeScript [library](library.md) takes the same options, in camel case.",
     "",
     ...table(
       ["Type", "Takes"],
@@ -89,13 +92,25 @@ function pythonReference(): string[] {
     ),
     "## Functions",
     "",
+    ...sourceSections("sh.", documented("_index.py", "functions")),
+    ...sourceSections("sh.", documented("_spool/spool.py", "functions")),
     ...sections((on) => typeof on === "function"),
     "## Methods of an index",
     "",
+    ...sourceSections("index.", documented("_index.py", "methods")),
     ...sections((on) => on === "index"),
     "## Methods of a selection",
     "",
+    ...sourceSections("selection.", documented("_query.py", "methods")),
+    ...sourceSections("selection.", documented("_selection.py", "methods")),
     ...sections((on) => on === "selection"),
+    "## Shared options",
+    "",
+    ...sourceSections("", [
+      documentedClass("_selection.py", "SessionRules"),
+      documentedClass("_derive/options.py", "DeriveOptions"),
+      documentedClass("_export/options.py", "ExportOptions"),
+    ]),
     "## Results",
     "",
     "Each is a plain dict. Its type is in `spoolhouse.results`, so an editor can complete its keys.",
