@@ -19,7 +19,7 @@ const TYPES = {
 const STATE = ["pivot", "sum", "squares", "least", "most", "count"];
 
 /** So many rows are taken together, so that they stay in the processor's nearest cache. */
-const TILE_ROWS = 16;
+const TILE_ROWS = 32;
 
 const get = (name) => `(local.get $${name})`;
 const set = (name, value) => `(local.set $${name} ${value})`;
@@ -27,6 +27,35 @@ const int = (value) => `(i32.const ${value})`;
 const advance = (name, by) => set(name, `(i32.add ${get(name)} ${by})`);
 const whileBelow = (label, name, limit, body) => `(block $${label}_done (loop $${label}
   (br_if $${label}_done (i32.ge_s ${get(name)} ${limit})) ${body.join("\n")} (br $${label})))`;
+
+const rewind = `${set("row", int(0))} ${set("at", get("first"))}`;
+const declare = (kind, type, names) => names.map((name) => `(${kind} $${name} ${type})`).join(" ");
+
+/** A function that runs `body` for each tile and each group of so many channels, with the group's state at hand. */
+function overTiles(name, lanes, state, scratch, body) {
+  const eachGroup = whileBelow("channels", "channel", get("channels"), [
+    ...state.map((name, at) => set(name, `(v128.load offset=${16 * at} ${get("kept")})`)),
+    ...body,
+    ...state.map((name, at) => `(v128.store offset=${16 * at} ${get("kept")} ${get(name)})`),
+    advance("kept", int(16 * state.length)),
+    advance("first", `(i32.mul ${get("channelBytes")} ${int(lanes)})`),
+    advance("channel", int(lanes)),
+  ]);
+  const eachTile = whileBelow("tiles", "done", get("rows"), [
+    set("tileRows", `(i32.sub ${get("rows")} ${get("done")})`),
+    `(if (i32.gt_s ${get("tileRows")} ${int(TILE_ROWS)}) (then ${set("tileRows", int(TILE_ROWS))}))`,
+    set("first", `(i32.add ${get("samples")} (i32.mul ${get("done")} ${get("rowBytes")}))`),
+    set("kept", int(0)),
+    set("channel", int(0)),
+    eachGroup,
+    advance("done", get("tileRows")),
+  ]);
+  return `(func (export "${name}")
+    ${declare("param", "i32", ["samples", "rows", "rowBytes", "channels", "channelBytes"])}
+    ${declare("local", "i32", ["done", "tileRows", "row", "channel", "first", "at", "kept"])}
+    ${declare("local", "v128", [...state, ...scratch, "a", "b", "c", "d"])}
+    ${eachTile})`;
+}
 
 /** Adds some rows of samples to the state of their channels. Packed channels lie next to one another. */
 function kernel(type, isPacked) {
@@ -83,9 +112,7 @@ function kernel(type, isPacked) {
     set("count", add(get("count"), `(v128.and ${all(1)} ${get("b")})`)),
     advance("row", int(1)),
   ]);
-  const rewind = `${set("row", int(0))} ${set("at", get("first"))}`;
-  const eachChannel = whileBelow("channels", "channel", get("channels"), [
-    ...STATE.map((name, at) => set(name, `(v128.load offset=${16 * at} ${get("kept")})`)),
+  const eachGroup = [
     rewind,
     set("a", load()),
     choosePivot,
@@ -98,31 +125,58 @@ function kernel(type, isPacked) {
       ${set("count", add(get("count"), `(${shape}.splat (${shape.slice(0, 3)}.convert_i32_s ${get("row")}))`))})
       (else ${rewind}))`,
     oneRow,
-    ...STATE.map((name, at) => `(v128.store offset=${16 * at} ${get("kept")} ${get(name)})`),
-    advance("kept", int(16 * STATE.length)),
-    advance("first", `(i32.mul ${get("channelBytes")} ${int(lanes)})`),
-    advance("channel", int(lanes)),
-  ]);
-  const eachTile = whileBelow("tiles", "done", get("rows"), [
-    set("tileRows", `(i32.sub ${get("rows")} ${get("done")})`),
-    `(if (i32.gt_s ${get("tileRows")} ${int(TILE_ROWS)}) (then ${set("tileRows", int(TILE_ROWS))}))`,
-    set("first", `(i32.add ${get("samples")} (i32.mul ${get("done")} ${get("rowBytes")}))`),
-    set("kept", get("state")),
-    set("channel", int(0)),
-    eachChannel,
-    advance("done", get("tileRows")),
-  ]);
-
-  const declare = (kind, valueType, names) =>
-    names.map((name) => `(${kind} $${name} ${valueType})`).join(" ");
-  return `(func (export "${type} ${isPacked ? "packed" : "spread"}")
-    ${declare("param", "i32", ["state", "samples", "rows", "rowBytes", "channels", "channelBytes"])}
-    ${declare("local", "i32", ["done", "tileRows", "row", "channel", "first", "at", "kept"])}
-    ${declare("local", "v128", [...STATE, ...four, "tileSum", "tileSquares"])}
-    ${eachTile})`;
+  ];
+  const name = `${type} ${isPacked ? "packed" : "spread"}`;
+  return overTiles(name, lanes, STATE, ["tileSum", "tileSquares"], eachGroup);
 }
 
-const kernels = Object.keys(TYPES).flatMap((type) => [kernel(type, true), kernel(type, false)]);
+/**
+ * The usual case, packed int16, in exact integers and eight channels at a time. A sum of squares is kept
+ * as its remainder by 2^32, and the sum of each addend's upper half. Those give the whole for 65,535 rows.
+ */
+function wholeKernel() {
+  const halves = [0, 1];
+  const state = ["sum", "squares", "upper"].flatMap((name) => halves.map((half) => name + half));
+  const addTo = (name, value) => set(name, `(i32x4.add ${get(name)} ${value})`);
+  const take = (name) => [
+    set(name, `(v128.load ${get("at")})`),
+    advance("at", get("rowBytes")),
+    set("least", `(i16x8.min_s ${get("least")} ${get(name)})`),
+    set("most", `(i16x8.max_s ${get("most")} ${get(name)})`),
+  ];
+  /** The bytes that put each of four channels' samples in one row beside that in another. */
+  const paired = (half) =>
+    [0, 2, 4, 6].flatMap((byte) => [0, 1, 16, 17].map((from) => 8 * half + byte + from)).join(" ");
+  const addRows = halves.flatMap((half) => [
+    set("c", `(i8x16.shuffle ${paired(half)} ${get("a")} ${get("b")})`),
+    addTo(`sum${half}`, `(i32x4.dot_i16x8_s ${get("c")} ${get("ones")})`),
+    set("d", `(i32x4.dot_i16x8_s ${get("c")} ${get("c")})`),
+    addTo(`squares${half}`, get("d")),
+    addTo(`upper${half}`, `(i32x4.shr_u ${get("d")} ${int(16)})`),
+  ]);
+  const twoRows = [...take("a"), ...take("b"), ...addRows];
+  return overTiles("int16 whole", 8, [...state, "least", "most"], ["ones"], [
+    set("ones", `(i16x8.splat ${int(1)})`),
+    rewind,
+    whileBelow("four", "row", `(i32.sub ${get("tileRows")} ${int(3)})`, [
+      ...twoRows,
+      ...twoRows,
+      advance("row", int(4)),
+    ]),
+    whileBelow("one", "row", get("tileRows"), [
+      ...take("a"),
+      set("b", "(v128.const i64x2 0 0)"),
+      ...addRows,
+      advance("row", int(1)),
+    ]),
+  ]);
+}
+
+const kernels = [
+  wholeKernel(),
+  kernel("int16", false),
+  ...["int32", "float32", "float64"].flatMap((type) => [kernel(type, true), kernel(type, false)]),
+];
 const text = `(module (memory (export "memory") 1 1024) ${kernels.join("\n")})`;
 const module = (await loadWabt()).parseWat("moments.wat", text);
 module.validate();

@@ -27,7 +27,7 @@ import {
   type Moments,
   SQUARED_DEVIATIONS,
   type SummedType,
-  Sums,
+  sumsOf,
   TILE,
   TILE_BYTES,
 } from "./moments.js";
@@ -172,7 +172,7 @@ function binSamples(job: BlockJob, dtype: SampleType, shape: number[], fill: Fil
   for (let first = 0; first < channels; first += tileChannels) {
     const across = { from: first, to: Math.min(channels, first + tileChannels) };
     const width = across.to - first;
-    const sums = new Sums(type, width);
+    const sums = sumsOf(type, width, isTimeFirst);
     const moments = new Float64Array(width * MOMENTS);
     let bin = 0;
     for (let from = 0; from < rows; from += tileRows) {

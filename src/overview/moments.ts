@@ -66,17 +66,28 @@ const { buffer } = kernels.memory;
 export const TILE = new Uint8Array(buffer, STATE_BYTES, TILE_BYTES);
 
 /** The running sums of some channels. A thread has room for only one at a time. */
-export class Sums {
-  readonly #type: SummedType;
+export interface Sums {
+  /** Adds the rows `from` to `to` of the tile, in which rows and channels are so many bytes apart. */
+  add(from: number, to: number, rowBytes: number, channelBytes: number): void;
+  /** Moves what has been added into `moments`, and starts afresh. */
+  takeInto(moments: Moments): void;
+}
+
+/** `isPacked` says that a row's samples lie next to one another. */
+export const sumsOf = (type: SummedType, channels: number, isPacked: boolean): Sums =>
+  type === "int16" && isPacked ? new WholeSums(channels) : new FloatSums(type, channels, isPacked);
+
+class FloatSums implements Sums {
+  readonly #kernel: Kernel;
   readonly #channels: number;
   readonly #lanes: number;
   readonly #state: Float32Array | Float64Array;
   readonly #empty: Float32Array | Float64Array;
 
-  constructor(type: SummedType, channels: number) {
+  constructor(type: SummedType, channels: number, isPacked: boolean) {
     const lanes = type === "int16" || type === "float32" ? 4 : 2;
     const length = Math.ceil(channels / lanes) * lanes * STATE_VECTORS;
-    this.#type = type;
+    this.#kernel = kernels[`${type} ${isPacked ? "packed" : "spread"}`]!;
     this.#channels = channels;
     this.#lanes = lanes;
     this.#state = new (lanes === 4 ? Float32Array : Float64Array)(buffer, 0, length);
@@ -88,14 +99,10 @@ export class Sums {
     this.#empty = this.#state.slice();
   }
 
-  /** Adds the rows `from` to `to` of the tile, in which rows and channels are so many bytes apart. */
   add(from: number, to: number, rowBytes: number, channelBytes: number): void {
-    const isPacked = channelBytes === Number(this.#type.slice(-2)) / 8;
-    const kernel = kernels[`${this.#type} ${isPacked ? "packed" : "spread"}`]!;
-    kernel(0, STATE_BYTES + from * rowBytes, to - from, rowBytes, this.#channels, channelBytes);
+    this.#kernel(STATE_BYTES + from * rowBytes, to - from, rowBytes, this.#channels, channelBytes);
   }
 
-  /** Moves what has been added into `moments`, and starts afresh. */
   takeInto(moments: Moments): void {
     const [state, lanes, channels] = [this.#state, this.#lanes, this.#channels];
     for (let channel = 0, to = 0; channel < channels; channel++, to += MOMENTS) {
@@ -111,5 +118,72 @@ export class Sums {
       moments[to + MOST] = state[at + 4 * lanes]!;
     }
     state.set(this.#empty);
+  }
+}
+
+const WHOLE_LANES = 8;
+const WHOLE_BYTES = 8 * 16;
+/** The loop's integers cannot overflow in so many rows. */
+const WHOLE_ROWS = 65_535;
+
+/** For each eight channels the loop keeps 8 sums, 8 and 8 parts of squares, and as int16 8 least and 8 most. */
+class WholeSums implements Sums {
+  readonly #channels: number;
+  readonly #words: Int32Array;
+  readonly #limits: Int16Array;
+  /** Each channel's sum, and its sum of squares. */
+  readonly #totals: Float64Array;
+  #rows = 0;
+  #rowsInLoop = 0;
+
+  constructor(channels: number) {
+    const bytes = Math.ceil(channels / WHOLE_LANES) * WHOLE_BYTES;
+    this.#channels = channels;
+    this.#words = new Int32Array(buffer, 0, bytes / 4).fill(0);
+    this.#limits = new Int16Array(buffer, 0, bytes / 2);
+    this.#totals = new Float64Array(2 * channels);
+    this.takeInto(new Float64Array(channels * MOMENTS));
+  }
+
+  add(from: number, to: number, rowBytes: number, channelBytes: number): void {
+    while (from < to) {
+      const rows = Math.min(to - from, WHOLE_ROWS - this.#rowsInLoop);
+      kernels["int16 whole"]!(STATE_BYTES + from * rowBytes, rows, rowBytes, this.#channels, channelBytes);
+      from += rows;
+      this.#rows += rows;
+      this.#rowsInLoop += rows;
+      if (this.#rowsInLoop === WHOLE_ROWS) this.#emptyLoop();
+    }
+  }
+
+  #emptyLoop(): void {
+    const [words, totals] = [this.#words, this.#totals];
+    for (let channel = 0; channel < this.#channels; channel++) {
+      const at = (channel >> 3) * (WHOLE_BYTES / 4) + (channel & 7);
+      const upper = words[at + 16]!;
+      totals[2 * channel]! += words[at]!;
+      totals[2 * channel + 1]! += upper * 65_536 + ((words[at + 8]! - (upper << 16)) >>> 0);
+      words[at] = words[at + 8] = words[at + 16] = 0;
+    }
+    this.#rowsInLoop = 0;
+  }
+
+  takeInto(moments: Moments): void {
+    this.#emptyLoop();
+    const [limits, totals, rows] = [this.#limits, this.#totals, this.#rows];
+    for (let channel = 0, to = 0; channel < this.#channels; channel++, to += MOMENTS) {
+      const at = (channel >> 3) * (WHOLE_BYTES / 2) + 48 + (channel & 7);
+      const sum = totals[2 * channel]!;
+      const mean = sum / rows;
+      moments[to + COUNT] = rows;
+      moments[to + MEAN] = mean;
+      moments[to + SQUARED_DEVIATIONS] = Math.max(0, totals[2 * channel + 1]! - sum * mean);
+      moments[to + LEAST] = limits[at]!;
+      moments[to + MOST] = limits[at + 8]!;
+      limits[at] = 32_767;
+      limits[at + 8] = -32_768;
+    }
+    totals.fill(0);
+    this.#rows = 0;
   }
 }
