@@ -2,6 +2,7 @@
  * An index with a year's overview of 4,000 channels. That would take 126 TB of samples and 560 GB of
  * levels, so every record is there, but only those files that the timed pictures read.
  */
+import { strictEqual } from "node:assert";
 import { Catalog } from "../dist/catalog/catalog.js";
 import { clipped, meets, type Span } from "../dist/model/interval.js";
 import { emptyBins } from "../dist/overview/bins.js";
@@ -93,7 +94,7 @@ export async function writeYear(location: string, year: Span, pictured: Record<s
       const derivation = await Derivation.open(
         { catalogs: [catalog], sessionFilters, selectors },
         nameOfLevel("overview", level),
-        { name: at === 0 ? FUNCTIONS.first : FUNCTIONS.coarser },
+        { name: at === 0 ? FUNCTIONS.first : FUNCTIONS.coarser, ignoresGeometry: true },
         { every: level.every, version: OVERVIEW_VERSION },
       );
       await keepUp(derivation, (task) => make(level, task), {});
@@ -102,4 +103,7 @@ export async function writeYear(location: string, year: Span, pictured: Record<s
     catalog.close();
     await saver.close();
   }
+  // The real command must find nothing to make.
+  const { made, failed } = await withIndex(location, (index) => index.select().overview());
+  strictEqual(made + failed, 0);
 }

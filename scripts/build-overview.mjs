@@ -155,21 +155,27 @@ function wholeKernel() {
     addTo(`upper${half}`, `(i32x4.shr_u ${get("d")} ${int(16)})`),
   ]);
   const twoRows = [...take("a"), ...take("b"), ...addRows];
-  return overTiles("int16 whole", 8, [...state, "least", "most"], ["ones"], [
-    set("ones", `(i16x8.splat ${int(1)})`),
-    rewind,
-    whileBelow("four", "row", `(i32.sub ${get("tileRows")} ${int(3)})`, [
-      ...twoRows,
-      ...twoRows,
-      advance("row", int(4)),
-    ]),
-    whileBelow("one", "row", get("tileRows"), [
-      ...take("a"),
-      set("b", "(v128.const i64x2 0 0)"),
-      ...addRows,
-      advance("row", int(1)),
-    ]),
-  ]);
+  return overTiles(
+    "int16 whole",
+    8,
+    [...state, "least", "most"],
+    ["ones"],
+    [
+      set("ones", `(i16x8.splat ${int(1)})`),
+      rewind,
+      whileBelow("four", "row", `(i32.sub ${get("tileRows")} ${int(3)})`, [
+        ...twoRows,
+        ...twoRows,
+        advance("row", int(4)),
+      ]),
+      whileBelow("one", "row", get("tileRows"), [
+        ...take("a"),
+        set("b", "(v128.const i64x2 0 0)"),
+        ...addRows,
+        advance("row", int(1)),
+      ]),
+    ],
+  );
 }
 
 const kernels = [

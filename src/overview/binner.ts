@@ -48,7 +48,9 @@ export interface FlaggedBins extends Bins {
 }
 
 /** A block that a worker reads for itself takes no memory, and any other is held whole. */
-const BLOCK_BYTES = { flat: 128 * 2 ** 20, decoded: 32 * 2 ** 20 };
+const BLOCK_BYTES = { flat: 64 * 2 ** 20, decoded: 32 * 2 ** 20 };
+/** With so many at hand, a thread has work while the main one plans, saves and commits. */
+const BLOCKS_A_THREAD = 24;
 /** Less than this takes less time than starting a thread does. */
 const LITTLE_BYTES = 16 * 2 ** 20;
 
@@ -159,8 +161,9 @@ function inBlocks(rows: Rows, channels: number): Rows[] {
 export class Binner {
   readonly reader: SampleReader;
   readonly files: SourceReader;
-  /** More than there are threads, so that some blocks are read or checked while others are summed. */
-  readonly #blocks = new PQueue({ concurrency: usableCores() + 2 });
+  /** Decoded blocks are held whole, so only a few more are under way than there are threads. */
+  readonly #decoding = new PQueue({ concurrency: usableCores() + 2 });
+  readonly #blocks = new PQueue({ concurrency: usableCores() * BLOCKS_A_THREAD });
   #pool: Tinypool | undefined;
 
   constructor(readonly options: ReaderOptions) {
@@ -211,7 +214,9 @@ export class Binner {
       ? await this.reader.guarded(patch, signal, (path) =>
           run({ ...job, block: { path, address, ranges: rangesInArray(patch, ranges).flat() } }),
         )
-      : await run({ ...job, block: await this.reader.read(patch, ranges, signal) });
+      : await this.#decoding.add(async () =>
+          run({ ...job, block: await this.reader.read(patch, ranges, signal) }),
+        );
     assembly.add(job, block, first, times.spacing);
   }
 
@@ -220,8 +225,7 @@ export class Binner {
       filename: new URL("../../dist/overview/bin-worker.js", import.meta.url).href,
       minThreads: 0,
       maxThreads: usableCores(),
-      // A thread then has its next block at hand, even while this one is busy.
-      concurrentTasksPerWorker: 2,
+      concurrentTasksPerWorker: BLOCKS_A_THREAD,
       idleTimeout: 60_000,
       execArgv: [],
       resourceLimits: WORKER_LIMITS,

@@ -148,7 +148,13 @@ class WholeSums implements Sums {
   add(from: number, to: number, rowBytes: number, channelBytes: number): void {
     while (from < to) {
       const rows = Math.min(to - from, WHOLE_ROWS - this.#rowsInLoop);
-      kernels["int16 whole"]!(STATE_BYTES + from * rowBytes, rows, rowBytes, this.#channels, channelBytes);
+      kernels["int16 whole"]!(
+        STATE_BYTES + from * rowBytes,
+        rows,
+        rowBytes,
+        this.#channels,
+        channelBytes,
+      );
       from += rows;
       this.#rows += rows;
       this.#rowsInLoop += rows;

@@ -11,6 +11,7 @@ import { SpoolhouseError } from "../errors.js";
 import type { Span } from "../model/interval.js";
 import { formatTime, NS_PER_SECOND, TIME_MAX } from "../model/time.js";
 import { fnv1a, type Shard } from "../scan/shard.js";
+import { basisOf } from "./basis.js";
 import { commitWindows, stillSame, type WindowUpdate } from "./commit-windows.js";
 import { recipeDigest } from "./digests.js";
 import { storedCounts, uncount } from "./listings.js";
@@ -291,7 +292,7 @@ export class Pass {
     if (compacted?.partsRemoved && compacted.version === version + 1) this.#ownCommits++;
   }
 
-  #isWorthNoting(): boolean {
+  async #isWorthNoting(): Promise<boolean> {
     const { checked, recipe } = this.#product;
     if (!checked || this.#ownCommits > 0) return true;
     const { changed, blocks } = this.#survey;
@@ -301,12 +302,15 @@ export class Pass {
       inVain >= RECHECKED_WINDOWS ||
       changed.length >= RECHECKED_WINDOWS ||
       version - checked.version >= RECHECKED_VERSIONS ||
-      timeNs - checked.timeNs >= RECHECKED_NS
+      timeNs - checked.timeNs >= RECHECKED_NS ||
+      // Upkeep has rewritten its parts, which readers would otherwise have to compare each time.
+      (changed.length === 0 &&
+        checked.basis !== (await basisOf(this.#catalog, this.#snapshot, this.#product)))
     );
   }
 
   async #commitChecked(unsettled: readonly Span[]): Promise<void> {
-    if (!this.#isWorthNoting()) return;
+    if (!(await this.#isWorthNoting())) return;
     const catalog = this.#catalog;
     const start = this.#snapshot;
     let isOwnVersion = false;
@@ -318,7 +322,8 @@ export class Pass {
       if (product.checked && product.checked.version > version) return undefined;
       const pending = coarsened(unsettled, MOST_PENDING_SPANS);
       const timeNs = isOwnVersion ? catalog.runtime.now() : start.timeNs;
-      return productChange({ ...product, checked: { version, timeNs, pending } });
+      const basis = await basisOf(catalog, isOwnVersion ? snapshot : start, product);
+      return productChange({ ...product, checked: { version, timeNs, pending, basis } });
     }, start);
     rememberChecked(catalog, this.#product.name, isOwnVersion ? latest : start);
   }

@@ -1,7 +1,6 @@
 /** Finds the times at which a window may be due, so that no others need be planned. */
 
 import type { Catalog } from "../catalog/catalog.js";
-import { countGeometryChanges } from "../catalog/features/geometries.js";
 import type { Product } from "../catalog/features/products.js";
 import { isRetained, outlineOf, type Snapshot } from "../catalog/snapshot.js";
 import { queryRows } from "../engine/duckdb.js";
@@ -17,6 +16,7 @@ import { maskingQuery, type Query } from "../read/query.js";
 import { filteredSql } from "../read/select.js";
 import { narrowToSpans } from "../read/windows.js";
 import type { Store } from "../store/store.js";
+import { basisOf, geometryStateFor } from "./basis.js";
 import { compareSnapshots } from "./changes.js";
 import { IDENTITY, openDiffering, type Suspects, suspectRows, suspectsSql } from "./differences.js";
 import { inputQuery, type PinnedQuery, withoutOffspring } from "./inputs.js";
@@ -114,7 +114,10 @@ export async function spansChangedSinceCheck(
 ): Promise<Span[]> {
   const { checked, name } = product;
   if (checked?.version === snapshot.version) return [];
-  if (!checked || !isRetained(checked.version, catalog.lastSeen)) return [ALL_TIME];
+  if (!checked) return [ALL_TIME];
+  // Loading the earlier snapshot takes many requests, and vacuum may have removed it.
+  if (checked.basis === (await basisOf(catalog, snapshot, product))) return [];
+  if (!isRetained(checked.version, catalog.lastSeen)) return [ALL_TIME];
   const known = lastChecked.get(catalog)?.get(name);
   const isKnown =
     known?.version === checked.version && known.format.indexId === snapshot.format.indexId;
@@ -122,7 +125,8 @@ export async function spansChangedSinceCheck(
     const before = isKnown ? known : await catalog.outline(checked.version);
     rememberChecked(catalog, name, before);
     // A geometry changes the plans of patches whose rows stay as they were.
-    if (countGeometryChanges(before) !== countGeometryChanges(snapshot)) return [ALL_TIME];
+    if (geometryStateFor(product, before) !== geometryStateFor(product, snapshot))
+      return [ALL_TIME];
     return await changedSpans(catalog, before, snapshot, product);
   } catch (error) {
     // A repair may have dropped a part of that snapshot, or a vacuum have just removed it.

@@ -84,8 +84,13 @@ test("every type and layout gives the deviations and means of a plain loop", () 
 
 test("sums of int16 are exact in a bin of any length, at the ends of their range", () => {
   const rows = 200_002;
-  const value = (row: number, channel: number) => [-32_768, 32_767, row % 2 ? 32_767 : -32_767][channel];
-  const { values } = binBlock({ ...job, edges: Int32Array.of(0, rows), block: block("int16", rows, 3, value) });
+  const value = (row: number, channel: number) =>
+    [-32_768, 32_767, row % 2 ? 32_767 : -32_767][channel];
+  const { values } = binBlock({
+    ...job,
+    edges: Int32Array.of(0, rows),
+    block: block("int16", rows, 3, value),
+  });
   expect([...values.subarray(0, 3)]).toEqual([0, 0, 32_767]);
 });
 

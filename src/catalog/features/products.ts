@@ -68,6 +68,8 @@ const checkedSchema = fields({
   timeNs: int64,
   /** Outside these spans, no window was due at that version. */
   pending: listOf(fields({ start: time, end: time })),
+  /** A digest of the objects that then held its inputs and its own rows. */
+  basis: nullable(text),
 });
 
 const productSchema = fields({
