@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { invalidInput } from "../errors.js";
 import type { ChunkOptions, WindowChunkOptions } from "../plans/options.js";
 import { planPatches, planPieces } from "../plans/plan.js";
@@ -40,6 +41,8 @@ export async function* querySamples(
   });
   // Reads that are ahead must stop before the reader closes.
   const ended = new AbortController();
+  // Each of dozens of reads at once listens to it.
+  setMaxListeners(0, ended.signal);
   const stop = () => ended.abort(signal?.reason);
   signal?.throwIfAborted();
   signal?.addEventListener("abort", stop);
