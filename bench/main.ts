@@ -9,6 +9,7 @@ import { billion, huge } from "./suites/centre.js";
 import { commits } from "./suites/commits.js";
 import { corrections } from "./suites/corrections.js";
 import { decoding } from "./suites/decoding.js";
+import { exporting } from "./suites/exports.js";
 import { gaps } from "./suites/gaps.js";
 import { load } from "./suites/load.js";
 import { longAnswers } from "./suites/long-answers.js";
@@ -37,6 +38,7 @@ const SUITES: Record<string, [title: string, suite: Suite]> = {
   python: ["From Python", fromPython],
   decoding: ["Decoding samples", decoding],
   samples: ["Samples, from Python", samples],
+  exports: ["Exports", exporting],
   products: ["Derived products", products],
   places: ["Selecting by place", places],
   pictures: ["The overview and pictures", pictures],
