@@ -1,5 +1,6 @@
 """Exports are judged by each format's own library, and by indexing them again."""
 
+import resource
 import tracemalloc
 import warnings
 
@@ -349,3 +350,29 @@ def test_the_channels_near_each_event(surveyed, tmp_path):
     event = EVENT | {"latitude": 0, "longitude": 10}
     surveyed.export(tmp_path, format="mseed", events=[event], after="0.1s", within="4 m")
     assert pd.read_csv(tmp_path / "channels.csv").distance.tolist() == [10, 12.5]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_full_disk_leaves_nothing(line, format, tmp_path):
+    line.count()
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, before[1]))
+    try:
+        with pytest.raises(sh.UnavailableError, match="Cannot export to"):
+            line.export(tmp_path / "out", format=format)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert names_in(tmp_path) == []
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_corrections_apply_and_a_copied_file_counts_once(format, tmp_path):
+    patches = [make_patch(0), make_patch(2)]
+    selection = indexed(tmp_path / "raw", [*patches, patches[0]])
+    for shift in ("0.1s", "0.25s", "0.4s"):
+        selection.select(station="A").correct(shift={"time": shift}, reason="clock", force=True)
+    (path,) = selection.export(tmp_path / "out", format=format).path
+    np.testing.assert_array_equal(judged(path), np.hstack([patch.data for patch in patches]))
+    np.testing.assert_array_equal(
+        indexed_again(tmp_path / "out")[0], at(0.75) + STEP * np.arange(400)
+    )

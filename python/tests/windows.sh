@@ -36,9 +36,11 @@ node --import tsx --eval \
 cp -a "$scratch/linux/archive" "$scratch/windows"
 
 cd "$scratch/linux"
-PYTHONPATH=$root/python/src "$tools/python" "$job" >../linux.txt
+PYTHONPATH=$root/python/src "$tools/python" "$job" >../linux.txt &
+linux=$!
 cd "$scratch/windows"
 # Under Wine, Python needs pipes for all its standard streams.
 true | timeout 900 wine ../env/python.exe "$job" 2> >(cat >&2) | tr -d '\r' | tee ../windows.txt
+wait "$linux"
 diff ../linux.txt ../windows.txt
 echo "Windows gives what Linux gives"

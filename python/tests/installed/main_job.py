@@ -51,8 +51,6 @@ def read_samples(archive):
     print("lazy", digest(arm.to_xarray()[0][100:9000].values))
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         print("worker", digest(pool.submit(cuts.__getitem__, 0).result().values))
-    shot = sh.open(archive).select(shot=3).spool()[0]
-    print("shot", digest(shot.data))
 
 
 def export(archive):
@@ -116,7 +114,12 @@ def main():
     index.close()
 
     sh.update(archive, index=Path("elsewhere"))
-    print("elsewhere", digest(sh.open("elsewhere").select(shot=3).spool()[0].data))
+    print(
+        "elsewhere",
+        digest(
+            sh.open("elsewhere").select(station="ARM3", data_type="strain_rate").spool()[0].data
+        ),
+    )
     # Windows refuses this if anything is still open.
     moved = shutil.move(archive, "moved", copy_function=os.rename)
     print("moved", digest(sh.open(moved).select(set="inside").spool()[0].data))

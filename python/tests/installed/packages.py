@@ -36,6 +36,8 @@ for tag, platform in NATIVE.items():
     with zipfile.ZipFile(path) as wheel:
         names = wheel.namelist()
         binaries = [name for name in names if re.search(r"\.(node|so|dll|dylib)$", name)]
+        # HDF5's filters are WebAssembly, whatever their names say.
+        binaries = [name for name in binaries if wheel.open(name).read(4) != b"\0asm"]
         assert {name.split("/")[-2] for name in binaries} == {f"node-bindings-{platform}"}
         for binary in map(wheel.read, binaries):
             if platform.startswith("linux"):

@@ -3,7 +3,8 @@
 import functools
 import math
 import tempfile
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from .._records import Record, flat_attrs
 from .._samples.arrays import Coord
 from .._samples.axes import EvenAxis
-from .._samples.members import dtype_for, read_members
+from .._samples.members import Member, dtype_for, read_members
 from .._samples.pieces import Piece
 from .._samples.read import dtype_of
 from ..errors import InvalidInputError
@@ -23,6 +24,10 @@ BLOCK_BYTES = 64 * 2**20
 # A NetCDF file's times, and a SEG-Y trace, are in memory whole. This is an hour at 10 kHz.
 MOST_ROWS = 40_000_000
 _EXACT_IN_FLOAT = 2**53
+
+
+def _start(member: Member) -> int:
+    return member.at.get("time", 0)
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,8 @@ class Excerpt:
     fill: Any
     on_read: Callable[[int], None]
     """Is told how many samples each block has."""
+    run: Run | None = None
+    """The times of its rows, if the format has made them even."""
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -93,7 +100,7 @@ class Excerpt:
 
     @functools.cached_property
     def dtype(self) -> np.dtype[Any]:
-        members = self.piece.members
+        members = self._members_in(self.rows)
         needs_floats = any(one.needs_floats for one in members)
         stored = {dtype_of(one.stored) for one in members}
         return dtype_for(list(stored), needs_floats=needs_floats, fill=self.fill)
@@ -111,20 +118,20 @@ class Excerpt:
             raise self.refusal(f'{format} cannot hold {len(self.sizes)} dims. Use format="netcdf"')
         about = self.piece.about
         if "time" in about["axes"]:
-            axes = [(EvenAxis.of(about["axes"]["time"], "time"), 0)]
+            axes = [EvenAxis.of(about["axes"]["time"], "time")]
         else:
             axes = [
-                (one.axes["time"][kept.start : kept.stop], one.at.get("time", 0))
+                one.axes["time"][kept.start : kept.stop]
                 for one in self.piece.members
                 for kept in one.along("time")
                 if "time" in one.axes
             ]
-        if len(axes) == 0 or sum(len(axis) for axis, _ in axes) != self.piece.sizes["time"]:
+        if sum(map(len, axes)) != self.piece.sizes["time"]:
             raise self.refusal(f'{format} cannot hold its uneven times. Use format="netcdf"')
-        if not all((axis.step or 0) > 0 for axis, _ in axes):
+        if not all((axis.step or 0) > 0 for axis in axes):
             raise self.refusal(f'{format} needs a sampling rate. Use format="netcdf"')
         runs: list[Run] = []
-        for axis, _ in axes:
+        for axis in axes:
             own = Run.of(axis, runs[-1].rows.stop if runs else 0)
             if runs:
                 run = runs[-1]
@@ -137,17 +144,19 @@ class Excerpt:
             runs.append(own)
         return runs
 
+    def _members_in(self, rows: range) -> Sequence[Member]:
+        """They lie one after another along time."""
+        members = self.piece.members
+        first = bisect_right(members, rows.start, key=lambda one: _start(one) + one.size("time"))
+        return members[first : bisect_left(members, rows.stop, key=_start)]
+
     def blocks(self) -> list[range]:
         row_bytes = self.channels * max(self.dtype.itemsize, 4)
         rows = max(BLOCK_BYTES // max(row_bytes, 1), 1)
         return [self.rows[start : start + rows] for start in range(0, len(self.rows), rows)]
 
     def read(self, rows: range) -> NDArray[Any]:
-        members = [
-            one.within({"time": rows})
-            for one in self.piece.members
-            if rows.start - one.size("time") < one.at.get("time", 0) < rows.stop
-        ]
+        members = [one.within({"time": rows}) for one in self._members_in(rows)]
         samples = read_members(members, self.sizes | {"time": len(rows)}, self.fill, self.dtype)
         self.on_read(samples.size)
         return samples

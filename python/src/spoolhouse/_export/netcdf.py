@@ -1,5 +1,9 @@
 """NetCDF-4 through xarray. A file holds what a cut does."""
 
+import errno
+import os
+import shutil
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +18,18 @@ from .._xarray.labels import attrs_of, name_of, variables
 from .excerpt import Excerpt
 from .writer import Writer
 
+_METADATA_BYTES = 2**20
 _TIME_UNITS = {"M": "nanoseconds since 1970-01-01", "m": "nanoseconds"}
+
+
+def _check_room(path: Path, size: int) -> None:
+    """HDF5 may crash the process when a write fails, so a full disk has to be found first."""
+    if shutil.disk_usage(path.parent).free < size:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    # Only this shows a quota.
+    if hasattr(os, "posix_fallocate"):
+        with tempfile.TemporaryFile(dir=path.parent) as file:
+            os.posix_fallocate(file.fileno(), 0, size)
 
 
 class NetcdfWriter(Writer):
@@ -42,6 +57,7 @@ class NetcdfWriter(Writer):
             for key, coord in coords.items()
             if coord.dtype.kind in _TIME_UNITS
         }
+        _check_room(path, dataset.nbytes + _METADATA_BYTES)
         # A cluster's workers may not see the folder, and one block at a time bounds the memory.
         with dask.config.set(scheduler="synchronous"):
             dataset.to_netcdf(path, engine="h5netcdf", encoding=encoding)

@@ -30,10 +30,6 @@ Fields = dict[int, Any]
 """For each field of the trace headers, one value or one for each trace."""
 
 
-def _runs(excerpt: Excerpt) -> list[Run]:
-    return excerpt.runs("SEG-Y", steps=0.5)
-
-
 def _scaled(excerpt: Excerpt, name: str, factor: float) -> NDArray[Any] | None:
     """A channel with no value gets 0, as SEG-Y has it."""
     coord = excerpt.labels.get(name)
@@ -83,8 +79,8 @@ class SegyWriter(Writer):
     extensions = ("sgy", "csv")
 
     def files_of(self, excerpt: Excerpt) -> Iterator[tuple[Excerpt, int]]:
-        for run in _runs(excerpt):
-            own = replace(excerpt, rows=run.rows)
+        for run in excerpt.runs("SEG-Y", steps=0.5):
+            own = replace(excerpt, rows=run.rows, run=run)
             own.check_length("SEG-Y")
             yield own, run.first
 
@@ -129,7 +125,8 @@ class SegyWriter(Writer):
         return any(beyond.values())
 
     def write(self, excerpt: Excerpt, path: Path) -> None:
-        run = next(run for run in _runs(excerpt) if run.rows == excerpt.rows)
+        run = excerpt.run
+        assert run is not None
         if run.moved > 2:
             self.losses["moved"] = (
                 "A SEG-Y trace is even, so the jitter between source files has moved some samples, "
