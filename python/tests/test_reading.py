@@ -142,6 +142,24 @@ def test_a_lazy_array_with_a_coord_along_time_can_be_computed(tmp_path):
     )
 
 
+def test_a_time_edited_where_no_span_covers_it_gives_no_samples(tmp_path):
+    def write_runs(late, mtime):
+        runs = np.arange(40_000) // 200
+        write_prodml(tmp_path / "a.h5", np.arange(40_000) / 100 + 9 * runs + (runs == late), 1)
+        os.utime(tmp_path / "a.h5", (mtime, mtime))
+
+    write_runs(None, 1)
+    sh.update(tmp_path)
+    spool = sh.open(tmp_path).select().spool()
+    write_runs(None, 2)
+    assert spool[83].shape == (200, 1)
+    write_runs(83, 3)
+    with pytest.raises(sh.SourceChangedError):
+        spool[83]
+    sh.update(tmp_path)
+    assert sh.open(tmp_path).select().spool()[83].get_coord("time").min() == at(83 * 11 + 1)
+
+
 def test_a_record_with_no_address_is_read_by_scanning(tmp_path):
     patch = make_patch(**UNEVEN, coords={"depth": ("distance", np.array([3.0, 1, 4, 1]))})
     found = without_addresses(write(tmp_path, [patch])).select().spool()[0]

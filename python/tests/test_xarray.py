@@ -390,6 +390,25 @@ def test_uneven_coords_are_on_every_array_and_ranges_trim_them(tmp_path):
     np.testing.assert_array_equal(chunk.get_array("heat"), heat[:4])
 
 
+@pytest.mark.parametrize("start", [[0.0, 1, 5, 9], [0.0, 3, 6, 9]], ids=["uneven", "even"])
+def test_files_whose_distances_differ_only_between_the_ends_are_not_joined(tmp_path, start):
+    distances = [start, start, [0.0, 2, 8, 9]]
+    patches = [make_patch(2 * n, distance=np.array(own)) for n, own in enumerate(distances)]
+    sh.update(write(tmp_path, patches))
+    everything = sh.open(tmp_path).select()
+    for selection in (everything, everything.select(distance=(0, 7))):
+        for read in (
+            lambda s: [cut.distance for cut in s.cuts([{"time": at(0)}], after=6)],
+            lambda s: [array.compute().distance for array in s.to_xarray()],
+            lambda s: [patch.get_array("distance") for patch in s.spool().chunk(time=None)],
+        ):
+            with pytest.raises(sh.InvalidInputError, match="values of 'distance' differ"):
+                read(selection)
+    alike = everything.to_xarray()[0].isel(time=slice(400)).compute()
+    np.testing.assert_array_equal(alike.distance, start)
+    np.testing.assert_array_equal(alike, np.hstack([patch.data for patch in patches[:2]]))
+
+
 def test_a_cluster_needs_neither_node_nor_the_index(site, tmp_path):
     archive = os.path.dirname(site[0].location)  # noqa: PTH120
     shutil.copytree(archive, tmp_path / "copy")

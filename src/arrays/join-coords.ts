@@ -1,5 +1,6 @@
 /** The values of a piece's coords, from the index where they are even and otherwise from the files. */
-import type { Coord } from "../model/record.js";
+import { invalidInput } from "../errors.js";
+import { type Coord, MIRRORED } from "../model/record.js";
 import { evenValues } from "../model/samples/even-values.js";
 import { sizeOf } from "../model/samples/samples.js";
 import { INT64_MIN } from "../model/time.js";
@@ -7,6 +8,7 @@ import { type Description, memberLength } from "../plans/describe.js";
 import type { EvenAxis, Member, Piece } from "../plans/piece.js";
 import { dimsOf, lengthAlong } from "../plans/trims.js";
 import type { SampleReader } from "../samples/reader.js";
+import { quoted } from "../wording.js";
 import type { ArrayCoord } from "./labelled-array.js";
 
 type Values = ArrayCoord["values"];
@@ -44,6 +46,33 @@ function place(member: Member, own: Values, joined: Values, dims: string[], shap
   copy(0, 0, 0);
 }
 
+/** Whether the index can tell that the coord of two patches in one array has the same values. */
+const isSettled = (ours: Coord, theirs: Coord): boolean =>
+  Boolean(ours.step && theirs.step) ||
+  ours.min === ours.max ||
+  (ours.hash !== undefined && ours.hash !== MIRRORED && ours.hash === theirs.hash);
+
+/** As for the ends, in spec/sessions.md. */
+const SHARE_OF_STEP = 0.01;
+
+function areClose(values: Values, found: Values, ours: Coord, theirs: Coord): boolean {
+  if (Array.isArray(values)) return values.every((text, at) => text === found[at]);
+  // Times are bigints, for which the same arithmetic holds.
+  const apart = (a: unknown, b: unknown) => Math.abs(Number((a as number) - (b as number)));
+  let step = Infinity;
+  for (let at = 1; at < values.length; at++) {
+    if (apart(values[at], values[at - 1]) < step) step = apart(values[at], values[at - 1]);
+  }
+  const shift = Math.max(
+    apart(ours.min, theirs.min),
+    apart(ours.max ?? ours.min, theirs.max ?? theirs.min),
+  );
+  const slack = shift + (step < Infinity ? SHARE_OF_STEP * step : 0);
+  return (values as Float64Array).every(
+    (value, at) => Object.is(value, found[at]) || apart(value, found[at]) <= slack,
+  );
+}
+
 export async function joinCoords(
   reader: SampleReader,
   { members }: Piece,
@@ -55,17 +84,34 @@ export async function joinCoords(
     const shape = dims.map((dim) => description.shape[description.dims.indexOf(dim)]!);
     const read = ({ patch }: Member) =>
       patch.geometry?.coords?.values?.get(name)?.slice() ?? reader.readCoord(patch, name, signal);
-    // Members that lie at one place along these dims have the same values.
     const placeOf = ({ at }: Member) => String(dims.map((dim) => at[dim] ?? 0));
     const distinct = [...new Map(members.toReversed().map((one) => [placeOf(one), one])).values()];
     const [first] = distinct as [Member];
     const isWhole = (dim: string, axis: number) =>
       lengthAlong(first.patch.record, dim) === shape[axis] &&
       memberLength(first, dim) === shape[axis];
-    if (distinct.length === 1 && dims.every(isWhole)) return read(first);
-    const joined = missingValues(coord, sizeOf(shape));
-    for (const member of distinct) place(member, await read(member), joined, dims, shape);
-    return joined;
+    async function join(some: Member[]): Promise<Values> {
+      const joined = missingValues(coord, sizeOf(shape));
+      for (const member of some) place(member, await read(member), joined, dims, shape);
+      return joined;
+    }
+    const values = await (distinct.length === 1 && dims.every(isWhole)
+      ? read(first)
+      : join(distinct));
+    if (distinct.length > 1 || first.patch.geometry?.coords?.values?.has(name)) return values;
+    // The index has only the ends of an uneven coord, so only the files can show that theirs differ.
+    for (const member of members) {
+      const [ours, theirs] = [first.patch.record.coords[name]!, member.patch.record.coords[name]!];
+      if (member === first || isSettled(ours, theirs)) continue;
+      const fits = dims.every((dim, axis) => memberLength(member, dim) === shape[axis]);
+      const own = fits && (await (dims.length > 0 ? join([member]) : read(member)));
+      if (own && areClose(values, own, ours, theirs)) continue;
+      throw invalidInput(
+        `Cannot join ${member.patch.path} to ${first.patch.path}: their values of ${quoted(name)} ` +
+          "differ between its ends. Select them apart, by time or source_path.",
+      );
+    }
+    return values;
   }
 
   const coords: [string, ArrayCoord][] = [];

@@ -40,10 +40,11 @@ export async function readPieces(
       mask: maskOf(member)?.map((box) => dims.map((dim) => box[dim])),
     }));
     const { window, partial } = piece;
+    const coords = await joinCoords(reader, piece, description, signal);
     return {
       dims,
       ...joinSamples(blocks, description.shape as number[], fill),
-      coords: await joinCoords(reader, piece, description, signal),
+      coords,
       attrs: { ...attrs },
       ...(window !== undefined && { window }),
       ...(partial !== undefined && { partial }),

@@ -1,5 +1,6 @@
 /** A short text by which a file is known, whatever its name and mtime. See spec/fingerprints.md. */
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
+import type { Coord } from "./record.js";
 import { expected, readText } from "./values.js";
 
 export interface Span {
@@ -16,6 +17,7 @@ export interface Covered {
 }
 
 const DIGEST_LENGTH = 10;
+const TIMES_LENGTH = 8;
 const PAGE_BYTES = 4096;
 const END_BYTES = 4 * PAGE_BYTES;
 const PROBE_BYTES = 1024;
@@ -27,7 +29,7 @@ const MAX_SPAN_BYTES = 256 * 1024;
 /** Past them, this many spans are kept at each end of the file. */
 const OUTER_SPANS = 4;
 
-const OF_FILE = /^[0-9a-v]{10}([+-]\d{1,12}\.\d{1,2}){0,32}$/;
+const OF_FILE = /^[0-9a-v]{10}([+-]\d{1,12}\.\d{1,2}){0,32}(~[0-9a-v]{8})?$/;
 const OF_FOLDER = /^[0-9a-v]{10}@(\d{1,15})\/(\w[\w.-]{0,254})@(\d{1,15})$/;
 
 export const isFingerprint = (text: string): boolean => OF_FILE.test(text) || OF_FOLDER.test(text);
@@ -38,7 +40,35 @@ export function readFingerprint(value: unknown): string {
 }
 
 /** What follows the digest. It says which bytes are covered. */
-export const coverageOf = (fingerprint: string): string => fingerprint.slice(DIGEST_LENGTH);
+export const coverageOf = (fingerprint: string): string =>
+  fingerprint.slice(DIGEST_LENGTH).split("~")[0]!;
+
+/** Only a fingerprint that leaves out some of what the scanner read has a digest of the times. */
+export const timesIn = (fingerprint: string | undefined): string | undefined =>
+  fingerprint?.split("~")[1];
+
+export const withoutTimes = (fingerprint: string): string => fingerprint.split("~")[0]!;
+
+/** They count from the first patch's start, so that an instrument's regular files share the text. */
+export function digestOfTimes(
+  patches: readonly { source_patch_id?: string | undefined; coords?: Record<string, Coord> }[],
+): string {
+  const hash = createHash("sha256");
+  const start = patches[0]?.coords?.time?.min;
+  const origin = typeof start === "bigint" ? start : 0n;
+  for (const [at, { source_patch_id, coords }] of patches.entries()) {
+    const ends = [coords?.time?.min, coords?.time?.max].map((end) =>
+      typeof end === "bigint" ? end - origin : (end ?? ""),
+    );
+    hash.update(`${source_patch_id ?? at} ${ends.join(" ")}\n`);
+  }
+  return firstLetters(hash, TIMES_LENGTH);
+}
+
+function firstLetters(hash: Hash, length: number): string {
+  const bits = hash.digest().readBigUInt64BE() >> BigInt(64 - 5 * length);
+  return bits.toString(32).padStart(length, "0");
+}
 
 /** Sorted and inside the file, with those joined that are at most `gap` bytes apart. */
 function joinedSpans(spans: readonly Span[], size: number, gap = 0): Span[] {
@@ -85,8 +115,7 @@ export function fingerprintOf(
     hash.update(`${size}\n`);
     for (const read of bytes) hash.update(read);
   }
-  const firstBits = hash.digest().readBigUInt64BE() >> BigInt(64 - 5 * DIGEST_LENGTH);
-  return firstBits.toString(32).padStart(DIGEST_LENGTH, "0") + coverage;
+  return firstLetters(hash, DIGEST_LENGTH) + coverage;
 }
 
 export const folderCoverage = (size: number, marker: { name: string; size: number }): string =>
@@ -96,16 +125,15 @@ export const folderCoverage = (size: number, marker: { name: string; size: numbe
  * Lists what a scanner read between the file's ends. A patch's times can only have come from those
  * bytes, so an edit of them changes the digest wherever the format keeps them.
  */
-export function coverageOfReads(reads: readonly Span[], size: number, patches: number): string {
-  if (size <= SMALL_FILE_BYTES) return "";
+export function coverageOfReads(reads: readonly Span[], size: number, patches: number) {
+  if (size <= SMALL_FILE_BYTES) return { coverage: "", isWhole: true };
   const between = (spans: Span[]) =>
     spans.filter(({ offset, length }) => offset + length > END_BYTES && offset < size - END_BYTES);
   let spans = between(joinedSpans(reads, size, PAGE_BYTES));
   const bytes = spans.reduce((sum, { length }) => sum + length, 0);
-  if (spans.length > MAX_SPANS || bytes > MAX_SPAN_BYTES) {
-    spans = fewOf(between(spans.flatMap(endsOf)), patches);
-  }
-  return spans.map((span) => spanText(span, size)).join("");
+  const isWhole = spans.length <= MAX_SPANS && bytes <= MAX_SPAN_BYTES;
+  if (!isWhole) spans = fewOf(between(spans.flatMap(endsOf)), patches);
+  return { coverage: spans.map((span) => spanText(span, size)).join(""), isWhole };
 }
 
 function endsOf({ offset, length }: Span): Span[] {

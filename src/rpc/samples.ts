@@ -92,3 +92,7 @@ export async function coord(
 
 export const privateAttrs = (access: ReaderOptions, patch: StoredPatch, signal: AbortSignal) =>
   readerFor(access).readPrivateAttrs(patch, signal);
+
+/** The whole check of a file, which may take a scan. */
+export const check = (access: ReaderOptions, patch: StoredPatch, signal: AbortSignal) =>
+  readerFor(access).guarded(patch, signal, async () => true);

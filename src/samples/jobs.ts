@@ -8,6 +8,7 @@ export type Job = { record: PatchRecord } & (
   | { wants: "samples"; ranges: IndexRange[] }
   | { wants: "coord"; name: string }
   | { wants: "private attrs" }
+  | { wants: "digest of times" }
 );
 
 export type CoordArray = Float64Array | BigInt64Array | string[];
@@ -16,6 +17,7 @@ export interface Answers {
   samples: Samples;
   coord: CoordArray;
   "private attrs": Record<string, Attr>;
+  "digest of times": string;
 }
 
 export type Answer = Answers[Job["wants"]];

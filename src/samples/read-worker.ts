@@ -7,6 +7,7 @@ import { readMiniseed } from "../formats/miniseed/decode.js";
 import { LateLibrary } from "../hdf5/late-library.js";
 import { datasetIn } from "../hdf5/node.js";
 import type { ArrayAddress } from "../model/array-address.js";
+import { digestOfTimes } from "../model/fingerprint.js";
 import type { PatchRecord } from "../model/record.js";
 import { arrayOf } from "../model/runs.js";
 import { readFlat, readThrough } from "../model/samples/address-reads.js";
@@ -75,6 +76,7 @@ function answer(job: Job, source: OpenSource, scanned: () => ScannedPatches): An
   const { record } = job;
   const stored = job.wants === "samples" && addressOf(record);
   if (stored) return byAddress(source.file(stored.file), stored, record, job.ranges);
+  if (job.wants === "digest of times") return digestOfTimes([...scanned().values()]);
   const { patch, axes } = findPatch(scanned(), record);
   if (job.wants === "coord") return scannedCoord(patch, job.name);
   if (job.wants === "private attrs") return patch.privateAttrs?.() ?? {};

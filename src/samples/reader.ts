@@ -6,6 +6,7 @@
  *     await reader.close();
  */
 import { fileURLToPath } from "node:url";
+import { LRUCache } from "lru-cache";
 import pMap from "p-map";
 import { invalidInput, messageOf, SpoolhouseError } from "../errors.js";
 import { FILE_NAME } from "../model/array-address.js";
@@ -66,6 +67,7 @@ export class SampleReader {
   #threads: Promise<ReadThreads> | undefined;
   /** Counts the reads that failed, after each of which the threads forget their scans. */
   #failures = 0;
+  readonly #timesByState = new LRUCache<string, string>({ max: 10_000 });
 
   constructor(options: ReaderOptions = {}) {
     this.#options = options;
@@ -164,7 +166,8 @@ export class SampleReader {
     const check = async () => {
       try {
         if (!isStamped(record)) return;
-        const full = () => checkSource(this.#files, path, record, file);
+        const scanTimes = (mtimeNs?: bigint) => this.#scanTimes({ record, path }, mtimeNs, signal);
+        const full = () => checkSource(this.#files, path, record, file, scanTimes);
         // The fingerprint of a folder's file covers a second file too.
         await (file === undefined ? checked.check(path, versionOf(patch), full) : full());
       } catch (error) {
@@ -200,11 +203,27 @@ export class SampleReader {
         concurrency: 2,
       });
     }
+    return this.#inThread(patch, jobs, versionOf(patch), signal);
+  }
+
+  /** A file is scanned once for each mtime that it is found with. */
+  async #scanTimes(patch: StoredPatch, mtimeNs: bigint | undefined, signal?: AbortSignal) {
+    const state = `${mtimeNs} ${versionOf(patch)}`;
+    const job: Job = { wants: "digest of times", record: patch.record };
+    const times =
+      this.#timesByState.get(state) ??
+      ((await this.#inThread(patch, [job], state, signal))[0] as string);
+    this.#timesByState.set(state, times);
+    return times;
+  }
+
+  /** A thread may reuse a scan that it made of the same `version`. */
+  async #inThread(patch: StoredPatch, jobs: Job[], version: string, signal?: AbortSignal) {
     const { roots } = this.#options;
     this.#threads ??= import("./threads.js").then(
       ({ ReadThreads }) => new ReadThreads(this.#files, roots),
     );
-    const scanKey = `${this.#failures} ${versionOf(patch)}`;
+    const scanKey = `${this.#failures} ${version}`;
     return (await this.#threads).run({ path: patch.path, jobs, scanKey }, signal);
   }
 }

@@ -7,6 +7,8 @@ import {
   folderCoverage,
   isFingerprint,
   type Span,
+  timesIn,
+  withoutTimes,
 } from "../model/fingerprint.js";
 import type { OpenFile } from "./block-cache.js";
 
@@ -22,20 +24,27 @@ function takeFingerprint(coverage: string, files: readonly OpenFile[]): string {
 export function fits(file: OpenFile, fingerprint: string | undefined): boolean {
   if (fingerprint === undefined || !isFingerprint(fingerprint) || fingerprint.includes("@"))
     return false;
-  return takeFingerprint(coverageOf(fingerprint), [file]) === fingerprint;
+  return takeFingerprint(coverageOf(fingerprint), [file]) === withoutTimes(fingerprint);
+}
+
+interface Scan {
+  reads: Span[];
+  patches: number;
+  /** Gives the digest of its times. Absent if a reader could not, or need not, take that again. */
+  times: (() => string) | undefined;
+  known: string | undefined;
 }
 
 /**
  * A file that still fits its `known` fingerprint keeps it, even if a newer scanner reads other
  * bytes, so that nothing which was made from it looks outdated.
  */
-export function fingerprintOfFile(
-  file: OpenFile,
-  { reads, patches, known }: { reads: Span[]; patches: number; known: string | undefined },
-): string {
-  const coverage = coverageOfReads(reads, file.size, patches);
-  if (known !== undefined && coverageOf(known) !== coverage && fits(file, known)) return known;
-  return takeFingerprint(coverage, [file]);
+export function fingerprintOfFile(file: OpenFile, { reads, patches, times, known }: Scan): string {
+  const { coverage, isWhole } = coverageOfReads(reads, file.size, patches);
+  const knownTimes = timesIn(known);
+  const hasSameTimes = knownTimes === undefined || knownTimes === times?.();
+  if (known && coverageOf(known) !== coverage && hasSameTimes && fits(file, known)) return known;
+  return takeFingerprint(coverage, [file]) + (isWhole || !times ? "" : `~${times()}`);
 }
 
 /** For a patch of a folder source. The marker is covered too, as it describes all the patches. */

@@ -2,8 +2,9 @@ import { basename } from "node:path";
 import { checkRecord } from "../encode/parts.js";
 import { messageOf } from "../errors.js";
 import { FOLDER_SCANNERS } from "../formats/index.js";
+import { SCANNER_VERSIONS } from "../formats/versions.js";
 import { type ArrayAddress, bytesNeeded } from "../model/array-address.js";
-import type { Span } from "../model/fingerprint.js";
+import { digestOfTimes, type Span, timesIn } from "../model/fingerprint.js";
 import type { PatchRecord } from "../model/record.js";
 import type { FileScanner, ScannedSource, SourceFile } from "../model/scanner.js";
 import { locationIn } from "../sources/locations.js";
@@ -62,7 +63,9 @@ export function scanSource(target: Target, scanners: NamedScanner[], line: Range
 }
 
 function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watch: Watch): Outcome {
-  if (target.mayBeCopy && file.size === target.size && fits(file, target.fingerprint)) {
+  const known = target.fingerprint;
+  // Where the fingerprint has a digest of the times, only a scan can check that.
+  if (target.mayBeCopy && file.size === target.size && !timesIn(known) && fits(file, known)) {
     return { status: "unchanged" };
   }
   const reads: Span[] = [];
@@ -74,7 +77,9 @@ function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watc
     if (!source) continue;
     const outcome = outcomeOf(source, new Map([[undefined, file.size]]));
     const patches = outcome.records.length;
-    const fingerprint = fingerprintOfFile(file, { reads, patches, known: target.fingerprint });
+    const isRescanned = name === undefined && isTimedByRescan(source, target);
+    const times = isRescanned ? () => digestOfTimes(source.patches) : undefined;
+    const fingerprint = fingerprintOfFile(file, { reads, patches, times, known });
     // A file that is being written keeps the rule of size and mtime, until its next scan.
     if (file.size === target.size && !file.hasChanged?.()) {
       for (const record of outcome.records) record.fingerprint = fingerprint;
@@ -83,6 +88,12 @@ function scanFile(file: OpenFile, target: Target, scanners: NamedScanner[], watc
   }
   return { ...UNKNOWN, appearance: appearanceOf(watched) };
 }
+
+/** A reader has no layouts, and miniSEED's decoder checks the times of the records that it reads. */
+const isTimedByRescan = ({ format }: ScannedSource, { described }: Target): boolean =>
+  format !== "MSEED" &&
+  Object.hasOwn(SCANNER_VERSIONS, format) &&
+  !(described?.layout.time ?? described?.layout.array);
 
 function scanFolder(
   { location, folderFiles = [] }: Target,

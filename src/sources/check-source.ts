@@ -1,6 +1,13 @@
 /** Whether a data file is still the one that was indexed. See spec/fingerprints.md. */
 import { invalidInput, SpoolhouseError } from "../errors.js";
-import { coverageOf, coveredFiles, fingerprintOf, readFingerprint } from "../model/fingerprint.js";
+import {
+  coverageOf,
+  coveredFiles,
+  fingerprintOf,
+  readFingerprint,
+  timesIn,
+  withoutTimes,
+} from "../model/fingerprint.js";
 import type { PatchRecord } from "../model/record.js";
 import { NS_PER_SECOND } from "../model/time.js";
 import { isRemote } from "../store/store.js";
@@ -27,6 +34,8 @@ export async function checkSource(
   location: string,
   { fingerprint, size_bytes, mtime_ns }: Stamp,
   file?: string,
+  /** Gives the digest of the times that a scan finds now. It is called only if that is needed. */
+  scanTimes?: (mtimeNs: bigint | undefined) => Promise<string>,
 ): Promise<void> {
   if (file !== undefined && /[/\\]|^\.{0,2}$/.test(file)) {
     throw invalidInput(`Cannot read ${location}: ${quoted(file)} is not the name of a file in it.`);
@@ -65,7 +74,13 @@ export async function checkSource(
       return found;
     }),
   );
-  if (fingerprintOf(coverage, files) === fingerprint) return;
-  const looksUnchanged = file === undefined && ageOf(files[0]!.mtimeNs) === 0n;
-  throw changed(own, "changed", looksUnchanged ? REBUILD : UPDATE);
+  const { mtimeNs } = files[0]!;
+  const looksUnchanged = file === undefined && ageOf(mtimeNs) === 0n;
+  if (fingerprintOf(coverage, files) !== withoutTimes(fingerprint)) {
+    throw changed(own, "changed", looksUnchanged ? REBUILD : UPDATE);
+  }
+  // With another mtime, it is either a copy or was edited where the digest does not look.
+  const times = timesIn(fingerprint);
+  if (!times || !scanTimes || (looksUnchanged && mtime_ns !== undefined)) return;
+  if ((await scanTimes(mtimeNs)) !== times) throw changed(own);
 }

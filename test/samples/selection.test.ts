@@ -1,5 +1,5 @@
 /** `selection.samples()`, on a folder and under `test:s3` on a bucket. */
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import {
@@ -17,7 +17,7 @@ import { onS3, scratchLocation } from "../support/stores.js";
 import { webServer } from "../support/web-server.js";
 
 /** Two seconds at 2 Hz, at three uneven distances. A sample is 10 times its row since `START`, plus its channel. */
-function recording(second: number, gzip: boolean): Buffer {
+function recording(second: number, gzip: boolean, middle = 1): Buffer {
   const path = join(scratchFolder(), "a.h5");
   const samples = Int16Array.from(
     { length: 12 },
@@ -28,7 +28,7 @@ function recording(second: number, gzip: boolean): Buffer {
     "@shot": BigInt(second),
     raw: new Data(samples, { shape: [4, 3], ...(gzip && { chunks: [2, 2], gzip }) }),
     time: ramp(START + second, 0.5, 4),
-    distance: Float64Array.of(0, 1, 30),
+    distance: Float64Array.of(0, middle, 30),
   });
   return readFileSync(path);
 }
@@ -135,4 +135,23 @@ test("an uneven coord moves with a correction, and a file that has gone is named
   expect(plain(array!)).toMatchObject({ distance: [30, 29], data: [0, 1, 10, 11, 20, 21, 30, 31] });
   rmSync(join(folder, "2.h5"));
   await expect(arraysOf(own.select())).rejects.toThrow(/2\.h5 has gone/);
+});
+
+test("files whose uneven distances differ only between the ends are not joined", async () => {
+  const folder = scratchFolder();
+  for (const [n, middle] of [1, 1.001, 20].entries())
+    writeFileSync(join(folder, `${n}.h5`), recording(2 * n, false, middle));
+  await updateArchive(folder, { workers: 1 });
+  const own = await openIndex(folder);
+  onTestFinished(() => own.close());
+  for (const range of ["0..30", "0.5..25", "0..10"]) {
+    await expect(arraysOf(own.select(`distance=${range}`), { size: "6s" })).rejects.toThrow(
+      /Cannot join .*2\.h5 to .*0\.h5: their values of "distance" differ/,
+    );
+  }
+  const [alike] = await arraysOf(own.select("source_path=0.h5,1.h5"), { size: "4s" });
+  expect([alike!.shape, plain(alike!).distance]).toEqual([
+    [8, 3],
+    [0, 1, 30],
+  ]);
 });

@@ -1,8 +1,9 @@
 /** In every format, a file whose times are edited in place gives no samples under the old times. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { SCANNER_VERSIONS } from "../../src/formats/versions.js";
+import { withoutTimes } from "../../src/model/fingerprint.js";
 import type { StoredPatch } from "../../src/samples/stored-patch.js";
 import { memoryFile } from "../fixtures/binary/bytes.js";
 import { pickledPatch, pickleFile } from "../fixtures/binary/dascore-pickle.js";
@@ -152,6 +153,54 @@ it("one miniSEED channel among hundreds, though no fingerprint covers it", async
     expect((await reader.read(of("A32"))).shape).toEqual([1, 200]);
     await expect(reader.read(of("A33"))).rejects.toThrow(/times .* have changed since/);
   }
+});
+
+/** Each has more headers than a fingerprint covers. `late` gives the seconds to add to each patch's times. */
+type ManyHeaders = (late: (n: number) => number) => Buffer;
+const MANY_HEADERS: Record<string, ManyHeaders> = {
+  "SEG-Y gathers": (late) =>
+    segyFile(series(200, (n) => ({ samples: 6000, second: (n % 50) + late(n) }))),
+  "TDMS segments": (late) =>
+    tdmsFile(
+      ...series(200, (n) => {
+        const GPSTimeStamp = new Date(Date.UTC(2024, 0, 1, 0, 0, 4 * n + late(n)));
+        const properties = { ...IDAS_PROPERTIES, GPSTimeStamp };
+        return { rows: 2000, rowsPerChunk: 2000, properties };
+      }),
+    ),
+  "Sintela packets": (late) =>
+    sintela.sintelaBinaryFile(
+      series(8000, (n) => 100 * n + 5000 * Math.floor(n / 40) + 1000 * late(Math.floor(n / 40))),
+    ),
+  "Sintela records": (late) =>
+    Buffer.concat(
+      series(600, (n) => sintela.seriesRecord(n + 9 * Math.floor(n / 3) + late(n / 3), 100 * n)),
+    ),
+  "Febus stamps": (late) => {
+    const path = join(archiveOf({}), "a.h5");
+    const run = (n: number) => Math.floor(n / 200);
+    const stamps = series(40_000, (n) => 0.008 * n + 9 * run(n) + late(run(n)));
+    writeHdf5(path, vendors.febusA1(2, {}, undefined, stamps));
+    return readFileSync(path);
+  },
+};
+
+it.for(Object.keys(MANY_HEADERS))("%s in mid-file, which no span covers", async (name) => {
+  const file = (edited = -1) => MANY_HEADERS[name]!((n) => Number(n === edited));
+  const root = archiveOf({ a: file() });
+  const path = join(root, "a");
+  const patch = (await scanned(root)).a![83]!;
+  const rewrite = (bytes: Buffer, seconds: number) => {
+    writeFileSync(path, bytes);
+    utimesSync(path, seconds, seconds);
+  };
+  rewrite(file(), 1);
+  await reader.read(patch);
+  rewrite(file(83), 2);
+  const fingerprint = withoutTimes(patch.record.fingerprint!);
+  await reader.read({ path, record: { ...patch.record, fingerprint } });
+  await expect(reader.read(patch)).rejects.toMatchObject({ code: "source-changed" });
+  expect((await scanned(root)).a![83]!.record.coords.time).not.toEqual(patch.record.coords.time);
 });
 
 it("an XMLBinary folder, whose times are in its files' names and its metadata.xml", async () => {

@@ -104,7 +104,7 @@ it("covers all that a scanner read, or past the limits its first and last reads"
           offset: Math.floor(place * (size - length)),
           length,
         }));
-        const coverage = coverageOfReads(spans, size, patches);
+        const { coverage } = coverageOfReads(spans, size, patches);
         expect(isFingerprint(`0123456789${coverage}`)).toBe(true);
         const covered = coveredFiles(coverage, size)[0]!.spans;
         const covers = (from: number, to: number) =>

@@ -14,7 +14,7 @@ _PAGE = 4096
 _END = 4 * _PAGE
 _PROBE = 1024
 _SMALL_FILE = 64 * 1024
-_OF_FILE = re.compile(r"[0-9a-v]{10}([+-]\d{1,12}\.\d{1,2}){0,32}")
+_OF_FILE = re.compile(r"[0-9a-v]{10}([+-]\d{1,12}\.\d{1,2}){0,32}(~[0-9a-v]{8})?")
 _OF_FOLDER = re.compile(r"[0-9a-v]{10}@(\d{1,15})/(\w[\w.-]{0,254})@(\d{1,15})")
 
 
@@ -64,3 +64,8 @@ def fits(fingerprint: str, files: Iterable[tuple[int, Iterable[NDArray[np.uint8]
             digest.update(piece.data)
     text = base64.b32hexencode(digest.digest()[:_DIGEST_LENGTH]).decode().lower()
     return fingerprint.startswith(text[:_DIGEST_LENGTH])
+
+
+def has_times(fingerprint: str | None) -> bool:
+    """Whether it has a digest of the times, which only a scan can check."""
+    return "~" in (fingerprint or "")

@@ -72,3 +72,7 @@ def coord_from_node(array: StoredArray, name: str) -> NDArray[Any]:
 def private_attrs_from_node(array: StoredArray) -> Record:
     attrs: Record = _call("privateAttrs", array.access, _patch(array)).value()
     return attrs
+
+
+def check_in_node(array: StoredArray) -> None:
+    _call("check", array.access, _patch(array)).value()

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from ..errors import SourceChangedError
 from .files import DataFile, LocalFile
+from .fingerprint import has_times
+from .from_node import check_in_node
 from .stored import StoredArray
 
 
@@ -31,3 +33,6 @@ def unchanged(array: StoredArray, name: str | None = None) -> Iterator[DataFile]
             raise
         raise array.error(str(error).rstrip(".")) from error
     file.check()
+    record = array.record
+    if has_times(record.get("fingerprint")) and not file.has_time(record.get("mtime_ns", 0)):
+        check_in_node(array)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from .._calls import warn
 from .._records import Record
 from ..errors import SourceChangedError, SourceError
+from .agreement import shared_coords
 from .arrays import Array, Coord
 from .axes import EvenAxis
 from .members import Member, joined_coord, read_members
@@ -41,7 +43,12 @@ class Piece:
             return Coord(dims, EvenAxis.of(self.about["axes"][name], summary["kind"]), summary)
         try:
             sizes = {dim: self.sizes[dim] for dim in dims}
-            return Coord(dims, joined_coord(self.members, name, sizes), summary)
+            coord = Coord(dims, joined_coord(self.members, name, sizes), summary)
+            first, *others = self.members
+            if others and not any(one.at.get(dim) for one in self.members for dim in dims):
+                for shared, member in product(shared_coords(first, {name: coord}), others):
+                    shared.check(member)
+            return coord
         except SourceChangedError:
             raise
         except SourceError as error:
@@ -54,5 +61,6 @@ class Piece:
 
     def load(self, fill: Any = np.nan) -> Array:
         """`fill` counts only if the piece was planned on a grid."""
+        coords = self.coords()
         data = read_members(self.members, self.sizes, fill if "grid" in self.about else None)
-        return Array(data, tuple(self.about["dims"]), self.coords(), self.about["attrs"])
+        return Array(data, tuple(self.about["dims"]), coords, self.about["attrs"])

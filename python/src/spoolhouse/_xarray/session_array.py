@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
+from .._samples.agreement import SharedCoord
 from .._samples.axes import values_of
 from .._samples.members import joined_coord, read_members
 from .._samples.plan import PackedPlan
@@ -38,6 +39,8 @@ class SessionArray:
     fill: Any
     coord: str | None = None
     """With this, it has the values of that coord, and not the samples."""
+    shared: tuple[SharedCoord, ...] = ()
+    """The coords that it has from its first member. Each file is checked as it is read."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -62,8 +65,12 @@ class SessionArray:
             return np.empty(self.shape, self.dtype)
         box = {dim: _hull(kept) for dim, kept in self.kept.items()}
         sizes = {dim: len(hull) for dim, hull in box.items()}
-        members = [member.within(box) for member in self.plan.members()]
-        members = [member for member in members if member.size("time")]
+        members = []
+        for whole in self.plan.members():
+            if (member := whole.within(box)).size("time"):
+                members.append(member)
+                for coord in self.shared:
+                    coord.check(whole)
         if self.coord is None:
             values = read_members(members, sizes, self.fill, self.dtype)
         elif members:

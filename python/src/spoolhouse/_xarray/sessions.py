@@ -14,6 +14,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from .._records import Record
+from .._samples.agreement import shared_coords
 from .._samples.axes import DTYPES
 from .._samples.members import dtype_for
 from .._samples.pieces import Piece
@@ -115,6 +116,8 @@ def _array(session: _Session, fill: Any, *, lists_times: bool) -> xr.DataArray:
             blank = {"f": np.nan, "O": ""}.get(dtype.kind, "NaT")
             values = replace(samples, kept=along, dtype=dtype, fill=blank, coord=name)
             lazy[name] = xr.Variable(dims, lazy_coord(values), coord_attrs(summary))
+    across = {name: coord for name, coord in listed.items() if "time" not in coord.dims}
+    samples = replace(samples, shared=shared_coords(piece.members[0], across))
     others = variables(listed) | lazy
     if not is_even:
         coords = xr.Coordinates(others)
