@@ -143,17 +143,14 @@ def test_a_lazy_array_with_a_coord_along_time_can_be_computed(tmp_path):
 
 
 def test_a_time_edited_where_no_span_covers_it_gives_no_samples(tmp_path):
-    def write_runs(late, mtime):
-        runs = np.arange(40_000) // 200
-        write_prodml(tmp_path / "a.h5", np.arange(40_000) / 100 + 9 * runs + (runs == late), 1)
-        os.utime(tmp_path / "a.h5", (mtime, mtime))
-
-    write_runs(None, 1)
+    path, rows = tmp_path / "a.h5", np.arange(40_000)
+    write_prodml(path, rows / 100 + 9 * (rows // 200), 1)
     sh.update(tmp_path)
     spool = sh.open(tmp_path).select().spool()
-    write_runs(None, 2)
+    os.utime(path, (1, 1))
     assert spool[83].shape == (200, 1)
-    write_runs(83, 3)
+    with h5py.File(path, "r+") as file:
+        file[f"{RAW}Time"][83 * 200 : 84 * 200] += 10**6
     with pytest.raises(sh.SourceChangedError):
         spool[83]
     sh.update(tmp_path)
@@ -267,6 +264,28 @@ def test_miniseed_gives_patches_that_dascore_can_work_on(tmp_path):
         is_coord = "location" in patch.coords.coord_map
         assert (patch.get_array("location")[0] if is_coord else patch.attrs.location) == "10"
         assert dc.spool(patch).chunk(time=1)[0].shape == (1, 100)
+
+
+def test_cuts_that_are_read_together_keep_their_own_samples_and_errors(tmp_path):
+    import obspy
+
+    samples = np.arange(5 * 300_000, dtype="i4").reshape(5, -1)
+    for n, row in enumerate(samples):
+        trace = obspy.Trace(row, {"station": f"A{n}", "sampling_rate": 100})
+        trace.write(tmp_path / f"{9 - n}.mseed", "MSEED")
+    sh.update(tmp_path)
+    cuts = sh.open(tmp_path).select().cuts([{"time": np.datetime64(0, "s")}], after=3000)
+    np.testing.assert_array_equal(np.vstack(list(cuts)), samples, strict=True)
+    np.testing.assert_array_equal(np.vstack(list(cuts[[3, 4, 0, 0]])), samples[[3, 4, 0, 0]])
+    first, second = cuts[:2]
+    first.time.attrs["note"] = "mine"
+    assert second.time.attrs == {}
+    assert second.sel(time=np.datetime64(1, "s")).item() == samples[1, 100]
+    (tmp_path / "7.mseed").unlink()
+    taken = iter(cuts)
+    assert [next(taken).values[0, 0] for _ in range(2)] == [0, 300_000]
+    with pytest.raises(sh.SourceChangedError, match=r"7\.mseed has gone"):
+        next(taken)
 
 
 def test_dascores_own_contents_give_samples_after_an_update(tmp_path):

@@ -59,7 +59,7 @@ function areClose(values: Values, found: Values, ours: Coord, theirs: Coord): bo
   if (Array.isArray(values)) return values.every((text, at) => text === found[at]);
   // Times are bigints, for which the same arithmetic holds.
   const apart = (a: unknown, b: unknown) => Math.abs(Number((a as number) - (b as number)));
-  let step = Infinity;
+  let step = apart(ours.max ?? ours.min, ours.min) / (ours.count ?? Infinity);
   for (let at = 1; at < values.length; at++) {
     if (apart(values[at], values[at - 1]) < step) step = apart(values[at], values[at - 1]);
   }
@@ -67,7 +67,7 @@ function areClose(values: Values, found: Values, ours: Coord, theirs: Coord): bo
     apart(ours.min, theirs.min),
     apart(ours.max ?? ours.min, theirs.max ?? theirs.min),
   );
-  const slack = shift + (step < Infinity ? SHARE_OF_STEP * step : 0);
+  const slack = shift + SHARE_OF_STEP * step;
   return (values as Float64Array).every(
     (value, at) => Object.is(value, found[at]) || apart(value, found[at]) <= slack,
   );

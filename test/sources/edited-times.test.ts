@@ -1,5 +1,5 @@
 /** In every format, a file whose times are edited in place gives no samples under the old times. */
-import { readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { SCANNER_VERSIONS } from "../../src/formats/versions.js";
@@ -155,6 +155,11 @@ it("one miniSEED channel among hundreds, though no fingerprint covers it", async
   }
 });
 
+let febusPath: string;
+beforeAll(() => {
+  febusPath = join(archiveOf({}), "a.h5");
+});
+
 /** Each has more headers than a fingerprint covers. `late` gives the seconds to add to each patch's times. */
 type ManyHeaders = (late: (n: number) => number) => Buffer;
 const MANY_HEADERS: Record<string, ManyHeaders> = {
@@ -174,32 +179,39 @@ const MANY_HEADERS: Record<string, ManyHeaders> = {
     ),
   "Sintela records": (late) =>
     Buffer.concat(
-      series(600, (n) => sintela.seriesRecord(n + 9 * Math.floor(n / 3) + late(n / 3), 100 * n)),
+      series(600, (n) =>
+        sintela.seriesRecord(n + 9 * Math.floor(n / 3) + late(Math.floor(n / 3)), 100 * n),
+      ),
     ),
   "Febus stamps": (late) => {
-    const path = join(archiveOf({}), "a.h5");
     const run = (n: number) => Math.floor(n / 200);
-    const stamps = series(40_000, (n) => 0.008 * n + 9 * run(n) + late(run(n)));
-    writeHdf5(path, vendors.febusA1(2, {}, undefined, stamps));
-    return readFileSync(path);
+    const stamps = series(40_000, (n) => 0.008 * n + 9 * run(n));
+    // HDF5 notes when it wrote a file, so the one file is edited.
+    if (!existsSync(febusPath)) writeHdf5(febusPath, vendors.febusA1(2, {}, undefined, stamps));
+    const bytes = readFileSync(febusPath);
+    const start = bytes.indexOf(Buffer.from(Float64Array.of(vendors.START).buffer));
+    for (const [n, stamp] of stamps.entries())
+      bytes.writeDoubleLE(vendors.START + stamp + late(run(n)), start + 8 * n);
+    return bytes;
   },
 };
 
 it.for(Object.keys(MANY_HEADERS))("%s in mid-file, which no span covers", async (name) => {
   const file = (edited = -1) => MANY_HEADERS[name]!((n) => Number(n === edited));
-  const root = archiveOf({ a: file() });
+  const original = file();
+  const root = archiveOf({ a: original });
   const path = join(root, "a");
   const patch = (await scanned(root)).a![83]!;
   const rewrite = (bytes: Buffer, seconds: number) => {
     writeFileSync(path, bytes);
     utimesSync(path, seconds, seconds);
   };
-  rewrite(file(), 1);
+  rewrite(original, 1);
   await reader.read(patch);
   rewrite(file(83), 2);
   const fingerprint = withoutTimes(patch.record.fingerprint!);
   await reader.read({ path, record: { ...patch.record, fingerprint } });
-  await expect(reader.read(patch)).rejects.toMatchObject({ code: "source-changed" });
+  await expect(reader.read(patch).then(() => "read")).rejects.toThrow(/has changed since/);
   expect((await scanned(root)).a![83]!.record.coords.time).not.toEqual(patch.record.coords.time);
 });
 

@@ -43,7 +43,7 @@ class SharedCoord:
             return True
         ours, theirs = self._summaries(member)
         is_hashed = ours.get("hash") not in (None, "mirrored")
-        return ours["min"] == ours.get("max") or (is_hashed and ours["hash"] == theirs.get("hash"))
+        return is_hashed and ours["hash"] == theirs.get("hash")
 
     def _fits(self, member: Member) -> bool:
         values, found = values_of(self.values), values_of(member.coord(self.name, self.dims))
@@ -52,16 +52,21 @@ class SharedCoord:
         ours, theirs = self._summaries(member)
         shift = max(abs(ours.get(end, 0) - theirs.get(end, 0)) for end in ("min", "max"))
         steps = np.abs(np.diff(values[np.isfinite(values)]))
-        slack = shift + _SHARE_OF_STEP * (steps.min() if steps.size else 0)
+        mean = (ours["max"] - ours["min"]) / ours.get("count", np.inf)
+        slack = shift + _SHARE_OF_STEP * steps.astype(float).min(initial=mean)
         is_blank = np.isnan(values) & np.isnan(found)
         return bool((is_blank | (values == found) | (np.abs(values - found) <= slack)).all())
 
 
 def shared_coords(first: Member, coords: Mapping[str, Coord]) -> tuple[SharedCoord, ...]:
-    """Of the coords of an array that starts with this member, those that all its members share."""
+    """Of the coords of an array that starts with this member, those that another file could belie."""
     placed = first.places.coords if first.places else ()
+    summaries = first.stored.record["coords"]
+    varied = {
+        name for name, own in summaries.items() if own.get("max") not in (None, own.get("min"))
+    }
     return tuple(
         SharedCoord(replace(first, places=None), name, coord.dims, coord.values)
         for name, coord in coords.items()
-        if name not in placed and name in first.stored.record["coords"]
+        if name in varied and name not in placed
     )

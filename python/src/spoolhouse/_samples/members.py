@@ -1,8 +1,9 @@
 """Reads members, and lays them side by side where the plan says."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..errors import InvalidInputError
 from .axes import EvenAxis, values_of
 from .coords import read_coord
 from .places import Places
-from .read import known_dtype, read_many
+from .read import Request, known_dtype, read_many
 from .stored import StoredArray
 
 # Ranges are read as one, with what lies between, unless that is over this share of them all.
@@ -130,6 +131,10 @@ def dtype_for(stored: Sequence[np.dtype[Any]], *, needs_floats: bool, fill: Any)
     return dtype if fits else np.result_type(dtype, np.min_scalar_type(int(fill)))
 
 
+Reading = tuple[list[Request], Callable[[Sequence[NDArray[Any]]], NDArray[Any]]]
+"""What to read, and what makes one array of the answers."""
+
+
 def read_members(
     members: Sequence[Member],
     sizes: Mapping[str, int],
@@ -137,6 +142,16 @@ def read_members(
     dtype: np.dtype[Any] | None = None,
 ) -> NDArray[Any]:
     """An array of these sizes, with `fill` where no member lies. By default the dtype fits all."""
+    requests, finish = reading_of(members, sizes, fill, dtype)
+    return finish(read_many(requests))
+
+
+def reading_of(
+    members: Sequence[Member],
+    sizes: Mapping[str, int],
+    fill: Any = None,
+    dtype: np.dtype[Any] | None = None,
+) -> Reading:
     needs_floats = any(member.needs_floats for member in members)
     known = [known_dtype(member.stored) for member in members]
     if dtype is None and all(own is not None for own in known):
@@ -151,10 +166,11 @@ def read_members(
         kept = {dim: only.along(dim) for dim in only.stored.sizes}
         if list(kept) == list(sizes) and all([*map(len, kept[d])] == [sizes[d]] for d in sizes):
             # What Node has decoded then needs no copy.
-            return read_many([(only.stored, {d: own[0] for d, own in kept.items()}, None)])[0]
+            return [(only.stored, {d: own[0] for d, own in kept.items()}, None)], itemgetter(0)
 
     out = None if dtype is None else allocated(dtype)
-    boxes, requests = [], []
+    boxes = []
+    requests: list[Request] = []
     for member, own in zip(members, known, strict=True):
         dims = member.stored.sizes
         for spans in itertools.product(*(list(_spans(member.along(dim))) for dim in dims)):
@@ -164,24 +180,30 @@ def read_members(
             ranges = {dim: span.read for dim, span in zip(dims, spans, strict=True)}
             boxes.append((member, spans, place))
             requests.append((member.stored, ranges, place))
-    found = read_many(requests)
-    if out is None:
-        dtypes = list({samples.dtype for samples in found}) or [np.dtype(float)]
-        out = allocated(dtype_for(dtypes, needs_floats=needs_floats, fill=fill))
-    for (member, spans, place), samples in zip(boxes, found, strict=True):
-        if place is None:
-            if not np.can_cast(samples.dtype, out.dtype):
-                raise member.stored.error(f"it holds {samples.dtype}, and its session {out.dtype}")
-            for axis, span in enumerate(spans):
-                samples = samples if span.picked is None else samples.take(span.picked, axis)
-            place = _part(out, list(sizes), member, spans)
-            place[...] = samples
-        if member.factor is not None:
-            place *= member.factor
-    for member in members:
-        for box in member.mask or ():
-            _blank(out[member.place(list(sizes))], member, box)
-    return out
+
+    def finish(found: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        nonlocal out
+        if out is None:
+            dtypes = list({samples.dtype for samples in found}) or [np.dtype(float)]
+            out = allocated(dtype_for(dtypes, needs_floats=needs_floats, fill=fill))
+        for (member, spans, place), samples in zip(boxes, found, strict=True):
+            if place is None:
+                if not np.can_cast(samples.dtype, out.dtype):
+                    raise member.stored.error(
+                        f"it holds {samples.dtype}, and its session {out.dtype}"
+                    )
+                for axis, span in enumerate(spans):
+                    samples = samples if span.picked is None else samples.take(span.picked, axis)
+                place = _part(out, list(sizes), member, spans)
+                place[...] = samples
+            if member.factor is not None:
+                place *= member.factor
+        for member in members:
+            for box in member.mask or ():
+                _blank(out[member.place(list(sizes))], member, box)
+        return out
+
+    return requests, finish
 
 
 def _blank(samples: NDArray[Any], member: Member, box: Mapping[str, Sequence[Record]]) -> None:

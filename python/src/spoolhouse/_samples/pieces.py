@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..errors import SourceChangedError, SourceError
 from .agreement import shared_coords
 from .arrays import Array, Coord
 from .axes import EvenAxis
-from .members import Member, joined_coord, read_members
+from .members import Member, joined_coord, reading_of
+from .read import read_many
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,15 @@ class Piece:
     """The `piece` column of src/plans/member-table.ts. It has all that the index can tell."""
     members: Sequence[Member]
 
-    @property
+    @cached_property
     def sizes(self) -> dict[str, int]:
         if not self.about["dims"] or None in self.about["shape"]:
             raise self.members[0].stored.shapeless()
         return dict(zip(self.about["dims"], self.about["shape"], strict=True))
+
+    @cached_property
+    def _joined_dims(self) -> set[str]:
+        return {dim for member in self.members for dim, start in member.at.items() if start}
 
     def coord_dims(self) -> dict[str, tuple[str, ...]]:
         """For each coord that has values."""
@@ -43,10 +49,12 @@ class Piece:
             return Coord(dims, EvenAxis.of(self.about["axes"][name], summary["kind"]), summary)
         try:
             sizes = {dim: self.sizes[dim] for dim in dims}
-            coord = Coord(dims, joined_coord(self.members, name, sizes), summary)
+            if self._joined_dims.intersection(dims):
+                return Coord(dims, joined_coord(self.members, name, sizes), summary)
             first, *others = self.members
-            if others and not any(one.at.get(dim) for one in self.members for dim in dims):
-                for shared, member in product(shared_coords(first, {name: coord}), others):
+            coord = Coord(dims, joined_coord([first], name, sizes), summary)
+            for shared in shared_coords(first, {name: coord}) if others else ():
+                for member in others:
                     shared.check(member)
             return coord
         except SourceChangedError:
@@ -61,6 +69,23 @@ class Piece:
 
     def load(self, fill: Any = np.nan) -> Array:
         """`fill` counts only if the piece was planned on a grid."""
-        coords = self.coords()
-        data = read_members(self.members, self.sizes, fill if "grid" in self.about else None)
-        return Array(data, tuple(self.about["dims"]), coords, self.about["attrs"])
+        return load_together([self], fill)[0]
+
+
+def load_together(pieces: Sequence[Piece], fill: Any) -> list[Array]:
+    """They share one call to Node, which costs more than a small read."""
+    coords = [piece.coords() for piece in pieces]
+    readings = [
+        reading_of(piece.members, piece.sizes, fill if "grid" in piece.about else None)
+        for piece in pieces
+    ]
+    found = iter(read_many([request for requests, _ in readings for request in requests]))
+    return [
+        Array(
+            finish(list(islice(found, len(requests)))),
+            tuple(piece.about["dims"]),
+            own,
+            piece.about["attrs"],
+        )
+        for piece, own, (requests, finish) in zip(pieces, coords, readings, strict=True)
+    ]

@@ -30,6 +30,12 @@ def address_of(array: StoredArray) -> Record | None:
     return usable(array.record.get("array_address")) if has_shape and array.is_stamped else None
 
 
+def is_encoded(array: StoredArray) -> bool:
+    """Whether the index can tell that only Node reads it."""
+    address = address_of(array)
+    return address is None or not is_direct(address)
+
+
 def known_dtype(array: StoredArray) -> np.dtype[Any] | None:
     """None unless the array has an address."""
     address = address_of(array)
@@ -85,6 +91,8 @@ def read_many(requests: Sequence[Request]) -> list[NDArray[Any]]:
         for at in left:
             for_node[requests[at][0].access].append(at)
     for places in for_node.values():
+        # Node reads them in batches, and opens a file once for each batch that needs it.
+        places.sort(key=lambda at: requests[at][0].path)
         answers = samples_from_node([(requests[at][0], wanted[at]) for at in places])
         for at, found in zip(places, answers, strict=True):
             if results[at] is None:

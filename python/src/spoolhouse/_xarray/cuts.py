@@ -17,9 +17,10 @@ from .._calls import warn
 from .._display import ROWS_SHOWN
 from .._records import Record, flat_attrs, python_value
 from .._samples.arrays import Array
-from .._samples.pieces import Piece
+from .._samples.pieces import Piece, load_together
 from .._samples.places import Places
 from .._samples.plan import PackedPlan, blocks_of, tables_in
+from .._samples.read import is_encoded
 from .._samples.stored import Access
 from .._wire import decode
 from .labels import data_array, saveable
@@ -29,6 +30,8 @@ _BLOCK_ROWS = 16
 _WINDOWS_NAMED = 5
 _READ_AHEAD = 2
 _MOST_SAMPLES_AHEAD = 25_000_000
+_BATCH_SAMPLES = 2**22
+_BATCH_CUTS = 64
 _OWN_ATTRS = ("window", "whole", "fraction", "units")
 _ATTRS_SHOWN = ("station", "channel", "tag", "data_type")
 
@@ -52,6 +55,25 @@ def window_attrs(about: Record) -> Record:
 
 def _labelled(piece: Piece, array: Array) -> xr.DataArray:
     return data_array(array, window_attrs(piece.about))
+
+
+def _samples_in(piece: Piece) -> int:
+    return math.prod(piece.sizes.values())
+
+
+def _batches(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
+    """Small cuts that Node decodes, such as miniSEED's channels, are read together."""
+    batch: list[Piece] = []
+    samples = 0
+    for piece in pieces:
+        batch.append(piece)
+        samples += _samples_in(piece)
+        is_full = samples >= _BATCH_SAMPLES or len(batch) == _BATCH_CUTS
+        if is_full or not is_encoded(piece.members[0].stored):
+            yield batch
+            batch, samples = [], 0
+    if batch:
+        yield batch
 
 
 class Cuts(Sequence[xr.DataArray]):
@@ -99,6 +121,12 @@ class Cuts(Sequence[xr.DataArray]):
     def _piece(self, position: int) -> Piece:
         return next(self._plan.sliced(*self._rows[position].tolist()).pieces())
 
+    def _pieces(self) -> Iterator[Piece]:
+        """Neighbours in the plan are taken in one pass, so that a block is unpacked only once."""
+        jumps = np.flatnonzero(self._rows[1:, 0] != self._rows[:-1, 1]) + 1
+        for rows in np.split(self._rows, jumps) if len(self) else ():
+            yield from self._plan.sliced(int(rows[0, 0]), int(rows[-1, 1])).pieces()
+
     def to_pandas(self) -> pd.DataFrame:
         """A row for each cut, with its window, shape and attrs. No data file is opened."""
         return self._frame(len(self))
@@ -132,15 +160,21 @@ class Cuts(Sequence[xr.DataArray]):
         return _labelled(piece, piece.load(self._fill))
 
     def __iter__(self) -> Iterator[xr.DataArray]:
-        ahead: deque[tuple[Piece, Future[Array]]] = deque()
+        def cuts_of(pieces: list[Piece], arrays: Future[list[Array]]) -> Iterator[xr.DataArray]:
+            if len(pieces) > 1 and arrays.exception():
+                # The cuts before the one that fails are still given.
+                return (_labelled(piece, piece.load(self._fill)) for piece in pieces)
+            return map(_labelled, pieces, arrays.result())
+
+        ahead: deque[tuple[list[Piece], Future[list[Array]]]] = deque()
         with ThreadPoolExecutor(_READ_AHEAD) as pool:
-            for piece in map(self._piece, range(len(self))):
-                ahead.append((piece, pool.submit(piece.load, self._fill)))
-                is_small = math.prod(piece.sizes.values()) <= _MOST_SAMPLES_AHEAD
+            for pieces in _batches(self._pieces()):
+                ahead.append((pieces, pool.submit(load_together, pieces, self._fill)))
+                is_small = _samples_in(pieces[-1]) <= _MOST_SAMPLES_AHEAD
                 while len(ahead) > (_READ_AHEAD if is_small else 0):
-                    yield _labelled(ahead[0][0], ahead.popleft()[1].result())
+                    yield from cuts_of(*ahead.popleft())
             while ahead:
-                yield _labelled(ahead[0][0], ahead.popleft()[1].result())
+                yield from cuts_of(*ahead.popleft())
 
     def __next__(self) -> xr.DataArray:
         self._rest = self._rest or iter(self)

@@ -1,17 +1,21 @@
 """The index's coords and attrs, as xarray takes them and as NetCDF and Zarr can hold them."""
 
+import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 from xarray.indexes import PandasIndex
 
 from .._records import Record, flat_attrs
 from .._samples.arrays import Array, Coord
+from .._samples.axes import EvenAxis
 
+_LONGEST_SHARED = 2**22
 # A reader would apply these to the samples, or the file's library keeps them for itself.
 _RESERVED = re.compile(
     r"_.*|scale_factor|add_offset|missing_value|valid_(range|min|max)|coordinates|calendar|dtype"
@@ -66,14 +70,37 @@ def name_of(attrs: Record, coords: Mapping[str, Any]) -> str | None:
     return next((_name(n) for n in names if isinstance(n, str) and n and n not in coords), None)
 
 
+def _index(name: str, values: NDArray[Any]) -> PandasIndex:
+    return PandasIndex(pd.Index(values, name=name, copy=False), name, values.dtype)
+
+
+@functools.lru_cache(4)
+def _shared_index(name: str, axis: EvenAxis, kind: str, dtype: str) -> PandasIndex:
+    """The cuts of one window have the same times, which outweigh a channel's samples."""
+    values = Coord((name,), axis, {"kind": kind, "dtype": dtype}).typed_values()
+    values.flags.writeable = False
+    return _index(name, values)
+
+
+def _index_of(name: str, coord: Coord) -> PandasIndex:
+    axis, summary = coord.values, coord.summary
+    if isinstance(axis, EvenAxis) and name == "time" and len(axis) <= _LONGEST_SHARED:
+        return _shared_index(name, axis, summary["kind"], summary.get("dtype", ""))
+    return _index(name, coord.typed_values())
+
+
 def data_array(array: Array, more: Record | None = None) -> xr.DataArray:
-    coords = variables(array.coords)
-    attrs = attrs_of(array.attrs) | (more or {})
-    # To make the indexes itself, xarray copies and aligns each coord, which costs more than a read.
-    indexes, labels = {}, dict(coords)
-    for name, coord in coords.items():
+    indexes: dict[Hashable, PandasIndex] = {}
+    coords: dict[Any, xr.Variable] = {}
+    for name, coord in array.coords.items():
         if coord.dims == (name,):
-            indexes[name] = PandasIndex(pd.Index(coord.data, copy=False), name, coord.dtype)
-            labels[name] = indexes[name].create_variables({name: coord})[name]
-    labelled = xr.Coordinates(labels, indexes)
-    return xr.DataArray(array.data, labelled, array.dims, name_of(array.attrs, coords), attrs)
+            indexes[name] = _index_of(name, coord)
+            coords |= indexes[name].create_variables()
+            coords[name].attrs = coord_attrs(coord.summary)
+        else:
+            coords |= variables({name: coord})
+    samples = xr.Variable(array.dims, array.data, attrs_of(array.attrs) | (more or {}))
+    # Otherwise xarray copies and aligns each coord, which costs more than a read.
+    return xr.DataArray(
+        samples, coords, name=name_of(array.attrs, coords), indexes=indexes, fastpath=True
+    )
