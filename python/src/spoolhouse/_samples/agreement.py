@@ -59,7 +59,7 @@ class SharedCoord:
 
 
 def shared_coords(first: Member, coords: Mapping[str, Coord]) -> tuple[SharedCoord, ...]:
-    """Of the coords of an array that starts with this member, those that another file could belie."""
+    """Of the coords of an array that starts with this member, those in which files may differ."""
     placed = first.places.coords if first.places else ()
     summaries = first.stored.record["coords"]
     varied = {
