@@ -120,7 +120,12 @@ export const samples: Suite = async function* (bench) {
 
   const { DASCORE_PYTHON } = process.env;
   const peers = [
-    { name: "DASCore", reader: "dascore", program: DASCORE_PYTHON, runs: Boolean(DASCORE_PYTHON) },
+    {
+      name: "DASCore 0.2",
+      reader: "dascore",
+      program: DASCORE_PYTHON,
+      runs: Boolean(DASCORE_PYTHON),
+    },
     { name: "DASCore 0.1.24", reader: "dascore", runs: true },
     { name: "xdas", reader: "xdas", program: XDAS_PYTHON, runs: existsSync(XDAS_PYTHON) },
     { name: "the bytes alone", reader: "bytes", runs: true },
