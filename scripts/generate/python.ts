@@ -2,6 +2,7 @@
 import { QUESTIONS } from "../../src/api/questions/all.js";
 import { ARCHIVE_OPTIONS } from "../../src/api/questions/archive.js";
 import {
+  isRequiredOption,
   keyOf,
   type Option,
   type PythonForm,
@@ -39,7 +40,7 @@ const PROGRESS: Option = {
 
 function parameter(key: string, option: Option, isArgument: boolean): Parameter {
   const { type } = option.python!;
-  const isRequired = isArgument ? option.placeholder!.startsWith("<") : option.required;
+  const isRequired = isRequiredOption(option, isArgument);
   const stated = option.default ? JSON.stringify(option.default) : type === "bool" && "False";
   return {
     ...option,

@@ -11,7 +11,7 @@ import { createSet, invalidateSet } from "../../src/write/sets.js";
 import { createTag } from "../../src/write/tags.js";
 import { spoolhouse } from "../support/cli.js";
 import { scratchFolder } from "../support/scratch.js";
-import { indexOf, patch, type Served, served } from "./server.js";
+import { bareStatusOf, indexOf, patch, type Served, served } from "./server.js";
 
 let catalog: Catalog;
 let api: Served;
@@ -76,7 +76,9 @@ test("the totals agree with info, unreadable files included", async () => {
   const { json } = await served(archive);
   expect(await json("totals")).toMatchObject({ archive: folder, patches: 0, failed_sources: 1 });
   for (const params of ["", "as_of=1", "include_invalid=true"]) {
-    expect(await api.json(`info?${params}`)).toMatchObject(await api.json(`totals?${params}`));
+    const { samples, ...totals } = await api.json(`totals?${params}`);
+    expect(samples).toBe(false);
+    expect(await api.json(`info?${params}`)).toMatchObject(totals);
   }
 });
 
@@ -160,8 +162,13 @@ test("a client's text is never SQL", async () => {
 test("the OpenAPI document lists routes that answer, with their parameters", async () => {
   const { openapi, paths } = await api.json("openapi.json");
   expect(openapi).toBe("3.1.0");
-  expect(Object.keys(paths)).toHaveLength(25);
-  for (const path of Object.keys(paths)) expect((await fetch(api.url + path)).status).toBe(200);
+  expect(Object.keys(paths)).toHaveLength(33);
+  for (const path of Object.keys(paths)) {
+    expect((await fetch(api.url + path)).status, path).toBe(bareStatusOf(path));
+  }
+  expect(paths["/api/v1/describe_set"].get.parameters).toContainEqual(
+    expect.objectContaining({ name: "name", required: true }),
+  );
   const { parameters, responses } = paths["/api/v1/gaps"].get;
   expect(parameters).toContainEqual(expect.objectContaining({ name: "select", in: "query" }));
   expect(Object.keys(responses)).toEqual(["200", "4XX", "5XX"]);

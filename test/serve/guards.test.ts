@@ -8,7 +8,7 @@ import { Index } from "../../src/api/index.js";
 import type { Catalog } from "../../src/catalog/catalog.js";
 import { serve } from "../../src/serve/server.js";
 import { onS3 } from "../support/stores.js";
-import { indexOf, patch, served } from "./server.js";
+import { bareStatusOf, indexOf, patch, served } from "./server.js";
 
 let catalog: Catalog;
 
@@ -57,7 +57,7 @@ test("with a token, every route that has data needs it", async () => {
   for (const path of Object.keys(paths)) {
     const statusWith = async (authorization: string) =>
       (await fetch(url + path, { headers: { authorization } })).status;
-    expect(await statusWith("bearer s3cret")).toBe(200);
+    expect(await statusWith("bearer s3cret"), path).toBe(bareStatusOf(path));
     if ((await statusWith("Bearer s3cre")) !== 401) open.push(path.split("/").at(-1));
   }
   expect(open).toEqual(["health", "version", "application.wadl"]);

@@ -71,3 +71,14 @@ export async function allPages({ json }: Served, path: string, between = async (
     await between();
   }
 }
+
+/** These need a parameter, or a server that reads samples. Every other route answers as it is. */
+const REFUSED_BARE = {
+  describe_set: 400,
+  changes: 400,
+  made_from: 400,
+  waterfall: 403,
+  trace: 403,
+};
+
+export const bareStatusOf = (path: string): number => REFUSED_BARE[path.split("/").at(-1)!] ?? 200;

@@ -142,3 +142,12 @@ export const keyOf = ({ on, name }: Question): string =>
 
 export const snakeCase = (name: string): string =>
   name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+
+export const isRequiredOption = (option: Option, isArgument: boolean): boolean =>
+  isArgument ? option.placeholder!.startsWith("<") : Boolean(option.required);
+
+/** The names of the arguments and options that a question cannot do without. */
+export const requiredOf = ({ arguments: given = {}, options = {} }: Question): string[] => [
+  ...Object.keys(given).filter((name) => isRequiredOption(given[name]!, true)),
+  ...Object.keys(options).filter((name) => isRequiredOption(options[name]!, false)),
+];

@@ -1,7 +1,12 @@
 /** The routes that give rows: one for each question that declares a route. */
 import { QUESTIONS } from "../../api/questions/all.js";
 import { askForTable } from "../../api/questions/ask.js";
-import { type Columns, type Question, snakeCase } from "../../api/questions/question.js";
+import {
+  type Columns,
+  type Question,
+  requiredOf,
+  snakeCase,
+} from "../../api/questions/question.js";
 import { tableFromRows } from "../../api/result-table.js";
 import { aggregateRows } from "./aggregate-rows.js";
 import type { Rows } from "./listing.js";
@@ -14,6 +19,7 @@ export interface Listing {
   name: string;
   summary: string;
   takes: Schemas;
+  required: string[];
   /** Those that every answer has. */
   columns: Columns;
   rows: Rows;
@@ -51,6 +57,7 @@ function listingOf(question: Question): Listing {
     name: snakeCase(name),
     summary: help,
     takes: { ...(on === "selection" ? SELECTING : PINNING), ...schemasOf(options), ...takes },
+    required: requiredOf(question).map(snakeCase),
     columns: "columns" in result ? result.columns : {},
     rows,
     ...override,

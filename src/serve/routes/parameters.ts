@@ -84,8 +84,9 @@ export const PAGING = {
   cursor: text("The `next` of the page before. Keep the other parameters as they were."),
 };
 
-export const querySchema = (properties: Schemas) => ({
+export const querySchema = (properties: Schemas, required: string[] = []) => ({
   type: "object",
   additionalProperties: false,
   properties,
+  required,
 });

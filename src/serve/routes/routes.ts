@@ -40,16 +40,17 @@ interface Route {
   name: string;
   summary: string;
   takes: Schemas;
+  required?: string[];
   response: object;
   security?: [];
 }
 
 function addRoute(
   app: FastifyInstance,
-  { name, takes, ...documented }: Route,
+  { name, takes, required, ...documented }: Route,
   answer: (params: Params, reply: FastifyReply) => Promise<unknown>,
 ): void {
-  const querystring = querySchema(takes);
+  const querystring = querySchema(takes, required);
   const schema = { tags: ["Catalogue"], operationId: name, querystring, ...documented };
   app.get<{ Querystring: Params }>(`${API}/${name}`, { schema }, (request, reply) =>
     answer(request.query, reply),
@@ -116,10 +117,12 @@ export async function addRoutes(
   isLocal: () => boolean,
 ): Promise<void> {
   for (const listing of LISTINGS) {
-    const { name, summary, takes, columns } = listing;
+    const { name, summary, takes, required, columns } = listing;
     const response = listingResponses(cellsOf(columns));
-    addRoute(app, { name, summary, takes: { ...takes, ...PAGING }, response }, (params, reply) =>
-      answerListing(service, listing, params, reply),
+    addRoute(
+      app,
+      { name, summary, takes: { ...takes, ...PAGING }, required, response },
+      (params, reply) => answerListing(service, listing, params, reply),
     );
   }
   addMetricsRoute(app, service);
