@@ -112,7 +112,7 @@ test("a reader notices that another index has been published in the same place",
   expect(await remote.snapshot()).toEqual(other.lastSeen);
 });
 
-test("nothing is written to a web server, or scanned on one", async () => {
+test("nothing is written to a web server, and it is not listed", async () => {
   const { url, requests } = await webServer((await indexWith(1)).folder);
   const index = await openIndex(url);
   for (const attempt of [index.append([patch(0)]), index.createTag("a"), index.vacuum()].map(
@@ -121,7 +121,7 @@ test("nothing is written to a web server, or scanned on one", async () => {
     expect(await attempt).toContain("can only be read");
   }
   await expect(openIndex(`${url}/new`, { create: true })).rejects.toThrow("web server");
-  await expect(updateArchive(url)).rejects.toThrow("cannot be scanned");
+  await expect(updateArchive(url)).rejects.toThrow("cannot be listed");
   expect(requests.filter((request) => !request.startsWith("GET"))).toEqual([]);
 });
 

@@ -42,7 +42,8 @@ test("a query is stopped at its time limit, even one that has barely begun", asy
     await gate.idle();
   }
   const { refusal } = await served(catalog, { queryTimeoutMs: 1 });
-  expect(await refusal("sessions")).toMatch(/^504 .*limit of 1ms/);
+  // Sessions of some paths need DuckDB, where others come from the log at once.
+  expect(await refusal("sessions?select=source_path=*0*")).toMatch(/^504 .*limit of 1ms/);
 });
 
 test("jobs wait in order, leave the queue on hanging up, and are refused once it is full", async () => {
