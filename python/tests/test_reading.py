@@ -202,6 +202,7 @@ for record in (record for folder in sys.argv[1:] for record in sh.scan(folder)):
     for coord in record["coords"].values():
         if coord["kind"] in ("time", "duration"):
             coord |= {k: BigInt(v.view("i8")) for k, v in coord.items() if hasattr(v, "view")}
+    record["mtime_ns"] = BigInt(record["mtime_ns"].view("i8"))
     array = StoredArray(record["source_path"], id, record, run, Access())
     whole = read_samples(array, {})
     assert list(whole.shape) == record["shape"], array.path

@@ -16,7 +16,8 @@ test.each(Object.entries(generatedFiles()))("%s is current: npm run generate", (
 /** Python has these under other names, or they serve only JavaScript and the web page. */
 const NOT_IN_PYTHON = {
   index: "append close compactEvery totals select serve snapshot tables",
-  selection: "arrowBatches availability inWindows page paths tables timeline toArray toArrow",
+  selection:
+    "arrowBatches availability inWindows page paths samples tables timeline toArray toArrow",
 };
 
 test("Python has every method of an index and of a selection", async () => {

@@ -33,9 +33,10 @@ test.each([
 });
 
 test("a file that states its zone is left alone", () => {
-  expect(read("2024-01-01T00:00:00Z", "+05:00")).toEqual(
-    patchOf(apSensingXml("2024-01-01T00:00:00Z")),
-  );
+  expect(read("2024-01-01T00:00:00Z", "+05:00")).toEqual({
+    ...patchOf(apSensingXml("2024-01-01T00:00:00Z")),
+    decoder: expect.any(Function),
+  });
 });
 
 test.each(["BST", "Europe/Atlantis", "+25:00", "unknown", "1"])("%s is refused", (zone) => {
