@@ -555,7 +555,9 @@ declare const checkpointSchema: Schema<{
           start: bigint;
           end: bigint;
         } & {})[];
-      } & {}) | undefined;
+      } & {
+        basis?: string | undefined;
+      }) | undefined;
     })[] | undefined;
     repairs?: readonly ({
       ranges: readonly SetRange[];
@@ -822,7 +824,9 @@ declare const commitSchema: Schema<{
           start: bigint;
           end: bigint;
         } & {})[];
-      } & {}) | undefined;
+      } & {
+        basis?: string | undefined;
+      }) | undefined;
     }) | undefined;
     repairs?: ({
       ranges: readonly SetRange[];
@@ -1195,7 +1199,9 @@ declare const FEATURES: {
         start: bigint;
         end: bigint;
       } & {})[];
-    } & {}) | undefined;
+    } & {
+      basis?: string | undefined;
+    }) | undefined;
   }, readonly ({
     name: string;
     recipe: {
@@ -1228,7 +1234,9 @@ declare const FEATURES: {
         start: bigint;
         end: bigint;
       } & {})[];
-    } & {}) | undefined;
+    } & {
+      basis?: string | undefined;
+    }) | undefined;
   })[]>;
   geometries: FeatureWithState<{
     id: number;
