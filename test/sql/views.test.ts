@@ -226,7 +226,7 @@ test("sets have their status and inputs, and conditions their tree", async () =>
     ["qc", "stale", null, null],
   ]);
   expect(await cells("FROM set_inputs ORDER BY 1")).toEqual([
-    [AWKWARD_SET, "raw", null, null, null],
+    [AWKWARD_SET, "raw", null, null, false],
     ["qc", null, null, "5.h5", true],
   ]);
   const tree =

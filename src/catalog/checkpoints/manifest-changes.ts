@@ -34,6 +34,7 @@ function startOf(part: PartEntry): bigint {
  */
 function newManifests(log: Log, entries: readonly PartEntry[]): PartEntry[][] {
   const size = log.intervals?.manifest ?? MANIFEST_PARTS;
+  if (entries.length < size) return [];
   const loose = entries.filter((one) => !isManifest(one) && !holdsProduct(one));
   const least = entries.some(isManifest) ? size : 2 * size;
   // Small parts are kept apart, so that compacting them rewrites no manifest of large ones.
