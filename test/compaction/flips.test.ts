@@ -65,12 +65,15 @@ test("no reader gives another answer for a flipped bit", { timeout: 0 }, async (
   await fill(location);
   const sound = {};
   for (const [name, read] of Object.entries(READS)) sound[name] = await answerOf(location, read);
+  const everyFile = readdirSync(location, { recursive: true });
+  const log = everyFile
+    .filter((file) => file.endsWith(".json"))
+    .map((file) => readFileSync(join(location, file), "utf8"))
+    .join();
+  // A batch that is encoded again for a correction leaves a part that no commit names, for vacuum.
+  const isInIndex = (file: string) => !file.endsWith(".parquet") || log.includes(file);
   const filesIn = (pattern: RegExp) =>
-    fc.constantFrom(
-      ...readdirSync(location, { recursive: true })
-        .filter((file) => pattern.test(file))
-        .sort(),
-    );
+    fc.constantFrom(...everyFile.filter((file) => pattern.test(file) && isInIndex(file)).sort());
   const files = fc.oneof(
     { weight: 4, arbitrary: filesIn(/\.parquet$/) },
     filesIn(/\.json(\.gz)?$/),

@@ -54,18 +54,20 @@ test.each([
   await index.close();
 });
 
-test("a tag made while vacuum makes room may name a snapshot that has lost a part", async () => {
+test("a snapshot that has lost a part while vacuum makes room cannot be tagged", async () => {
   const { location, index } = await fullIndex(scriptAndMore);
   const catalog = await Catalog.open(location);
   const deleteKeys = catalog.store.delete.bind(catalog.store);
+  let refusal: unknown;
   catalog.store.delete = async (keys) => {
     await deleteKeys(keys);
     if (disk.room() === Infinity || !keys.some((key) => key.startsWith("parts/"))) return;
     disk.room = () => Infinity;
-    await index.createTag("late", { asOf: 8 });
+    refusal = await index.createTag("late", { asOf: 8 }).catch((error) => error.message);
   };
   await vacuum(catalog, { keepNs: 0n });
-  await expect(index.select().asOf("late").toArray()).rejects.toMatchObject({ code: "damaged" });
+  expect(refusal).toMatch(/version 8 cannot be tagged/);
+  expect(await index.tags()).toEqual([]);
   expect(await index.select().toArray()).toHaveLength(8);
   await index.close();
 });

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { NotAPickle, parsePickle } from "../../../src/formats/common/pickle.js";
@@ -78,7 +79,9 @@ test.each([
     ),
     { numRuns: RUNS },
   );
-  expect(scanWithAll(memoryFile(original))).toEqual(before);
+  // Each scan makes new functions for decoding, which cannot be compared.
+  const described = (source: unknown) => inspect(source, { depth: null, maxArrayLength: null });
+  expect(described(scanWithAll(memoryFile(original)))).toBe(described(before));
 });
 
 test("a checksum catches a changed value", () => {
