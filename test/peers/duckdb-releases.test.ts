@@ -58,5 +58,6 @@ test.each(["oldest", "newest"])("the %s DuckDB has the views of the sql command"
   const young = await Catalog.open(scratchFolder(), { create: true });
   await write(young, [patch(0)]);
   await toFormat1(young.store);
-  expect(await shell(await initScript(young))).toEqual(await sqlRows(young, ROWS));
+  const old = await Catalog.open(young.store.location);
+  expect(await shell(await initScript(old))).toEqual(await sqlRows(old, ROWS));
 });
