@@ -3,7 +3,7 @@ import { cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { Bench, type Suite } from "./bench.js";
-import { resultRow, tableHead } from "./report.js";
+import { resultRow, shortfall, tableHead } from "./report.js";
 import { bulk } from "./suites/bulk.js";
 import { billion, huge } from "./suites/centre.js";
 import { commits } from "./suites/commits.js";
@@ -74,9 +74,13 @@ const bench = new Bench(folder, patches, large, hugeTotal);
 
 async function runSuite(title: string, suite: Suite): Promise<void> {
   console.log(tableHead(title));
+  const missed: string[] = [];
   for await (const result of suite(bench)) {
     console.log(resultRow(result));
+    const short = shortfall(result);
+    if (short) missed.push(`- ${short}`);
   }
+  if (missed.length > 0) console.log(`\nShort of target:\n${missed.join("\n")}`);
 }
 
 const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;

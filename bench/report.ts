@@ -16,26 +16,34 @@ function withUnit(value: number, unit: Result["unit"]): string {
   return unit === "ms" && value >= 1000 ? `${figure(value / 1000)} s` : `${figure(value)} ${unit}`;
 }
 
-export function resultRow({ name, value, unit, baseline, target }: Result): string {
-  const other = baseline?.value;
-  const isSpeedUp = target !== undefined && "faster" in target;
-  const ratio = other === undefined ? undefined : isSpeedUp ? other / value : value / other;
-  let goal = "";
-  if (target) {
-    const scale = baseline ? "×" : ` ${unit}`;
-    const [word, bound] =
-      "atMost" in target
-        ? ["most", target.atMost]
-        : ["least", isSpeedUp ? target.faster : target.atLeast];
-    goal = isSpeedUp ? `${bound}× faster` : `at ${word} ${figure(bound)}${scale}`;
-    const measured = baseline ? ratio : value;
-    const met = word === "least" ? measured! >= bound : measured! <= bound;
-    if (measured !== undefined) goal += met ? ": met" : ": **missed**";
-  }
-  const against = baseline && `${baseline.name}: ${other ? withUnit(other, unit) : "not run"}`;
-  const shown = ratio && `${figure(ratio)}×${isSpeedUp ? " faster" : ""}`;
-  return `| ${[name, withUnit(value, unit), against ?? "", shown ?? "", goal].join(" | ")} |`;
+const isSpeedUp = ({ target }: Result): boolean => target !== undefined && "faster" in target;
+
+function ratioOf(result: Result): number | undefined {
+  const other = result.baseline?.value;
+  if (other === undefined) return undefined;
+  return isSpeedUp(result) ? other / result.value : result.value / other;
+}
+
+export function resultRow(result: Result): string {
+  const { name, value, unit, baseline } = result;
+  const ratio = ratioOf(result);
+  const against =
+    baseline && `${baseline.name}: ${baseline.value ? withUnit(baseline.value, unit) : "not run"}`;
+  const shown = ratio && `${figure(ratio)}×${isSpeedUp(result) ? " faster" : ""}`;
+  return `| ${[name, withUnit(value, unit), against ?? "", shown ?? ""].join(" | ")} |`;
+}
+
+/** Says how a result falls short of its target, if it does. */
+export function shortfall(result: Result): string | undefined {
+  const { name, value, unit, baseline, target } = result;
+  const measured = baseline ? ratioOf(result) : value;
+  if (!target || measured === undefined) return undefined;
+  const bound =
+    "atMost" in target ? target.atMost : "faster" in target ? target.faster : target.atLeast;
+  if ("atMost" in target ? measured <= bound : measured >= bound) return undefined;
+  const scale = baseline ? `× (${baseline.name})` : ` ${unit}`;
+  return `${name}: ${figure(measured)}${scale}, for a target of ${figure(bound)}`;
 }
 
 export const tableHead = (title: string): string =>
-  `\n| ${title} | Spoolhouse | Against | Ratio | Target |\n|---|---|---|---|---|`;
+  `\n| ${title} | Spoolhouse | Against | Ratio |\n|---|---|---|---|`;
