@@ -63,7 +63,7 @@ export interface RevertResult {
   examples: BeforeAndAfter[];
   /** The sets that became stale. Unknown in a dry run, and so empty. */
   staleSets: string[];
-  /** The geometries under which it moved channels, so that those now have other places. */
+  /** The geometries under which it moved or renamed channels, so that those have other places or none. */
   movedUnderGeometries: number[];
   /** It had been done already, so nothing was committed. */
   skipped: boolean;

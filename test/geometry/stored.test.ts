@@ -142,6 +142,17 @@ test("a correction that moves channels under a geometry says so", async () => {
   );
 });
 
+test("so does one that renames a patch out of its geometry", async () => {
+  const index = await indexOf([patchOf(0), patchOf(0, "B")]);
+  await index.select({ station: "A" }).setGeometry(OUT_AND_BACK);
+  const moved = async (station, attrs) =>
+    (await index.select({ station }).correct({ attrs, reason: "test" })).movedUnderGeometries;
+  expect(await moved("A", { tag: "night" })).toEqual([]);
+  expect(await moved("B", { station: "C" })).toEqual([]);
+  expect(await moved("A", { station: "D" })).toEqual([1]);
+  expect(await index.select("geometry.zone=out").count()).toBe(0);
+});
+
 test("what `geometry get` writes can be set again, and the route gives the same GeoJSON", async () => {
   const index = await indexOf([patchOf(0)]);
   const run = async (command, ...words) =>

@@ -75,7 +75,7 @@ class CorrectResult(TypedDict):
     stale_sets: list[str]
     """The sets that became stale. Unknown in a dry run, and so empty."""
     moved_under_geometries: list[int]
-    """The geometries under which it moved channels, so that those now have other places."""
+    """The geometries under which it moved or renamed channels, so that those have other places or none."""
     skipped: bool
     """It had been done already, so nothing was committed."""
     cut_patches: int
@@ -92,7 +92,7 @@ class RevertResult(TypedDict):
     stale_sets: list[str]
     """The sets that became stale. Unknown in a dry run, and so empty."""
     moved_under_geometries: list[int]
-    """The geometries under which it moved channels, so that those now have other places."""
+    """The geometries under which it moved or renamed channels, so that those have other places or none."""
     skipped: bool
     """It had been done already, so nothing was committed."""
 

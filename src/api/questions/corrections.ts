@@ -50,8 +50,8 @@ async function withExamples(heading: string, { examples, patches, staleSets }: R
 
 const geometryWarning = ({ movedUnderGeometries: ids }: RevertResult) =>
   ids.length > 0 &&
-  `It moves channels under geometry ${ids.join(" and ")}. A geometry is in corrected distances, so those ` +
-    "channels get other places. If it was surveyed in the distances that they had, set it again in the new ones.";
+  `It moves channels under geometry ${ids.join(" and ")}. A geometry goes by corrected names and ` +
+    "distances, so those channels get other places, or none. If it was set for those that they had, set it again.";
 
 const REVERTING = {
   reason: REASON,
