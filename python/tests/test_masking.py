@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import dascore as dc
 import numpy as np
@@ -124,3 +125,19 @@ def test_a_change_of_mask_outdates_only_the_windows_whose_samples_it_changes(tmp
     assert (made(), blanks()[-1]) == (8, 100)
     index.select(condition="qc.**").remove()
     assert (made(), blanks().sum()) == (8, 0)
+
+
+@pytest.mark.parametrize("typed", ["qc.daed", "QC.dead", "dead", "qc"])
+def test_a_slip_in_a_condition_is_named(tmp_path, typed):
+    index = archive_of(tmp_path)
+    observe(index, "a", "qc.dead", distance=(14, 21))
+    with pytest.warns(UserWarning, match='masks nothing. Did you mean "qc.dead"'):
+        index.select().masking(typed).to_xarray()
+
+
+def test_a_condition_that_nothing_has_yet_is_no_slip(tmp_path):
+    index = archive_of(tmp_path)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        assert not index.select().masking("qc.nan").to_xarray()[0].isnull().any()
+        observe(index, "a", "qc.dead", distance=(14, 21))
+        assert index.select().masking("qc.dead", "qc.clipped").to_xarray()[0].isnull().any()

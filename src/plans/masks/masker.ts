@@ -31,6 +31,7 @@ import {
   wantedRanges,
 } from "../trims.js";
 import { joinedBoxes } from "./boxes.js";
+import { warnOfMisspeltConditions } from "./misspelt.js";
 
 /** With no time, it lies on all time. */
 interface Observed extends ClosedSpan {
@@ -89,12 +90,14 @@ const timeExtentOf = extentReader(ABSOLUTE_TIME);
 
 export class Masker {
   readonly #query: Query;
+  readonly #snapshot: SnapshotParts["snapshot"];
   readonly #trimmer: Trimmer;
   #observations: Promise<SnapshotParts[]> | undefined;
 
   /** `index` is the snapshot that the patches are read from. */
   constructor(query: Query, index: SnapshotParts, trimmer: Trimmer) {
-    this.#query = { ...maskingQuery(query), snapshot: index.snapshot };
+    this.#query = query;
+    this.#snapshot = index.snapshot;
     this.#trimmer = trimmer;
   }
 
@@ -159,9 +162,15 @@ export class Masker {
     }
   }
 
+  async #findObservations(): Promise<SnapshotParts[]> {
+    await warnOfMisspeltConditions(this.#query);
+    const query = { ...maskingQuery(this.#query), snapshot: this.#snapshot };
+    return (await resolveMatches(query)).perIndex;
+  }
+
   /** In order of their start. */
   async #observationsIn({ start, end }: ClosedSpan): Promise<Observed[]> {
-    this.#observations ??= resolveMatches(this.#query).then(({ perIndex }) => perIndex);
+    this.#observations ??= this.#findObservations();
     const isBounded = start > TIME_MIN && end < TIME_MAX;
     const isNear = !isBounded || anyOf([not(present(TIME_MIN_KEY)), cover([{ start, end }], 1)]);
     const found: Observed[] = [];
