@@ -21,7 +21,7 @@ def recorded(tmp_path):
 
 def test_the_overview_has_numpys_deviations(recorded):
     index, samples = recorded
-    assert index.select().overview()["made"] == 1
+    assert index.select().overview().made == 1
     due = np.insert(samples.reshape(30, 100, 12).std(axis=1), [20] * 10, np.nan, axis=0)
     picture = index.select().waterfall(width=40)
     assert (picture.dims, picture.attrs["level"]) == (("time", "distance"), "1s")

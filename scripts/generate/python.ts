@@ -167,11 +167,16 @@ const classFile = (on: string, name: string): string =>
     ...indented(methodsOn(on).flatMap(definition)),
   ]);
 
+/** The overview is a product, so its report is read as that of `derive` is: `report.made`. */
+const READ_BY_ATTRIBUTE = "OverviewReport";
+
 function resultsFile(): string {
   for (const { question } of METHODS) fieldsOf(question.result);
   const classes = [...typedDicts].flatMap(([name, fields]) => [
     "",
-    `class ${name}(TypedDict):`,
+    ...(name === READ_BY_ATTRIBUTE
+      ? ["@dataclass(frozen=True)", `class ${name}:`]
+      : [`class ${name}(TypedDict):`]),
     ...indented(
       fields.flatMap(({ name, type, isOptional, comment }) => [
         `${name}: ${isOptional ? `NotRequired[${type}]` : type}`,
@@ -179,8 +184,9 @@ function resultsFile(): string {
       ]),
     ),
   ]);
-  return file("The types of results. Each is a plain dict, with these keys.", [
+  return file("The types of results. Each TypedDict is a plain dict, with these keys.", [
     "",
+    "from dataclasses import dataclass",
     "from typing import Any, NotRequired, TypedDict",
     "",
     "import numpy as np",

@@ -113,7 +113,7 @@ function pythonReference(): string[] {
     ]),
     "## Results",
     "",
-    "Each is a plain dict. Its type is in `spoolhouse.results`, so an editor can complete its keys.",
+    "Each is a plain dict, but the reports of `derive` and `overview` have attributes, as in `report.made`. The types are in `spoolhouse.results`, so an editor can complete them.",
     "",
     ...[...typedDicts]
       .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints, is_typeddict
@@ -50,10 +50,11 @@ def as_declared(kind: Any, value: Any) -> Any:
         return python_record(value)
     if kind is np.datetime64:
         return python_value("time", value)
-    if is_typeddict(kind):
+    if is_typeddict(kind) or (isinstance(kind, type) and is_dataclass(kind)):
         fields = _fields_of(kind)
         keys = {re.sub("[A-Z]", r"_\g<0>", key).lower(): key for key in value}
-        return {name: as_declared(fields.get(name), value[key]) for name, key in keys.items()}
+        named = {name: as_declared(fields.get(name), value[key]) for name, key in keys.items()}
+        return kind(**named)
     if get_origin(kind) is list:
         return [as_declared(get_args(kind)[0], item) for item in value]
     if isinstance(kind, UnionType) or type(None) in get_args(kind):

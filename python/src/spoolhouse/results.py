@@ -1,8 +1,9 @@
-"""The types of results. Each is a plain dict, with these keys."""
+"""The types of results. Each TypedDict is a plain dict, with these keys."""
 # Made by `npm run generate` from src/api/questions. Do not edit.
 # ruff: noqa
 # fmt: off
 
+from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
@@ -138,7 +139,8 @@ class Explanation(TypedDict):
     """What is read from the disk, S3 or a web server, with nothing cached."""
     rows: int
 
-class OverviewReport(TypedDict):
+@dataclass(frozen=True)
+class OverviewReport:
     name: str
     """That of the first level's product. The others start with it."""
     made: int
