@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
 import { summaryVersion } from "../../src/catalog/layout.js";
 import { filesOf } from "../../src/catalog/snapshot.js";
@@ -155,11 +155,13 @@ test("a reader that vacuum overtakes is told so, and a part that is lost is stil
   await append(catalog, "c");
   await compact(catalog, { full: true });
   await vacuum(catalog, EVERYTHING);
-  await expect(rowsOf(catalog.store, overtaken)).rejects.toMatchObject(
+  // The writer still holds the remote parts that it has read, so this is another reader.
+  const reader = await Catalog.open(catalog.store.location);
+  await expect(rowsOf(reader.store, overtaken)).rejects.toMatchObject(
     failure("conflict", /vacuum .* removed the snapshot.*Nothing is damaged/),
   );
-  const part = `${catalog.store.location}/${overtaken.parts[0]!.file}`;
-  await expect(sqlRows(catalog, `FROM '${part}'`)).rejects.toMatchObject({ code: "conflict" });
+  vi.spyOn(reader, "snapshot").mockResolvedValueOnce(overtaken);
+  await expect(sqlRows(reader, "FROM patches")).rejects.toMatchObject({ code: "conflict" });
   await catalog.store.delete([tagged.parts[0]!.file]);
-  await expect(rowsOf(catalog.store, tagged)).rejects.toMatchObject({ code: "damaged" });
+  await expect(rowsOf(reader.store, tagged)).rejects.toMatchObject({ code: "damaged" });
 });

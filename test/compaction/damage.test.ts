@@ -212,8 +212,10 @@ describe.each([
     for (const first of [0, 100, 0]) await append(catalog, patchesAt(first, 2));
     await harm(catalog.store, catalog.lastSeen[kind].at(-1)!.file);
     const failure = { code: "damaged", message: expect.stringContaining("spoolhouse verify") };
-    await expect(selectPaths(catalog)).rejects.toMatchObject(failure);
-    await expect(countPatches(await resolveQuery(queryOf(catalog)))).rejects.toMatchObject(failure);
+    // The writer still holds sound copies of the remote parts that it has read.
+    const reader = await Catalog.open(catalog.store.location);
+    await expect(selectPaths(reader)).rejects.toMatchObject(failure);
+    await expect(countPatches(await resolveQuery(queryOf(reader)))).rejects.toMatchObject(failure);
   });
 });
 

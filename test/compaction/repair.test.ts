@@ -69,7 +69,10 @@ test("after a repair, update brings back every patch, even of a source that lay 
   expect((await verifyIndex(location)).damage).toEqual([]);
   expect(await openedDuring(() => updateArchive(archive, options))).toEqual(["a", "b"]);
   expect(await index.select().toArray()).toEqual(before);
-  await expect(index.select().asOf(planned.version).toArray()).rejects.toThrow();
+  // The first handle still holds a sound copy of a remote part.
+  const reader = await openIndex(location);
+  onTestFinished(() => reader.close());
+  await expect(reader.select().asOf(planned.version).toArray()).rejects.toThrow();
 });
 
 test("a lost file of retractions leaves each source one version, and corrected", async () => {
