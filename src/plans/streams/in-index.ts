@@ -167,7 +167,7 @@ async function* queriedPatches(
   found: FoundStreams,
   order: PatchOrder,
   { locationsOnly, moreKeys = [] }: Reading,
-  isBrief = false,
+  prefersOneQuery = false,
 ): AsyncIterable<StreamPatch[]> {
   const parts = found.perIndex.flatMap((filtered) => filtered.parts);
   if (parts.length === 0) return;
@@ -187,7 +187,7 @@ async function* queriedPatches(
     order === "time"
       ? new Set(streams.map(({ stream }) => stream.line)).size < streams.length
       : order === "sessions" && turns;
-  const areApart = streams.length <= (isBrief ? 1 : FEW_STREAMS) && !mingle;
+  const areApart = streams.length <= (prefersOneQuery ? 1 : FEW_STREAMS) && !mingle;
   if (axis.kind === "time" && axis.name === "time" && areApart) {
     for (const own of streams)
       yield* patchesOfStream(index, found, own, locationsOnly ? wanted : undefined);
@@ -238,7 +238,9 @@ function byDuckdb(all: readonly SnapshotParts[], found: FoundStreams, reading: R
       let learns = areFew;
       const isBrief =
         areFew && spans.reduce((sum, { start, end }) => sum + end - start, 0n) <= BRIEF_NS;
-      const groups = queriedPatches(all[0]!, { ...found, perIndex }, order, reading, isBrief);
+      // Streams that are read apart take a query for each part, and each would list every window.
+      const inOne = isBrief || spans.length > FEW_WINDOWS;
+      const groups = queriedPatches(all[0]!, { ...found, perIndex }, order, reading, inOne);
       for await (const group of groups) {
         if (learns) for (const { patch, stream } of group) knownStreams.set(keyOf(patch), stream);
         learns = false;
