@@ -18,6 +18,7 @@ import pytest
 from archives import assert_same_patch, at, make_patch, write, write_prodml
 
 import spoolhouse as sh
+from spoolhouse._samples import servers
 from spoolhouse._samples.fingerprint import covered_files
 
 EVENT = pd.DataFrame({"start": [at(9)], "end": [at(12)]})
@@ -165,3 +166,25 @@ def test_s3_with_credentials_and_then_as_a_public_bucket(site, monkeypatch):
     s3.pipe_file(file, bytes(s3.size(file)))
     with pytest.raises(sh.SourceChangedError):
         sh.spool(location, anonymous=True)[0]
+
+
+@pytest.mark.skipif("SPOOLHOUSE_TEST_S3" not in os.environ, reason="needs MinIO")
+def test_a_file_on_s3_is_checked_once_for_each_version(site, monkeypatch):
+    s3, bucket = fsspec.filesystem("s3"), uuid.uuid4().hex
+    s3.mkdir(bucket)
+    content, other = ((site[0] / f"arm #1/{n}.h5").read_bytes() for n in (0, 1))
+    s3.pipe_file(f"{bucket}/0.h5", content)
+    sh.update(f"s3://{bucket}")
+    spool, requests, get = sh.spool(f"s3://{bucket}"), [], servers._S3.get
+    monkeypatch.setattr(servers._S3, "get", lambda *asked: requests.append(asked) or get(*asked))
+    spool[0]
+    assert len(requests) > 1
+    requests.clear()
+    np.testing.assert_array_equal(spool[0].data, site[1][:1000])
+    assert len(requests) == 1
+
+    assert len(other) == len(content)
+    s3.pipe_file(f"{bucket}/0.h5", other)
+    for _ in range(2):
+        with pytest.raises(sh.SourceChangedError):
+            spool[0]

@@ -4,6 +4,7 @@ import functools
 import io
 import math
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -41,6 +42,12 @@ def _latest_unchanged_time(access: Access) -> float:
     # If the index too is a later copy, a new time says nothing about a file.
     is_in_place = time and time <= access.commit_ns / 1e9 + _SECONDS_OF_DOUBT
     return (time or 0) + _SECONDS_OF_DOUBT if is_in_place else math.inf
+
+
+@functools.lru_cache(maxsize=10_000)
+def _has_passed(*version: object) -> threading.Event:
+    """It is set once this version of a file has passed its check."""
+    return threading.Event()
 
 
 class RemoteFile(DataFile):
@@ -115,6 +122,17 @@ class RemoteFile(DataFile):
             stated = next((reply.size for reply, _, _ in own if reply.size is not None), size)
             found.append((stated, [_bytes_in(*each) for each in own]))
         return found
+
+    def check(self) -> None:
+        """S3's ETag changes with the content, so a file that is read again needs no new check."""
+        first, fingerprint = self._first, self.array.record.get("fingerprint")
+        # The fingerprint of a folder's file covers a second file too.
+        if not (first and fingerprint and self._url.startswith("s3://")) or self.name:
+            return super().check()
+        passed = _has_passed(self._url, first.version, first.seconds, first.size, fingerprint)
+        if not passed.is_set():
+            super().check()
+            passed.set()
 
     def for_h5py(self) -> io.BufferedReader:
         size = None if self.name else self.array.record.get("size_bytes")
