@@ -123,25 +123,22 @@ function agreeButForTime<T>(a: Readonly<Record<string, T>>, b: Readonly<Record<s
   return true;
 }
 
-/** A column of the members' patches. It is taken whole if they are all of one batch, as most are. */
-function copied(patches: readonly (Patch | undefined)[], key: keyof typeof COPIED): Vector {
+/** Gives columns of the members' patches. They are taken whole if all are of one batch, as most are. */
+function copier(patches: readonly (Patch | undefined)[]): (key: keyof typeof COPIED) => Vector {
   const batch = patches[0]?.batch;
-  const source = batch?.columns.get(key);
-  const vector = () => nullVector(layoutOf(COPIED[key]), patches.length);
-  if (patches.every((patch) => patch?.batch === batch)) {
-    return source
-      ? takeRows(
-          source,
-          Int32Array.from(patches, (patch) => patch!.row),
-        )
-      : vector();
-  }
-  const filled = vector();
-  for (const [row, patch] of patches.entries()) {
-    const value = patch?.value(key);
-    if (value != null) setValue(filled, row, value);
-  }
-  return filled;
+  const areTogether = batch && patches.every((patch) => patch?.batch === batch);
+  const rows = areTogether && new Int32Array(patches.map((patch) => patch!.row));
+  return (key) => {
+    const source = batch?.columns.get(key);
+    if (rows && source) return takeRows(source, rows);
+    const filled = nullVector(layoutOf(COPIED[key]), patches.length);
+    if (rows) return filled;
+    for (const [row, patch] of patches.entries()) {
+      const value = patch?.value(key);
+      if (value != null) setValue(filled, row, value);
+    }
+    return filled;
+  };
 }
 
 function batchOfEntries(
@@ -152,10 +149,11 @@ function batchOfEntries(
   const patches = entries.flatMap(({ members, piece }) =>
     members.length === 0 && piece ? [undefined] : members.map(({ patch }) => patch),
   );
+  const copied = copier(patches);
   const vectors = Object.entries(COLUMNS).map(([name, type]) => [
     name,
     name in COPIED
-      ? copied(patches, name as keyof typeof COPIED)
+      ? copied(name as keyof typeof COPIED)
       : nullVector(layoutOf(type), patches.length),
   ]);
   const columns = Object.fromEntries(vectors) as Record<Name, Vector>;
