@@ -48,7 +48,7 @@ export class Bench {
 
   /** The same for DASCore's 0.2 line, if DASCORE_PYTHON has it. */
   async unreleased(job: string): Promise<Result["baseline"]> {
-    this.#unreleased ??= timeUnreleased(this.newPlace(), String(this.total));
+    this.#unreleased ??= timeUnreleased("index", this.newPlace(), String(this.total));
     return { name: UNRELEASED, value: (await this.#unreleased)[job] };
   }
 }

@@ -1,6 +1,7 @@
 """Times DASCore 0.2's index on the workload of workload.ts, and prints milliseconds as JSON.
 
-dascore_unreleased.py FILE PATCHES
+dascore_unreleased.py index FILE PATCHES
+dascore_unreleased.py scan FOLDER FILES
 """
 
 import json
@@ -99,5 +100,10 @@ def time_index(path, total):
     }
 
 
+def time_scan(folder, files):
+    return {"scan": timed(lambda: len(dascore.spool(folder).update(progress=None)), files)}
+
+
 if __name__ == "__main__":
-    print(json.dumps(time_index(sys.argv[1], int(sys.argv[2]))))
+    job, place, count = sys.argv[1:]
+    print(json.dumps({"index": time_index, "scan": time_scan}[job](place, int(count))))

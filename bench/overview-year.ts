@@ -82,7 +82,8 @@ export async function writeYear(location: string, year: Span, pictured: Record<s
     const count = Number((end - start) / level.step);
     const isRead = level.label in pictured && meets(task, pictured[level.label]!);
     const { bytes, record } = fileOf(start, level, isRead ? count : 1, attrs);
-    if (isRead) await saver.save(`${task.stem}-0.npy`, bytes);
+    // A level with no file at all would be taken for one whose disk has gone.
+    if (isRead || start === year.start) await saver.save(`${task.stem}-0.npy`, bytes);
     const time = { ...record.coords.time, count, max: start + BigInt(count - 1) * level.step };
     const whole = { ...record, shape: [count, CHANNELS], coords: { ...record.coords, time } };
     return { files: [{ extension: "npy", records: [whole as LevelRecord] }] };

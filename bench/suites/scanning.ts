@@ -12,7 +12,7 @@ import { dirname, join } from "node:path";
 import { reconcileArchive, updateArchive } from "spoolhouse";
 import { writeProdml } from "../../test/fixtures/hdf5/prodml.js";
 import type { Suite } from "../bench.js";
-import { RELEASED, timeReleased } from "../dascore.js";
+import { RELEASED, timeReleased, timeUnreleased, UNRELEASED } from "../dascore.js";
 import { cli, DUCKDB_START, medians, run } from "../measure.js";
 import { patchAt, startOf } from "../workload.js";
 
@@ -46,13 +46,18 @@ export const scanning: Suite = async function* (bench) {
       readHeaders(paths);
     },
   });
-  yield {
-    name: "Scan 20,000 PRODML files",
-    value: scan,
-    unit: "ms",
-    baseline: { name: RELEASED, value: (await timeReleased("scan", archive, `${SCANNED}`)).scan },
-    target: { faster: 25 },
-  };
+  for (const [name, time] of [
+    [RELEASED, timeReleased],
+    [UNRELEASED, timeUnreleased],
+  ] as const) {
+    yield {
+      name: "Scan 20,000 PRODML files",
+      value: scan,
+      unit: "ms",
+      baseline: { name, value: (await time("scan", archive, `${SCANNED}`)).scan },
+      target: { faster: 25 },
+    };
+  }
   yield {
     name: "The same scan, beside its floor",
     value: scan,

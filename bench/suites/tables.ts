@@ -42,8 +42,9 @@ export const tables: Suite = async function* (bench) {
   const [copy, exported] = [bench.newPlace(), `${bench.newPlace()}.parquet`];
   for (const [shape, sql] of Object.entries(SHAPES)) {
     await connection.run(`CREATE OR REPLACE TABLE given AS ${sql}`);
+    const empty = await connection.run("FROM given LIMIT 0");
     // A step comes back as a number, so it is left out.
-    const names = (await connection.run("FROM given LIMIT 0")).columnNames();
+    const names = empty.columnNames();
     const compared = names.filter((name) => name !== "time_step");
     const cells = compared.map((name) => (name.startsWith("time_") ? `epoch_ns(${name})` : name));
     const digest = async (table: string) =>
@@ -54,6 +55,10 @@ export const tables: Suite = async function* (bench) {
     for (const [extension, format, options] of FORMATS) {
       const file = `${bench.newPlace()}.${extension}`;
       await connection.run(`COPY given TO '${file}' (${options})`);
+      // DuckDB guesses one format for a JSON column's times, and then refuses a whole second.
+      const types = names.map((name, at) => `${name}: '${empty.columnType(at)}'`);
+      const source =
+        extension === "jsonl" ? `read_json('${file}', columns = {${types}})` : `'${file}'`;
       let written = "";
       const { ours, floor } = await medians(3, {
         ours() {
@@ -61,7 +66,7 @@ export const tables: Suite = async function* (bench) {
           return cli(["append", written, file]);
         },
         floor: () =>
-          duckdb(`COPY (FROM '${file}' ORDER BY time_min, source_path) TO '${copy}' (${PARQUET})`),
+          duckdb(`COPY (FROM ${source} ORDER BY time_min, source_path) TO '${copy}' (${PARQUET})`),
       });
       await cli(["select", written, "--columns", String(compared), "-o", exported]);
       deepStrictEqual(await digest(`'${exported}'`), await digest("given"));
