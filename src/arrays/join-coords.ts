@@ -8,6 +8,7 @@ import { type Description, memberLength } from "../plans/describe.js";
 import type { EvenAxis, Member, Piece } from "../plans/piece.js";
 import { dimsOf, lengthAlong } from "../plans/trims.js";
 import type { SampleReader } from "../samples/reader.js";
+import { STEP_SLACK } from "../sessions/rules.js";
 import { quoted } from "../wording.js";
 import type { ArrayCoord } from "./labelled-array.js";
 
@@ -52,9 +53,6 @@ const isSettled = (ours: Coord, theirs: Coord): boolean =>
   ours.min === ours.max ||
   (ours.hash !== undefined && ours.hash !== MIRRORED && ours.hash === theirs.hash);
 
-/** As for the ends, in spec/sessions.md. */
-const SHARE_OF_STEP = 0.01;
-
 function areClose(values: Values, found: Values, ours: Coord, theirs: Coord): boolean {
   if (Array.isArray(values)) return values.every((text, at) => text === found[at]);
   // Times are bigints, for which the same arithmetic holds.
@@ -67,7 +65,7 @@ function areClose(values: Values, found: Values, ours: Coord, theirs: Coord): bo
     apart(ours.min, theirs.min),
     apart(ours.max ?? ours.min, theirs.max ?? theirs.min),
   );
-  const slack = shift + SHARE_OF_STEP * step;
+  const slack = shift + STEP_SLACK * step;
   return (values as Float64Array).every(
     (value, at) => Object.is(value, found[at]) || apart(value, found[at]) <= slack,
   );

@@ -10,7 +10,7 @@ import {
 import { boundsOf, countOf, isConstant, type Schema, schemaOf } from "../encode/schema.js";
 import type { PartEntry, Remaining, RunGroup, RunSummary } from "../encode/summary.js";
 import { roleOf, TIME_MAX_KEY, TIME_MIN_KEY } from "../model/keys.js";
-import { valueFromText, valueToText } from "../model/types.js";
+import { type Value, valueFromText, valueToText } from "../model/types.js";
 import { predicateSql, SQL_TYPES } from "./expressions.js";
 import {
   keysRead,
@@ -72,11 +72,17 @@ function onKnownKeys(
   return isAnswerable(left) ? left : undefined;
 }
 
+/** Reads a summarised group's values, which the log holds as text. */
+export const cellsOf =
+  ({ values }: Pick<SummarisedGroup, "values">) =>
+  (key: string): Value | null =>
+    values[key] == null ? null : valueFromText(values[key], overflowType(key));
+
 /** Undefined if only DuckDB can tell, as of a pattern. */
 function verdictOnValues(test: Test, values: SummarisedGroup["values"]): boolean | undefined {
   if (test.op === "sql") return undefined;
-  const text = values[test.key];
-  return text != null && passesTest(test)(valueFromText(text, overflowType(test.key)));
+  const value = cellsOf({ values })(test.key);
+  return value !== null && passesTest(test)(value);
 }
 
 const plainSchema = (keys: readonly string[]): Schema =>

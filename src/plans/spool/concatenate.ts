@@ -37,13 +37,14 @@ export function concatenated(
 ): Piece {
   const { dim, check } = how;
   const first = describePiece(pieces[0]!);
+  const section = crossSection(pieces[0]!, first, dim);
   const isNew = !first.dims.includes(dim);
   const nameOf = ({ members }: Piece): string => quoted(members[0]!.patch.sourcePath);
   const members: Piece["members"] = [];
   let next = 0;
   for (const piece of pieces) {
     const own = describePiece(piece);
-    if (crossSection(piece, own, dim) !== crossSection(pieces[0]!, first, dim)) {
+    if (crossSection(piece, own, dim) !== section) {
       const problem = `${nameOf(piece)} does not fit ${nameOf(pieces[0]!)} along ${quoted(dim)}: their other coords differ.`;
       if (check === "raise" || String(own.dims) !== String(first.dims)) throw invalidInput(problem);
       if (check === "warn") warn(`${problem} It is left out.`);

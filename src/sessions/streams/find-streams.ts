@@ -7,6 +7,7 @@ import { allOf, type Predicate, present, prune } from "../../engine/predicate.js
 import { relationSql, unionAll } from "../../engine/relation.js";
 import type { FilteredParts } from "../../engine/sorted.js";
 import { SQL, type Sql, sqlName } from "../../engine/sql.js";
+import { cellsOf } from "../../engine/summaries.js";
 import { invalidInput } from "../../errors.js";
 import { groupBy } from "../../model/group-by.js";
 import { earlier, later, type Position } from "../../model/interval.js";
@@ -29,7 +30,7 @@ import {
   signatureHashSql,
   storedRoles,
 } from "./grouping-columns.js";
-import { cellsOf, LoggedSignatures, type Signatures, signatureSql } from "./logged-signatures.js";
+import { LoggedSignatures, type Signatures, signatureSql } from "./logged-signatures.js";
 import { withOlderLabels } from "./relabelled.js";
 import { sortByStream } from "./stream-columns.js";
 import {

@@ -12,7 +12,7 @@ import { quoted } from "../../wording.js";
 import { type Axis, axisKey } from "./axis.js";
 
 export type Column = (key: string) => string;
-export type Cells = (key: string) => Value | null;
+type Cells = (key: string) => Value | null;
 
 export interface GroupingColumn {
   key: string;

@@ -1,10 +1,7 @@
 /** Tells signatures apart from the log's summaries alone, which saves starting DuckDB. */
-import { overflowType } from "../../encode/overflow.js";
 import { sqlName } from "../../engine/sql.js";
-import { matchingValuesSql, type ValuesRow } from "../../engine/summaries.js";
-import { valueFromText } from "../../model/types.js";
+import { cellsOf, matchingValuesSql, type ValuesRow } from "../../engine/summaries.js";
 import {
-  type Cells,
   type Column,
   type GroupingColumn,
   groupingKeys,
@@ -13,11 +10,6 @@ import {
 
 /** A query that reads rows after all looks up each row's signature in a list of this length. */
 const MAX_ROWS = 128;
-
-export const cellsOf =
-  ({ values }: ValuesRow): Cells =>
-  (key) =>
-    values[key] == null ? null : valueFromText(values[key], overflowType(key));
 
 /** The signatures of some summarised groups. Their numbers stand in for DuckDB's hashes. */
 export class LoggedSignatures {

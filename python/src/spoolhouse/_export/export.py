@@ -120,8 +120,7 @@ def _planned(
         raise InvalidInputError(f"{min(stray)} needs events.")
     pinned, access, facts = selection._pinned()
     if events is not None:
-        cuts = pinned.cuts(events, **how)
-        return lambda: map(cuts._piece, range(len(cuts))), facts
+        return pinned.cuts(events, **how)._pieces, facts
     if "time" not in facts["coords"]:
         return list, facts
     if untimed := pinned.count() - pinned.select("coord.time.dims=time").count():
